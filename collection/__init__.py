@@ -1,0 +1,1 @@
+"""From a crowd to a list of entities."""
