@@ -1,7 +1,16 @@
 import pytest
+from django.contrib.auth.models import User
 from hypothesis import settings
 
 from benchmarks.common import DATA
+from muster.jobs.execution import execute
+from muster.jobs.services import runnable
+from muster.workspaces.access import actor_for
+from muster.workspaces.models import Membership, Role, Workspace
+from muster.workspaces.services import default_workspace
+from muster.workspaces.views import BACKEND
+
+PASSWORD = "a long enough password"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -10,3 +19,53 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if item.get_closest_marker("realdata") and not DATA.is_dir():
         pytest.skip("MUSTER_DATA names no folder")
+
+
+def member(workspace, role):
+    email = f"{role}@{workspace.slug}.example"
+    user = User.objects.create_user(email, email, PASSWORD)
+    Membership.objects.create(workspace=workspace, user=user, role=role)
+    return user
+
+
+@pytest.fixture
+def workspace(db):
+    return default_workspace()
+
+
+@pytest.fixture
+def owner(workspace):
+    return member(workspace, Role.OWNER)
+
+
+@pytest.fixture
+def viewer(workspace):
+    return member(workspace, Role.VIEWER)
+
+
+@pytest.fixture
+def outsider(db):
+    return member(Workspace.objects.create(name="Elsewhere", slug="elsewhere"), Role.OWNER)
+
+
+@pytest.fixture
+def actor(owner, workspace):
+    return actor_for(owner, workspace.slug)
+
+
+@pytest.fixture
+def owner_client(client, owner):
+    client.force_login(owner, BACKEND)
+    return client
+
+
+@pytest.fixture
+def admin_client(client, admin_user):
+    client.force_login(admin_user, BACKEND)
+    return client
+
+
+def run_jobs():
+    """Do all the work that is owed, here and now."""
+    while job := runnable().first():
+        execute(job.pk)

@@ -1,0 +1,29 @@
+"""The `muster` program, which `manage.py` also runs."""
+
+import os
+import sys
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+OWN_PACKAGES = ("muster", "recruit", "collection")
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muster.settings")
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(overview())
+    else:
+        execute_from_command_line(["muster", *sys.argv[1:]])
+
+
+def overview() -> str:
+    """Muster's own commands, which Django's listing buries among its own."""
+    django.setup()
+    lines = [
+        f"  {name:<9} {load_command_class(app, name).help}"
+        for name, app in sorted(get_commands().items())
+        if app.startswith(OWN_PACKAGES)
+    ]
+    footer = "`muster COMMAND --help` explains one; `muster help` also lists Django's commands."
+    return "\n".join(["usage: muster COMMAND ...", "", *lines, "", footer])

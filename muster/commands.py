@@ -1,0 +1,82 @@
+"""What Muster's commands share: clear errors, JSON output, progress bars and first-use set-up."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.services import DEFAULT_SLUG, operator_of
+
+
+def prepare_database() -> None:
+    """Create or upgrade the tables."""
+    with FileLock(settings.MUSTER_HOME / "migrate.lock"):
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise MusterError(f"The database cannot be opened: {error}") from error
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+class MusterCommand(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except MusterError as error:
+            raise CommandError(str(error)) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+
+    @property
+    def console(self) -> Console:
+        """For tables. Markup is off, so that users' text stays text."""
+        return Console(file=self.stdout._out, markup=False, emoji=False, highlight=False)  # type: ignore[arg-type]
+
+    def write_json(self, document: object) -> None:
+        self.stdout.write(json.dumps(document))
+
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[float, str], None]]:
+        """A bar on standard error, moved by calling the result with a fraction and a label."""
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Starting", total=1)
+            yield lambda fraction, label: bar.update(task, completed=fraction, description=label)
+
+
+class WorkspaceCommand(MusterCommand):
+    """A command that acts on a workspace's data."""
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--workspace", default=DEFAULT_SLUG, help="its name in addresses")
+        return parser
+
+    def actor(self, options: dict[str, Any]) -> Actor:
+        prepare_database()
+        return operator_of(options["workspace"])

@@ -1,0 +1,178 @@
+"""Running one job under a lease."""
+
+import errno
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, IntegrityError, OperationalError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+
+from muster.errors import MusterError
+from muster.jobs import services
+from muster.jobs.models import Job
+from muster.logs import hide_secrets
+from muster.workspaces.access import Actor
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+HEARTBEAT_SECONDS = 5
+REPORT_SECONDS = 0.3
+POLL_SECONDS = 0.1
+CRASH_DELAY = timedelta(seconds=10)
+
+Handler = Callable[["Run"], dict[str, Any] | None]
+handlers: dict[str, Handler] = {}
+
+
+def handler(kind: str) -> Callable[[Handler], Handler]:
+    """Register the function that does a kind of job. What it returns is the job's result."""
+    return lambda function: handlers.setdefault(kind, function)
+
+
+class Interrupted(BaseException):
+    """The job was cancelled, or now belongs to a later attempt."""
+
+
+class Postponed(BaseException):
+    """Raised by a handler to give up its process, and be run again after a while."""
+
+    def __init__(self, delay: timedelta) -> None:
+        self.delay = delay
+
+
+class Run:
+    """One attempt at a job."""
+
+    def __init__(self, job: Job, watcher: Callable[[float, str], None] | None = None) -> None:
+        self.job = job
+        self.actor = Actor.operator(job.workspace, "Muster")
+        self.held = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+        self.watcher = watcher
+        self.reported_at = 0.0
+
+    def report(self, progress: float, activity: str) -> None:
+        """Show progress, and stop here if the job is cancelled. Cheap enough to call often."""
+        if time.monotonic() - self.reported_at >= REPORT_SECONDS:
+            self.reported_at = time.monotonic()
+            self.update(progress=progress, activity=activity)
+            if self.watcher:
+                self.watcher(progress, activity)
+
+    def update(self, **fields: Any) -> None:
+        """Save fields of the job, such as its checkpoint, or stop if this attempt should not go on."""
+        if not self.held.filter(cancelling=False).update(leased_until=timezone.now() + LEASE, **fields):
+            raise Interrupted
+        vars(self.job).update(fields)
+
+    @contextmanager
+    def transaction(self, **fields: Any) -> Iterator[None]:
+        """A transaction that only the current attempt can commit, saving these fields with it."""
+        with transaction.atomic():
+            self.update(**fields)
+            yield
+
+    def wait(self, seconds: float) -> None:
+        """Sleep, unless the job is cancelled meanwhile."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.update()
+            time.sleep(min(left, 1))
+
+
+def claim(pk: int) -> Job | None:
+    try:
+        with transaction.atomic():
+            claimed = (
+                services.runnable()
+                .filter(pk=pk)
+                .update(
+                    state=Job.State.RUNNING, attempt=F("attempt") + 1, leased_until=timezone.now() + LEASE
+                )
+            )
+            return Job.objects.select_related("workspace").get(pk=pk) if claimed else None
+    except IntegrityError:  # Another job on the same subject started at the same moment.
+        return None
+
+
+@contextmanager
+def heartbeat(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):
+                run.held.update(leased_until=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> bool:
+    """Run a job here, and say whether it was free to be run."""
+    job = claim(pk)
+    if job is None:
+        return False
+    autodiscover_modules("tasks")
+    run = Run(job, watcher)
+    try:
+        with heartbeat(run):
+            result = handlers[job.kind](run)
+    except Interrupted:
+        services.end(run.held, Job.State.CANCELLED)
+    except KeyboardInterrupt:
+        services.end(run.held, Job.State.CANCELLED)
+        raise
+    except Postponed as postponed:
+        services.requeue(run.held, due_at=timezone.now() + postponed.delay)
+    except MusterError as error:
+        services.end(run.held, Job.State.FAILED, error=str(error))
+    except Exception as error:
+        fail(run, error)
+    else:
+        services.end(run.held, Job.State.DONE, progress=1, activity="", result=result or {})
+    return True
+
+
+def fail(run: Run, error: Exception) -> None:
+    logger.exception("Job %s failed", run.job.pk)
+    if isinstance(error, OperationalError) or getattr(error, "errno", None) == errno.ENOSPC:
+        # A database that restarts, or a full disk, may be well again soon.
+        connection.close_if_unusable_or_obsolete()
+        services.recover(run.held, f"The database or the disk kept failing: {error}", CRASH_DELAY)
+    else:
+        message = "Something went wrong inside Muster. The admin console has the details."
+        services.end(
+            run.held, Job.State.FAILED, error=message, traceback=hide_secrets(traceback.format_exc())
+        )
+
+
+def finish(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:
+    """See the jobs to their end, running here those that nobody else takes. Raises if one is not done."""
+    ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
+    while True:
+        current = list(ours.all())
+        for job in current:
+            if job.ended and job.state != Job.State.DONE:
+                raise MusterError(job.error or f"“{job}” was cancelled.")
+        unfinished = [job for job in current if not job.ended]
+        if not unfinished:
+            return current
+        if watcher:
+            watcher(sum(job.progress for job in current) / len(current), unfinished[0].activity or "Waiting")
+        waiting = (job for job in unfinished if job.state == Job.State.QUEUED)
+        if not any(execute(job.pk, watcher if len(current) == 1 else None) for job in waiting):
+            services.sweep()
+            time.sleep(POLL_SECONDS)

@@ -1,0 +1,118 @@
+"""Putting work on the job table, and taking it off."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+
+logger = logging.getLogger(__name__)
+
+MOST_CRASHES = 5
+RESEND_AFTER = timedelta(seconds=20)
+
+# Sent with `job` inside the transaction that ends it, however it ends. Receivers must be quick.
+job_ended = Signal()
+
+
+def enqueue(actor: Actor, kind: str, title: str, arguments: dict[str, Any], **fields: Any) -> Job:
+    """Add a job; `fields` may set its queue, subject, parent, visibility and due time."""
+    fields.setdefault("queue", Job.Queue.LONG)
+    job = Job.objects.create(workspace=actor.workspace, kind=kind, title=title, arguments=arguments, **fields)
+    transaction.on_commit(send_to_broker)
+    return job
+
+
+def runnable() -> QuerySet[Job]:
+    """The jobs that can start now, oldest first."""
+    busy = Job.objects.filter(state=Job.State.RUNNING, subject=OuterRef("subject")).exclude(subject="")
+    return Job.objects.filter(~Exists(busy), state=Job.State.QUEUED, due_at__lte=timezone.now()).order_by(
+        "pk"
+    )
+
+
+def send_to_broker() -> None:
+    """Tell Celery about runnable jobs, again and again until they start: a broker can lose messages."""
+    if not settings.REDIS_URL:
+        return
+    from kombu.exceptions import OperationalError
+
+    from muster.jobs.celery_tasks import run_job
+
+    now = timezone.now()
+    for pk, queue in (
+        runnable().filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)).values_list("pk", "queue")
+    ):
+        try:
+            run_job.apply_async([pk], queue=queue, expires=now + 2 * RESEND_AFTER)
+        except OperationalError as error:
+            logger.warning("The broker is unreachable, so jobs wait: %s", error)
+            return
+        Job.objects.filter(pk=pk).update(sent_at=now)
+
+
+@transaction.atomic
+def end(jobs: QuerySet[Job], state: str, **fields: Any) -> bool:
+    """End the job that the query picks, unless it has meanwhile changed so that the query misses it."""
+    job = jobs.select_for_update().first()
+    if job is None:
+        return False
+    Job.objects.filter(pk=job.pk).update(state=state, ended_at=timezone.now(), leased_until=None, **fields)
+    job.refresh_from_db()
+    for child in job.children.filter(state__in=Job.UNFINISHED):
+        stop(child)
+    job_ended.send(Job, job=job)
+    transaction.on_commit(send_to_broker)
+    return True
+
+
+def requeue(jobs: QuerySet[Job], **fields: Any) -> int:
+    return jobs.update(state=Job.State.QUEUED, leased_until=None, sent_at=None, **fields)
+
+
+def recover(jobs: QuerySet[Job], cause: str, delay: timedelta = timedelta()) -> None:
+    """Give a job that crashed another go, unless it keeps crashing."""
+    if not end(jobs.filter(crashes__gte=MOST_CRASHES - 1), Job.State.FAILED, error=cause):
+        requeue(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay)
+
+
+def sweep() -> None:
+    """Take back the jobs of processes that have died."""
+    expired = Job.objects.filter(state=Job.State.RUNNING, leased_until__lt=timezone.now())
+    for pk in expired.values_list("pk", flat=True):
+        recover(expired.filter(pk=pk), "The process that ran this job kept stopping. It may lack memory.")
+    send_to_broker()
+
+
+def stop(job: Job) -> None:
+    this = Job.objects.filter(pk=job.pk)
+    if not end(this.filter(state=Job.State.QUEUED), Job.State.CANCELLED):
+        this.filter(state=Job.State.RUNNING).update(cancelling=True)
+
+
+def cancel(actor: Actor, job: Job) -> None:
+    actor.require(Role.EDITOR, job.workspace_id)
+    if job.ended:
+        raise MusterError("That job has already ended.")
+    stop(job)
+    actor.audit("cancelled the job", job)
+
+
+@transaction.atomic
+def retry(actor: Actor, job: Job) -> None:
+    """Run a failed or cancelled job again, from its checkpoint."""
+    actor.require(Role.EDITOR, job.workspace_id)
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if not requeue(stopped, crashes=0, cancelling=False, error="", traceback="", ended_at=None):
+        raise MusterError("Only a failed or cancelled job can be tried again.")
+    actor.audit("retried the job", job)
+    transaction.on_commit(send_to_broker)

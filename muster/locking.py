@@ -1,0 +1,24 @@
+"""The one way to count and then write without another writer coming between."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+from django.db import connection, models, transaction
+
+Row = TypeVar("Row", bound=models.Model)
+
+# SQLite makes waiting writers sleep and poll; threads that queue here instead are woken at once.
+sqlite_turn = threading.RLock()
+
+
+@contextmanager
+def locked(model: type[Row], pk: int) -> Iterator[Row]:
+    """Open a transaction that has the row to itself, and yield the row as it now stands.
+
+    PostgreSQL locks the row. SQLite's immediate transactions lock the whole database.
+    """
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with sqlite_turn if queues else nullcontext(), transaction.atomic():
+        yield model._default_manager.select_for_update(no_key=True).get(pk=pk)

@@ -1,0 +1,28 @@
+"""Log lines as JSON, without the secrets that addresses carry."""
+
+import json
+import logging
+import re
+from datetime import UTC, datetime
+
+SECRETS = re.compile(
+    r"(?:(?<=/answer/)|(?<=/join/)|(?<=/link/)|(?<=/reset/))[\w/-]+"  # tokens in Muster's own links
+    r"|(?<=://)[^/\s]+(?=@)"  # passwords in connection addresses
+    r"|(?<=[?&]key=)[^&\s]+"
+)
+
+
+def hide_secrets(text: str) -> str:
+    return SECRETS.sub("[hidden]", text)
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return json.dumps(
+            {
+                "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+                "level": record.levelname,
+                "logger": record.name,
+                "message": hide_secrets(super().format(record)),
+            }
+        )

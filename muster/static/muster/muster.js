@@ -1,0 +1,41 @@
+// Behaviour that pages ask for through data- attributes.
+
+// data-confirm on a button: ask its question before the form is sent.
+let confirmed = null;
+document.addEventListener("submit", (event) => {
+  const button = event.submitter;
+  if (!button?.dataset.confirm || button === confirmed) return;
+  event.preventDefault();
+  const dialog = document.getElementById("confirm");
+  dialog.querySelector("p").textContent = button.dataset.confirm;
+  dialog.querySelector("[value=yes]").textContent = button.textContent;
+  dialog.returnValue = "no";
+  dialog.onclose = () => {
+    if (dialog.returnValue !== "yes") return;
+    confirmed = button;
+    button.form.requestSubmit(button);
+    confirmed = null;
+  };
+  dialog.showModal();
+});
+
+document.addEventListener("click", async (event) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+  // data-copy on a button: put its text on the clipboard, which browsers offer only to secure pages.
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  if (!navigator.clipboard) return void prompt("Copy this:", button.dataset.copy);
+  await navigator.clipboard.writeText(button.dataset.copy);
+  const label = button.textContent;
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = label), 1200);
+});
+
+// data-key on a button or link: that key presses it.
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.closest("input, textarea, select, dialog")) return;
+  document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
+});

@@ -1,0 +1,29 @@
+"""Where the site is, and where a request comes from."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def site_url(path: str) -> str:
+    """A link for use outside the site. It never comes from the Host header, which a sender chooses."""
+    return f"{settings.MUSTER_URL}{path}"
+
+
+def site_is_local() -> bool:
+    """Whether the site's links work on this machine alone."""
+    host = urlsplit(settings.MUSTER_URL).hostname or "localhost"
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def client_address(request: HttpRequest) -> str:
+    """The sender's address. Only what the operator's own proxies added to the header is believed."""
+    forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
+    hops: list[str] = [*forwarded, request.META.get("REMOTE_ADDR", "")]
+    return hops[max(len(hops) - 1 - settings.MUSTER_PROXIES, 0)]

@@ -1,0 +1,34 @@
+"""Forms that put errors beside their field and keep what was typed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from muster.errors import MusterError
+
+AnyForm = TypeVar("AnyForm", bound=forms.BaseForm)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+def bind(form_class: type[AnyForm], request: HttpRequest, **kwargs: Any) -> AnyForm:
+    """The form with what was posted, or blank on a GET."""
+    if request.method == "POST":
+        return form_class(request.POST, request.FILES, **kwargs)
+    return form_class(**kwargs)
+
+
+@contextmanager
+def errors_into(form: forms.BaseForm) -> Iterator[None]:
+    """Show a service's refusal on the form, beside the field that it names."""
+    try:
+        yield
+    except MusterError as error:
+        form.add_error(error.field if error.field in form.fields else None, str(error))

@@ -1,0 +1,107 @@
+"""Who is acting, and what they may do. Every service takes an `Actor` first and asks it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from muster.errors import MusterError
+from muster.workspaces.models import AuditEvent, Role, Workspace
+
+View = Callable[..., HttpResponseBase]
+
+
+@dataclass(frozen=True)
+class Actor:
+    workspace: Workspace
+    role: str
+    name: str
+
+    @classmethod
+    def operator(cls, workspace: Workspace, name: str = "command line") -> "Actor":
+        """Whoever runs the site: commands, jobs and the admin console."""
+        return cls(workspace, Role.OWNER, name)
+
+    def has(self, role: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    def require(self, role: str, workspace_id: int | None = None) -> None:
+        """Refuse a lesser role, and anything that belongs to another workspace."""
+        if workspace_id not in (None, self.workspace.pk):
+            raise Http404
+        if not self.has(role):
+            raise PermissionDenied(f"This needs the {role} role, and yours is {self.role}.")
+
+    def audit(self, action: str, subject: object = "") -> None:
+        """Record an action, worded to follow a name: "exported the entities of", campaign."""
+        AuditEvent.objects.create(
+            workspace=self.workspace, actor=self.name, action=action, subject=str(subject)
+        )
+
+
+def workspaces_of(user: User) -> QuerySet[Workspace]:
+    return Workspace.objects.all() if user.is_superuser else Workspace.objects.filter(memberships__user=user)
+
+
+def actor_for(user: User, slug: str) -> Actor:
+    if user.is_superuser:
+        return Actor.operator(get_object_or_404(Workspace, slug=slug), user.get_username())
+    membership = get_object_or_404(user.memberships.select_related("workspace"), workspace__slug=slug)
+    return Actor(membership.workspace, membership.role, user.get_username())
+
+
+def signed_in(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def back(request: HttpRequest, fallback: Any) -> HttpResponseBase:
+    """Return to the page that the request came from."""
+    page = request.headers.get("Referer", "")
+    return redirect(page if url_has_allowed_host_and_scheme(page, request.get_host()) else fallback)
+
+
+def member_view(role: str = Role.VIEWER) -> Callable[[View], View]:
+    """Turn the address's workspace into an `Actor`, which the view gets after the request.
+
+    A `MusterError` that the view leaves alone is shown as a message.
+    """
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def wrapper(request: HttpRequest, workspace: str, **kwargs: Any) -> HttpResponseBase:
+            actor = vars(request)["actor"] = actor_for(signed_in(request), workspace)
+            actor.require(role)
+            try:
+                return view(request, actor, **kwargs)
+            except MusterError as error:
+                if request.method != "POST":
+                    return render(request, "400.html", {"exception": error}, status=400)
+                messages.error(request, str(error))
+                return back(request, actor.workspace)
+
+        return wrapper
+
+    return decorate
+
+
+def page_context(request: HttpRequest) -> dict[str, Any]:
+    actor: Actor | None = getattr(request, "actor", None)
+    if actor is None:
+        return {}
+    return {
+        "workspace": actor.workspace,
+        "can_edit": actor.has(Role.EDITOR),
+        "is_owner": actor.has(Role.OWNER),
+    }

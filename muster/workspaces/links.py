@@ -1,0 +1,72 @@
+"""Links that work once: to create the first account, to sign in to the demo, to join a workspace."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from muster.errors import MusterError
+from muster.web.addresses import site_url
+from muster.workspaces.access import Actor
+from muster.workspaces.models import AccessLink, Membership, Workspace
+from muster.workspaces.services import default_workspace
+
+LIFETIME = timedelta(days=7)
+SPENT = "This link has been used or has expired. Ask for a new one."
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def issue(purpose: str, workspace: Workspace, **details: Any) -> str:
+    token = secrets.token_urlsafe(32)
+    AccessLink.objects.create(
+        digest=digest(token),
+        purpose=purpose,
+        workspace=workspace,
+        expires_at=timezone.now() + LIFETIME,
+        **details,
+    )
+    return site_url(reverse("access-link", args=[token]))
+
+
+def has_accounts() -> bool:
+    """The demo's user has no password, and does not count."""
+    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+
+
+def set_up_link() -> str | None:
+    """A link that creates the site's first account, while there is none."""
+    return None if has_accounts() else issue(AccessLink.Purpose.SET_UP, default_workspace())
+
+
+def find(token: str) -> AccessLink:
+    link = AccessLink.objects.filter(digest=digest(token), expires_at__gt=timezone.now()).first()
+    if link is None or (link.purpose == AccessLink.Purpose.SET_UP and has_accounts()):
+        raise MusterError(SPENT)
+    return link
+
+
+def spend(link: AccessLink) -> None:
+    if not AccessLink.objects.filter(pk=link.pk).delete()[0]:
+        raise MusterError(SPENT)
+
+
+@transaction.atomic
+def accept(link: AccessLink, user: User) -> None:
+    """Make the user, who may be new, a member. The first account also runs the site."""
+    spend(link)
+    if link.purpose == AccessLink.Purpose.SET_UP:
+        user.is_staff = user.is_superuser = True
+    user.save()
+    membership, _ = Membership.objects.get_or_create(
+        workspace=link.workspace, user=user, defaults={"role": link.role}
+    )
+    Actor(link.workspace, membership.role, user.get_username()).audit("joined as", membership.role)

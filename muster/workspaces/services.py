@@ -1,0 +1,33 @@
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.text import slugify
+
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Membership, Role, Workspace
+
+DEFAULT_SLUG = "default"
+
+
+def default_workspace() -> Workspace:
+    return Workspace.objects.get_or_create(slug=DEFAULT_SLUG, defaults={"name": "My workspace"})[0]
+
+
+def operator_of(slug: str) -> Actor:
+    if slug == DEFAULT_SLUG:
+        return Actor.operator(default_workspace())
+    if workspace := Workspace.objects.filter(slug=slug).first():
+        return Actor.operator(workspace)
+    known = ", ".join(Workspace.objects.values_list("slug", flat=True)) or DEFAULT_SLUG
+    raise MusterError(f"There is no workspace “{slug}”. There is: {known}.")
+
+
+@transaction.atomic
+def create_workspace(owner: User, name: str) -> Workspace:
+    stem = slugify(name)[:40] or "workspace"
+    # Commands act on the default workspace, so no member may come to own it by choosing its name.
+    taken = {DEFAULT_SLUG, *Workspace.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
+    candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
+    workspace = Workspace.objects.create(name=name, slug=next(s for s in candidates if s not in taken))
+    Membership.objects.create(workspace=workspace, user=owner, role=Role.OWNER)
+    return workspace

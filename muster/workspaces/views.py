@@ -1,0 +1,64 @@
+"""Getting in, and choosing a workspace."""
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from muster.errors import MusterError
+from muster.web.forms import bind
+from muster.workspaces import links, services
+from muster.workspaces.access import signed_in, workspaces_of
+from muster.workspaces.forms import AccountForm, WorkspaceForm
+from muster.workspaces.models import AccessLink
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    first_two = workspaces_of(signed_in(request))[:2]
+    return redirect(first_two[0] if len(first_two) == 1 else "workspaces")
+
+
+@login_required
+def workspaces(request: HttpRequest) -> HttpResponse:
+    form = bind(WorkspaceForm, request)
+    if form.is_valid():
+        return redirect(services.create_workspace(signed_in(request), form.cleaned_data["name"]))
+    return render(
+        request, "workspaces/list.html", {"form": form, "workspaces": workspaces_of(signed_in(request))}
+    )
+
+
+@never_cache
+def access_link(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        link = links.find(token)
+        if link.user is None:
+            return join(request, link)
+        # Only the terminal shows a sign-in link, so no preview can open it first.
+        links.spend(link)
+        login(request, link.user, BACKEND)
+        return redirect(link.workspace)
+    except MusterError as error:
+        if request.user.is_authenticated:
+            return redirect("home")
+        return render(request, "400.html", {"exception": error}, status=410)
+
+
+def join(request: HttpRequest, link: AccessLink) -> HttpResponse:
+    account = User.objects.filter(username=link.email).first() if link.email else None
+    if account and account != request.user:
+        return redirect_to_login(request.path)
+    form = None if account else bind(AccountForm, request, email=link.email)
+    if form and form.is_valid():
+        account = form.save(commit=False)
+    if account and request.method == "POST":
+        links.accept(link, account)
+        login(request, account, BACKEND)
+        return redirect(link.workspace)
+    return render(request, "workspaces/join.html", {"form": form, "link": link})

@@ -1,0 +1,20 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["MUSTER_HOME"] = tempfile.mkdtemp(prefix="muster-tests-")
+atexit.register(shutil.rmtree, os.environ["MUSTER_HOME"], ignore_errors=True)
+# Tests that want a broker start their own.
+os.environ.pop("REDIS_URL", None)
+# Playwright runs an event loop in the thread from which tests also use the database.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+from muster.settings import *  # noqa: F403
+from muster.settings import DATABASES, MUSTER_HOME
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, as in production: threads that share a database in memory do not lock alike.
+    DATABASES["default"]["TEST"] = {"NAME": str(MUSTER_HOME / "test.sqlite3")}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
