@@ -1,0 +1,72 @@
+"""Every estimator by name, behind one interface."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from collection.estimation import pooled, smoothing
+from collection.estimation.evidence import Evidence, Floats, Worker
+from muster.errors import MusterError
+
+
+class Estimator(Protocol):
+    def __call__(self, evidence: Evidence, /) -> Floats:
+        """One die per worker: the chance of each value at a time point, and last the chance of silence."""
+
+
+@dataclass(frozen=True)
+class _Fixed:
+    smooth: Callable[[Floats], Floats]
+
+    def __call__(self, evidence: Evidence) -> Floats:
+        return self.smooth(evidence.faces)
+
+
+@dataclass(frozen=True)
+class _Tuned:
+    smooth: Callable[[Floats, float], Floats]
+
+    def __call__(self, evidence: Evidence) -> Floats:
+        return self.smooth(evidence.faces, smoothing.tune(self.smooth, evidence.faces))
+
+
+def _pooled(evidence: Evidence) -> Floats:
+    mixes = smoothing.normalised(pooled.posterior(evidence, pooled.fit(evidence)).values)
+    time_points = evidence.faces.sum(axis=1)
+    usual_silence = (evidence.silences.sum() + 0.5) / (time_points.sum() + 1)
+    silence = (evidence.silences + usual_silence) / (time_points + 1)
+    return np.column_stack([mixes * (1 - silence[:, None]), silence])
+
+
+DEFAULT_ESTIMATOR = "pooled"
+ESTIMATORS: dict[str, Estimator] = {
+    "pooled": _pooled,
+    "hybrid": _Fixed(smoothing.hybrid),
+    "laplace": _Fixed(smoothing.laplace),
+    "good-turing": _Fixed(smoothing.good_turing),
+    "jelinek-mercer": _Tuned(smoothing.jelinek_mercer),
+    "absolute-discounting": _Tuned(smoothing.absolute_discounting),
+}
+
+
+def get_estimator(name: str) -> Estimator:
+    if name not in ESTIMATORS:
+        raise MusterError(
+            f"There is no estimator “{name}”. Choose from: {', '.join(ESTIMATORS)}.", field="estimator"
+        )
+    return ESTIMATORS[name]
+
+
+def estimate_mixes(
+    values: Sequence[str], workers: Sequence[Worker], estimator: str = DEFAULT_ESTIMATOR
+) -> dict[str, dict[str, float]]:
+    """For each worker's id, the share of each value in what they would name unprompted."""
+    if not workers:
+        return {}
+    mixes = smoothing.normalised(get_estimator(estimator)(Evidence.of(workers, values))[:, :-1])
+    return {
+        worker.id: dict(zip(values, mix, strict=True))
+        for worker, mix in zip(workers, mixes.tolist(), strict=True)
+    }

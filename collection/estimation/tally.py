@@ -1,0 +1,98 @@
+"""One worker's history, small enough to store with the worker and read on every request."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+MOST_MENUS = 48
+
+Menu = frozenset[str]
+
+
+@dataclass
+class Tally:
+    answers: Counter[str] = field(default_factory=Counter)
+    """Answers per value, repeats included."""
+    repeats: Counter[str] = field(default_factory=Counter)
+    labels: Counter[str] = field(default_factory=Counter)
+    """Qualification entities that the worker knew, per value."""
+    menus: Counter[Menu] = field(default_factory=Counter)
+    """How many answers, labels and passes were given under each set of values asked for."""
+    passed: set[str] = field(default_factory=set)
+    """Values of which the worker has said that they know no more."""
+    passes: int = 0
+    silences: int = 0
+    unlisted: float = 0.0
+    """The tasks' `unlisted`, summed over answers: how many chances the worker has had to repeat a name."""
+
+    def record_answer(self, value: str, asked: Iterable[str], unlisted: float = 0.0) -> None:
+        self.unlisted += unlisted
+        self.answers[value] += 1
+        self.passed.discard(value)
+        self._count_menu({value, *asked})
+
+    def record_repeat(self, value: str, asked: Iterable[str], unlisted: float = 0.0) -> None:
+        self.repeats[value] += 1
+        self.record_answer(value, asked, unlisted)
+
+    def record_pass(self, asked: Iterable[str]) -> None:
+        menu = set(asked)
+        self.passes += 1
+        self.passed |= menu
+        self._count_menu(menu)
+
+    def record_silence(self) -> None:
+        self.silences += 1
+
+    def record_label(self, value: str, shown: Iterable[str]) -> None:
+        self.labels[value] += 1
+        self._count_menu({value, *shown})
+
+    def forget_passes(self) -> None:
+        """Let the worker be asked again for what they passed on. The passes remain evidence."""
+        self.passed.clear()
+
+    def to_json(self) -> dict[str, Any]:
+        values = sorted(self.passed.union(*self.menus))
+        bits = {value: 1 << place for place, value in enumerate(values)}
+        return {
+            "answers": dict(self.answers),
+            "repeats": dict(self.repeats),
+            "labels": dict(self.labels),
+            "values": values,
+            "menus": [[f"{sum(bits[value] for value in menu):x}", n] for menu, n in self.menus.items()],
+            "passed": sorted(self.passed),
+            "passes": self.passes,
+            "silences": self.silences,
+            "unlisted": self.unlisted,
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if not stored:
+            return cls()
+        return cls(
+            answers=Counter(stored["answers"]),
+            repeats=Counter(stored["repeats"]),
+            labels=Counter(stored["labels"]),
+            menus=Counter({_unpack(int(mask, 16), stored["values"]): n for mask, n in stored["menus"]}),
+            passed=set(stored["passed"]),
+            passes=stored["passes"],
+            silences=stored["silences"],
+            unlisted=stored["unlisted"],
+        )
+
+    def _count_menu(self, values: set[str]) -> None:
+        self.menus[frozenset(values)] += 1
+        if len(self.menus) > MOST_MENUS:
+            # Folding the rarest menu into the one most like it bounds the tally at little cost in bias.
+            rarest = min(self.menus, key=self.menus.__getitem__)
+            uses = self.menus.pop(rarest)
+            nearest = min(self.menus, key=lambda menu: len(menu ^ rarest))
+            uses += self.menus.pop(nearest)
+            self.menus[nearest | rarest] += uses
+
+
+def _unpack(mask: int, values: list[str]) -> Menu:
+    return frozenset(value for place, value in enumerate(values) if mask >> place & 1)

@@ -1,0 +1,88 @@
+"""Policies that ask for any entity, and differ in who is asked and what is kept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from collection.estimation import Evidence, Worker
+from collection.estimation.evidence import table
+from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
+
+WARM_UP = 3
+
+
+class Quota(Policy):
+    """What survey tools do: ask anyone for anything, and set aside whatever is over quota."""
+
+    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
+        return Task(None, (), "Everyone is asked for anything.")
+
+
+class NoSelection(Quota):
+    """The paper's NoSelect: ask anyone for anything, and keep it all."""
+
+    keeps_surplus = True
+
+
+class RandomSelection(Policy):
+    """The paper's RandomSelect: a random, non-empty set of workers answers at each time point."""
+
+    keeps_surplus = True
+
+    def plan(
+        self,
+        progress: Progress,
+        workers: Sequence[Worker],
+        rng: np.random.Generator,
+        departed: Sequence[Worker] = (),
+    ) -> Plan:
+        useful = [worker for worker in workers if self.wanted_from(progress, worker)]
+        if not useful:
+            return {}
+        chosen = rng.random(len(useful)) < 0.5
+        chosen[rng.integers(len(useful))] = True
+        return {"selected": {worker.id: bool(each) for worker, each in zip(useful, chosen, strict=True)}}
+
+    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
+        return Task(None, (), "Drawn at random.") if _is_selected(worker, plan) else OTHERS_FIRST
+
+
+class CrowdDec(Policy):
+    """Algorithm 1 of the paper: only the set of workers whose dice best correct the mix may answer."""
+
+    keeps_surplus = True
+    counts_silence = True
+
+    def plan(
+        self,
+        progress: Progress,
+        workers: Sequence[Worker],
+        rng: np.random.Generator,
+        departed: Sequence[Worker] = (),
+    ) -> Plan:
+        ready = [each for each in workers if self.wanted_from(progress, each) and not _is_warming_up(each)]
+        if not ready:
+            return {}
+        values = list(progress.quotas)
+        dice = self.estimator(Evidence.of([*ready, *departed[-MOST_DEPARTED:]], values))
+        quotas, collected = table([progress.quotas, progress.collected], values)
+        chosen = set(
+            self.selector(dice[: len(ready), :-1], quotas / quotas.sum(), collected).workers.tolist()
+        )
+        return {"selected": {worker.id: place in chosen for place, worker in enumerate(ready)}}
+
+    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
+        if _is_warming_up(worker):
+            return Task(None, (), "A first few answers show what they know.")
+        if _is_selected(worker, plan):
+            return Task(None, (), "Among the workers who together bring the mix nearest the target.")
+        return OTHERS_FIRST
+
+
+def _is_warming_up(worker: Worker) -> bool:
+    return worker.tally.answers.total() + worker.tally.labels.total() < WARM_UP
+
+
+def _is_selected(worker: Worker, plan: Plan) -> bool:
+    # Someone who arrived after the plan was made may be the only one here, so they are not held back.
+    return bool(plan.get("selected", {}).get(worker.id, True))

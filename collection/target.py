@@ -1,0 +1,139 @@
+"""The mix that a requester wants: reading it, turning it into quotas, and measuring the distance to it."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from muster.errors import MusterError
+
+MOST_VALUES = 500
+LONGEST_TEXT = 100_000
+PERCENT_SLACK = 1.0  # Thirds typed as 33% each add up to 99%.
+
+_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+)*|[.,]\d+)(?:\s*/\s*\d+)?\s*%?"
+_ENTRY = re.compile(rf"(?P<value>.*?)[,;:=\t] *(?P<share>{_NUMBER})")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
+_SHARE_HEADINGS = re.compile(r".*[,;\t]\s*(shares?|counts?|weights?|quotas?|percent|target|%)", re.IGNORECASE)
+
+
+def parse_target(text: str) -> dict[str, float]:
+    """Read a typed or pasted target as a weight per value.
+
+    Accepts one "value, share" a line (or with =, :, ; or a tab), "a=2,b=1" on one line, or values
+    alone for equal shares. A share is a count, a decimal, a fraction or a percentage.
+    """
+    if len(text) > LONGEST_TEXT:
+        raise _refusal(f"The target is too long: the limit is {LONGEST_TEXT:,} characters.")
+    shares: dict[str, str | None] = {}
+    spellings: set[str] = set()
+    for value, share in _entries(text):
+        if not value:
+            raise _refusal(f"The share {share} has no value before it.")
+        if value.casefold() in spellings:
+            raise _refusal(f"“{value}” is in the target twice.")
+        spellings.add(value.casefold())
+        shares[value] = share
+
+    given = {value: share for value, share in shares.items() if share is not None}
+    if given and (missing := [value for value in shares if value not in given]):
+        raise _refusal(f"“{missing[0]}” has no share. Give every value a number, or none for equal shares.")
+    weights = {value: _weight(value, given.get(value, "1")) for value in shares}
+    check_weights(weights)
+    _check_percentages(given, weights)
+    return weights
+
+
+def check_weights(weights: Mapping[str, float]) -> None:
+    """Refuse shares or counts that make no sense."""
+    if not weights:
+        raise _refusal("The target needs at least one value.")
+    if len(weights) > MOST_VALUES:
+        raise _refusal(f"The target has {len(weights):,} values; the limit is {MOST_VALUES}.")
+    for value, weight in weights.items():
+        if not math.isfinite(weight) or weight < 0:
+            raise _refusal(f"The share of “{value}” must be a number, zero or more.")
+    if not any(weights.values()):
+        raise _refusal("Every share is zero, so there is nothing to collect.")
+
+
+def to_quotas(weights: Mapping[str, float], size: int) -> dict[str, int]:
+    """Whole quotas that add up to `size`, by largest remainder. Ties go to the earlier value."""
+    check_weights(weights)
+    if size < 1:
+        raise MusterError("The size must be at least 1.", field="size")
+    exact = {value: Fraction(str(weight)) for value, weight in weights.items()}
+    total = sum(exact.values())
+    ideal = {value: weight * size / total for value, weight in exact.items()}
+    quotas = {value: math.floor(share) for value, share in ideal.items()}
+    by_remainder = sorted(ideal, key=lambda value: quotas[value] - ideal[value])
+    for value in by_remainder[: size - sum(quotas.values())]:
+        quotas[value] += 1
+    return quotas
+
+
+def divergence(weights: Mapping[str, float], collected: Mapping[str, int]) -> float:
+    """KL(target || collected) in nats, with half a count added to each value so that it stays finite."""
+    weight = sum(weights.values())
+    total = sum(collected.values()) + len(weights) / 2
+    shares = {value: each / weight for value, each in weights.items() if each}
+    return sum(
+        share * math.log(share * total / (collected.get(value, 0) + 0.5)) for value, share in shares.items()
+    )
+
+
+def _entries(text: str) -> Iterator[tuple[str, str | None]]:
+    lines = [line for raw in text.lstrip("\ufeff").splitlines() if (line := raw.strip().rstrip(",;\t "))]
+    if len(lines) == 1:
+        lines = _split_line(lines[0])
+    elif lines and _SHARE_HEADINGS.fullmatch(lines[0]):
+        del lines[0]
+    for line in lines:
+        if entry := _ENTRY.fullmatch(line):
+            yield _tidy(entry["value"]), entry["share"]
+        elif "=" in line or "\t" in line:
+            raise _refusal(f"“{line}” does not end in a share, such as 2, 0.25 or 25%.")
+        else:
+            yield _tidy(line), None
+
+
+def _split_line(line: str) -> list[str]:
+    if re.search(rf"[=:]\s*{_NUMBER}", line):
+        # A comma ends an entry only after a share, and not inside one such as 0,5.
+        marked = re.sub(rf"([=:]\s*{_NUMBER})\s*(?:[,;]|$)", "\\1\n", line)
+        return [part.strip() for part in marked.splitlines() if part.strip()]
+    parts = [part.strip() for part in re.split("[,;]", line) if part.strip()]
+    one_entry = len(parts) <= 2 and _ENTRY.fullmatch(line) and not re.fullmatch(_NUMBER, parts[0])
+    return [line] if one_entry else parts
+
+
+def _tidy(value: str) -> str:
+    return " ".join(value.strip(" \t,;").strip('"').split())
+
+
+def _weight(value: str, share: str) -> float:
+    number = "".join(share.rstrip("%").split()).replace("−", "-")
+    if _GROUPED.fullmatch(number):
+        raise _refusal(
+            f"The share of “{value}”, {share}, could be thousands or a decimal. "
+            "Write thousands without a separator, and decimals with fewer or more than three places."
+        )
+    try:
+        return float(Fraction(number.replace(",", ".")))
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise _refusal(f"The share of “{value}”, {share}, is not a number.") from None
+
+
+def _check_percentages(shares: Mapping[str, str], weights: Mapping[str, float]) -> None:
+    percentages = {value for value, share in shares.items() if share.endswith("%")}
+    if not percentages:
+        return
+    if any(weight and value not in percentages for value, weight in weights.items()):
+        raise _refusal("Some shares are percentages and some are not. Use one kind for all.")
+    total = sum(weights.values())
+    if abs(total - 100) > max(PERCENT_SLACK, len(weights) / 2):
+        raise _refusal(f"The percentages add up to {total:g}%, not 100%.")
+
+
+def _refusal(message: str) -> MusterError:
+    return MusterError(message, field="target")
