@@ -1,0 +1,41 @@
+from datetime import UTC, datetime
+
+from django.db import models
+
+from recruit.models.imports import Import
+from recruit.models.people import Person
+
+
+class Post(models.Model):
+    """Part of its pool once its import is done. Every index here slows imports, so there are only two."""
+
+    person = models.ForeignKey(Person, models.DO_NOTHING, related_name="posts", db_index=False)
+    origin = models.ForeignKey(Import, models.DO_NOTHING, related_name="posts")
+    digest = models.BigIntegerField(help_text="Tells this post from the author's others.")
+    source_id = models.TextField(blank=True)
+    text = models.TextField()
+    url = models.TextField(blank=True)
+    timestamp = models.BigIntegerField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "digest"], name="one_row_a_post")]
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+    @property
+    def posted_at(self) -> datetime | None:
+        return None if self.timestamp is None else datetime.fromtimestamp(self.timestamp, UTC)
+
+
+class Repeat(models.Model):
+    """A later import held this post too, and inherits it if the first import is undone."""
+
+    post = models.ForeignKey(Post, models.DO_NOTHING, related_name="repeats", db_index=False)
+    origin = models.ForeignKey(Import, models.DO_NOTHING, related_name="repeats")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["post", "origin"], name="one_repeat_an_import")]
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} in import {self.origin_id}"
