@@ -1,0 +1,44 @@
+"""Deciding whether an answer names an entity that the campaign already has.
+
+Keep for each entity its `name_key` (at most `KEY_LENGTH` characters; not unique, since two films are called
+Dune), and an indexed table of (campaign, blocking key, entity), whose keys have `BLOCKING_KEY_LENGTH`
+characters. For each answer:
+
+1. ``keys = blocking_keys(name)``; fetch ``rows``, the (key, entity id) pairs with those keys, in one query.
+2. Fetch the entities in ``shortlist(rows)``, and those with an equal `name_key`, as `Candidate` objects.
+3. ``decide(name, value, fields, candidates)`` gives a `Decision`: MERGE into ``decision.entity``; REVIEW,
+   which is a new entity to be queued against ``decision.entity`` with ``decision.reason``; or NEW.
+4. For a new entity, store a row for each of ``keys_with_room(keys, rows)``.
+
+Step 4 is what bounds the work. A block stops growing at `BLOCK_LIMIT` entities, so a common word cannot make
+step 1 large, and a name is found by its rarer keys. No lock is needed for that: a few rows over do no harm.
+
+To remember a spelling that a person merged, store its keys for the entity too, and pass it as a further
+candidate with the same id. `winning_value` settles an entity's value from its answers.
+"""
+
+from collection.matching.blocking import (
+    BLOCK_LIMIT,
+    BLOCKING_KEY_LENGTH,
+    blocking_keys,
+    keys_with_room,
+    shortlist,
+)
+from collection.matching.decision import Action, Candidate, Decision, decide
+from collection.matching.spelling import KEY_LENGTH, name_key
+from collection.matching.voting import winning_value
+
+__all__ = [
+    "BLOCKING_KEY_LENGTH",
+    "BLOCK_LIMIT",
+    "KEY_LENGTH",
+    "Action",
+    "Candidate",
+    "Decision",
+    "blocking_keys",
+    "decide",
+    "keys_with_room",
+    "name_key",
+    "shortlist",
+    "winning_value",
+]

@@ -1,0 +1,89 @@
+"""A name taken apart: its title, any other titles or notes in brackets, its year and its numbers."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from collection.matching.spelling import fold, joined, name_key, words
+
+_YEAR = re.compile(r"(?<=\S)\s*[(\[]\s*([12][0-9]{3})\s*[)\]]\W*$")
+_BRACKETS = re.compile(r"(?<=\S) ?\((?:a\.?k\.?a\b\.?)?([^()]+)\)")
+_SUBTITLE = re.compile(r": | [-–—] ")
+
+_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMERALS = (
+    {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: str(number) for number in range(1, 40)}
+    | {word: str(number) for number, word in enumerate(_CARDINALS.split(), 1)}
+    | {word: str(number) for number, word in enumerate(["sixteen", "seventeen", "eighteen", "nineteen"], 16)}
+    | {word: str(10 * number) for number, word in enumerate(_TENS.split(), 2)}
+    | {
+        word: f"{number} {({1: 'st', 2: 'nd', 3: 'rd'}).get(number, 'th')}"
+        for number, word in enumerate(_ORDINALS.split(), 1)
+    }
+)
+
+# Letters that a person spelling by ear confuses. Consonants are English; other alphabets pass through.
+_DIGRAPHS = re.compile("ph|ck|qu|c(?=[eiy])|^kn|^gn|^wr|^pt|dg|x")
+_DIGRAPH_SOUNDS = {"ph": "f", "ck": "k", "qu": "k", "c": "s", "kn": "n", "gn": "n", "wr": "r", "pt": "t"}
+_DIGRAPH_SOUNDS |= {"dg": "j", "x": "ks"}
+_LETTER_SOUNDS = str.maketrans("cqzeiouy", "kksaaaaa", "h")
+_REPEATS = re.compile(r"(\D)\1+")
+
+
+@dataclass(frozen=True)
+class Title:
+    words: tuple[str, ...]
+    """Without a leading English article, and with "II" and "two" written as 2."""
+    text: str
+    sound: str
+    numbers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Name:
+    key: str
+    title: Title
+    asides: tuple[Title, ...]
+    """What stands in brackets: another title, or a note that tells two things apart."""
+    heading: Title | None
+    """The part before a subtitle."""
+    year: int | None
+    numeral_letters: frozenset[str]
+    """Any lone I, V or X, which may or may not be a number."""
+    lower_case: bool
+
+
+@lru_cache(maxsize=4096)
+def parse(name: str) -> Name:
+    text = fold(name)
+    year = _YEAR.search(text)
+    if year:
+        text = text[: year.start()]
+    main = _BRACKETS.sub(" ", text).strip()
+    heading, *subtitles = _SUBTITLE.split(main)
+    main_words = words(main)
+    return Name(
+        key=name_key(name),
+        title=_title(main_words),
+        asides=tuple(_title(words(aside.strip())) for aside in _BRACKETS.findall(text)),
+        heading=_title(words(heading)) if subtitles else None,
+        year=int(year[1]) if year else None,
+        numeral_letters=frozenset({"i", "v", "x"}.intersection(main_words)),
+        lower_case=name.islower(),
+    )
+
+
+def _title(parts: list[str]) -> Title:
+    if len(parts) > 1 and parts[0] in ("a", "an") and len(parts[1]) > 2 and parts[1].isalpha():
+        parts = parts[1:]
+    parts = " ".join(_NUMERALS.get(word, word) for word in parts).split()
+    text = joined(parts)
+    numbers = [word.lstrip("0") for word in parts if word.isdecimal()]
+    if not text.isascii():
+        numbers += [sign for sign in text if not sign.isdecimal() and unicodedata.numeric(sign, -1) >= 0]
+    sound = _DIGRAPHS.sub(lambda found: _DIGRAPH_SOUNDS[found[0]], text).translate(_LETTER_SOUNDS)
+    return Title(tuple(parts), text, _REPEATS.sub(r"\1", sound), tuple(numbers))

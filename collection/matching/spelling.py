@@ -1,0 +1,82 @@
+"""The differences between two spellings that never make another name."""
+
+import hashlib
+import re
+import unicodedata
+from functools import lru_cache
+
+KEY_LENGTH = 200
+
+ARTICLES = frozenset(
+    {"the", "a", "an", "le", "la", "les", "l", "un", "une", "el", "los", "las", "una", "il", "lo", "gli", "i"}
+    | {"der", "die", "das", "ein", "eine", "de", "het", "den", "det", "o", "os", "as"}
+)
+
+_TRADE_MARKS = re.compile("[™®©℠]")
+_SUPERSCRIPT_OR_FRACTION = re.compile("(?=[¹²³¼½¾⅐-⅞])(?<=[0-9])")
+# Marks on Latin and Greek letters, and Hebrew and Arabic vowel points, are often left out in typing.
+# Elsewhere (Devanagari vowels, Japanese voicing, Cyrillic short i) a mark makes another letter.
+_OPTIONAL_MARKS = re.compile(
+    "(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+|(?<=\u0435)\u0308|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]"
+    "|[\u0640\u064b-\u0652]|[\ufe00-\ufe0f]"
+)
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+_APOSTROPHES = re.compile("['’‘`´ʼʻ]")
+_TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(\(.*)?$")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_IDLE_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
+_WORD = re.compile(r"\d+|[^\d\s]+")
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, accents, spacing, punctuation or a leading "the".
+
+    It is empty only for a name with no visible character.
+    """
+    key = joined(words(fold(name)))
+    if len(key) > KEY_LENGTH:
+        return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+    return key
+
+
+def fold(name: str) -> str:
+    """In lower case, and without accents or apostrophes unless they are all there is."""
+    text = _APOSTROPHES.sub("", _TRADE_MARKS.sub("", name)).strip() or name
+    if text.isascii():
+        return " ".join(text.lower().split())
+    text = unicodedata.normalize("NFKD", _SUPERSCRIPT_OR_FRACTION.sub(" ", text)).casefold()
+    text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", text)).translate(_PLAIN_LETTERS)
+    return " ".join(text.split())
+
+
+def words(folded: str) -> list[str]:
+    """The words and numbers of a folded name, with a catalogue's "Birds, The" turned round."""
+    text = _TRAILING_ARTICLE.sub(r"\2 \1 \3", folded) if "," in folded else folded
+    text = _IDLE_HASH.sub(" ", _THOUSANDS.sub("", text))
+    found: list[str] = _WORD.findall("".join(map(_spelled, text)))
+    if not any(word != "and" for word in found) and "and" not in folded:
+        # A name such as "!!!" is nothing but its punctuation.
+        marks = "".join(character for character in folded if unicodedata.category(character)[0] in "PS")
+        return [marks] if marks else []
+    return found[1:] if found[0] == "the" and len(found) > 1 else found
+
+
+def joined(parts: list[str]) -> str:
+    """Run together, except that two numbers stay two: "9 1/2" is not "912"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(parts))
+
+
+@lru_cache(maxsize=4096)
+def _spelled(character: str) -> str:
+    category = unicodedata.category(character)
+    if character == "&":
+        return " and "
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    if category == "Cf":  # Invisible: soft hyphens, joiners and direction marks.
+        return ""
+    if character == "#" or category[0] in "LMNS" or category == "Cn":  # Cn: emoji newer than this Python.
+        return character
+    return " "
