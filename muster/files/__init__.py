@@ -1,0 +1,1 @@
+"""Users' files, in and out: `streams`, `text`, `tables`, `dates` and `exports`."""

@@ -1,0 +1,59 @@
+"""Rows of CSV and its relatives, where one stray quotation mark spoils one row and no more."""
+
+import csv
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from muster.errors import MusterError
+from muster.files import limits
+
+SEPARATORS = ",\t;|"
+NO_SEPARATOR = "\x1f"
+
+Cells = tuple[int, list[str]]
+BadRow = Callable[[int, str], None]
+
+
+def delimited_rows(name: str, lines: Iterable[str], separator: str, on_bad_row: BadRow) -> Iterator[Cells]:
+    """Each row's first line number and cells."""
+    csv.field_size_limit(limits.MAX_RECORD_BYTES)
+    lines = iter(lines)
+    taken: list[str] = []
+    returned: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            never_closed = "end of data" in str(error)
+        if never_closed and not taken[-1].endswith(("\n", "\r")):
+            raise MusterError(
+                f"{name} is cut off: it ends inside a quoted cell that starts on line {number}. "
+                "Download or save it again."
+            )
+        if cells := _reread(taken[0], separator):
+            yield number, cells
+        else:
+            on_bad_row(number, "a quotation mark is not closed")
+        returned.extendleft(reversed(taken[1:]))
+        taken.clear()
+        number += 1
+
+
+def _reread(line: str, separator: str) -> list[str]:
+    """The cells of a line that breaks the rules of quoting, if its meaning is plain all the same."""
+    if separator in ("\t", NO_SEPARATOR):  # Such files are often written with no quoting at all.
+        return line.rstrip("\r\n").split(separator)
+    if line.count('"') % 2:
+        return []
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -1,0 +1,102 @@
+"""Find the header among a table's first rows."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from muster.errors import MusterError
+from muster.files.cells import unprotect
+from muster.files.delimited import Cells
+
+PREVIEW_ROWS = 5
+
+Columns = Mapping[str, Sequence[str]]
+
+
+class ColumnsNotFoundError(MusterError):
+    """Carries what a page needs to offer a mapping: the header, a few rows, and the fields found."""
+
+    def __init__(
+        self,
+        name: str,
+        header: list[str],
+        preview: list[list[str]],
+        missing: list[str],
+        found: dict[str, str],
+    ) -> None:
+        shown = ", ".join(f"“{cell[:40]}”" for cell in header[:30])
+        super().__init__(
+            f"{name} has no column for {' or '.join(missing)}. Its columns are {shown}. "
+            "Rename them, or choose which to use."
+        )
+        self.name, self.header, self.preview, self.missing, self.found = name, header, preview, missing, found
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    width: int
+    positions: dict[str, int]
+
+
+def name_key(name: str) -> str:
+    """ "Author ID", "author_id" and "authorId" are one name."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\W_]+", "", folded) or folded.strip()
+
+
+class Wanted:
+    """The columns that a caller asks for."""
+
+    def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None) -> None:
+        self.chosen = dict(chosen or {})
+        self.names = {field: [*names, field] for field, names in columns.items() if field not in self.chosen}
+        self.required = [field for field in columns if field in required or self.chosen.get(field)]
+
+    def positions(self, cells: Sequence[str]) -> dict[str, int]:
+        """Where each field is. A field's earlier names win, and a column serves one field."""
+        keys = [name_key(cell[:200]) for cell in cells]
+        found = {}
+        for field, name in self.chosen.items():
+            if name and name_key(name) in keys:
+                found[field] = cells.index(name) if name in cells else keys.index(name_key(name))
+        for field, names in self.names.items():
+            places = (keys.index(key) for key in map(name_key, names) if key in keys)
+            if (place := next((p for p in places if p not in found.values()), None)) is not None:
+                found[field] = place
+        return found
+
+    def header(self, rows: Sequence[Cells]) -> Header | None:
+        """The first of the rows that name the most fields, if it names all that are required."""
+        headers = [Header(line, len(cells), self.positions(cells)) for line, cells in rows]
+        complete = [h for h in headers if h.positions and all(f in h.positions for f in self.required)]
+        return max(complete, key=lambda header: len(header.positions), default=None)
+
+    def bare_list(self, rows: Sequence[Cells]) -> Header | None:
+        """One column needs no header when only one field is required."""
+        if len(self.required) == 1 and not any(self.chosen.values()) and usual_width(rows) == 1:
+            first = next(cells for _, cells in rows if any(cells))
+            return Header(0, len(first), {self.required[0]: next(i for i, c in enumerate(first) if c)})
+        return None
+
+    def not_found(self, name: str, rows: Sequence[Cells]) -> MusterError:
+        width = usual_width(rows)
+        filled = [[unprotect(cell.strip()) for cell in cells] for _, cells in rows if _filled(cells)]
+        if not filled:
+            return MusterError(f"{name} is empty.")
+        start = next(i for i, cells in enumerate(filled) if _filled(cells) >= width)
+        header, *preview = filled[start : start + 1 + PREVIEW_ROWS]
+        found = {field: header[place] for field, place in self.positions(header).items()}
+        missing = [field for field in self.required if field not in found]
+        return ColumnsNotFoundError(name, header, preview, missing, found)
+
+
+def usual_width(rows: Sequence[Cells]) -> int:
+    """How many cells most rows fill, at least."""
+    widths = sorted(filter(None, (_filled(cells) for _, cells in rows)))
+    return widths[len(widths) // 3] if widths else 0
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

@@ -1,0 +1,12 @@
+"""How large a file may be. docs/formats.md lists these."""
+
+MB = 1 << 20
+
+MAX_UNPACKED_BYTES = 500_000 * MB
+# Real exports shrink some 3 to 50 times. Small files may shrink more, and cost nothing.
+MAX_EXPANSION = 300
+EXPANSION_ALLOWANCE = 32 * MB
+MAX_ARCHIVE_FILES = 500_000
+# A workbook's distinct strings are held in memory while it is read.
+MAX_WORKBOOK_BYTES = 1000 * MB
+MAX_RECORD_BYTES = 16 * MB

@@ -1,0 +1,187 @@
+"""Open a file as a stream of bytes, however it is packed. Nothing is ever unpacked to disk."""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from muster.errors import MusterError
+from muster.files import limits
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BLOCK = 1 << 18
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ": lzma.open,
+    # Reddit's dumps are written with a 2 GB window.
+    b"\x28\xb5\x2f\xfd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+}
+UNREADABLE = {
+    b"7z\xbc\xaf": "a 7z archive. Unpack it, and use the files inside",
+    b"Rar!\x1a": "a RAR archive. Unpack it, and use the files inside",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
+    b"%PDF-": "a PDF document. Export the data as CSV",
+}
+DAMAGE = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+
+Meter = Callable[[float], None]
+
+
+class BlockStream(io.RawIOBase):
+    """A readable stream over an iterator of blocks, none of them empty."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+def as_stream(blocks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(BlockStream(filter(None, blocks)), BLOCK)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk or in a zip archive. It can be read any number of times."""
+
+    name: str
+    size: int  # As stored, before any unpacking.
+    open_stored: Callable[[], IO[bytes]]
+    archive: str = ""
+    is_workbook: bool = False
+
+    @property
+    def basename(self) -> str:
+        """The name in lower case, without folders or a compression suffix."""
+        name = PurePosixPath(self.name.lower())
+        return name.stem if name.suffix in {".gz", ".bz2", ".zst", ".xz"} else name.name
+
+    def blocks(self, meter: Meter | None = None) -> Iterator[bytes]:
+        """The unpacked bytes. `meter` hears what fraction of the file has been read."""
+        with _explained(self.name), self.open_stored() as stored:
+            stream, unpacked = self._unpacked(stored), 0
+            while block := stream.read(BLOCK):
+                unpacked += len(block)
+                _check_size(self.name, stored.tell(), unpacked)
+                if meter:
+                    meter(min(1, stored.tell() / max(1, self.size)))
+                yield block
+
+    def _unpacked(self, stored: IO[bytes]) -> IO[bytes]:
+        start = stored.read(8)
+        stored.seek(0)
+        for magic, kind in UNREADABLE.items():
+            if start.startswith(magic):
+                raise MusterError(f"{self.name} is {kind}.")
+        opener = next((opener for magic, opener in DECOMPRESSORS.items() if start.startswith(magic)), None)
+        return opener(stored) if opener else stored
+
+
+@contextmanager
+def open_files(path: Path | str) -> Iterator[list[File]]:
+    """The files that a path holds: those in a zip archive, by name, or else itself."""
+    path = Path(path)
+    with ExitStack() as stack:
+        with _explained(path.name):
+            with path.open("rb") as stored:
+                is_zip = stored.read(4) in ZIP_MAGIC
+            archive = stack.enter_context(zipfile.ZipFile(path)) if is_zip else None
+            files = _contents(path, archive)
+        yield files
+
+
+@contextmanager
+def open_file(path: Path | str) -> Iterator[File]:
+    """The one file that a path holds."""
+    with open_files(path) as files:
+        if len(files) != 1:
+            raise MusterError(f"{Path(path).name} holds {len(files)} files, where one is needed.")
+        yield files[0]
+
+
+@contextmanager
+def open_bytes(path: Path | str) -> Iterator[IO[bytes]]:
+    with open_file(path) as file, as_stream(file.blocks()) as stream:
+        yield stream
+
+
+def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
+    size = path.stat().st_size
+    if archive is None:
+        return [File(path.name, size, partial(path.open, "rb"))]
+    members = archive.infolist()
+    unpacked = sum(member.file_size for member in members)  # zipfile never reads past a stated size.
+    _check_size(path.name, size, unpacked)
+    if len(members) > limits.MAX_ARCHIVE_FILES:
+        raise MusterError(f"{path.name} holds more than {limits.MAX_ARCHIVE_FILES:,} files. Split it.")
+    if any(member.flag_bits & 1 for member in members):
+        raise MusterError(f"{path.name} is protected by a password. Unpack it, and use the files inside.")
+    if any(member.filename == "xl/workbook.xml" for member in members):
+        if unpacked > limits.MAX_WORKBOOK_BYTES:
+            raise MusterError(f"{path.name} is too large to read as a workbook. Save it as CSV.")
+        return [File(path.name, size, partial(path.open, "rb"), is_workbook=True)]
+    return [
+        File(
+            member.filename.replace("\\", "/"),
+            member.file_size,
+            partial(archive.open, member),
+            archive=str(path),
+            is_workbook=member.filename.lower().endswith(".xlsx"),
+        )
+        for member in sorted(members, key=lambda member: member.filename)
+        if not member.is_dir() and not _is_clutter(member.filename)
+    ]
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith("__MACOSX/") or PurePosixPath(name).name.startswith((".", "Thumbs.db"))
+
+
+def _check_size(name: str, stored: int, unpacked: int) -> None:
+    if unpacked > limits.MAX_UNPACKED_BYTES:
+        limit = limits.MAX_UNPACKED_BYTES // limits.MB
+        raise MusterError(f"{name} unpacks to more than the limit of {limit:,} MB. Split it.")
+    if unpacked > limits.EXPANSION_ALLOWANCE + limits.MAX_EXPANSION * stored:
+        raise MusterError(
+            f"{name} unpacks to more than {limits.MAX_EXPANSION} times its size, which is the limit. "
+            "If it is sound, unpack it and use the result."
+        )
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise MusterError(f"There is no file {name}.") from None
+    except (IsADirectoryError, PermissionError) as error:
+        raise MusterError(f"{name} cannot be read: {str(error.strerror).lower()}.") from None
+    except EOFError:
+        raise MusterError(f"{name} is cut off: it ends too early. Download or copy it again.") from None
+    except NotImplementedError:
+        raise MusterError(f"{name} is zipped by an unusual method. Unpack it first.") from None
+    except DAMAGE as error:
+        raise MusterError(f"{name} is cut off or damaged ({error}). Download or copy it again.") from None

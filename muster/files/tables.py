@@ -1,0 +1,131 @@
+"""Read a table as people save it: CSV, TSV or xlsx, plain or compressed."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from muster.errors import MusterError
+from muster.files.cells import unprotect
+from muster.files.delimited import NO_SEPARATOR, SEPARATORS, BadRow, Cells, delimited_rows
+from muster.files.headers import Columns, ColumnsNotFoundError, Header, Wanted, usual_width
+from muster.files.streams import File, Meter, open_file
+from muster.files.text import text_lines
+from muster.files.workbooks import open_sheets
+
+__all__ = ["ColumnsNotFoundError", "Row", "read_table", "table_rows"]
+
+HEAD_ROWS = 50
+
+
+class Row(NamedTuple):
+    line: int
+    fields: dict[str, str]
+
+
+def read_table(
+    path: Path | str, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None = None
+) -> Iterator[Row]:
+    """Yield every row that is not empty, with the trimmed text of each field in `columns`.
+
+    `columns` maps a field to its usual header names, best first; letter case, spaces and punctuation
+    do not count. A field with no column reads as "". `chosen` maps a field to the header that the user
+    picked, or to "" for none. Raises ColumnsNotFoundError if a required field has no column, and
+    MusterError at a row that cannot be split into its cells.
+    """
+    with open_file(path) as file:
+
+        def refuse(line: int, fault: str) -> None:
+            raise MusterError(f"{file.name}, line {line}: {fault}.")
+
+        yield from table_rows(file, columns, required, chosen, on_bad_row=refuse)
+
+
+def table_rows(
+    file: File,
+    columns: Columns,
+    required: Collection[str],
+    chosen: Mapping[str, str] | None = None,
+    *,
+    on_bad_row: BadRow,
+    meter: Meter | None = None,
+) -> Iterator[Row]:
+    """As `read_table`, but a bad row's line and fault go to `on_bad_row`, and reading goes on."""
+    wanted = Wanted(columns, required, chosen)
+    if file.is_workbook:
+        return _workbook_rows(file, wanted, columns, meter)
+    return _delimited_rows(file, wanted, columns, on_bad_row, meter)
+
+
+def _workbook_rows(file: File, wanted: Wanted, columns: Columns, meter: Meter | None) -> Iterator[Row]:
+    """The rows of every sheet that has the columns, so that none is lost unnoticed."""
+    with open_sheets(file, meter) as sheets:
+        heads = [list(islice(sheet, HEAD_ROWS)) for sheet in sheets]
+        headers = [wanted.header(head) for head in heads]
+        widest = max(heads, key=usual_width, default=[])
+        if not any(headers):
+            headers = [wanted.bare_list(head) if head is widest else None for head in heads]
+        if not any(headers):
+            raise wanted.not_found(file.name, widest)
+        for header, head, sheet in zip(headers, heads, sheets, strict=True):
+            for line, cells in chain(head, sheet) if header else ():
+                if header and line > header.line and (fields := _fields(cells, header, columns)):
+                    yield Row(line, fields)
+
+
+def _delimited_rows(
+    file: File, wanted: Wanted, columns: Columns, on_bad_row: BadRow, meter: Meter | None
+) -> Iterator[Row]:
+    lines = text_lines(file, meter)
+    head = list(islice(lines, 2 * HEAD_ROWS))
+    separator, header = _layout(file.name, head, wanted)
+
+    def report(line: int, fault: str) -> None:
+        if line > header.line:
+            on_bad_row(line, fault)
+
+    for line, cells in delimited_rows(file.name, chain(head, lines), separator, report):
+        if line <= header.line:
+            continue
+        if len(cells) > header.width and "".join(cells[header.width :]).strip():
+            on_bad_row(
+                line,
+                f"there are {len(cells)} cells under {header.width} headings; "
+                f"put quotation marks around text that contains {separator!r}",
+            )
+        elif fields := _fields(cells, header, columns):
+            for field, text in fields.items():
+                if text[:1] == "'":
+                    fields[field] = unprotect(text)
+            yield Row(line, fields)
+
+
+def _layout(name: str, head: list[str], wanted: Wanted) -> tuple[str, Header]:
+    """The separator under which the header names the most fields."""
+    if sum(line.count("\0") for line in head) > len(head):
+        raise MusterError(f"{name} is not a table or any other kind of text. Use CSV or .xlsx.")
+    readings = {separator: _sample(head, separator) for separator in NO_SEPARATOR + SEPARATORS}
+    found = [(separator, header) for separator, rows in readings.items() if (header := wanted.header(rows))]
+    if found:
+        return max(found, key=lambda pair: (len(pair[1].positions), pair[1].width))
+    widest = max(readings.values(), key=usual_width)
+    if usual_width(widest) == 1 and (header := wanted.bare_list(readings[NO_SEPARATOR])):
+        return NO_SEPARATOR, header
+    raise wanted.not_found(name, widest)
+
+
+def _sample(head: list[str], separator: str) -> list[Cells]:
+    rows: list[Cells] = []
+    with suppress(MusterError):  # Faults are reported when the file is read in earnest.
+        rows.extend(islice(delimited_rows("", head, separator, lambda line, fault: None), HEAD_ROWS))
+    return rows
+
+
+def _fields(cells: list[str], header: Header, columns: Columns) -> dict[str, str] | None:
+    fields = dict.fromkeys(columns, "")
+    width = len(cells)
+    for field, place in header.positions.items():
+        if place < width:
+            fields[field] = cells[place].strip()
+    return fields if any(fields.values()) else None

@@ -1,0 +1,61 @@
+"""Rows of an xlsx workbook, as text."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from typing import Any
+
+from muster.errors import MusterError
+from muster.files.delimited import Cells
+from muster.files.streams import File, Meter
+
+
+@contextmanager
+def open_sheets(file: File, meter: Meter | None = None) -> Iterator[list[Iterator[Cells]]]:
+    """The rows of each visible sheet."""
+    import openpyxl
+
+    with file.open_stored() as stored:
+        with _explained(file), warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
+        yield [_rows(file, sheet, meter) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _rows(file: File, sheet: Any, meter: Meter | None) -> Iterator[Cells]:
+    from openpyxl.utils.escape import unescape
+
+    stated_rows = sheet.max_row or 1
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
+    rows = enumerate(sheet.iter_rows(values_only=True), 1)
+    while True:
+        with _explained(file):
+            number, values = next(rows, (0, ()))
+        if not number:
+            return
+        if meter and number % 1000 == 0:
+            meter(min(1, number / stated_rows))
+        yield number, [unescape(value) if isinstance(value, str) else _text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case float() if abs(value) >= 1e15:
+            return f"{value:.14E}"  # Its last digits are lost, and must not pass for exact.
+        case float() if value.is_integer():
+            return str(int(value))
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+    return str(value)
+
+
+@contextmanager
+def _explained(file: File) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise.
+        raise MusterError(f"{file.name} is a damaged workbook. Save it again, or as CSV.") from error
