@@ -32,6 +32,8 @@ INSTALLED_APPS = [
     "muster",
     "muster.workspaces",
     "muster.jobs",
+    "muster.api",
+    "muster.webhooks",
     "recruit",
     "collection",
     # urls.py loads the admin modules, so that commands start without them.

@@ -15,7 +15,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from muster.errors import MusterError
-from muster.workspaces.models import AuditEvent, Role, Workspace
+from muster.workspaces.models import AuditEvent, Membership, Role, Workspace
 
 View = Callable[..., HttpResponseBase]
 
@@ -25,6 +25,7 @@ class Actor:
     workspace: Workspace
     role: str
     name: str
+    membership: Membership | None = None  # The member who acts, or who made the key that does.
 
     @classmethod
     def operator(cls, workspace: Workspace, name: str = "command line") -> "Actor":
@@ -56,7 +57,7 @@ def actor_for(user: User, slug: str) -> Actor:
     if user.is_superuser:
         return Actor.operator(get_object_or_404(Workspace, slug=slug), user.get_username())
     membership = get_object_or_404(user.memberships.select_related("workspace"), workspace__slug=slug)
-    return Actor(membership.workspace, membership.role, user.get_username())
+    return Actor(membership.workspace, membership.role, user.get_username(), membership)
 
 
 def signed_in(request: HttpRequest) -> User:

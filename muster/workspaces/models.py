@@ -53,6 +53,8 @@ class AccessLink(models.Model):
     role = models.CharField(max_length=10, choices=Role, default=Role.OWNER)
     email = models.EmailField(blank=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
+    # An inviter has seen the link, so it must not outlive their own access.
+    inviter = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="invitations")
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

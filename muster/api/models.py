@@ -1,0 +1,24 @@
+from django.db import models
+from django.utils import timezone
+
+from muster.workspaces.models import Membership, Role, Workspace
+
+
+class ApiKey(models.Model):
+    """Only its hash is stored. It goes when its maker leaves, and never outranks them."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="api_keys")
+    maker = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    role = models.CharField(max_length=10, choices=Role)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    ending = models.CharField(max_length=4, help_text="The key's last characters, to tell keys apart.")
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "API key"
+        constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="one_key_a_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""Signed messages to a workspace's own servers. Other apps call `services.announce`."""
