@@ -1,0 +1,37 @@
+"""Who checks, when, and what."""
+
+from collection.checking.verdicts import NEWCOMER, Tally, is_confirmed, is_rejected
+
+CHECK_SHARE = 0.3
+"""The default budget: check tasks for each collected entity."""
+
+HELD_FOR_TRUSTED = 4
+MOST_CHECKS = 5  # Of one entity.
+WORTH_A_CHECK = 0.1  # Wrong entities expected; below this the budget is saved for later.
+
+
+def may_check(suspicion: float, checks: int, entities: int, share: float = CHECK_SHARE) -> bool:
+    """Whether this worker may be given a check, when `checks` have been given out and `entities` collected.
+
+    The budget grows with the collection, so some is left for those who join late. Workers who have passed a
+    check get the first call on it, and those under suspicion get none.
+    """
+    unspent = share * entities - checks
+    if suspicion < NEWCOMER:
+        return unspent >= 1
+    return suspicion == NEWCOMER and unspent >= 1 + HELD_FOR_TRUSTED
+
+
+def urgency(suspicion: float, entities: int, tally: Tally | None = None) -> float:
+    """How much is at stake in checking a worker who has `entities` collected; zero if it is not worth a task.
+
+    With a `tally`, it is for that one of their entities.
+    """
+    at_stake = suspicion * entities
+    if at_stake < WORTH_A_CHECK:
+        return 0.0
+    if tally is None:
+        return at_stake
+    if is_confirmed(tally) or is_rejected(tally) or sum(tally) >= MOST_CHECKS:
+        return 0.0
+    return at_stake / (1 + sum(tally))
