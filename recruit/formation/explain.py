@@ -1,0 +1,103 @@
+"""A method's choice of people, turned into a crowd with its reasons."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from recruit.arrays import Array, locate
+from recruit.formation.results import Crowd, Expansion, Member, Phrase, Subtopic
+from recruit.formation.scope import Scope
+from recruit.formation.scoring import PostScores
+
+POSTS_SHOWN = 3
+POSTS_READ = 20
+CONCEPTS_SHOWN = 8
+
+
+class Label(NamedTuple):
+    key: str
+    name: str
+    phrases: list[str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a method decided. Rows of `scores` and `strengths` go with `people`."""
+
+    people: Array
+    scores: Array
+    phrases: list[Phrase]
+    expansions: list[Expansion]
+    terms: dict[int, str]  # The phrases that were looked for, by key.
+    posts: PostScores  # The matching posts of these people, at least.
+    subtopics: list[Label]
+    weights: Array
+    strengths: Array  # A column per subtopic, where the strongest candidate has 1.
+
+
+def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Crowd:
+    coverage = np.minimum(choice.strengths.sum(axis=0), 1)
+    subtopics: list[Subtopic] = [
+        {"key": key, "name": name, "phrases": phrases, "weight": _short(weight), "coverage": _short(covered)}
+        for (key, name, phrases), weight, covered in zip(
+            choice.subtopics, choice.weights, coverage, strict=True
+        )
+    ]
+    return {
+        "query": query,
+        "method": method,
+        "phrases": choice.phrases,
+        "expansions": choice.expansions,
+        "subtopics": subtopics,
+        "members": _members(scope, choice),
+        "shortfall": scope.shortfall(len(choice.people), k),
+    }
+
+
+def _members(scope: Scope, choice: Choice) -> list[Member]:
+    index = scope.index
+    theirs = choice.posts.by(index, choice.people)
+    theirs = theirs.where(theirs.best_first(index))
+    authors = index.authors[theirs.posts]
+    rows = [np.flatnonzero(authors == person) for person in choice.people]
+    read = np.concatenate([np.empty(0, np.int64), *(row[:POSTS_READ] for row in rows)])
+    ids = index.take("post_ids", theirs.posts)
+
+    owners, keys, _ = index.contents(theirs.posts[read])
+    hits, _ = locate(np.sort(np.fromiter(choice.terms, np.uint64)), keys)
+    matched: dict[int, list[str]] = {place: [] for place in read.tolist()}
+    for place, key in zip(read[owners[hits]].tolist(), keys[hits].tolist(), strict=True):
+        matched[place].append(choice.terms[key])
+
+    members: list[Member] = []
+    for seat, (source, author) in enumerate(index.names(choice.people)):
+        best = rows[seat][:POSTS_READ].tolist()
+        concepts = Counter(phrase for place in best for phrase in sorted(matched[place]))
+        strengths = sorted(zip(choice.strengths[seat], choice.subtopics, strict=True), reverse=True)
+        members.append(
+            {
+                "person_id": int(index.person_ids[choice.people[seat]]),
+                "source": source,
+                "author": author,
+                "score": _short(choice.scores[seat]),
+                "pinned": seat < len(scope.pinned),
+                "matching_posts": len(rows[seat]),
+                "subtopics": [
+                    {"key": label.key, "name": label.name, "strength": _short(strength)}
+                    for strength, label in strengths
+                    if strength > 0
+                ],
+                "concepts": [{"name": name, "posts": n} for name, n in concepts.most_common(CONCEPTS_SHOWN)],
+                "posts": [
+                    {"id": int(ids[at]), "score": _short(theirs.scores[at]), "phrases": sorted(matched[at])}
+                    for at in best[:POSTS_SHOWN]
+                ],
+            }
+        )
+    return members
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.4g}")

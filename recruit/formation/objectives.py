@@ -1,0 +1,67 @@
+"""What a crowd is worth. An objective reports marginal gains and accepts picks; it does not search."""
+
+from typing import Protocol
+
+import numpy as np
+
+from recruit.arrays import Array
+
+
+class Objective(Protocol):
+    def __len__(self) -> int:
+        """The number of candidates."""
+
+    def gains(self, candidates: Array | slice) -> Array:
+        """What each of these candidates would add to the picks so far."""
+
+    def add(self, candidate: int) -> None: ...
+
+
+class ConcaveCoverage:
+    """The weighted sum, over subtopics, of the square root of the crowd's evidence on each.
+
+    A concave function of a sum is monotone and submodular, and so is a weighted sum of those, so greedy
+    comes within 1 - 1/e of the best crowd. `evidence` has a row per candidate and a column per subtopic.
+    `merit` is what each candidate is worth whoever else is chosen, which keeps both properties.
+    """
+
+    def __init__(self, evidence: Array, weights: Array, merit: Array | None = None) -> None:
+        self.evidence, self.weights, self.merit = evidence, weights, merit
+        self.covered = np.zeros(len(weights))
+
+    def __len__(self) -> int:
+        return len(self.evidence)
+
+    def gains(self, candidates: Array | slice) -> Array:
+        rises = self.evidence[candidates] + self.covered
+        np.sqrt(rises, out=rises)
+        rises -= np.sqrt(self.covered)
+        # Unlike a matrix product, einsum gives a row the same sum whichever rows it comes with.
+        gains: Array = np.einsum("ij,j->i", rises, self.weights)
+        return gains if self.merit is None else gains + self.merit[candidates]
+
+    def add(self, candidate: int) -> None:
+        self.covered += self.evidence[candidate]
+
+
+class SimilarityTimesDiversity:
+    """PIN's utility (equations 3 to 5), with g as the number of the query's types that the crowd covers.
+
+    `shares` holds p(z, t), a row per candidate, and `weights` p(z, q). A candidate's gain never rises, but it
+    depends on the order of picks, so no approximation guarantee follows.
+    """
+
+    def __init__(self, similarity: Array, shares: Array, weights: Array) -> None:
+        self.utility = similarity * np.einsum("ij,j->i", shares, weights)
+        self.types = shares > 0
+        self.uncovered = np.ones(len(weights), bool)
+
+    def __len__(self) -> int:
+        return len(self.utility)
+
+    def gains(self, candidates: Array | slice) -> Array:
+        gains: Array = self.utility[candidates] * (self.types[candidates] & self.uncovered).sum(axis=1)
+        return gains
+
+    def add(self, candidate: int) -> None:
+        self.uncovered &= ~self.types[candidate]

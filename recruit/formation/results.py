@@ -1,0 +1,69 @@
+"""What forming a crowd returns: plain data that can be stored as JSON."""
+
+from typing import Literal, TypedDict
+
+
+class Sense(TypedDict):
+    key: str
+    name: str
+    gloss: str
+
+
+class Phrase(TypedDict):
+    text: str
+    posts: int  # How many posts in the pool have it.
+    sense: str | None  # The key of the chosen sense, or None if the phrase is taken as the pool uses it.
+    senses: list[Sense]  # Every sense on offer, the likeliest first.
+
+
+class Expansion(TypedDict):
+    phrase: str
+    weight: float  # The strongest has 1.
+    origin: Literal["graph", "pool"]
+
+
+class Subtopic(TypedDict):
+    key: str
+    name: str
+    phrases: list[str]
+    weight: float  # The weights add up to 1.
+    coverage: float  # 0 to 1: the crowd's evidence, against the best that one candidate has.
+
+
+class Strength(TypedDict):
+    key: str
+    name: str
+    strength: float  # 0 to 1, against the strongest candidate on this subtopic.
+
+
+class MatchedConcept(TypedDict):
+    name: str
+    posts: int
+
+
+class MatchedPost(TypedDict):
+    id: int
+    score: float
+    phrases: list[str]  # For `recruit.linking.find_spans`.
+
+
+class Member(TypedDict):
+    person_id: int
+    source: str
+    author: str
+    score: float  # On the method's own scale.
+    pinned: bool
+    matching_posts: int
+    subtopics: list[Strength]  # This and the next two lists have the strongest first.
+    concepts: list[MatchedConcept]
+    posts: list[MatchedPost]
+
+
+class Crowd(TypedDict):
+    query: str
+    method: str
+    phrases: list[Phrase]
+    expansions: list[Expansion]
+    subtopics: list[Subtopic]
+    members: list[Member]  # Pinned people first, then in the order chosen.
+    shortfall: str | None  # Why there are fewer members than were asked for.

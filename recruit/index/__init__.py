@@ -1,0 +1,34 @@
+"""The index: immutable, memory-mapped segments, read together as one pool.
+
+    write_segment(folder, [Post(id, person_id, source, author, text, time), ...], linker)
+    index = Index([folder, ...], linker)   # keep it while the manifest stands; threads can share it
+    profile(index, person_id)              # {"concepts": [{key, name, gloss, weight}], "types": [...]}
+    frequent_phrases(index, limit)         # ["farm bill", ...], those that the graphs lack first
+
+`write_segment` needs no other segment, so processes can build in parallel. Its folder appears whole or not
+at all, and one that exists is left as it is. A crash can leave a scratch folder beside it, named
+`.<folder name>-*`. Queries pay a little for each segment: aim for SEGMENT_POSTS posts in each. Times are
+aware datetimes or None. A post belongs in one segment only, and a person has one id in all of them.
+
+`Index` raises DamagedError, whose `folder` names the segment, if one is missing, altered or in another
+language. Nothing derived from posts is written anywhere but in their segment. Segments written with other
+graphs still open, but lack the new graphs' longer aliases until they are written again.
+"""
+
+from recruit.arrays import DamagedError
+from recruit.index.pool import Index
+from recruit.index.segment import Post, write_segment
+from recruit.index.summaries import Profile, frequent_phrases, profile
+
+SEGMENT_POSTS = 100_000
+
+__all__ = [
+    "SEGMENT_POSTS",
+    "DamagedError",
+    "Index",
+    "Post",
+    "Profile",
+    "frequent_phrases",
+    "profile",
+    "write_segment",
+]

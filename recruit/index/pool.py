@@ -1,0 +1,135 @@
+"""A pool's segments seen as one index. Whatever depends on the whole pool is worked out here, in memory."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from recruit import arrays
+from recruit.arrays import Array, DamagedError, Ragged, locate, offsets
+from recruit.index.segment import Post, Segment, build_segment
+from recruit.linking import Linker
+
+
+class Postings(NamedTuple):
+    """One entry for each post that has a phrase. A post's entries keep the order of the phrases."""
+
+    phrases: Array  # Places among the keys asked for.
+    posts: Array
+    counts: Array
+
+
+class Index:
+    """Posts and people are numbered from 0. The numbers depend on the segments, so no result may."""
+
+    def __init__(self, folders: Iterable[Path], linker: Linker) -> None:
+        self.linker = linker
+        self.segments = []
+        for folder in folders:
+            self.segments.append(Segment(**arrays.load(folder)))
+            if self.segments[-1].language != linker.language.code:
+                raise DamagedError(folder)
+        self.segments = self.segments or [build_segment(list[Post](), linker)]
+        self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
+        self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
+        self.post_count = int(self._post_bounds[-1])
+        self.person_ids, self._name_of, person_of = np.unique(
+            self.column("person_ids"), return_index=True, return_inverse=True
+        )
+        starts = zip(self._name_bounds, self.segments, strict=False)
+        self.authors = np.concatenate([person_of[start:][segment.people] for start, segment in starts])
+
+    def column(self, name: str) -> Array:
+        """One of the segments' fields, for the whole pool."""
+        return np.concatenate([getattr(segment, name) for segment in self.segments])
+
+    def take(self, name: str, posts: Array) -> Array:
+        """One of the segments' fields, for some posts."""
+        sample = getattr(self.segments[0], name)
+        values = np.empty((len(posts), *sample.shape[1:]), sample.dtype)
+        for segment, places, local in self._by_segment(posts):
+            values[places] = getattr(segment, name)[local]
+        return values
+
+    @cached_property
+    def times(self) -> Array:
+        return self.column("times")
+
+    @cached_property
+    def person_hashes(self) -> Array:
+        return self.column("person_hashes")[self._name_of]
+
+    @cached_property
+    def activity(self) -> Array:
+        """How many posts each person has."""
+        return np.bincount(self.authors, minlength=len(self.person_ids))
+
+    @cached_property
+    def relative_lengths(self) -> Array:
+        lengths = self.column("lengths")
+        return (lengths * (len(lengths) / max(int(lengths.sum()), 1))).astype(np.float32)
+
+    @cached_property
+    def link_totals(self) -> Array:
+        return np.bincount(self.authors, self.column("link_totals"))
+
+    def people(self, ids: Iterable[int]) -> Array:
+        """The numbers of those of these people who have posts here, in the order given."""
+        return locate(self.person_ids, np.fromiter(ids, np.int64))[1]
+
+    def names(self, people: Array) -> list[tuple[str, str]]:
+        """Each person's source and author id."""
+        rows = self._name_of[people]
+        segments = self._name_bounds.searchsorted(rows, "right") - 1
+        places = zip(segments.tolist(), (rows - self._name_bounds[segments]).tolist(), strict=True)
+        return [self.segments[segment].person_names.text(row).partition("\0")[::2] for segment, row in places]
+
+    def frequencies(self, keys: Array) -> Array:
+        """How many posts have each phrase."""
+        totals = np.zeros(len(keys), np.int64)
+        for segment in self.segments:
+            found, rows = locate(segment.keys, keys)
+            totals[found] += segment.postings.bounds[rows + 1] - segment.postings.bounds[rows]
+        return totals
+
+    def postings(self, keys: Array) -> Postings:
+        parts = []
+        for start, segment in zip(self._post_bounds, self.segments, strict=False):
+            found, rows = locate(segment.keys, keys)
+            places, sizes = segment.postings.places(rows)
+            parts.append(
+                (np.repeat(found, sizes), segment.postings.values[places] + start, segment.counts[places])
+            )
+        return Postings(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def contents(self, posts: Array) -> tuple[Array, Array, Array]:
+        """Every phrase of these posts: the post's place among them, and the phrase's key and width."""
+        parts = [(np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint8))]
+        for segment, places, local in self._by_segment(posts):
+            cells, sizes = segment.contents.places(local)
+            phrases = segment.contents.values[cells]
+            parts.append((np.repeat(places, sizes), segment.keys[phrases], segment.widths[phrases]))
+        owners, keys, widths = map(np.concatenate, zip(*parts, strict=True))
+        return owners, keys, widths
+
+    def spell(self, keys: Array) -> list[str]:
+        """How each phrase is most often written in the pool, or "" if it never is."""
+        tallies = [Counter[str]() for _ in keys]
+        for segment in self.segments:
+            found, rows = locate(segment.keys, keys)
+            spellings, sizes = Ragged(segment.spelling_bounds, segment.spelling_counts).places(rows)
+            counts = segment.spelling_counts[spellings].tolist()
+            for phrase, spelling, count in zip(np.repeat(found, sizes), spellings, counts, strict=True):
+                tallies[phrase][" ".join(map(segment.words.text, segment.spellings.row(spelling)))] += count
+        return [max(tally, key=lambda text: (tally[text], text), default="") for tally in tallies]
+
+    def _by_segment(self, posts: Array) -> Iterator[tuple[Segment, Array, Array]]:
+        """Each segment with some of the posts, their places among the posts, and their numbers in it."""
+        order = np.argsort(posts, kind="stable")
+        cuts = posts[order].searchsorted(self._post_bounds)
+        for number in np.flatnonzero(np.diff(cuts)):
+            places = order[cuts[number] : cuts[number + 1]]
+            yield self.segments[number], places, posts[places] - self._post_bounds[number]

@@ -1,0 +1,136 @@
+"""A segment: facts about one batch of posts, which no other batch can change."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from recruit import arrays
+from recruit.arrays import Array, Ragged, offsets
+from recruit.linking import Linker, Links
+from recruit.linking.words import stable_hash
+
+SKETCH_SIZE = 16
+MOST_REPEATS = 255
+
+
+class Post(NamedTuple):
+    id: int
+    person_id: int
+    source: str
+    author: str
+    text: str
+    time: datetime | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    language: str
+    # By person:
+    person_ids: Array
+    person_names: Ragged  # Source and author id, with a NUL between them.
+    person_hashes: Array
+    # By post:
+    post_ids: Array
+    people: Array
+    times: Array  # Seconds since 1970, or NaN.
+    lengths: Array  # Content words.
+    stop_words: Array
+    distinct_words: Array
+    link_totals: Array  # Uses of phrases that a graph knows.
+    fingerprints: Array  # Equal for posts with the same phrases.
+    sketches: Array  # A one-permutation MinHash of the post's words, with 0 for an empty bin.
+    contents: Ragged  # The post's phrases.
+    # By phrase:
+    keys: Array  # Sorted.
+    widths: Array  # In words.
+    postings: Ragged  # The phrase's posts.
+    counts: Array  # How often it occurs in each of them.
+    spelling_bounds: Array
+    # By spelling:
+    spellings: Ragged
+    spelling_counts: Array
+    words: Ragged
+
+
+def write_segment(folder: Path, posts: Iterable[Post], linker: Linker) -> None:
+    """Link the posts and write them as a new folder, which appears whole or not at all."""
+    arrays.save(folder, vars(build_segment(list(posts), linker)))
+
+
+def build_segment(posts: list[Post], linker: Linker) -> Segment:
+    from scipy.sparse import coo_array
+
+    links = linker.link([post.text for post in posts])
+    spelling_counts = np.bincount(links.spelling_of, minlength=len(links.keys))
+    used = np.flatnonzero(spelling_counts)
+    used = used[np.argsort(links.keys[used])]
+    keys, first, sizes = _runs(links.keys[used])
+    phrase_of = np.zeros(len(links.keys), np.int32)
+    phrase_of[used] = np.repeat(np.arange(len(keys)), sizes)
+    widths = np.diff(links.spellings.bounds)[used[first]].astype(np.uint8)
+
+    cells = (links.text_of, phrase_of[links.spelling_of])
+    by_phrase = coo_array((np.ones(len(links.text_of), np.int32), cells), (len(posts), len(keys))).tocsc()
+    by_post = by_phrase.tocsr()
+    contents = Ragged(by_post.indptr, by_post.indices)
+
+    person_ids, examples, people = np.unique(
+        np.array([post.person_id for post in posts], np.int64), return_index=True, return_inverse=True
+    )
+    names = [f"{posts[example].source}\0{posts[example].author}" for example in examples.tolist()]
+    return Segment(
+        language=linker.language.code,
+        person_ids=person_ids,
+        person_names=Ragged.of_texts(names),
+        person_hashes=np.fromiter(map(stable_hash, names), np.uint64, len(names)),
+        post_ids=np.array([post.id for post in posts], np.int64),
+        people=people.astype(np.int32),
+        times=np.array([post.time.timestamp() if post.time else np.nan for post in posts]),
+        lengths=links.content_words.astype(np.int32),
+        stop_words=links.stop_words,
+        distinct_words=_row_sums(contents, (widths == 1)[contents.values], np.int32),
+        link_totals=_row_sums(
+            contents, by_post.data * links.in_graph[used[first]][contents.values], np.int32
+        ),
+        fingerprints=_row_sums(contents, keys[contents.values], np.uint64),
+        sketches=_sketches(links, len(posts)),
+        contents=contents,
+        keys=keys,
+        widths=widths,
+        postings=Ragged(by_phrase.indptr, by_phrase.indices),
+        counts=np.minimum(by_phrase.data, MOST_REPEATS).astype(np.uint8),
+        spelling_bounds=offsets(sizes).astype(np.int32),
+        spellings=links.spellings.take(used),
+        spelling_counts=spelling_counts[used].astype(np.int32),
+        words=Ragged.of_texts(links.words),
+    )
+
+
+def _runs(ordered: Array) -> tuple[Array, Array, Array]:
+    """A sorted array's distinct values, where each first stands, and how many of it there are."""
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    first = np.flatnonzero(is_first)
+    return ordered[first], first, np.diff(first, append=len(ordered))
+
+
+def _row_sums(rows: Ragged, values: Array, dtype: type) -> Array:
+    sums = np.zeros(len(rows), dtype)
+    filled = np.diff(rows.bounds) > 0
+    sums[filled] = np.add.reduceat(values, rows.bounds[:-1][filled], dtype=dtype)
+    return sums
+
+
+def _sketches(links: Links, posts: int) -> Array:
+    word_keys = links.keys[: len(links.words)]
+    bins = (word_keys % np.uint64(SKETCH_SIZE)).astype(np.int64)
+    ranks = (word_keys >> np.uint64(48)).astype(np.uint16) | 1
+    single = links.spelling_of < len(links.words)
+    words = links.spelling_of[single]
+    sketches = np.zeros(posts * SKETCH_SIZE, np.uint16)
+    np.maximum.at(sketches, links.text_of[single] * np.int64(SKETCH_SIZE) + bins[words], ranks[words])
+    return sketches.reshape(posts, SKETCH_SIZE)

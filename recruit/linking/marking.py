@@ -1,0 +1,38 @@
+"""Where given phrases stand in a text, for marking evidence."""
+
+import re
+from collections.abc import Iterable
+
+from recruit.linking.linker import Linker
+from recruit.linking.words import BREAK, LONGEST_PHRASE, phrase_key
+
+
+def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[int, int]]:
+    """The (start, end) of each phrase in any inflection or case, in order, with overlaps merged."""
+    language = linker.language
+    wanted = {language.key(phrase) for phrase in phrases}
+    words, places = [], []
+    for chunk in re.finditer(r"\S+", text):
+        cursor = chunk.start()
+        for word in language.split(chunk[0]):
+            start = text.find(word, cursor, chunk.end())
+            words.append(word)
+            # A whole hashtag, or a word that was normalised, is not found ahead: its chunk stands for it.
+            places.append((start, start + len(word)) if start >= 0 else chunk.span())
+            cursor = places[-1][1]
+    keys = language.keys(words).tolist()
+
+    found = []
+    for first in range(len(words)):
+        for last in range(first, min(first + LONGEST_PHRASE, len(words))):
+            if words[last] == BREAK:
+                break
+            if phrase_key(keys[first : last + 1]) in wanted:
+                found.append((places[first][0], places[last][1]))
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(found):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans

@@ -1,0 +1,149 @@
+"""Text to words in one language, and the stable keys of words and phrases."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import Stemmer
+
+from muster.errors import MusterError
+from recruit import arrays
+from recruit.arrays import Array
+
+BREAK = ""
+KEY_MULTIPLIER = 0x9E3779B97F4A7C15
+LONGEST_PHRASE = 6
+LONGEST_WORD = 40
+LONGEST_CHUNK = 200
+OPENERS = "\"'([“‘*¿¡«"
+CLOSERS = "\"')]”’*.,:;!?…»"
+NOT_WORDS = re.compile(r"(?:https?://|www\.)\S*|[\w.+-]*@[\w.@-]+", re.IGNORECASE)
+HASHTAG = re.compile(r"(?<!\w)#(\w+)")
+# A word keeps the marks that spell it (covid-19, node.js, C++, AT&T) and any combining characters.
+WORD = re.compile(r"['’]?\w(?:[\w\u0300-\u1dff]|[-.'’&](?=\w))*(?:\+\+|['’]$)?")
+SHARP_NOTE = re.compile(r"\W*([A-Ga-g]#)\W*")
+
+
+class Kind(IntEnum):
+    BREAK = 0
+    STOP = 1
+    NUMBER = 2
+    CONTENT = 3
+
+
+def stable_hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
+
+
+def phrase_key(word_keys: Iterable[int]) -> int:
+    key = 0
+    for word_key in word_keys:
+        key = (key * KEY_MULTIPLIER + word_key) % 2**64
+    return key
+
+
+def split_hashtag(tag: str) -> list[str]:
+    """The words of a tag, by its capitals, digits and underscores."""
+    shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "_" if c == "_" else "a" for c in tag)
+    return [tag[part.start() : part.end()] for part in re.finditer(r"A+(?!a)|A?a+|0+", shape)]
+
+
+class Language:
+    """spaCy's tokenizer and stop words, and Snowball's stemmer where there is one.
+
+    Plain words need only spaCy's word lists. With those kept in `cache`, most queries never import spaCy.
+    """
+
+    def __init__(self, code: str, cache: Path | None = None) -> None:
+        if not re.fullmatch("[a-z]{2,3}", code):
+            raise MusterError(f"“{code}” is not a language code such as en, es or de.", field="language")
+        self.code = code
+        self._tokenize = lru_cache(maxsize=2**17)(self._tokenize_afresh)
+        name = f"words-{code}-{version('spacy')}"
+        lists = arrays.cached(cache / name, self._word_lists) if cache else self._word_lists()
+        self._stop_words = frozenset(lists["stop_words"])
+        self._exceptions = frozenset(lists["exceptions"])
+        self._spaced = lists["spaced"]
+
+    def split(self, chunk: str) -> Sequence[str]:
+        """The words in a run of text without spaces, with BREAK wherever a phrase cannot continue."""
+        opened = chunk.lstrip(OPENERS)
+        word = opened.rstrip(CLOSERS)
+        if word.isalpha() and self._spaced and word not in self._exceptions and len(word) <= LONGEST_WORD:
+            return (BREAK,) * (opened != chunk) + (word,) + (BREAK,) * (word != opened)
+        if chunk.startswith(("https://", "http://", "@")) or (self._spaced and len(chunk) > LONGEST_CHUNK):
+            return (BREAK,)
+        return self._tokenize(chunk)
+
+    def words(self, text: str) -> list[str]:
+        return [word for chunk in text.split() for word in self.split(chunk)]
+
+    def keys(self, words: Sequence[str]) -> Array:
+        """A key for each word, shared by its inflections and letter cases."""
+        stems = [unicodedata.normalize("NFKC", word).lower() for word in words]
+        with suppress(KeyError):
+            # A stemmer is not safe to share between threads, and costs nothing to make.
+            stems = Stemmer.Stemmer(self.code, 0).stemWords(stems)
+        return np.fromiter(map(stable_hash, stems), np.uint64, len(stems))
+
+    def key(self, phrase: str) -> int:
+        return phrase_key(self.keys([word for word in self.words(phrase) if word]).tolist())
+
+    def kind(self, word: str) -> Kind:
+        if word == BREAK:
+            return Kind.BREAK
+        if word.lower() in self._stop_words:
+            return Kind.STOP
+        return Kind.CONTENT if word.isalpha() or any(map(str.isalpha, word)) else Kind.NUMBER
+
+    def _tokenize_afresh(self, chunk: str) -> tuple[str, ...]:
+        if sharp := SHARP_NOTE.fullmatch(chunk):
+            return (sharp[1], BREAK)
+        chunk = NOT_WORDS.sub("|", unicodedata.normalize("NFC", html.unescape(chunk)))
+        words: list[str] = []
+        for position, piece in enumerate(HASHTAG.split(chunk.encode(errors="replace").decode())):
+            if position % 2:
+                parts = split_hashtag(piece)
+                # The whole tag is a word as well, or #YouTube would be lost to "youtube".
+                words += parts if len(parts) == 1 else [*parts, BREAK, piece, BREAK]
+            elif piece:
+                for token in self._spacy.tokenizer(piece):
+                    if token.text != "-" or piece == "-":
+                        words += _words_of_token(token.text)
+        return tuple(word if len(word) <= LONGEST_WORD else BREAK for word in words)
+
+    @cached_property
+    def _spacy(self) -> Any:
+        import spacy
+
+        try:
+            nlp = spacy.blank(self.code)
+        except ImportError as error:
+            message = f"spaCy has no tokenizer installed for the language “{self.code}”."
+            raise MusterError(message, field="language") from error
+        # Only the tokens' text is read, and working out their other attributes is most of spaCy's time.
+        nlp.vocab.lex_attr_getters = {}
+        return nlp
+
+    def _word_lists(self) -> dict[str, Any]:
+        rules = getattr(self._spacy.tokenizer, "rules", None)
+        return {
+            "stop_words": sorted(self._spacy.Defaults.stop_words),
+            "exceptions": [rule for rule, tokens in (rules or {}).items() if len(tokens) > 1],
+            "spaced": rules is not None,
+        }
+
+
+def _words_of_token(token: str) -> list[str]:
+    """A token without the emoji and punctuation that the tokenizer left on it."""
+    words = WORD.findall(token)
+    return [token] if words == [token] else [*words, BREAK]
