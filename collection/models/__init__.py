@@ -1,0 +1,22 @@
+from collection.models.campaigns import Campaign, Value
+from collection.models.entities import Answer, Block, Entity, Review
+from collection.models.ledger import LedgerEntry, Payment, Payout
+from collection.models.messages import Batch, Message
+from collection.models.workers import Consent, Task, Worker
+
+__all__ = [
+    "Answer",
+    "Batch",
+    "Block",
+    "Campaign",
+    "Consent",
+    "Entity",
+    "LedgerEntry",
+    "Message",
+    "Payment",
+    "Payout",
+    "Review",
+    "Task",
+    "Value",
+    "Worker",
+]

@@ -1,0 +1,95 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from collection.models.money import MONEY, ZERO
+from muster.web.addresses import site_url
+from muster.workspaces.models import Workspace
+from recruit.models import Crowd
+
+LONGEST_VALUE = 100
+SMALLEST_AUTOMATIC_CAP = 20
+
+
+class Campaign(models.Model):
+    """Whatever changes a campaign's workers, tasks, entities or money holds this row's lock."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        PAUSED = "paused"
+        COMPLETE = "complete"
+        CLOSED = "closed"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="campaigns")
+    crowd = models.ForeignKey(Crowd, models.SET_NULL, null=True, blank=True, related_name="campaigns")
+    title = models.CharField(max_length=200)
+    noun = models.CharField(max_length=200, help_text="What to name, such as “a film”.")
+    attribute = models.CharField(max_length=100)
+    instructions = models.TextField(blank=True)
+    extra_fields = models.JSONField(default=list, blank=True)
+    size = models.PositiveIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+
+    policy = models.CharField(max_length=20, default="steer")
+    estimator = models.CharField(max_length=20, default="pooled")
+    selector = models.CharField(max_length=20, default="relaxed")
+    check_share = models.FloatField(default=0.3, help_text="The most checks to ask for, per entity.")
+    cap = models.PositiveIntegerField(null=True, blank=True)
+
+    currency = models.CharField(max_length=3, default="USD")
+    reward = models.DecimalField(**MONEY, default=ZERO)
+    check_reward = models.DecimalField(**MONEY, default=ZERO)
+    budget = models.DecimalField(**MONEY, null=True, blank=True)
+    spent = models.DecimalField(**MONEY, default=ZERO, help_text="The sum of the ledger.")
+
+    open_token = models.CharField(max_length=50, blank=True, db_index=True)
+    open_places = models.PositiveIntegerField(default=100)
+    prolific_code = models.CharField(max_length=50, blank=True)
+
+    has_qualification = models.BooleanField(default=False)
+    checks_given = models.PositiveIntegerField(default=0)
+    plan = models.JSONField(default=dict, blank=True)
+    planned_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection:campaign", args=[self.workspace.slug, self.pk])
+
+    @property
+    def worker_cap(self) -> int:
+        """How many entities one worker may add. Unless it is set, nobody writes most of a long list."""
+        return self.cap or max(self.size // 2, SMALLEST_AUTOMATIC_CAP)
+
+    @property
+    def pays(self) -> bool:
+        return bool(self.reward or self.check_reward or self.spent)
+
+    @property
+    def open_link(self) -> str:
+        return site_url(reverse("worker:join", args=[self.open_token])) if self.open_token else ""
+
+
+class Value(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="values")
+    name = models.CharField(max_length=LONGEST_VALUE)
+    position = models.PositiveIntegerField()
+    weight = models.FloatField()
+    quota = models.PositiveIntegerField()
+    keywords = models.TextField(blank=True, help_text="Words that help to find people who know this value.")
+    collected = models.PositiveIntegerField(default=0)
+    dry = models.BooleanField(default=False)
+    common_names = models.JSONField(default=list, blank=True, help_text="The most given, with their counts.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="one_value_of_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def room(self) -> int:
+        return max(self.quota - self.collected, 0)

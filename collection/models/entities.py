@@ -1,0 +1,110 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from collection.models.campaigns import Campaign, Value
+from collection.models.money import MONEY, ZERO
+from collection.models.workers import Task, Worker
+
+LONGEST_NAME = 300
+
+
+class Entity(models.Model):
+    """A real thing. Each other spelling of it keeps a row of its own, so that any merge can be undone."""
+
+    class State(models.TextChoices):
+        COLLECTED = "collected"
+        SPARE = "spare"
+        KNOWN = "known", "Already had"
+        MERGED = "merged"
+        FLAGGED = "flagged", "Failed checks"
+        WITHDRAWN = "withdrawn"
+        REJECTED = "rejected"
+
+    ACCEPTED = (State.COLLECTED, State.SPARE)
+    STANDING = (*ACCEPTED, State.KNOWN)
+    REMOVED = (State.FLAGGED, State.WITHDRAWN, State.REJECTED)
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entities", db_index=False)
+    name = models.CharField(max_length=LONGEST_NAME)
+    key = models.CharField(max_length=LONGEST_NAME)
+    value = models.ForeignKey(
+        Value, models.RESTRICT, null=True, blank=True, related_name="entities", db_index=False
+    )
+    overruled = models.BooleanField(default=False, help_text="The requester set the value, so votes do not.")
+    details = models.JSONField(default=dict, blank=True, help_text="The campaign's extra fields.")
+    state = models.CharField(max_length=10, choices=State)
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="spellings")
+    worker = models.ForeignKey(Worker, models.CASCADE, null=True, blank=True, related_name="entities")
+    mentions = models.PositiveIntegerField(default=1, help_text="Answers, under any of its spellings.")
+    in_qualification = models.BooleanField(default=False)
+    approved = models.BooleanField(
+        default=False, help_text="The requester vouches for it, whatever checks say."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "entities"
+        indexes = [
+            models.Index(fields=["campaign", "key"]),
+            models.Index(fields=["campaign", "state", "value"]),
+            models.Index(fields=["value", "-mentions", "id"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection:entity", args=[self.campaign.workspace.slug, self.campaign_id, self.pk])
+
+    @property
+    def root(self) -> "Entity":
+        return self.merged_into or self
+
+
+class Block(models.Model):
+    """One of an entity's blocking keys, through which names that are nearly the same find each other."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="blocks", db_index=False)
+    key = models.CharField(max_length=32)
+    entity = models.ForeignKey(Entity, models.CASCADE, related_name="blocks")
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "key", "entity"])]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Answer(models.Model):
+    class Outcome(models.TextChoices):
+        COLLECTED = "collected"
+        SPARE = "spare"
+        MENTION = "mention", "Repeat"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="answers")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="answers")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="answers")
+    entity = models.ForeignKey(Entity, models.CASCADE, related_name="answers")
+    name = models.CharField(max_length=LONGEST_NAME, help_text="As they typed it.")
+    value = models.ForeignKey(Value, models.RESTRICT, related_name="answers")
+    details = models.JSONField(default=dict, blank=True)
+    outcome = models.CharField(max_length=10, choices=Outcome, help_text="What it was when it arrived.")
+    counted = models.BooleanField(default=False, help_text="Towards the worker's cap and pay.")
+    credit = models.DecimalField(**MONEY, default=ZERO)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Review(models.Model):
+    """Two entities that may be one, until a person decides."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="reviews")
+    entity = models.ForeignKey(Entity, models.CASCADE, related_name="reviews")
+    other = models.ForeignKey(Entity, models.CASCADE, related_name="+")
+    reason = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.entity} or {self.other}"

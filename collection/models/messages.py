@@ -1,0 +1,58 @@
+from django.db import models
+from django.utils import timezone
+
+from collection.models.campaigns import Campaign
+from collection.models.workers import Worker
+from muster.jobs.models import Job
+
+
+class Batch(models.Model):
+    """Invitations or reminders that a requester confirmed together."""
+
+    class Channel(models.TextChoices):
+        EMAIL = "email", "E-mail"
+        MASTODON = "mastodon", "Mastodon direct post"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="batches")
+    channel = models.CharField(max_length=10, choices=Channel)
+    reminder = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
+    server = models.URLField(blank=True)
+    sealed_token = models.TextField(blank=True, editable=False)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"{'Reminders' if self.reminder else 'Invitations'} for {self.campaign}"
+
+
+class Message(models.Model):
+    """That a worker was written to. The address and the text are not kept, so an erasure leaves neither."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        UNCERTAIN = "uncertain", "May have been sent"
+        SENT = "sent"
+        FAILED = "failed", "Not sent"
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="messages")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="messages")
+    reminder = models.BooleanField()
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    error = models.TextField(blank=True)
+    tried_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["worker", "reminder"],
+                condition=~models.Q(state="failed"),
+                name="one_invitation_and_one_reminder",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Message {self.pk}"

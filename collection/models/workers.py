@@ -1,0 +1,137 @@
+import secrets
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from collection.models.campaigns import Campaign
+from collection.models.money import MONEY, ZERO
+from muster.web.addresses import site_url
+from recruit.models import Person
+from recruit.models.people import new_pseudonym
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Worker(models.Model):
+    class Origin(models.TextChoices):
+        POOL = "pool", "From the pool"
+        OPEN = "open", "Open link"
+        PROLIFIC = "prolific"
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        UNQUALIFIED = "unqualified", "Did not qualify"
+        PAUSED = "paused", "Paused by checks"
+        BLOCKED = "blocked"
+        LEFT = "left", "Opted out"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="workers")
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="workers")
+    pseudonym = models.CharField(max_length=16, default=new_pseudonym)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.POOL)
+    simulated = models.BooleanField(default=False)
+    prolific_id = models.CharField(max_length=64, blank=True)
+    arrival = models.CharField(max_length=64, blank=True, help_text="A keyed hash of where they joined from.")
+    token = models.CharField(max_length=50, unique=True, default=new_token)
+    stop_token = models.CharField(max_length=50, unique=True, default=new_token)
+    chosen_for = models.TextField(
+        blank=True, help_text="The subjects of their posts that earned their place."
+    )
+    affinities = models.JSONField(null=True, blank=True)
+
+    state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
+    consented = models.BooleanField(default=False)
+    qualified = models.BooleanField(default=False)
+    failed_tries = models.PositiveSmallIntegerField(default=0)
+    status = models.TextField(blank=True, help_text="What they were last asked, or why they wait.")
+    tally = models.JSONField(default=dict, blank=True)
+    recent_names = models.JSONField(default=list, blank=True)
+    contributed = models.PositiveIntegerField(default=0, help_text="Answers that counted towards their cap.")
+    unasked_spares = models.PositiveIntegerField(default=0)
+    earned = models.DecimalField(**MONEY, default=ZERO)
+    paid = models.DecimalField(**MONEY, default=ZERO)
+    seen_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "seen_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "person"], name="one_worker_a_person"),
+            models.UniqueConstraint(
+                fields=["campaign", "prolific_id"],
+                condition=~models.Q(prolific_id=""),
+                name="one_worker_an_id",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.person or self.prolific_id or self.alias)
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection:worker", args=[self.campaign.workspace.slug, self.campaign_id, self.pk])
+
+    @property
+    def alias(self) -> str:
+        """A name for records that outlive an erasure."""
+        return f"Worker {self.pseudonym[:8]}"
+
+    @property
+    def path(self) -> str:
+        return reverse("worker:page", args=[self.token])
+
+    @property
+    def link(self) -> str:
+        return site_url(self.path)
+
+    @property
+    def stop_path(self) -> str:
+        return reverse("worker:stop", args=[self.stop_token])
+
+
+class Consent(models.Model):
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="consents")
+    text = models.TextField(help_text="Exactly what they were shown.")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Consent of {self.worker.alias}"
+
+
+class Task(models.Model):
+    """A request to name an entity or, when `entity` is set, to check one."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        ANSWERED = "answered"
+        PASSED = "passed"
+        LAPSED = "lapsed"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="tasks")
+    values = models.JSONField(null=True, blank=True, help_text="Those asked for; null for any.")
+    avoid = models.JSONField(default=list, blank=True)
+    unlisted = models.FloatField(default=0)
+    entity = models.ForeignKey("Entity", models.CASCADE, null=True, blank=True, related_name="checks")
+    verdict = models.BooleanField(null=True, blank=True)
+    reward = models.DecimalField(**MONEY, help_text="Reserved while the task is open and has not expired.")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "state", "expires_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["worker"], condition=models.Q(state="open"), name="one_task_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Task {self.pk}"
+
+    @property
+    def live(self) -> bool:
+        return self.state == self.State.OPEN and self.expires_at > timezone.now()
