@@ -17,14 +17,14 @@ LIARS = 0.2
 ACTIVITY_SPREAD = 0.7  # Of the logarithm of how often a worker asks for a task.
 SIZES = ((10, 100), (20, 200), (10, 200), (20, 300), (20, 500), (50, 1000), (50, 500), (50, 200))
 
-Checker = Callable[[bool, random.Random], bool | None]
+Judge = Callable[[bool, random.Random], bool | None]
 
 
 def honest(right: bool, rng: random.Random) -> bool | None:
     return None if rng.random() < 0.5 else right == (rng.random() < 0.9)
 
 
-LYING_CHECKERS: dict[str, Checker] = {
+LYING_CHECKERS: dict[str, Judge] = {
     "guess": lambda right, rng: rng.random() < 0.5,
     "approve all": lambda right, rng: True,
     "reverse": lambda right, rng: honest(not right, rng),
@@ -76,9 +76,7 @@ def record(verdict: bool | None, checker: Worker, worker: Worker, entity: Entity
         worker.collected.remove(entity)
 
 
-def campaign(
-    crowd: int, size: int, lying_checker: Checker, seed: int, lie_rate: float = 1
-) -> dict[str, float]:
+def campaign(crowd: int, size: int, lying_checker: Judge, seed: int, lie_rate: float = 1) -> dict[str, float]:
     """Collect `size` entities, stopping the moment the last place fills."""
     rng = random.Random(seed)
     workers = [Worker(at < crowd * LIARS, rng.lognormvariate(0, ACTIVITY_SPREAD)) for at in range(crowd)]
@@ -87,7 +85,8 @@ def campaign(
     while (entities := sum(len(worker.collected) for worker in workers)) < size:
         active = [worker for worker in workers if not checking.is_paused(worker.suspicion)]
         [worker] = rng.choices(active, [worker.activity for worker in active])
-        if checking.may_check(worker.suspicion, checks, entities) and (check := next_check(worker, workers)):
+        checker = checking.Checker(worker.suspicion, len(worker.collected), len(worker.judged))
+        if checking.may_check(checker, checks, entities) and (check := next_check(worker, workers)):
             checks += 1
             record((lying_checker if worker.lies else honest)(check[1].right, rng), worker, *check)
         else:

@@ -3,7 +3,7 @@
 Keep a `Tally` of verdicts for each entity, and for each worker their `suspicion`, which starts at
 `NEWCOMER` and is worked out from the tallies of the entities that they gave.
 
-When a worker asks for a task and ``may_check(their suspicion, check tasks so far, entities collected)``:
+When a worker asks for a task and ``may_check(Checker(...), check tasks so far, entities collected)``:
 
 1. Rank the other unpaused workers by ``urgency(their suspicion, their collected entities)``. Leave out those
    on whom this checker has already said right or wrong, so that nobody can be paused on one person's word.
@@ -18,12 +18,13 @@ After a verdict, add it to the entity's tally and work out its contributor's `su
 Both reopen places. Rejected and withdrawn entities keep their tallies, which still count towards suspicion.
 """
 
-from collection.checking.scheduling import CHECK_SHARE, may_check, urgency
+from collection.checking.scheduling import CHECK_SHARE, Checker, may_check, urgency
 from collection.checking.verdicts import NEWCOMER, Tally, is_confirmed, is_paused, is_rejected, suspicion
 
 __all__ = [
     "CHECK_SHARE",
     "NEWCOMER",
+    "Checker",
     "Tally",
     "is_confirmed",
     "is_paused",

@@ -28,8 +28,8 @@ def blocking_keys(name: str) -> list[str]:
 
 
 def _features(title: Title) -> Iterator[str]:
-    text = title.text
-    yield f"sound {title.sound.replace('a', '')}"
+    text = title.text.removesuffix("s")
+    yield f"sound {title.sound.replace('a', '').removesuffix('s')}"
     yield f"letters {''.join(sorted(text))}"
     yield f"ends {text[:2]} {text[-2:]}"
     # One slip leaves the first or the second half whole. Two lengths of each allow for a change in length.

@@ -1,27 +1,14 @@
 """How alike two names are, by rules that hold for any kind of thing."""
 
 import re
-from os.path import commonprefix
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from collection.matching.names import Name, Title
+from collection.matching.slips import DOUBTFUL_DISTANCE, is_plural, is_safe_slip, spelling_distance
 from collection.matching.spelling import ARTICLES
 
-# The shortest word in which each slip is far likelier than another name: Iran and Iraq, Gambia and Zambia,
-# nitrate and nitrite are each one letter apart.
-SAFE_SWAP_OR_DOUBLE = 7
-SAFE_OMISSION = 8
-SAFE_WRONG_LETTER = 9
 SAFE_PLURAL_OF_PROPER_NAME = 12  # Alien and Aliens are two films.
-
-DOUBTFUL_DISTANCE = 0.2  # The share of a name's letters and sounds that may differ.
-MOST_EDITS = 4
-
-_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"))
 _YEAR = re.compile("(19|20)[0-9][0-9]")
-_SYLLABIC = re.compile("[\u2e80-\ud7ff\U00020000-\U0003ffff]")  # Han, kana and Hangul.
 
 
 class Likeness(NamedTuple):
@@ -49,7 +36,7 @@ def _with_asides(one: Name, other: Name) -> Likeness | None:
     if len(one.asides) < len(other.asides):
         one, other = other, one
     if other.asides and not any(
-        _spelling_distance(ours, theirs) <= DOUBTFUL_DISTANCE
+        spelling_distance(ours, theirs) <= DOUBTFUL_DISTANCE
         for ours in one.asides
         for theirs in (other.title, *other.asides)
     ):
@@ -66,7 +53,7 @@ def _with_asides(one: Name, other: Name) -> Likeness | None:
     found = _titles(one, other)
     if found:
         return found._replace(safe=False)
-    distance = min(_spelling_distance(aside, other.title) for aside in one.asides)
+    distance = min(spelling_distance(aside, other.title) for aside in one.asides)
     if distance <= DOUBTFUL_DISTANCE:
         return Likeness(False, distance, "One name is like what the other has in brackets")
     return None
@@ -86,12 +73,12 @@ def _titles(one: Name, other: Name) -> Likeness | None:
         return None
     if _is_lettered(short, long):
         return None
-    if _is_plural(short.text, long.text):
+    if is_plural(short.text, long.text):
         safe = one.lower_case or other.lower_case or len(short.text) >= SAFE_PLURAL_OF_PROPER_NAME
         return Likeness(safe, 0.02, "One name is the plural of the other")
-    distance = _spelling_distance(short, long)
+    distance = spelling_distance(short, long)
     if distance <= DOUBTFUL_DISTANCE:
-        return Likeness(_is_safe_slip(short, long), distance, "The names are spelled almost alike")
+        return Likeness(is_safe_slip(short, long), distance, "The names are spelled almost alike")
     if sorted(short.words) == sorted(long.words):
         return Likeness(False, 0.1, "The names have the same words in another order")
     same_year = one.year is not None and one.year == other.year
@@ -100,44 +87,12 @@ def _titles(one: Name, other: Name) -> Likeness | None:
     return None
 
 
-def _spelling_distance(one: Title, other: Title) -> float:
-    edits = OSA.distance(one.text, other.text)
-    if one.numbers != other.numbers or edits > MOST_EDITS:
-        return 1
-    length = max(len(one.text), len(other.text), 1)
-    return (edits + OSA.distance(one.sound, other.sound)) / 2 / length
-
-
 def _is_lettered(one: Title, other: Title) -> bool:
     """Vitamin A and Vitamin C are numbered by letter."""
     if not len(one.words) == len(other.words) > 1:
         return False
     differing = [pair for pair in zip(one.words, other.words, strict=True) if pair[0] != pair[1]]
     return all(len(ours) == len(theirs) == 1 for ours, theirs in differing)
-
-
-def _is_plural(singular: str, plural: str) -> bool:
-    if len(singular) < 3 or not singular[-1].isalpha():
-        return False
-    if plural == singular + "es":
-        return singular.endswith(("s", "x", "z", "ch", "sh", "o"))
-    return not plural.endswith("ss") and any(
-        plural.endswith(ending) and plural.removesuffix(ending) + stem == singular
-        for ending, stem in _PLURAL_ENDINGS
-    )
-
-
-def _is_safe_slip(short: Title, long: Title) -> bool:
-    """One slip of the fingers inside a long word. At either end it often makes a name: Daniel, Daniela."""
-    if len(short.words) != len(long.words) or OSA.distance(short.text, long.text) != 1:
-        return False
-    ours, theirs = next(pair for pair in zip(short.words, long.words, strict=True) if pair[0] != pair[1])
-    if ours[0] != theirs[0] or ours[-1] != theirs[-1] or _SYLLABIC.search(theirs) or not theirs.isalpha():
-        return False
-    if len(ours) == len(theirs):
-        return len(theirs) >= (SAFE_SWAP_OR_DOUBLE if sorted(ours) == sorted(theirs) else SAFE_WRONG_LETTER)
-    at = len(commonprefix([ours, theirs]))
-    return len(theirs) >= (SAFE_SWAP_OR_DOUBLE if theirs[at] == theirs[at - 1] else SAFE_OMISSION)
 
 
 def _is_shortened(short: Title, long: Title, same_year: bool) -> bool:
