@@ -2,7 +2,8 @@
 
 import csv
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from muster.errors import MusterError
 from muster.files import limits
@@ -11,10 +12,17 @@ SEPARATORS = ",\t;|"
 NO_SEPARATOR = "\x1f"
 
 Cells = tuple[int, list[str]]
-BadRow = Callable[[int, str], None]
 
 
-def delimited_rows(name: str, lines: Iterable[str], separator: str, on_bad_row: BadRow) -> Iterator[Cells]:
+class Fault(NamedTuple):
+    """Stands in for a row that cannot be split into its cells."""
+
+    cause: str
+
+
+def delimited_rows(
+    name: str, lines: Iterable[str], separator: str
+) -> Iterator[tuple[int, list[str] | Fault]]:
     """Each row's first line number and cells."""
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = iter(lines)
@@ -41,19 +49,16 @@ def delimited_rows(name: str, lines: Iterable[str], separator: str, on_bad_row: 
                 f"{name} is cut off: it ends inside a quoted cell that starts on line {number}. "
                 "Download or save it again."
             )
-        if cells := _reread(taken[0], separator):
-            yield number, cells
-        else:
-            on_bad_row(number, "a quotation mark is not closed")
+        yield number, _reread(taken[0], separator)
         returned.extendleft(reversed(taken[1:]))
         taken.clear()
         number += 1
 
 
-def _reread(line: str, separator: str) -> list[str]:
+def _reread(line: str, separator: str) -> list[str] | Fault:
     """The cells of a line that breaks the rules of quoting, if its meaning is plain all the same."""
     if separator in ("\t", NO_SEPARATOR):  # Such files are often written with no quoting at all.
         return line.rstrip("\r\n").split(separator)
     if line.count('"') % 2:
-        return []
+        return Fault("a quotation mark is not closed")
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -41,7 +41,7 @@ class Header:
 
 
 def name_key(name: str) -> str:
-    """ "Author ID", "author_id" and "authorId" are one name."""
+    """Makes one name of “Author ID”, “author_id” and “authorId”."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
@@ -86,10 +86,12 @@ class Wanted:
         if not filled:
             return MusterError(f"{name} is empty.")
         start = next(i for i, cells in enumerate(filled) if _filled(cells) >= width)
-        header, *preview = filled[start : start + 1 + PREVIEW_ROWS]
+        return self.missing(name, filled[start], filled[start + 1 :])
+
+    def missing(self, name: str, header: list[str], rows: list[list[str]]) -> ColumnsNotFoundError:
         found = {field: header[place] for field, place in self.positions(header).items()}
         missing = [field for field in self.required if field not in found]
-        return ColumnsNotFoundError(name, header, preview, missing, found)
+        return ColumnsNotFoundError(name, header, rows[:PREVIEW_ROWS], missing, found)
 
 
 def usual_width(rows: Sequence[Cells]) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from muster.errors import MusterError
 from muster.files.cells import unprotect
-from muster.files.delimited import NO_SEPARATOR, SEPARATORS, BadRow, Cells, delimited_rows
+from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, Fault, delimited_rows
 from muster.files.headers import Columns, ColumnsNotFoundError, Header, Wanted, usual_width
 from muster.files.streams import File, Meter, open_file
 from muster.files.text import text_lines
@@ -17,6 +17,8 @@ from muster.files.workbooks import open_sheets
 __all__ = ["ColumnsNotFoundError", "Row", "read_table", "table_rows"]
 
 HEAD_ROWS = 50
+
+Rows = Iterator[tuple[int, dict[str, str] | Fault]]
 
 
 class Row(NamedTuple):
@@ -35,11 +37,10 @@ def read_table(
     MusterError at a row that cannot be split into its cells.
     """
     with open_file(path) as file:
-
-        def refuse(line: int, fault: str) -> None:
-            raise MusterError(f"{file.name}, line {line}: {fault}.")
-
-        yield from table_rows(file, columns, required, chosen, on_bad_row=refuse)
+        for line, fields in table_rows(file, columns, required, chosen):
+            if isinstance(fields, Fault):
+                raise MusterError(f"{file.name}, line {line}: {fields.cause}.")
+            yield Row(line, dict.fromkeys(columns, "") | fields)
 
 
 def table_rows(
@@ -47,18 +48,14 @@ def table_rows(
     columns: Columns,
     required: Collection[str],
     chosen: Mapping[str, str] | None = None,
-    *,
-    on_bad_row: BadRow,
     meter: Meter | None = None,
-) -> Iterator[Row]:
-    """As `read_table`, but a bad row's line and fault go to `on_bad_row`, and reading goes on."""
-    wanted = Wanted(columns, required, chosen)
-    if file.is_workbook:
-        return _workbook_rows(file, wanted, columns, meter)
-    return _delimited_rows(file, wanted, columns, on_bad_row, meter)
+) -> Rows:
+    """As `read_table`, but a bad row is yielded as a Fault, and a field with no column is left out."""
+    read = _workbook_rows if file.is_workbook else _delimited_rows
+    return read(file, Wanted(columns, required, chosen), meter)
 
 
-def _workbook_rows(file: File, wanted: Wanted, columns: Columns, meter: Meter | None) -> Iterator[Row]:
+def _workbook_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
     """The rows of every sheet that has the columns, so that none is lost unnoticed."""
     with open_sheets(file, meter) as sheets:
         heads = [list(islice(sheet, HEAD_ROWS)) for sheet in sheets]
@@ -70,35 +67,27 @@ def _workbook_rows(file: File, wanted: Wanted, columns: Columns, meter: Meter | 
             raise wanted.not_found(file.name, widest)
         for header, head, sheet in zip(headers, heads, sheets, strict=True):
             for line, cells in chain(head, sheet) if header else ():
-                if header and line > header.line and (fields := _fields(cells, header, columns)):
-                    yield Row(line, fields)
+                if header and line > header.line and (fields := _fields(cells, header)):
+                    yield line, fields
 
 
-def _delimited_rows(
-    file: File, wanted: Wanted, columns: Columns, on_bad_row: BadRow, meter: Meter | None
-) -> Iterator[Row]:
+def _delimited_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
     lines = text_lines(file, meter)
     head = list(islice(lines, 2 * HEAD_ROWS))
     separator, header = _layout(file.name, head, wanted)
-
-    def report(line: int, fault: str) -> None:
-        if line > header.line:
-            on_bad_row(line, fault)
-
-    for line, cells in delimited_rows(file.name, chain(head, lines), separator, report):
+    for line, cells in delimited_rows(file.name, chain(head, lines), separator):
         if line <= header.line:
             continue
-        if len(cells) > header.width and "".join(cells[header.width :]).strip():
-            on_bad_row(
-                line,
-                f"there are {len(cells)} cells under {header.width} headings; "
-                f"put quotation marks around text that contains {separator!r}",
-            )
-        elif fields := _fields(cells, header, columns):
+        if isinstance(cells, Fault):
+            yield line, cells
+        elif len(cells) > header.width and "".join(cells[header.width :]).strip():
+            cause = f"there are {len(cells)} cells under {header.width} headings"
+            yield line, Fault(f"{cause}; put quotation marks around text that contains {separator!r}")
+        elif fields := _fields(cells, header):
             for field, text in fields.items():
                 if text[:1] == "'":
                     fields[field] = unprotect(text)
-            yield Row(line, fields)
+            yield line, fields
 
 
 def _layout(name: str, head: list[str], wanted: Wanted) -> tuple[str, Header]:
@@ -118,14 +107,14 @@ def _layout(name: str, head: list[str], wanted: Wanted) -> tuple[str, Header]:
 def _sample(head: list[str], separator: str) -> list[Cells]:
     rows: list[Cells] = []
     with suppress(MusterError):  # Faults are reported when the file is read in earnest.
-        rows.extend(islice(delimited_rows("", head, separator, lambda line, fault: None), HEAD_ROWS))
+        for line, cells in islice(delimited_rows("", head, separator), HEAD_ROWS):
+            if not isinstance(cells, Fault):
+                rows.append((line, cells))
     return rows
 
 
-def _fields(cells: list[str], header: Header, columns: Columns) -> dict[str, str] | None:
-    fields = dict.fromkeys(columns, "")
-    width = len(cells)
-    for field, place in header.positions.items():
-        if place < width:
-            fields[field] = cells[place].strip()
+def _fields(cells: list[str], header: Header) -> dict[str, str] | None:
+    if len(cells) < header.width:
+        cells += [""] * (header.width - len(cells))
+    fields = {field: cells[place].strip() for field, place in header.positions.items()}
     return fields if any(fields.values()) else None

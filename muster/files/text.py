@@ -17,7 +17,7 @@ from muster.files.streams import File, Meter, as_stream, open_file
 
 # Unicode, and what Excel writes on Western Windows. Offered every code page, the detector
 # mistakes short Western files for Baltic or Central European ones.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
@@ -25,7 +25,7 @@ def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
     blocks = file.blocks(meter)
     for block in blocks:
         # Plain ASCII says nothing of the encoding, so the first block with more in it decides.
-        if block.isascii() and b"\0" not in block[:4]:
+        if block.isascii():
             yield block
         else:
             block += next(blocks, b"")

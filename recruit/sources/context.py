@@ -1,0 +1,50 @@
+"""What the readers of one import share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from muster.files.streams import File, Meter
+from muster.files.text import utf8_blocks
+from recruit.sources.records import Options, Record
+
+
+class Context:
+    def __init__(
+        self, options: Options, progress: Callable[[float], None], notify: Callable[[str], None]
+    ) -> None:
+        self.options = options
+        self._progress = progress
+        self._notify = notify
+        self._notes: set[str] = set()
+        self._total = 1
+        self._finished = 0
+
+    def expect(self, files: Sequence[File]) -> None:
+        self._total = max(1, sum(file.size for file in files))
+
+    def meter(self, file: File) -> Meter:
+        """Call once for each file, as its turn comes."""
+        before = self._finished
+        self._finished += file.size
+        return lambda fraction: self._progress(min(1, (before + fraction * file.size) / self._total))
+
+    def note(self, message: str) -> None:
+        if message not in self._notes:
+            self._notes.add(message)
+            self._notify(message)
+
+
+class Export(NamedTuple):
+    """Files that are read together. `records` is lazy."""
+
+    files: Sequence[File]
+    records: Iterator[Record]
+
+
+def head(file: File) -> str:
+    """The start of a file, by which its format is recognised."""
+    return "" if file.is_workbook else next(utf8_blocks(file), b"").decode(errors="ignore")
+
+
+def folder(file: File) -> str:
+    return file.name.rpartition("/")[0]

@@ -1,0 +1,44 @@
+"""Bluesky's feeds and search results. A feed's reply parents and quoted posts are only context."""
+
+from collections.abc import Iterator
+
+from recruit.sources.items import Json, Outcome, Skip, moment, opts_out
+from recruit.sources.records import Post, Profile, Reason
+
+SOURCE = "bluesky"
+REMOVED = {"!takedown", "!suspend", "!hide"}
+
+
+def recognises(item: Json) -> bool:
+    post = item.get("post", item)
+    return isinstance(post, dict) and "record" in post and str(post.get("uri")).startswith("at://")
+
+
+def convert(item: Json) -> Iterator[Outcome]:
+    post = item.get("post", item)
+    author = post["author"]
+    labels = _labels(author) | _labels(post)
+    if (item.get("reason") or {}).get("$type", "").endswith("#reasonRepost"):
+        yield Skip(Reason.REPOST)
+    elif labels & REMOVED:
+        yield Skip(Reason.DELETED)
+    elif "bot" in labels:
+        yield Skip(Reason.BOT)
+    else:
+        yield (person := profile(author))
+        if person.opted_out or "!no-unauthenticated" in labels:
+            yield Skip(Reason.OPTED_OUT)
+        else:
+            record = post["record"]
+            yield Post(SOURCE, person.author, post["uri"], record["text"], moment(record.get("createdAt")))
+
+
+def profile(author: Json) -> Profile:
+    did = author["did"]
+    opted_out = "!no-unauthenticated" in _labels(author) or opts_out(author.get("description"))
+    link = f"https://bsky.app/profile/{did}"
+    return Profile(SOURCE, did, author.get("displayName", ""), author.get("handle", ""), link, "", opted_out)
+
+
+def _labels(subject: Json) -> set[str]:
+    return {label["val"] for label in subject.get("labels") or () if not label.get("neg")}

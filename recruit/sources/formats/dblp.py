@@ -1,0 +1,28 @@
+"""DBLP's bibliography. A paper's title is a post by each of its authors."""
+
+from collections.abc import Iterator
+
+from muster.files.streams import File
+from recruit.sources.context import Context
+from recruit.sources.items import Outcome, Skip, convert_items, moment
+from recruit.sources.records import Post, Reason, Record
+from recruit.sources.xml_records import Element, xml_records
+
+SOURCE = "dblp"
+NOT_PAPERS = ("www", "person", "proceedings")
+
+
+def read(file: File, context: Context) -> Iterator[Record]:
+    return convert_items(file.name, xml_records(file, context.meter(file)), _convert)
+
+
+def _convert(paper: Element) -> Iterator[Outcome]:
+    if paper.tag in NOT_PAPERS:
+        yield Skip(Reason.NOT_A_POST)
+    elif paper.attributes.get("publtype") == "withdrawn":
+        yield Skip(Reason.DELETED)
+    else:
+        title, year = " ".join(paper.texts("title")), next(iter(paper.texts("year")), None)
+        # DBLP tells namesakes apart by a number after the name, so the name is an id.
+        for author in paper.texts("author") or [""]:
+            yield Post(SOURCE, author, f"{paper.attributes['key']}#{author}", title, moment(year))

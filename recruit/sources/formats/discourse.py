@@ -1,0 +1,38 @@
+"""Discourse's JSON for a topic, or for a forum's latest posts."""
+
+from collections.abc import Iterator
+
+from recruit.sources.items import Json, Outcome, Skip, identifier, moment
+from recruit.sources.markup import html_to_text
+from recruit.sources.records import Post, Profile, Reason
+
+REGULAR, WHISPER = 1, 4
+
+
+def recognises(item: Json) -> bool:
+    return "cooked" in item and "post_number" in item
+
+
+def topic_posts(topic: Json) -> list[Json]:
+    about = {"topic_title": topic.get("title"), "topic_archetype": topic.get("archetype")}
+    return [about | post for post in topic["post_stream"]["posts"]]
+
+
+def convert(post: Json, site: str) -> Iterator[Outcome]:
+    kind = post.get("post_type", REGULAR)
+    if kind == WHISPER or post.get("topic_archetype") == "private_message":
+        yield Skip(Reason.PRIVATE)
+    elif post.get("deleted_at") or post.get("user_deleted") or post.get("hidden") or not post["username"]:
+        yield Skip(Reason.DELETED)
+    elif post["user_id"] < 0:
+        yield Skip(Reason.BOT)
+    elif kind != REGULAR:
+        yield Skip(Reason.NOT_A_POST)
+    else:
+        # The file does not name its forum, and every forum counts from 1: numbers alone would collide.
+        source = f"discourse:{site.strip().lower()}".rstrip(":")
+        author = f"{post['username']}#{post['user_id']}"
+        title = post.get("topic_title") if post["post_number"] == 1 else None
+        text = f"{title or ''}\n{html_to_text(post['cooked'])}"
+        yield Profile(source, author, post.get("name") or "", post["username"])
+        yield Post(source, author, f"{author}/{identifier(post['id'])}", text, moment(post.get("created_at")))

@@ -1,0 +1,38 @@
+"""The Sentiment140 layout: polarity, id, date, query, user and text, with no header."""
+
+import re
+from collections.abc import Iterator
+
+from muster.files.delimited import Fault, delimited_rows
+from muster.files.streams import File
+from muster.files.text import text_lines
+from recruit.sources.context import Context
+from recruit.sources.formats import plain
+from recruit.sources.items import Skip, convert_items
+from recruit.sources.records import Record
+
+# It names people by handle, where Twitter's own files use numbers, which a handle can equal.
+SOURCE = "sentiment140"
+WIDTH = 6
+
+_ROW = re.compile(r'\s*"?[024]"?([,;\t])"?[\d.E+]+"?\1"?\w{3} \w{3} \d\d \d\d:\d\d:\d\d \w+ \d{4}')
+
+
+def separator(start: str) -> str:
+    """The separator if a file starts in this layout, or else ""."""
+    return match[1] if (match := _ROW.match(start)) else ""
+
+
+def read(file: File, context: Context, separator: str) -> Iterator[Record]:
+    rows = delimited_rows(file.name, text_lines(file, context.meter(file)), separator)
+    items = ((line, _row(line, cells)) for line, cells in rows if isinstance(cells, Fault) or any(cells))
+    return convert_items(file.name, items, plain.Rows(file, context, tuple).convert)
+
+
+def _row(line: int, cells: list[str] | Fault) -> tuple[int, dict[str, str]] | Skip:
+    if isinstance(cells, Fault):
+        return plain.bad_row(cells)
+    if len(cells) < WIDTH or any(cells[WIDTH:]):
+        return plain.bad_row(Fault(f"there are {len(cells)} cells, not {WIDTH}"))
+    _, key, date, _, user, text = map(str.strip, cells[:WIDTH])
+    return line, {"network": SOURCE, "author": user, "handle": user, "id": key, "date": date, "text": text}

@@ -1,0 +1,70 @@
+"""A Stack Exchange site's Posts.xml, with its Users.xml for names."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from muster.files.streams import File
+from recruit.sources.context import Context, Export, folder, head
+from recruit.sources.items import Outcome, Skip, convert_items, moment, opts_out
+from recruit.sources.markup import html_to_text
+from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.xml_records import Element, xml_records
+
+QUESTION, ANSWER = "1", "2"
+
+
+def find(files: Sequence[File], context: Context) -> Iterator[Export]:
+    users = {folder(file): file for file in files if _is(file, "users")}
+    for file in files:
+        if _is(file, "posts"):
+            names = users.get(folder(file))
+            yield Export([file, names] if names else [file], read(file, names, context))
+
+
+def read(posts: File, users: File | None, context: Context) -> Iterator[Record]:
+    rows = xml_records(posts, context.meter(posts))
+    if (first := next(rows, None)) is None:
+        return
+    source = f"stackexchange:{context.options.network.strip().lower() or _site_mark(first[1])}"
+    authors = set()
+    for record in convert_items(posts.name, chain([first], rows), lambda row: [_post(source, row)]):
+        if users and isinstance(record, Post):
+            authors.add(record.author)
+        yield record
+    if users:
+        rows = xml_records(users, context.meter(users))
+        known = ((line, row) for line, row in rows if row.attributes.get("Id") in authors)
+        yield from convert_items(users.name, known, lambda row: [_profile(source, row)])
+
+
+def _is(file: File, root: str) -> bool:
+    return bool(
+        re.search(rf"{root}.*\.xml$", file.basename) and re.search(rf"<{root}[\s>]", head(file)[:2000])
+    )
+
+
+def _site_mark(first_post: Element) -> str:
+    """A dump does not name its site, and every site counts from 1. The time of its first post is its own."""
+    return hashlib.sha256(first_post.attributes.get("CreationDate", "").encode()).hexdigest()[:8]
+
+
+def _post(source: str, row: Element) -> Outcome:
+    post = row.attributes
+    author = post.get("OwnerUserId", "")
+    if post["PostTypeId"] not in (QUESTION, ANSWER):
+        return Skip(Reason.NOT_A_POST)
+    if not author or "DeletionDate" in post:
+        return Skip(Reason.DELETED)
+    if author.startswith("-"):
+        return Skip(Reason.BOT)
+    text = f"{post.get('Title', '')}\n{html_to_text(post.get('Body', ''))}"
+    return Post(source, author, post["Id"], text, moment(post.get("CreationDate")))
+
+
+def _profile(source: str, row: Element) -> Profile:
+    user = row.attributes
+    link = f"https://stackexchange.com/users/{user['AccountId']}" if "AccountId" in user else ""
+    opted_out = opts_out(user.get("AboutMe"))
+    return Profile(source, user["Id"], user.get("DisplayName", ""), link=link, opted_out=opted_out)

@@ -1,0 +1,113 @@
+"""Turn a source's items into records, so that a bad item costs only itself."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+from muster.errors import MusterError
+from muster.files.dates import AmbiguousDateError, parse_date
+from recruit.sources.records import (
+    MAX_NAME_CHARACTERS,
+    MAX_POST_CHARACTERS,
+    Post,
+    Profile,
+    Reason,
+    Record,
+    Skipped,
+)
+
+REMEMBERED_PROFILES = 20_000
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_OPT_OUT = re.compile(r"#no(?:bots?|index|archive)\b", re.IGNORECASE)
+
+Item = TypeVar("Item")
+Json = dict[str, Any]
+
+
+class Skip(NamedTuple):
+    reason: Reason
+    detail: str = ""
+
+
+Outcome = Post | Profile | Skip
+
+
+def convert_items(
+    name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Outcome]]
+) -> Iterator[Record]:
+    """Apply `convert` to numbered items. It may index them freely: a wrong shape makes a bad row."""
+    seen: set[Profile] = set()
+    for line, item in items:
+        try:
+            for outcome in (item,) if isinstance(item, Skip) else convert(item):
+                if isinstance(outcome, Post):
+                    outcome = _storable_post(outcome)
+                    if isinstance(outcome, Post):
+                        yield outcome
+                        continue
+                if isinstance(outcome, Skip):
+                    yield Skipped(_short(name), line, outcome.reason, _short(outcome.detail))
+                elif outcome not in seen:
+                    if len(seen) == REMEMBERED_PROFILES:
+                        seen.clear()
+                    seen.add(outcome)
+                    if 0 < len(outcome.author) <= MAX_NAME_CHARACTERS:
+                        yield _storable_profile(outcome)
+        except AmbiguousDateError as error:
+            raise AmbiguousDateError(f"{name}: {error}", field=error.field) from None
+        except (MusterError, LookupError, TypeError, AttributeError, ValueError) as error:
+            yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
+
+
+def moment(value: object) -> datetime | None:
+    return None if value is None else parse_date(str(value))
+
+
+def identifier(value: object) -> str:
+    """An id as text. A fraction is no id: it is what rounding leaves of a long one."""
+    if type(value) not in (str, int):
+        raise TypeError(value)
+    return str(value)
+
+
+def opts_out(bio: str | None) -> bool:
+    return bool(bio and _OPT_OUT.search(bio))
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, MusterError):
+        return str(error)
+    return f"The field {error} is missing." if isinstance(error, KeyError) else "A field has the wrong form."
+
+
+def _storable_post(post: Post) -> Post | Skip:
+    source, author, key, text, created_at = post
+    names = source + author + (key or "")
+    if not author:
+        return Skip(Reason.NO_AUTHOR)
+    if len(text) > MAX_POST_CHARACTERS:
+        return Skip(Reason.TOO_LONG, f"The text has more than {MAX_POST_CHARACTERS:,} characters.")
+    if len(names) > MAX_NAME_CHARACTERS and max(map(len, (source, author, key or ""))) > MAX_NAME_CHARACTERS:
+        return Skip(Reason.TOO_LONG, f"The author or id has more than {MAX_NAME_CHARACTERS} characters.")
+    if not names.isprintable() and _UNSTORABLE.search(names):
+        return Skip(Reason.BAD_ROW, "The author or id holds a broken character.")
+    if "\0" in text or (not text.isascii() and _UNSTORABLE.search(text)):
+        text = _UNSTORABLE.sub(" ", text)
+    text = text.strip()
+    if not text:
+        return Skip(Reason.NO_TEXT)
+    return post if text is post.text else Post(source, author, key, text, created_at)
+
+
+def _storable_profile(profile: Profile) -> Profile:
+    source, author, name, handle, link, email = (_short(text or "") for text in profile[:6])
+    is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
+    is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
+    return Profile(
+        source, author, name, handle, link if is_link else "", email if is_email else "", profile.opted_out
+    )
+
+
+def _short(text: str) -> str:
+    return _UNSTORABLE.sub("", text[:MAX_NAME_CHARACTERS])

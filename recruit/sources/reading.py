@@ -1,0 +1,129 @@
+"""Recognise the files of one import, and read them in turn."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from muster.errors import MusterError
+from muster.files.streams import File, open_files
+from recruit.sources.context import Context, Export, head
+from recruit.sources.formats import (
+    dblp,
+    json_posts,
+    mastodon_archive,
+    plain,
+    sentiment140,
+    slack,
+    stackexchange,
+    x_archive,
+)
+from recruit.sources.json_values import is_json_lines
+from recruit.sources.records import Options, Post, Reason, Record, Skipped
+
+# Each takes the files that came together, and returns the exports that it recognises among them.
+ARCHIVES = (x_archive.find, slack.find, mastodon_archive.find, stackexchange.find)
+FAULTS = (Reason.BAD_ROW, Reason.ROUNDED_ID, Reason.NO_AUTHOR, Reason.NO_TEXT, Reason.TOO_LONG)
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".xml")
+
+_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"\d]|$))')
+_XML_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
+
+
+def read_sources(
+    paths: Iterable[Path | str],
+    options: Options | None = None,
+    progress: Callable[[float], None] = lambda fraction: None,
+    notify: Callable[[str], None] = lambda message: None,
+) -> Iterator[Record]:
+    """Stream the records in these files, zip archives and folders.
+
+    `progress` hears the fraction of bytes read, a few times for each megabyte. `notify` hears remarks
+    on a file as a whole, which the user should see though nothing was skipped.
+    """
+    options = options or Options()
+    if unknown := sorted(options.columns.keys() - plain.COLUMNS.keys()):
+        raise MusterError(f"There is no field “{unknown[0]}”. Choose from {', '.join(plain.COLUMNS)}.")
+    context = Context(options, progress, notify)
+    with ExitStack() as stack:
+        exports = [export for files in _groups(paths, stack) for export in _exports(files, context)]
+        context.expect([file for export in exports for file in export.files])
+        for export in exports:
+            yield from _checked(export)
+    progress(1)
+
+
+def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File]]:
+    """Files belong together if they share an archive or a folder."""
+    groups: dict[object, list[File]] = defaultdict(list)
+    for path in dict.fromkeys(map(Path, paths)):
+        members = sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [path]
+        files = [(member, file) for member in members for file in stack.enter_context(open_files(member))]
+        if not files:
+            raise MusterError(f"{path.name} is empty.")
+        for member, file in files:
+            if member != path and not file.archive:
+                file = replace(file, name=member.relative_to(path).as_posix(), archive=str(path))
+            groups[file.archive or path.absolute().parent].append(file)
+    return groups.values()
+
+
+def _exports(files: list[File], context: Context) -> list[Export]:
+    archive = Path(files[0].archive).name
+    exports = [export for find in ARCHIVES for export in find(files, context)]
+    if exports and archive:
+        return exports  # The rest of a platform's archive is media, likes and private messages.
+    claimed = {file for export in exports for file in export.files}
+    rest = [file for file in files if file not in claimed]
+    wanted = [file for file in rest if not _is_aside(file, bool(archive) and len(files) > 1)]
+    if not exports and not wanted:
+        raise MusterError(f"{archive or files[0].name} holds no public posts in a format that Muster reads.")
+    if ignored := [file.name for file in rest if file not in wanted]:
+        context.note(f"Not read, as no posts are expected there: {', '.join(ignored[:10])}.")
+    return exports + [Export([file], _read_file(file, context)) for file in wanted]
+
+
+def _is_aside(file: File, packed_with_others: bool) -> bool:
+    if file.basename.endswith((".dtd", ".js")):
+        return file.basename.endswith(".dtd") or head(file).lstrip().startswith("window.")
+    if not packed_with_others or file.basename.endswith(DATA_SUFFIXES):
+        return False
+    return file.basename.startswith(("readme", "licen")) or Path(file.basename).suffix not in ("", ".txt")
+
+
+def _read_file(file: File, context: Context) -> Iterator[Record]:
+    start = head(file)
+    if x_archive.holds(start):
+        raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
+    if _JSON.match(start) or is_json_lines(start):
+        yield from json_posts.read(file, context, is_json_lines(start))
+    elif start.lstrip().startswith("<") and (root := _XML_ROOT.search(start)):
+        if root[1] == "dblp":
+            yield from dblp.read(file, context)
+        elif root[1] == "posts":
+            yield from stackexchange.read(file, None, context)
+        else:
+            kind = "a web page" if root[1].lower() == "html" else f"XML of another kind (<{root[1]}>)"
+            raise MusterError(f"{file.name} is {kind}. Muster reads Stack Exchange's Posts.xml and DBLP.")
+    elif separator := sentiment140.separator(start):
+        yield from sentiment140.read(file, context, separator)
+    else:
+        yield from plain.read_table(file, context)
+
+
+def _checked(export: Export) -> Iterator[Record]:
+    """Refuse an export in which every item is faulty: the fault is then the file's, not a row's."""
+    first: Skipped | None = None
+    for record in export.records:
+        yield record
+        if isinstance(record, Post) or (isinstance(record, Skipped) and record.reason not in FAULTS):
+            yield from export.records
+            return
+        if isinstance(record, Skipped):
+            first = first or record
+    if first:
+        fault = first.detail or f"It has {first.reason}."
+        raise MusterError(f"{first.file} has no usable post. Line {first.line}: {fault}")
+    raise MusterError(f"{export.files[0].name} holds no posts.")
