@@ -131,7 +131,7 @@ def open_bytes(path: Path | str) -> Iterator[IO[bytes]]:
 def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
     size = path.stat().st_size
     if archive is None:
-        return [File(path.name, size, partial(path.open, "rb"))]
+        return [File(path.name, size, lambda: path.open("rb"))]
     members = archive.infolist()
     unpacked = sum(member.file_size for member in members)  # zipfile never reads past a stated size.
     _check_size(path.name, size, unpacked)
@@ -142,7 +142,7 @@ def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
     if any(member.filename == "xl/workbook.xml" for member in members):
         if unpacked > limits.MAX_WORKBOOK_BYTES:
             raise MusterError(f"{path.name} is too large to read as a workbook. Save it as CSV.")
-        return [File(path.name, size, partial(path.open, "rb"), is_workbook=True)]
+        return [File(path.name, size, lambda: path.open("rb"), is_workbook=True)]
     return [
         File(
             member.filename.replace("\\", "/"),
