@@ -12,11 +12,11 @@ SHORTLIST = 12
 
 END_LENGTHS = (1, 2, 3, 4, 6, 9, 13, 19)
 MOST_ASIDES = 3
-MOST_WORDS = 3
+LONGEST_WORDS = 2
 
 
 def blocking_keys(name: str) -> list[str]:
-    """About ten short keys, some of which a variant of the name will share."""
+    """About a dozen short keys, some of which a variant of the name will share."""
     parsed = parse(name)
     titles = [parsed.title, *parsed.asides[:MOST_ASIDES], *filter(None, [parsed.heading])]
     features = [f"key {parsed.key}", *(f"title {title.text}" for title in titles)]
@@ -36,7 +36,10 @@ def _features(title: Title) -> Iterator[str]:
     for length in [length for length in END_LENGTHS if 2 * length <= len(text) + 1][-2:]:
         yield f"start {text[:length]}"
         yield f"end {text[-length:]}"
-    for word in sorted(title.words, key=len, reverse=True)[:MOST_WORDS]:
+    if len(title.words) > 1:  # Among names of one pattern, such as "University of ...", halves are common.
+        yield f"starts {[word[:3] for word in title.words]}"
+        yield f"endings {[word[-3:] for word in title.words]}"
+    for word in (*title.words[:1], *sorted(title.words, key=len, reverse=True)[:LONGEST_WORDS]):
         yield f"word {word}"
 
 

@@ -50,10 +50,10 @@ def decide(
     matches = []
     for candidate in candidates:
         if alike := likeness(typed, parse(candidate.name)):
-            conflict = _conflict(value, fields, candidate)
-            # Names that are merely similar, on things described differently, are two things.
-            if alike.safe or not conflict:
-                matches.append(_Match(candidate.id, alike, conflict))
+            other_value = _value_conflict(value, candidate)
+            # Merely similar names with different values are two things. Fields are typed, so they prove less.
+            if alike.safe or not other_value:
+                matches.append(_Match(candidate.id, alike, other_value or _field_conflict(fields, candidate)))
     if not matches:
         return Decision(Action.NEW)
 
@@ -73,9 +73,13 @@ def _rivals(match: _Match, best: _Match) -> bool:
     return close and match.entity != best.entity and not match.conflict
 
 
-def _conflict(value: str | None, fields: Mapping[str, object], candidate: Candidate) -> str | None:
+def _value_conflict(value: str | None, candidate: Candidate) -> str | None:
     if value and candidate.value and value != candidate.value:
         return f"the values differ (“{value}” and “{candidate.value}”)"
+    return None
+
+
+def _field_conflict(fields: Mapping[str, object], candidate: Candidate) -> str | None:
     for label, ours in fields.items():
         theirs = candidate.fields.get(label)
         if ours is not None and theirs is not None:

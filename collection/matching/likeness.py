@@ -27,9 +27,15 @@ def likeness(one: Name, other: Name) -> Likeness | None:
     if years_apart is not None and years_apart > 1:
         return None
     found = _with_asides(one, other) if one.asides or other.asides else _titles(one, other)
+    if not found and _all_words(one) == _all_words(other) and one.title.numbers == other.title.numbers:
+        found = Likeness(False, 0.1, "The names have the same words in another order")
     if found and years_apart == 1:  # Sources often disagree by a year.
         return Likeness(False, found.distance + 0.1, "The names are alike, and their years are one apart")
     return found
+
+
+def _all_words(name: Name) -> list[str]:
+    return sorted(word for title in (name.title, *name.asides) for word in title.words)
 
 
 def _with_asides(one: Name, other: Name) -> Likeness | None:
@@ -79,8 +85,6 @@ def _titles(one: Name, other: Name) -> Likeness | None:
     distance = spelling_distance(short, long)
     if distance <= DOUBTFUL_DISTANCE:
         return Likeness(is_safe_slip(short, long), distance, "The names are spelled almost alike")
-    if sorted(short.words) == sorted(long.words):
-        return Likeness(False, 0.1, "The names have the same words in another order")
     same_year = one.year is not None and one.year == other.year
     if (other.heading and other.heading.text == short.text) or _is_shortened(short, long, same_year):
         return Likeness(False, 0.4 - len(short.text) / len(long.text) / 5, "One name is part of the other")
@@ -105,4 +109,7 @@ def _is_shortened(short: Title, long: Title, same_year: bool) -> bool:
         return False
     if not any(word == last or (first and len(last) > 2 and word.startswith(last)) for word in remaining):
         return False
-    return same_year or len(short.words) > 1 or (len(long.words) == 2 and long.words[0] in ARTICLES)
+    if first or same_year:
+        return True
+    # Alone, a first word is often a short form (Apple, Apple Inc.), a last word the kind (bear, sun bear).
+    return long.words[0] == last or (len(long.words) == 2 and long.words[0] in ARTICLES)

@@ -27,11 +27,12 @@ _APOSTROPHES = re.compile("['’‘`´ʼʻ]")
 _TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(\(.*)?$")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _IDLE_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
+_MINUS = re.compile(r"^-(?=\d)|(?:(?<=^\w)|(?<=^\w\w))-$")  # -40, or the blood group AB-.
 _WORD = re.compile(r"\d+|[^\d\s]+")
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, accents, spacing, punctuation or a leading "the".
+    """Equal for names that differ only in case, accents, spacing, punctuation or "the" at an end.
 
     It is empty only for a name with no visible character.
     """
@@ -54,13 +55,15 @@ def fold(name: str) -> str:
 def words(folded: str) -> list[str]:
     """The words and numbers of a folded name, with a catalogue's "Birds, The" turned round."""
     text = _TRAILING_ARTICLE.sub(r"\2 \1 \3", folded) if "," in folded else folded
-    text = _IDLE_HASH.sub(" ", _THOUSANDS.sub("", text))
+    text = _IDLE_HASH.sub(" ", _MINUS.sub("−", _THOUSANDS.sub("", text)))
     found: list[str] = _WORD.findall("".join(map(_spelled, text)))
     if not any(word != "and" for word in found) and "and" not in folded:
         # A name such as "!!!" is nothing but its punctuation.
         marks = "".join(character for character in folded if unicodedata.category(character)[0] in "PS")
         return [marks] if marks else []
-    return found[1:] if found[0] == "the" and len(found) > 1 else found
+    if len(found) > 1 and found[0] == "the":
+        return found[1:]
+    return found[:-1] if len(found) > 1 and found[-1] == "the" else found
 
 
 def joined(parts: list[str]) -> str:
@@ -73,6 +76,8 @@ def _spelled(character: str) -> str:
     category = unicodedata.category(character)
     if character == "&":
         return " and "
+    if character == "⁄":  # The slash that normalising puts into ½.
+        return " "
     if category == "Nd":
         return str(unicodedata.digit(character))
     if category == "Cf":  # Invisible: soft hyphens, joiners and direction marks.

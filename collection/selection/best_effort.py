@@ -8,11 +8,11 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from collection.selection.objective import Floats, Mask, Objective, Selection
 from collection.selection.relaxation import descend, lower_bound
-from collection.selection.relaxed import rounded
+from collection.selection.relaxed import round_and_polish
 
 DEADLINE = 0.5
 BATCH_CELLS = 16_384  # Branches times workers: small enough to stay in cache and to keep the deadline.
@@ -25,11 +25,11 @@ class Branches(NamedTuple):
     """A batch of branches at one depth, a row for each."""
 
     taken: Mask  # The workers decided so far.
-    fractions: Floats  # A relaxed solution for the others.
+    logs: Floats  # Of the fractions in a relaxed solution for the others.
     bounds: Floats
 
-    def only(self, which: Mask | slice) -> "Branches":
-        return Branches(self.taken[which], self.fractions[which], self.bounds[which])
+    def only(self, which: Mask | NDArray[np.intp] | slice) -> "Branches":
+        return Branches(self.taken[which], self.logs[which], self.bounds[which])
 
 
 def best_effort(
@@ -38,24 +38,24 @@ def best_effort(
     stop_at = time.monotonic() + deadline
     objective = Objective(dice, target, collected)
     size = len(objective.rows)
-    if size == 1:
-        return objective.selection(np.ones(1, dtype=bool), np.inf)
-    fractions = descend(objective, objective.base, objective.rows, np.full(size, 0.5), ROOT_STEPS)
-    best = rounded(objective, fractions)
+    logs = descend(objective, objective.base, objective.rows, np.zeros(size), ROOT_STEPS)
+    best = round_and_polish(objective, logs, ROOT_STEPS)
+    tally = objective.base + np.exp(logs) @ objective.rows
+    bound = lower_bound(objective, objective.base, objective.rows, tally)
     least = objective.divergence(objective.tally(best))
 
     # Deciding the most active workers first moves the bounds soonest.
     order = np.argsort(-objective.rows[:, -1])
     rows = objective.rows[order]
     batch = max(BATCH_CELLS // size, 1)
-    stack = [Branches(np.zeros((1, 0), dtype=bool), fractions[None, order], np.zeros(1))]
+    stack = [Branches(np.zeros((1, 0), dtype=bool), logs[None, order], np.array([bound]))]
     while stack and time.monotonic() < stop_at:
         branches = stack.pop()
         if len(branches.bounds) > batch:
             stack.append(branches.only(slice(batch, None)))
         branches = _split(objective, rows, branches.only(slice(batch)))
 
-        sets = np.concatenate((branches.taken, branches.fractions > 0.5), axis=1)
+        sets = np.concatenate((branches.taken, branches.logs > np.log(0.5)), axis=1)
         divergences = np.where(sets.any(axis=1), objective.divergence(objective.base + sets @ rows), np.inf)
         if divergences.min() < least:
             least = divergences.min()
@@ -71,10 +71,10 @@ def _split(objective: Objective, rows: Floats, parents: Branches) -> Branches:
     """Each branch without and with the next worker, bounded anew."""
     count, depth = len(parents.taken), parents.taken.shape[1] + 1
     taken = np.column_stack((parents.taken.repeat(2, axis=0), np.tile([False, True], count)))
-    fractions = parents.fractions[:, 1:].repeat(2, axis=0)
+    logs = parents.logs[:, 1:].repeat(2, axis=0)
     if depth == len(rows):
-        return Branches(taken, fractions, np.full(2 * count, np.inf))  # Nothing is left to explore.
+        return Branches(taken, logs, np.full(2 * count, np.inf))  # Nothing is left to explore.
     base, free = objective.base + taken @ rows[:depth], rows[depth:]
-    fractions = descend(objective, base, free, fractions, BRANCH_STEPS)
-    bounds = lower_bound(objective, base, free, base + fractions @ free)
-    return Branches(taken, fractions, np.maximum(bounds, parents.bounds.repeat(2)))
+    logs = descend(objective, base, free, logs, BRANCH_STEPS)
+    bounds = lower_bound(objective, base, free, base + np.exp(logs) @ free)
+    return Branches(taken, logs, np.maximum(bounds, parents.bounds.repeat(2)))

@@ -45,15 +45,18 @@ class Objective:
         wanted = target > 0
         rates = dice.sum(axis=1)
         # Choosing only a silent worker would be choosing nobody, and stall the campaign.
-        self.workers = rates.nonzero()[0] if rates.any() else np.zeros(1, dtype=np.intp)
+        self.workers = rates.nonzero()[0]
+        if not len(self.workers):
+            self.workers, rates = np.zeros(1, dtype=np.intp), rates + VALUE_TRACE
         self.rows: Floats = np.concatenate((dice[:, wanted], rates[:, None]), axis=1)[self.workers]
         self.base: Floats = np.concatenate((collected[wanted] + VALUE_TRACE, [collected.sum() + TOTAL_TRACE]))
         shares = target[wanted] / target.sum()
         self.weights: Floats = np.concatenate((-shares, [1.0]))
-        self.entropy = -float(shares @ np.log(shares))
+        self.entropy = -float(shares.dot(np.log(shares)))
 
     def tally(self, chosen: Mask) -> Floats:
-        return self.base + chosen @ self.rows
+        tally: Floats = self.base + chosen.dot(self.rows)
+        return tally
 
     def divergence(self, tallies: Floats) -> Floats:
         """The divergence of each tally along the last axis."""

@@ -8,22 +8,30 @@ import numpy as np
 
 from collection.selection.objective import Floats, Objective
 
+FIRST_STEP = 8.0
+STEEPEST_FALL = 2.0  # In one step, of a fraction's logarithm.
 
-def descend(objective: Objective, base: Floats, rows: Floats, fractions: Floats, steps: int) -> Floats:
-    """Better fractions, by projected gradient descent with Barzilai and Borwein's step lengths."""
-    # A worker who seldom answers must move further to have the same effect.
-    reach = rows[:, -1] ** -2
-    tally = base + fractions @ rows
-    slope = (objective.weights / tally) @ rows.T
-    length = tally[..., -1] ** 2 / rows.size**0.5 / 4
+
+def descend(objective: Objective, base: Floats, rows: Floats, logs: Floats, steps: int) -> Floats:
+    """Improve the logarithms of the fractions, by mirror descent with Barzilai and Borwein's step lengths.
+
+    Steps that multiply suit this problem: with little collected, only the fractions' ratios matter.
+    """
+    rates = rows[:, -1]
+    mixes = rows.T / rates
+    length: Floats | float = FIRST_STEP
+    last = None
     for _ in range(steps):
-        moved = fractions - length[..., None] * (reach * slope)
-        moved = np.minimum(np.maximum(moved, fractions / 16), 1.0)
-        new_slope = (objective.weights / (base + moved @ rows)) @ rows.T
-        step = moved - fractions
-        length = np.vecdot(step, step / reach) / (np.abs(np.vecdot(step, new_slope - slope)) + 1e-30)
-        fractions, slope = moved, new_slope
-    return fractions
+        fractions = np.exp(logs)
+        tally = base + fractions.dot(rows)
+        slope = (objective.weights * tally[..., -1:] / tally).dot(mixes)
+        if last is not None:
+            moved = (fractions - last[0]) * rates
+            curvature = abs(np.vecdot(moved, slope - last[2])) + 1e-30
+            length = (np.vecdot(moved, logs - last[1]) / curvature)[..., None]
+        last = fractions, logs, slope
+        logs = np.minimum(logs - np.minimum(length * slope, STEEPEST_FALL), 0.0)
+    return logs
 
 
 def lower_bound(objective: Objective, base: Floats, rows: Floats, tally: Floats) -> Floats:

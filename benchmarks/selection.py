@@ -1,0 +1,92 @@
+"""The selectors side by side on simulated crowds, and CrowdDEC's figure 8.
+
+Run with ``python -m benchmarks.selection``; it redraws docs/img/selection.png.
+"""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.common import side_by_side
+from collection.selection import SELECTORS, Selection
+from collection.selection.objective import Floats
+
+VALUES = 20
+CROWDS = ("random", "uneven", "biased")
+FIGURE_WORKERS = (5, 10, 15, 20, 24, 30, 40, 50, 60)
+MOST_ENUMERATED = 24
+PLOT = Path(__file__).parents[1] / "docs" / "img" / "selection.png"
+
+Case = tuple[Floats, Floats, Floats]
+
+
+def case(crowd: str, workers: int, collected: int, seed: int) -> Case:
+    """Random mixes are the paper's setting. Uneven workers differ in rate; biased ones also share a skew."""
+    rng = np.random.default_rng(seed)
+    target = np.full(VALUES, 1 / VALUES)
+    if crowd == "biased":
+        skew = 1 / np.arange(1, VALUES + 1)
+        dice = 0.95 * rng.dirichlet(10 * skew / skew.sum(), workers) + 0.05 * target
+    else:
+        dice = rng.dirichlet(np.ones(VALUES), workers)
+    if crowd != "random":
+        dice *= rng.uniform(0.1, 1, (workers, 1))
+    return dice, target, rng.multinomial(collected, dice.sum(axis=0) / dice.sum()).astype(float)
+
+
+def race(names: list[str], cases: list[Case], rounds: int) -> dict[str, tuple[float, float, float]]:
+    """Each selector's mean milliseconds and divergence, and the share of cases that it proved optimal."""
+    results: dict[str, list[Selection]] = {}
+
+    def run(name: str) -> None:
+        results[name] = [SELECTORS[name](*case) for case in cases]
+
+    seconds = side_by_side({name: partial(run, name) for name in names}, rounds)
+    return {
+        name: (
+            1000 * seconds[name] / len(cases),
+            float(np.mean([found.divergence for found in results[name]])),
+            float(np.mean([found.gap == 0 for found in results[name]])),
+        )
+        for name in names
+    }
+
+
+def compare(slow: str, fast: str, workers: int, seeds: int, rounds: int) -> None:
+    print(f"\n{workers} workers: {slow} against {fast} (ms, ms, ratio, divergence, divergence)")
+    for collected in (0, 100):
+        for crowd in CROWDS:
+            cases = [case(crowd, workers, collected, seed) for seed in range(100, 100 + seeds)]
+            (slow_ms, slow_kl, _), (fast_ms, fast_kl, _) = race([slow, fast], cases, rounds).values()
+            print(
+                f"| {workers} | {crowd} | {collected} | {slow_ms:.2f} | {fast_ms:.2f} "
+                f"| {slow_ms / fast_ms:.1f} | {slow_kl:.6f} | {fast_kl:.6f} |"
+            )
+
+
+def figure_8() -> None:
+    curves: dict[str, list[tuple[float, ...]]] = {name: [] for name in SELECTORS}
+    for workers in FIGURE_WORKERS:
+        names = [name for name in SELECTORS if name != "enumeration" or workers <= MOST_ENUMERATED]
+        figures = race(names, [case("random", workers, 0, seed) for seed in range(5)], rounds=2)
+        print(workers, "workers:", {name: np.round(row, 5).tolist() for name, row in figures.items()})
+        for name, row in figures.items():
+            curves[name].append((workers, *row))
+
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    for column, label in enumerate(["Milliseconds", "KL divergence (nats)"], 1):
+        axes = figure.add_subplot(1, 2, column, xlabel="Workers", ylabel=label, yscale="log")
+        for (name, curve), marker in zip(curves.items(), "s.^x", strict=True):
+            points = np.array(curve)
+            axes.plot(points[:, 0], points[:, column], marker=marker, label=name)
+    axes.legend()
+    figure.savefig(PLOT, dpi=110)
+
+
+if __name__ == "__main__":
+    compare("enumeration", "best-effort", MOST_ENUMERATED, seeds=3, rounds=1)
+    for workers in (60, 200, 1000):
+        compare("local-search", "relaxed", workers, seeds=30, rounds=5)
+    figure_8()
