@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from collection.estimation import pooled, smoothing
-from collection.estimation.evidence import Evidence, Floats, Worker
+from collection.estimation.evidence import Evidence, Floats, Worker, by_value
 from muster.errors import MusterError
 
 
@@ -66,7 +66,4 @@ def estimate_mixes(
     if not workers:
         return {}
     mixes = smoothing.normalised(get_estimator(estimator)(Evidence.of(workers, values))[:, :-1])
-    return {
-        worker.id: dict(zip(values, mix, strict=True))
-        for worker, mix in zip(workers, mixes.tolist(), strict=True)
-    }
+    return {worker.id: by_value(mix, values) for worker, mix in zip(workers, mixes, strict=True)}

@@ -68,11 +68,19 @@ def table(rows: Sequence[Mapping[str, float]], values: Sequence[str], missing: f
     """Numbers keyed by value, as an array. Values that the campaign no longer has are left out."""
     places = {value: place for place, value in enumerate(values)}
     result = np.full((len(rows), len(values)), missing)
-    for row, numbers in enumerate(rows):
+    for line, numbers in enumerate(rows):
         for value, number in numbers.items():
             if value in places:
-                result[row, places[value]] = number
+                result[line, places[value]] = number
     return result
+
+
+def row(numbers: Mapping[str, float], values: Sequence[str], missing: float = 0.0) -> Floats:
+    return np.array([numbers.get(value, missing) for value in values], dtype=float)
+
+
+def by_value(numbers: Floats, values: Sequence[str]) -> dict[str, float]:
+    return dict(zip(values, numbers.tolist(), strict=True))
 
 
 @lru_cache(maxsize=4096)

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import gammaln
 
-from collection.estimation.evidence import Evidence, Floats, table
+from collection.estimation.evidence import Evidence, Floats, by_value, row
 
 PASS_SHAPE = 1.0  # People differ far more in how much they know than in what they know.
 AFFINITY_FLOOR = 0.1
 STRENGTHS = np.geomspace(0.5, 256, 10)
-TRUSTS = np.linspace(0, 1.5, 7)
+TRUSTS = np.linspace(0, 1.5, 11)
+TASKS_PER_OPINION = 10  # One worker's tasks are not independent, so many of them count for about this many.
 USUAL_STRENGTH = 8.0
 USUAL_TRUST = 0.25
 USUAL_PASS_RATE = 0.1
@@ -37,22 +38,22 @@ class Prior:
 
     def to_json(self, values: Sequence[str]) -> dict[str, Any]:
         return {
-            "mix": dict(zip(values, self.mix.tolist(), strict=True)),
+            "mix": by_value(self.mix, values),
             "strength": self.strength,
             "pass_rate": self.pass_rate,
             "trust": self.trust,
-            "typical_affinity": dict(zip(values, self.typical_affinity.tolist(), strict=True)),
+            "typical_affinity": by_value(self.typical_affinity, values),
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], values: Sequence[str]) -> Self:
         """Whatever is missing, such as a value added since, gets its usual starting point."""
         return cls(
-            mix=table([stored.get("mix", {})], values, missing=1 / len(values))[0],
+            mix=row(stored.get("mix", {}), values, missing=1 / len(values)),
             strength=stored.get("strength", USUAL_STRENGTH),
             pass_rate=stored.get("pass_rate", USUAL_PASS_RATE),
             trust=stored.get("trust", USUAL_TRUST),
-            typical_affinity=table([stored.get("typical_affinity", {})], values)[0],
+            typical_affinity=row(stored.get("typical_affinity", {}), values),
         )
 
 
@@ -71,7 +72,7 @@ class Rates(NamedTuple):
 
 def posterior(evidence: Evidence, prior: Prior, steps: int = 4) -> Rates:
     """Each worker's expected rates."""
-    shape = prior.strength * prior.mix * _lift(evidence, prior, prior.trust)
+    shape = prior.strength * prior.mix * lift(evidence, prior)
     pass_scale = PASS_SHAPE / prior.pass_rate
     seen, passed = shape + evidence.counts, PASS_SHAPE + evidence.passes
     total_shape = shape.sum(axis=1) + PASS_SHAPE
@@ -95,27 +96,27 @@ def fit(evidence: Evidence, steps: int = 5) -> Prior:
     prior = Prior(np.full(width, 1 / width), USUAL_STRENGTH, USUAL_PASS_RATE, USUAL_TRUST, typical)
     if not evidence.uses.any():
         return prior
+    if typical.any():
+        prior = replace(prior, trust=_refit_trust(evidence, prior))
     for _ in range(steps):
         rates = posterior(evidence, prior, steps=2)
         prior = _refit_means(evidence, prior, rates)
         prior = replace(prior, strength=_refit_strength(evidence, prior, rates))
-        if typical.any():
-            prior = replace(prior, trust=_refit_trust(evidence, prior, rates))
     return prior
 
 
-def _lift(evidence: Evidence, prior: Prior, trust: float) -> Floats:
-    """How many times likelier than the crowd each worker's posts make them to name each value."""
+def lift(evidence: Evidence, prior: Prior) -> Floats:
+    """How much each worker's posts multiply their rate for each value. One without posts is typical."""
     known = ~np.isnan(evidence.affinities) & (prior.typical_affinity > 0)
     relative = np.divide(evidence.affinities, prior.typical_affinity, out=np.ones(known.shape), where=known)
-    lift: Floats = ((relative + AFFINITY_FLOOR) / (1 + AFFINITY_FLOOR)) ** trust
-    return lift
+    factors: Floats = ((relative + AFFINITY_FLOOR) / (1 + AFFINITY_FLOOR)) ** prior.trust
+    return factors
 
 
 def _refit_means(evidence: Evidence, prior: Prior, rates: Rates) -> Prior:
     # Weighting by the inverse of the overdispersion keeps one prolific worker from speaking for all.
     weight = 1 / (1 + rates.exposure / prior.strength)
-    expected = (weight * rates.exposure * _lift(evidence, prior, prior.trust)).sum(axis=0)
+    expected = (weight * rates.exposure * lift(evidence, prior)).sum(axis=0)
     mix = ((weight * evidence.counts).sum(axis=0) + 0.5) / (expected + 0.5 * len(prior.mix))
     weight = 1 / (1 + rates.pass_exposure * prior.pass_rate / PASS_SHAPE)
     pass_rate = (weight @ evidence.passes + 0.5) / (weight @ rates.pass_exposure + 0.5 / USUAL_PASS_RATE)
@@ -123,20 +124,28 @@ def _refit_means(evidence: Evidence, prior: Prior, rates: Rates) -> Prior:
 
 
 def _refit_strength(evidence: Evidence, prior: Prior, rates: Rates) -> float:
-    means = prior.mix * _lift(evidence, prior, prior.trust)
+    means = prior.mix * lift(evidence, prior)
     scores = np.array([_log_likelihood(evidence, rates, means, strength) for strength in STRENGTHS])
     logs = np.log(STRENGTHS)
     return float(np.exp(_posterior_mean(logs, scores - (logs - np.log(USUAL_STRENGTH)) ** 2 / 2)))
 
 
-def _refit_trust(evidence: Evidence, prior: Prior, rates: Rates) -> float:
-    expected = (prior.mix * _lift(evidence, prior, prior.trust) * rates.exposure).sum(axis=0)
+def _refit_trust(evidence: Evidence, prior: Prior) -> float:
+    """Judge each degree of trust by how well posts alone would have predicted every task's outcome."""
+    tasks = np.add.reduceat(evidence.uses, evidence.first_menus)
+    weight = 1 / (1 + tasks / TASKS_PER_OPINION)
+    counts, uses = evidence.counts * weight[:, None], evidence.uses * weight[evidence.owners]
+    totals, passes = counts.sum(axis=0) + 1e-9, weight @ evidence.passes + 1e-9
+    mix, pass_rate = prior.mix, prior.pass_rate
     scores = np.empty(len(TRUSTS))
     for place, trust in enumerate(TRUSTS):
-        lift = _lift(evidence, prior, trust)
-        # Each value's total stays put, so that trust is judged only on who names it.
-        means = lift * (expected + 1e-9) / ((lift * rates.exposure).sum(axis=0) + 1e-9)
-        scores[place] = _log_likelihood(evidence, rates, means, prior.strength)
+        lifts = lift(evidence, replace(prior, trust=trust))
+        offered = evidence.menus * lifts[evidence.owners]
+        for _ in range(6):
+            duration = uses / (offered @ mix + pass_rate)
+            mix, pass_rate = totals / (duration @ offered + 1e-9), passes / duration.sum()
+        of_winners = np.vdot(counts, np.log(lifts * mix)) + passes * np.log(pass_rate)
+        scores[place] = of_winners - uses @ np.log(offered @ mix + pass_rate)
     return _posterior_mean(TRUSTS, scores - TRUSTS / (1.5 * USUAL_TRUST))
 
 

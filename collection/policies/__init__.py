@@ -4,9 +4,10 @@ A policy keeps nothing between calls. Once a time point, plan for the crowd, and
 
     policy = make_policy("steer", estimator="pooled", selector="relaxed")
     progress = Progress(quotas, collected, names)
-    plan = policy.plan(progress, active_workers, rng, departed=workers_no_longer_active)
+    plan = policy.plan(progress, active_workers, rng, departed=workers_no_longer_active, previous=plan)
 
-`departed` is optional, in the order they left; only the last `MOST_DEPARTED` are read. Then, on each request:
+`departed` is optional, in the order they left; only the last `MOST_DEPARTED` are read. `previous` is
+optional too, and saves refitting a large crowd at every time point. Then, on each request:
 
     decision = policy.ask(progress, worker, plan)     # plan may be {}, stale, or not know this worker
 
@@ -24,7 +25,7 @@ from collection.estimation import DEFAULT_ESTIMATOR, get_estimator
 from collection.policies.base import LONGEST_AVOID_LIST, MOST_DEPARTED, Plan, Policy, Progress, Task, Wait
 from collection.policies.steer import Steer
 from collection.policies.unsteered import CrowdDec, NoSelection, Quota, RandomSelection
-from collection.selection import SELECTORS
+from collection.selection import DEFAULT_SELECTOR, SELECTORS
 from muster.errors import MusterError
 
 __all__ = [
@@ -42,7 +43,6 @@ __all__ = [
 ]
 
 DEFAULT_POLICY = "steer"
-DEFAULT_SELECTOR = "relaxed"
 POLICIES: dict[str, type[Policy]] = {
     "steer": Steer,
     "crowddec": CrowdDec,

@@ -11,7 +11,7 @@ from collection.estimation import Estimator, Worker
 from collection.selection import Selector
 
 LONGEST_AVOID_LIST = 20
-MOST_DEPARTED = 300
+MOST_DEPARTED = 1000
 
 Plan = dict[str, Any]
 
@@ -64,6 +64,7 @@ class Policy(ABC):
         workers: Sequence[Worker],
         rng: np.random.Generator,
         departed: Sequence[Worker] = (),
+        previous: Plan | None = None,
     ) -> Plan:
         """Work out whatever depends on the whole crowd, for one time point."""
         return {}

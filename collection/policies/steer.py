@@ -1,34 +1,19 @@
-"""The default policy: ask each worker for the missing values that they are likeliest to know.
+"""The default policy: ask each worker for the missing values that they are likeliest to know."""
 
-A wide menu is seldom passed on, but the avoid list cannot cover all of its names. A narrow one stops
-repeats, and draws more passes. Each task gets the menu with the least expected waste per new entity.
-"""
-
-import heapq
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
-from collection.estimation import Evidence, Worker, pooled
-from collection.estimation.evidence import table
-from collection.policies.base import (
-    LONGEST_AVOID_LIST,
-    MOST_DEPARTED,
-    OTHERS_FIRST,
-    Plan,
-    Policy,
-    Progress,
-    Task,
-    Wait,
-)
+from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, Evidence, Worker, pooled
+from collection.estimation.evidence import by_value, row, table
+from collection.estimation.smoothing import normalised
+from collection.policies import menus
+from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
 
-PASS_COST = 0.1
 USUAL_REPEAT_RISK = 0.02
-LONG_ODDS = 0.1
-BAR = 0.25
-G = 1.0
-H = 0.5
+WORKERS_PER_DELAY = 40  # A crowd's prior moves slowly: one of 400 is refitted every ten time points.
+LONG_ODDS = 0.25
+WEAK_POSTS = 0.8
 
 
 class Steer(Policy):
@@ -38,68 +23,79 @@ class Steer(Policy):
         workers: Sequence[Worker],
         rng: np.random.Generator,
         departed: Sequence[Worker] = (),
+        previous: Plan | None = None,
     ) -> Plan:
         if not workers:
             return {}
         values = list(progress.quotas)
-        crowd = [*workers, *departed[-MOST_DEPARTED:]]
-        evidence = Evidence.of(crowd, values)
-        prior = pooled.fit(evidence)
-        odds = pooled.posterior(evidence, prior).odds[: len(workers)]
-        willing = np.array([[value not in worker.tally.passed for value in values] for worker in workers])
-        repeats = sum(worker.tally.repeats.total() for worker in crowd)
-        unlisted = sum(worker.tally.unlisted for worker in crowd)
-        return {
-            "prior": prior.to_json(values),
-            "best_odds": dict(zip(values, (odds * willing).max(axis=0).tolist(), strict=True)),
-            "repeat_risk": (repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
+        if previous and previous.get("fresh_for", 0) > 1:
+            plan = previous | {"fresh_for": previous["fresh_for"] - 1}
+        else:
+            plan = _fit_crowd([*workers, *departed[-MOST_DEPARTED:]], values)
+
+        evidence = Evidence.of(workers, values)
+        odds = pooled.posterior(evidence, pooled.Prior.from_json(plan["prior"], values)).odds
+        if self.estimator is not ESTIMATORS[DEFAULT_ESTIMATOR]:
+            # The paper's estimators know nothing of passes, so they give only each worker's mix.
+            mixes = normalised(self.estimator(evidence)[:, :-1])
+            odds = mixes * odds.sum(axis=1, keepdims=True)
+            plan["mixes"] = {each.id: by_value(mix, values) for each, mix in zip(workers, mixes, strict=True)}
+        odds *= table([dict.fromkeys(worker.tally.passed, 0) for worker in workers], values, missing=1)
+        plan["likeliest"] = {
+            value: workers[column.argmax()].id
+            for value, column in zip(values, odds.T, strict=True)
+            if column.any()
         }
+        return plan
 
     def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
         values = list(progress.quotas)
         prior = pooled.Prior.from_json(plan.get("prior", {}), values)
-        odds = pooled.posterior(Evidence.of([worker], values), prior).odds[0]
-        room, best, open_ = table(
-            [{v: progress.room(v) for v in wanted}, plan.get("best_odds", {}), dict.fromkeys(wanted, 1)],
-            values,
-        )
-        worth = (room > 0) & (odds >= np.minimum(BAR * best, LONG_ODDS))
-        if self.max_values is None and worth.any():
-            worth = room > 0
-        if not worth.any():
+        evidence = Evidence.of([worker], values)
+        odds = pooled.posterior(evidence, prior).odds[0]
+        if mix := plan.get("mixes", {}).get(worker.id):
+            odds = row(mix, values, missing=1 / len(values)) * odds.sum()
+
+        room = row({value: progress.room(value) for value in wanted}, values)
+        is_weak = pooled.lift(evidence, prior)[0] < WEAK_POSTS * row(plan.get("usual_lift", {}), values)
+        # The likeliest active worker is always asked, so everyone's turn comes if nobody better arrives.
+        likeliest = plan.get("likeliest", {})
+        has_rival = np.array([likeliest.get(value, worker.id) != worker.id for value in values])
+        left_to_others = is_weak & has_rival & (odds < LONG_ODDS)
+        # First comes what is far from full, and what this worker knows better than the crowd does.
+        priority = np.where(left_to_others, 0, room * odds / prior.mix)
+        if not priority.any():
             return OTHERS_FIRST
-        order = np.argsort(-(odds * (room / prior.mix) ** G * worth), kind="stable")[: worth.sum()][
-            : self.max_values
-        ]
+
+        candidates = np.flatnonzero(room)
+        order = candidates[np.argsort(-priority[candidates], kind="stable")][: self.max_values]
         ranked = [values[place] for place in order]
-        known = np.array(
-            [
-                max(
-                    max(len(progress.names.get(v, ())), progress.collected.get(v, 0))
-                    - worker.tally.answers[v],
-                    0,
-                )
-                for v in ranked
-            ]
+        known = menus.repeatable(progress, worker, ranked)
+        width, unlisted = menus.best_width(odds[order], known, plan.get("repeat_risk", USUAL_REPEAT_RISK))
+        return Task(
+            values=tuple(values[place] for place in np.sort(order[:width])),
+            avoid=menus.avoid_list(progress, worker, ranked[:width], odds[order[:width]]),
+            reason=_reason(width, len(wanted), self.max_values),
+            unlisted=unlisted,
         )
-        odds = odds[order]
-        unlisted = (
-            np.cumsum(odds * known)
-            / np.cumsum(odds)
-            * (1 - LONGEST_AVOID_LIST / np.maximum(np.cumsum(known), LONGEST_AVOID_LIST))
-        )
-        repeats = plan.get("repeat_risk", USUAL_REPEAT_RISK) * unlisted
-        width = int(np.argmin(repeats + PASS_COST * (1 + repeats) / np.cumsum(odds))) + 1
-        menu = ranked[:width]
 
-        def risky(value, weight):
-            return (
-                (-(weight**H) * count, rank, name)
-                for rank, (name, count) in enumerate(progress.names.get(value, ()))
-                if name not in worker.given
-            )
 
-        avoid = tuple(
-            name for *_, name in islice(heapq.merge(*map(risky, menu, odds.tolist())), LONGEST_AVOID_LIST)
-        )
-        return Task(tuple(menu), avoid, "These values still have room.", float(unlisted[width - 1]))
+def _fit_crowd(crowd: Sequence[Worker], values: Sequence[str]) -> Plan:
+    evidence = Evidence.of(crowd, values)
+    prior = pooled.fit(evidence)
+    repeats = sum(worker.tally.repeats.total() for worker in crowd)
+    unlisted = sum(worker.tally.unlisted for worker in crowd)
+    return {
+        "prior": prior.to_json(values),
+        "usual_lift": by_value(pooled.lift(evidence, prior).mean(axis=0), values),
+        "repeat_risk": (repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
+        "fresh_for": sum(bool(worker.tally.menus) for worker in crowd) // WORKERS_PER_DELAY,
+    }
+
+
+def _reason(width: int, wanted: int, max_values: int | None) -> str:
+    if width == wanted:
+        return "Everything that still has room and that they have not passed on."
+    if width == max_values:
+        return "What is most needed of what they are likely to know."
+    return "What is most needed of what they are likely to know, kept narrow to prevent repeats."

@@ -7,6 +7,7 @@ import numpy as np
 from collection.estimation import Evidence, Worker
 from collection.estimation.evidence import table
 from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
+from collection.selection import ENUMERATION_LIMIT, enumeration
 
 WARM_UP = 3
 
@@ -35,6 +36,7 @@ class RandomSelection(Policy):
         workers: Sequence[Worker],
         rng: np.random.Generator,
         departed: Sequence[Worker] = (),
+        previous: Plan | None = None,
     ) -> Plan:
         useful = [worker for worker in workers if self.wanted_from(progress, worker)]
         if not useful:
@@ -59,16 +61,19 @@ class CrowdDec(Policy):
         workers: Sequence[Worker],
         rng: np.random.Generator,
         departed: Sequence[Worker] = (),
+        previous: Plan | None = None,
     ) -> Plan:
         ready = [each for each in workers if self.wanted_from(progress, each) and not _is_warming_up(each)]
         if not ready:
             return {}
+        candidates = len(ready)
+        if self.selector is enumeration and candidates > ENUMERATION_LIMIT:
+            # Too many to enumerate: a random few compete, and the rest wait for another time point.
+            ready, candidates = [ready[place] for place in rng.permutation(candidates)], ENUMERATION_LIMIT
         values = list(progress.quotas)
         dice = self.estimator(Evidence.of([*ready, *departed[-MOST_DEPARTED:]], values))
         quotas, collected = table([progress.quotas, progress.collected], values)
-        chosen = set(
-            self.selector(dice[: len(ready), :-1], quotas / quotas.sum(), collected).workers.tolist()
-        )
+        chosen = set(self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers.tolist())
         return {"selected": {worker.id: place in chosen for place, worker in enumerate(ready)}}
 
     def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:

@@ -1,0 +1,107 @@
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from rich.table import Table
+
+from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS
+from collection.policies import DEFAULT_POLICY, DEFAULT_SELECTOR, POLICIES, make_policy
+from collection.replay import PAPER_STEP, Outcome, mean_counts, mean_figures, read_log, replay
+from collection.selection import SELECTORS
+from collection.target import parse_target
+from muster.commands import MusterCommand
+from muster.errors import MusterError
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+class Command(MusterCommand):
+    help = "Run policies against a recorded log, to see what they would collect and cost."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("log", type=Path, help="a table of worker, entity, value and time")
+        add("-k", type=int, required=True, metavar="N", help="how many entities to collect")
+        add(
+            "--policy", action="append", choices=[*POLICIES, "all"], help="repeat to compare (default: steer)"
+        )
+        add("--target", help='shares or counts, such as "1950s=2,1960s=1" (default: equal shares)')
+        add("--seed", type=int, default=0)
+        add("--runs", type=int, default=1, help="average over this many seeds, starting at --seed")
+        add("--estimator", choices=ESTIMATORS, default=DEFAULT_ESTIMATOR)
+        add("--selector", choices=SELECTORS, default=DEFAULT_SELECTOR, help="for crowddec")
+        add("--max-values", type=int, metavar="N", help="the most values that one of steer's tasks asks for")
+        add("--time-order", action="store_true", help="follow the log's own times, as the CrowdDEC paper did")
+        add(
+            "--step",
+            type=float,
+            help="the length of a time point, in hours or the log's own unit (default: 5)",
+        )
+        add("--trace", type=Path, metavar="FILE", help="write one line of JSON per task")
+        add("--plot", type=Path, metavar="FILE", help="draw the comparison, as .png, .svg or .pdf")
+        add("--json", action="store_true", help="print one line of JSON per policy")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        chosen = options["policy"] or [DEFAULT_POLICY]
+        settings = {key: options[key] for key in ("estimator", "selector", "max_values")}
+        policies = {name: make_policy(name, **settings) for name in (POLICIES if "all" in chosen else chosen)}
+        _check(options, len(policies))
+        target = None if options["target"] is None else parse_target(options["target"])
+        log = read_log(options["log"])
+        step = PAPER_STEP if options["step"] is None and options["time_order"] else options["step"]
+
+        runs = list(product(policies, range(options["seed"], options["seed"] + options["runs"])))
+        outcomes: dict[str, list[Outcome]] = {name: [] for name in policies}
+        with self.progress() as report:
+            for done, (name, seed) in enumerate(runs):
+                report(done / len(runs), name)
+                outcomes[name].append(
+                    replay(log, policies[name], options["k"], seed=seed, target=target, time_step=step)
+                )
+        _save(outcomes, options["trace"], options["plot"])
+        self._show(outcomes, options["k"], as_json=options["json"])
+
+    def _show(self, outcomes: Mapping[str, Sequence[Outcome]], size: int, *, as_json: bool) -> None:
+        table = Table("Policy", "Collected", "KL", "Answers", "Passes", "People", box=None)
+        for name, runs in outcomes.items():
+            figures = mean_figures(runs)
+            if as_json:
+                self.write_json({"policy": name, **figures, "values": mean_counts(runs)})
+            table.add_row(
+                name, *(f"{n:.4f}" if key == "kl" else f"{round(n, 1):,}" for key, n in figures.items())
+            )
+            if short := sum(run.figures["collected"] < size for run in runs):
+                self.stderr.write(
+                    f"{name}: the log ran out before {size:,} entities in {short} of {len(runs)} runs."
+                )
+        if not as_json:
+            self.console.print(table)
+
+
+def _check(options: Mapping[str, Any], policies: int) -> None:
+    if options["runs"] < 1:
+        raise MusterError("--runs must be at least 1.")
+    if options["step"] is not None and not options["time_order"]:
+        raise MusterError("--step applies only with --time-order.")
+    if options["trace"] and policies * options["runs"] > 1:
+        raise MusterError("A trace follows one run: give one --policy, and no --runs.")
+    if options["plot"] and options["plot"].suffix.lower() not in PLOT_FORMATS:
+        raise MusterError(f"The plot's name must end in one of {', '.join(PLOT_FORMATS)}.")
+    for path in filter(None, (options["trace"], options["plot"])):
+        if path.exists() and options["log"].exists() and path.samefile(options["log"]):
+            raise MusterError(f"Writing to {path} would overwrite the log.")
+
+
+def _save(outcomes: Mapping[str, Sequence[Outcome]], trace: Path | None, plot: Path | None) -> None:
+    try:
+        if trace:
+            [[outcome]] = outcomes.values()
+            trace.write_text("".join(outcome.trace()), encoding="utf-8")
+        if plot:
+            from collection.replay.plot import plot_comparison  # matplotlib is slow to import.
+
+            plot_comparison(outcomes, plot)
+    except OSError as error:
+        raise MusterError(f"{error.filename} cannot be written: {error.strerror}.") from error

@@ -1,0 +1,87 @@
+"""The part of a replay that stands in for a live campaign's database."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from collection.estimation import Worker
+from collection.forecasting.turn import Turn
+from collection.policies import MOST_DEPARTED, Plan, Policy, Progress, Task
+from collection.replay.log import Repertoire
+
+NAMES_PER_VALUE = 40
+
+Affinities = Mapping[str, Mapping[str, float]]
+
+
+class Campaign:
+    """Hands a policy's tasks to recorded workers, and shows the policy only what they have answered."""
+
+    def __init__(self, policy: Policy, quotas: Mapping[str, int], seed: int, affinities: Affinities) -> None:
+        self.policy = policy
+        self.collected: Counter[str] = Counter()
+        self.turns: list[tuple[int, Turn]] = []
+        self._rng = np.random.default_rng([seed, 1])
+        self._affinities = affinities
+        self._top_names: dict[str, list[tuple[str, int]]] = {}
+        self._progress = Progress(quotas, self.collected, self._top_names)
+        self._plan: Plan = {}
+        self._round = 0
+        self._workers: dict[str, Worker] = {}
+        self._given: dict[str, set[str]] = defaultdict(set)
+        self._entities: dict[str, tuple[str, str]] = {}
+        self._mentions: dict[str, Counter[str]] = defaultdict(Counter)
+        self._active: dict[str, Worker] = {}
+        self._departed: dict[str, Worker] = {}
+
+    @property
+    def is_complete(self) -> bool:
+        return self.policy.is_complete(self._progress)
+
+    def worker(self, key: str) -> Worker:
+        if key not in self._workers:
+            self._workers[key] = Worker(key, affinities=self._affinities.get(key), given=self._given[key])
+        return self._workers[key]
+
+    def begin_round(self, present: Iterable[str]) -> None:
+        self._round += 1
+        active = {key: self.worker(key) for key in present}
+        everyone = self._departed | self._active
+        departed = [worker for key, worker in everyone.items() if key not in active and worker.tally.menus]
+        departed = departed[-MOST_DEPARTED:]
+        self._active, self._departed = active, {worker.id: worker for worker in departed}
+        self._plan = self.policy.plan(self._progress, list(active.values()), self._rng, departed, self._plan)
+
+    def note_absence(self, key: str) -> None:
+        """Count silence against a worker who would have had a task in the round that just ended."""
+        if isinstance(self.policy.ask(self._progress, self.worker(key), self._plan), Task):
+            self.worker(key).tally.record_silence()
+
+    def serve(self, key: str, unused: Repertoire) -> bool:
+        """Let a worker request a task and answer it from `unused`. False if they were told to wait."""
+        worker = self.worker(key)
+        task = self.policy.ask(self._progress, worker, self._plan)
+        if not isinstance(task, Task):
+            return False
+        asked = task.values or self._progress.quotas
+        avoid = {name.casefold() for name in task.avoid}
+        entity = next((e for e, row in unused.items() if row.value in asked and e not in avoid), None)
+        if entity is None:
+            worker.tally.record_pass(asked)
+            self.turns.append((self._round, Turn(key, task.values, task.avoid, None, None, collected=False)))
+            return True
+
+        row = unused.pop(entity)
+        is_new = entity not in self._entities
+        name, value = self._entities.setdefault(entity, (row.entity, row.value))
+        collected = is_new and self.policy.collects(self._progress, value)
+        self.collected[value] += collected
+        record = worker.tally.record_answer if is_new else worker.tally.record_repeat
+        record(row.value, asked, task.unlisted)
+        self._given[key].add(name)
+        self._mentions[value][name] += 1
+        if self._progress.room(value):
+            self._top_names[value] = self._mentions[value].most_common(NAMES_PER_VALUE)
+        self.turns.append((self._round, Turn(key, task.values, task.avoid, name, value, collected)))
+        return True

@@ -1,0 +1,42 @@
+"""Cutting a log into time points."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from collection.replay.log import Row
+from muster.errors import MusterError
+from muster.files.dates import DateColumn
+
+PAPER_STEP = 5.0
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
+
+def time_points(rows: Sequence[Row], step: float) -> list[list[Row]]:
+    """The rows in time order, grouped by `step`: hours for dates, and the log's own unit for numbers."""
+    if not (math.isfinite(step) and step > 0):
+        raise MusterError("The time step must be more than zero.", field="step")
+    timed = sorted(zip(_times(rows), rows, strict=True), key=lambda each: each[0])
+    points: dict[float, list[Row]] = defaultdict(list)
+    for time, row in timed:
+        points[(time - timed[0][0]) // step].append(row)
+    return list(points.values())
+
+
+def _times(rows: Sequence[Row]) -> list[float]:
+    has_numbers = bool(_NUMBER.fullmatch(rows[0].time))
+    dates = DateColumn(lambda: (row.time for row in rows))
+    times = []
+    for row in rows:
+        is_number = bool(_NUMBER.fullmatch(row.time))
+        if has_numbers and is_number:
+            times.append(float(row.time))
+        elif not has_numbers and not is_number and (moment := dates.parse(row.time, row.line)):
+            times.append(moment.timestamp() / 3600)
+        else:
+            raise MusterError(
+                f"Line {row.line}: a replay in time order needs a time in every row, all dates or all numbers."
+            )
+    return times
