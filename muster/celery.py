@@ -1,8 +1,10 @@
 """The Celery app: `celery -A muster worker` and `celery -A muster beat`."""
 
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
+from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muster.settings")
 
@@ -11,16 +13,33 @@ SWEEP_SECONDS = 5
 app = Celery("muster", include=["muster.jobs.celery_tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
-    task_queues={"short": {}, "long": {}},
+    task_queues=[Queue(name, routing_key=name) for name in ("short", "long")],
     task_default_queue="short",
     task_ignore_result=True,
-    # The job table resends what is lost, so a broker that is down must not hold up a request.
-    task_publish_retry=False,
-    broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
     broker_connection_max_retries=None,
     worker_prefetch_multiplier=1,
-    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+    # Nothing is owed by the schedule, so it needs no file.
+    beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
-        "sweep": {"task": "muster.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": SWEEP_SECONDS}}
+        "sweep": {
+            "task": "muster.sweep",
+            "schedule": SWEEP_SECONDS,
+            "options": {"expires": 6 * SWEEP_SECONDS},
+        }
     },
 )
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_logging(**signal: Any) -> None:
+    """Having a receiver stops Celery from replacing the site's formatter, which hides secrets."""
+
+
+@signals.worker_init.connect  # type: ignore[untyped-decorator]
+def prepare(**signal: Any) -> None:
+    from muster.commands import prepare_to_fork
+
+    if not app.conf.broker_url:
+        raise SystemExit("Celery needs REDIS_URL. Without Redis, `muster serve` runs the jobs itself.")
+    prepare_to_fork()

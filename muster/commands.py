@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from muster.errors import MusterError
+from muster.logs import hide_secrets
 from muster.workspaces.access import Actor
 from muster.workspaces.services import DEFAULT_SLUG, operator_of
 
@@ -29,6 +30,15 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def prepare_to_fork() -> None:
+    """For gunicorn and Celery, whose child processes must not share a connection."""
+    try:
+        prepare_database()
+    except MusterError as error:
+        raise SystemExit(hide_secrets(str(error))) from None
+    connection.close()
 
 
 class MusterCommand(BaseCommand):

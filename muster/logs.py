@@ -6,9 +6,10 @@ import re
 from datetime import UTC, datetime
 
 SECRETS = re.compile(
-    r"(?:(?<=/answer/)|(?<=/join/)|(?<=/link/)|(?<=/reset/))[\w/-]+"  # tokens in Muster's own links
+    r"(?:(?<=/answer/)|(?<=/join/)|(?<=/link/)|(?<=/reset/))[^\s\"'?]+"  # tokens in Muster's own links
     r"|(?<=://)[^/\s]+(?=@)"  # passwords in connection addresses
     r"|(?<=[?&]key=)[^&\s]+"
+    r"|(?:(?<=Bearer )|(?<=muster_key_)|(?<=whsec_))[\w+/=.-]+"
 )
 
 
@@ -23,6 +24,8 @@ class JsonFormatter(logging.Formatter):
                 "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
                 "level": record.levelname,
                 "logger": record.name,
-                "message": hide_secrets(super().format(record)),
+                "process": record.process,
+                # An address that is passed in another's query has its slashes escaped.
+                "message": hide_secrets(re.sub("%2[Ff]", "/", super().format(record))),
             }
         )

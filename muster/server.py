@@ -11,7 +11,7 @@ from django.urls import get_resolver
 
 from muster.errors import MusterError
 from muster.jobs.models import Job
-from muster.jobs.runner import LONG_PROCESSES, runner
+from muster.jobs.runner import LONG_PROCESSES, exit_on_sigterm, runner
 
 THREADS = 8
 
@@ -43,6 +43,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         # Django decides which forwarded headers to believe.
         clear_untrusted_proxy_headers=False,
     )
+    exit_on_sigterm()
     with runner([Job.Queue.SHORT.value] * 2 + [Job.Queue.LONG.value] * LONG_PROCESSES):
         announce()
         server.run()

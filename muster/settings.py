@@ -20,6 +20,9 @@ MUSTER_MAX_UPLOAD_BYTES = env.int("MUSTER_MAX_UPLOAD_MB", 4096) * 2**20
 MUSTER_MESSAGES_PER_MINUTE = env.int("MUSTER_MESSAGES_PER_MINUTE", 30)
 MUSTER_METRICS_TOKEN = env.str("MUSTER_METRICS_TOKEN", "")
 MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
+# Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
+MUSTER_KEPT_FOLDERS = ["graphs", "pools", "uploads"]
+MUSTER_DERIVED_FOLDERS = ["cache"]
 REDIS_URL = env.str("REDIS_URL", "")
 
 SECRET_KEY = env.str("MUSTER_SECRET_KEY", "") or home.secret_key(MUSTER_HOME)
@@ -50,9 +53,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "muster.operations.metrics.time_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "muster.web.middleware.content_security_policy",
+    "muster.api.middleware.screen_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -108,6 +113,7 @@ DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = REDIS_URL
+NINJA_PAGINATION_CLASS = "muster.api.parsing.Paging"
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -117,6 +123,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25
 AXES_RESET_ON_SUCCESS = True
@@ -144,6 +151,13 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": "muster.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": env.str("MUSTER_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": []}, "waitress.queue": {"level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": env.str("MUSTER_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        # Their own handlers would print addresses with the tokens in them.
+        **{
+            name: {"handlers": [], "propagate": True}
+            for name in ("django", "django.server", "gunicorn.access", "gunicorn.error")
+        },
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

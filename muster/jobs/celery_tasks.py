@@ -1,12 +1,16 @@
 from muster.celery import app
 from muster.jobs import execution, services
+from muster.jobs.models import Job
 
 
 @app.task(name="muster.run_job")  # type: ignore[untyped-decorator]
 def run_job(pk: int) -> None:
-    execution.execute(pk)
+    if not execution.execute(pk):
+        # Its subject may have become busy. The message is spent, so the job needs another.
+        Job.objects.filter(pk=pk, state=Job.State.QUEUED).update(sent_at=None)
 
 
 @app.task(name="muster.sweep")  # type: ignore[untyped-decorator]
 def sweep() -> None:
     services.sweep()
+    services.prune()

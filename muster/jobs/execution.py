@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, IntegrityError, OperationalError, connection, transaction
+from django.db import Error, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
@@ -109,7 +109,7 @@ def heartbeat(run: Run) -> Iterator[None]:
 
     def beat() -> None:
         while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
+            with suppress(Error):
                 run.held.update(leased_until=timezone.now() + LEASE)
             connection.close()
 
@@ -125,38 +125,44 @@ def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> boo
     job = claim(pk)
     if job is None:
         return False
-    autodiscover_modules("tasks")
     run = Run(job, watcher)
     try:
         with heartbeat(run):
+            autodiscover_modules("tasks")
             result = handlers[job.kind](run)
+            services.end(run.held, Job.State.DONE, progress=1, activity="", result=result or {})
     except Interrupted:
         services.end(run.held, Job.State.CANCELLED)
     except KeyboardInterrupt:
         services.end(run.held, Job.State.CANCELLED)
         raise
+    except SystemExit:  # The process is being stopped, which is no fault of the job's.
+        services.release(run.held)
+        raise
     except Postponed as postponed:
-        services.requeue(run.held, due_at=timezone.now() + postponed.delay)
+        services.release(run.held, due_at=timezone.now() + postponed.delay)
     except MusterError as error:
-        services.end(run.held, Job.State.FAILED, error=str(error))
+        services.end(run.held, Job.State.FAILED, error=storable(str(error)))
     except Exception as error:
         fail(run, error)
-    else:
-        services.end(run.held, Job.State.DONE, progress=1, activity="", result=result or {})
     return True
 
 
 def fail(run: Run, error: Exception) -> None:
     logger.exception("Job %s failed", run.job.pk)
-    if isinstance(error, OperationalError) or getattr(error, "errno", None) == errno.ENOSPC:
+    if isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) == errno.ENOSPC:
         # A database that restarts, or a full disk, may be well again soon.
         connection.close_if_unusable_or_obsolete()
         services.recover(run.held, f"The database or the disk kept failing: {error}", CRASH_DELAY)
     else:
         message = "Something went wrong inside Muster. The admin console has the details."
-        services.end(
-            run.held, Job.State.FAILED, error=message, traceback=hide_secrets(traceback.format_exc())
-        )
+        details = storable(hide_secrets(traceback.format_exc()))
+        services.end(run.held, Job.State.FAILED, error=message, traceback=details)
+
+
+def storable(text: str) -> str:
+    """An error may quote a file's bytes, and the databases refuse NUL and halves of surrogate pairs."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def finish(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:

@@ -1,6 +1,5 @@
 """Putting work on the job table, and taking it off."""
 
-import logging
 from datetime import timedelta
 from typing import Any
 
@@ -15,10 +14,9 @@ from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
-logger = logging.getLogger(__name__)
-
 MOST_CRASHES = 5
-RESEND_AFTER = timedelta(seconds=20)
+# Failures stay longer, for the operator to see.
+DAYS_KEPT = {Job.State.DONE: 1, Job.State.CANCELLED: 1, Job.State.FAILED: 30}
 
 # Sent with `job` inside the transaction that ends it, however it ends. Receivers must be quick.
 job_ended = Signal()
@@ -28,7 +26,7 @@ def enqueue(actor: Actor, kind: str, title: str, arguments: dict[str, Any], **fi
     """Add a job; `fields` may set its queue, subject, parent, visibility and due time."""
     fields.setdefault("queue", Job.Queue.LONG)
     job = Job.objects.create(workspace=actor.workspace, kind=kind, title=title, arguments=arguments, **fields)
-    transaction.on_commit(send_to_broker)
+    transaction.on_commit(send_to_broker, robust=True)
     return job
 
 
@@ -41,23 +39,10 @@ def runnable() -> QuerySet[Job]:
 
 
 def send_to_broker() -> None:
-    """Tell Celery about runnable jobs, again and again until they start: a broker can lose messages."""
-    if not settings.REDIS_URL:
-        return
-    from kombu.exceptions import OperationalError
+    if settings.REDIS_URL:
+        from muster.jobs import broker  # Celery is slow to import.
 
-    from muster.jobs.celery_tasks import run_job
-
-    now = timezone.now()
-    for pk, queue in (
-        runnable().filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)).values_list("pk", "queue")
-    ):
-        try:
-            run_job.apply_async([pk], queue=queue, expires=now + 2 * RESEND_AFTER)
-        except OperationalError as error:
-            logger.warning("The broker is unreachable, so jobs wait: %s", error)
-            return
-        Job.objects.filter(pk=pk).update(sent_at=now)
+        broker.send(runnable())
 
 
 @transaction.atomic
@@ -71,7 +56,7 @@ def end(jobs: QuerySet[Job], state: str, **fields: Any) -> bool:
     for child in job.children.filter(state__in=Job.UNFINISHED):
         stop(child)
     job_ended.send(Job, job=job)
-    transaction.on_commit(send_to_broker)
+    transaction.on_commit(send_to_broker, robust=True)
     return True
 
 
@@ -79,10 +64,16 @@ def requeue(jobs: QuerySet[Job], **fields: Any) -> int:
     return jobs.update(state=Job.State.QUEUED, leased_until=None, sent_at=None, **fields)
 
 
+def release(jobs: QuerySet[Job], **fields: Any) -> None:
+    """Put a running job back in the queue, unless it was asked to stop."""
+    if not requeue(jobs.filter(cancelling=False), **fields):
+        end(jobs, Job.State.CANCELLED)
+
+
 def recover(jobs: QuerySet[Job], cause: str, delay: timedelta = timedelta()) -> None:
     """Give a job that crashed another go, unless it keeps crashing."""
     if not end(jobs.filter(crashes__gte=MOST_CRASHES - 1), Job.State.FAILED, error=cause):
-        requeue(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay)
+        release(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay)
 
 
 def sweep() -> None:
@@ -91,6 +82,15 @@ def sweep() -> None:
     for pk in expired.values_list("pk", flat=True):
         recover(expired.filter(pk=pk), "The process that ran this job kept stopping. It may lack memory.")
     send_to_broker()
+
+
+def prune() -> None:
+    """Forget housekeeping that ended a while ago. A job's children stay for as long as it may be retried."""
+    for state, days in DAYS_KEPT.items():
+        ended = Job.objects.filter(visible=False, state=state, ended_at__lt=timezone.now() - timedelta(days))
+        old = ended.filter(Q(parent=None) | Q(parent__state=Job.State.DONE))
+        if batch := list(old.values_list("pk", flat=True)[:500]):
+            old.filter(pk__in=batch).delete()
 
 
 def stop(job: Job) -> None:
@@ -112,7 +112,9 @@ def retry(actor: Actor, job: Job) -> None:
     """Run a failed or cancelled job again, from its checkpoint."""
     actor.require(Role.EDITOR, job.workspace_id)
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if not requeue(stopped, crashes=0, cancelling=False, error="", traceback="", ended_at=None):
+    if not requeue(
+        stopped, crashes=0, cancelling=False, error="", traceback="", ended_at=None, due_at=timezone.now()
+    ):
         raise MusterError("Only a failed or cancelled job can be tried again.")
     actor.audit("retried the job", job)
-    transaction.on_commit(send_to_broker)
+    transaction.on_commit(send_to_broker, robust=True)

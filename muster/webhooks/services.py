@@ -60,6 +60,12 @@ def ping(actor: Actor, webhook: Webhook) -> Job:
     return queue(actor.workspace, [webhook], "ping", {})[0]
 
 
+def being_sent(actor: Actor) -> set[int]:
+    """The webhooks that have a message on its way."""
+    jobs = actor.workspace.jobs.filter(kind=DELIVER, state__in=Job.UNFINISHED, due_at__lte=timezone.now())
+    return {arguments["webhook"] for arguments in jobs.values_list("arguments", flat=True)}
+
+
 def announce(workspace: Workspace, event: str, payload: Mapping[str, Any]) -> None:
     """Tell the webhooks that want this event. Inside a transaction, nothing is sent unless it commits."""
     wanted = Event(event)

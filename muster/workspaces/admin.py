@@ -1,7 +1,32 @@
 from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
 
-from muster.admin import ServiceAdmin
+from muster.admin import ServiceAdmin, service_action
+from muster.workspaces import team
+from muster.workspaces.forms import AdminSignInForm
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Workspace
+
+admin.site.login_form = AdminSignInForm
+admin.site.unregister([Group, User])
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    """Accounts come from invitations, and are switched off, since deleting one could lose a last owner."""
+
+    list_display = ["username", "is_active", "is_superuser", "last_login"]
+    list_filter = ["is_active", "is_superuser"]
+    fieldsets = [
+        (None, {"fields": ["username", "email", "password", "is_active", "is_staff", "is_superuser"]})
+    ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return False
 
 
 @admin.register(Workspace)
@@ -15,6 +40,7 @@ class MembershipAdmin(ServiceAdmin):
     list_display = ["user", "workspace", "role"]
     list_filter = ["role"]
     search_fields = ["user__username", "workspace__name"]
+    actions = [service_action(team.remove, "Remove from the workspace")]
 
 
 @admin.register(AccessLink)
@@ -22,6 +48,7 @@ class AccessLinkAdmin(ServiceAdmin):
     list_display = ["purpose", "workspace", "email", "role", "expires_at"]
     list_filter = ["purpose"]
     search_fields = ["email"]
+    actions = [service_action(team.withdraw, "Withdraw")]
 
 
 @admin.register(AuditEvent)

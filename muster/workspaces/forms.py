@@ -1,8 +1,20 @@
 from typing import Any
 
 from django import forms
+from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
+from django.core.cache import cache
+
+from muster.workspaces.links import digest
+from muster.workspaces.models import Role
+
+SECONDS_BETWEEN_RESETS = 300
+
+
+def explain_password(first: forms.Field, second: forms.Field) -> None:
+    first.help_text = "At least 8 characters, and not a common one."
+    second.help_text = ""
 
 
 class SignInForm(auth_forms.AuthenticationForm):
@@ -13,26 +25,62 @@ class SignInForm(auth_forms.AuthenticationForm):
     }
 
     def clean_username(self) -> str:
+        """One spelling of each account's name, which is also what limits on attempts count by."""
         typed: str = self.cleaned_data["username"]
-        return typed.lower() if "@" in typed else typed
+        names = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
+        return typed if typed in names else next(iter(names), typed.lower())
+
+
+class AdminSignInForm(AdminAuthenticationForm, SignInForm):
+    pass
 
 
 class AccountForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-arg]
     username = forms.EmailField(label="E-mail", max_length=150)
 
-    def __init__(self, *args: Any, email: str, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"username": email}, **kwargs)
-        self.fields["username"].disabled = bool(email)
-        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
-        self.fields["password2"].help_text = ""
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        explain_password(self.fields["password1"], self.fields["password2"])
 
     def clean_username(self) -> str:
         email: str = self.cleaned_data["username"].lower()
-        if User.objects.filter(username=email).exists():
-            raise forms.ValidationError("This address has an account. Sign in, then open the link again.")
+        if User.objects.filter(username__iexact=email).exists():
+            name, _, domain = email.rpartition("@")
+            raise forms.ValidationError(
+                "This address has an account. If you made it, sign in to join. "
+                f"If not, use another address, such as {name}+muster@{domain}."
+            )
         self.instance.email = email
         return email
 
 
+class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        explain_password(self.fields["new_password1"], self.fields["new_password2"])
+
+
+class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
+    pass
+
+
+class ResetForm(auth_forms.PasswordResetForm):
+    email = forms.EmailField(label="E-mail", max_length=254)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Anyone can ask, so asking again at once must not fill a mailbox."""
+        if cache.add(f"reset:{digest(self.cleaned_data['email'].casefold())}", True, SECONDS_BETWEEN_RESETS):
+            super().save(*args, **kwargs)
+
+
 class WorkspaceForm(forms.Form):
     name = forms.CharField(max_length=100)
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=Role, initial=Role.EDITOR)
+
+
+class InvitationForm(RoleForm):
+    email = forms.EmailField(label="E-mail", max_length=150)
+    field_order = ["email", "role"]

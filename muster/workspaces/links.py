@@ -62,11 +62,13 @@ def spend(link: AccessLink) -> None:
 @transaction.atomic
 def accept(link: AccessLink, user: User) -> None:
     """Make the user, who may be new, a member. The first account also runs the site."""
+    if link.workspace.memberships.filter(user=user.pk).exists():
+        raise MusterError(f"You are already a member of {link.workspace}. The link is still unused.")
     spend(link)
     if link.purpose == AccessLink.Purpose.SET_UP:
         user.is_staff = user.is_superuser = True
-    user.save()
-    membership, _ = Membership.objects.get_or_create(
-        workspace=link.workspace, user=user, defaults={"role": link.role}
-    )
-    Actor(link.workspace, membership.role, user.get_username()).audit("joined as", membership.role)
+    if user.pk is None:
+        user.save()
+    Membership.objects.create(workspace=link.workspace, user=user, role=link.role)
+    invited = f", on the invitation to {link.email}" if link.email else ""
+    Actor(link.workspace, link.role, user.get_username()).audit("joined as", link.role + invited)

@@ -1,10 +1,11 @@
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
-from muster.workspaces.models import Membership, Role, Workspace
+from muster.workspaces.models import AuditEvent, Membership, Role, Workspace
 
 DEFAULT_SLUG = "default"
 
@@ -31,3 +32,18 @@ def create_workspace(owner: User, name: str) -> Workspace:
     workspace = Workspace.objects.create(name=name, slug=next(s for s in candidates if s not in taken))
     Membership.objects.create(workspace=workspace, user=owner, role=Role.OWNER)
     return workspace
+
+
+def rename(actor: Actor, name: str) -> None:
+    """Its addresses stay as they are."""
+    actor.require(Role.OWNER)
+    if not (name := " ".join(name.split())):
+        raise MusterError("Enter a name.", field="name")
+    actor.workspace.name = name
+    actor.workspace.save(update_fields=["name"])
+    actor.audit("renamed the workspace to", name)
+
+
+def audit_trail(actor: Actor) -> QuerySet[AuditEvent]:
+    actor.require(Role.OWNER)
+    return actor.workspace.audit_events.order_by("-pk")

@@ -1,9 +1,9 @@
 """Getting in, and choosing a workspace."""
 
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -46,15 +46,20 @@ def access_link(request: HttpRequest, token: str) -> HttpResponse:
         return redirect(link.workspace)
     except MusterError as error:
         if request.user.is_authenticated:
+            messages.info(request, str(error))
             return redirect("home")
         return render(request, "400.html", {"exception": error}, status=410)
 
 
 def join(request: HttpRequest, link: AccessLink) -> HttpResponse:
-    account = User.objects.filter(username=link.email).first() if link.email else None
-    if account and account != request.user:
-        return redirect_to_login(request.path)
-    form = None if account else bind(AccountForm, request, email=link.email)
+    """The link admits its holder, under any account.
+
+    Inviters see their links, so anyone may have made the account that bears the invited address.
+    Tying the link to that account would let them take, or block, an invitation from another workspace.
+    """
+    invited = link.purpose == AccessLink.Purpose.JOIN
+    account = request.user if invited and isinstance(request.user, User) else None
+    form = None if account else bind(AccountForm, request, initial={"username": link.email})
     if form and form.is_valid():
         account = form.save(commit=False)
     if account and request.method == "POST":

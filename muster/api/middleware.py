@@ -1,0 +1,25 @@
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from muster.api.errors import as_problem
+from muster.web.middleware import Handler
+
+
+def screen_requests(get_response: Handler) -> Handler:
+    """Turn away what no view should see, and give errors under /api/ the API's shape."""
+
+    def screen(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and float(length) > settings.MUSTER_MAX_UPLOAD_BYTES:
+            message = f"This site takes uploads of up to {settings.MUSTER_MAX_UPLOAD_BYTES // 2**20:,} MB."
+            return render(request, "400.html", {"exception": message}, status=413)
+        if "\0" in request.path:  # PostgreSQL refuses NUL in a query.
+            return render(request, "404.html", status=404)
+        return get_response(request)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = screen(request)
+        return as_problem(response) if request.path_info.startswith("/api/") else response
+
+    return middleware

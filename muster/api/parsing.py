@@ -1,0 +1,44 @@
+"""Reading requests, less what the databases cannot hold."""
+
+import re
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.datastructures import MultiValueDict
+from ninja import Field, Schema
+from ninja.errors import ValidationError
+from ninja.pagination import PaginationBase
+from ninja.parser import Parser
+
+NO_NUL = "Text cannot hold the NUL character."
+ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+
+
+class StrictParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        if ESCAPED_NUL.search(request.body):
+            raise ValueError(NO_NUL)
+        # Unlike the standard parser, it refuses NaN and halves of surrogate pairs.
+        return orjson.loads(request.body)
+
+    def parse_querydict(
+        self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest
+    ) -> dict[str, Any]:
+        for name, values in data.lists():
+            if any(isinstance(value, str) and "\0" in value for value in values):
+                raise ValidationError([{"loc": ["query", name], "msg": NO_NUL}])
+        return super().parse_querydict(data, list_fields, request)
+
+
+class Paging(PaginationBase):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=1000)
+        offset: int = Field(0, ge=0, le=2**31)
+
+    def paginate_queryset(
+        self, queryset: QuerySet[Any], pagination: Input, request: HttpRequest, **params: Any
+    ) -> dict[str, Any]:
+        items = queryset[pagination.offset : pagination.offset + pagination.limit]
+        return {"items": items, "count": self._items_count(queryset)}

@@ -1,0 +1,1 @@
+"""The routes that belong to no app: jobs, the team, keys and webhooks."""

@@ -1,0 +1,125 @@
+"""Any model's rows as JSON lines, in a form that means the same to SQLite and PostgreSQL."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO, Any
+
+import orjson
+from django.db import connection, connections, models, transaction
+from django.db.models import Field, Model
+from django.db.models.functions import Cast
+
+ROWS_A_LINE = 1000
+# Types that both databases take just as JSON gives them. A JSON column travels as its text.
+PLAIN = (models.IntegerField, models.CharField, models.TextField, models.BooleanField, models.JSONField)
+
+
+def columns(model: type[Model]) -> list[Field[Any, Any]]:
+    return [field for field in model._meta.local_concrete_fields if not field.generated]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read sees the database as it was at the first, and no writer has to wait."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        run("BEGIN DEFERRED")  # Django's own transactions take the write lock here.
+        try:
+            yield
+        finally:
+            run("ROLLBACK")
+
+
+def dump(model: type[Model], file: IO[bytes]) -> int:
+    """Write the table, and count its rows."""
+    # As text, JSON keeps its null apart from SQL's, and its long integers whole.
+    wanted = [
+        Cast(f.attname, models.TextField()) if isinstance(f, models.JSONField) else f.attname
+        for f in columns(model)
+    ]
+    floats = [place for place, field in enumerate(columns(model)) if isinstance(field, models.FloatField)]
+    rows = model._base_manager.order_by("pk").values_list(*wanted).iterator(ROWS_A_LINE)
+    count = 0
+    while batch := list(islice(rows, ROWS_A_LINE)):
+        # JSON has no number for infinity.
+        spelled = convert(batch, dict.fromkeys(floats, repr))
+        file.write(orjson.dumps(spelled, default=spell, option=orjson.OPT_APPEND_NEWLINE))
+        count += len(batch)
+    return count
+
+
+def spell(value: object) -> str:
+    """Bytes, decimals and durations, as their fields' `to_python` reads them."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def convert(rows: list[Any], converters: dict[int, Callable[[Any], Any]]) -> list[Any]:
+    if not converters:
+        return rows
+    rows = [list(row) for row in rows]
+    for place, converter in converters.items():
+        for row in rows:
+            if row[place] is not None:
+                row[place] = converter(row[place])
+    return rows
+
+
+def reader(field: Field[Any, Any]) -> Callable[[Any], Any]:
+    database = connections["default"]  # Looking it up for each value would take most of the time.
+    return lambda value: field.get_db_prep_save(field.to_python(value), database)
+
+
+def load(model: type[Model], names: list[str], lines: Iterable[bytes]) -> int:
+    """Fill the table from lines that hold these columns, and count its rows."""
+    by_column = {field.column: field for field in columns(model)}
+    fields = [getattr(by_column[name], "target_field", by_column[name]) for name in names]
+    readers = {place: reader(field) for place, field in enumerate(fields) if not isinstance(field, PLAIN)}
+    rows = (row for line in lines for row in convert(orjson.loads(line), readers))
+    quote = connection.ops.quote_name
+    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
+    run(f"DELETE FROM {quote(model._meta.db_table)}")  # A migration may have put rows there.
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", rows)
+    return model._base_manager.count()
+
+
+def last_id(model: type[Model]) -> int | None:
+    """The highest id ever given out. Those of deleted rows must not come round again."""
+    if not isinstance(model._meta.pk, models.AutoField):
+        return None
+    if connection.vendor == "postgresql":
+        found = run("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", *sequence(model))
+    else:
+        found = run("SELECT seq FROM sqlite_sequence WHERE name = %s", model._meta.db_table)
+    return found[0] if found else None
+
+
+def set_last_id(model: type[Model], last: int) -> None:
+    if connection.vendor == "postgresql":
+        run("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", *sequence(model), last)
+    else:
+        run("DELETE FROM sqlite_sequence WHERE name = %s", model._meta.db_table)
+        run("INSERT INTO sqlite_sequence VALUES (%s, %s)", model._meta.db_table, last)
+
+
+def sequence(model: type[Model]) -> tuple[str, str | None]:
+    return connection.ops.quote_name(model._meta.db_table), model._meta.pk.column
+
+
+def run(sql: str, *parameters: Any) -> Any:
+    """Execute a statement, and give its first row if it has one."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters or None)
+        return cursor.fetchone() if cursor.description else None

@@ -1,0 +1,65 @@
+"""Delivery, signed as the Standard Webhooks specification says, so that its libraries can check it."""
+
+import base64
+import hmac
+import time
+from datetime import timedelta
+
+import requests
+from django.conf import settings
+from django.utils import timezone
+
+from muster import outbound
+from muster.errors import MusterError
+from muster.jobs.execution import Postponed, Run, handler
+from muster.sealing import unseal
+from muster.webhooks.models import Webhook
+from muster.webhooks.services import DELIVER, SECRET_PREFIX
+
+TIMEOUT_SECONDS = 10
+WAITS = [timedelta(seconds=10), *(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 360, 900))]
+
+
+@handler(DELIVER)
+def deliver(run: Run) -> None:
+    this = Webhook.objects.filter(pk=run.job.arguments["webhook"])
+    if (webhook := this.first()) is None:
+        return
+    try:
+        post(webhook, run.job.arguments["id"], run.job.arguments["body"])
+    except MusterError as error:
+        this.update(tried_at=timezone.now(), error=str(error))
+        failures = run.job.checkpoint.get("failures", 0)
+        if failures >= len(WAITS) or isinstance(error, outbound.PrivateAddressError):
+            raise
+        run.update(checkpoint={"failures": failures + 1})
+        raise Postponed(WAITS[failures]) from None
+    this.update(tried_at=timezone.now(), error="")
+
+
+def post(webhook: Webhook, event_id: str, body: str) -> None:
+    """Errors are in our own words, since the library's quote the address, which may be a credential."""
+    sent_at = str(int(time.time()))
+    key = base64.b64decode(unseal(webhook.sealed_secret).removeprefix(SECRET_PREFIX))
+    signature = hmac.digest(key, f"{event_id}.{sent_at}.{body}".encode(), "sha256")
+    headers = {
+        "Content-Type": "application/json",
+        "webhook-id": event_id,
+        "webhook-timestamp": sent_at,
+        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+    }
+    private = settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
+    try:
+        with outbound.session(
+            settings.MUSTER_CONTACT, allow_private=private, retries=0, timeout=TIMEOUT_SECONDS
+        ) as http:
+            # A redirect would turn the POST into a GET, which may succeed without delivering anything.
+            status = http.post(webhook.url, body.encode(), headers=headers, allow_redirects=False).status_code
+    except requests.exceptions.SSLError:
+        raise MusterError(
+            f"No secure connection could be made to {webhook}. Check its certificate."
+        ) from None
+    except (requests.RequestException, ValueError):
+        raise MusterError(f"{webhook} could not be reached, or took too long to answer.") from None
+    if not 200 <= status < 300:
+        raise MusterError(f"{webhook} answered with status {status}.")

@@ -1,0 +1,104 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from muster.api.errors import MEANINGS
+from muster.api.models import ApiKey
+from muster.workspaces.models import AuditEvent
+
+HUGE = 10**30
+
+
+def problem(response):
+    assert set(response.json()) == {"detail", "field"}
+    assert response.json()["detail"]
+    return response.status_code, response.json()["field"]
+
+
+def test_a_key_works_until_it_is_revoked_and_is_not_stored(api):
+    made = api.send("post", "/keys", {"name": "Reports", "role": "viewer"}).json()
+    client = Client(headers={"Authorization": f"Bearer {made['secret']}"})
+    assert client.get("/api/workspace").json() == {
+        "name": "My workspace",
+        "slug": "default",
+        "role": "viewer",
+    }
+    kept = f"{list(ApiKey.objects.values())} {list(AuditEvent.objects.values())} {api.get('/api/keys').text}"
+    assert made["secret"][-20:] not in kept
+    assert ApiKey.objects.get(name="Reports").used_at
+    assert api.delete(f"/api/keys/{made['id']}").status_code == 204
+    assert problem(client.get("/api/workspace")) == (401, None)
+
+
+def test_a_key_stops_with_its_makers_account(api):
+    User.objects.update(is_active=False)
+    assert api.get("/api/workspace").status_code == 401
+
+
+@pytest.mark.parametrize("header", ["", "Bearer", "Bearer é\0", "Basic abc"])
+def test_a_session_is_no_key(owner_client, header):
+    response = owner_client.get("/api/workspace", headers={"Authorization": header})
+    assert (problem(response), response["WWW-Authenticate"]) == ((401, None), "Bearer")
+
+
+def test_every_error_has_one_shape(api, api_as, settings):
+    assert problem(api.send("post", "/keys", {"name": "owner", "role": "owner"})) == (400, "name")
+    assert problem(api_as("editor").get("/api/keys")) == (403, None)
+    assert problem(api.get("/api/jobs/9")) == problem(api.post("/api/nothing")) == (404, None)
+    assert problem(refused := api.put("/api/jobs")) == (405, None)
+    assert refused["Allow"] == "GET"
+    assert problem(api.send("patch", "/workspace", {"name": "x" * 3_000_000})) == (413, None)
+    assert problem(api.send("post", "/keys", {"name": "New", "role": "king"})) == (422, "role")
+    assert problem(api.get("/api/jobs?limit=0")) == (422, "limit")
+    settings.MUSTER_MAX_UPLOAD_BYTES = 10
+    assert problem(api.send("patch", "/workspace", {"name": "Longer than ten"})) == (413, None)
+
+
+def test_a_bug_has_that_shape_too(api, monkeypatch):
+    monkeypatch.setattr("muster.workspaces.team.members_of", lambda actor: 1 / 0)
+    api.raise_request_exception = False
+    assert problem(api.get("/api/members")) == (500, None)
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"{", b"[]", b"null", b"\xff", b'{"name": "a\\u0000"}', b'{"name": "\\ud800"}', b"[" * 9999]
+)
+def test_a_body_that_cannot_be_stored_is_refused(api, body):
+    assert problem(api.patch("/api/workspace", body, "application/json"))[0] == 422
+
+
+def test_text_that_only_spells_nul_is_kept(api):
+    assert api.send("patch", "/workspace", {"name": r"\u0000"}).json()["name"] == r"\u0000"
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [(f"jobs/{HUGE}", 404), ("jobs/%00", 404), (f"jobs?offset={HUGE}", 422), ("jobs?state=%00", 422)],
+)
+def test_an_address_that_cannot_be_looked_up_is_refused(api, path, status):
+    assert problem(api.get(f"/api/{path}"))[0] == status
+
+
+def test_a_number_that_overflows_in_a_service_is_refused(api, monkeypatch):
+    def store(actor, name):
+        actor.workspace.jobs.create(attempt=HUGE)
+
+    monkeypatch.setattr("muster.workspaces.services.rename", store)
+    assert problem(api.send("patch", "/workspace", {"name": "Any"}))[0] == 422
+
+
+def test_pages_add_up_to_the_list(api, actor):
+    for number in range(4):
+        actor.audit("counted", number)
+    pages = [api.get(f"/api/audit-events?limit=2&offset={offset}").json() for offset in (0, 2, 4, 6)]
+    assert {page["count"] for page in pages} == {5}
+    assert [event["subject"] for page in pages for event in page["items"]] == [*"3210", "owner, as owner"]
+
+
+def test_the_public_schema_and_docs_cover_every_operation(client, db):
+    schema, docs = client.get("/api/openapi.json").json(), client.get("/api/", follow=True).text
+    operations = [operation for methods in schema["paths"].values() for operation in methods.values()]
+    assert len({operation["operationId"] for operation in operations}) == len(operations) > 15
+    for operation in operations:
+        assert f'id="{operation["operationId"]}"' in docs
+        assert set(map(str, MEANINGS)) < set(operation["responses"])

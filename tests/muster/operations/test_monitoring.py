@@ -1,0 +1,67 @@
+import json
+import logging
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from prometheus_client.parser import text_string_to_metric_families
+
+from muster.jobs.services import enqueue
+from muster.logs import JsonFormatter
+from recruit.models import Import
+from tests.processes import Site
+
+
+def test_readiness_names_what_is_wrong(client, db, settings):
+    assert client.get("/readyz").json() == {"database": True, "storage": True}
+    settings.MUSTER_HOME /= "unmounted"
+    response = client.get("/readyz")
+    assert (response.status_code, response.json()["storage"]) == (503, False)
+    assert client.get("/healthz").status_code == 200
+
+
+def test_metrics_need_the_token(client, db, settings):
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+    settings.MUSTER_METRICS_TOKEN = "scraper"
+    assert client.get("/metrics", headers={"Authorization": "Bearer é"}).status_code == 401
+
+
+def test_metrics_count_jobs_rows_and_requests(client, actor, settings):
+    settings.MUSTER_METRICS_TOKEN = "scraper"
+    enqueue(actor, "any", "Late", {}, due_at=timezone.now() - timedelta(minutes=2))
+    enqueue(actor, "any", "Not due", {}, queue="short", due_at=timezone.now() + timedelta(1))
+    Import.objects.create(workspace=actor.workspace, state="done")
+    client.get("/link/s3cret/")
+    text = client.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+    samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+    found = {(sample.name, *sample.labels.values()): sample.value for sample in samples}
+    assert found["muster_jobs", "long", "queued"] == 1
+    assert 120 <= found["muster_queue_age_seconds", "long"] < 180
+    assert found["muster_queue_age_seconds", "short"] == 0
+    assert found["muster_rows", "recruit.import", "done"] == 1
+    assert found["muster_request_seconds_count", "GET", "410", "access-link"] == 1
+    assert "s3cret" not in text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Not Found: /answer/a.b:s3cret/pass/",
+        '"GET /api/join/s3cret HTTP/1.1"',
+        "/sign-in/?next=%2Flink%2Fs3cret%2F",
+        "/reset/MQ/abc-s3cret/",
+        "Cannot connect to redis://:s3cret@broker:6379/0",
+        "/v1/entities:search?query=a&key=s3cret",
+        "Authorization: Bearer s3cret, muster_key_s3cret, whsec_a+s3cret=",
+    ],
+)
+def test_a_log_line_is_json_without_secrets(message):
+    line = json.loads(JsonFormatter().format(logging.makeLogRecord({"msg": "%s\nmore", "args": (message,)})))
+    assert "s3cret" not in line["message"]
+    assert line["message"].endswith("\nmore")
+
+
+@pytest.mark.processes
+def test_the_deployment_checks_pass_behind_https(tmp_path):
+    site = Site(tmp_path, MUSTER_URL="https://muster.example")
+    assert "no issues (0 silenced)" in site.muster("check", "--deploy").stdout
