@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from collection.views import work
 
 app_name = "worker"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("answer/<str:token>/", work.page, name="page"),
+    path("answer/stop/<str:token>/", work.stop, name="stop"),
+    path("join/<str:token>/", work.join, name="join"),
+]

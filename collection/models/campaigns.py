@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collection.checking import CHECK_SHARE
 from collection.models.money import MONEY, ZERO
 from muster.web.addresses import site_url
 from muster.workspaces.models import Workspace
@@ -9,6 +10,8 @@ from recruit.models import Crowd
 
 LONGEST_VALUE = 100
 SMALLEST_AUTOMATIC_CAP = 20
+# Prolific fills in the placeholders for each participant.
+PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
 class Campaign(models.Model):
@@ -33,7 +36,7 @@ class Campaign(models.Model):
     policy = models.CharField(max_length=20, default="steer")
     estimator = models.CharField(max_length=20, default="pooled")
     selector = models.CharField(max_length=20, default="relaxed")
-    check_share = models.FloatField(default=0.3, help_text="The most checks to ask for, per entity.")
+    check_share = models.FloatField(default=CHECK_SHARE, help_text="The most checks to ask for, per entity.")
     cap = models.PositiveIntegerField(null=True, blank=True)
 
     currency = models.CharField(max_length=3, default="USD")
@@ -68,8 +71,16 @@ class Campaign(models.Model):
         return bool(self.reward or self.check_reward or self.spent)
 
     @property
+    def out_of_money(self) -> bool:
+        return self.budget is not None and self.spent + self.reward > self.budget
+
+    @property
     def open_link(self) -> str:
-        return site_url(reverse("worker:join", args=[self.open_token])) if self.open_token else ""
+        if not self.open_token:
+            return ""
+        return site_url(reverse("worker:join", args=[self.open_token])) + (
+            PROLIFIC_QUERY if self.prolific_code else ""
+        )
 
 
 class Value(models.Model):

@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collection.matching import BLOCKING_KEY_LENGTH, KEY_LENGTH
 from collection.models.campaigns import Campaign, Value
 from collection.models.money import MONEY, ZERO
 from collection.models.workers import Task, Worker
@@ -27,7 +28,7 @@ class Entity(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entities", db_index=False)
     name = models.CharField(max_length=LONGEST_NAME)
-    key = models.CharField(max_length=LONGEST_NAME)
+    key = models.CharField(max_length=KEY_LENGTH)
     value = models.ForeignKey(
         Value, models.RESTRICT, null=True, blank=True, related_name="entities", db_index=False
     )
@@ -37,6 +38,7 @@ class Entity(models.Model):
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="spellings")
     worker = models.ForeignKey(Worker, models.CASCADE, null=True, blank=True, related_name="entities")
     mentions = models.PositiveIntegerField(default=1, help_text="Answers, under any of its spellings.")
+    times_checked = models.PositiveSmallIntegerField(default=0)
     in_qualification = models.BooleanField(default=False)
     approved = models.BooleanField(
         default=False, help_text="The requester vouches for it, whatever checks say."
@@ -59,14 +61,14 @@ class Entity(models.Model):
 
     @property
     def root(self) -> "Entity":
-        return self.merged_into or self
+        return self.merged_into.root if self.merged_into else self
 
 
 class Block(models.Model):
     """One of an entity's blocking keys, through which names that are nearly the same find each other."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="blocks", db_index=False)
-    key = models.CharField(max_length=32)
+    key = models.CharField(max_length=BLOCKING_KEY_LENGTH)
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="blocks")
 
     class Meta:

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collection.checking import NEWCOMER
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
 from muster.web.addresses import site_url
@@ -28,13 +29,16 @@ class Worker(models.Model):
         BLOCKED = "blocked"
         LEFT = "left", "Opted out"
 
+    DISTRUSTED = (State.PAUSED, State.BLOCKED)
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="workers")
     person = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="workers")
     pseudonym = models.CharField(max_length=16, default=new_pseudonym)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.POOL)
     simulated = models.BooleanField(default=False)
     prolific_id = models.CharField(max_length=64, blank=True)
-    arrival = models.CharField(max_length=64, blank=True, help_text="A keyed hash of where they joined from.")
+    prolific_session = models.CharField(max_length=64, blank=True, help_text="A keyed hash of it.")
+    address = models.CharField(max_length=64, blank=True, help_text="A keyed hash of where they joined from.")
     token = models.CharField(max_length=50, unique=True, default=new_token)
     stop_token = models.CharField(max_length=50, unique=True, default=new_token)
     chosen_for = models.TextField(
@@ -43,6 +47,7 @@ class Worker(models.Model):
     affinities = models.JSONField(null=True, blank=True)
 
     state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
+    opted_out = models.BooleanField(default=False)
     consented = models.BooleanField(default=False)
     qualified = models.BooleanField(default=False)
     failed_tries = models.PositiveSmallIntegerField(default=0)
@@ -50,6 +55,10 @@ class Worker(models.Model):
     tally = models.JSONField(default=dict, blank=True)
     recent_names = models.JSONField(default=list, blank=True)
     contributed = models.PositiveIntegerField(default=0, help_text="Answers that counted towards their cap.")
+    suspicion = models.FloatField(
+        default=NEWCOMER, help_text="The chance, from checks, that they are unreliable."
+    )
+    verdicts = models.PositiveIntegerField(default=0)
     unasked_spares = models.PositiveIntegerField(default=0)
     earned = models.DecimalField(**MONEY, default=ZERO)
     paid = models.DecimalField(**MONEY, default=ZERO)

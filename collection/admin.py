@@ -1,0 +1,135 @@
+from typing import Any
+
+from django.contrib import admin
+
+from collection import models
+from collection.services import campaigns, curation, workers
+from muster.admin import ServiceAdmin, service_action
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Workspace
+
+
+def of_campaign(row: Any) -> Workspace:
+    workspace: Workspace = row.campaign.workspace
+    return workspace
+
+
+def pause(actor: Actor, campaign: models.Campaign) -> None:
+    campaigns.set_state(actor, campaign, models.Campaign.State.PAUSED)
+
+
+def close(actor: Actor, campaign: models.Campaign) -> None:
+    campaigns.set_state(actor, campaign, models.Campaign.State.CLOSED)
+
+
+@admin.register(models.Campaign)
+class CampaignAdmin(ServiceAdmin):
+    list_display = ["title", "workspace", "state", "size", "policy", "spent", "created_at"]
+    list_filter = ["state", "policy"]
+    search_fields = ["title", "noun"]
+    exclude = ["open_token"]
+    actions = [service_action(pause, "Pause"), service_action(close, "Close")]
+
+
+@admin.register(models.Value)
+class ValueAdmin(ServiceAdmin):
+    list_display = ["name", "campaign", "quota", "collected", "dry"]
+    list_filter = ["dry"]
+    search_fields = ["name", "campaign__title"]
+
+
+@admin.register(models.Worker)
+class WorkerAdmin(ServiceAdmin):
+    list_display = ["__str__", "campaign", "origin", "state", "contributed", "earned"]
+    list_select_related = ["person", "campaign"]
+    list_filter = ["state", "origin", "opted_out", "simulated"]
+    search_fields = ["pseudonym", "prolific_id", "person__name", "person__handle", "campaign__title"]
+    exclude = ["token", "stop_token"]
+    actions = [
+        service_action(workers.block, "Block", of_campaign),
+        service_action(workers.reinstate, "Reinstate", of_campaign),
+        service_action(workers.revoke, "Revoke the link", of_campaign),
+    ]
+
+
+@admin.register(models.Consent)
+class ConsentAdmin(ServiceAdmin):
+    list_display = ["__str__", "at"]
+    list_select_related = ["worker"]
+    search_fields = ["worker__pseudonym"]
+
+
+@admin.register(models.Task)
+class TaskAdmin(ServiceAdmin):
+    list_display = ["__str__", "campaign", "state", "reward", "expires_at"]
+    list_filter = ["state"]
+    search_fields = ["=worker__pseudonym"]
+
+
+@admin.register(models.Entity)
+class EntityAdmin(ServiceAdmin):
+    list_display = ["name", "value", "campaign", "state", "mentions"]
+    list_select_related = ["value", "campaign"]
+    list_filter = ["state"]
+    search_fields = ["name"]
+    actions = [
+        service_action(curation.reject, "Reject", of_campaign),
+        service_action(curation.restore, "Restore", of_campaign),
+        service_action(curation.unmerge, "Undo the merge", of_campaign),
+    ]
+
+
+@admin.register(models.Block)
+class BlockAdmin(ServiceAdmin):
+    list_display = ["key", "entity"]
+    search_fields = ["entity__name"]
+
+
+@admin.register(models.Answer)
+class AnswerAdmin(ServiceAdmin):
+    list_display = ["name", "value", "campaign", "outcome", "credit", "created_at"]
+    list_filter = ["outcome"]
+    search_fields = ["name"]
+
+
+@admin.register(models.Review)
+class ReviewAdmin(ServiceAdmin):
+    list_display = ["entity", "other", "campaign", "reason"]
+    search_fields = ["entity__name", "other__name"]
+
+
+@admin.register(models.LedgerEntry)
+class LedgerEntryAdmin(ServiceAdmin):
+    list_display = ["at", "campaign", "worker__pseudonym", "amount", "reason"]
+    search_fields = ["=worker__pseudonym", "campaign__title"]
+    list_select_related = ["worker", "campaign"]
+
+
+@admin.register(models.Payout)
+class PayoutAdmin(ServiceAdmin):
+    list_display = ["__str__", "campaign", "kind", "total", "at"]
+    list_filter = ["kind"]
+    search_fields = ["campaign__title"]
+
+
+@admin.register(models.Payment)
+class PaymentAdmin(ServiceAdmin):
+    list_display = ["payout", "worker__pseudonym", "amount"]
+    list_select_related = ["payout", "worker"]
+    search_fields = ["=worker__pseudonym"]
+
+
+@admin.register(models.Batch)
+class BatchAdmin(ServiceAdmin):
+    list_display = ["campaign", "channel", "reminder", "created_at"]
+    list_filter = ["channel", "reminder"]
+    search_fields = ["campaign__title"]
+    exclude = ["sealed_token"]
+
+
+@admin.register(models.Message)
+class MessageAdmin(ServiceAdmin):
+    list_display = ["__str__", "worker__pseudonym", "reminder", "state", "tried_at", "error"]
+    list_select_related = ["worker"]
+    list_filter = ["state", "reminder"]
+    search_fields = ["=worker__pseudonym"]

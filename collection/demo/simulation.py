@@ -1,0 +1,55 @@
+"""Simulated workers, who go through the same services as people do."""
+
+import random
+
+from collection.demo.community import BIRDS, favourite_habitat
+from collection.models import Campaign, Task, Worker
+from collection.services import answering, assigning, consent, planning
+
+Repertoire = dict[str, str]
+
+
+def repertoire(worker: Worker, rng: random.Random) -> Repertoire:
+    """Birds as they come to mind: famous ones first, and most from the garden or their own haunt."""
+    haunt = favourite_habitat(worker.person.author_id if worker.person else worker.pseudonym)
+    ease = {
+        (bird.capitalize(), habitat): rng.random() * (3 if habitat in ("garden", haunt) else 1) / (rank + 3)
+        for habitat, birds in BIRDS.items()
+        for rank, bird in enumerate(birds)
+    }
+    return dict(sorted(ease, key=ease.__getitem__, reverse=True)[:45])
+
+
+def take_turn(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
+    task = assigning.next_task(worker).next
+    if not isinstance(task, Task):
+        return
+    if task.entity:
+        if rng.random() < 0.5:
+            answering.pass_task(worker, task.pk)
+        else:
+            answering.judge(worker, task.pk, right=task.entity.name.lower() in BIRDS[str(task.entity.value)])
+        return
+    fitting = (
+        bird for bird, value in unsaid.items() if value in (task.values or BIRDS) and bird not in task.avoid
+    )
+    if bird := next(fitting, None):
+        answering.answer(worker, task.pk, bird, unsaid.pop(bird))
+    else:
+        answering.pass_task(worker, task.pk)
+
+
+def simulate(campaign: Campaign, workers: list[Worker], rounds: int) -> None:
+    rng = random.Random(0)
+    campaign.workers.filter(pk__in=[worker.pk for worker in workers]).update(simulated=True)
+    repertoires = {worker: repertoire(worker, rng) for worker in workers}
+    for worker in workers:
+        consent.agree(worker, consent.version_of(consent.text_for(campaign)))
+    for _ in range(rounds):
+        planning.plan(campaign)
+        for worker, unsaid in repertoires.items():
+            if rng.random() < 0.7:
+                take_turn(worker, unsaid, rng)
+        campaign.refresh_from_db()
+        if campaign.state == Campaign.State.COMPLETE:
+            break

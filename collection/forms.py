@@ -1,0 +1,188 @@
+from dataclasses import asdict
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from collection.estimation import ESTIMATORS
+from collection.models import Batch
+from collection.selection import SELECTORS
+from collection.services.invitations import Draft
+from collection.services.terms import Terms
+from collection.target import parse_target
+from muster.errors import MusterError
+
+POLICY_LABELS = {
+    "steer": "Steer: ask each person for what is missing",
+    "quota": "Quota: ask for anything, and set aside the excess",
+    "crowddec": "CrowdDEC: choose who may answer",
+    "random": "Random: draw who may answer",
+    "none": "None: keep whatever comes",
+}
+OPTIONAL = "(optional)"
+
+
+def lines(rows: int, placeholder: str = "") -> forms.Textarea:
+    return forms.Textarea({"rows": rows, "placeholder": placeholder})
+
+
+def example(placeholder: str) -> forms.TextInput:
+    return forms.TextInput({"placeholder": placeholder})
+
+
+def money(**options: Any) -> forms.DecimalField:
+    return forms.DecimalField(required=False, min_value=0, decimal_places=2, max_digits=12, **options)
+
+
+class CampaignForm(forms.Form):
+    noun = forms.CharField(label="What should people name?", widget=example("a restaurant in New York"))
+    attribute = forms.CharField(label="What should the list be balanced by?", widget=example("borough"))
+    target = forms.CharField(
+        label="Values and their shares",
+        widget=lines(6, "Bronx\nBrooklyn\nManhattan"),
+        help_text="One a line. Values alone get equal shares. Or add a count or percentage to each, "
+        "as in “Bronx, 30%”, or paste two columns from a spreadsheet.",
+    )
+    size = forms.IntegerField(label="How many in all?", min_value=1)
+
+    reward = money(label="Reward for a new name")
+    check_reward = money(label="Reward for a check")
+    budget = money(help_text="Never overspent. Empty for no limit.")
+    currency = forms.CharField(required=False, initial="USD")
+
+    title = forms.CharField(required=False, help_text="Workers see it too.")
+    instructions = forms.CharField(required=False, widget=lines(2))
+    extra_fields = forms.CharField(
+        required=False,
+        widget=lines(2, f"Street\nWebsite {OPTIONAL}"),
+        help_text=f"Other things to ask about each name, one a line. End a line with {OPTIONAL} if it is.",
+    )
+    keywords = forms.CharField(
+        required=False,
+        widget=lines(2, "Brooklyn: Williamsburg, Bushwick"),
+        help_text="Words that help to find people who know a value.",
+    )
+    cap = forms.IntegerField(
+        label="Most from one person",
+        required=False,
+        min_value=1,
+        help_text="Empty for half the list, or 20 if more.",
+    )
+    check_share = forms.FloatField(label="Checks per entity", required=False, initial=Terms.check_share)
+    policy = forms.ChoiceField(choices=list(POLICY_LABELS.items()), required=False)
+    estimator = forms.ChoiceField(
+        choices=[(n, n) for n in ESTIMATORS], required=False, initial=Terms.estimator
+    )
+    selector = forms.ChoiceField(
+        choices=[(name, name) for name in SELECTORS if name != "enumeration"],
+        required=False,
+        initial=Terms.selector,
+        help_text="For CrowdDEC only.",
+    )
+
+    PAY = ("reward", "check_reward", "budget", "currency")
+    MORE = (
+        "title",
+        "instructions",
+        "extra_fields",
+        "keywords",
+        "cap",
+        "check_share",
+        "policy",
+        "estimator",
+        "selector",
+    )
+
+    @staticmethod
+    def initial_from(terms: Terms) -> dict[str, Any]:
+        return asdict(terms) | {
+            "target": "\n".join(f"{value}, {share_text(weight)}" for value, weight in terms.target.items()),
+            "keywords": "\n".join(f"{value}: {words}" for value, words in terms.keywords.items()),
+            "extra_fields": "\n".join(
+                f["name"] + ("" if f["required"] else f" {OPTIONAL}") for f in terms.extra_fields
+            ),
+            "reward": terms.reward or None,
+            "check_reward": terms.check_reward or None,
+        }
+
+    def sections(self) -> list[dict[str, Any]]:
+        """The folded parts of the form, which open to show an error."""
+        return [
+            {
+                "title": title,
+                "fields": [self[name] for name in names],
+                "open": any(self[name].errors for name in names),
+            }
+            for title, names in [("Rewards", self.PAY), ("More options", self.MORE)]
+        ]
+
+    def terms(self) -> Terms:
+        given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+        target = parse_target(given["target"])
+        extras = [line.strip() for line in given.get("extra_fields", "").splitlines() if line.strip()]
+        given["extra_fields"] = [
+            {"name": line.removesuffix(OPTIONAL).strip(), "required": not line.endswith(OPTIONAL)}
+            for line in extras
+        ]
+        given["target"], given["keywords"] = target, parse_keywords(given.get("keywords", ""), list(target))
+        return Terms(**given)
+
+
+def share_text(weight: float) -> str:
+    """Never three decimals, which could be read back as thousands."""
+    text = f"{Decimal(str(weight)).normalize():f}"
+    return f"{text}0" if len(text.partition(".")[2]) == 3 else text
+
+
+def parse_keywords(text: str, values: list[str]) -> dict[str, str]:
+    keywords = {}
+    for line in filter(None, map(str.strip, text.splitlines())):
+        starts = [value for value in values if line.casefold().startswith(f"{value.casefold()}:")]
+        if not starts:
+            raise MusterError(
+                f"“{line}” does not begin with one of the values and a colon.", field="keywords"
+            )
+        value = max(starts, key=len)
+        keywords[value] = line[len(value) + 1 :].strip()
+    return keywords
+
+
+class OpenLinkForm(forms.Form):
+    places = forms.IntegerField(label="Most people who may join", min_value=1, initial=100)
+    prolific_code = forms.CharField(
+        label="Prolific completion code", required=False, help_text="Only for a study on Prolific."
+    )
+
+
+class KnownNamesForm(forms.Form):
+    file = forms.FileField(
+        help_text="CSV or xlsx, with a column headed “name” and, if you like, one headed “value”."
+    )
+    qualify = forms.BooleanField(
+        label="Use them as a warm-up, in which new workers must give their values", required=False
+    )
+
+
+class DraftForm(forms.Form):
+    channel = forms.ChoiceField(label="By", choices=Batch.Channel.choices)
+    reminder = forms.BooleanField(
+        label="As a reminder, to those who were invited and have not come", required=False
+    )
+    note = forms.CharField(label="A note of your own", required=False, widget=lines(2))
+
+
+class SendForm(DraftForm):
+    """The previewed draft again, with the credentials that only sending needs."""
+
+    server = forms.CharField(
+        label="Your Mastodon server", required=False, max_length=200, widget=example("mastodon.social")
+    )
+    token = forms.CharField(
+        label="Access token",
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+        help_text="With the write:statuses scope. It is forgotten when the batch ends.",
+    )
+
+    def draft(self) -> Draft:
+        return Draft(**self.cleaned_data)

@@ -1,0 +1,106 @@
+"""Giving out tasks, one at a time."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from collection import estimation
+from collection.models import Campaign, Task, Worker
+from collection.policies import Wait
+from collection.policies.base import COMPLETE
+from collection.services import checks, ledger
+from collection.services.planning import TIME_POINT
+from collection.services.visits import Turn, Visit, needs_qualifying, visiting
+from muster.errors import MusterError
+
+TASK_LIFETIME = timedelta(minutes=10)
+
+STOPPED = {
+    Campaign.State.PAUSED: Wait("This list is paused. Please come back later."),
+    Campaign.State.COMPLETE: COMPLETE,
+    Campaign.State.CLOSED: Wait("This list has closed. Thank you!", final=True),
+}
+CONSENT_FIRST = Wait("Agree to the terms first.")
+WARM_UP_FIRST = Wait("Do the warm-up first.")
+AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
+BUDGET_SPENT = Wait("The budget for this list is used up. Thank you!", final=True)
+BUDGET_HELD = Wait("Others are working on the last paid places. Please try again in a few minutes.")
+
+
+def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
+    with visiting(worker) as visit:
+        if remembered_more:
+            visit.tally.forget_passes()
+        return turn(visit)
+
+
+def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
+    """The task that the worker holds, or else a new one, or else why they wait."""
+    held = Task.objects.filter(worker=visit.worker, state=Task.State.OPEN).first()
+    if held and not held.live:
+        close(visit, held, Task.State.LAPSED)
+        held = None
+    following = held or assign(visit)
+    if isinstance(following, Wait):
+        visit.worker.status = following.reason
+    values = [value.name for value in visit.desk.values.values()]
+    return Turn(visit.worker, values, following, receipt, accepted)
+
+
+def assign(visit: Visit) -> Task | Wait:
+    desk, worker, campaign = visit.desk, visit.worker, visit.desk.campaign
+    if campaign.state != Campaign.State.RUNNING:
+        return STOPPED[Campaign.State(campaign.state)]
+    if not worker.consented:
+        return CONSENT_FIRST
+    if needs_qualifying(campaign, worker):
+        return WARM_UP_FIRST
+    if (entity := checks.due(desk, worker)) and ledger.affords(campaign, campaign.check_reward):
+        checks.count(campaign, entity)
+        return give(visit, "Checking someone else's answer.", entity=entity, reward=campaign.check_reward)
+
+    if worker.contributed >= campaign.worker_cap:
+        return AT_CAP
+    model = estimation.Worker(str(worker.pk), visit.tally, worker.affinities, worker.recent_names)
+    wanted = desk.policy.ask(desk.progress, model, campaign.plan)
+    if isinstance(wanted, Wait):
+        return wanted
+    if not ledger.affords(campaign, campaign.reward):
+        return BUDGET_SPENT if campaign.out_of_money else BUDGET_HELD
+    asking = f"Asked for {', '.join(wanted.values)}. " if wanted.values else ""
+    return give(
+        visit,
+        asking + wanted.reason,
+        values=list(wanted.values) if wanted.values else None,
+        avoid=list(wanted.avoid),
+        unlisted=wanted.unlisted,
+        reward=campaign.reward,
+    )
+
+
+def give(visit: Visit, reason: str, **fields: Any) -> Task:
+    visit.worker.status = reason
+    expires_at = timezone.now() + TASK_LIFETIME
+    return Task.objects.create(
+        campaign=visit.desk.campaign, worker=visit.worker, expires_at=expires_at, **fields
+    )
+
+
+def close(visit: Visit, task: Task, state: str) -> None:
+    if visit.desk.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
+        for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
+            visit.tally.record_silence()
+    task.state = state
+    task.save(update_fields=["state", "verdict"])
+
+
+def honour(visit: Visit, task: Task) -> None:
+    """A live task's reward is reserved. An expired one is accepted only if a new one could be given."""
+    campaign = visit.desk.campaign
+    if task.live:
+        return
+    if campaign.state != Campaign.State.RUNNING:
+        raise MusterError(f"That question had expired, and the list is now {campaign.state}.")
+    if not ledger.affords(campaign, task.reward):
+        raise MusterError("That question had expired, and its reward has since gone to someone else.")

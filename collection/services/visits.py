@@ -1,0 +1,76 @@
+"""A worker's request: who they are, whether they may work, and what they see next."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from django.core.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from collection.estimation import Tally
+from collection.models import Campaign, Task, Worker
+from collection.policies import Wait
+from collection.services import planning
+from collection.services.desk import Desk, open_desk
+
+CLOSED_DOORS = {
+    Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
+    Worker.State.PAUSED: "Others could not confirm your answers, so the requester will look at them.",
+    Worker.State.BLOCKED: "The requester has ended your part in this list.",
+    Worker.State.LEFT: "You have opted out, and will not hear from this team again.",
+}
+VISIT_FIELDS = ["tally", "recent_names", "contributed", "verdicts", "unasked_spares", "status", "seen_at"]
+
+
+@dataclass
+class Visit:
+    desk: Desk
+    worker: Worker
+    tally: Tally = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tally = Tally.from_json(self.worker.tally)
+
+    def task(self, pk: int) -> Task:
+        return get_object_or_404(Task, pk=pk, worker=self.worker)
+
+    def asked(self, task: Task) -> list[str]:
+        return task.values or [value.name for value in self.desk.values.values()]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a worker sees next: a task or a wait, after a word on what they just sent."""
+
+    worker: Worker
+    values: list[str]
+    next: Task | Wait
+    receipt: str = ""
+    accepted: bool = False
+
+
+def find_worker(token: str) -> Worker:
+    return get_object_or_404(Worker.objects.select_related("campaign").defer("campaign__plan"), token=token)
+
+
+def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
+    return campaign.has_qualification and not worker.qualified and not worker.contributed
+
+
+@contextmanager
+def visiting(known: Worker) -> Iterator[Visit]:
+    """Lock the campaign for a worker who is allowed in."""
+    planning.plan_if_due(known.campaign)
+    with open_desk(known.campaign_id) as desk:
+        worker = get_object_or_404(Worker, pk=known.pk, token=known.token)
+        worker.campaign = desk.campaign
+        if worker.state != Worker.State.ACTIVE:
+            raise PermissionDenied(CLOSED_DOORS[Worker.State(worker.state)])
+        visit, status = Visit(desk, worker), worker.status
+        yield visit
+        worker.tally, worker.seen_at = visit.tally.to_json(), timezone.now()
+        worker.save(update_fields=VISIT_FIELDS)
+    if worker.status != status and worker.status == planning.EXHAUSTED:
+        # They may have been the last one here, and then no later time point would see what has run dry.
+        planning.plan(desk.campaign)

@@ -1,0 +1,105 @@
+"""The requester's say over workers, and people's own wishes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from collection.checking import NEWCOMER
+from collection.models import Campaign, Entity, Task, Worker
+from collection.models.workers import new_token
+from collection.services import checks, curation, ledger
+from collection.services.desk import Desk, editing, open_desk
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Crowd, Person
+from recruit.services import departures
+
+SUBJECTS_NAMED = 3
+
+
+def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
+    """Give a personal link to each person in the crowd who has none yet."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    actor.require(Role.EDITOR, crowd.pool.workspace_id)
+    with open_desk(campaign.pk):
+        seats = crowd.seats.filter(person__opted_out=False).exclude(person__workers__campaign=campaign)
+        return Worker.objects.bulk_create(
+            Worker(
+                campaign=campaign,
+                person=seat.person,
+                pseudonym=seat.person.pseudonym,
+                chosen_for=", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED]) or crowd.query,
+            )
+            for seat in seats.select_related("person")
+        )
+
+
+@contextmanager
+def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[Desk, Worker]]:
+    with editing(actor, worker.campaign_id) as desk:
+        yield desk, desk.campaign.workers.get(pk=worker.pk)
+        actor.audit(action, f"{worker.alias}, in {desk.campaign}")
+
+
+def revoke(actor: Actor, worker: Worker) -> None:
+    """Make the worker's link stop working. They have a new one, which nobody has been sent."""
+    with handling(actor, worker, "revoked the link of") as (_, worker):
+        worker.token = new_token()
+        worker.save(update_fields=["token"])
+        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+
+
+def block(actor: Actor, worker: Worker) -> None:
+    """End a worker's part, reopen the places of their entities, and take back the credit for those."""
+    with handling(actor, worker, "blocked") as (desk, worker):
+        if worker.state == Worker.State.BLOCKED:
+            raise MusterError("That worker is already blocked.")
+        worker.state = Worker.State.BLOCKED
+        worker.save(update_fields=["state"])
+        checks.withdraw(worker)
+        ledger.take_back(desk.campaign, worker.answers.filter(entity__state__in=Entity.REMOVED), "Blocked")
+
+
+def reinstate(actor: Actor, worker: Worker) -> None:
+    """Trust a worker again, and put back what was withdrawn with them."""
+    with handling(actor, worker, "reinstated") as (desk, worker):
+        if worker.state in (Worker.State.ACTIVE, Worker.State.LEFT):
+            raise MusterError("Only a worker who was paused, blocked or did not qualify can be reinstated.")
+        worker.state = Worker.State.LEFT if worker.opted_out else Worker.State.ACTIVE
+        worker.suspicion, worker.failed_tries = NEWCOMER, 0
+        worker.save(update_fields=["state", "suspicion", "failed_tries"])
+        # The requester has overruled the verdicts so far, which must not pause the worker again.
+        worker.entities.filter(times_checked__gt=0).update(approved=True)
+        for entity in worker.entities.filter(state=Entity.State.WITHDRAWN).order_by("pk"):
+            curation.put_back(desk, entity)
+        checks.revote(worker)
+
+
+def opt_out(worker: Worker) -> None:
+    """At the worker's own wish. Someone from a pool also stays out of the workspace's later crowds."""
+    if worker.person:
+        departures.opt_out(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
+    else:
+        dismiss(worker)
+
+
+def dismiss(worker: Worker, **fields: object) -> None:
+    with open_desk(worker.campaign_id):
+        this = Worker.objects.filter(pk=worker.pk)
+        this.update(opted_out=True, **fields)
+        # Leaving does not clear a record of failed checks.
+        this.exclude(state__in=Worker.DISTRUSTED).update(state=Worker.State.LEFT)
+        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+
+
+def on_opt_out(person: Person, **signal: object) -> None:
+    for worker in person.workers.order_by("campaign"):
+        dismiss(worker)
+
+
+def on_erasure(person: Person, **signal: object) -> None:
+    """Their answers, consent and ledger stay, under a pseudonym that no longer leads to them."""
+    for worker in person.workers.order_by("campaign"):
+        dismiss(
+            worker, person=None, token=new_token(), stop_token=new_token(), chosen_for="", affinities=None
+        )

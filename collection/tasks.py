@@ -1,0 +1,12 @@
+from collection.services import invitations, known
+from muster.jobs.execution import Run, handler
+
+
+@handler("send")
+def send(run: Run) -> None:
+    invitations.deliver(run, run.job.arguments["batch"])
+
+
+@handler("known-names")
+def load_known_names(run: Run) -> None:
+    known.add_all(run, **run.job.arguments)

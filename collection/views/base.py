@@ -1,0 +1,35 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from collection.models import Campaign
+from collection.services import insights
+from muster.workspaces.access import Actor, View, member_view
+from muster.workspaces.models import Role
+
+
+def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:
+    """A member's view that gets the address's campaign after the actor."""
+
+    def decorate(view: View) -> View:
+        @member_view(role)
+        @wraps(view)
+        def wrapper(request: HttpRequest, actor: Actor, campaign: int, **kwargs: Any) -> HttpResponseBase:
+            return view(request, actor, get_object_or_404(actor.workspace.campaigns, pk=campaign), **kwargs)
+
+        return wrapper
+
+    return decorate
+
+
+def campaign_page(request: HttpRequest, campaign: Campaign, template: str, **context: Any) -> HttpResponse:
+    context |= {"campaign": campaign, "to_review": insights.to_review(campaign)}
+    return render(request, f"collection/{template}.html", context)
+
+
+def by_id(text: str | None) -> int:
+    """An id from a form or a query string; one that is no number matches nothing."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0

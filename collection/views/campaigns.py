@@ -1,0 +1,104 @@
+"""Starting, editing and stopping a campaign."""
+
+from dataclasses import replace
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from collection.forms import CampaignForm
+from collection.models import Campaign
+from collection.services import campaigns
+from collection.services.terms import Terms
+from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.work import question
+from muster.web.forms import bind, errors_into
+from muster.workspaces.access import Actor, back, member_view
+from muster.workspaces.models import Role
+from recruit.models import Crowd
+
+CHOICES_SHOWN = 30
+
+
+@member_view(Role.EDITOR)
+def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    crowds = Crowd.objects.filter(pool__workspace=actor.workspace).select_related("pool").order_by("-pk")
+    crowd = get_object_or_404(crowds, pk=by_id(request.GET["crowd"])) if request.GET.get("crowd") else None
+    earlier = actor.workspace.campaigns.order_by("-pk")
+    initial = {}
+    if original := earlier.filter(pk=by_id(request.GET.get("copy"))).first():
+        initial = CampaignForm.initial_from(replace(Terms.of(original), title=""))
+    form = bind(CampaignForm, request, initial=initial)
+    if form.is_valid():
+        with errors_into(form):
+            campaign = campaigns.create(actor, form.terms(), crowd)
+            messages.success(
+                request, "The campaign is running. Give people their links, or send invitations."
+            )
+            return redirect(
+                "collection:workers" if crowd else "collection:invitations", actor.workspace.slug, campaign.pk
+            )
+    context = {
+        "form": form,
+        "crowd": crowd,
+        "crowds": crowds[:CHOICES_SHOWN],
+        "earlier": earlier[:CHOICES_SHOWN],
+    }
+    return render(request, "collection/new.html", context)
+
+
+@campaign_view(Role.EDITOR)
+def edit(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    form = bind(CampaignForm, request, initial=CampaignForm.initial_from(Terms.of(campaign)))
+    if form.is_valid():
+        with errors_into(form):
+            campaigns.edit(actor, campaign, form.terms())
+            messages.success(request, "Saved.")
+            return redirect(campaign)
+    return campaign_page(request, campaign, "edit", form=form)
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    """What the form would make, as it is typed: the quotas, the cost and the worker's page."""
+    form = CampaignForm(request.POST)
+    if form.is_valid():
+        with errors_into(form):
+            terms = form.terms()
+            terms.check()
+            campaign, quotas = Campaign(**terms.columns()), terms.quotas()
+            asked = [value for value, quota in quotas.items() if quota]
+            context = {"campaign": campaign, "quotas": quotas, "cost": terms.cost()}
+            return render(
+                request,
+                "collection/preview.html",
+                context | question(campaign, list(quotas), asked, QueryDict()),
+            )
+    started = all(request.POST.get(name) for name in ("noun", "attribute", "target", "size"))
+    problem = next(iter(form.errors.values()))[0] if started else ""
+    return render(request, "collection/preview.html", {"problem": problem})
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def set_state(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    campaigns.set_state(actor, campaign, request.POST.get("state", ""))
+    return back(request, campaign)
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def give_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    campaigns.give_up_on(actor, campaign, request.POST.get("value", ""))
+    messages.success(request, "The rest of its share has gone to the other values.")
+    return redirect(campaign)
+
+
+@require_POST
+@campaign_view(Role.OWNER)
+def delete(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    campaigns.delete(actor, campaign)
+    messages.success(request, f"“{campaign}” is deleted.")
+    return redirect("collection:campaigns", actor.workspace.slug)

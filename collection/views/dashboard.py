@@ -1,0 +1,96 @@
+"""The campaign's page, which follows it live, and its downloads."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+from django_htmx.http import HttpResponseClientRefresh
+
+from collection.models import Campaign
+from collection.services import exports, insights, planning
+from collection.services import outlook as outlooks
+from collection.views.base import campaign_page, campaign_view
+from muster.web.charts import Chart, Series
+from muster.web.files import download_table
+from muster.workspaces.access import Actor
+
+WORKERS_SHOWN = 8
+FUNNEL = {
+    "linked": "Have a link",
+    "invited": "Sent an invitation",
+    "agreed": "Agreed",
+    "asked": "Were asked",
+    "contributing": "Contributed",
+}
+
+
+@campaign_view()
+def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    following = "HX-Request" in request.headers
+    if following and request.GET.get("state") != campaign.state:
+        return HttpResponseClientRefresh()
+    standing, funnel = insights.standing(campaign), insights.funnel(campaign)
+    values = standing.values
+    mix = [
+        Series("Target", [v.quota for v in values], "quiet"),
+        Series("Collected", [v.collected for v in values]),
+    ]
+    stages = {label: funnel[stage] for stage, label in FUNNEL.items() if funnel[stage] or stage != "invited"}
+    seen = campaign.workers.filter(seen_at__isnull=False)
+    context: dict[str, Any] = {
+        "campaign": campaign,
+        "standing": standing,
+        "funnel": funnel,
+        "dry": [value for value in values if value.dry and value.room],
+        "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
+        "recent": seen.select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
+        "mix_chart": Chart(
+            "bar", "Collected against the target, for each value", mix, [v.name for v in values]
+        ),
+        "funnel_chart": Chart(
+            "bar",
+            "People at each stage",
+            [Series("People", list(stages.values()))],
+            list(stages),
+            horizontal=True,
+        ),
+    }
+    if following:
+        return render(request, "collection/live.html", context)
+    return campaign_page(request, template="dashboard", **context)
+
+
+@campaign_view()
+def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    """The slower half of the page, fetched on its own."""
+    found, standing = outlooks.outlook(campaign), insights.standing(campaign)
+    history, forecast = found.history, found.forecast
+    context: dict[str, Any] = {
+        "campaign": campaign,
+        "forecast": forecast,
+        "rows": [(value, forecast.values.get(value.name) if forecast else None) for value in standing.values],
+        "cost": (campaign.size - standing.collected) * campaign.reward,
+    }
+    if history:
+        discovery = [Series("Collected", [(0, 0), *((m.answers, m.collected) for m in history)])]
+        if forecast:
+            ahead = [(history[-1].answers + answers, collected) for answers, collected in forecast.curve]
+            discovery.append(Series("Forecast", ahead, "muted", dashed=True))
+        balance = Series("Balance", [(m.answers, round(100 * m.balance)) for m in history if m.balance])
+        spending = Series("Spent", [(0, 0), *((m.answers, m.spent) for m in history)], "warn")
+        context["charts"] = {
+            "discovery": Chart("line", "Entities collected as answers came", discovery, x_title="Answers"),
+            "balance": Chart("line", "Balance as answers came", [balance], x_title="Answers", y_title="%"),
+            "spending": Chart("line", "Spending", [spending], x_title="Answers", y_title=campaign.currency),
+        }
+    return render(request, "collection/outlook.html", context)
+
+
+@campaign_view()
+def export(
+    request: HttpRequest, actor: Actor, campaign: Campaign, table: str, extension: str
+) -> HttpResponseBase:
+    if table not in exports.TABLES:
+        raise Http404
+    return download_table(exports.export(actor, campaign, table), f"{campaign} {table}", extension)

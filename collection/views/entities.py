@@ -1,0 +1,111 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from collection.forms import KnownNamesForm
+from collection.models import Answer, Campaign, Entity
+from collection.services import checks, curation, known, names
+from collection.views.base import by_id, campaign_page, campaign_view
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.web.files import on_disk
+from muster.web.forms import bind, errors_into
+from muster.web.listing import listing, searched
+from muster.workspaces.access import Actor, back
+from muster.workspaces.models import Role
+
+MATCHES_SHOWN = 8
+
+
+@campaign_view()
+def entities(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    state = (
+        request.GET.get("state")
+        if request.GET.get("state") in Entity.State.values
+        else Entity.State.COLLECTED
+    )
+    rows = campaign.entities.filter(state=state).select_related("value", "worker__person")
+    sorts = {"name": "key", "value": "value__position", "mentions": "mentions", "named": "pk"}
+    found = listing(request, rows, search=["name", "value__name"], sorts=sorts, default="-named")
+    return campaign_page(
+        request, campaign, "entities", listing=found, state=state, states=Entity.State.choices
+    )
+
+
+@campaign_view()
+def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(campaign.entities, pk=pk)
+    if found.merged_into:
+        return redirect(found.root)
+    family = names.family(found)
+    answers = Answer.objects.filter(entity__in=family).select_related("value", "worker__person")
+    sorts = {"name": "name", "value": "value__position", "outcome": "outcome", "sent": "pk"}
+    others = campaign.entities.filter(state__in=Entity.STANDING).exclude(pk=pk).select_related("value")
+    like = request.GET.get("like", "").strip()
+    return campaign_page(
+        request,
+        campaign,
+        "entity",
+        entity=found,
+        standing=found.state in Entity.STANDING,
+        verdicts=checks.tallies(found.checks.all())[found.pk],
+        spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
+        listing=listing(request, answers, search=["name"], sorts=sorts, default="sent"),
+        like=like,
+        matches=searched(others, ["name"], like)[:MATCHES_SHOWN] if like else [],
+    )
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(campaign.entities, pk=pk)
+    match request.POST.get("action"):
+        case "reject":
+            curation.reject(actor, found)
+            outcome = "is rejected, and its place is open again"
+        case "restore":
+            curation.restore(actor, found)
+            outcome = "is back"
+        case "separate":
+            curation.unmerge(actor, found)
+            outcome = "is an entity of its own"
+        case "merge":
+            curation.merge(
+                actor, found, get_object_or_404(campaign.entities, pk=by_id(request.POST.get("into")))
+            )
+            outcome = "is merged"
+        case "overrule":
+            curation.overrule(actor, found, request.POST.get("value") or None)
+            outcome = "is updated"
+        case _:
+            raise MusterError("Choose what to do.")
+    messages.success(request, f"“{found}” {outcome}.")
+    return back(request, found)
+
+
+@campaign_view(Role.EDITOR)
+def known_names(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    form = bind(KnownNamesForm, request)
+    if form.is_valid():
+        with errors_into(form), on_disk(form.cleaned_data["file"]) as path:
+            known.load(actor, campaign, known.read(campaign, path), qualify=form.cleaned_data["qualify"])
+            return redirect(request.path)
+    loaded = campaign.entities.filter(state=Entity.State.KNOWN)
+    return campaign_page(
+        request,
+        campaign,
+        "known",
+        form=form,
+        job=Job.objects.filter(subject=known.subject(campaign)).order_by("pk").last(),
+        loaded=loaded.count(),
+        questions=loaded.filter(in_qualification=True).count(),
+    )
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def end_warm_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    known.end_qualification(actor, campaign)
+    return back(request, campaign)

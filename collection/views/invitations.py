@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from collection.forms import DraftForm, OpenLinkForm, SendForm
+from collection.models import Campaign, Message
+from collection.services import campaigns, letters
+from collection.services import invitations as service
+from collection.views.base import by_id, campaign_page, campaign_view
+from muster.web.addresses import site_is_local
+from muster.web.forms import errors_into
+from muster.web.listing import listing
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+
+
+def show(request: HttpRequest, campaign: Campaign, open_form: OpenLinkForm | None = None) -> HttpResponseBase:
+    sent = Message.objects.filter(batch__campaign=campaign).select_related("worker__person", "batch")
+    search = ["worker__person__name", "worker__person__handle", "worker__person__author_id"]
+    latest = campaign.batches.select_related("job").order_by("pk").last()
+    initial = {"places": campaign.open_places or 100, "prolific_code": campaign.prolific_code}
+    return campaign_page(
+        request,
+        campaign,
+        "invitations",
+        form=DraftForm(),
+        open_form=open_form or OpenLinkForm(initial=initial),
+        local=site_is_local(),
+        job=latest and latest.job,
+        listing=listing(
+            request, sent, search=search, sorts={"state": "state", "sent": "pk"}, default="-sent"
+        ),
+    )
+
+
+@campaign_view()
+def invitations(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    return show(request, campaign)
+
+
+@campaign_view(Role.EDITOR)
+def send(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    """A GET previews the batch, and a POST confirms it for exactly the people shown."""
+    form = SendForm(request.POST if request.method == "POST" else request.GET)
+    if not form.is_valid():
+        return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
+    draft, context = form.draft(), {}
+    with errors_into(form):
+        service.check(campaign, draft)
+        if workers := list(service.recipients(campaign, draft)):
+            subject = letters.subject(workers[0], reminder=draft.reminder)
+            text = letters.body(workers[0], draft.note, reminder=draft.reminder)
+            context = {"workers": workers, "subject": subject, "text": text}
+        if request.method == "POST":
+            service.send(
+                actor, campaign, draft, [by_id(pk) for pk in request.POST.get("workers", "").split()]
+            )
+            messages.success(request, "The messages are on their way.")
+            return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
+    return campaign_page(request, campaign, "send", form=form, draft=draft, **context)
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def open_link(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    form = OpenLinkForm(request.POST)
+    if "withdraw" in request.POST:
+        campaigns.set_open_link(actor, campaign, places=0, prolific_code=campaign.prolific_code)
+    elif form.is_valid():
+        with errors_into(form):
+            campaigns.set_open_link(actor, campaign, **form.cleaned_data)
+    if form.errors and "withdraw" not in request.POST:
+        return show(request, campaign, form)
+    return redirect("collection:invitations", actor.workspace.slug, campaign.pk)

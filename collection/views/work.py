@@ -1,0 +1,181 @@
+"""Workers' pages. They use no cookie and need no script, and a GET changes nothing."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from collection.models import Campaign, Task, Worker
+from collection.services import answering, assigning, consent, qualification, workers
+from collection.services.planning import EXHAUSTED
+from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying
+from muster.errors import MusterError
+from muster.web.addresses import client_address
+
+TokenView = Callable[[HttpRequest, str], HttpResponse]
+
+
+def token_view(view: TokenView) -> TokenView:
+    """The token in the address is the credential, so there is no CSRF to fear, but it must not leak."""
+
+    @csrf_exempt
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def wrapper(request: HttpRequest, token: str) -> HttpResponse:
+        try:
+            if "\0" in token:
+                raise Http404
+            response = view(request, token)
+        except Http404:
+            response = render(request, "collection/worker/unknown.html", status=404)
+        response["Referrer-Policy"] = "no-referrer"
+        response["Cache-Control"] = "no-store"
+        return response
+
+    return wrapper
+
+
+def show(request: HttpRequest, template: str, campaign: Campaign, **context: Any) -> HttpResponse:
+    status = 400 if context.get("error") else 200
+    return render(
+        request, f"collection/worker/{template}.html", {"campaign": campaign, **context}, status=status
+    )
+
+
+@token_view
+def page(request: HttpRequest, token: str) -> HttpResponse:
+    worker = find_worker(token)
+    if request.method != "POST":
+        return current(request, worker)
+    try:
+        return show_turn(request, act(worker, request.POST))
+    except PermissionDenied:
+        return current(request, find_worker(token))
+    except MusterError as error:
+        return current(request, find_worker(token), error)
+
+
+def act(worker: Worker, sent: QueryDict) -> Turn:
+    match sent.get("action"):
+        case "answer":
+            details = {
+                field["name"]: sent.get(f"details.{field['name']}", "")
+                for field in worker.campaign.extra_fields
+            }
+            return answering.answer(
+                worker, number(sent, "task"), sent.get("name", ""), sent.get("value", ""), details
+            )
+        case "pass":
+            return answering.pass_task(worker, number(sent, "task"))
+        case "right" | "wrong" as verdict:
+            return answering.judge(worker, number(sent, "task"), right=verdict == "right")
+        case "agree":
+            consent.agree(worker, sent.get("version", ""))
+        case "qualify":
+            labels = {
+                entity.pk: sent.get(f"label.{entity.pk}", "") for entity in qualification.questions(worker)
+            }
+            qualification.submit(worker, number(sent, "attempt"), labels)
+    return assigning.next_task(worker, remembered_more=sent.get("action") == "more")
+
+
+def number(sent: QueryDict, name: str) -> int:
+    try:
+        return int(sent.get(name, ""))
+    except ValueError:
+        raise MusterError("That page was incomplete. Please try again.") from None
+
+
+def current(request: HttpRequest, worker: Worker, error: MusterError | None = None) -> HttpResponse:
+    """Where the worker stands. After an error, they get back what they typed."""
+    campaign = worker.campaign
+    context = {"worker": worker, "error": error}
+    if worker.state != Worker.State.ACTIVE:
+        return show(
+            request, "rest", campaign, message=CLOSED_DOORS[Worker.State(worker.state)], final=True, **context
+        )
+    values = list(campaign.values.values_list("name", flat=True))
+    if (held := worker.tasks.filter(state=Task.State.OPEN).first()) and held.live:
+        return show_turn(request, Turn(worker, values, held), error)
+    if wait := assigning.STOPPED.get(Campaign.State(campaign.state)):
+        return show_turn(request, Turn(worker, values, wait), error)
+    if not worker.consented:
+        return show_turn(request, Turn(worker, values, assigning.CONSENT_FIRST), error)
+    if needs_qualifying(campaign, worker):
+        return show_turn(request, Turn(worker, values, assigning.WARM_UP_FIRST), error)
+    if error:
+        return show_turn(request, assigning.next_task(worker), error)
+    return show(request, "rest", campaign, message="Ready when you are.", **context)
+
+
+def show_terms(request: HttpRequest, campaign: Campaign, **context: Any) -> HttpResponse:
+    terms = consent.text_for(campaign)
+    return show(request, "consent", campaign, terms=terms, version=consent.version_of(terms), **context)
+
+
+def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None) -> HttpResponse:
+    campaign, following = turn.worker.campaign, turn.next
+    context: dict[str, Any] = {"worker": turn.worker, "turn": turn, "error": error}
+    if following is assigning.CONSENT_FIRST:
+        return show_terms(request, campaign, **context)
+    if following is assigning.WARM_UP_FIRST:
+        return show(request, "warm_up", campaign, questions=qualification.questions(turn.worker), **context)
+    if not isinstance(following, Task):
+        context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
+        return show(request, "rest", campaign, exhausted=following.reason == EXHAUSTED, **context)
+    if following.entity_id:
+        return show(request, "check", campaign, task=following, **context)
+    typed = request.POST if error else QueryDict()
+    return show(
+        request,
+        "task",
+        campaign,
+        task=following,
+        **question(campaign, turn.values, following.values, typed),
+        **context,
+    )
+
+
+def question(
+    campaign: Campaign, values: list[str], asked: list[str] | None, typed: QueryDict
+) -> dict[str, Any]:
+    """The context of the form that asks for a name, which the requester's preview shares."""
+    wanted = set(asked or values)
+    return {
+        "asked": [value for value in values if value in wanted],
+        "others": [value for value in values if value not in wanted],
+        "few_values": len(values) <= 16,
+        "typed": typed,
+        "extras": [
+            {**field, "key": (key := f"details.{field['name']}"), "typed": typed.get(key, "")}
+            for field in campaign.extra_fields
+        ],
+    }
+
+
+@token_view
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    campaign = get_object_or_404(Campaign, open_token=token)
+    if request.method != "POST":
+        return show_terms(request, campaign)
+    prolific_id, session = request.GET.get("PROLIFIC_PID", "").strip(), request.GET.get("SESSION_ID", "")
+    try:
+        worker = consent.join(
+            campaign, request.POST.get("version", ""), client_address(request), prolific_id, session
+        )
+    except MusterError as error:
+        return show_terms(request, campaign, error=error)
+    return redirect(worker.path)
+
+
+@token_view
+def stop(request: HttpRequest, token: str) -> HttpResponse:
+    worker = get_object_or_404(Worker, stop_token=token)
+    if request.method == "POST":
+        workers.opt_out(worker)
+    return show(request, "stop", worker.campaign, done=worker.opted_out or request.method == "POST")
