@@ -56,7 +56,7 @@ class Log:
                 weights[spellings[fold(value)]] = weight
             elif weight:
                 raise MusterError(
-                    f"The log has no entity with the value “{value}”. Its values are: {', '.join(self.values)}.",
+                    f"No entity in the log has the value “{value}”. It has: {', '.join(self.values)}.",
                     field="target",
                 )
         return weights

@@ -37,6 +37,6 @@ def _times(rows: Sequence[Row]) -> list[float]:
             times.append(moment.timestamp() / 3600)
         else:
             raise MusterError(
-                f"Line {row.line}: a replay in time order needs a time in every row, all dates or all numbers."
+                f"Line {row.line}: time order needs a time in every row, all dates or all numbers."
             )
     return times
