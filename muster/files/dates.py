@@ -62,6 +62,13 @@ class DateColumn:
         self._day_first = day_first
 
     def parse(self, text: str, line: int) -> datetime | None:
+        """As `read`, with the line named in any error."""
+        try:
+            return self.read(text)
+        except MusterError as error:
+            raise type(error)(f"Line {line}: {error}", field=error.field) from None
+
+    def read(self, text: str) -> datetime | None:
         """None for an empty cell. Raises AmbiguousDateError, or MusterError for what is no date."""
         try:
             return parse_date(text, self._day_first)
@@ -69,20 +76,21 @@ class DateColumn:
             orders = {order for value in self._values() if (order := _evident_order(value)) is not None}
             if len(orders) != 1:
                 raise AmbiguousDateError(
-                    f"Line {line}: “{text}” could have the day or the month first, and the other dates do "
-                    "not settle it. Say which comes first, or write dates as 2024-12-31.",
+                    f"“{text}” could have the day or the month first, and the other dates do not "
+                    "settle it. Say which comes first, or write dates as 2024-12-31.",
                     field="day_first",
                 ) from None
             self._day_first = orders.pop()
-            return self.parse(text, line)
-        except MusterError as error:
-            raise MusterError(f"Line {line}: {error}") from None
+            return self.read(text)
 
 
 def parse_date(text: str, day_first: bool | None = None) -> datetime | None:
     """One date, as an aware datetime in UTC."""
     try:
-        moment = _parse(text, day_first)
+        try:
+            moment = datetime.fromisoformat(text) if text[4:5] == "-" else _parse(text, day_first)
+        except ValueError:
+            moment = _parse(text, day_first)
         if moment is None or moment.tzinfo is UTC:
             return moment
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -91,11 +99,6 @@ def parse_date(text: str, day_first: bool | None = None) -> datetime | None:
 
 
 def _parse(text: str, day_first: bool | None) -> datetime | None:
-    if text[4:5] == "-":
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            pass
     text = text.strip()
     if text.lower() in NO_DATE:
         return None

@@ -32,9 +32,11 @@ def delimited_rows(
     def feed() -> Iterator[str]:
         while line := returned.popleft() if returned else next(lines, ""):
             taken.append(line)
+            if len(taken) > limits.MAX_ROW_LINES:
+                raise csv.Error
             yield line
 
-    number = 1
+    number, lines_reread = 1, 0
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
@@ -49,6 +51,9 @@ def delimited_rows(
                 f"{name} is cut off: it ends inside a quoted cell that starts on line {number}. "
                 "Download or save it again."
             )
+        lines_reread += len(taken)
+        if lines_reread > 10 * (number + limits.MAX_ROW_LINES):  # Or the time would grow as the square.
+            raise MusterError(f"{name} has too many unclosed quotation marks, as in line {number}.")
         yield number, _reread(taken[0], separator)
         returned.extendleft(reversed(taken[1:]))
         taken.clear()

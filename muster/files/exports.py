@@ -16,9 +16,9 @@ import orjson
 
 from muster.errors import MusterError
 from muster.files.cells import protect
+from muster.files.limits import MAX_SHEET_ROWS
 from muster.files.streams import BLOCK
 
-MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
 # What XML cannot hold, and text that looks like the escape for it.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from muster.errors import MusterError
 from muster.files.cells import unprotect
 from muster.files.delimited import Cells
 
 PREVIEW_ROWS = 5
+TITLE_ROWS = 3
 
 Columns = Mapping[str, Sequence[str]]
 
@@ -36,8 +38,12 @@ class ColumnsNotFoundError(MusterError):
 @dataclass(frozen=True)
 class Header:
     line: int
-    width: int
+    cells: list[str]
     positions: dict[str, int]
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.cells)
 
 
 def name_key(name: str) -> str:
@@ -47,29 +53,45 @@ def name_key(name: str) -> str:
 
 
 class Wanted:
-    """The columns that a caller asks for."""
+    """The columns that a caller asks for. Only the fields in `sharing` may use another field's column."""
 
-    def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None) -> None:
+    def __init__(
+        self,
+        columns: Columns,
+        required: Collection[str],
+        chosen: Mapping[str, str] | None,
+        sharing: Collection[str] = (),
+    ) -> None:
+        self.sharing = sharing
         self.chosen = dict(chosen or {})
-        self.names = {field: [*names, field] for field, names in columns.items() if field not in self.chosen}
+        self.names = {
+            field: [name_key(name) for name in (*names, field)]
+            for field, names in columns.items()
+            if field not in self.chosen
+        }
         self.required = [field for field in columns if field in required or self.chosen.get(field)]
 
     def positions(self, cells: Sequence[str]) -> dict[str, int]:
-        """Where each field is. A field's earlier names win, and a column serves one field."""
+        """Where each field is. A field's earlier names win."""
         keys = [name_key(cell[:200]) for cell in cells]
         found = {}
         for field, name in self.chosen.items():
             if name and name_key(name) in keys:
                 found[field] = cells.index(name) if name in cells else keys.index(name_key(name))
         for field, names in self.names.items():
-            places = (keys.index(key) for key in map(name_key, names) if key in keys)
-            if (place := next((p for p in places if p not in found.values()), None)) is not None:
+            places = (keys.index(key) for key in names if key in keys)
+            taken = () if field in self.sharing else found.values()
+            if (place := next((p for p in places if p not in taken), None)) is not None:
                 found[field] = place
         return found
 
     def header(self, rows: Sequence[Cells]) -> Header | None:
         """The first of the rows that name the most fields, if it names all that are required."""
-        headers = [Header(line, len(cells), self.positions(cells)) for line, cells in rows]
+        if usual_width(rows) == 1:  # Far down a list, "Name" is an entry, and what precedes it no title.
+            rows = [row for row in rows if _filled(row[1])][: TITLE_ROWS + 1] + [
+                row for row in rows if _filled(row[1]) > 1
+            ]
+        headers = [Header(line, cells, self.positions(cells)) for line, cells in rows]
         complete = [h for h in headers if h.positions and all(f in h.positions for f in self.required)]
         return max(complete, key=lambda header: len(header.positions), default=None)
 
@@ -77,7 +99,7 @@ class Wanted:
         """One column needs no header when only one field is required."""
         if len(self.required) == 1 and not any(self.chosen.values()) and usual_width(rows) == 1:
             first = next(cells for _, cells in rows if any(cells))
-            return Header(0, len(first), {self.required[0]: next(i for i, c in enumerate(first) if c)})
+            return Header(0, [""] * len(first), {self.required[0]: next(i for i, c in enumerate(first) if c)})
         return None
 
     def not_found(self, name: str, rows: Sequence[Cells]) -> MusterError:

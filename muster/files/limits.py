@@ -10,3 +10,7 @@ MAX_ARCHIVE_FILES = 500_000
 # A workbook's distinct strings are held in memory while it is read.
 MAX_WORKBOOK_BYTES = 1000 * MB
 MAX_RECORD_BYTES = 16 * MB
+MAX_ROW_LINES = 100_000
+# Excel's own limits.
+MAX_COLUMNS = 16_384
+MAX_SHEET_ROWS = 1_048_576

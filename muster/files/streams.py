@@ -85,7 +85,7 @@ class File:
             stream, unpacked = self._unpacked(stored), 0
             while block := stream.read(BLOCK):
                 unpacked += len(block)
-                _check_size(self.name, stored.tell(), unpacked)
+                check_size(self.name, stored.tell(), unpacked)
                 if meter:
                     meter(min(1, stored.tell() / max(1, self.size)))
                 yield block
@@ -134,14 +134,12 @@ def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
         return [File(path.name, size, lambda: path.open("rb"))]
     members = archive.infolist()
     unpacked = sum(member.file_size for member in members)  # zipfile never reads past a stated size.
-    _check_size(path.name, size, unpacked)
+    check_size(path.name, size, unpacked)
     if len(members) > limits.MAX_ARCHIVE_FILES:
         raise MusterError(f"{path.name} holds more than {limits.MAX_ARCHIVE_FILES:,} files. Split it.")
     if any(member.flag_bits & 1 for member in members):
         raise MusterError(f"{path.name} is protected by a password. Unpack it, and use the files inside.")
     if any(member.filename == "xl/workbook.xml" for member in members):
-        if unpacked > limits.MAX_WORKBOOK_BYTES:
-            raise MusterError(f"{path.name} is too large to read as a workbook. Save it as CSV.")
         return [File(path.name, size, lambda: path.open("rb"), is_workbook=True)]
     return [
         File(
@@ -160,7 +158,7 @@ def _is_clutter(name: str) -> bool:
     return name.startswith("__MACOSX/") or PurePosixPath(name).name.startswith((".", "Thumbs.db"))
 
 
-def _check_size(name: str, stored: int, unpacked: int) -> None:
+def check_size(name: str, stored: int, unpacked: int) -> None:
     if unpacked > limits.MAX_UNPACKED_BYTES:
         limit = limits.MAX_UNPACKED_BYTES // limits.MB
         raise MusterError(f"{name} unpacks to more than the limit of {limit:,} MB. Split it.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muster.errors import MusterError
+from muster.files import limits
 from muster.files.cells import unprotect
 from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, Fault, delimited_rows
 from muster.files.headers import Columns, ColumnsNotFoundError, Header, Wanted, usual_width
@@ -37,22 +38,16 @@ def read_table(
     MusterError at a row that cannot be split into its cells.
     """
     with open_file(path) as file:
-        for line, fields in table_rows(file, columns, required, chosen):
+        for line, fields in table_rows(file, Wanted(columns, required, chosen)):
             if isinstance(fields, Fault):
                 raise MusterError(f"{file.name}, line {line}: {fields.cause}.")
             yield Row(line, dict.fromkeys(columns, "") | fields)
 
 
-def table_rows(
-    file: File,
-    columns: Columns,
-    required: Collection[str],
-    chosen: Mapping[str, str] | None = None,
-    meter: Meter | None = None,
-) -> Rows:
+def table_rows(file: File, wanted: Wanted, meter: Meter | None = None) -> Rows:
     """As `read_table`, but a bad row is yielded as a Fault, and a field with no column is left out."""
     read = _workbook_rows if file.is_workbook else _delimited_rows
-    return read(file, Wanted(columns, required, chosen), meter)
+    return read(file, wanted, meter)
 
 
 def _workbook_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
@@ -73,7 +68,7 @@ def _workbook_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
 
 def _delimited_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
     lines = text_lines(file, meter)
-    head = list(islice(lines, 2 * HEAD_ROWS))
+    head = _head(lines)
     separator, header = _layout(file.name, head, wanted)
     for line, cells in delimited_rows(file.name, chain(head, lines), separator):
         if line <= header.line:
@@ -88,6 +83,13 @@ def _delimited_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
                 if text[:1] == "'":
                     fields[field] = unprotect(text)
             yield line, fields
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head: list[str] = []
+    while len(head) < 2 * HEAD_ROWS and sum(map(len, head)) < limits.MB and (line := next(lines, "")):
+        head.append(line)
+    return head
 
 
 def _layout(name: str, head: list[str], wanted: Wanted) -> tuple[str, Header]:
@@ -109,11 +111,13 @@ def _sample(head: list[str], separator: str) -> list[Cells]:
     with suppress(MusterError):  # Faults are reported when the file is read in earnest.
         for line, cells in islice(delimited_rows("", head, separator), HEAD_ROWS):
             if not isinstance(cells, Fault):
-                rows.append((line, cells))
+                rows.append((line, cells[: limits.MAX_COLUMNS]))
     return rows
 
 
 def _fields(cells: list[str], header: Header) -> dict[str, str] | None:
+    if cells == header.cells and len(header.positions) > 1:  # Files joined end to end repeat it.
+        return None
     if len(cells) < header.width:
         cells += [""] * (header.width - len(cells))
     fields = {field: cells[place].strip() for field, place in header.positions.items()}

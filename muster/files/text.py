@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,9 +16,14 @@ from muster.errors import MusterError
 from muster.files import limits
 from muster.files.streams import File, Meter, as_stream, open_file
 
-# Unicode, and what Excel writes on Western Windows. Offered every code page, the detector
-# mistakes short Western files for Baltic or Central European ones.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# In order of preference: Unicode, then what Excel writes on Western Windows. The detector cannot tell
+# other code pages apart on a short file, so those are refused once they read as gibberish.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+GIBBERISH = 0.4
+SAMPLE_BYTES = 1 << 15
+
+# A continuation byte of UTF-8, or the second half of a UTF-16 pair.
+_MID_CHARACTER = re.compile(rb"[\x80-\xbf]|.?[\xdc-\xdf]", re.DOTALL)
 
 
 def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
@@ -58,18 +64,24 @@ def _text_stream(file: File, meter: Meter | None = None) -> IO[str]:
     return io.TextIOWrapper(as_stream(utf8_blocks(file, meter)), "utf-8", newline="")
 
 
-def _encoding(file: File, sample: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        _whole_characters(sample), cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise MusterError(f"{file.name} is not text in a known encoding. Save it as UTF-8.")
-    return match.encoding
+def _encoding(file: File, block: bytes) -> str:
+    matches = charset_normalizer.from_bytes(
+        _sample(block), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    fitting = {
+        name
+        for match in matches
+        for name in match.could_be_from_charset
+        if name.startswith("utf") or match.chaos < GIBBERISH
+    }
+    if not fitting:
+        raise MusterError(f"{file.name} is not text in a known encoding. Save it as UTF-8, or as .xlsx.")
+    return min(fitting, key=ENCODINGS.index)
 
 
-def _whole_characters(sample: bytes) -> bytes:
-    """A block can end in the middle of a character, which would rule its encoding out."""
-    if len(sample) < 1 << 18:
-        return sample
-    ends = range(len(sample) // 4 * 4, 0, -4)
-    return sample[: next((end for end in ends if sample[end - 2 : end].isascii()), None)]
+def _sample(block: bytes) -> bytes:
+    """The stretch where ASCII first ends, cut between characters: half of one rules an encoding out."""
+    start = max(0, len(re.split(rb"[\x80-\xff]", block, maxsplit=1)[0]) - 100)
+    sample = block[start : start + SAMPLE_BYTES]
+    ends = range(len(sample) - 4, 0, -4) if len(sample) == SAMPLE_BYTES else ()
+    return sample[: next((end for end in ends if not _MID_CHARACTER.match(sample, end)), None)]

@@ -1,14 +1,16 @@
 """Rows of an xlsx workbook, as text."""
 
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
 from typing import Any
 
 from muster.errors import MusterError
+from muster.files import limits
 from muster.files.delimited import Cells
-from muster.files.streams import File, Meter
+from muster.files.streams import File, Meter, check_size
 
 
 @contextmanager
@@ -17,6 +19,11 @@ def open_sheets(file: File, meter: Meter | None = None) -> Iterator[list[Iterato
     import openpyxl
 
     with file.open_stored() as stored:
+        with _explained(file), zipfile.ZipFile(stored) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        check_size(file.name, file.size, unpacked)
+        if unpacked > limits.MAX_WORKBOOK_BYTES:
+            raise MusterError(f"{file.name} is too large to read as a workbook. Save it as CSV.")
         with _explained(file), warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
         yield [_rows(file, sheet, meter) for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -33,6 +40,8 @@ def _rows(file: File, sheet: Any, meter: Meter | None) -> Iterator[Cells]:
             number, values = next(rows, (0, ()))
         if not number:
             return
+        if number > limits.MAX_SHEET_ROWS:
+            raise MusterError(f"{file.name} has more rows than a sheet can hold. Save it as CSV.")
         if meter and number % 1000 == 0:
             meter(min(1, number / stated_rows))
         yield number, [unescape(value) if isinstance(value, str) else _text(value) for value in values]

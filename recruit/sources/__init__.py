@@ -25,7 +25,7 @@ Its subclass `ColumnsNotFoundError` carries a preview for mapping the fields in 
 
 from muster.files.dates import AmbiguousDateError
 from muster.files.tables import ColumnsNotFoundError
-from recruit.sources.formats.plain import COLUMNS, REQUIRED
+from recruit.sources.fields import COLUMNS, REQUIRED
 from recruit.sources.reading import read_sources
 from recruit.sources.records import (
     MAX_NAME_CHARACTERS,

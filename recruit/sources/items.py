@@ -55,7 +55,7 @@ def convert_items(
                     if 0 < len(outcome.author) <= MAX_NAME_CHARACTERS:
                         yield _storable_profile(outcome)
         except AmbiguousDateError as error:
-            raise AmbiguousDateError(f"{name}: {error}", field=error.field) from None
+            raise AmbiguousDateError(f"{name}, line {line}: {error}", field=error.field) from None
         except (MusterError, LookupError, TypeError, AttributeError, ValueError) as error:
             yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
 
@@ -92,12 +92,20 @@ def _storable_post(post: Post) -> Post | Skip:
         return Skip(Reason.TOO_LONG, f"The author or id has more than {MAX_NAME_CHARACTERS} characters.")
     if not names.isprintable() and _UNSTORABLE.search(names):
         return Skip(Reason.BAD_ROW, "The author or id holds a broken character.")
-    if "\0" in text or (not text.isascii() and _UNSTORABLE.search(text)):
+    if "\0" in text or not (text.isascii() or _encodes(text)):
         text = _UNSTORABLE.sub(" ", text)
     text = text.strip()
     if not text:
         return Skip(Reason.NO_TEXT)
     return post if text is post.text else Post(source, author, key, text, created_at)
+
+
+def _encodes(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _storable_profile(profile: Profile) -> Profile:

@@ -143,7 +143,7 @@ class _Document:
                     return _UNFINISHED
                 if not self._read_more():
                     if self._text.rstrip().endswith(("}", "]")) and error.pos < len(self._text.rstrip()):
-                        raise self._invalid(error.pos, f"{error.msg.lower()}; is it cut off?") from None
+                        raise self._invalid(error.pos, f"{error.msg.lower()}, or it is cut off") from None
                     raise _cut_off(self._file, self._line(len(self._text))) from None
             except ValueError:
                 raise self._invalid(self._at, "a number is too long") from None

@@ -2,6 +2,7 @@
 
 import html.entities
 import re
+from functools import lru_cache
 
 from lxml import etree
 
@@ -27,7 +28,7 @@ _HTML = re.compile(r"</(?:p|a|div)>|<br ?/?>", re.IGNORECASE)
 
 def decode_entities(text: str) -> str:
     """Only those that end in a semicolon, so that a link's `&copy=1` survives."""
-    return _ENTITY.sub(_decoded, text) if "&" in text else text
+    return _ENTITY.sub(lambda match: _decoded(match[0]), text) if "&" in text else text
 
 
 def html_to_text(markup: str) -> str:
@@ -42,9 +43,9 @@ def any_to_text(text: str) -> str:
     return html_to_text(text) if "<" in text and _HTML.search(text) else decode_entities(text)
 
 
-def _decoded(match: re.Match[str]) -> str:
-    known = match[0][1] == "#" or match[0][1:] in html.entities.html5
-    return html.unescape(match[0]) if known else match[0]
+@lru_cache(maxsize=1000)
+def _decoded(entity: str) -> str:
+    return html.unescape(entity) if entity[1] == "#" or entity[1:] in html.entities.html5 else entity
 
 
 class _Words:

@@ -10,6 +10,7 @@ from pathlib import Path
 from muster.errors import MusterError
 from muster.files.streams import File, open_files
 from recruit.sources.context import Context, Export, head
+from recruit.sources.fields import COLUMNS
 from recruit.sources.formats import (
     dblp,
     json_posts,
@@ -28,7 +29,7 @@ ARCHIVES = (x_archive.find, slack.find, mastodon_archive.find, stackexchange.fin
 FAULTS = (Reason.BAD_ROW, Reason.ROUNDED_ID, Reason.NO_AUTHOR, Reason.NO_TEXT, Reason.TOO_LONG)
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".xml")
 
-_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"\d]|$))')
+_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
 _XML_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
 
 
@@ -44,8 +45,8 @@ def read_sources(
     on a file as a whole, which the user should see though nothing was skipped.
     """
     options = options or Options()
-    if unknown := sorted(options.columns.keys() - plain.COLUMNS.keys()):
-        raise MusterError(f"There is no field “{unknown[0]}”. Choose from {', '.join(plain.COLUMNS)}.")
+    if unknown := sorted(options.columns.keys() - COLUMNS.keys()):
+        raise MusterError(f"There is no field “{unknown[0]}”. Choose from {', '.join(COLUMNS)}.")
     context = Context(options, progress, notify)
     with ExitStack() as stack:
         exports = [export for files in _groups(paths, stack) for export in _exports(files, context)]

@@ -19,20 +19,20 @@ def topic_posts(topic: Json) -> list[Json]:
 
 
 def convert(post: Json, site: str) -> Iterator[Outcome]:
-    kind = post.get("post_type", REGULAR)
+    kind = int(post.get("post_type", REGULAR))
     if kind == WHISPER or post.get("topic_archetype") == "private_message":
         yield Skip(Reason.PRIVATE)
     elif post.get("deleted_at") or post.get("user_deleted") or post.get("hidden") or not post["username"]:
         yield Skip(Reason.DELETED)
-    elif post["user_id"] < 0:
+    elif int(post["user_id"]) < 0:
         yield Skip(Reason.BOT)
     elif kind != REGULAR:
         yield Skip(Reason.NOT_A_POST)
     else:
         # The file does not name its forum, and every forum counts from 1: numbers alone would collide.
         source = f"discourse:{site.strip().lower()}".rstrip(":")
-        author = f"{post['username']}#{post['user_id']}"
-        title = post.get("topic_title") if post["post_number"] == 1 else None
+        author = f"{post['username'].strip().lower()}#{int(post['user_id'])}"
+        title = post.get("topic_title") if int(post["post_number"]) == 1 else None
         text = f"{title or ''}\n{html_to_text(post['cooked'])}"
         yield Profile(source, author, post.get("name") or "", post["username"])
         yield Post(source, author, f"{author}/{identifier(post['id'])}", text, moment(post.get("created_at")))

@@ -8,6 +8,7 @@ from typing import Any
 from muster.errors import MusterError
 from muster.files.streams import File, Meter
 from recruit.sources.context import Context
+from recruit.sources.fields import Keys, flattened
 from recruit.sources.formats import (
     bluesky,
     discourse,
@@ -29,28 +30,27 @@ Convert = Callable[[Json], Iterable[Outcome]]
 
 
 def read(file: File, context: Context, by_line: bool) -> Iterator[Record]:
-    keys = plain.Keys(context.options.columns)
+    keys = Keys(context.options.columns)
 
     def items(meter: Meter | None = None) -> Iterator[tuple[int, Any]]:
         if by_line:
-            return _unwrapped(line_values(file, meter))
-        return enumerate((item for _, item in _unwrapped(document_values(file, meter))), 1)
+            return _unwrapped(line_values(file, meter), keys)
+        return enumerate((item for _, item in _unwrapped(document_values(file, meter), keys)), 1)
 
-    def dates() -> Iterator[str]:
+    def column(field: str) -> Iterator[str]:
         for _, item in items():
             with suppress(TypeError):
-                yield keys.fields(item).get("date", "") if isinstance(item, dict) else ""
+                yield keys.fields(item).get(field, "") if isinstance(item, dict) else ""
 
     stream = items(context.meter(file))
     first = list(islice(stream, SAMPLE))
     sample = [item for _, item in first if isinstance(item, dict)]
     stream = chain(first, stream)
-    if not context.options.columns and (convert := _network(file, sample, context)):
+    if convert := _network(file, sample, context):  # Even given a mapping, which would let private posts in.
         return convert_items(file.name, stream, convert)
     _check_keys(file, sample, keys)
-    rows = plain.Rows(file, context, dates)
-    numbered = ((line, item if type(item) is Skip else (line, item)) for line, item in stream)
-    return convert_items(file.name, numbered, lambda row: rows.convert((row[0], keys.fields(row[1]))))
+    rows = plain.Rows(file, context, column)
+    return convert_items(file.name, stream, lambda item: rows.convert(keys.fields(item)))
 
 
 def _network(file: File, sample: list[Json], context: Context) -> Convert | None:
@@ -67,37 +67,35 @@ def _network(file: File, sample: list[Json], context: Context) -> Convert | None
     return None
 
 
-def _check_keys(file: File, sample: list[Json], keys: plain.Keys) -> None:
-    flat = [plain.flattened(item) for item in sample]
+def _check_keys(file: File, sample: list[Json], keys: Keys) -> None:
+    flat = [flattened(item) for item in sample]
     header = list(dict.fromkeys(key for item in flat for key in item))
     if header and not keys.wanted.header([(0, header)]):
         rows = [[str(item.get(key, ""))[:200] for key in header] for item in flat]
         raise keys.wanted.missing(file.name, header, rows)
 
 
-def _unwrapped(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+def _unwrapped(values: Iterable[tuple[int, Any]], keys: Keys) -> Iterator[tuple[int, Any]]:
     wrappers = {*LIST_KEYS, "post_stream"}
     for line, value in values:
         if type(value) is dict and wrappers.isdisjoint(value):
             yield line, value
         else:
-            yield from ((line, item) for item in _contents(value, depth=4))
+            yield from ((line, item) for item in _contents(value, keys, depth=4))
 
 
-def _contents(value: Any, depth: int) -> Iterator[Json | Skip]:
+def _contents(value: Any, keys: Keys, depth: int) -> Iterator[Json | Skip]:
     if isinstance(value, dict) and depth:
-        value = _inner(value)
+        value = _inner(value, keys)
     if isinstance(value, list) and depth:
         for item in value:
-            yield from _contents(item, depth - 1)
+            yield from _contents(item, keys, depth - 1)
     else:
         yield value if isinstance(value, dict | Skip) else NOT_AN_OBJECT
 
 
-def _inner(value: Json) -> Any:
+def _inner(value: Json, keys: Keys) -> Any:
     """What a page of results wraps, or else the object itself."""
-    if not value.keys().isdisjoint(("text", "body", "content", "author", "user")):
-        return value
     try:
         if "post_stream" in value:
             return discourse.topic_posts(value)
@@ -105,6 +103,8 @@ def _inner(value: Json) -> Any:
             return twitter.page_tweets(value)
     except (LookupError, TypeError, AttributeError):
         return Skip(Reason.BAD_ROW, "This page of results has the wrong form.")
+    if keys.is_post(value):
+        return value
     if isinstance(value.get("data"), dict):
         return [value["data"]]
     return next((value[key] for key in LIST_KEYS if isinstance(value.get(key), list)), value)

@@ -17,12 +17,14 @@ _BOT_SIGNATURE = re.compile(r"I am a bot, and this action was performed automati
 
 
 def recognises(item: Json) -> bool:
-    return {"subreddit", "author", "created_utc"} <= item.keys()
+    return {"subreddit", "author", "created_utc", "id"} <= item.keys() and (
+        "body" in item or "selftext" in item
+    )
 
 
 def convert(item: Json) -> Iterator[Outcome]:
     author = identifier(item["author"] or GONE[0])
-    if "title" in item:
+    if "body" not in item:
         kind, body = "t3", item.get("selftext") or ""
         text = f"{item['title']}\n{'' if body in GONE else body}"
     else:

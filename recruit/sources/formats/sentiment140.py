@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from muster.files.delimited import Fault, delimited_rows
-from muster.files.streams import File
+from muster.files.streams import File, Meter
 from muster.files.text import text_lines
 from recruit.sources.context import Context
 from recruit.sources.formats import plain
@@ -24,15 +24,21 @@ def separator(start: str) -> str:
 
 
 def read(file: File, context: Context, separator: str) -> Iterator[Record]:
-    rows = delimited_rows(file.name, text_lines(file, context.meter(file)), separator)
-    items = ((line, _row(line, cells)) for line, cells in rows if isinstance(cells, Fault) or any(cells))
-    return convert_items(file.name, items, plain.Rows(file, context, tuple).convert)
+    def rows(meter: Meter | None = None) -> Iterator[tuple[int, dict[str, str] | Skip]]:
+        for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
+            if any(cells):
+                yield line, _row(cells)
+
+    def column(field: str) -> Iterator[str]:
+        return (fields[field] for _, fields in rows() if isinstance(fields, dict))
+
+    return convert_items(file.name, rows(context.meter(file)), plain.Rows(file, context, column).convert)
 
 
-def _row(line: int, cells: list[str] | Fault) -> tuple[int, dict[str, str]] | Skip:
+def _row(cells: list[str] | Fault) -> dict[str, str] | Skip:
     if isinstance(cells, Fault):
         return plain.bad_row(cells)
     if len(cells) < WIDTH or any(cells[WIDTH:]):
         return plain.bad_row(Fault(f"there are {len(cells)} cells, not {WIDTH}"))
     _, key, date, _, user, text = map(str.strip, cells[:WIDTH])
-    return line, {"network": SOURCE, "author": user, "handle": user, "id": key, "date": date, "text": text}
+    return {"network": SOURCE, "author": user, "handle": user, "id": key, "date": date, "text": text}

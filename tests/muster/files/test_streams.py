@@ -1,0 +1,138 @@
+import bz2
+import gzip
+import io
+import lzma
+import random
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from muster.errors import MusterError
+from muster.files import limits
+from muster.files.streams import BLOCK, open_bytes, open_file, open_files, zstd
+from muster.files.text import open_text, text_lines
+
+CONTENT = random.Random(1).randbytes(3000).hex().encode()
+
+
+def zipped(content, names=("posts.csv",)):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in names:
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd.compress, zipped]
+
+
+def read(path, content):
+    path.write_bytes(content)
+    with open_bytes(path) as stream:
+        return stream.read()
+
+
+def decode(path, content):
+    path.write_bytes(content)
+    with open_text(path) as stream:
+        return stream.read()
+
+
+@pytest.mark.parametrize("pack", [bytes, *PACKERS])
+def test_packing_is_recognised_by_content(tmp_path, pack):
+    assert read(tmp_path / "upload", pack(CONTENT)) == CONTENT
+
+
+@pytest.mark.parametrize("pack", PACKERS[:4])
+def test_joined_parts_are_all_read(tmp_path, pack):
+    assert read(tmp_path / "upload", pack(b"one ") + pack(b"two")) == b"one two"
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+@pytest.mark.parametrize("kept", [12, 1000, -3])
+def test_a_cut_off_file_is_named_as_such(tmp_path, pack, kept):
+    with pytest.raises(MusterError, match="upload is cut off"):
+        read(tmp_path / "upload", pack(CONTENT)[:kept])
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_damage_is_never_a_crash(tmp_path, pack):
+    packed, refusals = pack(CONTENT), 0
+    for place in [*range(8, 60), *range(len(packed) - 90, len(packed))]:
+        try:
+            read(tmp_path / "upload", packed[:place] + b"\xff" + packed[place + 1 :])
+        except MusterError:
+            refusals += 1
+    assert refusals > 10
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstd.compress, zipped])
+def test_a_file_that_swells_is_refused(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1000)
+    with pytest.raises(MusterError, match="300 times its size"):
+        read(tmp_path / "upload", pack(b"\n" * 3_000_000))
+
+
+def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(CONTENT) - 1)
+    with pytest.raises(MusterError, match="more than the limit"):
+        read(tmp_path / "upload", gzip.compress(CONTENT))
+
+
+def test_an_endless_line_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD_BYTES", 100)
+    (tmp_path / "long").write_text("short\n" + "x" * 500)
+    with open_file(tmp_path / "long") as file, pytest.raises(MusterError, match="line 2: one record"):
+        list(text_lines(file))
+
+
+def test_names_in_a_zip_are_only_names(tmp_path):
+    path = tmp_path / "inner" / "upload.zip"
+    path.parent.mkdir()
+    path.write_bytes(zipped(b"text", ["../outside.csv", "__MACOSX/._a.csv", ".DS_Store"]))
+    with open_files(path) as files:
+        assert [b"".join(file.blocks()) for file in files] == [b"text"]
+    assert list(tmp_path.iterdir()) == [path.parent]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"7z\xbc\xaf'\x1c", "7z"), (b"%PDF-1.7", "PDF"), (zipped(b"x", "ab"), "holds 2 files")],
+)
+def test_other_kinds_of_file_are_named(tmp_path, content, cause):
+    with pytest.raises(MusterError, match=cause):
+        read(tmp_path / "upload", content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(MusterError, match="no file absent"), open_bytes(tmp_path / "absent"):
+        pass
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "word", ["Café", "Zoë’s “naïve” crêpe – £5", "Åsa Öberg", "Fië Gödö-Giçvödü", "a\xa0b"]
+)
+@pytest.mark.parametrize("plain_lines", [1, BLOCK // 5])
+def test_every_usual_encoding_gives_the_same_text(tmp_path, encoding, word, plain_lines):
+    text = "name,x\n" * plain_lines + word + "\n"
+    assert decode(tmp_path / "text", text.encode(encoding)) == text
+
+
+@given(text=st.text().filter(lambda text: not text.startswith("\ufeff")))
+def test_utf8_is_always_read_as_utf8(tmp_path_factory, text):
+    assert decode(tmp_path_factory.getbasetemp() / "text", text.encode()) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_may_straddle_blocks(tmp_path, encoding, shift):
+    text = "x" * shift + "日本語😀é" * (BLOCK // 6)
+    assert decode(tmp_path / "text", text.encode(encoding)) == text
+
+
+def test_another_code_page_is_refused_rather_than_garbled(tmp_path):
+    with pytest.raises(MusterError, match="Save it as UTF-8"):
+        decode(tmp_path / "text", ("name\n" + "Привет, как дела сегодня\n" * 5).encode("cp1251"))
