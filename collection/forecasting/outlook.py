@@ -1,6 +1,6 @@
 """The forecast that a requester sees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from collection.forecasting.interval import DRAWS, Interval
 from collection.forecasting.remaining import remaining
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
-from collection.forecasting.supply import answers_left, dry_values
+from collection.forecasting.supply import FEWEST_PASSES, answers_left, dry_values
 from collection.forecasting.turn import Turn
 
 FEWEST_ANSWERS = 10
@@ -49,10 +49,12 @@ def forecast(
     *,
     keeps_surplus: bool = False,
     newcomers: int = 0,
+    gone: Container[str] = (),
 ) -> Forecast | None:
     """What is left to find, and what it will cost. None until there are `FEWEST_ANSWERS` answers.
 
-    `newcomers` counts the people who are expected but have not begun.
+    `newcomers` counts the people who are expected but have not begun; `gone` has the ids of the workers
+    who will not answer again.
     """
     history = read_history(turns, list(quotas))
     if history.answers < FEWEST_ANSWERS:
@@ -75,18 +77,24 @@ def forecast(
     curve = costs.discovery_curve(to_finish, cost.middle, history.is_steered)
 
     crowd = [*history.workers, *(Worker(f"newcomer {number}") for number in range(newcomers))]
-    dry = dry_values(quotas, collected, crowd, rng)
-    supply = answers_left(crowd, list(quotas), rng)
+    dry = dry_values(quotas, collected, crowd, rng, gone)
+    supply = answers_left(crowd, list(quotas), rng, gone)
     values = {}
     for place, (value, each) in enumerate(history.values.items()):
-        left = remaining(each, models[value], supply[:, place] if history.passes else None, rng)
+        left = remaining(
+            each,
+            models[value],
+            supply[:, place] if value in dry or len(each.passes) >= FEWEST_PASSES else None,
+            rng,
+        )
         mentions = each.free_mentions
         values[value] = ValueForecast(
             room=rooms[value],
             remaining=left,
             coverage=coverage(mentions.values()) if mentions.total() >= FEWEST_ANSWERS else None,
             answers=Interval.of(paths[value].answers[:, -1]) if value in paths else Interval(0, 0, 0),
-            dry=value in dry or (left is not None and left.high < rooms[value]),
+            # Chao92 tends to miss obscure names, so it takes a wide margin to call a value dry.
+            dry=value in dry or (left is not None and 2 * left.high + 1 < rooms[value]),
         )
     return Forecast(
         values, cost, Interval.of(answers + passes), [(spent, have + new) for spent, new in curve]

@@ -19,7 +19,7 @@ def remaining(
     if history.free_mentions.total() - len(history.free_mentions) >= FEWEST_REPEATS:
         limits.append(_unseen(history, rng))
     if supply is not None:
-        path = model.path(int(np.quantile(supply, 0.95)) + 1, rng)
+        path = model.path(int(np.quantile(supply, 0.95)) + 1, rng, overlap_only=True)
         found = [
             np.interp(left, costs, path.entities) for left, costs in zip(supply, path.answers, strict=True)
         ]

@@ -45,16 +45,18 @@ class RepeatModel:
     crowded_out: float | None
     """Names left unlisted because other values shared the avoid list; None without steering."""
 
-    def path(self, entities: int, rng: np.random.Generator) -> Path:
+    def path(self, entities: int, rng: np.random.Generator, *, overlap_only: bool = False) -> Path:
+        """With `overlap_only`, today's names are never repeated and later ones are never avoided."""
         marks = np.unique(np.linspace(0, entities, MOST_STEPS + 1).round())
         sizes = np.diff(marks)
         known = self.known + marks[:-1] + (sizes - 1) / 2
         unlisted, floor = self.others_share * known, 0.0
-        if self.crowded_out is not None:
+        if overlap_only:
+            unlisted = known - self.known
+        elif self.crowded_out is not None:
             unlisted, floor = np.maximum(unlisted - LONGEST_AVOID_LIST, 0) + self.crowded_out, WIDE_MENU_ODDS
-        odds = (
-            floor + self.risk[:, None] * unlisted * ((known + 1) / (self.known + 1)) ** self.growth[:, None]
-        )
+        grown = ((known + 1) / (self.known + 1)) ** self.growth[:, None]
+        odds = floor + self.risk[:, None] * unlisted * grown
         repeats = rng.negative_binomial(sizes, 1 / (1 + np.minimum(odds, MOST_ODDS)))
         return Path(marks, np.column_stack([np.zeros(DRAWS), np.cumsum(sizes + repeats, axis=1)]))
 

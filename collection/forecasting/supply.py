@@ -1,24 +1,24 @@
 """How many more answers a crowd has in it, judged from its passes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from collection.estimation import Evidence, Worker, pooled
-from collection.estimation.evidence import Floats, table
+from collection.estimation.evidence import Floats, row, table
 from collection.forecasting.interval import DRAWS
 
 SURE = 0.9
-FEWEST_PASSES = 3
+FEWEST_PASSES = 5
 
 
-def answers_left(workers: Sequence[Worker], values: Sequence[str], rng: np.random.Generator) -> Floats:
+def answers_left(
+    workers: Sequence[Worker], values: Sequence[str], rng: np.random.Generator, gone: Container[str] = ()
+) -> Floats:
     """Draws (by row) of the answers that these workers could still give for each value."""
     evidence = Evidence.of(workers, values)
-    rates = pooled.posterior(evidence, pooled.fit(evidence))
-    odds = rates.odds * table(
-        [dict.fromkeys(worker.tally.passed, 0) for worker in workers], values, missing=1
-    )
+    odds = pooled.posterior(evidence, pooled.fit(evidence)).odds * ~_finished(workers, values, gone)
     willing = odds.any(axis=1)
     # A worker answers until their pass wins the race, and how soon that comes is itself unsure.
     shape = pooled.PASS_SHAPE + evidence.passes[willing]
@@ -34,16 +34,26 @@ def dry_values(
     collected: Mapping[str, int],
     workers: Sequence[Worker],
     rng: np.random.Generator,
+    gone: Container[str] = (),
 ) -> list[str]:
     """The values that this crowd will very likely fail to fill.
 
-    `workers` is everyone who may still answer or has answered; give those yet to start an empty tally.
+    `workers` is the whole crowd: give those yet to start an empty tally. `gone` has the ids of those who
+    will not answer again.
     """
+    if not workers:
+        return []
     values = list(quotas)
-    wanted, have = table([quotas, collected], values)
-    passes = table([dict.fromkeys(worker.tally.passed, 1) for worker in workers], values).sum(axis=0)
-    suspect = (wanted > have) & (passes >= max(min(FEWEST_PASSES, len(workers)), 1))
+    room = row(quotas, values) - row(collected, values)
+    finished = _finished(workers, values, gone).sum(axis=0)
+    suspect = (room > 0) & (finished >= min(FEWEST_PASSES, len(workers)))
     if not suspect.any():
         return []
-    falls_short = (answers_left(workers, values, rng) < wanted - have).mean(axis=0) >= SURE
+    falls_short = (answers_left(workers, values, rng, gone) < room).mean(axis=0) >= SURE
     return [values[place] for place in np.flatnonzero(suspect & falls_short)]
+
+
+def _finished(workers: Sequence[Worker], values: Sequence[str], gone: Container[str]) -> NDArray[np.bool_]:
+    """Workers by values: who has no more to give."""
+    rows = [dict.fromkeys(values if worker.id in gone else worker.tally.passed, 1) for worker in workers]
+    return table(rows, values) > 0

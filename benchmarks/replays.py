@@ -1,0 +1,95 @@
+"""What each policy collects and costs on the public logs, scored by the independent audit.
+
+python -m benchmarks.replays
+"""
+
+import json
+from collections.abc import Iterable
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.common import DATA, side_by_side, yardstick
+from collection.estimation import Worker
+from collection.policies import POLICIES, Plan, Policy, Progress, Task, make_policy
+from collection.policies.base import LONGEST_AVOID_LIST
+from collection.replay import Log, read_log, replay
+
+SIZES = {"movies_a": 200, "movies_b": 200, "movie_tweets": 300, "companies": 150, "animals": 200}
+SEEDS = range(10)
+
+
+class PlainMenu(Policy):
+    """The baseline for steering: every value with room, and its most given names to avoid."""
+
+    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task:
+        names = sorted(
+            (each for value in wanted for each in progress.names.get(value, ())), key=lambda e: -e[1]
+        )
+        return Task(tuple(wanted), tuple(name for name, _ in names[:LONGEST_AVOID_LIST]), "")
+
+
+def log_path(name: str) -> Path:
+    return DATA / "logs" / f"{name}.csv.gz"
+
+
+@cache
+def public_log(name: str) -> Log:
+    return read_log(log_path(name))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: object) -> None:
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def audited(name: str, policy: Policy, seeds: Iterable[int] = SEEDS) -> dict[str, float]:
+    with TemporaryDirectory() as folder:
+        traces = {seed: Path(folder, f"{seed}.jsonl") for seed in seeds}
+        for seed, trace in traces.items():
+            trace.write_text("".join(replay(public_log(name), policy, SIZES[name], seed=seed).trace()))
+        return yardstick("audit_replay.py", log_path(name), *traces.values())
+
+
+def compare_policies() -> None:
+    policies = {name: make_policy(name) for name in POLICIES}
+    policies["plain menu"] = PlainMenu(**vars(policies["steer"]))
+    print_header("Log", "Policy", "Collected", "KL", "Answers", "Passes", "People")
+    for name in SIZES:
+        for label, policy in policies.items():
+            print_row(name, label, *audited(name, policy).values())
+
+
+def time_decisions(workers: int = 1000) -> None:
+    """One plan and one request, in a campaign with 100,000 entities."""
+    print_header("Values", f"Plan for {workers:,} workers (ms)", "One request (ms)", "Plan (bytes)")
+    rng = np.random.default_rng(0)
+    for width in (10, 50, 200):
+        values = [f"value {number}" for number in range(width)]
+        names = {value: [(f"{value}, name {rank}", 40 - rank) for rank in range(40)] for value in values}
+        progress = Progress(
+            dict.fromkeys(values, 200_000 // width), dict.fromkeys(values, 100_000 // width), names
+        )
+        crowd = [Worker(str(number)) for number in range(workers)]
+        for worker in crowd:
+            for _ in range(10):
+                menu = [values[place] for place in rng.choice(width, 3, replace=False)]
+                for _ in range(10):
+                    worker.tally.record_answer(menu[0], menu)
+        policy = make_policy()
+        plan = policy.plan(progress, crowd, rng)
+        planning = side_by_side({"": partial(policy.plan, progress, crowd, rng)})[""]
+        asking = side_by_side({"": partial(policy.ask, progress, crowd[0], plan)}, rounds=50)[""]
+        print_row(width, f"{planning * 1000:.0f}", f"{asking * 1000:.2f}", f"{len(json.dumps(plan)):,}")
+
+
+if __name__ == "__main__":
+    compare_policies()
+    time_decisions()
