@@ -1,7 +1,10 @@
-"""What `recruit` announces to the apps above it. Both are sent with `person`, inside the transaction."""
+"""What `recruit` announces to the apps above it. Each is sent with `person`."""
 
 from django.dispatch import Signal
 
-# Sent before the person's row goes.
+# Sent inside the erasing transaction, before the person's row goes.
 person_erased = Signal()
+# Sent inside the transaction that opts them out.
 person_opted_out = Signal()
+# A receiver returns what its app holds about the person, as a dictionary of sections for their export.
+person_exported = Signal()

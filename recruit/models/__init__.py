@@ -1,7 +1,19 @@
 from recruit.models.crowds import Crowd, Seat
+from recruit.models.fetches import Fetch, FetchedRecord
 from recruit.models.imports import Import
 from recruit.models.people import Exclusion, Person
 from recruit.models.pools import Pool
 from recruit.models.posts import Post, Repeat
 
-__all__ = ["Crowd", "Exclusion", "Import", "Person", "Pool", "Post", "Repeat", "Seat"]
+__all__ = [
+    "Crowd",
+    "Exclusion",
+    "Fetch",
+    "FetchedRecord",
+    "Import",
+    "Person",
+    "Pool",
+    "Post",
+    "Repeat",
+    "Seat",
+]

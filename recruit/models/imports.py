@@ -3,27 +3,40 @@ from django.urls import reverse
 from django.utils import timezone
 
 from muster.jobs.models import Job
+from muster.workspaces.models import Workspace
+from recruit.models.fetches import Fetch
 from recruit.models.pools import Pool
 
 
 class Import(models.Model):
     class State(models.TextChoices):
-        WORKING = "working"
+        WORKING = "running", "Under way"
+        WAITING = "paused", "Needs an answer"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
         UNDONE = "undone"
 
-    pool = models.ForeignKey(Pool, models.CASCADE, related_name="imports")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="imports")
+    # A new pool goes when its first import fails, and the import stays to say why.
+    pool = models.ForeignKey(Pool, models.SET_NULL, null=True, blank=True, related_name="imports")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    fetch = models.ForeignKey(Fetch, models.SET_NULL, null=True, blank=True, related_name="imports")
     title = models.TextField()
     state = models.CharField(max_length=10, choices=State, default=State.WORKING)
+    settled = models.BooleanField(default=True, help_text="Whether posts and counts agree with the state.")
+
+    request = models.JSONField(default=dict, blank=True, help_text="What to read, how, and into which pool.")
+    question = models.JSONField(default=dict, blank=True, help_text="What the files leave unclear.")
+    error = models.TextField(blank=True)
     added = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=list, blank=True, help_text="Reasons and line numbers, never content.")
+    notes = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("recruit:import", args=[self.pool.workspace.slug, self.pk])
+        return reverse("recruit:import", args=[self.workspace.slug, self.pk])

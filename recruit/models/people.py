@@ -7,9 +7,6 @@ from django.utils import timezone
 from muster.workspaces.models import Workspace
 from recruit.models.pools import Pool
 
-# With the source, this fits a PostgreSQL index row even at four bytes a character.
-LONGEST_AUTHOR_ID = 400
-
 
 def new_pseudonym() -> str:
     return secrets.token_hex(8)
@@ -19,8 +16,9 @@ class Person(models.Model):
     """The one row that says who somebody is. Records that must outlive it keep the pseudonym."""
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="people", db_index=False)
+    # Together these two fit a PostgreSQL index row, even at four bytes a character.
     source = models.CharField(max_length=255, blank=True)
-    author_id = models.CharField(max_length=LONGEST_AUTHOR_ID)
+    author_id = models.CharField(max_length=255)
     name = models.TextField(blank=True)
     handle = models.TextField(blank=True)
     url = models.TextField(blank=True)

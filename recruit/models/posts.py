@@ -9,12 +9,11 @@ from recruit.models.people import Person
 class Post(models.Model):
     """Part of its pool once its import is done. Every index here slows imports, so there are only two."""
 
-    person = models.ForeignKey(Person, models.DO_NOTHING, related_name="posts", db_index=False)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="posts", db_index=False)
     origin = models.ForeignKey(Import, models.DO_NOTHING, related_name="posts")
     digest = models.BigIntegerField(help_text="Tells this post from the author's others.")
     source_id = models.TextField(blank=True)
     text = models.TextField()
-    url = models.TextField(blank=True)
     timestamp = models.BigIntegerField(null=True, blank=True)
 
     class Meta:
@@ -32,7 +31,7 @@ class Repeat(models.Model):
     """A later import held this post too, and inherits it if the first import is undone."""
 
     post = models.ForeignKey(Post, models.DO_NOTHING, related_name="repeats", db_index=False)
-    origin = models.ForeignKey(Import, models.DO_NOTHING, related_name="repeats")
+    origin = models.ForeignKey(Import, models.CASCADE, related_name="repeats")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "origin"], name="one_repeat_an_import")]

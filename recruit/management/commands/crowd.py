@@ -1,0 +1,87 @@
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+
+from muster.commands import WorkspaceCommand
+from muster.errors import MusterError
+from muster.files.streams import open_file
+from muster.files.text import text_lines
+from recruit import formation
+from recruit.models import Pool
+from recruit.services import crowds, pools
+from recruit.services.choices import REACHABLE, Choices
+from recruit.services.indexes import RebuildingError, open_index
+from recruit.services.schedule import finish_upkeep
+
+SUBTOPICS_SHOWN = 4
+
+
+class Command(WorkspaceCommand):
+    help = "Find the people in a pool who know a topic."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("query", nargs="?", help="the topic")
+        parser.add_argument("--queries", type=Path, metavar="FILE", help="a topic a line; prints JSON lines")
+        parser.add_argument("--pool", required=True)
+        parser.add_argument("-k", type=int, default=crowds.DEFAULT_SIZE, metavar="N", help="how many people")
+        parser.add_argument("--method", default=crowds.DEFAULT_METHOD, choices=list(formation.METHODS))
+        parser.add_argument("--since", default="", metavar="DATE", help="read posts from this day on")
+        parser.add_argument("--until", default="", metavar="DATE", help="read posts up to this day")
+        parser.add_argument(
+            "--min-posts", type=int, default=1, metavar="N", help="matching posts a person needs"
+        )
+        parser.add_argument(
+            "--reach", default="", choices=list(map(str, REACHABLE)), help="how to reach them"
+        )
+        parser.add_argument("--json", action="store_true", help="print the crowd as JSON")
+
+    def handle(self, **options: Any) -> None:
+        if (options["query"] is None) == (options["queries"] is None):
+            raise MusterError("Give either a topic or --queries FILE.")
+        queries = read_queries(options["queries"]) if options["queries"] else [options["query"]]
+        choices = Choices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
+        actor = self.actor(options)
+        pool = pools.find(actor, options["pool"])
+        self.open(pool)
+        for query in queries:
+            started = time.perf_counter()
+            crowd = crowds.search(actor, pool, query, options["k"], options["method"], choices)
+            ms = round(1000 * (time.perf_counter() - started), 2)
+            if options["json"] or options["queries"]:
+                authors = [member["author"] for member in crowd["members"]]
+                self.write_json({"query": query, "crowd": authors, "ms": ms, **crowd})
+            else:
+                self.show(pool, crowd)
+
+    def open(self, pool: Pool) -> None:
+        try:
+            open_index(pool)
+        except RebuildingError:
+            self.stderr.write(f"An index file of {pool} is missing or damaged. Rebuilding it from the posts.")
+            with self.progress() as watcher:
+                finish_upkeep(pool, watcher)
+            pool.refresh_from_db()
+
+    def show(self, pool: Pool, crowd: formation.Crowd) -> None:
+        people = pool.people.in_bulk([member["person_id"] for member in crowd["members"]])
+        table = Table("", "Person", "Author id", "Matching posts", "Subtopics", box=None)
+        for rank, member in enumerate(crowd["members"], 1):
+            name = str(people.get(member["person_id"], ""))
+            subtopics = ", ".join(each["name"] for each in member["subtopics"][:SUBTOPICS_SHOWN])
+            cells = str(rank), name, member["author"], str(member["matching_posts"]), subtopics
+            table.add_row(*("".join(filter(str.isprintable, cell)) for cell in cells))
+        if crowd["members"]:
+            self.console.print(table)
+        if crowd["shortfall"]:
+            self.stdout.write(crowd["shortfall"])
+
+
+def read_queries(path: Path) -> list[str]:
+    with open_file(path) as file:
+        queries = [line.strip() for line in text_lines(file, None) if line.strip()]
+    if not queries:
+        raise MusterError(f"{path.name} holds no topic.")
+    return queries

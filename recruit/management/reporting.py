@@ -1,0 +1,27 @@
+"""How commands tell what an import did."""
+
+from typing import Any
+
+from muster.commands import MusterCommand
+from recruit.models import Import
+
+LINES_SHOWN = 10
+
+
+def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any], as_json: bool) -> None:
+    """Counts go to standard output, and what was left out to standard error."""
+    for note in origin.notes:
+        command.stderr.write(note, style_func=str)
+    for entry in origin.report:
+        lines = ", ".join(map(str, entry["lines"][:LINES_SHOWN]))
+        more = " and more" if entry["count"] > LINES_SHOWN else ""
+        where = f" ({entry['file']}, line{'s' * (entry['count'] > 1)} {lines}{more})" if lines else ""
+        line = f"Skipped {entry['count']:,}, {entry['reason']}{where}. {entry['detail']}"
+        command.stderr.write(line.strip(), style_func=str)
+    if as_json:
+        command.write_json(counts)
+    else:
+        command.stdout.write(
+            f"Added {counts['added']:,} posts and skipped {counts['skipped']:,}. "
+            f"{origin.pool} has {counts['posts']:,} posts by {counts['people']:,} people."
+        )

@@ -1,0 +1,86 @@
+"""E-mail addresses for people whose posts came without one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.db.models.functions import Lower
+
+from muster.errors import MusterError
+from muster.files.tables import read_table
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Person, Pool
+from recruit.services import bulk
+from recruit.sources import COLUMNS
+
+LONGEST_ADDRESS = 254
+TABLE = {"email": [*COLUMNS["email"], "address"], "author": [*COLUMNS["author"], "id"]}
+
+
+@dataclass
+class Loaded:
+    """`unmatched` and `invalid` hold line numbers."""
+
+    updated: int = 0
+    unmatched: list[int] = field(default_factory=list)
+    invalid: list[int] = field(default_factory=list)
+
+
+def set_address(actor: Actor, person: Person, email: str) -> None:
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    if email and not _is_address(email):
+        raise MusterError(f"“{email}” is not an e-mail address.", field="email")
+    if not Person.objects.filter(pk=person.pk, opted_out=False).update(email=email):
+        raise MusterError("This person has opted out.")
+    person.email = email
+    actor.audit("changed the e-mail address of the person", person.pseudonym)
+
+
+def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
+    """Read a table of author ids or handles, and addresses. An unreadable one changes nothing."""
+    actor.require(Role.EDITOR, pool.workspace_id)
+    loaded, addresses = Loaded(), dict[int, str]()
+    rows = (row for row in read_table(path, TABLE, TABLE.keys()) if row.fields["email"])
+    while batch := list(islice(rows, bulk.BATCH)):
+        people = _people(pool, {row.fields["author"].replace("\0", "") for row in batch})
+        for line, fields in batch:
+            if not _is_address(fields["email"]):
+                loaded.invalid.append(line)
+            elif len(matches := people.get(fields["author"], [])) != 1:
+                loaded.unmatched.append(line)
+            else:
+                addresses[matches[0]] = fields["email"]
+    table = Person._meta.db_table
+    sql = f"UPDATE {table} SET email = column2 FROM {{given}} WHERE id = column1 AND NOT opted_out"
+    for part in bulk.batches(list(addresses.items())):
+        with transaction.atomic():
+            loaded.updated += bulk.execute(sql, Person, ("id", "email"), part)
+    actor.audit("loaded e-mail addresses into the pool", pool)
+    return loaded
+
+
+def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
+    """Everybody whom each name could mean. A wrong guess would mail a stranger, so callers make none."""
+    people = pool.people.filter(opted_out=False)
+    found = defaultdict(list)
+    for pk, author_id in people.filter(author_id__in=names).values_list("pk", "author_id"):
+        found[author_id].append(pk)
+    handles = {name: name.lstrip("@").lower() for name in names - found.keys() if name.lstrip("@")}
+    spellings = {spelling for handle in handles.values() for spelling in (handle, f"@{handle}")}
+    by_handle = defaultdict(list)
+    for pk, handle in people.annotate(low=Lower("handle")).filter(low__in=spellings).values_list("pk", "low"):
+        by_handle[handle.lstrip("@")].append(pk)
+    return found | {name: by_handle[handle] for name, handle in handles.items()}
+
+
+def _is_address(email: str) -> bool:
+    try:
+        validate_email(email)
+    except ValidationError:
+        return False
+    return len(email) <= LONGEST_ADDRESS

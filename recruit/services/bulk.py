@@ -1,0 +1,69 @@
+"""Writing many rows in short transactions, without an ORM object for each."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+from muster.jobs.execution import Run
+from muster.locking import locked
+from recruit.models import Pool
+
+Item = TypeVar("Item")
+
+BATCH = 5000
+SQLITE_ROWS = 500
+
+
+@contextmanager
+def writing(run: Run, pk: int) -> Iterator[Pool]:
+    """A transaction that has the pool to itself, and that only the job's current attempt can commit."""
+    with locked(Pool, pk) as pool:
+        run.update()
+        yield pool
+
+
+def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Slices to write one after another. SQLite's other writers poll for their turn, so it leaves gaps."""
+    for start in range(0, len(items), BATCH):
+        began = time.monotonic()
+        yield items[start : start + BATCH]
+        if connection.vendor == "sqlite" and start + BATCH < len(items):
+            time.sleep((time.monotonic() - began) / 2)
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+    """Add the rows that break no unique constraint, and count them."""
+    into = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    # SQLite needs the WHERE to tell this ON from a join's.
+    sql = f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"
+    return execute(sql, model, columns, rows)
+
+
+def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+    """Run a statement in which {given} is a table of the rows, as column1, column2 and so on."""
+    changed = 0
+    with connection.cursor() as cursor:
+        for table, values in _tables(model, columns, rows) if rows else ():
+            cursor.execute(sql.format(given=table), values)
+            changed += cursor.rowcount
+    return changed
+
+
+def _tables(
+    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
+) -> Iterator[tuple[str, list[Any]]]:
+    if connection.vendor == "postgresql":
+        types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
+        arrays = ", ".join(f"%s::{types[column]}[]" for column in columns)
+        names = ", ".join(f"column{number + 1}" for number in range(len(columns)))
+        yield f"unnest({arrays}) AS given ({names})", list(map(list, zip(*rows, strict=True)))
+        return
+    row = f"({','.join(['%s'] * len(columns))})"
+    for start in range(0, len(rows), SQLITE_ROWS):
+        part = rows[start : start + SQLITE_ROWS]
+        yield f"(VALUES {','.join([row] * len(part))}) AS given", list(chain.from_iterable(part))

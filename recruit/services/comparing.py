@@ -1,0 +1,43 @@
+"""One topic, through each method."""
+
+from dataclasses import dataclass
+
+from muster.workspaces.access import Actor
+from recruit.formation import measures
+from recruit.models import Crowd, Person
+from recruit.services import crowds
+
+METHOD_NAMES = {
+    "wise": "Wise: graph and pool together",
+    "pin": "PIN: similarity and diversity",
+    "pinopt": "PIN, filtered first",
+    "pinsim": "PIN: similarity alone",
+    "kwm": "Keyword matching",
+}
+# `pinopt` gives `pin`'s crowd sooner, so it stands for both.
+COMPARED = ("wise", "pinopt", "pinsim", "kwm")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    method: str
+    name: str
+    people: list[Person]
+    overlap: float  # The share of them whom the crowd's own method also chooses.
+
+
+def compare(actor: Actor, crowd: Crowd) -> list[Outcome]:
+    choices = crowds.choices_of(crowd)
+    results = [crowds.search(actor, crowd.pool, crowd.query, crowd.size, name, choices) for name in COMPARED]
+    ids = {member["person_id"] for result in results for member in result["members"]}
+    people = {person.pk: person for person in crowd.pool.people.filter(pk__in=ids)}
+    stored = results[COMPARED.index("pinopt" if crowd.method == "pin" else crowd.method)]
+    return [
+        Outcome(
+            method=result["method"],
+            name=METHOD_NAMES[result["method"]],
+            people=[people[pk] for member in result["members"] if (pk := member["person_id"]) in people],
+            overlap=measures.overlap(result, stored),
+        )
+        for result in results
+    ]

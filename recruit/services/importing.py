@@ -1,0 +1,121 @@
+"""The jobs that add an import to a pool and take it out again. Each shows in one update of the manifest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Max, Min
+
+from muster.errors import MusterError
+from muster.jobs.execution import Run, storable
+from recruit import sources
+from recruit.models import Import, Pool, Post
+from recruit.services import departures, skips
+from recruit.services.bulk import writing
+from recruit.services.fetching import fetched_records
+from recruit.services.linkers import current_linking
+from recruit.services.segments import Builder
+from recruit.services.settling import settle
+from recruit.services.storing import Store, save_details
+
+READING_SHARE = 0.6
+MOST_NOTES = 20
+
+
+def run_import(run: Run) -> dict[str, Any]:
+    """After a crash this starts over, since reading is the quick part."""
+    origin = Import.objects.select_related("pool").filter(job=run.job).first()
+    if origin is None or origin.pool is None or not origin.request:
+        raise MusterError("Muster no longer has what this import was to read. Start a new import.")
+    pool = origin.pool
+    settle(run, pool)
+    if origin.state not in (Import.State.DONE, Import.State.UNDONE):
+        _add(run, pool, origin)
+        settle(run, pool)
+    return {
+        "added": origin.added,
+        "skipped": origin.skipped,
+        "posts": pool.post_count,
+        "people": pool.person_count,
+    }
+
+
+def _add(run: Run, pool: Pool, origin: Import) -> None:
+    with writing(run, pool.pk):
+        Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
+    linking = current_linking(pool)
+    builder, store = Builder(run, pool, linking), Store(run, pool, origin)
+    records = _read(run, origin) if "paths" in origin.request else fetched_records(origin)
+    for first, last in store.take(records):
+        builder.start(first, last)
+    segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
+
+    with departures.holding_pools(pool.workspace_id):
+        run.update()
+        # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
+        departures.honour_flags(run.actor, store.opted_out)
+        origin.added = Post.objects.filter(origin=origin).count()
+        store.report.add(skips.EXCLUDED, store.added - origin.added)
+        save_details(store.new_details)
+        origin.state, origin.skipped, origin.report = (
+            Import.State.DONE,
+            store.report.total,
+            store.report.entries,
+        )
+        origin.save(update_fields=["state", "added", "skipped", "report", "notes"])
+        Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
+
+
+def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
+    def progress(fraction: float) -> None:
+        run.report(READING_SHARE * fraction, "Reading posts")
+
+    def notify(note: str) -> None:
+        origin.notes = list(dict.fromkeys([*origin.notes, note]))[:MOST_NOTES]
+
+    try:
+        options = sources.Options(**origin.request["options"])
+        yield from sources.read_sources(origin.request["paths"], options, progress, notify)
+    # These two quote the file, so their words go in the question, which is dropped with the upload.
+    except sources.ColumnsNotFoundError as error:
+        preview = {"file": error.name, "header": error.header, "rows": error.preview, "found": error.found}
+        _ask(run, origin, {"about": "columns", "message": str(error), **preview})
+        raise MusterError(f"Muster needs to be told which columns of {error.name} to read.") from None
+    except sources.AmbiguousDateError as error:
+        _ask(run, origin, {"about": "dates", "message": str(error)})
+        raise MusterError("Muster needs to be told whether dates have the day or the month first.") from None
+
+
+def _ask(run: Run, origin: Import, question: dict[str, Any]) -> None:
+    with run.transaction():
+        Import.objects.filter(pk=origin.pk).update(question=_storable(question))
+
+
+def _storable(value: Any) -> Any:
+    """Fit for the database, and short enough to show."""
+    if isinstance(value, dict):
+        return {key: _storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item) for item in value[:200]]
+    return storable(value[:2000])
+
+
+def run_undo(run: Run) -> None:
+    origin = Import.objects.select_related("pool").filter(pk=run.job.arguments["import"]).first()
+    if origin is None or origin.pool is None:
+        return
+    pool = origin.pool
+    settle(run, pool)
+    if origin.state != Import.State.DONE:
+        return
+    ids = origin.posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    builder, kept = Builder(run, pool, current_linking(pool), without=origin), []
+    for segment in pool.manifest["segments"]:
+        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+            builder.start(segment["first"], segment["last"])
+        else:
+            kept.append(segment)
+    segments = builder.finish(kept)
+    with writing(run, pool.pk):
+        Import.objects.filter(pk=origin.pk).update(state=Import.State.UNDONE, settled=False)
+        Pool.objects.filter(pk=pool.pk).update(manifest={**pool.manifest, "segments": segments})
+    settle(run, pool)

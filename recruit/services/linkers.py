@@ -1,0 +1,49 @@
+"""From a pool's settings to the linker that they describe."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TypedDict
+
+from django.conf import settings
+
+from recruit.graph import Graph, wordnet
+from recruit.linking import Linker
+from recruit.models import Pool
+
+WORDNET = "wordnet"
+
+
+class Linking(TypedDict):
+    language: str
+    pipeline: str
+    graphs: list[str]  # Folders under MUSTER_HOME/graphs, or WORDNET.
+
+
+def wanted_linking(pool: Pool) -> Linking:
+    """How the pool's settings say that it should be linked. The one place where its graphs are chosen."""
+    graphs = [WORDNET] if pool.language == "en" else []
+    return {"language": pool.language, "pipeline": pool.pipeline, "graphs": graphs}
+
+
+def current_linking(pool: Pool) -> Linking:
+    """How the index that is being served was linked."""
+    return pool.manifest.get("linking") or wanted_linking(pool)
+
+
+def linker_for(linking: Linking) -> Linker:
+    return _linker(linking["language"], linking["pipeline"], tuple(linking["graphs"]))
+
+
+def cache_folder() -> Path:
+    return Path(settings.MUSTER_HOME, "cache")
+
+
+@lru_cache(maxsize=4)
+def _linker(language: str, pipeline: str, folders: tuple[str, ...]) -> Linker:
+    graphs = [
+        wordnet(cache_folder())
+        if folder == WORDNET
+        else Graph.load(Path(settings.MUSTER_HOME, "graphs", folder))
+        for folder in folders
+    ]
+    return Linker(language, graphs, pipeline or None, cache=cache_folder())

@@ -1,0 +1,88 @@
+"""A pool's people: finding them, what is held about one, and their e-mail addresses."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from django.db.models import Q, QuerySet
+
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Import, Person, Pool, Post
+from recruit.services.addresses import load_addresses, set_address
+from recruit.services.departures import erase, opt_out, same_author
+from recruit.signals import person_exported
+
+__all__ = [
+    "erase",
+    "export",
+    "find",
+    "load_addresses",
+    "opt_out",
+    "people_of",
+    "posts_of",
+    "same_author",
+    "set_address",
+]
+
+LISTED = Q(post_count__gt=0) | Q(opted_out=True)
+
+
+def people_of(pool: Pool) -> QuerySet[Person]:
+    """Without those whom an unfinished import has brought."""
+    return pool.people.filter(LISTED)
+
+
+def posts_of(person: Person) -> QuerySet[Post]:
+    return person.posts.filter(origin__state=Import.State.DONE)
+
+
+def find(pool: Pool, who: str, source: str = "") -> Person:
+    """By author id, or else by handle or e-mail address."""
+    people = pool.people.filter(source=source) if source else pool.people.all()
+    bare = who.lstrip("@")
+    others = Q(handle__iexact=bare) | Q(handle__iexact=f"@{bare}") | Q(email__iexact=who)
+    found = list(people.filter(author_id=who)[:10] or people.filter(others)[:10]) if bare else []
+    if not found:
+        raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")
+    if len(found) > 1:
+        listed = "; ".join(f"{person.author_id} on {person.source}" for person in found)
+        raise MusterError(f"“{who}” could be several people: {listed}. Give the author id and its source.")
+    return found[0]
+
+
+def export(actor: Actor, person: Person) -> Iterator[bytes]:
+    """All that the workspace holds about this author, as one JSON document."""
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    actor.audit("exported everything about the person", person.pseudonym)
+    records = list(same_author(person).order_by("pk"))
+
+    def document() -> Iterator[bytes]:
+        yield b'{"pools": ['
+        for number, each in enumerate(records):
+            yield (b",\n" if number else b"\n") + _json(_about(each)).removesuffix(b"}") + b', "posts": ['
+            for place, post in enumerate(each.posts.order_by("pk").iterator()):
+                fields = {"id": post.source_id, "date": post.posted_at, "text": post.text}
+                yield (b",\n" if place else b"\n") + _json(fields)
+            yield b"]}"
+        yield b"]}\n"
+
+    return document()
+
+
+def _about(person: Person) -> dict[str, Any]:
+    fields = "source", "author_id", "name", "handle", "url", "email", "opted_out", "pseudonym"
+    seats = person.seats.select_related("crowd")
+    about = {
+        "pool": person.pool.name,
+        **{field: getattr(person, field) for field in fields},
+        "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
+    }
+    for _, sections in person_exported.send(Person, person=person):
+        about |= sections
+    return about
+
+
+def _json(value: object) -> bytes:
+    return orjson.dumps(value, default=str)

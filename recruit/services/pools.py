@@ -1,0 +1,118 @@
+"""Making, finding, changing and deleting pools."""
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.jobs.services import stop
+from muster.locking import locked
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role, Workspace
+from recruit.linking import Linker
+from recruit.models import Import, Pool
+from recruit.services import leftovers
+from recruit.services.linkers import cache_folder, current_linking, wanted_linking
+from recruit.services.schedule import jobs_of, request_relink, request_upkeep
+
+DEFAULT_LANGUAGE = "en"
+LONGEST_NAME = 100
+
+
+def pools_of(actor: Actor) -> QuerySet[Pool]:
+    """Those that can be searched, and those whose first import is under way."""
+    filling = actor.workspace.imports.filter(state=Import.State.WORKING, pool__isnull=False).values("pool")
+    pools = actor.workspace.pools
+    return pools.exclude(manifest={}) | pools.filter(pk__in=filling)
+
+
+def find(actor: Actor, name: str) -> Pool:
+    pools = pools_of(actor)
+    if pool := pools.filter(name=_clean(name)).first():
+        return pool
+    known = ", ".join(pools.values_list("name", flat=True)[:20])
+    advice = f"There is: {known}." if known else "Import some posts to make one."
+    raise MusterError(f"There is no pool “{name}”. {advice}", field="pool")
+
+
+@transaction.atomic
+def create(actor: Actor, name: str, language: str = DEFAULT_LANGUAGE) -> Pool:
+    """An empty pool. Importing into a new name needs no such step."""
+    if pools_of(actor).filter(name=_clean(name)).exists():
+        raise MusterError(f"There is already a pool named “{name}”.", field="name")
+    pool = destination(actor, name, language)
+    pool.manifest = {"linking": wanted_linking(pool), "segments": []}
+    pool.save(update_fields=["manifest"])
+    actor.audit("created the pool", pool)
+    return pool
+
+
+def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
+    """The pool to import into, made provisionally if the name is new. Call this inside a transaction."""
+    actor.require(Role.EDITOR, pool.workspace_id if isinstance(pool, Pool) else None)
+    with locked(Workspace, actor.workspace.pk):
+        name = pool.name if isinstance(pool, Pool) else _clean(pool)
+        found = actor.workspace.pools.select_for_update(no_key=True).filter(name=name).first()
+        if found and pools_of(actor).filter(pk=found.pk).exists():
+            if language not in ("", found.language):
+                message = f"The language of {found} is “{found.language}”. Change it in the pool’s settings."
+                raise MusterError(message, field="language")
+            return found
+        found = found or Pool(workspace=actor.workspace, name=name)
+        found.language, found.pipeline = language or DEFAULT_LANGUAGE, ""
+        found.save()
+        return found
+
+
+def check_linking(language: str, pipeline: str = "") -> None:
+    """This can take seconds, so call it before a transaction."""
+    Linker(language, pipeline=pipeline or None, cache=cache_folder()).link([])
+
+
+def change(actor: Actor, pool: Pool, *, name: str, language: str, pipeline: str = "") -> None:
+    """A new language or pipeline relinks the pool in the background."""
+    actor.require(Role.EDITOR, pool.workspace_id)
+    check_linking(language, pipeline)
+    try:
+        with locked(Pool, pool.pk) as current:
+            current.name, current.language, current.pipeline = _clean(name), language, pipeline
+            current.save(update_fields=["name", "language", "pipeline"])
+            # An earlier change may still be under way, and a first import has already chosen how to link.
+            busy = jobs_of(current).filter(state=Job.State.RUNNING).exists()
+            changed = (language, pipeline) != (pool.language, pool.pipeline)
+            if wanted_linking(current) != current_linking(current) or (busy and changed):
+                request_relink(current)
+            actor.audit("changed the settings of the pool", current)
+    except IntegrityError:
+        raise MusterError(f"There is already a pool named “{name}”.", field="name") from None
+    pool.refresh_from_db()
+
+
+def rebuild(actor: Actor, pool: Pool) -> Job:
+    actor.require(Role.EDITOR, pool.workspace_id)
+    actor.audit("rebuilt the index of the pool", pool)
+    return request_relink(pool)
+
+
+def delete(actor: Actor, pool: Pool) -> None:
+    """The pool disappears at once. Its rows and files follow in the background, a batch at a time."""
+    actor.require(Role.EDITOR, pool.workspace_id)
+    with locked(Pool, pool.pk):
+        fetching = Job.objects.filter(pk__in=pool.fetches.values("job"))
+        for job in (jobs_of(pool) | fetching).filter(state__in=Job.UNFINISHED):
+            stop(job)
+        for origin in pool.imports.all():
+            origin.state, origin.settled = Import.State.UNDONE, False
+            leftovers.release(origin)
+        pool.fetches.all().delete()
+        pool.crowds.all().delete()
+        Pool.objects.filter(pk=pool.pk).update(manifest={}, post_count=0, person_count=0)
+        request_upkeep(pool)
+        actor.audit("deleted the pool", pool)
+
+
+def _clean(name: str) -> str:
+    name = " ".join(name.split())
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise MusterError(f"Give the pool a name of up to {LONGEST_NAME} characters.", field="name")
+    return name

@@ -1,0 +1,54 @@
+"""Asking for a pool's background work, and seeing it through."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from django.db.models import QuerySet
+
+from muster.jobs import execution
+from muster.jobs.models import Job
+from muster.jobs.runner import LONG_PROCESSES, runner
+from muster.jobs.services import enqueue
+from muster.workspaces.access import Actor
+from recruit.models import Pool
+
+IMPORT = "recruit.import"
+UNDO = "recruit.undo"
+FETCH = "recruit.fetch"
+SEGMENT = "recruit.segment"
+UPKEEP = "recruit.upkeep"
+RELINK = "recruit.relink"
+EXPIRE = "recruit.expire"
+
+Watcher = Callable[[float, str], None]
+
+
+def jobs_of(pool: Pool) -> QuerySet[Job]:
+    return Job.objects.filter(subject=pool.subject).order_by("pk")
+
+
+def request_upkeep(pool: Pool) -> Job:
+    """Have the pool's rows and files put in order, whatever is amiss with them."""
+    return _once(pool, UPKEEP, f"Tidy the index of {pool}", visible=False)
+
+
+def request_relink(pool: Pool) -> Job:
+    """Have the index built again from the pool's settings, while the old one keeps serving."""
+    return _once(pool, RELINK, f"Relink {pool}", visible=True)
+
+
+def _once(pool: Pool, kind: str, title: str, visible: bool) -> Job:
+    waiting = jobs_of(pool).filter(kind=kind, state=Job.State.QUEUED).first()
+    actor = Actor.operator(pool.workspace)
+    return waiting or enqueue(actor, kind, title, {"pool": pool.pk}, subject=pool.subject, visible=visible)
+
+
+def see_through(job: Job, watcher: Watcher | None = None, *, large: bool = False) -> Job:
+    """Run the job here unless a server has taken it. Only large work repays starting more processes."""
+    with runner([Job.Queue.LONG.value] * (LONG_PROCESSES - 1), job.pk) if large else nullcontext():
+        return execution.finish([job], watcher)[0]
+
+
+def finish_upkeep(pool: Pool, watcher: Watcher | None = None) -> None:
+    """For commands: with no server running, nobody else would do it."""
+    execution.finish(list(jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED)), watcher)

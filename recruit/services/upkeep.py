@@ -1,0 +1,92 @@
+"""The jobs that look at what is amiss with a pool, and put it right. The old index serves until they end."""
+
+import shutil
+
+from django.db import connection
+
+from muster.jobs.execution import Run
+from recruit.index import DamagedError, Index
+from recruit.models import Import, Pool
+from recruit.services import leftovers
+from recruit.services.bulk import writing
+from recruit.services.explanations import forget_vanished_phrases
+from recruit.services.linkers import Linking, current_linking, linker_for, wanted_linking
+from recruit.services.schedule import RELINK
+from recruit.services.segments import Builder, Segment, packed
+from recruit.services.settling import settle
+
+# Small segments are merged once that would do away with this many.
+SPARE_SEGMENTS = 8
+
+
+def run_upkeep(run: Run) -> None:
+    pk = run.job.arguments["pool"]
+    if not Pool.objects.filter(pk=pk).exists():
+        return
+    # The lock waits for a change that is counting on this job, but has not yet committed.
+    with writing(run, pk) as pool:
+        pass
+    settle(run, pool)
+    if pool.manifest:
+        _renew_segments(run, pool, relink=run.job.kind == RELINK)
+    _remove_unnamed_files(run, pool)
+    if not pool.manifest:
+        _drop_if_unused(run, pool)
+    leftovers.expire()
+
+
+def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
+    linking = wanted_linking(pool) if relink else current_linking(pool)
+    segments: list[Segment] = pool.manifest["segments"]
+    runs = packed(segments)
+    if not relink and len(segments) - len(runs) < SPARE_SEGMENTS:
+        runs = [[segment] for segment in segments]
+    builder, kept = Builder(run, pool, linking), []
+    for neighbours in runs:
+        if relink or len(neighbours) > 1 or not _is_sound(pool, neighbours[0], linking):
+            builder.start(neighbours[0]["first"], neighbours[-1]["last"])
+        else:
+            kept += neighbours
+    pool.manifest = {"linking": linking, "segments": builder.finish(kept)}
+    with writing(run, pool.pk):
+        Pool.objects.filter(pk=pool.pk).update(manifest=pool.manifest)
+    if pool.departed:
+        _see_off_departed(run, pool)
+
+
+def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:
+    try:
+        return not len(Index([pool.folder / segment["name"]], linker_for(linking)).people(pool.departed))
+    except DamagedError:
+        return False
+
+
+def _see_off_departed(run: Run, pool: Pool) -> None:
+    gone = set(pool.departed)
+    forget_vanished_phrases(pool)
+    with writing(run, pool.pk) as current:
+        Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            # Deleted rows stay readable in the write-ahead log until it is emptied.
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _remove_unnamed_files(run: Run, pool: Pool) -> None:
+    # Listed first: once this attempt is known to be current, no later job can have written any of them.
+    paths = list(pool.folder.glob("*"))
+    with writing(run, pool.pk) as current:
+        named = {segment["name"] for segment in current.manifest.get("segments", [])}
+    for path in paths:
+        if path.name not in named:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _drop_if_unused(run: Run, pool: Pool) -> None:
+    with writing(run, pool.pk) as current:
+        busy = current.imports.filter(state=Import.State.WORKING) | current.imports.filter(settled=False)
+        if current.manifest or busy.exists():
+            return
+        current.imports.filter(state=Import.State.UNDONE).delete()
+        shutil.rmtree(pool.folder, ignore_errors=True)
+        current.delete()
