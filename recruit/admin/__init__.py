@@ -1,0 +1,3 @@
+from recruit.admin import crowds, imports, people, pools
+
+__all__ = ["crowds", "imports", "people", "pools"]

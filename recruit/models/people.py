@@ -1,6 +1,8 @@
 import secrets
 
 from django.db import models
+from django.db.models import Func, TextField, Value
+from django.db.models.functions import Coalesce, Lower, NullIf
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,6 +12,12 @@ from recruit.models.pools import Pool
 
 def new_pseudonym() -> str:
     return secrets.token_hex(8)
+
+
+def shown_name(path: str = "") -> Func:
+    """`str(person)` in SQL and in lower case, to sort by."""
+    name, handle = (NullIf(path + field, Value(""), output_field=TextField()) for field in ("name", "handle"))
+    return Lower(Coalesce(name, handle, f"{path}author_id", output_field=TextField()))
 
 
 class Person(models.Model):

@@ -67,6 +67,8 @@ def revise(
     **choices: Any,
 ) -> Crowd:
     """Form the crowd again from the pool as it now is, changing any of these or of the `Choices`."""
+    if query not in (None, crowd.query):
+        choices = {"senses": {}, "dropped": [], **choices}
     for name, value in (("query", query), ("size", size), ("method", method)):
         if value is not None:
             setattr(crowd, name, value)
@@ -94,6 +96,22 @@ def release(actor: Actor, crowd: Crowd, person: Person) -> None:
     """Neither pin nor exclude the person."""
     pinned, excluded = _without(crowd, person)
     revise(actor, crowd, pinned=pinned, excluded=excluded)
+
+
+def choose_sense(actor: Actor, crowd: Crowd, phrase: str, sense: str) -> None:
+    """`sense` is the key of one that the explanation offers, or "" to take the phrase as the pool uses it."""
+    offered = {
+        each["text"]: [sense["key"] for sense in each["senses"]] for each in crowd.explanation["phrases"]
+    }
+    if phrase not in offered or sense not in ("", *offered[phrase]):
+        raise MusterError("That is not one of the topic’s senses. The crowd may have changed meanwhile.")
+    revise(actor, crowd, senses={**choices_of(crowd).senses, phrase: sense})
+
+
+def drop_subtopic(actor: Actor, crowd: Crowd, key: str) -> None:
+    if all(subtopic["key"] != key for subtopic in crowd.explanation["subtopics"]):
+        raise MusterError("That is not one of the crowd’s subtopics. The crowd may have changed meanwhile.")
+    revise(actor, crowd, dropped=[*choices_of(crowd).dropped, key])
 
 
 def delete(actor: Actor, crowd: Crowd) -> None:

@@ -84,8 +84,9 @@ def answer(
     """Go on with an import that stopped to ask its `question`."""
     actor.require(Role.EDITOR, origin.workspace_id)
     _require_waiting(origin)
-    given = {"columns": columns, "day_first": day_first}
-    origin.request["options"] |= {name: value for name, value in given.items() if value is not None}
+    origin.request["options"]["columns"].update(columns or {})
+    if day_first is not None:
+        origin.request["options"]["day_first"] = day_first
     name = origin.request["pool"]
     is_new = origin.pool is None and not pools.pools_of(actor).filter(name=name).exists()
     language = origin.request["language"] if is_new or (origin.pool and not origin.pool.manifest) else ""

@@ -5,5 +5,5 @@ from muster.workspaces.access import Actor, member_view
 
 
 @member_view()
-def graphs(request: HttpRequest, actor: Actor, pk: int | None = None) -> HttpResponseBase:
+def graphs(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return render(request, "recruit/graphs.html")

@@ -1,0 +1,25 @@
+"""Lists of tables that run to millions of rows."""
+
+from functools import cached_property
+from typing import Any
+
+from django.core.paginator import Paginator
+
+from muster.admin import ServiceAdmin
+
+MOST_COUNTED = 10_000
+
+
+class CappedPaginator(Paginator):  # type: ignore[type-arg]
+    """Pages through the first rows only, and leaves the rest to searching."""
+
+    @cached_property
+    def count(self) -> int:
+        rows: Any = self.object_list
+        return int(rows.order_by()[:MOST_COUNTED].count())
+
+
+class LargeTableAdmin(ServiceAdmin):
+    paginator = CappedPaginator
+    ordering = ["-pk"]
+    sortable_by = ()

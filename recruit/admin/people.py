@@ -1,0 +1,45 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from muster.admin import ServiceAdmin, service_action
+from recruit.admin.actions import asking_first, workspace_of
+from recruit.admin.large import LargeTableAdmin
+from recruit.models import Exclusion, Person, Pool, Post
+from recruit.services import people
+
+
+@admin.register(Person)
+class PersonAdmin(LargeTableAdmin):
+    list_display = ["__str__", "pool", "source", "author_id", "email", "post_count", "opted_out"]
+    list_filter = ["opted_out", "pool"]
+    list_select_related = ["pool"]
+    search_fields = ["name", "handle", "email", "author_id__exact", "pseudonym__exact"]
+    readonly_fields = ["pseudonym"]
+    actions = [
+        asking_first(service_action(people.opt_out, "Opt out", workspace_of)),
+        asking_first(service_action(people.erase, "Erase", workspace_of)),
+    ]
+
+
+@admin.register(Post)
+class PostAdmin(LargeTableAdmin):
+    list_display = ["__str__", "person", "origin", "posted_at"]
+    list_select_related = ["person", "origin"]
+    search_fields = ["person__author_id"]
+    search_help_text = "Give an author id, to see that person’s posts."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Post], search_term: str
+    ) -> tuple[QuerySet[Post], bool]:
+        """Through indexes alone: reading every post's text would take seconds."""
+        if author_id := search_term.strip():
+            authors = Person.objects.filter(pool__in=Pool.objects.values("pk"), author_id=author_id)
+            queryset = queryset.filter(person__in=authors)
+        return queryset, False
+
+
+@admin.register(Exclusion)
+class ExclusionAdmin(ServiceAdmin):
+    list_display = ["__str__", "workspace", "reason", "created_at"]
+    list_filter = ["reason", "workspace"]

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+
+from recruit.forms.fields import language_name, languages
+from recruit.services import pools
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(max_length=pools.LONGEST_NAME)
+    language = forms.ChoiceField(
+        help_text="WordNet knows English. In other languages, Muster mines concepts from the posts."
+    )
+    pipeline = forms.CharField(
+        label="spaCy pipeline (optional)",
+        required=False,
+        max_length=100,
+        help_text="One installed on the server, such as en_core_web_sm. It adds noun chunks and names.",
+    )
+
+    def __init__(self, *args: Any, initial: dict[str, str], **kwargs: Any) -> None:
+        super().__init__(*args, initial=initial, **kwargs)
+        choices = dict(languages()) | {initial["language"]: language_name(initial["language"])}
+        self.fields["language"].choices = choices  # type: ignore[attr-defined]
+
+
+class AddressesForm(forms.Form):
+    table = forms.FileField(
+        label="Table of addresses",
+        help_text="CSV or Excel, with an “author” column of author ids or handles, and an “email” column.",
+    )
+
+
+class AddressForm(forms.Form):
+    email = forms.EmailField(label="E-mail address", required=False)

@@ -1,0 +1,118 @@
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.web.forms import bind, errors_into
+from muster.web.listing import listing
+from muster.workspaces.access import Actor, member_view
+from muster.workspaces.models import Role
+from recruit.forms.crowds import NewCrowdForm
+from recruit.forms.imports import ColumnsForm, DatesForm, FetchForm, UploadForm
+from recruit.models import Import, Pool
+from recruit.services import fetching, imports, pools
+from recruit.services.schedule import UNDO, jobs_of
+from recruit.sources import Options
+from recruit.views.pools import pool_of
+
+
+def import_of(actor: Actor, pk: int) -> Import:
+    return get_object_or_404(actor.workspace.imports.select_related("pool", "job", "fetch__job"), pk=pk)
+
+
+def chosen_pool(request: HttpRequest, actor: Actor) -> Pool | None:
+    pk = request.GET.get("pool", "")
+    return pool_of(actor, int(pk)) if pk.isdecimal() and len(pk) < 20 else None
+
+
+@member_view(Role.EDITOR)
+def upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = bind(UploadForm, request, pool=chosen_pool(request, actor))
+    if form.is_valid():
+        with errors_into(form):
+            files, options = form.cleaned_data["files"], Options(network=form.cleaned_data["network"])
+            return redirect(
+                imports.import_uploads(actor, form.destination, files, options, form.chosen_language)
+            )
+    return render(request, "recruit/new_import.html", {"form": form})
+
+
+@member_view(Role.EDITOR)
+def fetch(request: HttpRequest, actor: Actor, form_class: type[FetchForm]) -> HttpResponseBase:
+    form = bind(form_class, request, pool=chosen_pool(request, actor))
+    if form.is_valid():
+        with errors_into(form):
+            secret = form.cleaned_data["secret"]
+            return redirect(
+                fetching.start(actor, form.destination, form.request(), secret, form.chosen_language)
+            )
+    return render(request, "recruit/new_import.html", {"form": form})
+
+
+@member_view()
+def import_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    pool = pool_of(actor, pk)
+    sorts = {
+        "title": "title",
+        "state": "state",
+        "added": "added",
+        "skipped": "skipped",
+        "started": "created_at",
+    }
+    rows = listing(request, pool.imports.all(), search=["title"], sorts=sorts, default="-started")
+    return render(request, "recruit/imports.html", {"pool": pool, "listing": rows})
+
+
+@member_view()
+def detail(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    origin = import_of(actor, pk)
+    if origin.state == Import.State.WAITING:
+        return question(request, actor, origin)
+    pool = pools.pools_of(actor).filter(pk=origin.pool_id or 0).first()
+    jobs = [origin.job] if origin.job and not origin.job.ended else []
+    if pool:
+        jobs += jobs_of(pool).filter(kind=UNDO, arguments__import=origin.pk, state__in=Job.UNFINISHED)
+    context = {
+        "import": origin,
+        "pool": pool,
+        "jobs": jobs,
+        "form": NewCrowdForm(pools=pools.pools_of(actor)),
+    }
+    return render(request, "recruit/import.html", context)
+
+
+def question(request: HttpRequest, actor: Actor, origin: Import) -> HttpResponseBase:
+    form: ColumnsForm | DatesForm = bind(DatesForm, request)
+    if origin.question["about"] == "columns":
+        form = bind(ColumnsForm, request, question=origin.question)
+    if form.is_valid():
+        with errors_into(form):
+            imports.answer(actor, origin, **form.answer())
+            return redirect(origin)
+    return render(request, "recruit/question.html", {"import": origin, "form": form})
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def undo(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    origin = import_of(actor, pk)
+    imports.undo(actor, origin)
+    return redirect(origin)
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def abandon(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    origin = import_of(actor, pk)
+    imports.abandon(actor, origin)
+    return redirect(origin)
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def resume(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    stopped = import_of(actor, pk).fetch
+    if stopped is None:
+        raise MusterError("That fetch can no longer be resumed. Start a new one.")
+    return redirect(fetching.resume(actor, stopped))

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from muster.web.charts import Chart, Series
+from muster.web.files import download, on_disk
+from muster.web.forms import bind, errors_into
+from muster.web.listing import listing
+from muster.workspaces.access import Actor, member_view
+from muster.workspaces.models import Role
+from recruit.forms.pools import AddressesForm, AddressForm
+from recruit.index import profile
+from recruit.models import Person
+from recruit.services import people
+from recruit.services.indexes import RebuildingError, open_index
+from recruit.views.pools import pool_of
+
+INTERESTS_DRAWN = 10
+CROWDS_OFFERED = 20
+
+
+def person_of(actor: Actor, pk: int) -> Person:
+    rows = Person.objects.filter(pool__workspace=actor.workspace).exclude(pool__manifest={})
+    return get_object_or_404(rows.select_related("pool__workspace"), pk=pk)
+
+
+@member_view()
+def person_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    pool = pool_of(actor, pk)
+    sorts = {"name": "shown_name", "source": "source", "email": "email", "posts": "post_count"}
+    search = ["name", "handle", "author_id", "email"]
+    rows = listing(request, people.people_of(pool), search=search, sorts=sorts, default="-posts")
+    return render(request, "recruit/people.html", {"pool": pool, "listing": rows})
+
+
+@member_view(Role.EDITOR)
+def addresses(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    pool, form, loaded = pool_of(actor, pk), bind(AddressesForm, request), None
+    if form.is_valid():
+        with errors_into(form), on_disk(form.cleaned_data["table"]) as path:
+            loaded = people.load_addresses(actor, pool, path)
+    return render(request, "recruit/addresses.html", {"pool": pool, "form": form, "loaded": loaded})
+
+
+@member_view()
+def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = person_of(actor, pk)
+    form = bind(AddressForm, request, initial={"email": found.email})
+    if form.is_valid():
+        with errors_into(form):
+            people.set_address(actor, found, form.cleaned_data["email"])
+            messages.success(request, "The address is saved.")
+            return redirect(found)
+    posts, elsewhere = people.posts_of(found), list(people.same_author(found).exclude(pk=found.pk))
+    context = {
+        "person": found,
+        "pool": found.pool,
+        "form": form,
+        "listing": listing(request, posts, search=["text"], sorts={"date": "timestamp"}, default="-date"),
+        "seats": found.seats.select_related("crowd").order_by("-crowd")[:CROWDS_OFFERED],
+        "other_crowds": found.pool.crowds.exclude(seats__person=found).order_by("-pk")[:CROWDS_OFFERED],
+        "elsewhere": elsewhere,
+        "their_pools": [each.pool.name for each in (found, *elsewhere)],
+    }
+    return render(request, "recruit/person.html", context | interests(found))
+
+
+def interests(person: Person) -> dict[str, Any]:
+    if not person.post_count:
+        return {}
+    try:
+        found = profile(open_index(person.pool), person.pk, INTERESTS_DRAWN)
+    except RebuildingError as error:
+        return {"problem": str(error)}
+    return {
+        kind: Chart(
+            "bar",
+            f"The {kind} that {person} posts about most: {', '.join(each['name'] for each in strongest)}",
+            [Series("Share, %", [round(100 * each["weight"], 1) for each in strongest])],
+            [each["name"] for each in strongest],
+            horizontal=True,
+            x_title="Share, %",
+        )
+        for kind, strongest in (("concepts", found["concepts"]), ("types", found["types"]))
+        if strongest
+    }
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def export(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = person_of(actor, pk)
+    return download(people.export(actor, found), f"person {found.pseudonym}", "json")
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def opt_out(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = person_of(actor, pk)
+    people.opt_out(actor, found)
+    return redirect(found)
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def erase(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = person_of(actor, pk)
+    people.erase(actor, found)
+    messages.success(request, "The person is erased, and will stay out of later imports.")
+    return redirect("recruit:people", actor.workspace.slug, found.pool_id)
