@@ -44,6 +44,14 @@ def ranges(starts: Array, sizes: Array) -> Array:
     return joined
 
 
+def runs(ordered: Array) -> tuple[Array, Array, Array]:
+    """A sorted array's distinct values, where each first stands, and how many of it there are."""
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    first = np.flatnonzero(is_first)
+    return ordered[first], first, np.diff(first, append=len(ordered))
+
+
 def locate(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     """Which of `wanted` occur in a sorted array, and where."""
     places = ordered.searchsorted(wanted)

@@ -58,7 +58,7 @@ def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Cr
 
 def _members(scope: Scope, choice: Choice) -> list[Member]:
     index = scope.index
-    theirs = choice.posts.by(index, choice.people)
+    theirs = choice.posts.where(choice.posts.are_by(index, choice.people))
     theirs = theirs.where(theirs.best_first(index))
     authors = index.authors[theirs.posts]
     rows = [np.flatnonzero(authors == person) for person in choice.people]

@@ -1,7 +1,7 @@
 """A query as phrases, each with the senses that the graphs offer for it."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from recruit.index import Index
 from recruit.linking.words import LONGEST_PHRASE, Kind, phrase_key
 
 LONGEST_QUERY = 500
+MOST_PHRASES = 20
 MOST_SENSES = 12
 
 
@@ -32,10 +33,15 @@ class QueryPhrase:
     text: str
     key: int
     words: list[int]  # The keys of its content words.
+    tag: int  # The key of its words run together, as in a hashtag without capitals.
     posts: int
     offered: list[Meaning]  # The likeliest first.
     meanings: list[Meaning]  # Those still open: all that are offered, unless the requester chose.
     settled: bool
+
+    @property
+    def keys(self) -> list[int]:
+        return list(dict.fromkeys([self.key, self.tag, *self.words]))
 
     def describe(self, chosen: Meaning | None) -> Phrase:
         return {
@@ -63,6 +69,8 @@ def read_query(scope: Scope, query: str) -> list[QueryPhrase]:
             if phrase:
                 phrases.setdefault(phrase.key, phrase)
             del words[:length]
+    if len(phrases) > MOST_PHRASES:
+        raise MusterError(f"A topic can have at most {MOST_PHRASES} phrases.", field="query")
     return list(phrases.values())
 
 
@@ -70,7 +78,9 @@ def _first_phrase(scope: Scope, words: list[str]) -> tuple[int, QueryPhrase | No
     index, language = scope.index, scope.index.linker.language
     word_keys = language.keys(words).tolist()
     keys = np.array([phrase_key(word_keys[:end]) for end in range(1, len(words) + 1)], np.uint64)
+    tags = language.keys(list(accumulate(words)))
     frequencies, known = index.frequencies(keys), index.linker.knows(keys)
+    frequencies[1:] = np.maximum(frequencies[1:], index.frequencies(tags[1:]))
     for length in range(len(words), 0, -1):
         content = [word_keys[at] for at in range(length) if language.kind(words[at]) == Kind.CONTENT]
         if content and (length == 1 or known[length - 1] or frequencies[length - 1]):
@@ -80,8 +90,8 @@ def _first_phrase(scope: Scope, words: list[str]) -> tuple[int, QueryPhrase | No
             meanings = [meaning for meaning in offered if choice in (None, meaning.key)]
             if choice and not meanings:
                 raise MusterError(f"The pool’s graphs have no such sense of “{text}”.", field="senses")
-            posts = int(frequencies[length - 1])
-            return length, QueryPhrase(text, key, content, posts, offered, meanings, choice is not None)
+            tag, posts = int(tags[length - 1]), int(frequencies[length - 1])
+            return length, QueryPhrase(text, key, content, tag, posts, offered, meanings, choice is not None)
     return 1, None
 
 

@@ -1,43 +1,76 @@
-"""The default method."""
+"""The default method: understand the topic, gather evidence, and cover its subtopics."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from recruit.formation.explain import Choice, Label
+from recruit.arrays import Array
+from recruit.formation.evidence import Evidence, gather_evidence
+from recruit.formation.explain import Choice
 from recruit.formation.greedy import lazy_greedy
 from recruit.formation.objectives import ConcaveCoverage
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import exact, score_posts
-from recruit.index.summaries import mined_key, rarity
+from recruit.formation.scoring import places_in_groups
+from recruit.formation.subtopics import Subtopics, induce_subtopics
+from recruit.formation.topic import Topic, understand
+from recruit.formation.tuning import Tuning
+
+DEFAULTS = Tuning()
+# A person's subtopics are read from this many of their best posts.
+POSTS_READ = 12
 
 
-def wise(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
-    index = scope.index
-    kept = [phrase for phrase in phrases if mined_key(phrase.key) not in scope.options.dropped]
-    keys = np.array(sorted({key for phrase in kept for key in (phrase.key, *phrase.words)}), np.uint64)
-    terms = dict(zip(keys.tolist(), rarity(index, index.frequencies(keys)).tolist(), strict=True))
-    posts = score_posts(scope, terms)
-    people, matching = np.unique(index.authors[posts.posts], return_counts=True)
-    people = np.union1d(people[scope.eligible(people, matching)], scope.pinned)
-    people = people[np.argsort(index.person_hashes[people])]
-    evidence = np.zeros((len(people), len(kept)))
-    for column, phrase in enumerate(kept):
-        part = score_posts(scope, {key: terms[key] for key in (phrase.key, *phrase.words)})
-        evidence[:, column] = np.bincount(
-            index.authors[part.posts], exact(part.scores), len(index.person_ids)
-        )[people]
-    weights = np.ones(len(kept)) / max(len(kept), 1)
-    picks = lazy_greedy(
-        ConcaveCoverage(evidence, weights), k, [people.tolist().index(p) for p in scope.pinned]
+def wise(scope: Scope, phrases: list[QueryPhrase], k: int, tuning: Tuning = DEFAULTS) -> Choice:
+    return choose(scope, understand(scope, phrases, tuning), k, tuning)
+
+
+def choose(scope: Scope, topic: Topic, k: int, tuning: Tuning = DEFAULTS) -> Choice:
+    subtopics = induce_subtopics(scope.index, topic, tuning.subtopics)
+    wanted = np.array([label.key not in scope.options.dropped for label in subtopics.labels], bool)
+    if not wanted.all():
+        topic = _without(scope, topic, subtopics, ~wanted)
+    evidence = gather_evidence(scope, topic.posts, topic.direct, topic.named, k, tuning)
+    merit = evidence.strengths / (evidence.strengths.max(initial=0) or 1)
+    shares = _shares(scope, evidence, subtopics)
+    wanted &= shares.any(axis=0)
+    # Squaring undoes the objective's root, so that on a fresh subtopic twice the strength gains twice as much.
+    table = shares[:, wanted] * merit[:, None] ** 2
+    weights = table.sum(axis=0) / (table.sum() or 1)
+    objective = ConcaveCoverage(
+        table, tuning.diversity * weights, (1 - tuning.diversity) * merit / np.sqrt(k)
     )
+    picks = lazy_greedy(objective, k, [evidence.people.tolist().index(person) for person in scope.pinned])
+
+    strengths = shares[:, wanted] * merit[:, None]
+    labels = [label for label, kept in zip(subtopics.labels, wanted, strict=True) if kept]
+    order = np.argsort(-weights, kind="stable")
     return Choice(
-        people=people[picks],
-        scores=evidence[picks].sum(axis=1),
-        phrases=[phrase.describe(next(iter(phrase.meanings), None)) for phrase in phrases],
-        expansions=[],
-        terms=dict(zip(terms, index.spell(keys), strict=True)),
-        posts=posts,
-        subtopics=[Label(mined_key(phrase.key), phrase.text, [phrase.text]) for phrase in kept],
-        weights=weights,
-        strengths=evidence[picks] / evidence.max(axis=0, initial=1e-9),
+        people=evidence.people[picks],
+        scores=evidence.strengths[picks],
+        phrases=topic.phrases,
+        expansions=topic.expansions,
+        terms=topic.terms,
+        posts=evidence.matching,
+        subtopics=[labels[column] for column in order],
+        weights=weights[order],
+        strengths=(strengths[picks] / strengths.max(axis=0, initial=1e-300))[:, order],
     )
+
+
+def _shares(scope: Scope, evidence: Evidence, subtopics: Subtopics) -> Array:
+    """How each person's evidence divides among the subtopics."""
+    read = places_in_groups(evidence.rows) < POSTS_READ
+    posts = evidence.posts.where(read)
+    sums = np.zeros((len(evidence.people), len(subtopics.labels)))
+    np.add.at(sums, evidence.rows[read], subtopics.shares(scope.index, posts.posts) * posts.scores[:, None])
+    shares: Array = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-300)
+    return shares
+
+
+def _without(scope: Scope, topic: Topic, subtopics: Subtopics, dropped: Array) -> Topic:
+    """The topic without the posts that are mainly about the dropped subtopics."""
+    suspects = np.unique(scope.postings(subtopics.keys[dropped[subtopics.columns]]).posts)
+    suspects = suspects[topic.posts.at(suspects) > 0]
+    unwanted = suspects[dropped[subtopics.shares(scope.index, suspects).argmax(axis=1)]]
+    return replace(topic, posts=topic.posts.where(~np.isin(topic.posts.posts, unwanted)))

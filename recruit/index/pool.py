@@ -10,6 +10,7 @@ import numpy as np
 
 from recruit import arrays
 from recruit.arrays import Array, DamagedError, Ragged, locate, offsets
+from recruit.index.originality import grammar, variety
 from recruit.index.segment import Post, Segment, build_segment
 from recruit.linking import Linker
 
@@ -36,6 +37,7 @@ class Index:
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
         self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
         self.post_count = int(self._post_bounds[-1])
+        self.posting_count = max(sum(len(segment.counts) for segment in self.segments), 1)
         self.person_ids, self._name_of, person_of = np.unique(
             self.column("person_ids"), return_index=True, return_inverse=True
         )
@@ -63,9 +65,25 @@ class Index:
         return self.column("person_hashes")[self._name_of]
 
     @cached_property
-    def activity(self) -> Array:
-        """How many posts each person has."""
-        return np.bincount(self.authors, minlength=len(self.person_ids))
+    def latest(self) -> float:
+        """The time of the newest posts, leaving out the last hundredth, where any wrong dates will be."""
+        dated = self.times[~np.isnan(self.times)]
+        return float(np.quantile(dated, 0.99, method="higher")) if len(dated) else 0.0
+
+    @cached_property
+    def stop_ratio(self) -> float:
+        """Stop words for each content word."""
+        return int(self.column("stop_words").sum()) / max(int(self.column("lengths").sum()), 1)
+
+    @cached_property
+    def prose(self) -> Array:
+        """From 0 to 1, how much each post reads like writing and not like stuffed keywords."""
+        parts = (
+            grammar(part.lengths, part.stop_words, self.stop_ratio)
+            * variety(part.lengths, part.distinct_words)
+            for part in self.segments
+        )
+        return np.concatenate([part.astype(np.float32) for part in parts])
 
     @cached_property
     def relative_lengths(self) -> Array:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recruit import arrays
-from recruit.arrays import Array, Ragged, offsets
+from recruit.arrays import Array, Ragged, offsets, runs
 from recruit.linking import Linker, Links
 from recruit.linking.words import stable_hash
 
@@ -68,7 +68,7 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
     spelling_counts = np.bincount(links.spelling_of, minlength=len(links.keys))
     used = np.flatnonzero(spelling_counts)
     used = used[np.argsort(links.keys[used])]
-    keys, first, sizes = _runs(links.keys[used])
+    keys, first, sizes = runs(links.keys[used])
     phrase_of = np.zeros(len(links.keys), np.int32)
     phrase_of[used] = np.repeat(np.arange(len(keys)), sizes)
     widths = np.diff(links.spellings.bounds)[used[first]].astype(np.uint8)
@@ -108,14 +108,6 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
         spelling_counts=spelling_counts[used].astype(np.int32),
         words=Ragged.of_texts(links.words),
     )
-
-
-def _runs(ordered: Array) -> tuple[Array, Array, Array]:
-    """A sorted array's distinct values, where each first stands, and how many of it there are."""
-    is_first = np.ones(len(ordered), bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
-    first = np.flatnonzero(is_first)
-    return ordered[first], first, np.diff(first, append=len(ordered))
 
 
 def _row_sums(rows: Ragged, values: Array, dtype: type) -> Array:

@@ -1,0 +1,86 @@
+"""Which sense of a phrase is meant, and which of the graph's phrases under it the pool confirms."""
+
+import math
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from recruit.arrays import Array, locate
+from recruit.formation.query import Meaning, QueryPhrase
+from recruit.formation.sampling import Sample
+from recruit.formation.scope import Scope
+from recruit.formation.scoring import PostScores, score_posts
+from recruit.index import Index
+from recruit.index.summaries import rarity
+from recruit.linking.words import Kind
+
+MOST_CONCEPTS = 1500
+# An alias stands for a family of concepts if it means one of them at least this often.
+LIKELY = 0.3
+# How much likelier a sense is for each other word of the query that points to it.
+QUERY_HINT = 3
+# What is left of a post's score if it gives no sign of the sense that the requester chose, or signs of another.
+UNCLEAR, OTHER_SENSE = 0.25, 0.02
+
+
+class Family(NamedTuple):
+    """The phrases of a sense and of the concepts under it or in its domain."""
+
+    keys: Array  # Sorted.
+    priors: Array
+
+
+def family(meaning: Meaning, most: int = MOST_CONCEPTS) -> Family:
+    graph = meaning.graph
+    aliases, _ = graph.aliases.places(graph.below(np.array([meaning.concept]), most))
+    keys, which = np.unique(graph.aliases.values[aliases], return_inverse=True)
+    priors = np.bincount(which, graph.alias_priors[aliases])
+    return Family(keys[priors >= LIKELY], priors[priors >= LIKELY])
+
+
+def signs(index: Index, meaning: Meaning, members: Family) -> Array:
+    """Phrases that point to a sense: its family, the concepts above it, and the words of its gloss."""
+    graph, language = meaning.graph, index.linker.language
+    near = np.concatenate(
+        [[meaning.concept], graph.broader.row(meaning.concept), graph.related.row(meaning.concept)]
+    )
+    words = re.findall(r"\w+", graph.glosses.text(meaning.concept))
+    gloss = language.keys([word for word in words if language.kind(word) == Kind.CONTENT])
+    return np.unique(np.concatenate([members.keys, graph.aliases.take(near).values, gloss]))
+
+
+def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[int]) -> Meaning | None:
+    """The sense with the best mix of prior, support in the phrase's posts, and support in the query."""
+    if len(phrase.meanings) < 2:
+        return next(iter(phrase.meanings), None)
+    clues = [_clues(sample.index, phrase, meaning) for meaning in phrase.meanings]
+    confirmed = sample.associates(np.unique(np.concatenate(clues)))
+    hints = np.fromiter(other_words, np.uint64)
+
+    def likelihood(meaning: Meaning, keys: Array) -> float:
+        support = math.fsum(confirmed.values[locate(keys, confirmed.keys)[0]])
+        return float((1 + support) * math.sqrt(meaning.prior) * QUERY_HINT ** len(locate(keys, hints)[0]))
+
+    return phrase.meanings[int(np.argmax(list(map(likelihood, phrase.meanings, clues))))]
+
+
+def in_sense(scope: Scope, phrase: QueryPhrase, posts: PostScores) -> PostScores:
+    """Mark down the posts that do not use a phrase in the sense that the requester chose."""
+    if not (phrase.settled and phrase.meanings and len(phrase.offered) > 1):
+        return posts
+    own = _clues(scope.index, phrase, phrase.meanings[0])
+    rivals = [
+        _clues(scope.index, phrase, meaning) for meaning in phrase.offered if meaning not in phrase.meanings
+    ]
+    support = []
+    for keys in own, np.unique(np.concatenate(rivals)):
+        weights = rarity(scope.index, scope.index.frequencies(keys))
+        support.append(score_posts(scope, dict(zip(keys.tolist(), weights, strict=True))).at(posts.posts))
+    factors = np.select([support[0] > support[1], support[0] < support[1]], [1, OTHER_SENSE], UNCLEAR)
+    return PostScores(posts.posts, posts.scores * factors)
+
+
+def _clues(index: Index, phrase: QueryPhrase, meaning: Meaning) -> Array:
+    return np.setdiff1d(signs(index, meaning, family(meaning)), np.array(phrase.keys, np.uint64), True)

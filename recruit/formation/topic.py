@@ -1,0 +1,125 @@
+"""From a query's phrases to a score for every post on the topic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recruit.arrays import Array, locate
+from recruit.formation.query import Meaning, QueryPhrase
+from recruit.formation.results import Expansion, Phrase
+from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
+from recruit.formation.scope import Scope
+from recruit.formation.scoring import PostScores, mix, score_posts
+from recruit.formation.senses import choose_sense, family, in_sense
+from recruit.formation.tuning import Tuning
+from recruit.index.summaries import rarity
+
+GRAPH_PHRASES = 60
+# Each kind of expansion may read this many postings. Those left out are the commonest, which say least.
+POSTINGS_BUDGET = 200_000
+# A phrase in fewer posts than this cannot confirm anything, so the graph's word is taken for it.
+TOO_RARE = 3
+# Scores are measured against the mean of this many of the best posts.
+YARDSTICK_POSTS = 30
+
+
+@dataclass(frozen=True)
+class Topic:
+    phrases: list[Phrase]
+    expansions: list[Expansion]
+    terms: dict[int, str]  # Every phrase that was looked for, by key.
+    own_keys: list[list[int]]  # For each of `phrases`: its key, and those of its words.
+    named: Array  # The posts that hold one of the query's phrases whole.
+    direct: PostScores  # By the query's own words. Here and below, the best posts score about 1.
+    posts: PostScores  # With the expansions too.
+    sample: Sample
+    associates: Associates  # Everything that goes with the topic, apart from the query's own words.
+
+
+def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topic:
+    index = scope.index
+    own = np.array(sorted({key for phrase in phrases for key in phrase.keys}), np.uint64)
+    described, parts, samples, from_graph = [], [], [], dict[int, float]()
+    named = [np.empty(0, np.int64)]
+    for phrase in phrases:
+        keys = np.array(phrase.keys, np.uint64)
+        frequencies = index.frequencies(keys)
+        weights = rarity(index, frequencies)
+        parts.append(in_sense(scope, phrase, _credible(scope, dict(zip(phrase.keys, weights, strict=True)))))
+        samples.append(draw_sample(index, parts[-1], tuning.sample_size))
+        others = {word for other in phrases if other is not phrase for word in other.words}
+        meaning = choose_sense(phrase, samples[-1], others)
+        described.append(phrase.describe(meaning))
+        whole = [phrase.key, phrase.tag]
+        if meaning and tuning.graph_weight:
+            terms = _from_graph(samples[-1], meaning, own, phrase.posts < TOO_RARE)
+            from_graph |= {
+                key: weight / weights[frequencies > 0].max(initial=1) for key, weight in terms.items()
+            }
+            whole += terms if phrase.posts < TOO_RARE else []
+        named.append(scope.postings(np.array(whole, np.uint64)).posts)
+
+    direct = mix(index, [(part, 1) for part in parts])
+    direct = direct.times(1 / _yardstick(scope, direct))
+    seeds = mix(index, [(direct, 1), (_credible(scope, from_graph), tuning.graph_weight)])
+    sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
+    associates = sample.associates(np.setdiff1d(sample.shared_phrases(), own, assume_unique=True))
+    chosen = _affordable(associates.frequencies[: tuning.mined_phrases])
+    mined = dict(zip(associates.keys[chosen].tolist(), associates.lifts[chosen].tolist(), strict=True))
+
+    shares = [(seeds, 1 - tuning.mined_share), (_credible(scope, mined), tuning.mined_share)]
+    posts = mix(index, [(part, share / (part.at(sample.posts.posts).sum() or 1)) for part, share in shares])
+    posts = posts.times(1 / _yardstick(scope, posts))
+    keys = np.array([*own.tolist(), *from_graph, *mined], np.uint64)
+    spelled = {key: text for key, text in zip(keys.tolist(), index.spell(keys), strict=True) if text}
+    expansions = _expansions(spelled, from_graph, mined)
+    own_keys = [phrase.keys for phrase in phrases]
+    return Topic(
+        described, expansions, spelled, own_keys, np.concatenate(named), direct, posts, sample, associates
+    )
+
+
+def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:
+    posts = score_posts(scope, terms)
+    return posts.times(scope.index.prose[posts.posts])
+
+
+def _from_graph(sample: Sample, meaning: Meaning, own: Array, on_trust: bool) -> dict[int, float]:
+    """Weights for the phrases under a sense that the pool confirms."""
+    members = family(meaning)
+    keys = np.setdiff1d(members.keys, own, assume_unique=True)
+    if on_trust:
+        frequencies = sample.index.frequencies(keys)
+        best = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
+        keys, frequencies, trust = keys[best], frequencies[best], np.ones(len(best))
+    else:
+        keys, frequencies, lifts, _ = sample.associates(keys)
+        trust = np.minimum(lifts / 2, 1)
+    weights = rarity(sample.index, frequencies) * members.priors[locate(members.keys, keys)[1]] * trust
+    chosen = _affordable(frequencies[:GRAPH_PHRASES])
+    return dict(zip(keys[chosen].tolist(), weights[chosen].tolist(), strict=True))
+
+
+def _affordable(frequencies: Array) -> Array:
+    rarest = np.argsort(frequencies, kind="stable")
+    return np.sort(rarest[np.cumsum(frequencies[rarest]) <= POSTINGS_BUDGET])
+
+
+def _yardstick(scope: Scope, posts: PostScores) -> float:
+    best = best_posts(scope.index, posts, YARDSTICK_POSTS).scores
+    return float(best.mean()) if len(best) else 1.0
+
+
+def _expansions(
+    names: dict[int, str], from_graph: dict[int, float], mined: dict[int, float]
+) -> list[Expansion]:
+    expansions: list[Expansion] = [
+        {"phrase": names[key], "weight": round(weight / max(from_graph.values()), 4), "origin": "graph"}
+        for key, weight in from_graph.items()
+    ]
+    expansions += (
+        {"phrase": names[key], "weight": round(weight / max(mined.values()), 4), "origin": "pool"}
+        for key, weight in mined.items()
+        if key not in from_graph
+    )
+    return expansions
