@@ -82,6 +82,7 @@ class File:
     def blocks(self, meter: Meter | None = None) -> Iterator[bytes]:
         """The unpacked bytes. `meter` hears what fraction of the file has been read."""
         with _explained(self.name), self.open_stored() as stored:
+            self._try_start(stored)
             stream, unpacked = self._unpacked(stored), 0
             while block := stream.read(BLOCK):
                 unpacked += len(block)
@@ -90,7 +91,15 @@ class File:
                     meter(min(1, stored.tell() / max(1, self.size)))
                 yield block
 
+    def _try_start(self, stored: IO[bytes]) -> None:
+        """Unpacking is far quicker than parsing, so a file that swells is caught before any is done."""
+        stream, unpacked = self._unpacked(stored), 0
+        while stream is not stored and stored.tell() < BLOCK and (block := stream.read(BLOCK)):
+            unpacked += len(block)
+            check_size(self.name, stored.tell(), unpacked)
+
     def _unpacked(self, stored: IO[bytes]) -> IO[bytes]:
+        stored.seek(0)
         start = stored.read(8)
         stored.seek(0)
         for magic, kind in UNREADABLE.items():

@@ -45,7 +45,7 @@ def read_table(
 
 
 def table_rows(file: File, wanted: Wanted, meter: Meter | None = None) -> Rows:
-    """As `read_table`, but a bad row is yielded as a Fault, and a field with no column is left out."""
+    """As `read_table`, but a bad row is yielded as a Fault, and empty fields are left out."""
     read = _workbook_rows if file.is_workbook else _delimited_rows
     return read(file, wanted, meter)
 
@@ -62,7 +62,7 @@ def _workbook_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
             raise wanted.not_found(file.name, widest)
         for header, head, sheet in zip(headers, heads, sheets, strict=True):
             for line, cells in chain(head, sheet) if header else ():
-                if header and line > header.line and (fields := _fields(cells, header)):
+                if header and line > header.line and (fields := _fields(cells, header, protected=False)):
                     yield line, fields
 
 
@@ -78,10 +78,7 @@ def _delimited_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
         elif len(cells) > header.width and "".join(cells[header.width :]).strip():
             cause = f"there are {len(cells)} cells under {header.width} headings"
             yield line, Fault(f"{cause}; put quotation marks around text that contains {separator!r}")
-        elif fields := _fields(cells, header):
-            for field, text in fields.items():
-                if text[:1] == "'":
-                    fields[field] = unprotect(text)
+        elif fields := _fields(cells, header, protected=True):
             yield line, fields
 
 
@@ -115,10 +112,13 @@ def _sample(head: list[str], separator: str) -> list[Cells]:
     return rows
 
 
-def _fields(cells: list[str], header: Header) -> dict[str, str] | None:
+def _fields(cells: list[str], header: Header, protected: bool) -> dict[str, str]:
     if cells == header.cells and len(header.positions) > 1:  # Files joined end to end repeat it.
-        return None
+        return {}
     if len(cells) < header.width:
         cells += [""] * (header.width - len(cells))
-    fields = {field: cells[place].strip() for field, place in header.positions.items()}
-    return fields if any(fields.values()) else None
+    fields = {}
+    for field, place in header.positions.items():
+        if text := cells[place].strip():
+            fields[field] = unprotect(text) if text[0] == "'" and protected else text
+    return fields

@@ -43,8 +43,9 @@ def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
 def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
     """Lines with their own endings, as the csv module wants them."""
     with _text_stream(file, meter) as stream:
-        for number, line in enumerate(iter(partial(stream.readline, limits.MAX_RECORD_BYTES), ""), 1):
-            if len(line) == limits.MAX_RECORD_BYTES:
+        limit = limits.MAX_RECORD_BYTES
+        for number, line in enumerate(iter(partial(stream.readline, limit), ""), 1):
+            if len(line) == limit:
                 raise record_too_long(file, number)
             yield line
 

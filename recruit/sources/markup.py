@@ -6,23 +6,13 @@ from functools import lru_cache
 
 from lxml import etree
 
-BLOCKS = {
-    "p",
-    "br",
-    "div",
-    "li",
-    "pre",
-    "blockquote",
-    "tr",
-    "td",
-    "th",
-    "hr",
-    *(f"h{n}" for n in range(1, 7)),
-}
 # Discourse puts quoted posts and link previews in <aside>: they are someone else's words.
-UNSAID = {"script", "style", "aside"}
+UNSAID = ("script", "style", "aside")
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_BLOCK_EDGE = re.compile(r"<(?=/?(?:p|br|div|li|pre|blockquote|t[rdh]|h[r1-6])[\s/>])", re.IGNORECASE)
+_PAGE_END = re.compile(r"</(?:body|html)\s*>|\0", re.IGNORECASE)  # The parser would stop there.
+_PARSER = etree.HTMLParser(huge_tree=True)
 _HTML = re.compile(r"</(?:p|a|div)>|<br ?/?>", re.IGNORECASE)
 
 
@@ -32,9 +22,10 @@ def decode_entities(text: str) -> str:
 
 
 def html_to_text(markup: str) -> str:
-    parser = etree.HTMLParser(target=_Words(), encoding="utf-8")
-    parser.feed(b"<body>" + markup.encode(errors="replace"))
-    text: str = parser.close()
+    markup = _PAGE_END.sub(" ", markup.encode(errors="replace").decode())
+    page = etree.HTML("<body>" + _BLOCK_EDGE.sub("\n<", markup), _PARSER)
+    etree.strip_elements(page, *UNSAID, with_tail=False)
+    text: str = etree.tostring(page, method="text", encoding="unicode")
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
@@ -46,28 +37,3 @@ def any_to_text(text: str) -> str:
 @lru_cache(maxsize=1000)
 def _decoded(entity: str) -> str:
     return html.unescape(entity) if entity[1] == "#" or entity[1:] in html.entities.html5 else entity
-
-
-class _Words:
-    """A parser target that keeps the text."""
-
-    def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._unsaid = 0
-
-    def start(self, tag: str, attributes: object) -> None:
-        self._unsaid += tag in UNSAID
-        if tag in BLOCKS:
-            self._parts.append("\n")
-
-    def end(self, tag: str) -> None:
-        self._unsaid -= tag in UNSAID
-        if tag in BLOCKS:
-            self._parts.append("\n")
-
-    def data(self, text: str) -> None:
-        if not self._unsaid:
-            self._parts.append(text)
-
-    def close(self) -> str:
-        return "".join(self._parts)

@@ -69,10 +69,11 @@ def test_damage_is_never_a_crash(tmp_path, pack):
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, zstd.compress, zipped])
-def test_a_file_that_swells_is_refused(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1000)
-    with pytest.raises(MusterError, match="300 times its size"):
-        read(tmp_path / "upload", pack(b"\n" * 3_000_000))
+def test_a_file_that_swells_is_refused_before_its_first_byte(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1_000_000)
+    (tmp_path / "upload").write_bytes(pack(b"\n" * 3_000_000))
+    with pytest.raises(MusterError, match="300 times its size"), open_bytes(tmp_path / "upload") as stream:
+        stream.read(1)
 
 
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):

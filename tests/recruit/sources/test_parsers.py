@@ -115,3 +115,10 @@ def test_one_huge_record_is_refused(tmp_path, monkeypatch, start):
 def test_quotation_marks_that_never_close_are_refused(tmp_path):
     with pytest.raises(MusterError, match="too many unclosed"):
         read(tmp_path, "author,text\n" + 'x","\n' * 5000)
+
+
+@pytest.mark.parametrize(
+    "markup", ["a</body></html><p>b", "<font>" * 400 + "a<br>b", "a<script>x</script><br>b"]
+)
+def test_untidy_html_loses_no_words(markup):
+    assert html_to_text(markup) == "a\nb"
