@@ -42,7 +42,7 @@ def search(
     try:
         return formation.form_crowd(index, storable(query), size, method, options)
     except MusterError as error:
-        raise MusterError(str(error), "size" if error.field == "k" else error.field) from None
+        raise MusterError(str(error), field="size" if error.field == "k" else error.field) from None
 
 
 def form(

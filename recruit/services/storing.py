@@ -10,8 +10,7 @@ from hashlib import blake2b
 from django.db.models import Max, Min
 
 from muster.jobs.execution import Run
-from recruit import sources
-from recruit.index import SEGMENT_POSTS
+from recruit import index, sources
 from recruit.models import Import, Person, Pool, Post, Repeat
 from recruit.models.people import new_pseudonym
 from recruit.services import bulk, skips
@@ -48,7 +47,7 @@ class Store:
             added = self._write()
             posts += added
             characters += batch_characters * added // max(offered, 1)
-            if posts + bulk.BATCH > SEGMENT_POSTS or characters + BATCH_CHARACTERS > SEGMENT_CHARACTERS:
+            if posts + bulk.BATCH > index.SEGMENT_POSTS or characters + BATCH_CHARACTERS > SEGMENT_CHARACTERS:
                 yield (ids := self._ids_after(last))
                 last, posts, characters = ids[1], 0, 0
         if posts:

@@ -25,7 +25,9 @@ def keep(files: Sequence[File]) -> Path:  # type: ignore[type-arg]
         raise MusterError("Choose one or more files.", field="files")
     if sum(file.size for file in files) > settings.MUSTER_MAX_UPLOAD_BYTES:
         most = filesizeformat(settings.MUSTER_MAX_UPLOAD_BYTES)
-        raise MusterError(f"An upload can be {most} at most. Compress it, or use `muster ingest`.", "files")
+        raise MusterError(
+            f"An upload can be {most} at most. Compress it, or use `muster ingest`.", field="files"
+        )
     folder = root() / secrets.token_hex(8)
     folder.mkdir(parents=True)
     try:

@@ -1,0 +1,152 @@
+import json
+
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+
+from muster.errors import MusterError
+from muster.workspaces.access import actor_for
+from recruit.models import Exclusion, Person
+from recruit.services import crowds, imports, people, uploads
+from recruit.services.storing import Store
+from recruit.signals import person_erased, person_opted_out
+from tests.conftest import run_jobs
+from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, write_posts
+
+SECRETS = ("zyxwendra", "quuxleflap")
+THEIRS = [
+    post("zyxwendra7", f"A quuxleflap bird, {where}", name="Zyxwendra Q", email="zyxwendra@example.org")
+    for where in ("at dawn", "by the mill", "over the marsh", "near the church")
+]
+
+
+def everything_stored(pool):
+    rows = [list(model.objects.values()) for model in apps.get_models()]
+    paths = (path for folder in (pool.folder, uploads.root()) for path in folder.rglob("*"))
+    return (str(rows) + str([path.read_bytes() for path in paths if path.is_file()])).lower()
+
+
+@pytest.mark.parametrize("leave", [people.erase, people.opt_out])
+def test_somebody_who_leaves_is_out_at_once_and_stays_out(actor, pool, ingest, leave):
+    other = ingest(POSTS, "Other").pool
+    crowd, ada = crowds.form(actor, pool, "bird", 4), pool.people.get(author_id="ada")
+    crowds.pin(actor, crowd, ada)
+    leave(actor, ada)
+    assert {seat.person.author_id for seat in crowd.seats.all()} == BIRDERS - {"ada"}
+    assert all("ada" not in found(actor, each, "bird") for each in (pool, other))
+    assert (pool.post_count, pool.person_count) == (42, 7)
+    run_jobs()
+    for name in ("Village", "A third"):
+        origin = ingest(POSTS, name)
+        assert {entry["reason"]: entry["count"] for entry in origin.report}["excluded"] == 6
+        assert "ada" not in found(actor, origin.pool, "bird")
+        assert_consistent(origin.pool)
+    assert_consistent(other)
+    crowd.refresh_from_db()
+    assert crowd.choices["pinned"] == []
+
+
+def test_another_workspace_is_left_alone(actor, outsider, pool, tmp_path):
+    people.erase(actor, pool.people.get(author_id="ada"))
+    origin = imports.import_files(actor_for(outsider, "elsewhere"), "V", [write_posts(tmp_path / "p", POSTS)])
+    assert imports.wait(origin)["added"] == len(POSTS)
+
+
+def test_erasure_leaves_no_trace(actor, pool, tmp_path):
+    file = write_posts(tmp_path / "Zyxwendra Q.jsonl", [*THEIRS, post("zyxwendra7", "")])
+    for _ in range(2):
+        imports.import_files(actor, pool, [file])
+    imports.import_uploads(actor, pool, [SimpleUploadedFile("odd.csv", b"Wer,Was\nzyxwendra7,quuxleflap\n")])
+    run_jobs()
+    person = pool.people.get(author_id="zyxwendra7")
+    crowd = crowds.form(actor, pool, "bird")
+    crowd.explanation["expansions"].append({"phrase": "quuxleflap", "weight": 1, "origin": "pool"})
+    crowd.explanation["subtopics"].append(
+        {"key": "k", "name": "quuxleflap", "phrases": ["quuxleflap", "owl"]}
+    )
+    crowd.save()
+    list(people.export(actor, person))
+    assert all(secret in everything_stored(pool) for secret in SECRETS)
+
+    people.erase(actor, person)
+    run_jobs()
+    assert not [secret for secret in SECRETS if secret in everything_stored(pool)]
+    assert actor.workspace.audit_events.filter(action="erased the person", subject=person.pseudonym).exists()
+
+
+def test_erasure_reaches_the_databases_own_files(transactional_db, actor, ingest):
+    pool = ingest([*POSTS, *THEIRS]).pool
+    people.erase(actor, pool.people.get(author_id="zyxwendra7"))
+    run_jobs()
+    assert_consistent(pool)
+    if connection.vendor == "sqlite":
+        files = list(pool.folder.parent.parent.glob("test.sqlite3*"))
+        assert files
+        assert not any(b"quuxleflap" in path.read_bytes() for path in files)
+
+
+def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, small_batches):
+    write, batches = Store._write, iter(range(100))
+
+    def erasing(store):
+        if next(batches) == 4:
+            people.erase(actor, pool.people.get(author_id="ada"))
+        return write(store)
+
+    monkeypatch.setattr(Store, "_write", erasing)
+    origin = ingest([post(who, f"Bird {n}") for n in range(20) for who in ("ada", "ben")])
+    assert (origin.added, origin.skipped) == (20, 20)
+    assert not pool.people.filter(author_id="ada").exists()
+    assert_consistent(pool)
+
+
+def test_a_flag_holds_for_earlier_posts_and_later_imports(pool, ingest, small_batches):
+    earlier = [post("shy", f"Bird {n}", name="Shy") for n in range(20)]
+    origin = ingest([*earlier, post("shy", "Bye", bio="#noindex"), post("ada", "Bye", opted_out="yes")])
+    assert (origin.added, origin.skipped, Exclusion.objects.count()) == (0, 22, 2)
+    assert not Person.objects.filter(author_id="shy").exists()
+    assert pool.people.get(author_id="ada").opted_out
+    assert ingest(earlier).added == 0
+    assert_consistent(pool)
+
+
+@pytest.mark.parametrize(
+    ("leave", "signal"), [(people.erase, person_erased), (people.opt_out, person_opted_out)]
+)
+def test_a_listener_hears_inside_the_transaction(actor, pool, leave, signal):
+    def refuse(person, **kwargs):
+        assert Person.objects.filter(pk=person.pk).exists()
+        raise MusterError("Not now.")
+
+    signal.connect(refuse)
+    with pytest.raises(MusterError):
+        leave(actor, pool.people.get(author_id="ada"))
+    signal.disconnect(refuse)
+    assert not Exclusion.objects.exists()
+    assert "ada" in found(actor, pool, "bird")
+
+
+def test_an_export_has_everything_from_every_pool(actor, pool, ingest):
+    ingest([post("ada", "Elsewhere")], "Other")
+    crowds.form(actor, pool, "bird")
+    village, other = json.loads(b"".join(people.export(actor, people.find(pool, "ada"))))["pools"]
+    assert (village["name"], village["crowds"][0]["query"]) == ("Ada Finch", "bird")
+    assert [each["text"] for each in village["posts"]] == [each["text"] for each in POSTS[:6]]
+    assert other["posts"] == [{"id": "", "date": None, "text": "Elsewhere"}]
+
+
+def test_addresses_are_matched_by_id_or_handle_and_never_guessed(actor, pool, ingest, tmp_path):
+    ingest([post("7", "Hi", handle="@Seven"), post("ben", "Another Ben", network="elsewhere")])
+    people.opt_out(actor, people.find(pool, "gus"))
+    table = tmp_path / "addresses.csv"
+    rows = ["E-mail;User", "a@x.org;ada", "s@x.org;seven", "b@x.org;ben", "g@x.org;gus", "oops;eli", ";fay"]
+    table.write_text("\n".join(rows))
+    loaded = people.load_addresses(actor, pool, table)
+    assert (loaded.updated, loaded.unmatched, loaded.invalid) == (2, [4, 5], [6])
+    assert dict(pool.people.exclude(email="").values_list("author_id", "email")) == {
+        "ada": "a@x.org",
+        "7": "s@x.org",
+    }
+    with pytest.raises(MusterError, match="several people"):
+        people.find(pool, "ben")
