@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from django.contrib.auth.models import User
 from hypothesis import settings
@@ -19,6 +21,13 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if item.get_closest_marker("realdata") and not DATA.is_dir():
         pytest.skip("MUSTER_DATA names no folder")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("MUSTER_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, and MUSTER_NO_SKIPS is set.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def member(workspace, role):

@@ -99,7 +99,9 @@ def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, valu
     entity, worker = spelling.root, visit.worker
     receipt = f"We already have “{entity.name}”. Can you think of another?"
     said_before = spelling.answers.filter(worker=worker).exists()
-    if not found.doubt and (entity.name in task.avoid or entity.state in Entity.REMOVED or said_before):
+    # A name from the avoid list says nothing about the worker, but one with another value is still a vote.
+    copied = entity.name in task.avoid and entity.value_id in (value.pk, None)
+    if not found.doubt and (copied or entity.state in Entity.REMOVED or said_before):
         return receipt
     if found.respelled:
         spelling = names.store(visit.desk, found, Entity.State.MERGED, worker=worker)

@@ -15,6 +15,7 @@ from muster import outbound
 from muster.errors import MusterError
 from muster.sealing import unseal
 from muster.web.addresses import site_url
+from recruit.models import Person
 from recruit.sources.live import mastodon
 
 Post = Callable[[Message], None]
@@ -27,6 +28,12 @@ REACHABLE: dict[str, Q] = {
 
 class NotSentError(Exception):
     """The message certainly did not reach anybody, so it may be tried again."""
+
+
+def person_of(worker: Worker) -> Person:
+    if worker.person is None:
+        raise NotSentError("They are no longer in the pool.")
+    return worker.person
 
 
 def subject(worker: Worker, *, reminder: bool) -> str:
@@ -56,11 +63,12 @@ def by_mail(batch: Batch) -> Iterator[Post]:
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         }
         text = body(worker, batch.note, reminder=batch.reminder)
-        to = [worker.person.email] if worker.person else []
+        to = [person_of(worker).email]
         letter = mail.EmailMessage(subject(worker, reminder=batch.reminder), text, to=to, headers=headers)
         # The server's own words may quote the address, which must not outlive an erasure.
         try:
-            connection.send_messages([letter])
+            if not connection.send_messages([letter]):
+                raise NotSentError("They no longer have an address.")
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPNotSupportedError, ValueError):
             raise NotSentError("The address was refused.") from None
         except smtplib.SMTPResponseException as error:
@@ -80,7 +88,7 @@ def by_mastodon(batch: Batch) -> Iterator[Post]:
     def post(message: Message) -> None:
         worker = message.worker
         text = body(worker, batch.note, reminder=batch.reminder)
-        handle, key = worker.person.handle if worker.person else "", f"{worker.pseudonym}-{message.pk}"
+        handle, key = person_of(worker).handle, f"{worker.pseudonym}-{message.pk}"
         try:
             mastodon.send_direct_post(
                 http, batch.server, token, handle, text, idempotency_key=key, wait=time.sleep

@@ -1,0 +1,173 @@
+import email
+import email.policy
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.utils import timezone
+
+from collection.models import Batch, Message
+from collection.services import invitations, workers
+from collection.services.invitations import Draft
+from muster.errors import MusterError
+from muster.jobs import services as jobs
+from muster.jobs.models import Job
+from tests.collection.campaigning import crowd_of, fresh, start
+from tests.conftest import run_jobs
+from tests.processes import free_port
+
+
+class Mailbox:
+    def __init__(self):
+        self.letters, self.refused, self.hang_up = [], set(), False
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if address in self.refused:
+            return f"550 No {address} here"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.letters.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        if self.hang_up:
+            server.transport.abort()
+        return "250 OK"
+
+    @property
+    def recipients(self):
+        return [letter["To"] for letter in self.letters]
+
+
+@pytest.fixture
+def mailbox(settings):
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT, settings.MUSTER_CAN_MAIL = "127.0.0.1", server.port, True
+    yield server.handler
+    server.stop()
+
+
+@pytest.fixture
+def campaign(actor, settings):
+    settings.MUSTER_URL = "https://muster.example"
+    crowd = crowd_of(
+        actor.workspace, 3, email="p{}@people.example", source="mastodon", handle="p{}@social.example"
+    )
+    return start(actor, crowd, title="Films\r\nBcc: everyone@people.example")
+
+
+def queue(actor, campaign, **draft):
+    draft = Draft(**draft)
+    return invitations.send(
+        actor, fresh(campaign), draft, [w.pk for w in invitations.recipients(campaign, draft)]
+    )
+
+
+def send(actor, campaign, **draft):
+    batch = queue(actor, campaign, **draft)
+    run_jobs()
+    return list(batch.messages.order_by("pk").values_list("state", flat=True))
+
+
+def test_each_letter_says_why_and_how_to_opt_out(actor, campaign, mailbox):
+    assert send(actor, campaign, note="It takes <five> minutes & no more.") == ["sent"] * 3
+    worker, letter = campaign.workers.earliest("pk"), mailbox.letters[0]
+    for expected in ("posts about westerns", "<five> minutes & no", worker.link, worker.stop_path):
+        assert expected in letter.get_content()
+    assert worker.stop_path in letter["List-Unsubscribe"]
+    assert (letter["Subject"], letter["Bcc"]) == ("Invitation: Films Bcc: everyone@people.example", None)
+
+
+def test_there_is_one_invitation_and_one_reminder_for_those_who_did_not_come(actor, campaign, mailbox):
+    with pytest.raises(MusterError, match="Nobody"):
+        send(actor, campaign, reminder=True)
+    send(actor, campaign)
+    came, left, _ = campaign.workers.order_by("pk")
+    campaign.workers.filter(pk=came.pk).update(seen_at=timezone.now())
+    workers.dismiss(left)
+    assert send(actor, campaign, reminder=True) == ["sent"]
+    for reminder in (False, True):
+        with pytest.raises(MusterError, match="Nobody"):
+            send(actor, campaign, reminder=reminder)
+    assert mailbox.recipients[3:] == ["p2@people.example"]
+
+
+def test_only_previewed_people_who_are_still_there_are_written_to(actor, campaign, mailbox):
+    first, second, _ = campaign.workers.order_by("pk")
+    invitations.send(actor, campaign, Draft(), [first.pk, second.pk])
+    workers.dismiss(second)
+    run_jobs()
+    assert mailbox.recipients == ["p0@people.example"]
+
+
+def test_sending_is_throttled(actor, campaign, mailbox, settings):
+    settings.MUSTER_MESSAGES_PER_MINUTE = 2
+    assert send(actor, campaign) == ["sent", "sent", "queued"]
+    a_minute_ago = timezone.now() - timedelta(seconds=61)
+    Message.objects.exclude(tried_at=None).update(tried_at=a_minute_ago)
+    Job.objects.update(due_at=a_minute_ago)
+    run_jobs()
+    assert len(mailbox.letters) == 3
+
+
+def test_a_refused_address_does_not_stop_the_rest_and_can_be_tried_again(actor, campaign, mailbox):
+    mailbox.refused = {"p1@people.example"}
+    assert send(actor, campaign) == ["sent", "failed", "sent"]
+    assert "people.example" not in Message.objects.get(state="failed").error
+    mailbox.refused = set()
+    assert send(actor, campaign) == ["sent"]
+
+
+def test_a_message_that_may_have_gone_is_never_sent_again(actor, campaign, mailbox):
+    mailbox.hang_up = True
+    assert send(actor, campaign) == ["uncertain", "failed", "failed"]
+    mailbox.hang_up = False
+    jobs.retry(actor, Batch.objects.get().job)
+    send(actor, campaign)
+    assert sorted(mailbox.recipients) == [f"p{n}@people.example" for n in range(3)]
+
+
+def test_links_to_loopback_are_never_sent(actor, campaign, mailbox, settings):
+    settings.MUSTER_URL = "http://localhost:8000"
+    with pytest.raises(MusterError, match="only this machine"):
+        send(actor, campaign)
+
+
+def test_without_a_mail_server_nothing_pretends_to_be_sent(actor, campaign):
+    with pytest.raises(MusterError, match="EMAIL_URL"):
+        send(actor, campaign)
+
+
+def test_mastodon_invitations_are_direct_and_the_token_is_forgotten(actor, campaign, settings):
+    settings.MUSTER_ALLOW_PRIVATE_ADDRESSES = True
+    posts = []
+
+    class Statuses(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            posts.append(
+                json.loads(body) if body.startswith("{") else {k: v[0] for k, v in parse_qs(body).items()}
+            )
+            posts[-1]["authorised"] = self.headers["Authorization"] == "Bearer hush"
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(b'{"id": "1"}')
+
+    with HTTPServer(("127.0.0.1", 0), Statuses) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        batch = queue(
+            actor, campaign, channel="mastodon", server=f"http://127.0.0.1:{server.server_port}", token="hush"
+        )
+        assert "hush" not in str([vars(fresh(batch)), vars(batch.job)])
+        run_jobs()
+        server.shutdown()
+    assert [(post["status"].split()[0], post["visibility"], post["authorised"]) for post in posts] == [
+        (f"@p{n}@social.example", "direct", True) for n in range(3)
+    ]
+    assert not fresh(batch).sealed_token

@@ -1,0 +1,113 @@
+"""Campaigns and workers for tests, and what must hold of any campaign at any moment."""
+
+import hashlib
+from collections import Counter
+from datetime import timedelta
+from decimal import Decimal
+
+from django.utils import timezone
+
+from collection.models import Campaign, Entity, Task, Worker
+from collection.services import answering, assigning, campaigns, ledger
+from collection.services.desk import Desk
+from collection.services.terms import Terms
+from recruit.models import Crowd, Person, Pool, Seat
+
+TEN_CENTS = Decimal("0.10")
+
+
+def start(actor, crowd=None, **terms):
+    usual = {
+        "noun": "a film",
+        "attribute": "decade",
+        "target": {"1950s": 1, "1980s": 1},
+        "size": 4,
+        "check_share": 0,
+    }
+    return campaigns.create(actor, Terms(**usual | terms), crowd)
+
+
+def edit(actor, campaign, **changes):
+    campaigns.edit(actor, campaign, Terms(**vars(Terms.of(fresh(campaign))) | changes))
+
+
+def hire(campaign, count=None, **fields):
+    hired = [Worker.objects.create(campaign=campaign, consented=True, **fields) for _ in range(count or 1)]
+    return hired if count else hired[0]
+
+
+def crowd_of(workspace, count, **details):
+    pool, _ = Pool.objects.get_or_create(workspace=workspace, name="People")
+    crowd = Crowd.objects.create(pool=pool, query="cinema")
+    for rank in range(pool.people.count(), pool.people.count() + count):
+        fields = {name: text.format(rank) for name, text in details.items()}
+        person = Person.objects.create(pool=pool, author_id=f"author-{rank}", **fields)
+        Seat.objects.create(crowd=crowd, person=person, rank=rank, evidence={"subtopics": ["westerns"]})
+    return crowd
+
+
+def fresh(row):
+    return type(row).objects.get(pk=row.pk)
+
+
+def task_of(worker):
+    return assigning.next_task(worker).next
+
+
+def say(worker, name, value="1950s", task=None, **details):
+    return answering.answer(worker, (task or task_of(worker)).pk, name, value, details)
+
+
+def expire(task):
+    Task.objects.filter(pk=task.pk).update(expires_at=timezone.now() - timedelta(seconds=1))
+
+
+def named(campaign, state=Entity.State.COLLECTED):
+    return sorted(campaign.entities.filter(state=state).values_list("name", flat=True))
+
+
+def entity(campaign, name):
+    return campaign.entities.filter(name=name).latest("pk")
+
+
+def distinct_name(number):
+    """Names that no matcher would take for each other."""
+    return (
+        hashlib.sha1(str(number).encode())
+        .hexdigest()[:16]
+        .translate(str.maketrans("0123456789", "ghijklmnop"))
+    )
+
+
+def assert_sound(campaign):
+    campaign = fresh(campaign)
+    desk = Desk(campaign)
+    entities = list(campaign.entities.all())
+    collected = Counter(each.value_id for each in entities if each.state == Entity.State.COLLECTED)
+    spare = Counter(each.value_id for each in entities if each.state == Entity.State.SPARE)
+    for value in desk.values.values():
+        assert value.collected == collected[value.pk]
+        if not desk.policy.keeps_surplus:
+            assert value.collected == min(value.quota, collected[value.pk] + spare[value.pk])
+    assert collected.total() <= campaign.size
+    if campaign.state in (Campaign.State.RUNNING, Campaign.State.COMPLETE):
+        assert (campaign.state == Campaign.State.COMPLETE) == (collected.total() == campaign.size)
+    assert all((each.state == Entity.State.MERGED) == bool(each.merged_into_id) for each in entities)
+
+    entries = list(campaign.ledger.all())
+    assert campaign.spent == sum(entry.amount for entry in entries)
+    assert campaign.budget is None or campaign.spent + ledger.reserved(campaign) <= campaign.budget
+    for worker in campaign.workers.all():
+        assert worker.earned == sum(entry.amount for entry in entries if entry.worker_id == worker.pk)
+        assert 0 <= worker.paid == sum(payment.amount for payment in worker.payments.all()) <= worker.earned
+    by_task = Counter()
+    for entry in entries:
+        by_task[entry.task_id] += entry.amount
+    for task in campaign.tasks.prefetch_related("answers"):
+        answers = task.answers.all()
+        assert sum(answer.outcome != "mention" for answer in answers) <= 1
+        if task.entity_id:
+            assert by_task[task.pk] == (0 if task.verdict is None else task.reward)
+        else:
+            assert by_task[task.pk] == sum(answer.credit for answer in answers)
+            assert all(0 <= answer.credit <= task.reward for answer in answers)
