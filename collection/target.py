@@ -9,12 +9,14 @@ from muster.errors import MusterError
 
 MOST_VALUES = 500
 LONGEST_TEXT = 100_000
+LONGEST_ENTRY = 500
 PERCENT_SLACK = 1.0  # Thirds typed as 33% each add up to 99%.
 
-_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+)*|[.,]\d+)(?:\s*/\s*\d+)?\s*%?"
-_ENTRY = re.compile(rf"(?P<value>.*?)[,;:=\t] *(?P<share>{_NUMBER})")
+_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+)*|[.,]\d+)(?: ?/ ?\d+)?\s?%?"
+_ENTRY = re.compile(rf'(?P<value>.*?)[,;:=\t]\s*"?(?P<share>{_NUMBER})"?')
+_SPACED_ENTRY = re.compile(rf"(?P<value>.+) (?P<share>{_NUMBER})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
-_SHARE_HEADINGS = re.compile(r".*[,;\t]\s*(shares?|counts?|weights?|quotas?|percent|target|%)", re.IGNORECASE)
+_HEADINGS = re.compile(r".*[,;\t] ?(shares?|counts?|weights?|quotas?|percent|target|wanted|%)", re.IGNORECASE)
 
 
 def parse_target(text: str) -> dict[str, float]:
@@ -85,26 +87,38 @@ def divergence(weights: Mapping[str, float], collected: Mapping[str, int]) -> fl
 def _entries(text: str) -> Iterator[tuple[str, str | None]]:
     lines = [line for raw in text.lstrip("\ufeff").splitlines() if (line := raw.strip().rstrip(",;\t "))]
     if len(lines) == 1:
-        lines = _split_line(lines[0])
-    elif lines and _SHARE_HEADINGS.fullmatch(lines[0]):
+        lines = _split_line(re.sub(" +", " ", lines[0]))
+    if any(len(line) > LONGEST_ENTRY for line in lines):
+        raise _refusal(f"A value or its share is too long: the limit is {LONGEST_ENTRY} characters.")
+    if len(lines) > 1 and _HEADINGS.fullmatch(lines[0]):
         del lines[0]
+    pattern = _SPACED_ENTRY if _has_spaced_shares(lines) else _ENTRY
     for line in lines:
-        if entry := _ENTRY.fullmatch(line):
-            yield _tidy(entry["value"]), entry["share"]
-        elif "=" in line or "\t" in line:
-            raise _refusal(f"“{line}” does not end in a share, such as 2, 0.25 or 25%.")
-        else:
-            yield _tidy(line), None
+        entry = pattern.fullmatch(line)
+        value = entry["value"] if entry else line
+        if "=" in value or "\t" in value.strip():
+            raise _refusal(f"“{value}” does not end in a share, such as 2, 0.25 or 25%.")
+        yield _tidy(value), entry["share"] if entry else None
+
+
+def _has_spaced_shares(lines: list[str]) -> bool:
+    """Whether the lines read like "red 2". In "Zone 1" and "Zone 2", the number is part of the value."""
+    entries = [
+        entry for line in lines if not _ENTRY.fullmatch(line) and (entry := _SPACED_ENTRY.fullmatch(line))
+    ]
+    return len({entry["value"] for entry in entries}) == len(lines) > 1
 
 
 def _split_line(line: str) -> list[str]:
-    if re.search(rf"[=:]\s*{_NUMBER}", line):
+    if re.search(rf"[=:] ?{_NUMBER}", line):
         # A comma ends an entry only after a share, and not inside one such as 0,5.
-        marked = re.sub(rf"([=:]\s*{_NUMBER})\s*(?:[,;]|$)", "\\1\n", line)
+        marked = re.sub(rf"([=:] ?{_NUMBER}) ?(?:[,;]|$)", "\\1\n", line)
         return [part.strip() for part in marked.splitlines() if part.strip()]
     parts = [part.strip() for part in re.split("[,;]", line) if part.strip()]
-    one_entry = len(parts) <= 2 and _ENTRY.fullmatch(line) and not re.fullmatch(_NUMBER, parts[0])
-    return [line] if one_entry else parts
+    is_number = [bool(re.fullmatch(_NUMBER, part)) for part in parts]
+    if is_number == [False, True] * (len(parts) // 2):
+        return [f"{value}={share}" for value, share in zip(parts[::2], parts[1::2], strict=True)]
+    return parts
 
 
 def _tidy(value: str) -> str:

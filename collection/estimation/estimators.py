@@ -1,13 +1,14 @@
 """Every estimator by name, behind one interface."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from collection.estimation import pooled, smoothing
 from collection.estimation.evidence import Evidence, Floats, Worker, by_value
+from collection.estimation.fitting import fit_prior
 from muster.errors import MusterError
 
 
@@ -33,7 +34,10 @@ class _Tuned:
 
 
 def _pooled(evidence: Evidence) -> Floats:
-    mixes = smoothing.normalised(pooled.posterior(evidence, pooled.fit(evidence)).values)
+    prior = fit_prior(evidence)
+    # People name the obvious first, so their later answers are more even than those seen so far.
+    evened = smoothing.jelinek_mercer(prior.mix[None], smoothing.UNIFORM_WEIGHT)[0]
+    mixes = smoothing.normalised(pooled.posterior(evidence, replace(prior, mix=evened)).values)
     time_points = evidence.faces.sum(axis=1)
     usual_silence = (evidence.silences.sum() + 0.5) / (time_points.sum() + 1)
     silence = (evidence.silences + usual_silence) / (time_points + 1)

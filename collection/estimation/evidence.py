@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -41,18 +40,18 @@ class Evidence:
 
     @classmethod
     def of(cls, workers: Sequence[Worker], values: Sequence[str]) -> Self:
-        columns = tuple(values)
         tallies = [worker.tally for worker in workers]
         menus = [tally.menus or _NO_MENUS for tally in tallies]
         lengths = np.array([len(each) for each in menus], dtype=np.intp)
-        rows = b"".join(_indicator(menu, columns) for each in menus for menu in each)
+        distinct: dict[Menu, int] = {}
+        kinds = [distinct.setdefault(menu, len(distinct)) for each in menus for menu in each]
         return cls(
-            counts=table([tally.answers for tally in tallies], columns)
-            + table([tally.labels for tally in tallies], columns),
+            counts=table([tally.answers for tally in tallies], values)
+            + table([tally.labels for tally in tallies], values),
             passes=np.array([tally.passes for tally in tallies], dtype=float),
             silences=np.array([tally.silences for tally in tallies], dtype=float),
-            affinities=table([worker.affinities or {} for worker in workers], columns, missing=np.nan),
-            menus=np.frombuffer(rows, dtype=bool).reshape(-1, len(columns)).astype(float),
+            affinities=table([worker.affinities or {} for worker in workers], values, missing=np.nan),
+            menus=table([dict.fromkeys(menu, 1) for menu in distinct], values)[kinds],
             uses=np.array([uses for each in menus for uses in each.values()], dtype=float),
             owners=np.repeat(np.arange(len(workers)), lengths),
             first_menus=np.cumsum(lengths) - lengths,
@@ -81,8 +80,3 @@ def row(numbers: Mapping[str, float], values: Sequence[str], missing: float = 0.
 
 def by_value(numbers: Floats, values: Sequence[str]) -> dict[str, float]:
     return dict(zip(values, numbers.tolist(), strict=True))
-
-
-@lru_cache(maxsize=4096)
-def _indicator(menu: Menu, values: tuple[str, ...]) -> bytes:
-    return bytes(value in menu for value in values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from collection.estimation.evidence import Floats
 
-HYBRID_UNIFORM_WEIGHT = 0.05
+UNIFORM_WEIGHT = 0.05
 TUNING_GRID = np.linspace(0.05, 0.95, 19)
 
 
@@ -27,11 +27,12 @@ def hybrid(counts: Floats) -> Floats:
     """Equation 8: Good-Turing for rare faces and plain counts for common ones, with a little uniform."""
     seen_once_more = _faces_seen(counts, counts + 1)
     dice = normalised(np.where(counts > seen_once_more, counts, _turing_counts(counts, seen_once_more)))
-    return jelinek_mercer(dice, HYBRID_UNIFORM_WEIGHT)
+    return jelinek_mercer(dice, UNIFORM_WEIGHT)
 
 
 def jelinek_mercer(counts: Floats, weight: float) -> Floats:
-    return (1 - weight) * normalised(counts) + weight / counts.shape[1]
+    dice: Floats = (1 - weight) * normalised(counts) + weight / counts.shape[1]
+    return dice
 
 
 def absolute_discounting(counts: Floats, discount: float) -> Floats:
@@ -68,4 +69,4 @@ def _faces_seen(counts: Floats, times: Floats) -> Floats:
     """The paper's N_r: for each r in `times`, how many of that worker's faces were seen r times."""
     offsets = np.arange(len(counts))[:, None] * (counts.max(initial=0) + 2)
     ordered, wanted = np.sort(counts + offsets, axis=None), times + offsets
-    return (np.searchsorted(ordered, wanted, "right") - np.searchsorted(ordered, wanted)).astype(float)
+    return np.asarray(np.searchsorted(ordered, wanted, "right") - np.searchsorted(ordered, wanted), float)

@@ -42,7 +42,8 @@ def steered_passes(history: History, paths: Mapping[str, Path], rng: np.random.G
     total = most + UNSHARED_PASSES * (np.sum(alone, axis=0) - most)
     # Until workers begin to run out, passes are fewer than they will be, and say little.
     early = min(EARLY_PASSES / (history.passes + 1), 1)
-    return rng.poisson(total * rng.lognormal(early, np.sqrt(PASS_SPREAD**2 + early), DRAWS)).astype(float)
+    expected = total * rng.lognormal(early, np.sqrt(PASS_SPREAD**2 + early), DRAWS)
+    return np.asarray(rng.poisson(expected), dtype=float)
 
 
 def discovery_curve(paths: Iterable[Path], total: int, is_steered: bool) -> list[tuple[int, int]]:

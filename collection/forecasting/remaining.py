@@ -9,6 +9,7 @@ from collection.forecasting.repeats import RepeatModel
 from collection.forecasting.richness import chao92
 
 FEWEST_REPEATS = 5
+WIDEST_SPREAD = 1.3
 
 
 def remaining(
@@ -30,7 +31,7 @@ def remaining(
 def _unseen(history: ValueHistory, rng: np.random.Generator) -> Floats:
     counts = list(history.free_mentions.values())
     # The estimate goes roughly as singletons squared over doubletons, which gives its relative error.
-    spread = np.sqrt(4 / (counts.count(1) + 2) + 1 / (counts.count(2) + 1))
+    spread = min(np.sqrt(4 / (counts.count(1) + 2) + 1 / (counts.count(2) + 1)), WIDEST_SPREAD)
     unseen = (chao92(counts) - len(counts) + 0.5) * rng.lognormal(0, spread, DRAWS)
     found_by_steering = len(history.names) - len(counts)
     return np.maximum(rng.poisson(unseen) - found_by_steering, 0).astype(float)

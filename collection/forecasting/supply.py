@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from collection.estimation import Evidence, Worker, pooled
 from collection.estimation.evidence import Floats, row, table
+from collection.estimation.fitting import fit_prior
 from collection.forecasting.interval import DRAWS
 
 SURE = 0.9
@@ -18,7 +19,7 @@ def answers_left(
 ) -> Floats:
     """Draws (by row) of the answers that these workers could still give for each value."""
     evidence = Evidence.of(workers, values)
-    odds = pooled.posterior(evidence, pooled.fit(evidence)).odds * ~_finished(workers, values, gone)
+    odds = pooled.posterior(evidence, fit_prior(evidence)).odds * ~_finished(workers, values, gone)
     willing = odds.any(axis=1)
     # A worker answers until their pass wins the race, and how soon that comes is itself unsure.
     shape = pooled.PASS_SHAPE + evidence.passes[willing]

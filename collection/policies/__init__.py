@@ -60,7 +60,7 @@ def make_policy(
     max_values: int | None = None,
 ) -> Policy:
     """`selector` is for `crowddec`; `max_values` limits how many values one of `steer`'s tasks asks for."""
-    for field, choice, choices in [("policy", name, POLICIES), ("selector", selector, SELECTORS)]:
+    for field, choice, choices in [("policy", name, [*POLICIES]), ("selector", selector, [*SELECTORS])]:
         if choice not in choices:
             raise MusterError(
                 f"There is no {field} “{choice}”. Choose from: {', '.join(choices)}.", field=field

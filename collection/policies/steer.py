@@ -6,6 +6,7 @@ import numpy as np
 
 from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, Evidence, Worker, pooled
 from collection.estimation.evidence import by_value, row, table
+from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
 from collection.policies import menus
 from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
@@ -82,7 +83,7 @@ class Steer(Policy):
 
 def _fit_crowd(crowd: Sequence[Worker], values: Sequence[str]) -> Plan:
     evidence = Evidence.of(crowd, values)
-    prior = pooled.fit(evidence)
+    prior = fit_prior(evidence)
     repeats = sum(worker.tally.repeats.total() for worker in crowd)
     unlisted = sum(worker.tally.unlisted for worker in crowd)
     return {

@@ -39,7 +39,7 @@ class Log:
 
     @cached_property
     def values(self) -> list[str]:
-        return sorted({row.value for known in self.repertoires.values() for row in known.values()})
+        return sorted({row.value for known in self.repertoires.values() for row in known.values()}, key=fold)
 
     def weights(self, target: Mapping[str, float] | None = None) -> dict[str, float]:
         """The target's weight for each of the log's values: zero where it is silent, equal if it is None."""

@@ -18,14 +18,15 @@ def time_points(rows: Sequence[Row], step: float) -> list[list[Row]]:
     """The rows in time order, grouped by `step`: hours for dates, and the log's own unit for numbers."""
     if not (math.isfinite(step) and step > 0):
         raise MusterError("The time step must be more than zero.", field="step")
-    timed = sorted(zip(_times(rows), rows, strict=True), key=lambda each: each[0])
+    timed = sorted(zip(row_times(rows), rows, strict=True), key=lambda each: each[0])
     points: dict[float, list[Row]] = defaultdict(list)
     for time, row in timed:
         points[(time - timed[0][0]) // step].append(row)
     return list(points.values())
 
 
-def _times(rows: Sequence[Row]) -> list[float]:
+def row_times(rows: Sequence[Row]) -> list[float]:
+    """Each row's time: in hours if the log has dates, and as written if it has numbers."""
     has_numbers = bool(_NUMBER.fullmatch(rows[0].time))
     dates = DateColumn(lambda: (row.time for row in rows))
     times = []

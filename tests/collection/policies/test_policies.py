@@ -1,0 +1,101 @@
+"""What holds for every policy, and for those that do not steer."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from collection.estimation import ESTIMATORS, Worker
+from collection.policies import POLICIES, Progress, Task, Wait, make_policy
+from collection.selection import SELECTORS
+from muster.errors import MusterError
+
+QUOTAS = {"a": 10, "b": 10, "c": 0}
+EMPTY = Progress(QUOTAS, {})
+every_policy = pytest.mark.parametrize("name", POLICIES)
+
+
+def worker(key, answers="", passed="", affinities=None):
+    result = Worker(key, affinities=affinities)
+    for value in answers:
+        result.tally.record_answer(value, QUOTAS)
+    if passed:
+        result.tally.record_pass(passed)
+    return result
+
+
+def asked(policy, progress, crowd):
+    plan = json.loads(json.dumps(policy.plan(progress, crowd, np.random.default_rng(0)), allow_nan=False))
+    return {each.id for each in crowd if isinstance(policy.ask(progress, each, plan), Task)}
+
+
+letters = st.text("abc", max_size=5)
+posts = st.none() | st.dictionaries(st.sampled_from("abc"), st.floats(0, 1e6))
+
+
+@every_policy
+@given(st.lists(st.tuples(letters, letters, posts), max_size=5), st.integers(0, 10), st.integers(0, 9))
+def test_someone_is_asked_while_a_useful_worker_is_there(name, histories, have_a, have_b):
+    policy, progress = make_policy(name), Progress(QUOTAS, {"a": have_a, "b": have_b})
+    crowd = [worker(str(number), *history) for number, history in enumerate(histories)]
+    assert asked(policy, progress, [*crowd, worker("useful", "aaaa", "c", {"b": 0})])
+
+
+@every_policy
+def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_value(name):
+    policy = make_policy(name)
+    stale = policy.plan(EMPTY, [worker("early", "aab")], np.random.default_rng(0))
+    grown = Progress(QUOTAS | {"d": 5}, {})
+    assert isinstance(policy.ask(grown, worker("late", "abab"), {}), Task)
+    assert isinstance(policy.ask(grown, worker("late", "abab"), stale), Task)
+
+
+@every_policy
+def test_a_worker_who_passed_on_everything_is_thanked_until_there_is_more_to_ask(name):
+    policy, spent = make_policy(name), worker("w", passed="abc")
+    assert policy.ask(EMPTY, spent, {}).final
+    assert isinstance(policy.ask(Progress(QUOTAS | {"d": 1}, {}), spent, {}), Task)
+    spent.tally.forget_passes()
+    assert isinstance(policy.ask(EMPTY, spent, {}), Task)
+
+
+@every_policy
+def test_nothing_is_asked_or_collected_once_complete(name):
+    policy, done = make_policy(name), Progress(QUOTAS, QUOTAS)
+    assert policy.ask(done, worker("w"), {}) == Wait("We have everything we need. Thank you!", final=True)
+    assert not policy.collects(done, "a")
+
+
+@every_policy
+def test_only_quota_and_steer_set_surplus_aside(name):
+    policy, progress = make_policy(name), Progress(QUOTAS, {"a": 10})
+    assert policy.collects(progress, "b")
+    assert (
+        policy.collects(progress, "a") == policy.collects(progress, "c") == (name not in ("quota", "steer"))
+    )
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_crowddec_selects_who_corrects_the_mix_and_warms_up_newcomers(estimator, selector):
+    policy = make_policy("crowddec", estimator=estimator, selector=selector)
+    crowd = [worker("likes a", "a" * 12), worker("likes b", "b" * 12), worker("new", "aa")]
+    assert asked(policy, Progress(QUOTAS, {"a": 8, "b": 1}), crowd) == {"likes b", "new"}
+
+
+def test_enumeration_copes_with_more_workers_than_it_can_enumerate(monkeypatch):
+    monkeypatch.setattr("collection.policies.unsteered.ENUMERATION_LIMIT", 6)
+    crowd = [worker(str(number), "abab") for number in range(60)]
+    assert 1 <= len(asked(make_policy("crowddec", selector="enumeration"), EMPTY, crowd)) <= 6
+
+
+def test_random_holds_back_about_half():
+    assert 35 < len(asked(make_policy("random"), EMPTY, [worker(str(number)) for number in range(100)])) < 65
+
+
+@pytest.mark.parametrize("choice", [{"name": "x"}, {"estimator": "x"}, {"selector": "x"}, {"max_values": 0}])
+def test_bad_choices_are_refused(choice):
+    with pytest.raises(MusterError):
+        make_policy(**choice)

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from collection.estimation import ESTIMATORS, Worker
+from collection.policies import Progress, Task, make_policy, menus
+
+QUOTAS = dict.fromkeys("abc", 50)
+STEER = make_policy()
+RNG = np.random.default_rng(0)
+
+
+def progress(**collected):
+    names = {value: [(f"{value}{n}", 1) for n in range(count)][:40] for value, count in collected.items()}
+    return Progress(QUOTAS, collected, names)
+
+
+def worker(key, answers):
+    result = Worker(key)
+    for value in answers:
+        result.tally.record_answer(value, QUOTAS)
+    return result
+
+
+def test_offers_what_has_room_and_has_not_been_passed_on():
+    passing = Worker("w")
+    passing.tally.record_pass("b")
+    task = STEER.ask(progress(a=50, c=2), passing, {})
+    assert (task.values, task.avoid) == (("c",), ("c0", "c1"))
+
+
+def test_the_menu_is_wide_while_the_avoid_list_covers_it():
+    task = STEER.ask(progress(a=6, b=6, c=6), Worker("w"), {})
+    assert (task.values, len(task.avoid), task.unlisted) == (("a", "b", "c"), 18, 0)
+
+
+def test_the_menu_narrows_only_where_repeats_are_a_risk():
+    state = progress(a=18, b=18, c=18)
+    narrow = STEER.ask(state, Worker("w"), {"repeat_risk": 0.1})
+    assert set(narrow.avoid) == {name for name, _ in state.names[narrow.values[0]]}
+    assert len(STEER.ask(state, Worker("w"), {"repeat_risk": 1e-6}).values) == 3
+
+
+def test_the_plan_learns_the_risk_of_repeats():
+    repeating, fresh = Worker("repeating"), Worker("fresh")
+    for _ in range(20):
+        repeating.tally.record_repeat("a", "abc", unlisted=10)
+        fresh.tally.record_answer("a", "abc", unlisted=10)
+    high, low = (STEER.plan(progress(), [each], RNG)["repeat_risk"] for each in (repeating, fresh))
+    assert high > 10 * low
+
+
+def test_the_avoid_list_spends_no_place_on_the_workers_own_names():
+    state = Progress({"a": 50}, {"a": 25}, {"a": [(f"a{n}", 25 - n) for n in range(25)]})
+    task = STEER.ask(state, Worker("w", given={"a0", "a1"}), {})
+    assert task.avoid == tuple(f"a{n}" for n in range(2, 22))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_each_value_goes_to_whoever_knows_it_best(estimator):
+    policy = make_policy(estimator=estimator, max_values=1)
+    crowd = [worker(value, value * 9) for value in "abc"]
+    plan = policy.plan(progress(), crowd, RNG)
+    assert [policy.ask(progress(), each, plan).values for each in crowd] == [("a",), ("b",), ("c",)]
+
+
+def test_a_long_shot_waits_for_a_likelier_worker_and_then_has_their_turn():
+    state = progress(a=50, b=50)
+    departed = [Worker(f"gone {number}") for number in range(30)]
+    for each in departed:
+        each.tally.record_pass("c")
+    expert, layman = Worker("expert", affinities={"c": 9}), Worker("layman", affinities={"c": 0})
+    plan = STEER.plan(state, [expert, layman], RNG, departed)
+    assert isinstance(STEER.ask(state, expert, plan), Task)
+    assert not STEER.ask(state, layman, plan).final
+    expert.tally.record_pass("c")
+    assert isinstance(
+        STEER.ask(state, layman, STEER.plan(state, [expert, layman], RNG, departed, plan)), Task
+    )
+
+
+def test_a_large_crowds_prior_is_kept_for_a_while_and_then_refitted():
+    crowd = [worker(str(number), "a") for number in range(80)]
+    first = STEER.plan(progress(), crowd, RNG)
+    crowd.append(worker("late", "ccc"))
+    second = STEER.plan(progress(), crowd, RNG, previous=first)
+    third = STEER.plan(progress(), crowd, RNG, previous=second)
+    assert first["prior"] == second["prior"] != third["prior"]
+
+
+@given(
+    st.lists(st.tuples(st.floats(0.01, 20), st.integers(0, 60)), min_size=1, max_size=6),
+    st.floats(0.001, 0.3),
+)
+def test_the_width_is_the_one_with_least_waste(values, risk):
+    def waste(menu):
+        total_odds, names = sum(odds for odds, _ in menu), sum(known for _, known in menu)
+        unlisted = sum(odds * known for odds, known in menu) / total_odds * max(names - 20, 0) / max(names, 1)
+        return risk * unlisted + menus.PASS_COST * (1 + risk * unlisted) / total_odds
+
+    width, _ = menus.best_width(*np.array(values).T, risk)
+    assert waste(values[:width]) == pytest.approx(min(waste(values[: n + 1]) for n in range(len(values))))
