@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from celery import Celery, signals
-from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muster.settings")
 
@@ -13,7 +12,7 @@ SWEEP_SECONDS = 5
 app = Celery("muster", include=["muster.jobs.celery_tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
-    task_queues=[Queue(name, routing_key=name) for name in ("short", "long")],
+    task_queues={name: {"routing_key": name} for name in ("short", "long")},
     task_default_queue="short",
     task_ignore_result=True,
     broker_connection_max_retries=None,

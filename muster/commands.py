@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from rich.console import Console
@@ -24,10 +24,9 @@ def prepare_database() -> None:
     """Create or upgrade the tables."""
     with FileLock(settings.MUSTER_HOME / "migrate.lock"):
         try:
-            connection.ensure_connection()
-        except OperationalError as error:
+            executor = MigrationExecutor(connection)
+        except DatabaseError as error:
             raise MusterError(f"The database cannot be opened: {error}") from error
-        executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
 
@@ -64,7 +63,7 @@ class MusterCommand(BaseCommand):
     @property
     def console(self) -> Console:
         """For tables. Markup is off, so that users' text stays text."""
-        return Console(file=self.stdout._out, markup=False, emoji=False, highlight=False)  # type: ignore[arg-type]
+        return Console(file=self.stdout._out, markup=False, emoji=False, highlight=False)
 
     def write_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document))

@@ -4,10 +4,10 @@ import os
 import socket
 from collections.abc import Callable
 
-import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.server import create_server
 
 from muster.errors import MusterError
 from muster.jobs.models import Job
@@ -34,7 +34,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     get_resolver().check()  # Loads every view now, rather than during the first request.
-    server = waitress.create_server(
+    server = create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,

@@ -1,5 +1,6 @@
 """Every setting has a safe default, and the environment overrides it. docs/settings.md lists them."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ PACKAGE = Path(__file__).parent
 
 MUSTER_HOME = home.prepare(Path(env.str("MUSTER_HOME", "") or user_data_path("muster")).expanduser())
 MUSTER_URL = env.str("MUSTER_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+if not re.fullmatch(r"https?://[^\s/?#]+", MUSTER_URL):
+    raise SystemExit(f"MUSTER_URL must be like https://muster.example.org, with no path. It is {MUSTER_URL}.")
 MUSTER_CONTACT = env.str("MUSTER_CONTACT", "")
 MUSTER_ALLOW_PRIVATE_ADDRESSES = env.bool("MUSTER_ALLOW_PRIVATE_ADDRESSES", False)
 MUSTER_MAX_UPLOAD_BYTES = env.int("MUSTER_MAX_UPLOAD_MB", 4096) * 2**20
@@ -21,7 +24,7 @@ MUSTER_MESSAGES_PER_MINUTE = env.int("MUSTER_MESSAGES_PER_MINUTE", 30)
 MUSTER_METRICS_TOKEN = env.str("MUSTER_METRICS_TOKEN", "")
 MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
 # Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
-MUSTER_KEPT_FOLDERS = ["graphs", "pools", "uploads"]
+MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools"]
 MUSTER_DERIVED_FOLDERS = ["cache"]
 REDIS_URL = env.str("REDIS_URL", "")
 
@@ -129,6 +132,8 @@ AXES_COOLOFF_TIME = 0.25
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_PARAMETERS = [["ip_address", "username"]]
 AXES_CLIENT_IP_CALLABLE = "muster.web.addresses.client_address"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next"]  # `next` may be an invitation's link.
+AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 
 if MUSTER_URL.startswith("https://"):

@@ -46,6 +46,9 @@ def work(queue: str, parent_job: int | None) -> None:
         except Error as error:
             logger.warning("The job table is out of reach: %s", error)
             time.sleep(1)
+        except Exception:  # Dying would only bring the next process to the same fault.
+            logger.exception("The runner could not do its work")
+            time.sleep(1)
         time.sleep(IDLE_SECONDS)
 
 

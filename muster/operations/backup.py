@@ -53,13 +53,12 @@ def back_up(path: Path, report: Report) -> Manifest:
 
 def fill(archive: ZipFile, report: Report) -> Manifest:
     manifest: Manifest = {"format": FORMAT, "release": version("muster"), "made_at": timezone.now()}
-    # Files are copied on both sides of the snapshot's start. Whichever it refers to was either there
-    # before it, or is made during the first pass and found by the second.
-    copied = add_files(archive, set(), report)
     with tables.snapshot():
         loader = MigrationLoader(connection)
         manifest["migrations"] = applied_in(loader)
-        manifest["files"] = len(add_files(archive, copied, report))
+        # After the snapshot starts, so that each file that it refers to is whole; and before the tables,
+        # so that the live site has little time to delete one.
+        manifest["files"] = add_files(archive, report)
         manifest["tables"] = dict(add_tables(archive, models_at(loader, manifest["migrations"]), report))
     archive.writestr("secret-key", settings.SECRET_KEY)
     archive.writestr("manifest.json", orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
@@ -90,16 +89,14 @@ def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> I
         yield name, {"columns": columns, "rows": rows, "last_id": tables.last_id(model)}
 
 
-def add_files(archive: ZipFile, copied: set[Path], report: Report) -> set[Path]:
-    """Add the files not yet copied, and give all that now are."""
+def add_files(archive: ZipFile, report: Report) -> int:
     for folder in settings.MUSTER_KEPT_FOLDERS:
         report(0, f"Saving {folder}")
         for parent, _, names in os.walk(settings.MUSTER_HOME / folder):
-            for path in {Path(parent, name) for name in names} - copied:
+            for path in (Path(parent, name) for name in names):
                 with suppress(FileNotFoundError):  # The live site has finished with it.
                     archive.write(path, f"files/{path.relative_to(settings.MUSTER_HOME).as_posix()}")
-                    copied.add(path)
-    return copied
+    return len(archive.namelist())
 
 
 def contents(manifest: Manifest) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, Any
 
 import orjson
@@ -81,17 +81,18 @@ def load(model: type[Model], names: list[str], lines: Iterable[bytes]) -> int:
     by_column = {field.column: field for field in columns(model)}
     fields = [getattr(by_column[name], "target_field", by_column[name]) for name in names]
     readers = {place: reader(field) for place, field in enumerate(fields) if not isinstance(field, PLAIN)}
-    rows = (row for line in lines for row in convert(orjson.loads(line), readers))
+    batches = (convert(orjson.loads(line), readers) for line in lines)
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
     run(f"DELETE FROM {quote(model._meta.db_table)}")  # A migration may have put rows there.
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in rows:
+                for row in chain.from_iterable(batches):
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", rows)
+            for rows in batches:
+                cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", rows)
     return model._base_manager.count()
 
 

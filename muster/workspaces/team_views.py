@@ -36,7 +36,7 @@ def members(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         "can_mail": team.can_mail_links(),
         "site_is_local": site_is_local(),
         "can_leave": actor.membership is not None,
-        "roles": Role.choices,
+        "roles": Role.values,
     }
     return render(request, "workspaces/members.html", context)
 

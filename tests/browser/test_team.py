@@ -101,7 +101,7 @@ def test_a_forgotten_password_is_replaced(new_page, owner):
     page.wait_for_url("**/w/default/")
 
 
-def test_a_job_is_cancelled_on_the_site_and_found_in_the_admin_console(page, actor):
+def test_a_job_is_cancelled_on_the_site_and_found_in_the_admin_console(page, new_page, actor):
     User.objects.update(is_staff=True, is_superuser=True)
     job = enqueue(actor, "any", "Import birds.csv", {}, due_at=timezone.now() + timedelta(1))
     page.goto("/w/default/jobs/")
@@ -116,4 +116,8 @@ def test_a_job_is_cancelled_on_the_site_and_found_in_the_admin_console(page, act
     page.get_by_role("link", name="Jobs", exact=True).last.click()
     inspect(page, "admin-jobs")
     page.get_by_role("link", name=job.title).click()
-    inspect(page, "admin-job")
+    expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
+    # To follow the @import in this page's styles, axe itself adds an inline style.
+    lenient = new_page(bypass_csp=True, storage_state=page.context.storage_state())
+    lenient.goto(page.url)
+    inspect(lenient, "admin-job")

@@ -2,6 +2,7 @@ import base64
 import hashlib
 import hmac
 import json
+import re
 import threading
 import time
 from decimal import Decimal
@@ -17,7 +18,7 @@ from muster.webhooks import services, tasks
 from muster.webhooks.models import Event, Webhook
 from muster.workspaces.models import AuditEvent
 from tests.conftest import run_jobs
-from tests.processes import free_port
+from tests.processes import ROOT, free_port
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -47,15 +48,15 @@ def run_without_waiting():
         run_jobs()
 
 
-def test_a_message_is_signed_over_its_id_time_and_body(actor, receiver):
+def test_a_message_passes_the_check_in_the_docs(actor, receiver):
     _, secret = services.create(actor, receiver.url, Event.values)
     services.announce(actor.workspace, "value.dry", {"value": "Café", "spent": Decimal("1.10")})
     run_jobs()
     ((headers, body),) = receiver.received
-    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
-    expected = hmac.new(base64.b64decode(secret[len("whsec_") :]), signed, hashlib.sha256).digest()
-    assert headers["webhook-signature"] == "v1," + base64.b64encode(expected).decode()
-    assert abs(int(headers["webhook-timestamp"]) - time.time()) < 60
+    documented = {}
+    exec(re.search(r"```python(.*?)```", (ROOT / "docs/teams.md").read_text(), re.DOTALL)[1], documented)
+    assert documented["is_genuine"](secret, headers, body)
+    assert not documented["is_genuine"](secret, headers, body + b" ")
     message = json.loads(body)
     assert (message["id"], message["type"]) == (headers["webhook-id"], "value.dry")
     assert message["data"] == {"value": "Café", "spent": "1.10"}

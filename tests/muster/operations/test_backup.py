@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from io import StringIO
 from zipfile import ZipFile
@@ -12,7 +13,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from muster.operations.backup import back_up
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
-from tests.processes import Site, postgres
+from tests.processes import ROOT, Site, postgres
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -72,6 +73,14 @@ def test_nothing_is_overwritten_unasked(backup):
     muster("restore", backup, "--overwrite")
     assert state() == (["saved"], "before")
     assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_backups_know_of_every_folder_that_the_apps_keep():
+    source = " ".join(
+        path.read_text() for app in ("recruit", "collection") for path in (ROOT / app).rglob("*.py")
+    )
+    used = set(re.findall(r'MUSTER_HOME\)?(?:,| /) f?"([^"/]+)', source))
+    assert used == {*site.MUSTER_KEPT_FOLDERS, *site.MUSTER_DERIVED_FOLDERS}
 
 
 def test_a_place_that_cannot_be_written_is_named(workspace, tmp_path):

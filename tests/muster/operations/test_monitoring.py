@@ -65,3 +65,18 @@ def test_a_log_line_is_json_without_secrets(message):
 def test_the_deployment_checks_pass_behind_https(tmp_path):
     site = Site(tmp_path, MUSTER_URL="https://muster.example")
     assert "no issues (0 silenced)" in site.muster("check", "--deploy").stdout
+
+
+@pytest.mark.processes
+def test_an_address_without_a_scheme_stops_the_start(tmp_path):
+    refusal = Site(tmp_path, MUSTER_URL="muster.example").muster("serve", check=False)
+    assert (refusal.returncode, refusal.stderr[:23]) == (1, "MUSTER_URL must be like")
+
+
+@pytest.mark.processes
+def test_a_damaged_database_stops_the_start_with_one_line(tmp_path):
+    site = Site(tmp_path)
+    site.home.mkdir()
+    (site.home / "muster.sqlite3").write_text("Not a database. " * 100)
+    refusal = site.muster("serve", "--port", site.port, check=False)
+    assert refusal.stderr == "CommandError: The database cannot be opened: file is not a database\n"
