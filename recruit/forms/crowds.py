@@ -39,8 +39,9 @@ class RefineForm(TopicForm):
     reach = forms.ChoiceField(label="Can be reached", choices=Reach.choices, required=False)
 
     def __init__(self, *args: Any, crowd: Crowd, **kwargs: Any) -> None:
-        initial = {"query": crowd.query, "size": crowd.size, "method": crowd.method}
-        super().__init__(*args, initial=initial | vars(crowds.choices_of(crowd)), **kwargs)
+        super().__init__(*args, **kwargs)
+        asked = {"query": crowd.query, "size": crowd.size, "method": crowd.method}
+        self.initial = asked | vars(crowds.choices_of(crowd))
 
     def changes(self) -> dict[str, Any]:
         days = {name: str(self.cleaned_data[name] or "") for name in ("since", "until")}

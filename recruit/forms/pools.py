@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from recruit.forms.fields import language_name, languages
+from recruit.models import Pool
 from recruit.services import pools
 
 
@@ -18,9 +19,10 @@ class SettingsForm(forms.Form):
         help_text="One installed on the server, such as en_core_web_sm. It adds noun chunks and names.",
     )
 
-    def __init__(self, *args: Any, initial: dict[str, str], **kwargs: Any) -> None:
-        super().__init__(*args, initial=initial, **kwargs)
-        choices = dict(languages()) | {initial["language"]: language_name(initial["language"])}
+    def __init__(self, *args: Any, pool: Pool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial = {"name": pool.name, "language": pool.language, "pipeline": pool.pipeline}
+        choices = dict(languages()) | {pool.language: language_name(pool.language)}
         self.fields["language"].choices = choices  # type: ignore[attr-defined]
 
 

@@ -96,7 +96,7 @@ class Store:
 
     def _people(self, identities: Collection[Identity]) -> dict[Identity, int]:
         """The ids of those who may be imported, adding the ones who are new."""
-        known, unseen = self._find(identities), {}
+        known, unseen = self._find(identities), dict[int, Details]()
         for identity in known.keys() & self._profiles.keys():
             pk, _, post_count, stored = known[identity]
             if (details := merged(self.new_details.get(pk, stored), self._profiles[identity])) != stored:

@@ -54,8 +54,7 @@ def pool(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
 @member_view(Role.EDITOR)
 def settings(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = pool_of(actor, pk)
-    initial = {"name": found.name, "language": found.language, "pipeline": found.pipeline}
-    form = bind(SettingsForm, request, initial=initial)
+    form = bind(SettingsForm, request, pool=found)
     if form.is_valid():
         with errors_into(form):
             pools.change(actor, found, **form.cleaned_data)

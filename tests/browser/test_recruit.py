@@ -1,11 +1,20 @@
 import csv
 import json
 
+import pytest
 from playwright.sync_api import expect
 
+from recruit.models import Pool
 from recruit.services import imports
+from recruit.services.linkers import linker_for, wanted_linking
 from tests.browser.conftest import inspect
 from tests.recruit.app.community import POSTS, post, write_posts
+
+
+@pytest.fixture(autouse=True)
+def compiled_wordnet():
+    """A site's first import also compiles WordNet, which on a busy machine outlasts the timeout."""
+    linker_for(wanted_linking(Pool()))
 
 
 def click(page, name, role="button"):
