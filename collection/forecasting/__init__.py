@@ -1,6 +1,6 @@
 """How much more a crowd knows, and what it will cost to finish.
 
-    outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus, newcomers=3, gone=ids)
+    outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus, gone=worker_ids)
 
 `turns` is the campaign's task log, oldest first: one `Turn` for each answer, repeat or pass. The result,
 a `Forecast`, is None while there are too few answers. At each time point, `dry_values` gives the values

@@ -26,13 +26,15 @@ class Steer(Policy):
         departed: Sequence[Worker] = (),
         previous: Plan | None = None,
     ) -> Plan:
-        if not workers:
+        if not workers and not departed:
             return {}
         values = list(progress.quotas)
         if previous and previous.get("fresh_for", 0) > 1:
             plan = previous | {"fresh_for": previous["fresh_for"] - 1}
         else:
             plan = _fit_crowd([*workers, *departed[-MOST_DEPARTED:]], values)
+        if not workers:
+            return plan | {"likeliest": {}}
 
         evidence = Evidence.of(workers, values)
         odds = pooled.posterior(evidence, pooled.Prior.from_json(plan["prior"], values)).odds

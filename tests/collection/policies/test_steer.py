@@ -101,3 +101,9 @@ def test_the_width_is_the_one_with_least_waste(values, risk):
 
     width, _ = menus.best_width(*np.array(values).T, risk)
     assert waste(values[:width]) == pytest.approx(min(waste(values[: n + 1]) for n in range(len(values))))
+
+
+def test_a_lone_arrival_benefits_from_what_earlier_workers_showed():
+    plan = STEER.plan(progress(), [], RNG, [worker("gone", "aaaaaaab")])
+    assert plan["prior"]["mix"]["a"] > 0.6
+    assert isinstance(STEER.ask(progress(), Worker("new"), plan), Task)
