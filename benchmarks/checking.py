@@ -55,11 +55,8 @@ def next_check(checker: Worker, workers: list[Worker]) -> tuple[Worker, Entity] 
         unseen = [entity for entity in reversed(worker.collected) if checker not in entity.shown_to]
         if unseen and not checking.is_paused(worker.suspicion):
             entity = min(unseen, key=lambda entity: sum(entity.tally))
-            return (
-                (worker, entity)
-                if checking.urgency(worker.suspicion, len(worker.collected), entity.tally)
-                else None
-            )
+            if checking.urgency(worker.suspicion, len(worker.collected), entity.tally):
+                return worker, entity
     return None
 
 

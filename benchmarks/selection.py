@@ -3,14 +3,13 @@
 Run with ``python -m benchmarks.selection``; it redraws docs/img/selection.png.
 """
 
-from functools import partial
+import time
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.common import side_by_side
-from collection.selection import SELECTORS, Selection
+from collection.selection import SELECTORS
 from collection.selection.objective import Floats
 
 VALUES = 20
@@ -22,7 +21,7 @@ PLOT = Path(__file__).parents[1] / "docs" / "img" / "selection.png"
 Case = tuple[Floats, Floats, Floats]
 
 
-def case(crowd: str, workers: int, collected: int, seed: int) -> Case:
+def simulated_case(crowd: str, workers: int, collected: int, seed: int) -> Case:
     """Random mixes are the paper's setting. Uneven workers differ in rate; biased ones also share a skew."""
     rng = np.random.default_rng(seed)
     target = np.full(VALUES, 1 / VALUES)
@@ -36,29 +35,26 @@ def case(crowd: str, workers: int, collected: int, seed: int) -> Case:
     return dice, target, rng.multinomial(collected, dice.sum(axis=0) / dice.sum()).astype(float)
 
 
-def race(names: list[str], cases: list[Case], rounds: int) -> dict[str, tuple[float, float, float]]:
+def race(names: list[str], cases: list[Case], rounds: int) -> dict[str, list[float]]:
     """Each selector's mean milliseconds and divergence, and the share of cases that it proved optimal."""
-    results: dict[str, list[Selection]] = {}
-
-    def run(name: str) -> None:
-        results[name] = [SELECTORS[name](*case) for case in cases]
-
-    seconds = side_by_side({name: partial(run, name) for name in names}, rounds)
-    return {
-        name: (
-            1000 * seconds[name] / len(cases),
-            float(np.mean([found.divergence for found in results[name]])),
-            float(np.mean([found.gap == 0 for found in results[name]])),
-        )
-        for name in names
-    }
+    rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in names}
+    for case in cases:
+        seconds, found = dict.fromkeys(names, np.inf), {}
+        for name in names * rounds:
+            # Processor time: on a busy machine, the clock favours a run too short to be interrupted.
+            started = time.process_time()
+            found[name] = SELECTORS[name](*case)
+            seconds[name] = min(seconds[name], time.process_time() - started)
+        for name in names:
+            rows[name].append((1000 * seconds[name], found[name].divergence, found[name].gap == 0))
+    return {name: np.mean(rows[name], axis=0).tolist() for name in names}
 
 
 def compare(slow: str, fast: str, workers: int, seeds: int, rounds: int) -> None:
     print(f"\n{workers} workers: {slow} against {fast} (ms, ms, ratio, divergence, divergence)")
     for collected in (0, 100):
         for crowd in CROWDS:
-            cases = [case(crowd, workers, collected, seed) for seed in range(100, 100 + seeds)]
+            cases = [simulated_case(crowd, workers, collected, seed) for seed in range(100, 100 + seeds)]
             (slow_ms, slow_kl, _), (fast_ms, fast_kl, _) = race([slow, fast], cases, rounds).values()
             print(
                 f"| {workers} | {crowd} | {collected} | {slow_ms:.2f} | {fast_ms:.2f} "
@@ -70,7 +66,7 @@ def figure_8() -> None:
     curves: dict[str, list[tuple[float, ...]]] = {name: [] for name in SELECTORS}
     for workers in FIGURE_WORKERS:
         names = [name for name in SELECTORS if name != "enumeration" or workers <= MOST_ENUMERATED]
-        figures = race(names, [case("random", workers, 0, seed) for seed in range(5)], rounds=2)
+        figures = race(names, [simulated_case("random", workers, 0, seed) for seed in range(5)], rounds=2)
         print(workers, "workers:", {name: np.round(row, 5).tolist() for name, row in figures.items()})
         for name, row in figures.items():
             curves[name].append((workers, *row))
@@ -88,5 +84,5 @@ def figure_8() -> None:
 if __name__ == "__main__":
     compare("enumeration", "best-effort", MOST_ENUMERATED, seeds=3, rounds=1)
     for workers in (60, 200, 1000):
-        compare("local-search", "relaxed", workers, seeds=30, rounds=5)
+        compare("local-search", "relaxed", workers, seeds=30, rounds=3)
     figure_8()

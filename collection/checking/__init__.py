@@ -8,7 +8,8 @@ When a worker asks for a task and ``may_check(Checker(...), check tasks so far, 
 1. Rank the other unpaused workers by ``urgency(their suspicion, their collected entities)``. Leave out those
    on whom this checker has already said right or wrong, so that nobody can be paused on one person's word.
 2. Take the first one's least checked entity that this checker has not seen, newest first, and give it out
-   if ``urgency(suspicion, entities, its tally)`` is above zero. Otherwise give an ordinary task.
+   if ``urgency(suspicion, entities, its tally)`` is above zero. Otherwise try the next worker, and
+   failing all of them give an ordinary task.
 
 After a verdict, add it to the entity's tally and work out its contributor's `suspicion` again. Then:
 

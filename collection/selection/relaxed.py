@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from collection.selection.objective import Floats, Mask, Objective, Selection
 from collection.selection.relaxation import descend
 
+MOST_STEPS = 13
 SHORTLIST = 10
 
 
@@ -16,8 +17,10 @@ def relaxed(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Selecti
     size = len(objective.rows)
     # A larger crowd can come nearer the target, and takes more steps to get there.
     effort = math.isqrt(size)
-    logs = descend(objective, objective.base, objective.rows, np.zeros(size), steps=2 + effort // 2)
-    return objective.selection(round_and_polish(objective, logs, moves=max(effort // 7, 1)))
+    logs = descend(
+        objective, objective.base, objective.rows, np.zeros(size), min(2 + effort // 2, MOST_STEPS)
+    )
+    return objective.selection(round_and_polish(objective, logs, moves=max(effort // 6, 1)))
 
 
 def round_and_polish(objective: Objective, logs: Floats, moves: int) -> Mask:
