@@ -83,8 +83,8 @@ def report_own_use(path: Path) -> None:
 
 def main() -> None:
     times = side_by_side({"read_sources": lambda: read(CORPUS), "gzip and json.loads alone": parse_only})
-    for name, seconds in times.items():
-        print(f"{name}: {seconds:.2f} s")
+    ours, bare = times.values()
+    print(f"{CORPUS.name}: {measure(CORPUS)[0]:.2f} s, {ours / bare:.1f} times gzip and json.loads alone")
     with gzip.open(CORPUS) as lines:
         posts = [json.loads(line) for line in lines]
     with tempfile.TemporaryDirectory() as folder:
