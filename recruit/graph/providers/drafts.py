@@ -1,0 +1,86 @@
+"""What the providers share: a concept while it is gathered, and how likely its names are to mean it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from muster.errors import MusterError
+from muster.files.streams import Meter
+from recruit.graph.structure import Concept
+
+# A graph is compiled in memory.
+MOST_CONCEPTS = 1_000_000
+LONGEST_NAME = 200
+LONGEST_GLOSS = 300
+# A concept's other names mean it less surely than its own.
+ALIAS_PRIOR = 0.7
+
+_NOT_TEXT = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+
+
+@dataclass
+class Reading:
+    """One pass over a file."""
+
+    meter: Meter | None = None
+    limit: int = MOST_CONCEPTS
+    notes: list[str] = field(default_factory=list)  # What was left out, and why.
+
+    def check(self, name: str, concepts: int) -> None:
+        if concepts > self.limit:
+            raise MusterError(f"{name} has more than the limit of {self.limit:,} concepts. Split it.")
+
+
+@dataclass(slots=True)
+class Draft:
+    key: str
+    name: str = ""
+    gloss: str = ""
+    aliases: list[str] = field(default_factory=list)
+    broader: list[str] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+    weight: float = 1  # Against other concepts of the same name.
+
+    def concept(self, priors: dict[str, float], among: Collection[str]) -> Concept:
+        """The finished record, with only those links that lead somewhere."""
+        broader, related = (
+            [key for key in dict.fromkeys(links) if key in among and key != self.key]
+            for links in (self.broader, self.related)
+        )
+        return Concept(self.key, clean(self.name), priors, clean(self.gloss, LONGEST_GLOSS), broader, related)
+
+
+def clean(text: str, longest: int = LONGEST_NAME) -> str:
+    return " ".join((text if text.isprintable() else _NOT_TEXT.sub(" ", text)).split())[:longest]
+
+
+def finish(drafts: Collection[Draft]) -> list[Concept]:
+    """Concepts that share a name divide it by their weights."""
+    named = [(draft, _names(draft)) for draft in drafts]
+    totals: defaultdict[str, float] = defaultdict(float)
+    for draft, names in named:
+        for folded, (_, prior) in names.items():
+            totals[folded] += draft.weight * prior
+    keys = {draft.key for draft in drafts}
+    return [
+        draft.concept(
+            {
+                name: prior * (draft.weight * prior / totals[folded])
+                for folded, (name, prior) in names.items()
+            },
+            keys,
+        )
+        for draft, names in named
+    ]
+
+
+def _names(draft: Draft) -> dict[str, tuple[str, float]]:
+    """Each name once, with its prior. Nobody writes “Mercury (planet)”, so “Mercury” counts too."""
+    written = [clean(name) for name in (draft.name, *draft.aliases)]
+    written += [_QUALIFIER.sub("", name) for name in written if name.endswith(")")]
+    names: dict[str, tuple[str, float]] = {}
+    for name in filter(None, written):
+        names.setdefault(name.casefold(), (name, ALIAS_PRIOR if names else 1))
+    return names

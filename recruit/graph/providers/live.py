@@ -1,0 +1,84 @@
+"""What the live services' clients share: pacing, waiting out a rate limit, and errors fit to show."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import requests
+
+from muster.errors import MusterError
+from muster.outbound import retry_after
+from recruit.graph.providers.wikibase import MISSHAPEN
+from recruit.graph.structure import Concept
+
+MOST_SENSES = 5
+MOST_TRIES = 6
+FIRST_PAUSE = 5
+LONGEST_PAUSE = 3600
+
+Found = dict[str, list[Concept]]
+
+
+class Client(ABC):
+    """`wait` sleeps for so many seconds, and may raise to stop the look-up."""
+
+    name: str
+    address: str
+    interval: float  # Seconds between calls.
+
+    def __init__(self, http: requests.Session, wait: Callable[[float], None]) -> None:
+        self._http, self._wait = http, wait
+        self._headers: dict[str, str] = {}
+
+    def look_up(self, phrases: Sequence[str], language: str) -> Found:
+        """For each phrase its senses, likeliest first, and then their types. Nothing for an unknown one."""
+        try:
+            return self._look_up(phrases, language)
+        except MISSHAPEN:
+            raise MusterError(f"{self.name} answered in a way that Muster does not understand.") from None
+
+    @abstractmethod
+    def _look_up(self, phrases: Sequence[str], language: str) -> Found: ...
+
+    def _is_busy(self, response: requests.Response) -> bool:
+        return response.status_code == 429
+
+    def _advice(self, status: int) -> str:
+        return "Try again later."
+
+    def _get(self, **query: str | int) -> Any:
+        """The service's own words never reach a message, since they may echo a key."""
+        pause = self.interval
+        for attempt in range(MOST_TRIES):
+            self._wait(pause)
+            try:
+                # A redirect would carry the key to another host.
+                response = self._http.get(
+                    self.address, params=query, headers=self._headers, allow_redirects=False
+                )
+            except requests.RequestException:
+                raise MusterError(f"{self.name} did not answer. Try again later.") from None
+            if not self._is_busy(response):
+                break
+            pause = min(retry_after(response) or FIRST_PAUSE * 2**attempt, LONGEST_PAUSE)
+        else:
+            raise MusterError(f"{self.name} is busy, or its rate limit did not lift. Try again later.")
+        if (status := response.status_code) != 200:
+            raise MusterError(f"{self.name} refused the look-up (HTTP {status}). {self._advice(status)}")
+        return response.json()
+
+
+def combine(concepts: Iterable[Concept]) -> list[Concept]:
+    """One record for each key. What one phrase found as a sense, another may have found as a bare type."""
+    merged: dict[str, Concept] = {}
+    for concept in concepts:
+        known = merged.get(concept.key, concept)
+        names = {**known.aliases, **concept.aliases}
+        merged[concept.key] = replace(
+            known,
+            aliases={name: max(known.aliases.get(name, 0), prior) for name, prior in names.items()},
+            gloss=known.gloss or concept.gloss,
+            broader=list(dict.fromkeys([*known.broader, *concept.broader])),
+        )
+    return list(merged.values())

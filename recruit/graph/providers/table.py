@@ -1,0 +1,103 @@
+"""A plain table of names, aliases and types."""
+
+import ast
+import re
+import warnings
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from muster.files.streams import File
+from recruit.graph.providers.drafts import Draft, Reading, clean
+from recruit.graph.providers.table_rows import rows_of
+
+LISTS = ("aliases", "types", "related")
+SEPARATOR = re.compile(r"[|;\n]")
+LONGEST_LITERAL = 100_000
+
+
+class Table:
+    """Rows with one id, or with no id and the same name and description, are one concept."""
+
+    def __init__(self, name: str, reading: Reading) -> None:
+        self._name, self._reading = name, reading
+        self.drafts: dict[str, Draft] = {}
+        self._by_id: dict[str, Draft] = {}
+        self._by_name: dict[str, Draft] = {}
+
+    def add(self, name: str, identifier: str = "", gloss: str = "") -> Draft:
+        namesake = self._by_name.get(name.casefold())
+        if identifier in self._by_id:
+            draft = self._by_id[identifier]
+        elif namesake and not identifier and (gloss == namesake.gloss or not (gloss and namesake.gloss)):
+            draft = namesake
+        else:
+            # The name is in the key because two tables may well use the same ids.
+            mark = identifier or (f"{zlib.crc32(gloss.encode()):08x}" if namesake else "")
+            key = f"table:{name.casefold()}:{mark}".removesuffix(":")
+            draft = self.drafts.setdefault(key, Draft(key, name))
+            self._reading.check(self._name, len(self.drafts))
+        self._by_name.setdefault(name.casefold(), draft)
+        if identifier:
+            self._by_id[identifier] = draft
+        draft.gloss = draft.gloss or gloss
+        return draft
+
+    def keys(self, items: Iterable[Any]) -> list[str]:
+        """The concepts that these ids or names mean. One without a row becomes a concept of its own."""
+        keys = []
+        for item in items:
+            name, identifier = _text(item), _text(item.get("id")) if isinstance(item, dict) else ""
+            if found := self._by_id.get(identifier or name):
+                keys.append(found.key)
+            elif name:
+                keys.append(self.add(name, identifier).key)
+        return keys
+
+
+def read(file: File, language: str, reading: Reading) -> list[Draft]:
+    table, nameless = Table(file.name, reading), 0
+    cells: dict[str, list[tuple[Draft, Any]]] = {field: [] for field in LISTS}
+    for row in rows_of(file, reading.meter):
+        if not (name := _text(row.get("name"))):
+            nameless += 1
+            continue
+        draft = table.add(name, _text(row.get("id")), _text(row.get("description"), 1000))
+        for field in LISTS:
+            if row.get(field):
+                cells[field].append((draft, _unquoted(row[field])))
+    for field, column in cells.items():
+        # A column that separates with anything else may have commas within its names: “Paris, Texas”.
+        commas = not any(isinstance(cell, str) and SEPARATOR.search(cell) for _, cell in column)
+        for draft, cell in column:
+            items = _items(cell, commas)
+            if field == "aliases":
+                draft.aliases += map(_text, items)
+            else:
+                (draft.broader if field == "types" else draft.related).extend(table.keys(items))
+    if nameless:
+        reading.notes.append(f"Rows left out for want of a name: {nameless:,}.")
+    return list(table.drafts.values())
+
+
+def _unquoted(cell: Any) -> Any:
+    """Scripts write a list into a cell as ['a', 'b']."""
+    if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]") and len(cell) < LONGEST_LITERAL:
+        faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+        with suppress(*faults), warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(cell)
+    return cell
+
+
+def _items(cell: Any, commas: bool) -> list[Any]:
+    if isinstance(cell, str):
+        return cell.split(",") if commas else SEPARATOR.split(cell)
+    return cell if isinstance(cell, list) else [cell]
+
+
+def _text(value: Any, longest: int = 200) -> str:
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("label")
+    # NaN, which scripts write for an empty cell, is not equal to itself.
+    return clean(str(value), longest) if isinstance(value, str | int | float) and value == value else ""

@@ -1,0 +1,43 @@
+"""A Wikidata JSON dump of any size, or a saved reply of its API."""
+
+import heapq
+from collections.abc import Iterator
+
+from muster.errors import MusterError
+from muster.files.streams import File
+from recruit.graph.providers import wikibase
+from recruit.graph.providers.drafts import Draft, Reading
+from recruit.sources.json_values import document_values
+
+# Few articles are about a class such as "border town", but other items need it as their type.
+CLASS_BONUS = 10
+
+
+def read(file: File, language: str, reading: Reading) -> list[Draft]:
+    """Memory holds only the best-known items so far, by the number of Wikimedia sites with a page on them."""
+    kept: list[tuple[int, int, Draft]] = []
+    usable = 0
+    for usable, (fame, draft) in enumerate(_items(file, language, reading), 1):
+        (heapq.heappush if usable <= reading.limit else heapq.heappushpop)(kept, (fame, -usable, draft))
+    if usable > reading.limit:
+        reading.notes.append(f"Of {usable:,} items, the best-known {reading.limit:,} were kept.")
+    return list({draft.key: draft for _, _, draft in kept}.values())
+
+
+def _items(file: File, language: str, reading: Reading) -> Iterator[tuple[int, Draft]]:
+    left_out = 0
+    for number, value in document_values(file, reading.meter):
+        try:
+            for entity in value["entities"].values() if "entities" in value else [value]:
+                if draft := wikibase.draft_of(entity, language):
+                    # Mentions grow much faster with fame than the number of articles does.
+                    draft.weight = (1 + wikibase.sitelinks(entity)) ** 2
+                    yield wikibase.sitelinks(entity) + CLASS_BONUS * wikibase.is_class(entity), draft
+                else:
+                    left_out += 1
+        except wikibase.MISSHAPEN:
+            raise MusterError(f"{file.name}: entry {number:,} is not a Wikidata entity.") from None
+    if left_out:
+        reading.notes.append(
+            f"Left out, as housekeeping or for want of a label in “{language}”: {left_out:,}."
+        )
