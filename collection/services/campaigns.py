@@ -14,6 +14,7 @@ from muster.workspaces.models import Role
 from recruit.models import Crowd
 
 MOST_OPEN_PLACES = 100_000
+NO_HEIRS = "No other value could take its share. Recruit more people, or close the campaign with what it has."
 
 
 def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
@@ -75,7 +76,7 @@ def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
         dry = desk.value_named(name)
         heirs = {v.name: v.weight for v in desk.values.values() if v != dry and v.weight and not v.dry}
         if not dry.room or not heirs:
-            raise MusterError(f"“{dry}” is full." if heirs else "No other value could take its share.")
+            raise MusterError(f"“{dry}” is full." if heirs else NO_HEIRS)
         extra = to_quotas(heirs, dry.room) | {dry.name: -dry.room}
         for value in desk.values.values():
             value.quota += extra.get(value.name, 0)

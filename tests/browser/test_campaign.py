@@ -21,7 +21,7 @@ from tests.collection.campaigning import (
     task_of,
 )
 
-HOSTILE = "<img src=x onerror=alert(1)>"
+HOSTILE = "</script><script>alert(1)</script>"
 
 
 def send(page, name, value):
@@ -67,7 +67,7 @@ def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_p
     (tmp_path / "known.csv").write_text("name,decade\nVertigo,1950s\nAliens,1980s\n")
     page.get_by_label("File").set_input_files(tmp_path / "known.csv")
     page.get_by_label("warm-up").check()
-    page.get_by_role("button", name="Load").click()
+    page.get_by_role("button", name="Load", exact=True).click()
     expect(page.get_by_text("2 are in the warm-up")).to_be_visible()
     inspect(page, "known-names")
     page.get_by_role("link", name="Invitations").click()
@@ -166,7 +166,7 @@ def test_reviews_work_from_the_keyboard_and_a_merge_can_be_undone(page, actor):
 def test_the_dashboard_forecasts_and_offers_a_way_out_of_a_dry_value(page, actor):
     campaign = start(actor, target={HOSTILE: 1, "1980s": 1}, size=40, reward=TEN_CENTS)
     crowd = hire(campaign, 5, simulated=True)
-    for number in range(19):
+    for number in range(20):
         say(crowd[number % 5], distinct_name(number), "1980s")
     say(crowd[0], "Vertigo", HOSTILE)
     for worker in crowd:
