@@ -1,10 +1,6 @@
-import base64
-import hashlib
-import hmac
 import json
 import re
 import threading
-import time
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
