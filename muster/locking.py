@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from django.db import connection, models, transaction
 
+from muster.queries import select
+
 Row = TypeVar("Row", bound=models.Model)
 
 # SQLite makes waiting writers sleep and poll; threads that queue here instead are woken at once.
@@ -21,4 +23,7 @@ def locked(model: type[Row], pk: int) -> Iterator[Row]:
     """
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
     with sqlite_turn if queues else nullcontext(), transaction.atomic():
-        yield model._default_manager.select_for_update(no_key=True).get(pk=pk)
+        rows = select(model, "id = %s" if connection.vendor == "sqlite" else "id = %s FOR NO KEY UPDATE", pk)
+        if not rows:
+            raise model.DoesNotExist  # type: ignore[attr-defined]
+        yield rows[0]

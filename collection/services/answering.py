@@ -8,6 +8,7 @@ from collection.models.money import ZERO
 from collection.services import checks, ledger, names
 from collection.services.assigning import AT_CAP, close, honour, turn
 from collection.services.visits import Turn, Visit, visiting
+from muster import queries
 from muster.errors import MusterError
 
 SPARE_ALLOWANCE = 3
@@ -19,10 +20,9 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
     name = clean_text(name, "name")
     if not name:
         raise MusterError("Type a name.", field="name")
-    if not value:
-        raise MusterError(f"Choose its {worker.campaign.attribute}.", field="value")
-    details = clean_details(worker.campaign, details or {})
     with visiting(worker) as visit:
+        chosen = visit.desk.value_named(value)
+        details = clean_details(visit.desk.campaign, details or {})
         task = visit.task(task_id)
         if task.entity_id:
             raise MusterError("That question asks for a check, not a name.")
@@ -37,7 +37,6 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
         if visit.worker.contributed >= visit.desk.campaign.worker_cap:
             close(visit, task, Task.State.LAPSED)
             return turn(visit, f"“{name}” was not recorded. {AT_CAP.reason}")
-        chosen = visit.desk.value_named(value)
         found = names.match(visit.desk, name, chosen, details, worker.pk)
         if found.repeat and found.other:
             return turn(visit, mention(visit, task, found, found.other, chosen))
@@ -122,7 +121,7 @@ def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, valu
 def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **fields: object) -> None:
     worker = visit.worker
     worker.recent_names = [*worker.recent_names, entity.root.name][-RECENT_NAMES:]
-    Answer.objects.create(
+    given = Answer(
         campaign=visit.desk.campaign,
         task=task,
         worker=worker,
@@ -131,6 +130,7 @@ def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **field
         details=dict(found.details),
         **fields,
     )
+    queries.insert(given)
 
 
 def clean_text(text: str, field: str) -> str:
@@ -144,7 +144,7 @@ def clean_text(text: str, field: str) -> str:
 
 def clean_details(campaign: Campaign, details: names.Details) -> dict[str, str]:
     required = {field["name"]: field["required"] for field in campaign.extra_fields}
-    if unknown := details.keys() - required.keys():
+    if unknown := {name for name, text in details.items() if text} - required.keys():
         raise MusterError(f"This list has no field “{min(unknown)}”.", field="details")
     cleaned = {name: text for name in details if (text := clean_text(details[name], f"details.{name}"))}
     for name, needed in required.items():

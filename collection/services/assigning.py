@@ -12,6 +12,7 @@ from collection.policies.base import COMPLETE
 from collection.services import checks, ledger
 from collection.services.planning import TIME_POINT
 from collection.services.visits import Turn, Visit, needs_qualifying, visiting
+from muster import queries
 from muster.errors import MusterError
 
 TASK_LIFETIME = timedelta(minutes=10)
@@ -37,7 +38,7 @@ def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
 
 def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held = Task.objects.filter(worker=visit.worker, state=Task.State.OPEN).first()
+    held = next(iter(queries.select(Task, "worker_id = %s AND state = 'open'", visit.worker.pk)), None)
     if held and not held.live:
         close(visit, held, Task.State.LAPSED)
         held = None
@@ -82,8 +83,8 @@ def assign(visit: Visit) -> Task | Wait:
 def give(visit: Visit, reason: str, **fields: Any) -> Task:
     visit.worker.status = reason
     expires_at = timezone.now() + TASK_LIFETIME
-    return Task.objects.create(
-        campaign=visit.desk.campaign, worker=visit.worker, expires_at=expires_at, **fields
+    return queries.insert(
+        Task(campaign=visit.desk.campaign, worker=visit.worker, expires_at=expires_at, **fields)
     )
 
 
@@ -92,7 +93,7 @@ def close(visit: Visit, task: Task, state: str) -> None:
         for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
             visit.tally.record_silence()
     task.state = state
-    task.save(update_fields=["state", "verdict"])
+    queries.update(task, "state", "verdict")
 
 
 def honour(visit: Visit, task: Task) -> None:

@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 
 from collection.models import Campaign, Entity, Value
 from collection.policies import Progress, make_policy
+from muster import queries
 from muster.errors import MusterError
 from muster.locking import locked
 from muster.webhooks.services import announce
@@ -19,7 +20,8 @@ COMMON_NAMES = 40
 class Desk:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        self.values = {value.pk: value for value in campaign.values.all()}
+        values = queries.select(Value, "campaign_id = %s ORDER BY position", campaign.pk)
+        self.values = {value.pk: value for value in values}
         self.policy = make_policy(campaign.policy, estimator=campaign.estimator, selector=campaign.selector)
 
     @property
@@ -36,7 +38,13 @@ class Desk:
         for value in self.values.values():
             if value.name.casefold() == wanted:
                 return value
-        raise MusterError(f"“{name}” is not one of the choices for {self.campaign.attribute}.", field="value")
+        attribute = self.campaign.attribute
+        fault = (
+            f"“{name[:100]}” is not one of the choices for {attribute}."
+            if wanted
+            else f"Choose its {attribute}."
+        )
+        raise MusterError(fault, field="value")
 
     def take_place(self, value: Value) -> Entity.State:
         """Give a new entity a place if there is one, and say what it becomes."""
@@ -49,7 +57,7 @@ class Desk:
         """Keep the value's most given names current, without reading its entities, and save the value."""
         names = dict(value.common_names) | {entity.name: entity.mentions}
         value.common_names = sorted(names.items(), key=lambda name: -name[1])[:COMMON_NAMES]
-        value.save(update_fields=["collected", "common_names"])
+        queries.update(value, "collected", "common_names")
 
     def settle(self) -> None:
         """After any change but a new answer: recount, move entities in or out of spare, and set the state."""

@@ -2,19 +2,23 @@
 
 from decimal import Decimal
 
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from collection.models import Answer, Campaign, LedgerEntry, Payment, Payout, Task, Worker
-from collection.models.money import total
+from collection.models.money import in_cents
 from collection.services.desk import open_desk
+from muster import queries
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
 
 def reserved(campaign: Campaign) -> Decimal:
-    return total(campaign.tasks.filter(state=Task.State.OPEN, expires_at__gt=timezone.now()), "reward")
+    live = "collection_task WHERE campaign_id = %s AND state = 'open' AND expires_at > %s"
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    return in_cents(queries.fetch(f"SELECT SUM(reward) FROM {live}", campaign.pk, now)[0][0])
 
 
 def affords(campaign: Campaign, amount: Decimal) -> bool:
@@ -25,11 +29,11 @@ def affords(campaign: Campaign, amount: Decimal) -> bool:
 
 def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
     if amount:
-        LedgerEntry.objects.create(campaign=campaign, worker=worker, task=task, amount=amount, reason=reason)
+        queries.insert(LedgerEntry(campaign=campaign, worker=worker, task=task, amount=amount, reason=reason))
         worker.earned += amount
-        worker.save(update_fields=["earned"])
+        queries.update(worker, "earned")
         campaign.spent += amount
-        campaign.save(update_fields=["spent"])
+        queries.update(campaign, "spent")
 
 
 def take_back(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
-
 from collection import matching
 from collection.matching import Action, Candidate
 from collection.models import Answer, Block, Campaign, Entity, Review, Value, Worker
 from collection.services.desk import Desk
+from muster import queries
+from muster.queries import marks
 
 Details = Mapping[str, str]
 
@@ -38,8 +38,14 @@ def match(
     desk: Desk, name: str, value: Value | None, details: Details, worker_id: int | None = None
 ) -> Match:
     campaign, key, keys = desk.campaign, matching.name_key(name), matching.blocking_keys(name)
-    blocks = list(Block.objects.filter(campaign=campaign, key__in=keys).values_list("key", "entity_id"))
-    nearby = Entity.objects.filter(Q(pk__in=matching.shortlist(blocks)) | Q(campaign=campaign, key=key))
+    in_blocks = (
+        f"SELECT key, entity_id FROM collection_block WHERE campaign_id = %s AND key IN ({marks(len(keys))})"
+    )
+    blocks = queries.fetch(in_blocks, campaign.pk, *keys)
+    ids = matching.shortlist(blocks)
+    nearby = queries.select(
+        Entity, f"(campaign_id = %s AND key = %s) OR id IN ({marks(len(ids))})", campaign.pk, key, *ids
+    )
     spellings = [entity for entity in nearby if stands_in_the_way(entity, value, worker_id)]
     candidates = [
         Candidate(
@@ -72,7 +78,7 @@ def stands_in_the_way(entity: Entity, value: Value | None, worker_id: int | None
 
 
 def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
-    entity = Entity.objects.create(
+    entity = Entity(
         campaign=desk.campaign,
         name=found.name,
         key=matching.name_key(found.name),
@@ -82,9 +88,9 @@ def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
         merged_into=found.other if found.repeat else None,
         **fields,
     )
-    Block.objects.bulk_create(
-        Block(campaign_id=entity.campaign_id, key=k, entity_id=entity.pk) for k in found.free_keys
-    )
+    queries.insert(entity)
+    blocks = [(desk.campaign.pk, key, entity.pk) for key in found.free_keys]
+    queries.insert_values(Block, ["campaign_id", "key", "entity_id"], blocks)
     if found.other and found.doubt:
         Review.objects.create(
             campaign=desk.campaign, entity=entity, other=found.other.root, reason=found.doubt

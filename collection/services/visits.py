@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.core.exceptions import PermissionDenied
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils import timezone
 
 from collection.estimation import Tally
@@ -13,6 +13,7 @@ from collection.models import Campaign, Task, Worker
 from collection.policies import Wait
 from collection.services import planning
 from collection.services.desk import Desk, open_desk
+from muster import queries
 
 CLOSED_DOORS = {
     Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
@@ -33,7 +34,9 @@ class Visit:
         self.tally = Tally.from_json(self.worker.tally)
 
     def task(self, pk: int) -> Task:
-        return get_object_or_404(Task, pk=pk, worker=self.worker)
+        return one(
+            queries.select(Task, "id = %s AND worker_id = %s", pk, self.worker.pk) if 0 < pk < 2**63 else []
+        )
 
     def asked(self, task: Task) -> list[str]:
         return task.values or [value.name for value in self.desk.values.values()]
@@ -51,7 +54,13 @@ class Turn:
 
 
 def find_worker(token: str) -> Worker:
-    return get_object_or_404(Worker.objects.select_related("campaign").defer("campaign__plan"), token=token)
+    return one(queries.select(Worker, "token = %s", token))
+
+
+def one(rows: list[queries.Row]) -> queries.Row:
+    if not rows:
+        raise Http404
+    return rows[0]
 
 
 def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
@@ -61,16 +70,17 @@ def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
 @contextmanager
 def visiting(known: Worker) -> Iterator[Visit]:
     """Lock the campaign for a worker who is allowed in."""
-    planning.plan_if_due(known.campaign)
     with open_desk(known.campaign_id) as desk:
-        worker = get_object_or_404(Worker, pk=known.pk, token=known.token)
+        worker = find_worker(known.token)
         worker.campaign = desk.campaign
         if worker.state != Worker.State.ACTIVE:
             raise PermissionDenied(CLOSED_DOORS[Worker.State(worker.state)])
         visit, status = Visit(desk, worker), worker.status
         yield visit
         worker.tally, worker.seen_at = visit.tally.to_json(), timezone.now()
-        worker.save(update_fields=VISIT_FIELDS)
+        queries.update(worker, *VISIT_FIELDS)
     if worker.status != status and worker.status == planning.EXHAUSTED:
         # They may have been the last one here, and then no later time point would see what has run dry.
         planning.plan(desk.campaign)
+    else:
+        planning.plan_if_due(desk.campaign)

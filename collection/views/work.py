@@ -18,6 +18,7 @@ from muster.errors import MusterError
 from muster.web.addresses import client_address
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
+DETAIL = "details."
 
 
 def token_view(view: TokenView) -> TokenView:
@@ -63,10 +64,7 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 def act(worker: Worker, sent: QueryDict) -> Turn:
     match sent.get("action"):
         case "answer":
-            details = {
-                field["name"]: sent.get(f"details.{field['name']}", "")
-                for field in worker.campaign.extra_fields
-            }
+            details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
             return answering.answer(
                 worker, number(sent, "task"), sent.get("name", ""), sent.get("value", ""), details
             )
@@ -152,7 +150,7 @@ def question(
         "few_values": len(values) <= 16,
         "typed": typed,
         "extras": [
-            {**field, "key": (key := f"details.{field['name']}"), "typed": typed.get(key, "")}
+            {**field, "key": (key := DETAIL + field["name"]), "typed": typed.get(key, "")}
             for field in campaign.extra_fields
         ],
     }

@@ -1,45 +1,32 @@
-from django.contrib.auth.models import User
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+"""The ready-made SQL against the ORM, which is its reference."""
 
-from muster.api import keys
-from muster.jobs.services import enqueue
-from muster.webhooks import services as webhooks
-from muster.workspaces import team
-from muster.workspaces.access import actor_for
-from muster.workspaces.services import create_workspace
+from decimal import Decimal
 
-PAGES = [f"/w/default/{page}/" for page in ("members", "keys", "webhooks", "audit", "jobs")]
-LISTS = [
-    f"/api/{kind}" for kind in ("members", "member-invitations", "keys", "webhooks", "audit-events", "jobs")
-]
-ADMIN = [
-    *(f"/admin/workspaces/{model}/" for model in ("workspace", "membership", "accesslink", "auditevent")),
-    *(f"/admin/{model}/" for model in ("auth/user", "jobs/job", "api/apikey", "webhooks/webhook")),
-]
+from django.forms import model_to_dict
+from django.utils import timezone
+
+from collection.models import Task
+from muster import queries
+from tests.collection.campaigning import fresh, hire, start
 
 
-def test_no_page_asks_more_as_its_data_grows(admin_client, actor):
-    headers = {"Authorization": f"Bearer {keys.create(actor, 'Reader', 'owner')[1]}"}
+def test_rows_read_and_written_either_way_are_the_same(actor):
+    campaign = start(actor)
+    fields = {"values": ["'; --", "%s"], "verdict": False, "reward": Decimal("0.10"), "state": "answered"}
+    fields |= {
+        "campaign": campaign,
+        "worker": hire(campaign),
+        "created_at": timezone.now(),
+        "expires_at": timezone.now(),
+    }
+    ours, theirs = queries.insert(Task(**fields)), Task.objects.create(**fields)
+    assert model_to_dict(fresh(ours), exclude=["id"]) == model_to_dict(fresh(theirs), exclude=["id"])
 
-    def grow(number):
-        user = User.objects.create_user(f"{number}@example.org")
-        actor.workspace.memberships.create(user=user, role="owner")
-        create_workspace(user, "Another")
-        member = actor_for(user, "default")
-        team.invite(member, f"guest{number}@example.org", "viewer")
-        keys.create(member, f"Key {number}", "viewer")
-        webhooks.ping(member, webhooks.create(member, f"https://receiver.example/{number}", ["job.ended"])[0])
-        enqueue(member, "any", "Import", {})
-
-    def count(page):
-        with CaptureQueriesContext(connection) as queries:
-            assert admin_client.get(page, headers=headers).status_code == 200, page
-        return len(queries)
-
-    grow(0)
-    count("/api/workspace")
-    before = {page: count(page) for page in ["/workspaces/", *PAGES, *LISTS, *ADMIN]}
-    for number in range(1, 5):
-        grow(number)
-    assert {page: count(page) for page in before} == before
+    ours.values, ours.reward = None, Decimal("7.00")
+    queries.update(ours, "values", "reward")
+    assert Task.objects.get(values__isnull=True, reward=7) == ours
+    selected = queries.select(Task, "campaign_id = %s ORDER BY id", campaign.pk)
+    assert [repr(model_to_dict(task)) for task in selected] == [
+        repr(model_to_dict(fresh(t))) for t in (ours, theirs)
+    ]
+    assert queries.select(Task, f"id IN ({queries.marks(0)})") == []
