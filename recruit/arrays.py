@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 # Raise this when the layout or the phrase keys change: older folders then count as damaged and are rebuilt.
-FORMAT = 1
+FORMAT = 3
 ALIGNMENT = 64
 
 
@@ -39,8 +39,8 @@ def offsets(sizes: ArrayLike) -> Array:
 
 def ranges(starts: Array, sizes: Array) -> Array:
     """The ranges from each start, of each size, joined."""
-    bounds = offsets(sizes)
-    joined: Array = np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    joined: Array = (starts + sizes - sizes.cumsum(dtype=np.int64)).repeat(sizes)
+    joined += np.arange(len(joined))
     return joined
 
 

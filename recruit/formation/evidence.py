@@ -13,8 +13,6 @@ from recruit.index.originality import grammar, novelty
 SHORTLIST = 100
 # A person's best posts are compared with each other. The rest count with diminishing returns.
 POSTS_COMPARED = 32
-# A post that does not name the topic needs this score to qualify its author.
-LEAST_SCORE = 0.3
 LARGEST_DIRECT = 1.5
 LEADERS = 20
 # Of the leaders' direct evidence, this part is granted to all, so that related posts alone can earn a seat.
@@ -23,7 +21,7 @@ YEAR = 365.25 * 86400
 
 
 class Evidence(NamedTuple):
-    """A shortlist, strongest first with ties in order of source and author id. It has the pinned people too."""
+    """A shortlist, with the pinned people: strongest first, and ties in order of source and author id."""
 
     people: Array
     strengths: Array
@@ -44,13 +42,13 @@ def recency(scope: Scope, posts: Array, tuning: Tuning) -> Array:
 
 
 def gather_evidence(
-    scope: Scope, posts: PostScores, direct: PostScores, named: Array, k: int, tuning: Tuning
+    scope: Scope, posts: PostScores, direct: PostScores, qualifying: Array, k: int, tuning: Tuning
 ) -> Evidence:
     """Shortlist people for a crowd of k. Scores are on a scale where the topic's best posts have about 1.
 
-    A person's strength blends two sums: over all of `posts`, and over `direct`, the scores by the query's own
-    words. The more often the pool's leaders use those words, the more the second counts. A post qualifies its
-    author if it scores well or is in `named`.
+    A person's strength blends two sums: over `posts`, and over `direct`, the scores by the query's own
+    words. The more often the pool's leaders use those words, the more the second counts. Every post adds
+    to the sums, but only `qualifying` ones make their author a candidate.
     """
     index = scope.index
     authors = index.authors[posts.posts]
@@ -60,27 +58,27 @@ def gather_evidence(
         np.stack([squares / (squares + tuning.halfway**2), closeness**2])
         * recency(scope, posts.posts, tuning)
     )
-    is_named = np.zeros(index.post_count, bool)
-    is_named[named] = True
-    qualifies = is_named[posts.posts] | (posts.scores >= LEAST_SCORE)
+    is_qualifying = np.zeros(index.post_count, bool)
+    is_qualifying[qualifying] = True
+    qualifies = is_qualifying[posts.posts]
 
     people, counts = total_by(authors[qualifies], None, len(index.person_ids))
     sums = np.stack([np.bincount(authors, row, len(index.person_ids))[people] for row in worth])
     usual = float(np.median(np.sort(sums[1])[-LEADERS:])) if len(people) else 0.0
     trust = usual / (usual + tuning.enough_direct)
 
-    def strength(sums: Array) -> Array:
+    def strength(sums: Array, posts_written: Array) -> Array:
         blend: Array = sums[0] ** (1 - trust) * (sums[1] + GRANT * usual) ** trust
-        return blend
+        return blend * np.maximum(posts_written, 1) ** tuning.activity
 
     eligible = scope.eligible(people, counts)
-    people, bounds = people[eligible], strength(sums[:, eligible])
+    people, bounds = people[eligible], strength(sums[:, eligible], index.activity[people[eligible]])
     size = SHORTLIST + 2 * k
     while True:
         # Discounting repeats only lowers a sum, so nobody outside the shortlist can pass the floor.
         floor = np.partition(bounds, -size)[-size] if size < len(bounds) else 0
         shortlist = np.union1d(people[bounds >= floor], scope.pinned)
-        places = np.flatnonzero(posts.are_by(index, shortlist))
+        places = np.flatnonzero(index.are_by(posts.posts, shortlist))
         places = places[posts.where(places).best_first(index)]
         rows = shortlist.searchsorted(authors[places])
         weights, totals = _discount_repeats(
@@ -89,7 +87,7 @@ def gather_evidence(
         original = np.bincount(rows, qualifies[places] & (weights > 0), len(shortlist))
         pinned = np.isin(shortlist, scope.pinned)
         kept = np.flatnonzero(scope.eligible(shortlist, original) | pinned)
-        strengths = strength(totals)
+        strengths = strength(totals, index.activity[shortlist])
         if floor == 0 or np.count_nonzero(strengths[kept] >= floor) >= k:
             break
         size *= 4

@@ -58,14 +58,14 @@ def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Cr
 
 def _members(scope: Scope, choice: Choice) -> list[Member]:
     index = scope.index
-    theirs = choice.posts.where(choice.posts.are_by(index, choice.people))
+    theirs = choice.posts.where(index.are_by(choice.posts.posts, choice.people))
     theirs = theirs.where(theirs.best_first(index))
     authors = index.authors[theirs.posts]
     rows = [np.flatnonzero(authors == person) for person in choice.people]
     read = np.concatenate([np.empty(0, np.int64), *(row[:POSTS_READ] for row in rows)])
     ids = index.take("post_ids", theirs.posts)
 
-    owners, keys, _ = index.contents(theirs.posts[read])
+    owners, keys = index.contents(theirs.posts[read])
     hits, _ = locate(np.sort(np.fromiter(choice.terms, np.uint64)), keys)
     matched: dict[int, list[str]] = {place: [] for place in read.tolist()}
     for place, key in zip(read[owners[hits]].tolist(), keys[hits].tolist(), strict=True):

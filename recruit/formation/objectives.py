@@ -53,15 +53,16 @@ class SimilarityTimesDiversity:
 
     def __init__(self, similarity: Array, shares: Array, weights: Array) -> None:
         self.utility = similarity * np.einsum("ij,j->i", shares, weights)
-        self.types = shares > 0
-        self.uncovered = np.ones(len(weights), bool)
+        # Each candidate's types, of which there can be 64, as the bits of one number.
+        self.types = np.einsum("ij,j->i", shares > 0, 1 << np.arange(len(weights), dtype=np.uint64))
+        self.covered = np.uint64(0)
 
     def __len__(self) -> int:
         return len(self.utility)
 
     def gains(self, candidates: Array | slice) -> Array:
-        gains: Array = self.utility[candidates] * (self.types[candidates] & self.uncovered).sum(axis=1)
+        gains: Array = self.utility[candidates] * np.bitwise_count(self.types[candidates] & ~self.covered)
         return gains
 
     def add(self, candidate: int) -> None:
-        self.uncovered &= ~self.types[candidate]
+        self.covered |= self.types[candidate]

@@ -1,59 +1,46 @@
 """PIN and its variants (Wu et al., MobiQuitous 2017), with the corrections in docs/recruiting-methods.md."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array
+from recruit.arrays import Array, locate, runs
 from recruit.formation.explain import Choice
-from recruit.formation.greedy import greedy, lazy_greedy
+from recruit.formation.greedy import greedy
 from recruit.formation.objectives import SimilarityTimesDiversity
 from recruit.formation.pin_query import PinQuery, represent
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores, exact, total_by_post
-from recruit.index import Index
 
 
-class Candidates(NamedTuple):
+class Values(NamedTuple):
+    """A value, or a row of them, for some of the pool's people. The others' are zero."""
+
     people: Array  # Sorted.
-    similarity: Array
+    values: Array
+
+    def of(self, people: Array) -> Array:
+        found, rows = locate(self.people, people)
+        values = np.zeros((len(people), *self.values.shape[1:]))
+        values[found] = self.values[rows]
+        return values
 
 
 def pin(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
     """Algorithm 1: every round looks at every person."""
-    query = represent(scope, phrases)
-    posts, candidates = _similar(scope, query)
-    everyone = np.arange(len(scope.index.person_ids))
-    similarity = np.zeros(len(everyone))
-    similarity[candidates.people] = candidates.similarity
-    shares = type_shares(scope, query, everyone)
-    objective = SimilarityTimesDiversity(similarity, shares, query.weights)
-    picks = greedy(objective, k, scope.pinned, partial(_first_by_name, scope.index, everyone))
-    return _choice(scope, query, posts, candidates, shares[candidates.people], everyone[picks], k)
+    return _form(scope, phrases, k, lambda holders: np.arange(len(scope.index.person_ids)))
 
 
 def pinopt(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
-    """Algorithm 2: only people with some similarity are candidates."""
-    query = represent(scope, phrases)
-    posts, candidates = _similar(scope, query)
-    people = candidates.people
-    shares = type_shares(scope, query, people)
-    objective = SimilarityTimesDiversity(candidates.similarity, shares, query.weights)
-    picks = lazy_greedy(
-        objective, k, people.searchsorted(scope.pinned), partial(_first_by_name, scope.index, people)
-    )
-    return _choice(scope, query, posts, candidates, shares, people[picks], k)
+    """Algorithm 2: the rounds look only at people with some similarity and some of the query's types."""
+    return _form(scope, phrases, k, lambda holders: holders)
 
 
 def pinsim(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
-    """Similarity alone."""
-    query = represent(scope, phrases)
-    posts, candidates = _similar(scope, query)
-    return _choice(
-        scope, query, posts, candidates, type_shares(scope, query, candidates.people), scope.pinned, k
-    )
+    """Similarity alone: nobody is seated for their types."""
+    return _form(scope, phrases, k, lambda holders: np.sort(scope.pinned))
 
 
 def kwm(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
@@ -62,77 +49,83 @@ def kwm(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
     keys = np.array(sorted({word for phrase in phrases for word in phrase.words}), np.uint64)
     words, matches, _ = scope.postings(keys)
     posts = total_by_post(index, matches, np.ones(len(matches)))
-    people = _eligible(scope, posts)
+    people = _total_by_person(scope, posts).people
     users = np.unique(index.authors[matches] * len(keys) + words) // max(len(keys), 1)
     shared = np.bincount(users, minlength=len(index.person_ids))[people].astype(float)
-    candidates = Candidates(people, shared)
     terms = dict(zip(keys.tolist(), index.spell(keys), strict=True))
     query = PinQuery([phrase.describe(None) for phrase in phrases], [], terms, {}, [], np.zeros(0), [])
-    return _choice(scope, query, posts, candidates, np.zeros((len(candidates.people), 0)), scope.pinned, k)
+    return _choice(
+        scope, query, posts, Values(people, shared), _type_shares(scope, query, people), scope.pinned, k
+    )
 
 
-def type_shares(scope: Scope, query: PinQuery, people: Array) -> Array:
-    """p(z, t) of equation 2: the share of each person's linked phrases that fall under each type."""
+def _similarity(scope: Scope, query: PinQuery) -> tuple[PostScores, Values]:
+    """Equation 4, summed phrase by phrase: each use of a phrase adds what it is worth to the query."""
+    phrases, matches, counts = scope.postings(np.fromiter(query.worth, np.uint64))
+    worth = exact(np.fromiter(query.worth.values(), float))
+    posts = total_by_post(scope.index, matches, worth[phrases] * counts)
+    return posts, _total_by_person(scope, posts)
+
+
+def _total_by_person(scope: Scope, posts: PostScores) -> Values:
+    """For those who may be chosen, and those who are pinned."""
+    authors = scope.index.authors[posts.posts]
+    people, _, matching = runs(np.sort(authors.astype(np.int32)))
+    people = people[scope.eligible(people, matching)]
+    people = np.union1d(people, scope.pinned) if len(scope.pinned) else people
+    return Values(people, np.bincount(authors, posts.scores, len(scope.index.person_ids))[people])
+
+
+def _type_shares(scope: Scope, query: PinQuery, people: Array) -> Values:
+    """p(z, t) of equation 2: the share of a person's linked phrases that fall under each type."""
     index, types = scope.index, len(query.types)
     type_of = np.repeat(np.arange(types), [len(keys) for keys in query.type_phrases])
     phrases, posts, counts = scope.postings(np.concatenate([np.empty(0, np.uint64), *query.type_phrases]))
-    row_of = np.full(len(index.person_ids), -1, np.int32)
-    row_of[people] = np.arange(len(people))
-    rows = row_of[index.authors[posts]]
-    kept = np.flatnonzero(rows >= 0)
-    uses = np.bincount(
-        rows[kept] * np.int64(types) + type_of[phrases[kept]], counts[kept], len(people) * types
+    kept = np.flatnonzero(index.are_by(posts, people))
+    holders, rows = np.unique(np.append(index.authors[posts[kept]], scope.pinned), return_inverse=True)
+    uses = np.bincount(rows[: len(kept)] * types + type_of[phrases[kept]], counts[kept], len(holders) * types)
+    return Values(
+        holders, uses.reshape(len(holders), types) / np.maximum(index.link_totals[holders], 1)[:, None]
     )
-    shares: Array = uses.reshape(len(people), types) / np.maximum(index.link_totals[people], 1)[:, None]
-    return shares
 
 
-def _similar(scope: Scope, query: PinQuery) -> tuple[PostScores, Candidates]:
-    """Equation 4, summed phrase by phrase: each use of a phrase adds what it is worth to the query."""
-    index = scope.index
-    phrases, matches, counts = scope.postings(np.fromiter(query.worth, np.uint64))
-    posts = total_by_post(index, matches, exact(np.fromiter(query.worth.values(), float))[phrases] * counts)
-    people = _eligible(scope, posts)
-    totals = np.bincount(index.authors[posts.posts], posts.scores, len(index.person_ids))
-    return posts, Candidates(people, totals[people])
+def _form(scope: Scope, phrases: list[QueryPhrase], k: int, candidates: Callable[[Array], Array]) -> Choice:
+    query = represent(scope, phrases)
+    posts, similarity = _similarity(scope, query)
+    shares = _type_shares(scope, query, similarity.people)
+    people = candidates(shares.people)
 
+    def first_by_name(tied: Array) -> int:
+        return int(min(zip(scope.index.names(people[tied]), tied, strict=True))[1])
 
-def _eligible(scope: Scope, posts: PostScores) -> Array:
-    people, matching = np.unique(scope.index.authors[posts.posts], return_counts=True)
-    eligible: Array = people[scope.eligible(people, matching)]
-    return np.union1d(eligible, scope.pinned) if len(scope.pinned) else eligible
+    objective = SimilarityTimesDiversity(similarity.of(people), shares.of(people), query.weights)
+    picks = greedy(objective, k, people.searchsorted(scope.pinned), first_by_name)
+    return _choice(scope, query, posts, similarity, shares, people[picks], k)
 
 
 def _choice(
     scope: Scope,
     query: PinQuery,
     posts: PostScores,
-    candidates: Candidates,
-    shares: Array,
+    similarity: Values,
+    shares: Values,
     seated: Array,
     k: int,
 ) -> Choice:
     """Seats that are left go to the most similar people, as they do once every type is covered."""
-    people, similarity = candidates
-    rows = people.searchsorted(seated)
-    others = np.delete(np.arange(len(people)), rows)
-    if seats := min(k - len(rows), len(others)):
-        others = others[similarity[others] >= np.partition(similarity[others], -seats)[-seats]]
-        ranked = sorted(zip(-similarity[others], scope.index.names(people[others]), others, strict=True))
-        rows = np.append(rows, [row for *_, row in ranked[:seats]])
-    strongest = shares.max(axis=0, initial=0)
+    people, scores = (np.delete(column, similarity.people.searchsorted(seated)) for column in similarity)
+    if seats := min(k - len(seated), len(people)):
+        best = scores >= np.partition(scores, -seats)[-seats]
+        ranked = sorted(zip(-scores[best], scope.index.names(people[best]), people[best], strict=True))
+        seated = np.append(seated, [person for *_, person in ranked[:seats]])
     return Choice(
-        people=people[rows],
-        scores=similarity[rows],
+        people=seated,
+        scores=similarity.of(seated),
         phrases=query.phrases,
         expansions=query.expansions,
         terms=query.terms,
         posts=posts,
         subtopics=query.types,
         weights=query.weights,
-        strengths=shares[rows] / np.where(strongest > 0, strongest, 1),
+        strengths=shares.of(seated) / shares.values.max(axis=0, initial=1e-300),
     )
-
-
-def _first_by_name(index: Index, people: Array, tied: Array) -> int:
-    return int(min(zip(index.names(people[tied]), tied, strict=True))[1])

@@ -47,6 +47,14 @@ class Sample:
         best = best[lifts[best] > LEAST_LIFT]
         return Associates(self.keys[columns[best]], frequencies[best], np.log(lifts[best]), values[best])
 
+    def support(self, confirmed: Associates, keys: Array) -> float:
+        """The sum, over the posts, of the best lift among those of these sorted phrases that each has."""
+        found, _ = locate(keys, confirmed.keys)
+        lifts, best = np.zeros(len(self.keys)), np.zeros(len(self.posts.posts))
+        lifts[locate(self.keys, confirmed.keys[found])[1]] = confirmed.lifts[found]
+        np.maximum.at(best, self.rows, lifts[self.columns])
+        return float(best.sum())
+
     def shared_phrases(self) -> Array:
         """The phrases that several people in the sample use."""
         _, people = np.unique(self.index.authors[self.posts.posts], return_inverse=True)
@@ -58,13 +66,13 @@ class Sample:
 
 def draw_sample(index: Index, posts: PostScores, size: int) -> Sample:
     best = best_posts(index, posts, size)
-    rows, keys, _ = index.contents(best.posts)
+    rows, keys = index.contents(best.posts)
     distinct, columns = np.unique(keys, return_inverse=True)
     return Sample(index, best, distinct, rows, columns)
 
 
 def best_posts(index: Index, posts: PostScores, size: int) -> PostScores:
-    """The best posts, without near-duplicates and with few from each person, so that no flood can sway them."""
+    """The best posts, without near-duplicates and with few from each person, so no flood can sway them."""
     window, wanted = 3 * size, size + size // 4
     while True:
         best = posts.where(posts.scores >= posts.nth_best(window))

@@ -36,12 +36,6 @@ class PostScores(NamedTuple):
     def nth_best(self, rank: int) -> float:
         return float(np.partition(self.scores, -rank)[-rank]) if rank < len(self.scores) else 0.0
 
-    def are_by(self, index: Index, people: Array) -> Array:
-        wanted = np.zeros(len(index.person_ids), bool)
-        wanted[people] = True
-        theirs: Array = wanted[index.authors[self.posts]]
-        return theirs
-
     def best_first(self, index: Index) -> Array:
         """An order that depends on the posts alone, and not on how they were imported."""
         authors = index.person_hashes[index.authors[self.posts]]

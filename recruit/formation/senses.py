@@ -21,7 +21,7 @@ MOST_CONCEPTS = 1500
 LIKELY = 0.3
 # How much likelier a sense is for each other word of the query that points to it.
 QUERY_HINT = 3
-# What is left of a post's score if it gives no sign of the sense that the requester chose, or signs of another.
+# What is left of a post's score with no sign of the sense that the requester chose, or signs of another.
 UNCLEAR, OTHER_SENSE = 0.25, 0.02
 
 
@@ -60,7 +60,7 @@ def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[in
     hints = np.fromiter(other_words, np.uint64)
 
     def likelihood(meaning: Meaning, keys: Array) -> float:
-        support = math.fsum(confirmed.values[locate(keys, confirmed.keys)[0]])
+        support = sample.support(confirmed, keys)
         return float((1 + support) * math.sqrt(meaning.prior) * QUERY_HINT ** len(locate(keys, hints)[0]))
 
     return phrase.meanings[int(np.argmax(list(map(likelihood, phrase.meanings, clues))))]

@@ -1,4 +1,4 @@
-"""A topic's subtopics: the query's own phrases, and types induced from which phrases occur together."""
+"""A topic's subtopics: the query's own phrases, and its induced types."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,6 @@ from recruit.formation.topic import Topic
 from recruit.index import Index
 from recruit.index.summaries import mined_key
 
-PHRASES_CLUSTERED = 100
-PHRASES_PER_TYPE = 3
 PHRASES_SHOWN = 6
 # A query phrase's subtopic takes the posts that have little from any narrower one.
 OWN_WEIGHT = 2.0
@@ -26,7 +24,7 @@ class Subtopics:
 
     def shares(self, index: Index, posts: Array) -> Array:
         """How each post divides among the subtopics: a row per post, which adds up to 1."""
-        rows, keys, _ = index.contents(posts)
+        rows, keys = index.contents(posts)
         hits, phrases = locate(self.keys, keys)
         cells = rows[hits] * len(self.labels) + self.columns[phrases]
         scores = np.bincount(cells, self.weights[phrases], len(posts) * len(self.labels))
@@ -37,14 +35,13 @@ class Subtopics:
         return shares
 
 
-def induce_subtopics(index: Index, topic: Topic, most: int) -> Subtopics:
+def list_subtopics(index: Index, topic: Topic) -> Subtopics:
     labels, phrases = [], dict[int, tuple[int, float]]()
     for phrase, keys in zip(topic.phrases, topic.own_keys, strict=True):
         phrases |= dict.fromkeys(keys, (len(labels), OWN_WEIGHT / len(keys)))
         labels.append(Label(mined_key(keys[0]), phrase["text"], [phrase["text"]]))
 
-    keys, _, lifts, _ = (column[:PHRASES_CLUSTERED] for column in topic.associates)
-    types = _cluster(topic, keys, min(most, len(keys) // PHRASES_PER_TYPE))
+    keys, lifts, types = topic.associates.keys, topic.associates.lifts, topic.types
     shown = [members[:PHRASES_SHOWN] for members in types]
     names = iter(index.spell(keys[np.concatenate([np.empty(0, int), *shown])]))
     for members in types:
@@ -57,32 +54,6 @@ def induce_subtopics(index: Index, topic: Topic, most: int) -> Subtopics:
     return Subtopics(
         labels, np.array(ordered, np.uint64), columns, np.array([phrases[key][1] for key in ordered])
     )
-
-
-def _cluster(topic: Topic, keys: Array, count: int) -> list[Array]:
-    """Groups of phrases that keep the same company in the sample, each with its most telling phrase first."""
-    if count < 2:
-        return []
-    from sklearn.cluster import AgglomerativeClustering
-
-    sample = topic.sample
-    place = np.full(len(sample.keys), -1)
-    place[locate(sample.keys, keys)[1]] = np.arange(len(keys))
-    kept = place[sample.columns] >= 0
-    uses = np.zeros((len(keys), len(sample.posts.posts)))
-    uses[place[sample.columns[kept]], sample.rows[kept]] = 1
-    # A long post that has every phrase says little about which belong together.
-    uses = _unit_rows(uses / np.sqrt(uses.sum(axis=0) + 1))
-    company = np.einsum("ip,jp->ij", uses, uses)
-    np.fill_diagonal(company, 0)
-    np.fill_diagonal(company, company.max(axis=1) + 1e-6)
-    groups = AgglomerativeClustering(count).fit_predict(_unit_rows(company))
-    return [np.flatnonzero(groups == group) for group in dict.fromkeys(groups)]
-
-
-def _unit_rows(matrix: Array) -> Array:
-    unit: Array = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
-    return unit
 
 
 def _name(texts: list[str]) -> str:

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from recruit.arrays import Array, locate
+from recruit.formation.induction import induce_types
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
 from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, mix, score_posts
+from recruit.formation.scoring import PostScores, mix, score_posts, total_by
 from recruit.formation.senses import choose_sense, family, in_sense
 from recruit.formation.tuning import Tuning
 from recruit.index.summaries import rarity
 
 GRAPH_PHRASES = 60
+PHRASES_TYPED = 100
+# A post that does not name the topic is evidence in itself if its expansions bring it to this score.
+LEAST_SCORE = 0.3
 # Each kind of expansion may read this many postings. Those left out are the commonest, which say least.
 POSTINGS_BUDGET = 200_000
 # A phrase in fewer posts than this cannot confirm anything, so the graph's word is taken for it.
@@ -29,18 +33,18 @@ class Topic:
     expansions: list[Expansion]
     terms: dict[int, str]  # Every phrase that was looked for, by key.
     own_keys: list[list[int]]  # For each of `phrases`: its key, and those of its words.
-    named: Array  # The posts that hold one of the query's phrases whole.
+    qualifying: Array  # The posts that are evidence in themselves.
     direct: PostScores  # By the query's own words. Here and below, the best posts score about 1.
     posts: PostScores  # With the expansions too.
-    sample: Sample
     associates: Associates  # Everything that goes with the topic, apart from the query's own words.
+    types: list[Array]  # Groups of the associates.
 
 
 def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topic:
     index = scope.index
     own = np.array(sorted({key for phrase in phrases for key in phrase.keys}), np.uint64)
     described, parts, samples, from_graph = [], [], [], dict[int, float]()
-    named = [np.empty(0, np.int64)]
+    named: list[Array] = []
     for phrase in phrases:
         keys = np.array(phrase.keys, np.uint64)
         frequencies = index.frequencies(keys)
@@ -50,38 +54,59 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
         others = {word for other in phrases if other is not phrase for word in other.words}
         meaning = choose_sense(phrase, samples[-1], others)
         described.append(phrase.describe(meaning))
-        whole = [phrase.key, phrase.tag]
+        named += [
+            scope.postings(np.array([phrase.key, phrase.tag], np.uint64)).posts,
+            _with_all(scope, phrase.words),
+        ]
         if meaning and tuning.graph_weight:
             terms = _from_graph(samples[-1], meaning, own, phrase.posts < TOO_RARE)
-            from_graph |= {
-                key: weight / weights[frequencies > 0].max(initial=1) for key, weight in terms.items()
-            }
-            whole += terms if phrase.posts < TOO_RARE else []
-        named.append(scope.postings(np.array(whole, np.uint64)).posts)
+            scale = weights[frequencies > 0].max(initial=1)
+            from_graph |= {key: weight / scale for key, weight in terms.items()}
 
     direct = mix(index, [(part, 1) for part in parts])
     direct = direct.times(1 / _yardstick(scope, direct))
-    seeds = mix(index, [(direct, 1), (_credible(scope, from_graph), tuning.graph_weight)])
+    related = _credible(scope, from_graph)
+    seeds = mix(index, [(direct, 1), (related, tuning.graph_weight)])
     sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
     associates = sample.associates(np.setdiff1d(sample.shared_phrases(), own, assume_unique=True))
-    chosen = _affordable(associates.frequencies[: tuning.mined_phrases])
-    mined = dict(zip(associates.keys[chosen].tolist(), associates.lifts[chosen].tolist(), strict=True))
+    types = induce_types(sample, associates.keys[:PHRASES_TYPED], tuning.subtopics)
+    mined = _mined(associates, types, tuning)
+    similar = _credible(scope, mined)
 
-    shares = [(seeds, 1 - tuning.mined_share), (_credible(scope, mined), tuning.mined_share)]
+    shares = [(seeds, 1 - tuning.mined_share), (similar, tuning.mined_share)]
     posts = mix(index, [(part, share / (part.at(sample.posts.posts).sum() or 1)) for part, share in shares])
     posts = posts.times(1 / _yardstick(scope, posts))
+    expanded = np.zeros(index.post_count, bool)
+    expanded[related.posts] = expanded[similar.posts] = True
+    qualifying = np.concatenate([*named, posts.posts[expanded[posts.posts] & (posts.scores >= LEAST_SCORE)]])
     keys = np.array([*own.tolist(), *from_graph, *mined], np.uint64)
     spelled = {key: text for key, text in zip(keys.tolist(), index.spell(keys), strict=True) if text}
     expansions = _expansions(spelled, from_graph, mined)
     own_keys = [phrase.keys for phrase in phrases]
-    return Topic(
-        described, expansions, spelled, own_keys, np.concatenate(named), direct, posts, sample, associates
-    )
+    return Topic(described, expansions, spelled, own_keys, qualifying, direct, posts, associates, types)
 
 
 def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:
     posts = score_posts(scope, terms)
     return posts.times(scope.index.prose[posts.posts])
+
+
+def _with_all(scope: Scope, words: list[int]) -> Array:
+    """The posts that have all of several words, wherever they stand."""
+    keys = np.unique(np.array(words if len(words) > 1 else [], np.uint64))
+    posts, found = total_by(scope.postings(keys).posts, None, scope.index.post_count)
+    complete: Array = posts[found == len(keys)]
+    return complete
+
+
+def _mined(associates: Associates, types: list[Array], tuning: Tuning) -> dict[int, float]:
+    """Weights for the most telling phrases. Each type has its turn, or the largest would take every place."""
+    values = np.zeros(sum(map(len, types)))
+    for members in types:
+        values[members] = associates.values[members] / np.arange(1, len(members) + 1) ** tuning.turns
+    best = np.argsort(-values, kind="stable")[: tuning.mined_phrases]
+    best = best[_affordable(associates.frequencies[best])]
+    return dict(zip(associates.keys[best].tolist(), associates.lifts[best].tolist(), strict=True))
 
 
 def _from_graph(sample: Sample, meaning: Meaning, own: Array, on_trust: bool) -> dict[int, float]:

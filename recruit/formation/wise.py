@@ -12,7 +12,7 @@ from recruit.formation.objectives import ConcaveCoverage
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import places_in_groups
-from recruit.formation.subtopics import Subtopics, induce_subtopics
+from recruit.formation.subtopics import Subtopics, list_subtopics
 from recruit.formation.topic import Topic, understand
 from recruit.formation.tuning import Tuning
 
@@ -26,17 +26,19 @@ def wise(scope: Scope, phrases: list[QueryPhrase], k: int, tuning: Tuning = DEFA
 
 
 def choose(scope: Scope, topic: Topic, k: int, tuning: Tuning = DEFAULTS) -> Choice:
-    subtopics = induce_subtopics(scope.index, topic, tuning.subtopics)
+    subtopics = list_subtopics(scope.index, topic)
     wanted = np.array([label.key not in scope.options.dropped for label in subtopics.labels], bool)
     if not wanted.all():
         topic = _without(scope, topic, subtopics, ~wanted)
-    evidence = gather_evidence(scope, topic.posts, topic.direct, topic.named, k, tuning)
+    evidence = gather_evidence(scope, topic.posts, topic.direct, topic.qualifying, k, tuning)
     merit = evidence.strengths / (evidence.strengths.max(initial=0) or 1)
     shares = _shares(scope, evidence, subtopics)
     wanted &= shares.any(axis=0)
-    # Squaring undoes the objective's root, so that on a fresh subtopic twice the strength gains twice as much.
+    # Squaring undoes the objective's root, so on a fresh subtopic twice the strength gains twice as much.
     table = shares[:, wanted] * merit[:, None] ** 2
-    weights = table.sum(axis=0) / (table.sum() or 1)
+    # With these weights, the best crowd has evidence on each subtopic in proportion to what the pool offers.
+    weights = np.sqrt(table.sum(axis=0))
+    weights /= weights.sum() or 1
     objective = ConcaveCoverage(
         table, tuning.diversity * weights, (1 - tuning.diversity) * merit / np.sqrt(k)
     )

@@ -20,8 +20,8 @@ class Concept:
     name: str  # Counts as an alias, with a prior of 1 unless `aliases` gives it another.
     aliases: Mapping[str, float] = field(default_factory=dict)  # How likely each is to mean this, 0 to 1.
     gloss: str = ""
-    broader: Sequence[str] = ()  # Keys of its types and broader concepts.
-    related: Sequence[str] = ()  # Keys of its topic domains and related concepts.
+    broader: Sequence[str] = field(default_factory=list)  # Keys of its types and broader concepts.
+    related: Sequence[str] = field(default_factory=list)  # Keys of its topic domains and related concepts.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +101,8 @@ class Graph:
             name=self.names.text(number),
             aliases={self.alias_texts.text(alias): float(self.alias_priors[alias]) for alias in aliases},
             gloss=self.glosses.text(number),
-            broader=[self.keys.text(other) for other in self.broader.row(number)],
-            related=[self.keys.text(other) for other in self.related.row(number)],
+            broader=list(map(self.keys.text, self.broader.row(number))),
+            related=list(map(self.keys.text, self.related.row(number))),
         )
 
     def aliases_of(self, phrases: Array) -> tuple[Array, Array]:

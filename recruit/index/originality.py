@@ -2,29 +2,54 @@
 
 import numpy as np
 
-from recruit.arrays import Array
+from recruit.arrays import Array, Ragged
+from recruit.linking.words import KEY_MULTIPLIER, Kind
 
-# Between these shares of words in common, a post goes from new to a copy.
-DISTINCT, COPIED = 0.35, 0.65
+BINS = 16
+# Between these Jaccard similarities, a post goes from new to a copy.
+SHARED_WORDS = (0.35, 0.65)
+SHARED_PAIRS = (0.25, 0.5)
 # Prose has at least this part of the pool's usual share of stop words, even in a headline.
 FEWEST_STOP_WORDS = 0.25
 # Heaps' law: n words of prose hold at least n to this power different ones.
 VARIETY = 0.75
 
 
+def sketch(stream: Ragged, word_keys: Array, kinds: Array) -> Array:
+    """Two one-permutation MinHashes of each text (Li et al., 2012), with 0 for an empty bin.
+
+    That of its content words catches shuffled copies, and that of its pairs of words catches padded ones.
+    """
+    hashes = (word_keys.astype(np.uint32) | 1)[stream.values]
+    kind_at, cells = kinds[stream.values], stream.owners() * np.int32(2 * BINS)
+    is_word = (kind_at == Kind.STOP) | (kind_at == Kind.CONTENT)
+    pairs = (hashes[:-1] * np.uint32(KEY_MULTIPLIER >> 32) + hashes[1:]) * (is_word[:-1] & is_word[1:])
+    sketches = np.zeros(len(stream) * 2 * BINS, np.uint16)
+    for first_bin, values in (0, hashes * (kind_at == Kind.CONTENT)), (BINS, pairs):
+        bins = (values >> 8).astype(np.uint8) % BINS + first_bin
+        np.maximum.at(sketches, cells[: len(values)] + bins, (values >> 16).astype(np.uint16))
+    return sketches.reshape(len(stream), 2 * BINS)
+
+
 def novelty(sketches: Array) -> Array:
     """From 1 to 0, how new each post is after those before it. The last two axes are posts and bins."""
-    count = sketches.shape[-2]
-    agreed = np.zeros((*sketches.shape[:-1], count), np.uint8)
-    either = np.zeros_like(agreed)
-    for values in np.ascontiguousarray(np.moveaxis(sketches, -1, 0)):
-        filled = values > 0
-        agreed += (values[..., :, None] == values[..., None, :]) & filled[..., None]
-        either += filled[..., :, None] | filled[..., None, :]
-    agreed *= np.tri(count, k=-1, dtype=np.uint8)
-    similarity = (agreed.astype(np.float32) / np.maximum(either, 1)).max(axis=-1, initial=0)
-    new: Array = np.clip((COPIED - similarity.astype(float)) / (COPIED - DISTINCT), 0, 1)
+    new: Array = np.ones(sketches.shape[:-1])
+    for part, (distinct, copied) in zip(np.split(sketches, 2, -1), (SHARED_WORDS, SHARED_PAIRS), strict=True):
+        new = np.clip((copied - _nearest_earlier(part)) / (copied - distinct), 0, new)
     return new
+
+
+def _nearest_earlier(sketches: Array) -> Array:
+    """Each post's greatest estimated Jaccard similarity to one before it."""
+    count = sketches.shape[-2]
+    equal = np.zeros((*sketches.shape[:-1], count), np.uint8)
+    for values in np.ascontiguousarray(np.moveaxis(sketches, -1, 0)):
+        equal += values[..., :, None] == values[..., None, :]
+    empty = np.ascontiguousarray(np.packbits(sketches == 0, axis=-1)).view(np.uint16)
+    both_empty = np.bitwise_count(empty & empty.swapaxes(-1, -2))
+    agreed = (equal - both_empty) * np.tri(count, k=-1, dtype=np.uint8)
+    similarity: Array = (agreed.astype(np.float32) / np.maximum(BINS - both_empty, 1)).max(axis=-1, initial=0)
+    return similarity.astype(float)
 
 
 def grammar(content_words: Array, stop_words: Array, usual_ratio: float) -> Array:

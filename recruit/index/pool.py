@@ -1,15 +1,15 @@
 """A pool's segments seen as one index. Whatever depends on the whole pool is worked out here, in memory."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from recruit import arrays
-from recruit.arrays import Array, DamagedError, Ragged, locate, offsets
+from recruit.arrays import Array, DamagedError, locate, offsets, ranges
 from recruit.index.originality import grammar, variety
 from recruit.index.segment import Post, Segment, build_segment
 from recruit.linking import Linker
@@ -65,6 +65,11 @@ class Index:
         return self.column("person_hashes")[self._name_of]
 
     @cached_property
+    def activity(self) -> Array:
+        """How many posts each person has."""
+        return np.bincount(self.authors)
+
+    @cached_property
     def latest(self) -> float:
         """The time of the newest posts, leaving out the last hundredth, where any wrong dates will be."""
         dated = self.times[~np.isnan(self.times)]
@@ -98,6 +103,13 @@ class Index:
         """The numbers of those of these people who have posts here, in the order given."""
         return locate(self.person_ids, np.fromiter(ids, np.int64))[1]
 
+    def are_by(self, posts: Array, people: Array) -> Array:
+        """Which of these posts are by one of these people."""
+        wanted = np.zeros(len(self.person_ids), bool)
+        wanted[people] = True
+        theirs: Array = wanted[self.authors[posts]]
+        return theirs
+
     def names(self, people: Array) -> list[tuple[str, str]]:
         """Each person's source and author id."""
         rows = self._name_of[people]
@@ -107,47 +119,64 @@ class Index:
 
     def frequencies(self, keys: Array) -> Array:
         """How many posts have each phrase."""
-        totals = np.zeros(len(keys), np.int64)
-        for segment in self.segments:
-            found, rows = locate(segment.keys, keys)
-            totals[found] += segment.postings.bounds[rows + 1] - segment.postings.bounds[rows]
+        totals: Array = self._find(keys, lambda segment: segment.postings.bounds)[1].sum(axis=0)
         return totals
 
     def postings(self, keys: Array) -> Postings:
-        parts = []
-        for start, segment in zip(self._post_bounds, self.segments, strict=False):
-            found, rows = locate(segment.keys, keys)
-            places, sizes = segment.postings.places(rows)
-            parts.append(
-                (np.repeat(found, sizes), segment.postings.values[places] + start, segment.counts[places])
-            )
-        return Postings(*map(np.concatenate, zip(*parts, strict=True)))
+        starts, sizes = self._find(keys, lambda segment: segment.postings.bounds)
+        places, cuts = ranges(starts.ravel(), sizes.ravel()), offsets(sizes.sum(axis=1)).tolist()
+        posts, counts = np.empty(len(places), np.int64), np.empty(len(places), np.uint8)
+        for segment, first, (start, end) in zip(
+            self.segments, self._post_bounds, pairwise(cuts), strict=False
+        ):
+            np.add(segment.postings.values.take(places[start:end]), first, out=posts[start:end])
+            counts[start:end] = segment.counts.take(places[start:end])
+        phrases = np.tile(np.arange(len(keys), dtype=np.int32), len(self.segments))
+        return Postings(phrases.repeat(sizes.ravel()), posts, counts)
 
-    def contents(self, posts: Array) -> tuple[Array, Array, Array]:
-        """Every phrase of these posts: the post's place among them, and the phrase's key and width."""
-        parts = [(np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint8))]
+    def contents(self, posts: Array) -> tuple[Array, Array]:
+        """Every phrase of these posts: the post's place among them, and the phrase's key."""
+        parts = [(np.empty(0, np.int64), np.empty(0, np.uint64))]
         for segment, places, local in self._by_segment(posts):
             cells, sizes = segment.contents.places(local)
-            phrases = segment.contents.values[cells]
-            parts.append((np.repeat(places, sizes), segment.keys[phrases], segment.widths[phrases]))
-        owners, keys, widths = map(np.concatenate, zip(*parts, strict=True))
-        return owners, keys, widths
+            parts.append((places.repeat(sizes), segment.keys[segment.contents.values[cells]]))
+        owners, keys = map(np.concatenate, zip(*parts, strict=True))
+        return owners, keys
 
     def spell(self, keys: Array) -> list[str]:
         """How each phrase is most often written in the pool, or "" if it never is."""
-        tallies = [Counter[str]() for _ in keys]
-        for segment in self.segments:
-            found, rows = locate(segment.keys, keys)
-            spellings, sizes = Ragged(segment.spelling_bounds, segment.spelling_counts).places(rows)
-            counts = segment.spelling_counts[spellings].tolist()
-            for phrase, spelling, count in zip(np.repeat(found, sizes), spellings, counts, strict=True):
-                tallies[phrase][" ".join(map(segment.words.text, segment.spellings.row(spelling)))] += count
-        return [max(tally, key=lambda text: (tally[text], text), default="") for tally in tallies]
+        starts, sizes = self._find(keys, lambda segment: segment.spelling_bounds)
+        rows, cuts = ranges(starts.ravel(), sizes.ravel()), offsets(sizes.sum(axis=1))
+        parts = list(zip(self.segments, np.split(rows, cuts[1:-1]), strict=True))
+        counts = np.concatenate([segment.spelling_counts[part] for segment, part in parts])
+        hashes = np.concatenate([segment.spelling_hashes[part] for segment, part in parts])
+        phrases = np.tile(np.arange(len(keys)), len(self.segments)).repeat(sizes.ravel())
+        _, examples, which = np.unique(phrases << 32 | hashes, return_index=True, return_inverse=True)
+        examples = examples[np.argsort(-np.bincount(which, counts), kind="stable")]
+        texts = [""] * len(keys)
+        for best in examples[np.unique(phrases[examples], return_index=True)[1]]:
+            segment = self.segments[cuts.searchsorted(best, "right") - 1]
+            texts[phrases[best]] = " ".join(map(segment.words.text, segment.spellings.row(rows[best])))
+        return texts
+
+    def _find(self, keys: Array, bounds_of: Callable[[Segment], Array]) -> tuple[Array, Array]:
+        """By segment and key: where the key's run starts, and its size, or 0 if the segment lacks it."""
+        found = np.zeros((len(self.segments), len(keys)), bool)
+        bounds = np.zeros((2, *found.shape), np.int64)
+        for number, segment in enumerate(self.segments):
+            if len(segment.keys):
+                rows = segment.keys[:-1].searchsorted(keys)
+                found[number] = segment.keys[rows] == keys
+                bounds[0, number], bounds[1, number] = bounds_of(segment)[rows], bounds_of(segment)[1:][rows]
+        return bounds[0], (bounds[1] - bounds[0]) * found
 
     def _by_segment(self, posts: Array) -> Iterator[tuple[Segment, Array, Array]]:
         """Each segment with some of the posts, their places among the posts, and their numbers in it."""
         order = np.argsort(posts, kind="stable")
-        cuts = posts[order].searchsorted(self._post_bounds)
-        for number in np.flatnonzero(np.diff(cuts)):
-            places = order[cuts[number] : cuts[number + 1]]
-            yield self.segments[number], places, posts[places] - self._post_bounds[number]
+        ordered = posts[order]
+        cuts = ordered.searchsorted(self._post_bounds).tolist()
+        for segment, first, (start, end) in zip(
+            self.segments, self._post_bounds, pairwise(cuts), strict=False
+        ):
+            if end > start:
+                yield segment, order[start:end], ordered[start:end] - first

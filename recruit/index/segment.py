@@ -1,5 +1,6 @@
 """A segment: facts about one batch of posts, which no other batch can change."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,10 +11,10 @@ import numpy as np
 
 from recruit import arrays
 from recruit.arrays import Array, Ragged, offsets, runs
-from recruit.linking import Linker, Links
+from recruit.index.originality import sketch
+from recruit.linking import Linker
 from recruit.linking.words import stable_hash
 
-SKETCH_SIZE = 16
 MOST_REPEATS = 255
 
 
@@ -42,17 +43,17 @@ class Segment:
     distinct_words: Array
     link_totals: Array  # Uses of phrases that a graph knows.
     fingerprints: Array  # Equal for posts with the same phrases.
-    sketches: Array  # A one-permutation MinHash of the post's words, with 0 for an empty bin.
+    sketches: Array  # For telling near-duplicates.
     contents: Ragged  # The post's phrases.
     # By phrase:
     keys: Array  # Sorted.
-    widths: Array  # In words.
     postings: Ragged  # The phrase's posts.
     counts: Array  # How often it occurs in each of them.
     spelling_bounds: Array
     # By spelling:
     spellings: Ragged
     spelling_counts: Array
+    spelling_hashes: Array
     words: Ragged
 
 
@@ -71,7 +72,7 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
     keys, first, sizes = runs(links.keys[used])
     phrase_of = np.zeros(len(links.keys), np.int32)
     phrase_of[used] = np.repeat(np.arange(len(keys)), sizes)
-    widths = np.diff(links.spellings.bounds)[used[first]].astype(np.uint8)
+    widths = np.diff(links.spellings.bounds)[used[first]]
 
     cells = (links.text_of, phrase_of[links.spelling_of])
     by_phrase = coo_array((np.ones(len(links.text_of), np.int32), cells), (len(posts), len(keys))).tocsc()
@@ -81,6 +82,7 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
     person_ids, examples, people = np.unique(
         np.array([post.person_id for post in posts], np.int64), return_index=True, return_inverse=True
     )
+    spellings = links.spellings.take(used)
     names = [f"{posts[example].source}\0{posts[example].author}" for example in examples.tolist()]
     return Segment(
         language=linker.language.code,
@@ -97,14 +99,14 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
             contents, by_post.data * links.in_graph[used[first]][contents.values], np.int32
         ),
         fingerprints=_row_sums(contents, keys[contents.values], np.uint64),
-        sketches=_sketches(links, len(posts)),
+        sketches=sketch(links.stream, links.keys[: len(links.words)], links.kinds),
         contents=contents,
         keys=keys,
-        widths=widths,
         postings=Ragged(by_phrase.indptr, by_phrase.indices),
         counts=np.minimum(by_phrase.data, MOST_REPEATS).astype(np.uint8),
         spelling_bounds=offsets(sizes).astype(np.int32),
-        spellings=links.spellings.take(used),
+        spellings=spellings,
+        spelling_hashes=_spelling_hashes(spellings, links.words),
         spelling_counts=spelling_counts[used].astype(np.int32),
         words=Ragged.of_texts(links.words),
     )
@@ -117,12 +119,7 @@ def _row_sums(rows: Ragged, values: Array, dtype: type) -> Array:
     return sums
 
 
-def _sketches(links: Links, posts: int) -> Array:
-    word_keys = links.keys[: len(links.words)]
-    bins = (word_keys % np.uint64(SKETCH_SIZE)).astype(np.int64)
-    ranks = (word_keys >> np.uint64(48)).astype(np.uint16) | 1
-    single = links.spelling_of < len(links.words)
-    words = links.spelling_of[single]
-    sketches = np.zeros(posts * SKETCH_SIZE, np.uint16)
-    np.maximum.at(sketches, links.text_of[single] * np.int64(SKETCH_SIZE) + bins[words], ranks[words])
-    return sketches.reshape(posts, SKETCH_SIZE)
+def _spelling_hashes(spellings: Ragged, words: list[str]) -> Array:
+    """Enough to tell the spellings of one phrase apart, and to match them across segments."""
+    hashes = np.fromiter((zlib.crc32(word.encode()) for word in words), np.uint32, len(words))
+    return _row_sums(spellings, hashes[spellings.values], np.uint32)

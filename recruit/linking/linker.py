@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, dropwhile
+from itertools import chain, count, dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +20,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Links:
-    """Every phrase in a batch of texts. A spelling is one distinct way in which a phrase was written."""
+    """Every phrase in a batch of texts. A spelling is one distinct way in which a phrase was written.
+
+    The first spellings are the words themselves, whether or not they are phrases.
+    """
 
     words: list[str]
+    kinds: Array  # Of each word.
+    stream: Ragged  # Each text's words, ending in a break.
     spellings: Ragged  # Each spelling's words.
     keys: Array  # Each spelling's phrase key.
     in_graph: Array  # Whether each spelling is an alias in a graph.
@@ -80,6 +85,8 @@ class Linker:
         all_keys = np.concatenate(keys)
         return Links(
             words=words,
+            kinds=word_kinds,
+            stream=stream,
             spellings=Ragged(offsets(sizes), np.concatenate([rows.ravel() for rows in spellings])),
             keys=all_keys,
             in_graph=self.knows(all_keys),
@@ -100,7 +107,9 @@ class Linker:
             stream.append(end)
             bounds.append(len(stream))
         words: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-        table = Ragged.of([[words[word] for word in self.language.split(chunk)] for chunk in chunks])
+        splits = list(map(self.language.split, chunks))
+        numbers = np.fromiter(map(words.__getitem__, chain.from_iterable(splits)), np.int32)
+        table = Ragged(offsets(np.fromiter(map(len, splits), np.int32)), numbers)
         read = table.take(np.fromiter(stream, np.int32, len(stream)))
         return list(words), Ragged(read.bounds[bounds], read.values)
 

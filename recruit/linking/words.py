@@ -27,10 +27,12 @@ LONGEST_CHUNK = 200
 OPENERS = "\"'([“‘*¿¡«"
 CLOSERS = "\"')]”’*.,:;!?…»"
 NOT_WORDS = re.compile(r"(?:https?://|www\.)\S*|[\w.+-]*@[\w.@-]+", re.IGNORECASE)
-HASHTAG = re.compile(r"(?<!\w)#(\w+)")
-# A word keeps the marks that spell it (covid-19, node.js, C++, AT&T) and any combining characters.
-WORD = re.compile(r"['’]?\w(?:[\w\u0300-\u1dff]|[-.'’&](?=\w))*(?:\+\+|['’]$)?")
-SHARP_NOTE = re.compile(r"\W*([A-Ga-g]#)\W*")
+# A word keeps its combining characters, and the marks that spell it: don't, node.js, AT&T, C++, C#.
+WORD = r"[^\W_](?:\w|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0eff]|[.'’&](?=\w))*"
+SUFFIX = r"(?:\+\+|(?<=\b[A-Ga-g])#)?"
+# A hashtag's sign, a word and any hyphen that joins it to the next; or else a run of other characters.
+PIECES = re.compile(rf"(#?)({WORD}{SUFFIX})(?:-(?=\w))?|(?:[^\w#]|_)+|#")
+HASHTAG_PARTS = re.compile(r"A+(?!a)|A?a+|0+")
 
 
 class Kind(IntEnum):
@@ -51,10 +53,17 @@ def phrase_key(word_keys: Iterable[int]) -> int:
     return key
 
 
+def _shape(character: str) -> str:
+    return "A" if character.isupper() else "0" if character.isdigit() else "_" if character in "_." else "a"
+
+
+ASCII_SHAPES = {code: _shape(chr(code)) for code in range(128)}
+
+
 def split_hashtag(tag: str) -> list[str]:
     """The words of a tag, by its capitals, digits and underscores."""
-    shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "_" if c == "_" else "a" for c in tag)
-    return [tag[part.start() : part.end()] for part in re.finditer(r"A+(?!a)|A?a+|0+", shape)]
+    shape = tag.translate(ASCII_SHAPES) if tag.isascii() else "".join(map(_shape, tag))
+    return [tag[part.start() : part.end()] for part in HASHTAG_PARTS.finditer(shape)]
 
 
 class Language:
@@ -82,7 +91,20 @@ class Language:
             return (BREAK,) * (opened != chunk) + (word,) + (BREAK,) * (word != opened)
         if chunk.startswith(("https://", "http://", "@")) or (self._spaced and len(chunk) > LONGEST_CHUNK):
             return (BREAK,)
-        return self._tokenize(chunk)
+        if "@" in chunk or "." in word or "/" in word:
+            chunk = NOT_WORDS.sub("|", chunk)
+        words: list[str] = []
+        for sign, word in PIECES.findall(unicodedata.normalize("NFC", html.unescape(chunk))):
+            if self._spaced and len(word) > LONGEST_WORD:
+                words.append(BREAK)
+            elif sign and len(parts := split_hashtag(word)) > 1:
+                # The whole tag is a word as well, or #YouTube would be lost to "youtube".
+                words += [*parts, BREAK, word, BREAK]
+            elif word == BREAK or (word.isalnum() and self._spaced and word not in self._exceptions):
+                words.append(word)
+            else:
+                words += self._tokenize(word)
+        return words
 
     def words(self, text: str) -> list[str]:
         return [word for chunk in text.split() for word in self.split(chunk)]
@@ -105,21 +127,12 @@ class Language:
             return Kind.STOP
         return Kind.CONTENT if word.isalpha() or any(map(str.isalpha, word)) else Kind.NUMBER
 
-    def _tokenize_afresh(self, chunk: str) -> tuple[str, ...]:
-        if sharp := SHARP_NOTE.fullmatch(chunk):
-            return (sharp[1], BREAK)
-        chunk = NOT_WORDS.sub("|", unicodedata.normalize("NFC", html.unescape(chunk)))
-        words: list[str] = []
-        for position, piece in enumerate(HASHTAG.split(chunk.encode(errors="replace").decode())):
-            if position % 2:
-                parts = split_hashtag(piece)
-                # The whole tag is a word as well, or #YouTube would be lost to "youtube".
-                words += parts if len(parts) == 1 else [*parts, BREAK, piece, BREAK]
-            elif piece:
-                for token in self._spacy.tokenizer(piece):
-                    if token.text != "-" or piece == "-":
-                        words += _words_of_token(token.text)
-        return tuple(word if len(word) <= LONGEST_WORD else BREAK for word in words)
+    def _tokenize_afresh(self, word: str) -> tuple[str, ...]:
+        if word.endswith("#"):
+            return (word,)
+        return tuple(
+            token.text if re.search(r"\w", token.text) else BREAK for token in self._spacy.tokenizer(word)
+        )
 
     @cached_property
     def _spacy(self) -> Any:
@@ -141,9 +154,3 @@ class Language:
             "exceptions": [rule for rule, tokens in (rules or {}).items() if len(tokens) > 1],
             "spaced": rules is not None,
         }
-
-
-def _words_of_token(token: str) -> list[str]:
-    """A token without the emoji and punctuation that the tokenizer left on it."""
-    words = WORD.findall(token)
-    return [token] if words == [token] else [*words, BREAK]

@@ -1,0 +1,82 @@
+"""The four public corpora, as posts, indexes and judged queries."""
+
+import gzip
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import DATA, yardstick
+from recruit.formation import Crowd
+from recruit.graph import wordnet
+from recruit.index import SEGMENT_POSTS, Index, Post, write_segment
+from recruit.linking import Linker
+
+CORPORA = ("congress", "newsgroups", "acl", "answers")
+
+
+def read_posts(corpus: str) -> list[Post]:
+    people: dict[str, int] = {}
+    with gzip.open(DATA / "crowds" / corpus / "posts.jsonl.gz") as file:
+        return [
+            Post(
+                number,
+                people.setdefault(row["author"], len(people)),
+                corpus,
+                row["author"],
+                row["text"],
+                row["created_at"] and datetime.fromisoformat(row["created_at"]),
+            )
+            for number, row in enumerate(map(json.loads, file))
+        ]
+
+
+def read_queries(corpus: str) -> list[str]:
+    lines = (DATA / "crowds" / corpus / "topics.jsonl").read_text().splitlines()
+    return [json.loads(line)["query"] for line in lines]
+
+
+@contextmanager
+def workbench() -> Iterator[tuple[Path, Linker]]:
+    """A scratch folder, and an English linker with WordNet."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch), Linker("en", [wordnet(Path(scratch))], cache=Path(scratch))
+
+
+def write_segments(scratch: Path, posts: list[Post], linker: Linker) -> list[Path]:
+    parent = Path(tempfile.mkdtemp(dir=scratch))
+    starts = range(0, len(posts), SEGMENT_POSTS)
+    for start in starts:
+        write_segment(parent / str(start), posts[start : start + SEGMENT_POSTS], linker)
+    return [parent / str(start) for start in starts]
+
+
+def build_index(scratch: Path, posts: list[Post], linker: Linker) -> Index:
+    return Index(write_segments(scratch, posts, linker), linker)
+
+
+def judge(corpus: str, crowds: Iterable[Crowd]) -> dict[str, Any]:
+    """Precision at 10 and subtopic coverage, by the independent scorer."""
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
+        for crowd in crowds:
+            authors = [member["author"] for member in crowd["members"]]
+            print(json.dumps({"query": crowd["query"], "crowd": authors}), file=file, flush=True)
+        return yardstick("score_crowds.py", DATA / "crowds" / corpus, file.name)
+
+
+def mean_of(measure: str, scores: Iterable[Mapping[str, Any]]) -> float:
+    """Over the corpora that have the measure: acl has no subtopics."""
+    values = [score[measure] for score in scores if score[measure] is not None]
+    return float(sum(values) / len(values))
+
+
+def table_row(name: str, scores: list[dict[str, Any]]) -> str:
+    cells = [
+        f"{score['precision']:.3f}" + (f" ({score['subtopics']:.3f})" if score["subtopics"] else "")
+        for score in scores
+    ]
+    mean = f"{mean_of('precision', scores):.3f} ({mean_of('subtopics', scores):.3f})"
+    return f"| {' | '.join([name, *cells, mean])} |"
