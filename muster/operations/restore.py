@@ -94,7 +94,9 @@ def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None
             done += saved["rows"]
         report(1, "Checking")
         connection.check_constraints()
-        call_command("migrate", verbosity=0, skip_checks=True)
+        executor = MigrationExecutor(connection, settle)
+        executor.migrate(executor.loader.graph.leaf_nodes())
+        call_command("migrate", verbosity=0, skip_checks=True)  # For new models' permissions.
 
 
 def drop_tables() -> None:
@@ -105,11 +107,20 @@ def drop_tables() -> None:
 
 
 def create_tables(migrations: list[tuple[str, str]]) -> list[type[Model]]:
-    executor = MigrationExecutor(connection)
+    executor = MigrationExecutor(connection, settle)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [(step, backwards) for step, backwards in everything if (step.app_label, step.name) in migrations]
     executor.migrate(migrations, plan)
     return models_at(executor.loader, migrations)
+
+
+def settle(stage: str, *details: object) -> None:
+    """Leave constraints as a commit after each migration would: checked, and deferred again.
+
+    PostgreSQL alters no table that has checks pending, and adding a foreign key makes it immediate.
+    """
+    if stage == "apply_success":
+        connection.check_constraints()
 
 
 def replace_files(staging: Path) -> None:

@@ -33,7 +33,10 @@ def fill():
     )
     Sample.objects.bulk_create(Sample(text=str(number), document="text") for number in range(2500))
     Sample.objects.filter(pk__gt=2400).delete()
-    keys.create(operator_of("default"), "Reports", "viewer")
+    actor = operator_of("default")
+    keys.create(actor, "Reports", "viewer")
+    # An import's link to its pool is added by a later step of its migration than its table.
+    actor.workspace.imports.create(pool=actor.workspace.pools.create(name="Birds"))
     (settings.MUSTER_HOME / "uploads/1").mkdir(parents=True)
     (settings.MUSTER_HOME / "uploads/1/posts é.csv").write_text("author,text")
 
