@@ -1,6 +1,7 @@
 """What the providers share: a concept while it is gathered, and how likely its names are to mean it."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -53,7 +54,8 @@ class Draft:
 
 
 def clean(text: str, longest: int = LONGEST_NAME) -> str:
-    return " ".join((text if text.isprintable() else _NOT_TEXT.sub(" ", text)).split())[:longest]
+    text = unicodedata.normalize("NFC", text if text.isprintable() else _NOT_TEXT.sub(" ", text))
+    return " ".join(text.split())[:longest]
 
 
 def finish(drafts: Collection[Draft]) -> list[Concept]:

@@ -13,7 +13,7 @@ from recruit.graph.providers.wikibase import MISSHAPEN
 from recruit.graph.structure import Concept
 
 MOST_SENSES = 5
-MOST_TRIES = 6
+MOST_TRIES = 8
 FIRST_PAUSE = 5
 LONGEST_PAUSE = 3600
 
@@ -61,7 +61,7 @@ class Client(ABC):
                 raise MusterError(f"{self.name} did not answer. Try again later.") from None
             if not self._is_busy(response):
                 break
-            pause = min(retry_after(response) or FIRST_PAUSE * 2**attempt, LONGEST_PAUSE)
+            pause = min(max(retry_after(response) or 0, FIRST_PAUSE * 2**attempt), LONGEST_PAUSE)
         else:
             raise MusterError(f"{self.name} is busy, or its rate limit did not lift. Try again later.")
         if (status := response.status_code) != 200:

@@ -34,7 +34,7 @@ def rows_of(file: File, meter: Meter | None) -> Iterator[dict[str, Any]]:
     """Each row's fields. From JSON they may be lists, numbers or None."""
     head, wanted = head_of(file), Wanted(COLUMNS, ["name"], None)
     rows: Rows
-    if "".join(head[:1000].split()).startswith(("{", "[{", "[]")):
+    if is_json_lines(head) or "".join(head[:1000].split()).startswith(("{", "[{", "[]")):
         rows = _objects(file, wanted, meter, is_json_lines(head))
     elif separator := _statement_separator(head):
         rows = _statements(file, separator, meter)
@@ -44,7 +44,8 @@ def rows_of(file: File, meter: Meter | None) -> Iterator[dict[str, Any]]:
         for line, fields in rows:
             if isinstance(fields, Fault):
                 raise MusterError(f"{file.name}, line {line}: {fields.cause}.")
-            yield fields
+            if not str(fields.get("name")).startswith("```"):  # A table copied from Markdown is fenced.
+                yield fields
     except ColumnsNotFoundError as error:
         found = ", ".join(f"“{cell[:40]}”" for cell in error.header[:30])
         raise MusterError(

@@ -22,6 +22,8 @@ CLEAN = "name,aliases,types\nespresso,short black|caffè,coffee\ncoffee,,drink|c
 SPELLINGS = {
     "clean": CLEAN.encode(),
     "compressed": gzip.compress(CLEAN.encode()),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "decomposed": CLEAN.replace("è", "e\u0300"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "commas": "Drinks\n\nTerm;Synonyms;Category\nespresso;short black, caffè;Coffee\ncoffee;;drink,crop",
     "a row each": "name,alias,type\nespresso,short black,coffee\nEspresso,caffè,\ncoffee,,drink\n"
@@ -89,6 +91,7 @@ def test_names_hold_nothing_that_a_database_refuses(table):
         ("author,text\nann,hello\n", "a table with a “name” column. It has “author”, “text”"),
         ('{"author": "ann"}\n', "a table with a “name” column. It has “author”"),
         ('{"name": "a"}\n{"name": "b"}\n[1]\n', "line 3: this is not a JSON object"),
+        ('# Drinks\n{"name": "a"}\n{"name": "b"}\n', "line 1: this is not a JSON object"),
         ("name,types\ntea,drink,hot\n", "line 2: there are 3 cells"),
         ("a\ttype\tb\n" * 5 + "c\td\n", "line 6: there are 2 cells"),
         ("name,types\na,b\nc,d\n", "more than the limit of 3 concepts"),
