@@ -26,7 +26,7 @@ def download_table(table: tuple[Sequence[str], Rows], name: str, extension: str)
 
 
 @contextmanager
-def on_disk(upload: UploadedFile) -> Iterator[Path]:
+def on_disk(upload: "UploadedFile[bytes]") -> Iterator[Path]:
     """The upload as a file of the same name, for a reader that is done with it within the request."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, Path(upload.name or "upload").name[-60:])
