@@ -37,6 +37,8 @@ class Person(models.Model):
 
     class Meta:
         verbose_name_plural = "people"
+        # Answers a pool's totals and the first page of its people without reading their rows.
+        indexes = [models.Index(fields=["pool", "post_count", "opted_out"])]
         constraints = [
             models.UniqueConstraint(fields=["pool", "author_id", "source"], name="one_row_a_person")
         ]

@@ -54,6 +54,16 @@ def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence
     return changed
 
 
+def select(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Any]:
+    """As `execute`, for a statement that returns rows."""
+    found: list[Any] = []
+    with connection.cursor() as cursor:
+        for table, values in _tables(model, columns, rows) if rows else ():
+            cursor.execute(sql.format(given=table), values)
+            found += cursor.fetchall()
+    return found
+
+
 def _tables(
     model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
 ) -> Iterator[tuple[str, list[Any]]]:

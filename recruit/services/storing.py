@@ -4,8 +4,9 @@ Nothing written here can be seen yet: the posts belong to an import that is not 
 no counted posts. What would change somebody already in the pool waits in memory for publication.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from typing import Any
 
 from django.db.models import Max, Min
 
@@ -73,37 +74,29 @@ class Store:
         yield characters
 
     def _write(self) -> int:
-        authors = dict.fromkeys([post[:2] for post in self._posts])
-        facts = [_facts(post) for post in self._posts]
+        authors = [post[:2] for post in self._posts]
+        wanted = [each for each in dict.fromkeys(authors) | self._profiles if each not in self.opted_out]
+        origin = self._origin.pk
+        posts = [_row(post, origin) for post in self._posts]
         # People are looked up afresh under the lock, so that an erasure during the import holds.
         with bulk.writing(self._run, self._pool.pk):
-            people = self._people([each for each in authors | self._profiles if each not in self.opted_out])
-            origin = self._origin.pk
-            rows = [
-                (person, digest, origin, post.id or "", post.text, timestamp)
-                for post, (digest, timestamp) in zip(self._posts, facts, strict=True)
-                if (person := people.get(post[:2]))
-            ]
+            people = map(self._people(wanted).get, authors)
+            rows = [(person, *post) for person, post in zip(people, posts, strict=True) if person]
             added = bulk.insert(Post, POST_COLUMNS, rows)
             if added < len(rows):
                 self._note_repeats([row[:2] for row in rows])
         self.added += added
         self.report.add(skips.REPEATED, len(rows) - added)
-        self.report.add(skips.EXCLUDED, len(self._posts) - len(rows))
+        self.report.add(skips.EXCLUDED, len(posts) - len(rows))
         self._posts.clear()
         self._profiles.clear()
         return added
 
-    def _people(self, identities: Collection[Identity]) -> dict[Identity, int]:
-        """The ids of those who may be imported, adding the ones who are new."""
-        known, unseen = self._find(identities), dict[int, Details]()
-        for identity in known.keys() & self._profiles.keys():
-            pk, _, post_count, stored = known[identity]
-            if (details := merged(self.new_details.get(pk, stored), self._profiles[identity])) != stored:
-                (self.new_details if post_count else unseen)[pk] = details
-        save_details(unseen)
-
-        new = [identity for identity in identities if identity not in known]
+    def _people(self, identities: list[Identity]) -> dict[Identity, int | None]:
+        """Their ids, or None for those who must stay out. People who are new are added."""
+        ids = self._find(identities)
+        self._update_details([identity for identity in self._profiles if ids.get(identity)])
+        new = [identity for identity in identities if identity not in ids]
         barred = excluded_among(self._pool.workspace_id, new)
         rows = [
             (self._pool.pk, *identity, new_pseudonym(), False, 0, *self._profiles.get(identity, UNKNOWN))
@@ -111,19 +104,26 @@ class Store:
             if identity not in barred
         ]
         bulk.insert(Person, PERSON_COLUMNS, rows)
-        known |= self._find(new)
-        return {identity: pk for identity, (pk, opted_out, _, _) in known.items() if not opted_out}
+        return ids | self._find(new)
 
-    def _find(self, identities: Collection[Identity]) -> dict[Identity, tuple[int, bool, int, Details]]:
-        wanted = set(identities)
-        rows = self._pool.people.filter(author_id__in={author for _, author in wanted})
-        return {
-            (source, author): (pk, opted_out, post_count, tuple(details))
-            for source, author, pk, opted_out, post_count, *details in rows.values_list(
-                "source", "author_id", "pk", "opted_out", "post_count", *DETAILS
-            )
-            if (source, author) in wanted
-        }
+    def _find(self, identities: list[Identity]) -> dict[Identity, int | None]:
+        rows = self._select("source, author_id, id, opted_out", identities)
+        return {(source, author): None if opted_out else pk for source, author, pk, opted_out in rows}
+
+    def _update_details(self, identities: list[Identity]) -> None:
+        unseen: dict[int, Details] = {}
+        for row in self._select(f"source, author_id, id, post_count, {', '.join(DETAILS)}", identities):
+            identity, pk, post_count, stored = row[:2], row[2], row[3], row[4:]
+            older = self.new_details.get(pk, stored)
+            if (details := merged(older, self._profiles[identity])) != older:
+                (self.new_details if post_count else unseen)[pk] = details
+        save_details(unseen)
+
+    def _select(self, columns: str, identities: list[Identity]) -> list[Any]:
+        sql = f"""
+            SELECT {columns} FROM {{given}} CROSS JOIN {Person._meta.db_table}
+            WHERE pool_id = {self._pool.pk} AND source = column1 AND author_id = column2"""
+        return bulk.select(sql, Person, ("source", "author_id"), identities)
 
     def _note_repeats(self, keys: list[tuple[int, int]]) -> None:
         sql = f"""
@@ -138,13 +138,15 @@ class Store:
         return ids["first"] or last, ids["last"] or last
 
 
-def _facts(post: sources.Post) -> tuple[int, int | None]:
-    """The digest covers the text too: files often reuse an id, and that must not cost a post."""
-    timestamp = int(post.created_at.timestamp()) if post.created_at else None
+def _row(post: sources.Post, origin: int) -> tuple[int, int, str, str, int | None]:
+    """The POST_COLUMNS after the first."""
+    _, _, key, text, created_at = post
+    timestamp = int(created_at.timestamp()) if created_at else None
     if timestamp and not EARLIEST < timestamp < LATEST:
         timestamp = None
-    digest = blake2b(f"{post.id or timestamp}\0{post.text}".encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True), timestamp
+    # The digest covers the text too: files often reuse an id, and that must not cost a post.
+    digest = blake2b(f"{key or timestamp}\0{text}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True), origin, key or "", text, timestamp
 
 
 def merged(older: Details, newer: Details) -> Details:

@@ -1,6 +1,8 @@
 """The jobs that look at what is amiss with a pool, and put it right. The old index serves until they end."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 from django.db import connection
 
@@ -17,6 +19,7 @@ from recruit.services.settling import settle
 
 # Small segments are merged once that would do away with this many.
 SPARE_SEGMENTS = 8
+LOG_TRIES = 15
 
 
 def run_upkeep(run: Run) -> None:
@@ -67,9 +70,17 @@ def _see_off_departed(run: Run, pool: Pool) -> None:
     with writing(run, pool.pk) as current:
         Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            # Deleted rows stay readable in the write-ahead log until it is emptied.
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        _empty_sqlite_log(run)
+
+
+def _empty_sqlite_log(run: Run) -> None:
+    """Deleted rows stay readable in it. Writers wait while this waits for readers, so each try is brief."""
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.5)) as database:
+        for _ in range(LOG_TRIES):
+            busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy:
+                return
+            run.wait(2)
 
 
 def _remove_unnamed_files(run: Run, pool: Pool) -> None:

@@ -66,7 +66,9 @@ def subtopic_map(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBas
     rows = []
     for seat in seats.page:
         strengths = (seat.evidence.get("strengths", {}).get(subtopic["key"], 0) for subtopic in subtopics)
-        rows.append((seat, [(strength, min(ceil(strength * SHADES), SHADES)) for strength in strengths]))
+        rows.append(
+            (seat, [(strength, min(ceil(round(strength, 2) * SHADES), SHADES)) for strength in strengths])
+        )
     return render(request, "recruit/map.html", about(found) | {"listing": seats, "rows": rows})
 
 
