@@ -54,6 +54,15 @@ class AccountForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-arg]
         return email
 
 
+class FirstAccountForm(AccountForm):
+    team = forms.CharField(
+        label="Your team's name",
+        max_length=100,
+        required=False,
+        help_text="The people whom you invite see it.",
+    )
+
+
 class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

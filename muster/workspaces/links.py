@@ -60,13 +60,15 @@ def spend(link: AccessLink) -> None:
 
 
 @transaction.atomic
-def accept(link: AccessLink, user: User) -> None:
-    """Make the user, who may be new, a member. The first account also runs the site."""
+def accept(link: AccessLink, user: User, team: str = "") -> None:
+    """Make the user, who may be new, a member. The first account also runs the site, and names the team."""
     if link.workspace.memberships.filter(user=user.pk).exists():
         raise MusterError(f"You are already a member of {link.workspace}. The link is still unused.")
     spend(link)
     if link.purpose == AccessLink.Purpose.SET_UP:
         user.is_staff = user.is_superuser = True
+        link.workspace.name = team or link.workspace.name
+        link.workspace.save(update_fields=["name"])
     if user.pk is None:
         user.save()
     Membership.objects.create(workspace=link.workspace, user=user, role=link.role)

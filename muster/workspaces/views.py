@@ -12,7 +12,7 @@ from muster.errors import MusterError
 from muster.web.forms import bind
 from muster.workspaces import links, services
 from muster.workspaces.access import signed_in, workspaces_of
-from muster.workspaces.forms import AccountForm, WorkspaceForm
+from muster.workspaces.forms import AccountForm, FirstAccountForm, WorkspaceForm
 from muster.workspaces.models import AccessLink
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -59,11 +59,12 @@ def join(request: HttpRequest, link: AccessLink) -> HttpResponse:
     """
     invited = link.purpose == AccessLink.Purpose.JOIN
     account = request.user if invited and isinstance(request.user, User) else None
-    form = None if account else bind(AccountForm, request, initial={"username": link.email})
+    form_class = AccountForm if invited else FirstAccountForm
+    form = None if account else bind(form_class, request, initial={"username": link.email})
     if form and form.is_valid():
         account = form.save(commit=False)
     if account and request.method == "POST":
-        links.accept(link, account)
+        links.accept(link, account, form.cleaned_data.get("team", "") if form else "")
         login(request, account, BACKEND)
         return redirect(link.workspace)
     return render(request, "workspaces/join.html", {"form": form, "link": link})

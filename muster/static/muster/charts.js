@@ -19,7 +19,8 @@ function configuration(chart) {
     ...extra,
   });
   const numeric = { type: "linear", beginAtZero: true };
-  const named = { type: "category", grid: { display: false }, ticks: { autoSkip: !chart.horizontal } };
+  const label = (place) => chart.labels[place].replace(/^(.{19}).{2,}$/su, "$1…");
+  const named = { type: "category", grid: { display: false }, ticks: { autoSkip: !chart.horizontal, callback: label } };
   return {
     type: chart.kind,
     data: {
