@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import DATA, yardstick
-from recruit.formation import Crowd
+from recruit.formation import Crowd, Options
+from recruit.formation.explain import explain
+from recruit.formation.query import read_query
+from recruit.formation.scope import Scope
+from recruit.formation.tuning import Tuning
+from recruit.formation.wise import wise
 from recruit.graph import wordnet
 from recruit.index import SEGMENT_POSTS, Index, Post, write_segment
 from recruit.linking import Linker
@@ -56,6 +61,12 @@ def write_segments(scratch: Path, posts: list[Post], linker: Linker) -> list[Pat
 
 def build_index(scratch: Path, posts: list[Post], linker: Linker) -> Index:
     return Index(write_segments(scratch, posts, linker), linker)
+
+
+def tuned(index: Index, query: str, tuning: Tuning) -> Crowd:
+    """A `wise` crowd of ten, with other parameters than the defaults."""
+    scope = Scope(index, Options())
+    return explain(scope, query, "wise", 10, wise(scope, read_query(scope, query), 10, tuning))
 
 
 def judge(corpus: str, crowds: Iterable[Crowd]) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 python -m benchmarks.linking
 """
 
+from typing import Any
+
 import bm25s
 import spacy
 import Stemmer
@@ -24,7 +26,7 @@ def index_with_bm25s(texts: list[str]) -> bm25s.BM25:
 
 
 def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
-    nlp = spacy.blank("en")
+    nlp: Any = spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     aliases = {alias for concept in linker.graphs[0] for alias in concept.aliases}
     matcher.add("concept", list(nlp.tokenizer.pipe(aliases)))
@@ -32,7 +34,7 @@ def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
         {
             # A new linker has no words cached from the round before.
             "Muster": lambda: Linker("en", linker.graphs).link(texts),
-            "PhraseMatcher": lambda: sum(len(matcher(text)) for text in nlp.tokenizer.pipe(texts)),
+            "PhraseMatcher": lambda: list(map(matcher, nlp.tokenizer.pipe(texts))),
         },
         rounds=2,
     )

@@ -5,6 +5,7 @@ import mmap
 import os
 import shutil
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -134,21 +135,28 @@ def _write(folder: Path, fields: Mapping[str, Any]) -> None:
             layout[name] = parts
         file.flush()
         os.fsync(file.fileno())
+    # File times are coarse. Backdating makes even a change in the same instant show.
+    os.utime(folder / "arrays", (time.time() - 2,) * 2)
     status = (folder / "arrays").stat()
     stamp = [status.st_size, status.st_mtime_ns]
     header = {"format": FORMAT, "plain": plain, "layout": layout, "checksum": checksum, "stamp": stamp}
-    (folder / "header.json").write_text(json.dumps(header))
+    (folder / "header.json").write_text(json.dumps([header, _seal(header)]))
+
+
+def _seal(header: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(header).encode())
 
 
 def load(folder: Path) -> dict[str, Any]:
     """Map what `save` wrote. The checksum is verified if the file's size or time has changed since."""
     try:
-        header = json.loads((folder / "header.json").read_bytes())
+        header, seal = json.loads((folder / "header.json").read_bytes())
         with (folder / "arrays").open("rb") as file:
             status = os.fstat(file.fileno())
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         touched = header["stamp"] != [status.st_size, status.st_mtime_ns]
-        if header["format"] != FORMAT or (touched and zlib.crc32(data) != header["checksum"]):
+        altered = seal != _seal(header) or (touched and zlib.crc32(data) != header["checksum"])
+        if altered or header["format"] != FORMAT:
             raise DamagedError(folder)
         fields: dict[str, Any] = header["plain"]
         for name, parts in header["layout"].items():

@@ -11,6 +11,10 @@ The steps are separate modules, for other ways of recruiting to reuse:
 
     query.read_query(scope, query)            the query's phrases and their senses
     scoring.score_posts(scope, terms)         PostScores for weighted phrases
+    topic.understand(scope, phrases, tuning)  a Topic: senses, expansions, and a score for each post
+    scoring.mix(index, parts)                 a weighted sum of PostScores, such as a Topic's and another's
+    evidence.gather_evidence(...)             post scores to a shortlist of people, repeats discounted
+    wise.choose(scope, topic, k)              a Topic, altered or not, to a Choice
     objectives.ConcaveCoverage                people by subtopics, and the subtopics' weights
     greedy.lazy_greedy(objective, k, start)   the picks
     explain.explain(...)                      a method's Choice as a Crowd

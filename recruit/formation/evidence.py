@@ -67,12 +67,12 @@ def gather_evidence(
     usual = float(np.median(np.sort(sums[1])[-LEADERS:])) if len(people) else 0.0
     trust = usual / (usual + tuning.enough_direct)
 
-    def strength(sums: Array, posts_written: Array) -> Array:
+    def strength(sums: Array) -> Array:
         blend: Array = sums[0] ** (1 - trust) * (sums[1] + GRANT * usual) ** trust
-        return blend * np.maximum(posts_written, 1) ** tuning.activity
+        return blend
 
     eligible = scope.eligible(people, counts)
-    people, bounds = people[eligible], strength(sums[:, eligible], index.activity[people[eligible]])
+    people, bounds = people[eligible], strength(sums[:, eligible])
     size = SHORTLIST + 2 * k
     while True:
         # Discounting repeats only lowers a sum, so nobody outside the shortlist can pass the floor.
@@ -87,7 +87,7 @@ def gather_evidence(
         original = np.bincount(rows, qualifies[places] & (weights > 0), len(shortlist))
         pinned = np.isin(shortlist, scope.pinned)
         kept = np.flatnonzero(scope.eligible(shortlist, original) | pinned)
-        strengths = strength(totals, index.activity[shortlist])
+        strengths = strength(totals)
         if floor == 0 or np.count_nonzero(strengths[kept] >= floor) >= k:
             break
         size *= 4
@@ -123,7 +123,7 @@ def _discount_repeats(
         return np.bincount(rows[places], values, people)
 
     originality = sums(head, weights[head]) / np.maximum(np.bincount(rows[head], minlength=people), 1)
-    weights[tail] = np.where(originality[rows[tail]] > 0.5, 1e-6, 0)
+    weights[tail] = originality[rows[tail]] > 0.5
     # A short list of keywords passes for a headline, but a whole set of them does not.
     words = (sums(head, index.take(name, posts[head])) for name in ("lengths", "stop_words"))
     prose = grammar(next(words), next(words), index.stop_ratio)

@@ -14,6 +14,7 @@ from recruit.formation.scoring import PostScores
 POSTS_SHOWN = 3
 POSTS_READ = 20
 CONCEPTS_SHOWN = 8
+TINY = 1e-300
 
 
 class Label(NamedTuple):
@@ -34,11 +35,12 @@ class Choice:
     posts: PostScores  # The matching posts of these people, at least.
     subtopics: list[Label]
     weights: Array
-    strengths: Array  # A column per subtopic, where the strongest candidate has 1.
+    strengths: Array  # A column per subtopic.
+    strongest: Array  # The most that any candidate has on each subtopic.
 
 
 def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Crowd:
-    coverage = np.minimum(choice.strengths.sum(axis=0), 1)
+    coverage = np.minimum(choice.strengths.sum(axis=0) / np.maximum(choice.strongest, TINY), 1)
     subtopics: list[Subtopic] = [
         {"key": key, "name": name, "phrases": phrases, "weight": _short(weight), "coverage": _short(covered)}
         for (key, name, phrases), weight, covered in zip(
@@ -71,11 +73,12 @@ def _members(scope: Scope, choice: Choice) -> list[Member]:
     for place, key in zip(read[owners[hits]].tolist(), keys[hits].tolist(), strict=True):
         matched[place].append(choice.terms[key])
 
+    relative = choice.strengths / choice.strongest.max(initial=TINY)
     members: list[Member] = []
     for seat, (source, author) in enumerate(index.names(choice.people)):
         best = rows[seat][:POSTS_READ].tolist()
         concepts = Counter(phrase for place in best for phrase in sorted(matched[place]))
-        strengths = sorted(zip(choice.strengths[seat], choice.subtopics, strict=True), reverse=True)
+        strengths = sorted(zip(relative[seat], choice.subtopics, strict=True), reverse=True)
         members.append(
             {
                 "person_id": int(index.person_ids[choice.people[seat]]),

@@ -127,5 +127,6 @@ def _choice(
         posts=posts,
         subtopics=query.types,
         weights=query.weights,
-        strengths=shares.of(seated) / shares.values.max(axis=0, initial=1e-300),
+        strengths=shares.of(seated),
+        strongest=shares.values.max(axis=0, initial=0),
     )

@@ -33,7 +33,7 @@ class Subtopic(TypedDict):
 class Strength(TypedDict):
     key: str
     name: str
-    strength: float  # 0 to 1, against the strongest candidate on this subtopic.
+    strength: float  # 0 to 1, against the most that any candidate has on any subtopic.
 
 
 class MatchedConcept(TypedDict):

@@ -36,10 +36,11 @@ class Subtopics:
 
 
 def list_subtopics(index: Index, topic: Topic) -> Subtopics:
-    labels, phrases = [], dict[int, tuple[int, float]]()
-    for phrase, keys in zip(topic.phrases, topic.own_keys, strict=True):
-        phrases |= dict.fromkeys(keys, (len(labels), OWN_WEIGHT / len(keys)))
-        labels.append(Label(mined_key(keys[0]), phrase["text"], [phrase["text"]]))
+    labels: list[Label] = []
+    phrases: dict[int, tuple[int, float]] = {}
+    for phrase, own in zip(topic.phrases, topic.own_keys, strict=True):
+        phrases |= dict.fromkeys(own, (len(labels), OWN_WEIGHT / len(own)))
+        labels.append(Label(mined_key(own[0]), phrase["text"], [phrase["text"]]))
 
     keys, lifts, types = topic.associates.keys, topic.associates.lifts, topic.types
     shown = [members[:PHRASES_SHOWN] for members in types]

@@ -70,7 +70,8 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
     sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
     associates = sample.associates(np.setdiff1d(sample.shared_phrases(), own, assume_unique=True))
     types = induce_types(sample, associates.keys[:PHRASES_TYPED], tuning.subtopics)
-    mined = _mined(associates, types, tuning)
+    chosen = _affordable(associates.frequencies[: tuning.mined_phrases])
+    mined = dict(zip(associates.keys[chosen].tolist(), associates.lifts[chosen].tolist(), strict=True))
     similar = _credible(scope, mined)
 
     shares = [(seeds, 1 - tuning.mined_share), (similar, tuning.mined_share)]
@@ -97,16 +98,6 @@ def _with_all(scope: Scope, words: list[int]) -> Array:
     posts, found = total_by(scope.postings(keys).posts, None, scope.index.post_count)
     complete: Array = posts[found == len(keys)]
     return complete
-
-
-def _mined(associates: Associates, types: list[Array], tuning: Tuning) -> dict[int, float]:
-    """Weights for the most telling phrases. Each type has its turn, or the largest would take every place."""
-    values = np.zeros(sum(map(len, types)))
-    for members in types:
-        values[members] = associates.values[members] / np.arange(1, len(members) + 1) ** tuning.turns
-    best = np.argsort(-values, kind="stable")[: tuning.mined_phrases]
-    best = best[_affordable(associates.frequencies[best])]
-    return dict(zip(associates.keys[best].tolist(), associates.lifts[best].tolist(), strict=True))
 
 
 def _from_graph(sample: Sample, meaning: Meaning, own: Array, on_trust: bool) -> dict[int, float]:

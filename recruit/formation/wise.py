@@ -6,7 +6,7 @@ import numpy as np
 
 from recruit.arrays import Array
 from recruit.formation.evidence import Evidence, gather_evidence
-from recruit.formation.explain import Choice
+from recruit.formation.explain import TINY, Choice
 from recruit.formation.greedy import lazy_greedy
 from recruit.formation.objectives import ConcaveCoverage
 from recruit.formation.query import QueryPhrase
@@ -19,6 +19,8 @@ from recruit.formation.tuning import Tuning
 DEFAULTS = Tuning()
 # A person's subtopics are read from this many of their best posts.
 POSTS_READ = 12
+# A smaller part of a person's evidence is not worth reporting as one of their subtopics.
+LEAST_SHARE = 0.01
 
 
 def wise(scope: Scope, phrases: list[QueryPhrase], k: int, tuning: Tuning = DEFAULTS) -> Choice:
@@ -36,15 +38,15 @@ def choose(scope: Scope, topic: Topic, k: int, tuning: Tuning = DEFAULTS) -> Cho
     wanted &= shares.any(axis=0)
     # Squaring undoes the objective's root, so on a fresh subtopic twice the strength gains twice as much.
     table = shares[:, wanted] * merit[:, None] ** 2
-    # With these weights, the best crowd has evidence on each subtopic in proportion to what the pool offers.
-    weights = np.sqrt(table.sum(axis=0))
+    # The root favours small subtopics over their share of the pool, or the largest would take every seat.
+    weights = table.sum(axis=0) ** 0.25
     weights /= weights.sum() or 1
     objective = ConcaveCoverage(
         table, tuning.diversity * weights, (1 - tuning.diversity) * merit / np.sqrt(k)
     )
     picks = lazy_greedy(objective, k, [evidence.people.tolist().index(person) for person in scope.pinned])
 
-    strengths = shares[:, wanted] * merit[:, None]
+    strengths = np.where(shares >= LEAST_SHARE, shares, 0)[:, wanted] * merit[:, None]
     labels = [label for label, kept in zip(subtopics.labels, wanted, strict=True) if kept]
     order = np.argsort(-weights, kind="stable")
     return Choice(
@@ -56,17 +58,19 @@ def choose(scope: Scope, topic: Topic, k: int, tuning: Tuning = DEFAULTS) -> Cho
         posts=evidence.matching,
         subtopics=[labels[column] for column in order],
         weights=weights[order],
-        strengths=(strengths[picks] / strengths.max(axis=0, initial=1e-300))[:, order],
+        strengths=strengths[picks][:, order],
+        strongest=strengths.max(axis=0, initial=0)[order],
     )
 
 
 def _shares(scope: Scope, evidence: Evidence, subtopics: Subtopics) -> Array:
-    """How each person's evidence divides among the subtopics."""
+    """How each person's evidence divides among the subtopics, with their main ones made to stand out."""
     read = places_in_groups(evidence.rows) < POSTS_READ
     posts = evidence.posts.where(read)
     sums = np.zeros((len(evidence.people), len(subtopics.labels)))
     np.add.at(sums, evidence.rows[read], subtopics.shares(scope.index, posts.posts) * posts.scores[:, None])
-    shares: Array = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-300)
+    sums **= 2
+    shares: Array = sums / np.maximum(sums.sum(axis=1, keepdims=True), TINY)
     return shares
 
 

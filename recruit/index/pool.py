@@ -65,11 +65,6 @@ class Index:
         return self.column("person_hashes")[self._name_of]
 
     @cached_property
-    def activity(self) -> Array:
-        """How many posts each person has."""
-        return np.bincount(self.authors)
-
-    @cached_property
     def latest(self) -> float:
         """The time of the newest posts, leaving out the last hundredth, where any wrong dates will be."""
         dated = self.times[~np.isnan(self.times)]

@@ -113,7 +113,7 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
 
 
 def _row_sums(rows: Ragged, values: Array, dtype: type) -> Array:
-    sums = np.zeros(len(rows), dtype)
+    sums: Array = np.zeros(len(rows), dtype)
     filled = np.diff(rows.bounds) > 0
     sums[filled] = np.add.reduceat(values, rows.bounds[:-1][filled], dtype=dtype)
     return sums

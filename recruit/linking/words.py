@@ -139,7 +139,7 @@ class Language:
         import spacy
 
         try:
-            nlp = spacy.blank(self.code)
+            nlp: Any = spacy.blank(self.code)
         except ImportError as error:
             message = f"spaCy has no tokenizer installed for the language “{self.code}”."
             raise MusterError(message, field="language") from error

@@ -25,7 +25,7 @@ def test_senses_have_priors_glosses_and_links(graph):
     assert dog.gloss.startswith("a member of the genus Canis")
     assert dog.aliases["dog"] > 0.5
     assert set(dog.broader) & {sense.key for sense in senses(graph, "canine")}
-    assert senses(graph, "shortstop")[0].related or senses(graph, "home plate")[0].related
+    assert set(senses(graph, "home plate")[0].related) & {sense.key for sense in senses(graph, "baseball")}
 
 
 def test_adjectives_lead_to_their_nouns(graph):
