@@ -78,6 +78,8 @@ def main() -> None:
             print_row(policy, name, *summary(cases))
             everything += cases
         print_row(policy, "all", *summary(everything))
+        first_ten = [case for place, case in enumerate(everything) if place % len(SEEDS) < 10]
+        print_row(policy, "all, seeds 0 to 9", *summary(first_ten))
 
 
 if __name__ == "__main__":

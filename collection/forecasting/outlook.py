@@ -9,7 +9,7 @@ from collection.estimation import Worker
 from collection.forecasting import costs
 from collection.forecasting.history import History, read_history
 from collection.forecasting.interval import DRAWS, Interval
-from collection.forecasting.remaining import remaining
+from collection.forecasting.remaining import is_worn_out, remaining
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
 from collection.forecasting.supply import FEWEST_PASSES, answers_left, dry_values
@@ -93,8 +93,7 @@ def forecast(
             remaining=left,
             coverage=coverage(mentions.values()) if mentions.total() >= FEWEST_ANSWERS else None,
             answers=Interval.of(paths[value].answers[:, -1]) if value in paths else Interval(0, 0, 0),
-            # Chao92 tends to miss obscure names, so it takes a wide margin to call a value dry.
-            dry=value in dry or (left is not None and 2 * left.high + 1 < rooms[value]),
+            dry=value in dry or is_worn_out(each, left, rooms[value]),
         )
     return Forecast(
         values, cost, Interval.of(answers + passes), [(spent, have + new) for spent, new in curve]

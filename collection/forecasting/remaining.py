@@ -10,6 +10,7 @@ from collection.forecasting.richness import chao92
 
 FEWEST_REPEATS = 5
 WIDEST_SPREAD = 1.3
+WORN_MENTIONS = 10
 
 
 def remaining(
@@ -26,6 +27,12 @@ def remaining(
         ]
         limits.append(np.array(found))
     return Interval.of(np.min(limits, axis=0)) if limits else None
+
+
+def is_worn_out(history: ValueHistory, left: Interval | None, room: int) -> bool:
+    """Whether repeats alone show that a value is dry. Chao92 misses obscure names, so the margin is wide."""
+    mentions = history.free_mentions
+    return left is not None and 2 * left.high < room and mentions.total() >= WORN_MENTIONS * len(mentions) > 0
 
 
 def _unseen(history: ValueHistory, rng: np.random.Generator) -> Floats:

@@ -73,8 +73,9 @@ class CrowdDec(Policy):
         values = list(progress.quotas)
         dice = self.estimator(Evidence.of([*ready, *departed[-MOST_DEPARTED:]], values))
         quotas, collected = table([progress.quotas, progress.collected], values)
-        chosen = set(self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers.tolist())
-        return {"selected": {worker.id: place in chosen for place, worker in enumerate(ready)}}
+        chosen = self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers
+        selected = {ready[place].id for place in chosen}
+        return {"selected": {worker.id: worker.id in selected for worker in workers}}
 
     def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
         if _is_warming_up(worker):
