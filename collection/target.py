@@ -13,7 +13,8 @@ LONGEST_ENTRY = 500
 PERCENT_SLACK = 1.0  # Thirds typed as 33% each add up to 99%.
 
 _NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+)*|[.,]\d+)(?: ?/ ?\d+)?\s?%?"
-_ENTRY = re.compile(rf'(?P<value>.*?)[,;:=\t]\s*"?(?P<share>{_NUMBER})"?')
+_EQUALS = r"(?<![<>])="  # In "<=10" it is part of the value.
+_ENTRY = re.compile(rf'(?P<value>.*?)(?:[,;:\t]|{_EQUALS})\s*"?(?P<share>{_NUMBER})"?')
 _SPACED_ENTRY = re.compile(rf"(?P<value>.+) (?P<share>{_NUMBER})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 _HEADINGS = re.compile(r".*[,;\t] ?(shares?|counts?|weights?|quotas?|percent|target|wanted|%)", re.IGNORECASE)
@@ -96,7 +97,7 @@ def _entries(text: str) -> Iterator[tuple[str, str | None]]:
     for line in lines:
         entry = pattern.fullmatch(line)
         value = entry["value"] if entry else line
-        if "=" in value or "\t" in value.strip():
+        if re.search(_EQUALS, value) or "\t" in value.strip():
             raise _refusal(f"“{value}” does not end in a share, such as 2, 0.25 or 25%.")
         yield _tidy(value), entry["share"] if entry else None
 
@@ -110,9 +111,9 @@ def _has_spaced_shares(lines: list[str]) -> bool:
 
 
 def _split_line(line: str) -> list[str]:
-    if re.search(rf"[=:] ?{_NUMBER}", line):
+    if re.search(rf"(?::|{_EQUALS}) ?{_NUMBER}", line):
         # A comma ends an entry only after a share, and not inside one such as 0,5.
-        marked = re.sub(rf"([=:] ?{_NUMBER}) ?(?:[,;]|$)", "\\1\n", line)
+        marked = re.sub(rf"((?::|{_EQUALS}) ?{_NUMBER}) ?(?:[,;]|$)", "\\1\n", line)
         return [part.strip() for part in marked.splitlines() if part.strip()]
     parts = [part.strip() for part in re.split("[,;]", line) if part.strip()]
     is_number = [bool(re.fullmatch(_NUMBER, part)) for part in parts]

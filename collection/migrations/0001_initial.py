@@ -78,7 +78,7 @@ class Migration(migrations.Migration):
                 ("has_qualification", models.BooleanField(default=False)),
                 ("checks_given", models.PositiveIntegerField(default=0)),
                 ("plan", models.JSONField(blank=True, default=dict)),
-                ("planned_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("plan_due_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "crowd",

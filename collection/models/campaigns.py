@@ -52,7 +52,7 @@ class Campaign(models.Model):
     has_qualification = models.BooleanField(default=False)
     checks_given = models.PositiveIntegerField(default=0)
     plan = models.JSONField(default=dict, blank=True)
-    planned_at = models.DateTimeField(default=timezone.now)
+    plan_due_at = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -6,8 +6,8 @@ from collection.models import Answer, Campaign, Entity, Task, Value, Worker
 from collection.models.entities import LONGEST_NAME
 from collection.models.money import ZERO
 from collection.services import checks, ledger, names
-from collection.services.assigning import AT_CAP, close, honour, turn
-from collection.services.visits import Turn, Visit, visiting
+from collection.services.assigning import close, honour, turn
+from collection.services.visits import AT_CAP, Turn, Visit, visiting
 from muster import queries
 from muster.errors import MusterError
 

@@ -11,7 +11,7 @@ from collection.policies import Wait
 from collection.policies.base import COMPLETE
 from collection.services import checks, ledger
 from collection.services.planning import TIME_POINT
-from collection.services.visits import Turn, Visit, needs_qualifying, visiting
+from collection.services.visits import AT_CAP, Turn, Visit, needs_qualifying, visiting
 from muster import queries
 from muster.errors import MusterError
 
@@ -24,7 +24,6 @@ STOPPED = {
 }
 CONSENT_FIRST = Wait("Agree to the terms first.")
 WARM_UP_FIRST = Wait("Do the warm-up first.")
-AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
 BUDGET_SPENT = Wait("The budget for this list is used up. Thank you!", final=True)
 BUDGET_HELD = Wait("Others are working on the last paid places. Please try again in a few minutes.")
 

@@ -14,8 +14,6 @@ from collection.services.desk import Desk
 from collection.services.insights import Standing
 
 CURVE_POINTS = 120
-# A result is kept this many times as long as it took, so that watching a large campaign cannot slow it.
-KEPT_FOR = 20
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ def outlook(campaign: Campaign) -> Outlook:
     if (kept := cache.get(key)) is None:
         started = time.monotonic()
         kept = Outlook(history(campaign), forecast(campaign))
-        cache.set(key, kept, int(KEPT_FOR * (time.monotonic() - started)))
+        cache.set(key, kept, int(planning.KEPT_FOR * (time.monotonic() - started)))
     found: Outlook = kept
     return found
 
@@ -77,6 +75,7 @@ def forecast(campaign: Campaign) -> forecasting.Forecast | None:
         planning.steady(campaign),
         keeps_surplus=desk.policy.keeps_surplus,
         newcomers=planning.newcomers(campaign).count(),
+        gone=planning.gone(campaign),
     )
 
 

@@ -1,23 +1,24 @@
 """Time points: every few seconds, one request works out what depends on the whole crowd."""
 
+import time
 from datetime import timedelta
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from collection import estimation
 from collection.forecasting import dry_values
 from collection.models import Campaign, Value, Worker
 from collection.policies import MOST_DEPARTED
-from collection.policies.base import NOTHING_LEFT
 from collection.services.desk import Desk
 from muster.webhooks.services import announce
 
 TIME_POINT = timedelta(seconds=5)
 # Short, because others may be kept waiting for an active worker who has in fact gone.
 ACTIVE_FOR = timedelta(seconds=90)
-EXHAUSTED = NOTHING_LEFT.reason
+# What depends on the whole crowd is kept this many times as long as it took, so that a large one stays quick.
+KEPT_FOR = 20
 
 
 def models_of(workers: QuerySet[Worker]) -> list[estimation.Worker]:
@@ -36,31 +37,41 @@ def steady(campaign: Campaign) -> np.random.Generator:
     return np.random.default_rng(campaign.pk)
 
 
+def gone(campaign: Campaign) -> set[str]:
+    """The workers who will not answer again."""
+    finished = campaign.workers.exclude(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
+    return set(map(str, finished.values_list("pk", flat=True)))
+
+
 def plan_if_due(campaign: Campaign) -> None:
     now = timezone.now()
-    if campaign.state != Campaign.State.RUNNING or campaign.planned_at > now - TIME_POINT:
+    if campaign.state != Campaign.State.RUNNING or campaign.plan_due_at > now:
         return
-    if Campaign.objects.filter(pk=campaign.pk, planned_at=campaign.planned_at).update(planned_at=now):
+    unclaimed = Campaign.objects.filter(pk=campaign.pk, plan_due_at=campaign.plan_due_at)
+    if unclaimed.update(plan_due_at=now + TIME_POINT):
         plan(campaign)
 
 
 def plan(campaign: Campaign) -> None:
     """Needs no lock: a policy copes with a plan that is a little out of date."""
-    desk = Desk(campaign)
-    progress, rng = desk.progress, np.random.default_rng()
+    started, desk = time.thread_time(), Desk(campaign)
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
-    here = {
-        "state": Worker.State.ACTIVE,
-        "seen_at__gt": timezone.now() - ACTIVE_FOR,
-        "contributed__lt": campaign.worker_cap,
-    }
-    active = models_of(seen.filter(**here))
-    departed = models_of(seen.exclude(**here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
-    fresh = desk.policy.plan(progress, active, rng, departed)
-    Campaign.objects.filter(pk=campaign.pk).update(plan=fresh)
+    here = Q(
+        state=Worker.State.ACTIVE,
+        seen_at__gt=timezone.now() - ACTIVE_FOR,
+        contributed__lt=campaign.worker_cap,
+    )
+    active = models_of(seen.filter(here))
+    departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
+    fresh = desk.policy.plan(desk.progress, active, np.random.default_rng(), departed, campaign.plan)
+    flag_dry_values(desk, [*active, *departed, *models_of(newcomers(campaign)[:MOST_DEPARTED])])
+    lasts = max(TIME_POINT, timedelta(seconds=KEPT_FOR * (time.thread_time() - started)))
+    Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
-    expected = models_of(newcomers(campaign)[:MOST_DEPARTED])
-    dry = dry_values(progress.quotas, progress.collected, [*active, *departed, *expected], steady(campaign))
+
+def flag_dry_values(desk: Desk, crowd: list[estimation.Worker]) -> None:
+    campaign, progress = desk.campaign, desk.progress
+    dry = dry_values(progress.quotas, progress.collected, crowd, steady(campaign), gone(campaign))
     for value in desk.values.values():
         is_dry = value.name in dry
         changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)

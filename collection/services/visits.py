@@ -11,6 +11,7 @@ from django.utils import timezone
 from collection.estimation import Tally
 from collection.models import Campaign, Task, Worker
 from collection.policies import Wait
+from collection.policies.base import NOTHING_LEFT
 from collection.services import planning
 from collection.services.desk import Desk, open_desk
 from muster import queries
@@ -21,6 +22,8 @@ CLOSED_DOORS = {
     Worker.State.BLOCKED: "The requester has ended your part in this list.",
     Worker.State.LEFT: "You have opted out, and will not hear from this team again.",
 }
+AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
+FAREWELLS = (NOTHING_LEFT.reason, AT_CAP.reason)
 VISIT_FIELDS = ["tally", "recent_names", "contributed", "verdicts", "unasked_spares", "status", "seen_at"]
 
 
@@ -79,8 +82,12 @@ def visiting(known: Worker) -> Iterator[Visit]:
         yield visit
         worker.tally, worker.seen_at = visit.tally.to_json(), timezone.now()
         queries.update(worker, *VISIT_FIELDS)
-    if worker.status != status and worker.status == planning.EXHAUSTED:
-        # They may have been the last one here, and then no later time point would see what has run dry.
+    if worker.status != status and worker.status in FAREWELLS and is_deserted(desk.campaign):
+        # No later time point may come to see what has run dry.
         planning.plan(desk.campaign)
     else:
         planning.plan_if_due(desk.campaign)
+
+
+def is_deserted(campaign: Campaign) -> bool:
+    return not campaign.tasks.filter(state=Task.State.OPEN, expires_at__gt=timezone.now()).exists()

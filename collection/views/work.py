@@ -11,8 +11,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, Task, Worker
+from collection.policies.base import NOTHING_LEFT
 from collection.services import answering, assigning, consent, qualification, workers
-from collection.services.planning import EXHAUSTED
 from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying
 from muster.errors import MusterError
 from muster.web.addresses import client_address
@@ -125,7 +125,7 @@ def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None
         return show(request, "warm_up", campaign, questions=qualification.questions(turn.worker), **context)
     if not isinstance(following, Task):
         context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
-        return show(request, "rest", campaign, exhausted=following.reason == EXHAUSTED, **context)
+        return show(request, "rest", campaign, exhausted=following == NOTHING_LEFT, **context)
     if following.entity_id:
         return show(request, "check", campaign, task=following, **context)
     typed = request.POST if error else QueryDict()

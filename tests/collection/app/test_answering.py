@@ -6,7 +6,7 @@ from django.http import Http404
 from collection.estimation import Tally
 from collection.models import Entity, Task
 from collection.policies import POLICIES, Wait
-from collection.services import answering, assigning, campaigns
+from collection.services import answering, assigning, campaigns, planning
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -211,12 +211,12 @@ def test_a_live_task_keeps_its_reward_and_new_pay_needs_new_consent(actor, campa
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-def test_every_policy_fills_a_live_campaign(actor, policy, monkeypatch):
-    monkeypatch.setattr("collection.services.planning.TIME_POINT", assigning.TIME_POINT * 0)
+def test_every_policy_fills_a_live_campaign(actor, policy):
     campaign = start(actor, policy=policy, size=16)
     workers = hire(campaign, 3)
     for number in range(200):
-        worker = fresh(workers[number % 3])
+        planning.plan(fresh(campaign))
+        worker = workers[number % 3]
         if isinstance(task := task_of(worker), Task):
             say(worker, distinct_name(number), (task.values or ["1950s", "1980s"][number % 2 :])[0], task)
         if fresh(campaign).state == "complete":
