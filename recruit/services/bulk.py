@@ -1,5 +1,6 @@
 """Writing many rows in short transactions, without an ORM object for each."""
 
+import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,17 @@ def writing(run: Run, pk: int) -> Iterator[Pool]:
     with locked(Pool, pk) as pool:
         run.update()
         yield pool
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Rows hold no cycles, yet making them by the million keeps the garbage collector looking for some."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:

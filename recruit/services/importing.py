@@ -10,7 +10,7 @@ from muster.jobs.execution import Run, storable
 from recruit import sources
 from recruit.models import Import, Pool, Post
 from recruit.services import departures, skips
-from recruit.services.bulk import writing
+from recruit.services.bulk import seldom_collecting, writing
 from recruit.services.fetching import fetched_records
 from recruit.services.linkers import current_linking
 from recruit.services.segments import Builder
@@ -39,6 +39,7 @@ def run_import(run: Run) -> dict[str, Any]:
     }
 
 
+@seldom_collecting()
 def _add(run: Run, pool: Pool, origin: Import) -> None:
     with writing(run, pool.pk):
         Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})

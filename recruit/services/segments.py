@@ -16,6 +16,7 @@ from muster.jobs.models import Job
 from muster.jobs.services import enqueue, stop
 from recruit import index
 from recruit.models import Import, Pool, Post, Repeat
+from recruit.services.bulk import seldom_collecting
 from recruit.services.linkers import Linking, linker_for
 from recruit.services.schedule import SEGMENT
 
@@ -56,6 +57,7 @@ class Builder:
         return sorted([*kept, *built], key=lambda segment: segment["first"])
 
 
+@seldom_collecting()
 def build(run: Run) -> dict[str, Any]:
     arguments = run.job.arguments
     pool = Pool.objects.filter(pk=arguments["pool"]).first()
