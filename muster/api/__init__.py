@@ -7,7 +7,9 @@ Conventions for a route:
 - Its path is a plural noun from the vocabulary, with no trailing slash: `/pools/{int:pool_id}/posts`.
 - Its function's name is the operation's id, so it is unique in the API: `list_pools`. Its docstring and its
   router's tag are shown at /api/docs.
-- A list has `response=list[Row]` and `@paginate`, and returns an ordered queryset.
+- A list has `response=list[Row]` and `@paginate`, and returns an ordered queryset or a
+  `parsing.Detailed`.
+- A JSON body is a `schemas.Input`, or for a PATCH a `schemas.Changes`. Schemas' names are unique in the API.
 - Creating answers `Status(201, ...)`, queueing `Status(202, job)` as `routes.jobs.JobOut`, and deleting
   `Status(204, None)`.
 - It declares no errors. `MusterError` (400, with its field), `PermissionDenied` (403), `Http404` and invalid

@@ -20,6 +20,10 @@ def screen_requests(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = screen(request)
-        return as_problem(response) if request.path_info.startswith("/api/") else response
+        if not request.path_info.startswith("/api/"):
+            return response
+        # A worker's requests have no Authorization header to keep them out of shared caches.
+        response["Cache-Control"] = "no-store"
+        return as_problem(response)
 
     return middleware

@@ -1,6 +1,8 @@
 """Reading requests, less what the databases cannot hold."""
 
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import orjson
@@ -30,6 +32,20 @@ class StrictParser(Parser):
             if any(isinstance(value, str) and "\0" in value for value in values):
                 raise ValidationError([{"loc": ["query", name], "msg": NO_NUL}])
         return super().parse_querydict(data, list_fields, request)
+
+
+@dataclass(frozen=True)
+class Detailed:
+    """A list whose rows need more than a query. Only the page that is asked for goes through `detail`."""
+
+    rows: QuerySet[Any]
+    detail: Callable[[list[Any]], Sequence[object]]
+
+    def __getitem__(self, page: slice) -> Sequence[object]:
+        return self.detail(list(self.rows[page]))
+
+    def __len__(self) -> int:
+        return self.rows.count()
 
 
 class Paging(PaginationBase):

@@ -2,4 +2,8 @@
 
 from ninja import Router
 
+from recruit.api import crowds, fetches, imports, people, pools, seats, steering
+
 router = Router()
+for subject in (pools, imports, fetches, people, crowds, seats, steering):
+    router.add_router("", subject.router)

@@ -9,18 +9,21 @@ from ninja.pagination import paginate
 from muster.api import keys
 from muster.api.keys import KeyRequest
 from muster.api.models import ApiKey
+from muster.api.schemas import Input
 from muster.workspaces.models import Role
 
 router = Router(tags=["keys"])
 
 
-class KeyIn(Schema):
+class KeyIn(Input):
     name: str = Field(min_length=1, max_length=100)
-    role: Role
+    role: Role = Field(strict=False)
 
 
-class KeyOut(KeyIn):
+class KeyOut(Schema):
     id: int
+    name: str
+    role: Role
     ending: str = Field(description="The key's last characters.")
     created_at: datetime
     used_at: datetime | None

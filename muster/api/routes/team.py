@@ -6,13 +6,14 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
+from muster.api.schemas import Input
 from muster.workspaces import services, team
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Role
 
 router = Router(tags=["workspace"])
 
 
-class WorkspaceIn(Schema):
+class WorkspaceIn(Input):
     name: str = Field(min_length=1, max_length=100)
 
 
@@ -22,8 +23,8 @@ class WorkspaceOut(Schema):
     role: Role = Field(description="The role that this key has in it.")
 
 
-class MemberIn(Schema):
-    role: Role
+class MemberIn(Input):
+    role: Role = Field(strict=False)
 
 
 class MemberOut(Schema):
@@ -36,9 +37,9 @@ class MemberOut(Schema):
         return member.user.get_username()
 
 
-class MemberInvitationIn(Schema):
+class MemberInvitationIn(Input):
     email: str = Field(max_length=150, json_schema_extra={"format": "email"})
-    role: Role
+    role: Role = Field(strict=False)
 
 
 class MemberInvitationOut(Schema):

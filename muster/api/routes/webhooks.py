@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -8,6 +8,7 @@ from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
+from muster.api.schemas import Input, one_of
 from muster.jobs.models import Job
 from muster.webhooks import services
 from muster.webhooks.models import Event, Webhook
@@ -15,13 +16,15 @@ from muster.webhooks.models import Event, Webhook
 router = Router(tags=["webhooks"])
 
 
-class WebhookIn(Schema):
+class WebhookIn(Input):
     url: str = Field(max_length=500)
-    events: list[Event] = Field(min_length=1)
+    events: list[Annotated[str, one_of(Event.values)]] = Field(min_length=1)
 
 
-class WebhookOut(WebhookIn):
+class WebhookOut(Schema):
     id: int
+    url: str
+    events: list[Event]
     tried_at: datetime | None
     error: str = Field(description="Why the latest try failed, if it did.")
 

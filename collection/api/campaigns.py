@@ -1,0 +1,98 @@
+from typing import Annotated, Any, Literal
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import Router, Status
+from ninja.pagination import paginate
+
+from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
+from collection.models import Campaign
+from collection.models.money import in_cents
+from collection.services import campaigns, exports
+from collection.services.terms import Terms
+from muster.api.keys import KeyRequest
+from muster.api.schemas import Input, file_answer, one_of
+from muster.files.exports import FORMATS
+from muster.web.files import download_table
+from muster.web.listing import searched
+from recruit.api.crowds import get_crowd
+
+router = Router(tags=["campaigns"])
+
+
+class StateIn(Input):
+    state: Literal["running", "paused", "closed"]
+
+
+class ValueIn(Input):
+    value: str
+
+
+@router.post("/campaigns", response={201: CampaignOut})
+def create_campaign(request: KeyRequest, body: CampaignIn) -> Status[Campaign]:
+    """It runs at once, and sends nothing. For editors."""
+    crowd = None if body.crowd_id is None else get_crowd(request, body.crowd_id)
+    return Status(201, get_campaign(request, campaigns.create(request.auth, body.terms(), crowd).pk))
+
+
+@router.post("/campaigns/preview", response=PreviewOut)
+def preview_campaign(request: KeyRequest, body: CampaignIn) -> dict[str, Any]:
+    """Check the terms, and work out the quotas and the cost. Nothing is stored."""
+    terms = body.terms()
+    terms.check()
+    return {"quotas": terms.quotas(), "cost": in_cents(terms.cost())}
+
+
+@router.get("/campaigns", response=list[CampaignOut])
+@paginate
+def list_campaigns(request: KeyRequest, q: str = "") -> QuerySet[Campaign]:
+    """Newest first."""
+    rows = request.auth.workspace.campaigns.defer("plan").prefetch_related("values")
+    return searched(rows, ["title", "noun"], q).order_by("-pk")
+
+
+@router.get("/campaigns/{int:campaign_id}", response=CampaignOut)
+def get_campaign(request: KeyRequest, campaign_id: int) -> Campaign:
+    return get_object_or_404(request.auth.workspace.campaigns, pk=campaign_id)
+
+
+@router.patch("/campaigns/{int:campaign_id}", response=CampaignOut)
+def edit_campaign(request: KeyRequest, campaign_id: int, body: CampaignChanges) -> Campaign:
+    """Send only what changes. A target replaces the whole of the old one. For editors."""
+    campaign = get_campaign(request, campaign_id)
+    campaigns.edit(request.auth, campaign, body.applied_to(Terms.of(campaign)))
+    return get_campaign(request, campaign_id)
+
+
+@router.delete("/campaigns/{int:campaign_id}", response={204: None})
+def delete_campaign(request: KeyRequest, campaign_id: int) -> Status[None]:
+    """One that has a ledger can only be closed. For owners."""
+    campaigns.delete(request.auth, get_campaign(request, campaign_id))
+    return Status(204, None)
+
+
+@router.put("/campaigns/{int:campaign_id}/state", response=CampaignOut)
+def set_campaign_state(request: KeyRequest, campaign_id: int, body: StateIn) -> Campaign:
+    """Pause, resume or close. Tasks that are still live can be answered. For editors."""
+    campaigns.set_state(request.auth, get_campaign(request, campaign_id), body.state)
+    return get_campaign(request, campaign_id)
+
+
+@router.post("/campaigns/{int:campaign_id}/move-share", response=CampaignOut)
+def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign:
+    """Keep what a value has, and give the rest of its share to those that have not run dry. For editors."""
+    campaigns.give_up_on(request.auth, get_campaign(request, campaign_id), body.value)
+    return get_campaign(request, campaign_id)
+
+
+@router.get("/campaigns/{int:campaign_id}/export", openapi_extra=file_answer(*FORMATS))
+def export_campaign(
+    request: KeyRequest,
+    campaign_id: int,
+    table: Annotated[str, one_of(exports.TABLES)] = "entities",
+    format: Annotated[str, one_of(FORMATS)] = "csv",
+) -> HttpResponseBase:
+    """The table of links is for editors."""
+    campaign = get_campaign(request, campaign_id)
+    return download_table(exports.export(request.auth, campaign, table), f"{campaign} {table}", format)

@@ -1,0 +1,128 @@
+from datetime import datetime
+from typing import Annotated
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
+
+from collection.api.campaigns import get_campaign
+from collection.api.money import Money
+from collection.checking import Tally
+from collection.models import Answer, Entity
+from collection.services import checks, curation, names
+from muster.api.keys import KeyRequest
+from muster.api.schemas import Input, one_of
+from muster.web.listing import searched
+
+router = Router(tags=["entities"])
+
+EntityState = Annotated[str, one_of(Entity.State.values)]
+
+
+class MergeIn(Input):
+    into_id: int
+
+
+class OverruleIn(Input):
+    value: str | None = Field(description="Null leaves it to the workers' answers again.")
+
+
+class EntityOut(Schema):
+    id: int
+    campaign_id: int
+    name: str
+    value: str | None = Field(None, alias="value.name")
+    overruled: bool
+    details: dict[str, str] = Field(description="The campaign's extra fields.")
+    state: EntityState
+    merged_into_id: int | None
+    worker_id: int | None = Field(description="Who named it first.")
+    mentions: int
+    times_checked: int
+    created_at: datetime
+
+
+class VerdictsOut(Schema):
+    right: int
+    wrong: int
+    unsure: int
+
+
+class AnswerOut(Schema):
+    id: int
+    worker_id: int
+    entity_id: int
+    name: str = Field(description="As it was typed.")
+    value: str = Field(alias="value.name")
+    details: dict[str, str]
+    outcome: Answer.Outcome = Field(description="What it was when it arrived.")
+    credit: Money
+    created_at: datetime
+
+
+@router.get("/campaigns/{int:campaign_id}/entities", response=list[EntityOut])
+@paginate
+def list_entities(
+    request: KeyRequest, campaign_id: int, state: EntityState = "collected", q: str = ""
+) -> QuerySet[Entity]:
+    rows = get_campaign(request, campaign_id).entities.filter(state=state).select_related("value")
+    return searched(rows, ["name", "value__name"], q).order_by("pk")
+
+
+@router.get("/campaigns/{int:campaign_id}/answers", response=list[AnswerOut])
+@paginate
+def list_answers(
+    request: KeyRequest, campaign_id: int, worker_id: int | None = None, entity_id: int | None = None
+) -> QuerySet[Answer]:
+    """Oldest first. An entity's answers include those under its other spellings."""
+    rows = get_campaign(request, campaign_id).answers.select_related("value").order_by("pk")
+    if entity_id is not None:
+        rows = rows.filter(entity__in=names.family(get_entity(request, entity_id)))
+    return rows if worker_id is None else rows.filter(worker__pk=worker_id)
+
+
+@router.get("/entities/{int:entity_id}", response=EntityOut)
+def get_entity(request: KeyRequest, entity_id: int) -> Entity:
+    return get_object_or_404(Entity, campaign__workspace=request.auth.workspace, pk=entity_id)
+
+
+@router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)
+def get_verdicts(request: KeyRequest, entity_id: int) -> Tally:
+    """What other workers said when they checked it."""
+    return checks.tallies(get_entity(request, entity_id).checks.all())[entity_id]
+
+
+@router.post("/entities/{int:entity_id}/reject", response=EntityOut)
+def reject_entity(request: KeyRequest, entity_id: int) -> Entity:
+    """Reopen its place, and take back its credit. For editors."""
+    curation.reject(request.auth, get_entity(request, entity_id))
+    return get_entity(request, entity_id)
+
+
+@router.post("/entities/{int:entity_id}/restore", response=EntityOut)
+def restore_entity(request: KeyRequest, entity_id: int) -> Entity:
+    """Put back one that is rejected, withdrawn or flagged. For editors."""
+    curation.restore(request.auth, get_entity(request, entity_id))
+    return get_entity(request, entity_id)
+
+
+@router.post("/entities/{int:entity_id}/merge", response=EntityOut)
+def merge_entity(request: KeyRequest, entity_id: int, body: MergeIn) -> Entity:
+    """Count it as a spelling of another. For editors."""
+    curation.merge(request.auth, get_entity(request, entity_id), get_entity(request, body.into_id))
+    return get_entity(request, entity_id)
+
+
+@router.post("/entities/{int:entity_id}/separate", response=EntityOut)
+def separate_entity(request: KeyRequest, entity_id: int) -> Entity:
+    """Undo a merge. For editors."""
+    curation.unmerge(request.auth, get_entity(request, entity_id))
+    return get_entity(request, entity_id)
+
+
+@router.put("/entities/{int:entity_id}/value", response=EntityOut)
+def overrule_value(request: KeyRequest, entity_id: int, body: OverruleIn) -> Entity:
+    """Set its value, whatever the workers said. For editors."""
+    curation.overrule(request.auth, get_entity(request, entity_id), body.value)
+    return get_entity(request, entity_id).root

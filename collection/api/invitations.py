@@ -1,0 +1,111 @@
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from collection.api.campaigns import get_campaign
+from collection.models import Batch, Campaign, Message, Worker
+from collection.services import campaigns, invitations, letters
+from muster.api.keys import KeyRequest
+from muster.api.routes.jobs import JobOut
+from muster.api.schemas import Input, one_of
+from muster.jobs.models import Job
+from muster.workspaces.models import Role
+
+router = Router(tags=["invitations"])
+
+
+class DraftIn(Input):
+    channel: Annotated[str, one_of(Batch.Channel.values)]
+    reminder: bool = Field(False, description="Write to those who were invited and have not come.")
+    note: str = Field("", max_length=invitations.LONGEST_NOTE)
+
+
+class BatchIn(DraftIn):
+    worker_ids: list[int] = Field(min_length=1, description="From the preview. Nobody else is written to.")
+    server: str = Field("", max_length=200, description="Your Mastodon server.")
+    token: str = Field("", max_length=500, description="With write:statuses. Forgotten when the batch ends.")
+
+
+class RecipientOut(Schema):
+    id: int
+    name: str
+
+    @staticmethod
+    def resolve_name(worker: Worker) -> str:
+        return str(worker)
+
+
+class DraftOut(Schema):
+    workers: list[RecipientOut]
+    subject: str | None = None
+    text: str | None = Field(None, description="As the first of them would get it.")
+
+
+class InvitationOut(Schema):
+    id: int
+    worker_id: int
+    channel: Batch.Channel = Field(alias="batch.channel")
+    reminder: bool
+    state: Annotated[str, one_of(Message.State.values)]
+    error: str
+    tried_at: datetime | None
+
+
+class OpenLinkIn(Input):
+    places: int = Field(ge=0, le=campaigns.MOST_OPEN_PLACES, description="Zero withdraws the link for good.")
+    prolific_code: str = Field("", pattern="^[A-Za-z0-9]{0,50}$", description="A study's completion code.")
+
+
+class OpenLinkOut(Schema):
+    link: str = Field(alias="open_link", description="Empty while there is none.")
+    token: str = Field(alias="open_token")
+    places: int = Field(alias="open_places")
+    prolific_code: str
+
+
+@router.post("/campaigns/{int:campaign_id}/invitations/preview", response=DraftOut)
+def preview_invitations(request: KeyRequest, campaign_id: int, body: DraftIn) -> dict[str, Any]:
+    """Who would be written to, and in what words. Nothing is sent. For editors."""
+    campaign, draft = get_campaign(request, campaign_id), invitations.Draft(**body.model_dump())
+    request.auth.require(Role.EDITOR)  # The text holds a personal link.
+    invitations.check(campaign, draft)
+    if not (workers := list(invitations.recipients(campaign, draft))):
+        return {"workers": []}
+    return {
+        "workers": workers,
+        "subject": letters.subject(workers[0], reminder=draft.reminder),
+        "text": letters.body(workers[0], draft.note, reminder=draft.reminder),
+    }
+
+
+@router.post("/campaigns/{int:campaign_id}/invitations", response={202: JobOut})
+def send_invitations(request: KeyRequest, campaign_id: int, body: BatchIn) -> Status[Job | None]:
+    """Confirm a preview. Sending it twice writes to nobody twice. For editors."""
+    draft = invitations.Draft(**body.model_dump(exclude={"worker_ids"}))
+    batch = invitations.send(request.auth, get_campaign(request, campaign_id), draft, body.worker_ids)
+    return Status(202, batch.job)
+
+
+@router.get("/campaigns/{int:campaign_id}/invitations", response=list[InvitationOut])
+@paginate
+def list_invitations(request: KeyRequest, campaign_id: int) -> QuerySet[Message]:
+    """Newest first. One that is uncertain may have been sent, and is never sent again."""
+    sent = Message.objects.filter(batch__campaign=get_campaign(request, campaign_id))
+    return sent.select_related("batch").order_by("-pk")
+
+
+@router.get("/campaigns/{int:campaign_id}/open-link", response=OpenLinkOut)
+def get_open_link(request: KeyRequest, campaign_id: int) -> Campaign:
+    """For editors."""
+    request.auth.require(Role.EDITOR)
+    return get_campaign(request, campaign_id)
+
+
+@router.put("/campaigns/{int:campaign_id}/open-link", response=OpenLinkOut)
+def set_open_link(request: KeyRequest, campaign_id: int, body: OpenLinkIn) -> Campaign:
+    """Let people join without an invitation. For editors."""
+    campaigns.set_open_link(request.auth, get_campaign(request, campaign_id), **body.model_dump())
+    return get_campaign(request, campaign_id)

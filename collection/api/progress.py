@@ -1,0 +1,95 @@
+from typing import Any
+
+from ninja import Field, Router, Schema
+
+from collection.api.campaigns import get_campaign
+from collection.api.money import Money
+from collection.services import insights, outlook
+from muster.api.keys import KeyRequest
+
+router = Router(tags=["campaigns"])
+
+
+class ValueOut(Schema):
+    name: str
+    quota: int
+    collected: int
+    dry: bool = Field(description="Whether these workers seem to know no more of it.")
+
+
+class FunnelOut(Schema):
+    linked: int
+    invited: int
+    agreed: int
+    asked: int
+    contributing: int
+
+
+class ProgressOut(Schema):
+    collected: int
+    balance: float | None = Field(description="The part of the list that is in the target's proportions.")
+    kl_divergence: float = Field(description="From the target to the collected mix, in nats.")
+    values: list[ValueOut]
+    funnel: FunnelOut
+    to_review: int = Field(description="Open reviews, flagged entities and paused workers.")
+
+
+class MomentOut(Schema):
+    answers: int
+    collected: int
+    balance: float | None
+    spent: Money
+
+    @staticmethod
+    def resolve_spent(moment: outlook.Moment) -> str:
+        return f"{moment.spent:.2f}"
+
+
+class IntervalOut(Schema):
+    """An 80% interval around a median."""
+
+    low: int
+    middle: int
+    high: int
+
+
+class ValueForecastOut(Schema):
+    room: int
+    remaining: IntervalOut | None = Field(
+        description="How many more this crowd knows, if an end is in sight."
+    )
+    coverage: float | None = Field(description="The chance that an unprompted answer is a repeat.")
+    answers: IntervalOut = Field(description="Further answers to fill it.")
+    dry: bool
+
+
+class ForecastOut(Schema):
+    values: dict[str, ValueForecastOut]
+    answers: IntervalOut = Field(description="Further answers to finish, repeats included.")
+    tasks: IntervalOut = Field(description="The same, with passes.")
+    curve: list[list[int]] = Field(description="Pairs of further answers, and entities collected by then.")
+
+
+class OutlookOut(Schema):
+    history: list[MomentOut]
+    forecast: ForecastOut | None = Field(description="Null before the tenth answer, and once complete.")
+
+
+@router.get("/campaigns/{int:campaign_id}/progress", response=ProgressOut)
+def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
+    campaign = get_campaign(request, campaign_id)
+    standing = insights.standing(campaign)
+    return {
+        "collected": standing.collected,
+        "balance": standing.balance,
+        "kl_divergence": standing.divergence,
+        "values": standing.values,
+        "funnel": insights.funnel(campaign),
+        "to_review": insights.to_review(campaign),
+    }
+
+
+@router.get("/campaigns/{int:campaign_id}/forecast", response=OutlookOut)
+def get_forecast(request: KeyRequest, campaign_id: int) -> outlook.Outlook:
+    """The course so far, and what the rest should take."""
+    return outlook.outlook(get_campaign(request, campaign_id))

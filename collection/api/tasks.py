@@ -1,0 +1,49 @@
+"""A worker's tasks. Each route answers with the next one, so that a name costs one request."""
+
+from django.http import HttpRequest
+from ninja import Field, Router
+
+from collection.api.turns import TurnOut
+from collection.models.entities import LONGEST_NAME
+from collection.services import answering, assigning
+from collection.services.visits import Turn, find_worker
+from muster.api.schemas import Input
+
+router = Router(tags=["tasks"], auth=None)
+
+
+class AnswerIn(Input):
+    name: str = Field(min_length=1, max_length=LONGEST_NAME)
+    value: str
+    details: dict[str, str] = Field({}, description="The campaign's extra fields.")
+
+
+class VerdictIn(Input):
+    right: bool
+
+
+@router.post("/answer/{token}/tasks", response=TurnOut)
+def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -> Turn:
+    """The task that the worker holds, or a new one, or why they wait.
+
+    With remembered_more, values that they passed on can be asked for again.
+    """
+    return assigning.next_task(find_worker(token), remembered_more=remembered_more)
+
+
+@router.post("/answer/{token}/tasks/{int:task_id}/answer", response=TurnOut)
+def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> Turn:
+    """A repeat leaves the task open. Sending an answer twice counts it once."""
+    return answering.answer(find_worker(token), task_id, body.name, body.value, body.details)
+
+
+@router.post("/answer/{token}/tasks/{int:task_id}/pass", response=TurnOut)
+def pass_task(request: HttpRequest, token: str, task_id: int) -> Turn:
+    """“I don't know any”, or for a check “I can't tell”."""
+    return answering.pass_task(find_worker(token), task_id)
+
+
+@router.post("/answer/{token}/tasks/{int:task_id}/verdict", response=TurnOut)
+def give_verdict(request: HttpRequest, token: str, task_id: int, body: VerdictIn) -> Turn:
+    """For a task that checks another worker's entity."""
+    return answering.judge(find_worker(token), task_id, right=body.right)

@@ -1,0 +1,68 @@
+"""What a worker is shown. It holds nothing of the target, the budget or other workers."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from ninja import Field, Schema
+
+from collection.api.money import Money
+from collection.models import Task, Worker
+from collection.policies import Wait
+from collection.services.assigning import CONSENT_FIRST, WARM_UP_FIRST
+from collection.services.visits import Turn
+
+FIRST_STEPS = {CONSENT_FIRST.reason: "consent", WARM_UP_FIRST.reason: "warm-up"}
+CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]
+
+
+class ClaimOut(Schema):
+    name: str
+    value: str | None = Field(None, alias="value.name")
+    details: dict[str, str]
+
+
+class TaskOut(Schema):
+    id: int
+    values: list[str] | None = Field(description="Those asked for, or null for any.")
+    avoid: list[str] = Field(description="Names that the campaign already has.")
+    check: ClaimOut | None = Field(alias="entity", description="If set, give a verdict on this, not a name.")
+    reward: Money
+    expires_at: datetime
+
+
+class WaitOut(Schema):
+    reason: str
+    final: bool = Field(description="False if it is worth asking again.")
+    first: Literal["consent", "warm-up"] | None = Field(description="What the worker must do to go on.")
+
+    @staticmethod
+    def resolve_first(wait: Wait) -> str | None:
+        return FIRST_STEPS.get(wait.reason)
+
+
+class TurnOut(Schema):
+    receipt: str = Field(description="A word on what was just sent.")
+    accepted: bool = Field(description="Whether that was a new name or verdict.")
+    task: TaskOut | None
+    wait: WaitOut | None = Field(description="Why there is no task.")
+    completion_code: CompletionCode
+
+    @staticmethod
+    def resolve_task(turn: Turn) -> Task | None:
+        return turn.next if isinstance(turn.next, Task) else None
+
+    @staticmethod
+    def resolve_wait(turn: Turn) -> Wait | None:
+        return turn.next if isinstance(turn.next, Wait) else None
+
+    @staticmethod
+    def resolve_completion_code(turn: Turn) -> str | None:
+        resting = isinstance(turn.next, Wait) and turn.next.reason not in FIRST_STEPS
+        return completion_code(turn.worker, resting=resting)
+
+
+def completion_code(worker: Worker, *, resting: bool) -> str | None:
+    turned_away = worker.state in (Worker.State.UNQUALIFIED, Worker.State.BLOCKED)
+    if worker.prolific_id and not turned_away and (resting or worker.contributed):
+        return worker.campaign.prolific_code or None
+    return None

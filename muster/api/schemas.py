@@ -1,0 +1,40 @@
+"""What routes' inputs and outputs are built from."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic_core import PydanticUndefined, core_schema
+
+from muster.files.exports import FORMATS
+
+
+class Input(BaseModel):
+    """A JSON body. It refuses what it does not know, so that a misspelt "budget" cannot mean no limit."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Changes(Input):
+    """The body of a PATCH: any field may be left out, and then stays as it is."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls: type[Self], **options: Any) -> None:
+        for field in cls.model_fields.values():
+            field.default, field.default_factory = PydanticUndefined, lambda: None
+        cls.model_rebuild(force=True)
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+
+def one_of(choices: Iterable[str]) -> GetPydanticSchema:
+    """`Annotated[str, one_of(METHODS)]` is a `Literal` whose choices are listed elsewhere."""
+    schema = core_schema.literal_schema(list(choices))
+    return GetPydanticSchema(lambda source, handler: schema.copy())
+
+
+def file_answer(*extensions: str) -> dict[str, Any]:
+    """The `openapi_extra` of a route that answers with a download."""
+    content = {FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions}
+    return {"responses": {200: {"description": "A file.", "content": content}}}
