@@ -12,6 +12,7 @@ from waitress.server import create_server
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.runner import LONG_PROCESSES, exit_on_sigterm, runner
+from muster.operations.receiving import Channel
 
 THREADS = 8
 
@@ -43,6 +44,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         # Django decides which forwarded headers to believe.
         clear_untrusted_proxy_headers=False,
     )
+    server.channel_class = Channel  # type: ignore[union-attr]
     exit_on_sigterm()
     with runner([Job.Queue.SHORT.value] * 2 + [Job.Queue.LONG.value] * LONG_PROCESSES):
         announce()

@@ -29,7 +29,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=120):
     """The condition's first true result."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -77,6 +77,11 @@ class Process:
         """Ask it to end, and give its exit status."""
         self.send(number)
         return self.popen.wait(30)
+
+    def family(self):
+        """Its id and its children's."""
+        listed = subprocess.run(["pgrep", "-g", str(self.popen.pid)], capture_output=True, text=True)
+        return set(map(int, listed.stdout.split()))
 
     def kill(self):
         """`kill -9` it and its children."""
@@ -138,10 +143,11 @@ class Postgres(Process):
     def answers(self):
         return succeeds(self.programs / "pg_isready", "-d", f"{self.address}/postgres")
 
-    def url(self):
-        """The address of a new, empty database."""
-        name = f"site_{uuid.uuid4().hex}"
-        assert succeeds(self.programs / "createdb", "--maintenance-db", f"{self.address}/postgres", name)
+    def url(self, copy_of="template1"):
+        """The address of a new database, empty unless it is given another's address to copy."""
+        name, template = f"site_{uuid.uuid4().hex}", copy_of.rpartition("/")[2]
+        create = [self.programs / "createdb", "--maintenance-db", f"{self.address}/postgres"]
+        assert succeeds(*create, "--template", template, name)
         return f"{self.address}/{name}"
 
     def stop(self, number=signal.SIGINT):
@@ -149,9 +155,8 @@ class Postgres(Process):
         return super().stop(number)
 
     def __exit__(self, *exception):
-        self.stop(
-            signal.SIGQUIT
-        )  # Its children have groups of their own, and its shared memory needs freeing.
+        # Its children have groups of their own, and its shared memory needs freeing.
+        self.stop(signal.SIGQUIT)
 
 
 @contextmanager

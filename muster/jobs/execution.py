@@ -1,6 +1,5 @@
 """Running one job under a lease."""
 
-import errno
 import logging
 import threading
 import time
@@ -10,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import Error, IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
@@ -19,6 +18,7 @@ from muster.errors import MusterError
 from muster.jobs import services
 from muster.jobs.models import Job
 from muster.logs import hide_secrets
+from muster.operations import outages
 from muster.workspaces.access import Actor
 
 logger = logging.getLogger(__name__)
@@ -150,10 +150,9 @@ def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> boo
 
 def fail(run: Run, error: Exception) -> None:
     logger.exception("Job %s failed", run.job.pk)
-    if isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) == errno.ENOSPC:
-        # A database that restarts, or a full disk, may be well again soon.
+    if cause := outages.cause_of(error):
         connection.close_if_unusable_or_obsolete()
-        services.recover(run.held, f"The database or the disk kept failing: {error}", CRASH_DELAY)
+        services.recover(run.held, cause, CRASH_DELAY, activity=f"{cause} Trying again shortly.")
     else:
         message = "Something went wrong inside Muster. The admin console has the details."
         details = storable(hide_secrets(traceback.format_exc()))

@@ -70,10 +70,10 @@ def release(jobs: QuerySet[Job], **fields: Any) -> None:
         end(jobs, Job.State.CANCELLED)
 
 
-def recover(jobs: QuerySet[Job], cause: str, delay: timedelta = timedelta()) -> None:
+def recover(jobs: QuerySet[Job], cause: str, delay: timedelta = timedelta(), **fields: Any) -> None:
     """Give a job that crashed another go, unless it keeps crashing."""
     if not end(jobs.filter(crashes__gte=MOST_CRASHES - 1), Job.State.FAILED, error=cause):
-        release(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay)
+        release(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay, **fields)
 
 
 def sweep() -> None:

@@ -1,3 +1,3 @@
-"""An app for sites that tests start as real processes: a job to interrupt, and a table of awkward types."""
+"""An app for sites that tests start as real processes: short waits, places to stop at, and remote control."""
 
 SETTINGS = {"DJANGO_SETTINGS_MODULE": "tests.muster.trial.settings"}

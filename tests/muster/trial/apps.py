@@ -1,17 +1,31 @@
+import os
 from datetime import timedelta
 
 from django.apps import AppConfig
 
 
-class Impatient(AppConfig):
-    """Shortens the waits, so that recovery takes seconds."""
-
+class Trial(AppConfig):
     name = "tests.muster.trial"
 
     def ready(self):
-        from muster import celery
-        from muster.jobs import broker, execution
+        from muster.jobs import runner
+        from recruit import index
+        from recruit.services import bulk
+        from tests.muster.trial import gates
 
-        execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=3), 0.5
-        broker.RESEND_AFTER, broker.REST_SECONDS = timedelta(seconds=2), 1
-        celery.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5
+        gates.install()
+        runner.LONG_PROCESSES = 2
+        bulk.BATCH, index.SEGMENT_POSTS = 50, 150
+        if not os.environ.get("REAL_WAITS"):
+            shorten_waits()
+
+
+def shorten_waits():
+    """So that recovery takes seconds."""
+    from muster import celery
+    from muster.jobs import broker, execution
+
+    execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=3), 0.5
+    execution.CRASH_DELAY = timedelta(seconds=2)
+    broker.RESEND_AFTER, broker.REST_SECONDS = timedelta(seconds=2), 1
+    celery.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5

@@ -1,12 +1,4 @@
-import os
-from pathlib import Path
-
 from muster.jobs.execution import handler
+from tests.muster.trial.gates import pass_gate
 
-
-@handler("trial.wait")
-def wait(run):
-    """Runs for as long as a file exists."""
-    run.update(checkpoint={"process": os.getpid()})
-    while Path(run.job.arguments["gate"]).is_file():
-        run.wait(0.1)
+handler("trial.wait")(lambda run: pass_gate("waiting"))

@@ -1,32 +1,21 @@
+import json
+
 from django.http import JsonResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
 from muster import urls
-from muster.jobs.models import Job
-from muster.jobs.services import enqueue
-from muster.workspaces.services import operator_of
+from tests.muster.trial import controls
 
 
 @csrf_exempt
-def add_job(request):
-    gate, queue = request.POST["gate"], request.POST["queue"]
-    return JsonResponse(
-        {"id": enqueue(operator_of("default"), "trial.wait", "Wait", {"gate": gate}, queue=queue).pk}
-    )
-
-
-def show_job(request, pk):
-    return JsonResponse(Job.objects.values().get(pk=pk))
+def control(request, name):
+    return JsonResponse(getattr(controls, name)(request, **json.loads(request.body)), safe=False)
 
 
 def fail(request, token):
     raise ValueError(request.path)
 
 
-urlpatterns = [
-    path("trial/jobs", add_job),
-    path("trial/jobs/<int:pk>", show_job),
-    path("trial/answer/<token>/", fail),
-    *urls.urlpatterns,
-]
+handler500 = "muster.operations.outages.server_error"
+urlpatterns = [path("trial/<name>", control), path("trial/answer/<token>/", fail), *urls.urlpatterns]

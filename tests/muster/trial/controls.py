@@ -1,0 +1,83 @@
+"""What a test can have a running site do, which spares it starting a process to ask."""
+
+from decimal import Decimal
+
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.db.models import Q
+from django.middleware.csrf import get_token
+from django.utils import timezone
+
+from collection.models import Answer, Campaign, Message
+from collection.services import invitations
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
+from muster.workspaces.services import operator_of
+from muster.workspaces.views import BACKEND
+from recruit.services import crowds, pools
+from tests.collection import campaigning
+from tests.recruit.app.community import assert_consistent
+
+
+def operator():
+    return operator_of("default")
+
+
+def sign_in(request):
+    operator()
+    login(request, User.objects.create_superuser("operator"), BACKEND)
+    return get_token(request)
+
+
+def add_job(request, queue):
+    return enqueue(operator(), "trial.wait", "Wait", {}, queue=queue).pk
+
+
+def job(request, pk):
+    return Job.objects.values().get(pk=pk)
+
+
+def unfinished(request):
+    return list(Job.objects.filter(state__in=Job.UNFINISHED).values())
+
+
+def is_stuck(request):
+    """Whether a job has crashed, or cannot renew its lease."""
+    stuck = Q(crashes__gt=0) | Q(leased_until__lt=timezone.now())
+    return Job.objects.filter(stuck, state__in=Job.UNFINISHED).exists()
+
+
+def search(request, pool, queries):
+    try:
+        return [crowds.search(operator(), pools.find(operator(), pool), query) for query in queries]
+    except MusterError as error:
+        return str(error)
+
+
+def check_pool(request, pool):
+    found = pools.find(operator(), pool)
+    assert_consistent(found)
+    return {"posts": found.post_count, "folder": str(found.folder)}
+
+
+def start_campaign(request, workers):
+    campaign = campaigning.start(operator(), size=10_000, cap=10_000, reward=Decimal("0.10"))
+    return campaign.pk, [worker.path for worker in campaigning.hire(campaign, workers)]
+
+
+def check_campaign(request, campaign):
+    found = Campaign.objects.get(pk=campaign)
+    campaigning.assert_sound(found)
+    return list(Answer.objects.filter(campaign=found).values_list("name", "credit"))
+
+
+def invite(request, people):
+    crowd = campaigning.crowd_of(operator().workspace, people, email="person-{}@example.org")
+    campaign = campaigning.start(operator(), crowd)
+    everyone = list(campaign.workers.values_list("pk", flat=True))
+    return invitations.send(operator(), campaign, invitations.Draft(), everyone).pk
+
+
+def messages(request, batch):
+    return dict(Message.objects.filter(batch=batch).values_list("worker__person__email", "state"))
