@@ -1,4 +1,4 @@
-from collection.services import invitations, known
+from collection.services import invitations, known, priors
 from muster.jobs.execution import Run, handler
 
 
@@ -10,3 +10,8 @@ def send(run: Run) -> None:
 @handler("known-names")
 def load_known_names(run: Run) -> None:
     known.add_all(run, **run.job.arguments)
+
+
+@handler("priors")
+def read_posts(run: Run) -> None:
+    priors.catch_up(run.job.arguments["campaign"])

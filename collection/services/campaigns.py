@@ -4,7 +4,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Value
 from collection.models.workers import new_token
-from collection.services import ledger, workers
+from collection.services import ledger, priors, workers
 from collection.services.desk import Desk, editing, open_desk
 from collection.services.terms import Terms, require
 from collection.target import to_quotas
@@ -26,7 +26,8 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
         set_target(Desk(campaign), terms)
         actor.audit("started the campaign", campaign)
         if crowd:
-            workers.enrol(actor, campaign, crowd)
+            workers.add(campaign, workers.reasons_in(crowd))
+    priors.refresh(actor, campaign)
     return campaign
 
 
@@ -48,9 +49,12 @@ def edit(actor: Actor, campaign: Campaign, terms: Terms) -> None:
             current.plan = {}
         vars(current).update(columns)
         current.save()
+        subjects = priors.subjects(current)
         set_target(desk, terms)
         Desk(current).settle()
         actor.audit("edited the campaign", current)
+    if priors.subjects(current) != subjects:
+        priors.refresh(actor, current)
 
 
 def set_target(desk: Desk, terms: Terms) -> None:

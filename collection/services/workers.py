@@ -1,12 +1,12 @@
 """The requester's say over workers, and people's own wishes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from collection.checking import NEWCOMER
 from collection.models import Campaign, Entity, Task, Worker
 from collection.models.workers import new_token
-from collection.services import checks, curation, ledger
+from collection.services import checks, curation, ledger, priors
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
@@ -18,20 +18,30 @@ SUBJECTS_NAMED = 3
 
 
 def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
-    """Give a personal link to each person in the crowd who has none yet."""
+    """Give a personal link, and a prior from their posts, to each person in the crowd who has none yet."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     actor.require(Role.EDITOR, crowd.pool.workspace_id)
     with open_desk(campaign.pk):
-        seats = crowd.seats.filter(person__opted_out=False).exclude(person__workers__campaign=campaign)
-        return Worker.objects.bulk_create(
-            Worker(
-                campaign=campaign,
-                person=seat.person,
-                pseudonym=seat.person.pseudonym,
-                chosen_for=", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED]) or crowd.query,
-            )
-            for seat in seats.select_related("person")
-        )
+        enrolled = add(campaign, reasons_in(crowd))
+    priors.refresh(actor, campaign)
+    return enrolled
+
+
+def reasons_in(crowd: Crowd) -> dict[Person, str]:
+    return {
+        seat.person: ", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED]) or crowd.query
+        for seat in crowd.seats.select_related("person")
+    }
+
+
+def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
+    """Call this under the campaign's lock, and `priors.refresh` once that is released."""
+    taken = set(campaign.workers.values_list("person", flat=True))
+    return Worker.objects.bulk_create(
+        Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
+        for person, reason in reasons.items()
+        if not person.opted_out and person.pk not in taken
+    )
 
 
 @contextmanager
