@@ -55,6 +55,8 @@ def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[in
     """The sense with the best mix of prior, support in the phrase's posts, and support in the query."""
     if len(phrase.meanings) < 2:
         return next(iter(phrase.meanings), None)
+    if not phrase.posts:
+        return max(phrase.meanings, key=lambda meaning: _presence(sample.index, meaning))
     clues = [_clues(sample.index, phrase, meaning) for meaning in phrase.meanings]
     confirmed = sample.associates(np.unique(np.concatenate(clues)))
     hints = np.fromiter(other_words, np.uint64)
@@ -80,6 +82,12 @@ def in_sense(scope: Scope, phrase: QueryPhrase, posts: PostScores) -> PostScores
         support.append(score_posts(scope, dict(zip(keys.tolist(), weights, strict=True))).at(posts.posts))
     factors = np.select([support[0] > support[1], support[0] < support[1]], [1, OTHER_SENSE], UNCLEAR)
     return PostScores(posts.posts, posts.scores * factors)
+
+
+def _presence(index: Index, meaning: Meaning) -> float:
+    """For a phrase that nobody uses: the sense's prior, raised by how much the pool says under it."""
+    posts = int(index.frequencies(family(meaning).keys).sum())
+    return meaning.prior * (0.01 + math.log1p(posts))
 
 
 def _clues(index: Index, phrase: QueryPhrase, meaning: Meaning) -> Array:

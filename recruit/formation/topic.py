@@ -60,7 +60,7 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
         ]
         if meaning and tuning.graph_weight:
             terms = _from_graph(samples[-1], meaning, own, phrase.posts < TOO_RARE)
-            scale = weights[frequencies > 0].max(initial=1)
+            scale = float(weights[frequencies > 0].max(initial=1))
             from_graph |= {key: weight / scale for key, weight in terms.items()}
 
     direct = mix(index, [(part, 1) for part in parts])

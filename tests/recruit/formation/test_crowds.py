@@ -4,6 +4,7 @@ import json
 import random
 from datetime import UTC, datetime, timedelta
 
+import orjson
 import pytest
 
 from muster.errors import MusterError
@@ -18,7 +19,7 @@ NEW_YEAR = datetime(2024, 1, 1, tzinfo=UTC)
 
 def test_members_come_with_their_own_posts_and_phrases_to_mark(index, posts, method):
     crowd = form_crowd(index, "Sports", 5, method)
-    assert json.loads(json.dumps(crowd, allow_nan=False)) == crowd
+    assert orjson.loads(orjson.dumps(crowd)) == crowd
     assert len(crowd["members"]) == 5
     assert set(themes(crowd)) <= {"hockey", "tennis", "rowing"}
     assert crowd["shortfall"] is None

@@ -57,6 +57,10 @@ def test_the_graph_stands_in_for_a_word_that_nobody_uses(index):
     assert authors(form_crowd(index, "canines")) == ["walker"]
 
 
+def test_for_an_unused_word_the_pool_still_picks_the_sense(pool):
+    assert authors(form_crowd(pool([("coder", "Reading bytecode"), ("idler", "Hello")]), "java")) == ["coder"]
+
+
 def test_a_phrase_finds_its_hashtags(pool):
     index = pool([("camel", "I love #BigData"), ("lower", "All about #bigdata"), ("other", "Hello there")])
     assert sorted(authors(form_crowd(index, "big data"))) == ["camel", "lower"]
