@@ -9,6 +9,9 @@ from django.utils import timezone
 from muster.workspaces.models import Workspace
 from recruit.models.pools import Pool
 
+# Somebody whom only an unfinished import has brought is not listed.
+LISTED = models.Q(post_count__gt=0) | models.Q(opted_out=True)
+
 
 def new_pseudonym() -> str:
     return secrets.token_hex(8)
@@ -38,7 +41,10 @@ class Person(models.Model):
     class Meta:
         verbose_name_plural = "people"
         # Answers a pool's totals and the first page of its people without reading their rows.
-        indexes = [models.Index(fields=["pool", "post_count", "opted_out"])]
+        # It is partial so that PostgreSQL, lacking statistics, cannot choose it to look authors up.
+        indexes = [
+            models.Index(fields=["pool", "post_count", "opted_out"], condition=LISTED, name="listed_people")
+        ]
         constraints = [
             models.UniqueConstraint(fields=["pool", "author_id", "source"], name="one_row_a_person")
         ]

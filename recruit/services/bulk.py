@@ -80,6 +80,9 @@ def _tables(
     model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
 ) -> Iterator[tuple[str, list[Any]]]:
     if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            # Otherwise each batch may be joined to a growing table by reading all of it.
+            cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
         types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
         arrays = ", ".join(f"%s::{types[column]}[]" for column in columns)
         names = ", ".join(f"column{number + 1}" for number in range(len(columns)))

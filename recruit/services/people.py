@@ -10,7 +10,7 @@ from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
-from recruit.models.people import shown_name
+from recruit.models.people import LISTED, shown_name
 from recruit.services.addresses import load_addresses, set_address
 from recruit.services.departures import erase, opt_out, same_author
 from recruit.signals import person_exported
@@ -29,8 +29,7 @@ __all__ = [
 
 
 def people_of(pool: Pool) -> QuerySet[Person]:
-    """Without those whom an unfinished import has brought."""
-    return pool.people.filter(Q(post_count__gt=0) | Q(opted_out=True)).alias(shown_name=shown_name())
+    return pool.people.filter(LISTED).alias(shown_name=shown_name())
 
 
 def posts_of(person: Person) -> QuerySet[Post]:

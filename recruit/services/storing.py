@@ -84,7 +84,7 @@ class Store:
             rows = [(person, *post) for person, post in zip(people, posts, strict=True) if person]
             added = bulk.insert(Post, POST_COLUMNS, rows)
             if added < len(rows):
-                self._note_repeats([row[:2] for row in rows])
+                self._note_repeats([(person, digest, origin) for person, digest, *_ in rows])
         self.added += added
         self.report.add(skips.REPEATED, len(rows) - added)
         self.report.add(skips.EXCLUDED, len(posts) - len(rows))
@@ -120,18 +120,20 @@ class Store:
         save_details(unseen)
 
     def _select(self, columns: str, identities: list[Identity]) -> list[Any]:
+        # As a constant, the pool would look empty to PostgreSQL's planner, which would then scan it per row.
+        rows = [(self._pool.pk, *identity) for identity in identities]
         sql = f"""
             SELECT {columns} FROM {{given}} CROSS JOIN {Person._meta.db_table}
-            WHERE pool_id = {self._pool.pk} AND source = column1 AND author_id = column2"""
-        return bulk.select(sql, Person, ("source", "author_id"), identities)
+            WHERE pool_id = column1 AND source = column2 AND author_id = column3"""
+        return bulk.select(sql, Person, PERSON_COLUMNS[:3], rows)
 
-    def _note_repeats(self, keys: list[tuple[int, int]]) -> None:
+    def _note_repeats(self, keys: list[tuple[int, int, int]]) -> None:
         sql = f"""
             INSERT INTO {Repeat._meta.db_table} (post_id, origin_id)
-            SELECT id, {self._origin.pk} FROM {{given}} CROSS JOIN {Post._meta.db_table}
-            WHERE person_id = column1 AND digest = column2 AND origin_id <> {self._origin.pk}
+            SELECT id, column3 FROM {{given}} CROSS JOIN {Post._meta.db_table}
+            WHERE person_id = column1 AND digest = column2 AND origin_id <> column3
             ON CONFLICT DO NOTHING"""
-        bulk.execute(sql, Post, POST_COLUMNS[:2], keys)
+        bulk.execute(sql, Post, POST_COLUMNS[:3], keys)
 
     def _ids_after(self, last: int) -> tuple[int, int]:
         ids = self._origin.posts.filter(pk__gt=last).aggregate(first=Min("pk"), last=Max("pk"))

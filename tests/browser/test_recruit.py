@@ -32,8 +32,8 @@ def test_from_an_upload_to_an_explained_crowd(page, tmp_path):
     click(page, "Pools", "link")
     inspect(page, "pools-empty")
     click(page, "Import posts")
-    for network in ("Mastodon", "Bluesky", "files"):
-        click(page, f"From {network}", "link")
+    for network in ("Mastodon", "Bluesky", "Files"):
+        click(page, network, "link")
         inspect(page, f"import-{network.lower()}")
     second = write_posts(
         tmp_path / "more.jsonl", [*POSTS[24:], post("ada", "RT @ben: a robin"), post("", "Who?")]

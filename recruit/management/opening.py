@@ -1,0 +1,20 @@
+"""Getting a pool ready for a command, which has no job runner to rebuild its index."""
+
+from muster.commands import MusterCommand
+from muster.workspaces.access import Actor
+from recruit.models import Pool
+from recruit.services import pools
+from recruit.services.indexes import RebuildingError, open_index
+from recruit.services.schedule import finish_upkeep
+
+
+def open_pool(command: MusterCommand, actor: Actor, name: str) -> Pool:
+    pool = pools.find(actor, name)
+    try:
+        open_index(pool)
+    except RebuildingError:
+        command.stderr.write(f"An index file of {pool} is missing or damaged. Rebuilding it from the posts.")
+        with command.progress() as watcher:
+            finish_upkeep(pool, watcher)
+        pool.refresh_from_db()
+    return pool
