@@ -77,7 +77,7 @@ def _about(person: Person) -> dict[str, Any]:
         **{field: getattr(person, field) for field in fields},
         "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
     }
-    answers: list[tuple[object, Any]] = person_exported.send(Person, person=person)
+    answers: list[Any] = person_exported.send(Person, person=person)
     for _, sections in answers:
         about |= sections
     return about
