@@ -1,5 +1,5 @@
 from muster.jobs.execution import handler
-from recruit.services import fetching, importing, leftovers, schedule, segments, upkeep
+from recruit.services import fetching, graphs, importing, leftovers, look_ups, schedule, segments, upkeep
 
 handler(schedule.IMPORT)(importing.run_import)
 handler(schedule.UNDO)(importing.run_undo)
@@ -7,4 +7,6 @@ handler(schedule.FETCH)(fetching.run_fetch)
 handler(schedule.SEGMENT)(segments.build)
 handler(schedule.UPKEEP)(upkeep.run_upkeep)
 handler(schedule.RELINK)(upkeep.run_upkeep)
+handler(schedule.BUILD_GRAPH)(graphs.run_build)
+handler(schedule.LOOK_UP)(look_ups.run_look_ups)
 handler(schedule.EXPIRE)(lambda run: leftovers.expire())

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from recruit.forms.imports import BlueskyForm, MastodonForm
-from recruit.views import crowds, graphs, imports, people, pools, steering
+from recruit.views import crowds, graphs, imports, people, pool_graphs, pools, steering
 
 app_name = "recruit"
 urlpatterns = [
@@ -34,5 +34,15 @@ urlpatterns = [
     path("crowds/<int:pk>/drop/", steering.drop, name="drop-subtopic"),
     path("crowds/<int:pk>/restore/", steering.restore, name="restore-subtopics"),
     path("crowds/<int:pk>/again/", steering.form_again, name="form-again"),
-    path("graphs/", graphs.graphs, name="graphs"),
+    path("graphs/", graphs.graph_list, name="graphs"),
+    path("graphs/add/", graphs.add, name="add-graph"),
+    path("graphs/wordnet/", graphs.wordnet, name="wordnet"),
+    path("graphs/<int:pk>/", graphs.graph, name="graph"),
+    path("graphs/<int:pk>/use/", graphs.use, name="use-graph"),
+    path("graphs/<int:pk>/delete/", graphs.delete, name="delete-graph"),
+    path("pools/<int:pk>/settings/graphs/", pool_graphs.choose, name="pool-graphs"),
+    path("pools/<int:pk>/settings/graphs/<service>/", pool_graphs.sent, name="look-ups"),
+    path("pools/<int:pk>/settings/graphs/<service>/on/", pool_graphs.turn_on, name="turn-on-look-ups"),
+    path("pools/<int:pk>/settings/graphs/<service>/more/", pool_graphs.look_up_more, name="look-up-more"),
+    path("pools/<int:pk>/settings/graphs/<service>/off/", pool_graphs.turn_off, name="turn-off-look-ups"),
 ]

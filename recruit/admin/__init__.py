@@ -1,3 +1,3 @@
-from recruit.admin import crowds, imports, people, pools
+from recruit.admin import crowds, graphs, imports, people, pools
 
-__all__ = ["crowds", "imports", "people", "pools"]
+__all__ = ["crowds", "graphs", "imports", "people", "pools"]

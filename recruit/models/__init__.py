@@ -1,5 +1,6 @@
 from recruit.models.crowds import Crowd, Seat
 from recruit.models.fetches import Fetch, FetchedRecord
+from recruit.models.graphs import LiveGraph, LookUp, StoredGraph
 from recruit.models.imports import Import
 from recruit.models.people import Exclusion, Person
 from recruit.models.pools import Pool
@@ -11,9 +12,12 @@ __all__ = [
     "Fetch",
     "FetchedRecord",
     "Import",
+    "LiveGraph",
+    "LookUp",
     "Person",
     "Pool",
     "Post",
     "Repeat",
     "Seat",
+    "StoredGraph",
 ]

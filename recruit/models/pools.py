@@ -19,6 +19,7 @@ class Pool(models.Model):
     name = models.CharField(max_length=100)
     language = models.CharField(max_length=10, default="en")
     pipeline = models.CharField(max_length=100, blank=True, help_text="An installed spaCy pipeline.")
+    wordnet = models.BooleanField(default=True, help_text="Whether to use it, if the pool is in English.")
     manifest = models.JSONField(default=dict, blank=True, help_text="The index that is being served.")
     departed = models.JSONField(
         default=list, blank=True, help_text="Ids of people who are gone, but may still be in index files."

@@ -21,7 +21,10 @@ class Linking(TypedDict):
 
 def wanted_linking(pool: Pool) -> Linking:
     """How the pool's settings say that it should be linked. The one place where its graphs are chosen."""
-    graphs = [WORDNET] if pool.language == "en" else []
+    graphs = [WORDNET] if pool.wordnet and pool.language == "en" else []
+    stored = pool.graphs.filter(language=pool.language, ready=True).order_by("pk")
+    graphs += stored.values_list("folder", flat=True)
+    graphs += pool.live_graphs.exclude(folder="").values_list("folder", flat=True)
     return {"language": pool.language, "pipeline": pool.pipeline, "graphs": graphs}
 
 
@@ -38,12 +41,15 @@ def cache_folder() -> Path:
     return Path(settings.MUSTER_HOME, "cache")
 
 
+def graph_folder(name: str) -> Path:
+    return Path(settings.MUSTER_HOME, "graphs", name)
+
+
+def load_graph(folder: str) -> Graph:
+    return wordnet(cache_folder()) if folder == WORDNET else Graph.load(graph_folder(folder))
+
+
 @lru_cache(maxsize=4)
 def _linker(language: str, pipeline: str, folders: tuple[str, ...]) -> Linker:
-    graphs = [
-        wordnet(cache_folder())
-        if folder == WORDNET
-        else Graph.load(Path(settings.MUSTER_HOME, "graphs", folder))
-        for folder in folders
-    ]
+    graphs = [load_graph(folder) for folder in folders]
     return Linker(language, graphs, pipeline or None, cache=cache_folder())

@@ -13,7 +13,7 @@ from recruit.linking import Linker
 from recruit.models import Import, Pool
 from recruit.services import leftovers
 from recruit.services.linkers import cache_folder, current_linking, wanted_linking
-from recruit.services.schedule import jobs_of, request_relink, request_upkeep
+from recruit.services.schedule import LOOK_UP, jobs_of, request_relink, request_upkeep
 
 DEFAULT_LANGUAGE = "en"
 LONGEST_NAME = 100
@@ -88,6 +88,20 @@ def change(actor: Actor, pool: Pool, *, name: str, language: str, pipeline: str 
     pool.refresh_from_db()
 
 
+def require_posts(pool: Pool) -> None:
+    if not pool.manifest:
+        raise MusterError(f"{pool} has no posts yet. Wait for its first import to finish.", field="pool")
+
+
+def relink_if_needed(pool: Pool) -> Job | None:
+    """After a change of graphs, with the pool still locked. A relink under way may have chosen others."""
+    wanted = wanted_linking(pool)
+    running = jobs_of(pool).filter(state=Job.State.RUNNING).values_list("checkpoint", flat=True).first() or {}
+    if wanted != current_linking(pool) or running.get("graphs", wanted["graphs"]) != wanted["graphs"]:
+        return request_relink(pool)
+    return None
+
+
 def rebuild(actor: Actor, pool: Pool) -> Job:
     actor.require(Role.EDITOR, pool.workspace_id)
     actor.audit("rebuilt the index of the pool", pool)
@@ -99,14 +113,17 @@ def delete(actor: Actor, pool: Pool) -> None:
     actor.require(Role.EDITOR, pool.workspace_id)
     with locked(Pool, pool.pk):
         fetching = Job.objects.filter(pk__in=pool.fetches.values("job"))
-        for job in (jobs_of(pool) | fetching).filter(state__in=Job.UNFINISHED):
+        looking_up = Job.objects.filter(kind=LOOK_UP, arguments__pool=pool.pk)
+        for job in (jobs_of(pool) | fetching | looking_up).filter(state__in=Job.UNFINISHED):
             stop(job)
         for origin in pool.imports.all():
             origin.state, origin.settled = Import.State.UNDONE, False
             leftovers.release(origin)
         pool.fetches.all().delete()
         pool.crowds.all().delete()
-        Pool.objects.filter(pk=pool.pk).update(manifest={}, post_count=0, person_count=0)
+        pool.graphs.clear()
+        pool.live_graphs.all().delete()
+        Pool.objects.filter(pk=pool.pk).update(manifest={}, wordnet=True, post_count=0, person_count=0)
         request_upkeep(pool)
         actor.audit("deleted the pool", pool)
 

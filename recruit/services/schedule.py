@@ -19,6 +19,8 @@ SEGMENT = "recruit.segment"
 UPKEEP = "recruit.upkeep"
 RELINK = "recruit.relink"
 EXPIRE = "recruit.expire"
+BUILD_GRAPH = "recruit.build_graph"
+LOOK_UP = "recruit.look_up"
 
 Watcher = Callable[[float, str], None]
 

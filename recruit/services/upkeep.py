@@ -9,12 +9,13 @@ from django.db import connection
 from muster.jobs.execution import Run
 from recruit.index import DamagedError, Index
 from recruit.models import Import, Pool
-from recruit.services import leftovers
+from recruit.services import graph_files, leftovers, look_up_cache
 from recruit.services.bulk import writing
 from recruit.services.explanations import forget_vanished_phrases
-from recruit.services.linkers import Linking, current_linking, linker_for, wanted_linking
+from recruit.services.linkers import Linking, current_linking, linker_for
 from recruit.services.schedule import RELINK
 from recruit.services.segments import Builder, Segment, packed
+from recruit.services.senses import forget_lost_choices
 from recruit.services.settling import settle
 
 # Small segments are merged once that would do away with this many.
@@ -31,15 +32,22 @@ def run_upkeep(run: Run) -> None:
         pass
     settle(run, pool)
     if pool.manifest:
-        _renew_segments(run, pool, relink=run.job.kind == RELINK)
+        _renew_segments(run, pool, relink=graph_files.set_aside_damaged(pool) or run.job.kind == RELINK)
+        # A live graph holds phrases from the posts, so it may not outlast them either.
+        forgotten = look_up_cache.forget_unused(run, pool)
+        if forgotten or (pool.departed and look_up_cache.serves_old_answers(pool)):
+            _renew_segments(run, pool, relink=True)
+        if pool.departed:
+            _see_off_departed(run, pool)
     _remove_unnamed_files(run, pool)
+    graph_files.sweep(pool.workspace_id)
     if not pool.manifest:
         _drop_if_unused(run, pool)
     leftovers.expire()
 
 
 def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
-    linking = wanted_linking(pool) if relink else current_linking(pool)
+    linking = look_up_cache.prepare_relink(run, pool) if relink else current_linking(pool)
     segments: list[Segment] = pool.manifest["segments"]
     runs = packed(segments)
     if not relink and len(segments) - len(runs) < SPARE_SEGMENTS:
@@ -53,8 +61,8 @@ def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
     pool.manifest = {"linking": linking, "segments": builder.finish(kept)}
     with writing(run, pool.pk):
         Pool.objects.filter(pk=pool.pk).update(manifest=pool.manifest)
-    if pool.departed:
-        _see_off_departed(run, pool)
+    if relink:
+        forget_lost_choices(pool)
 
 
 def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:

@@ -1,9 +1,88 @@
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from typing import Any
 
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from muster.errors import MusterError
+from muster.jobs.execution import storable
+from muster.web.forms import bind, errors_into
+from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
+from muster.workspaces.models import Role
+from recruit.forms.fields import language_name
+from recruit.forms.graphs import GraphForm
+from recruit.models import StoredGraph
+from recruit.services import graphs, pools, senses
+from recruit.views.pools import pool_of
 
 
 @member_view()
-def graphs(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return render(request, "recruit/graphs.html")
+def graph_list(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    rows = graphs.graphs_of(actor).annotate(pool_count=Count("pools"))
+    sorts = {"name": "name", "kind": "kind", "concepts": "concept_count", "pools": "pool_count"}
+    context = {"listing": listing(request, rows, search=["name"], sorts=sorts, default="name")}
+    return render(request, "recruit/graphs/list.html", context)
+
+
+@member_view(Role.EDITOR)
+def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = bind(GraphForm, request)
+    if form.is_valid():
+        with errors_into(form):
+            return redirect(graphs.add_upload(actor, **form.cleaned_data))
+    return render(request, "recruit/graphs/add.html", {"form": form})
+
+
+@member_view()
+def wordnet(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    context = {"users": pools.pools_of(actor).filter(language="en", wordnet=True)}
+    return render(request, "recruit/graphs/wordnet.html", context | _trial(request, actor, None))
+
+
+@member_view()
+def graph(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(graphs.graphs_of(actor), pk=pk)
+    alike = actor.workspace.pools.filter(language=found.language).exclude(manifest={})
+    context = {
+        "graph": found,
+        "language": language_name(found.language),
+        "users": alike.filter(graphs=found),
+        "others": alike.exclude(graphs=found),
+        **(_trial(request, actor, found) if found.ready else {}),
+    }
+    return render(request, "recruit/graphs/graph.html", context)
+
+
+def _trial(request: HttpRequest, actor: Actor, graph: StoredGraph | None) -> dict[str, Any]:
+    phrase = storable(request.GET.get("phrase", "")).strip()
+    try:
+        found = senses.try_phrase(actor, graph, phrase) if phrase else []
+        return {
+            "phrase": phrase,
+            "senses": found,
+            "examples": [] if found else senses.main_types(actor, graph),
+        }
+    except MusterError as error:
+        return {"phrase": phrase, "problem": error}
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def use(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    if not (chosen := request.POST.get("pool", "")).isdecimal():
+        raise Http404
+    pool = pool_of(actor, int(chosen[:20]))
+    graphs.use(actor, pool, get_object_or_404(graphs.graphs_of(actor), pk=pk))
+    return redirect("recruit:pool-graphs", actor.workspace.slug, pool.pk)
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def delete(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(graphs.graphs_of(actor), pk=pk)
+    relinks = graphs.delete(actor, found)
+    messages.success(request, f"{found} is deleted.{' Its pools are being relinked.' if relinks else ''}")
+    return redirect("recruit:graphs", actor.workspace.slug)

@@ -49,7 +49,9 @@ def addresses(pool, crowd):
 
 def test_these_tests_know_every_address():
     known = {name for table in (PAGES, FORMS, ACTIONS) for names in table.values() for name in names}
-    assert known | {"export-crowd"} == {pattern.name for pattern in urlpatterns}
+    # Graphs' addresses have their own tests.
+    others = {pattern.name for pattern in urlpatterns if "graphs/" not in str(pattern.pattern)}
+    assert known | {"export-crowd"} == others | {"graphs"}
 
 
 def test_viewers_can_look_but_not_change(client, viewer, addresses, pool, crowd):

@@ -1,0 +1,155 @@
+import os
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterable
+from typing import Any
+
+from rich.table import Table
+
+from muster.commands import WorkspaceCommand
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.workspaces.access import Actor
+from recruit.models import LiveGraph, Pool, StoredGraph
+from recruit.services import graphs, look_ups, pools, senses
+from recruit.services.linkers import WORDNET
+from recruit.services.schedule import RELINK, UPKEEP, jobs_of, see_through
+
+KEY_VARIABLE = "MUSTER_GOOGLE_KEY"
+
+
+class Command(WorkspaceCommand):
+    help = "List, add, remove and try knowledge graphs, choose a pool's, or look its phrases up online."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+
+        def action(name: str, about: str) -> ArgumentParser:
+            sub = actions.add_parser(name, help=about, description=about)
+            sub.add_argument("--workspace", default=SUPPRESS, help="its name in addresses")
+            sub.add_argument("--json", action="store_true", help="print the result as JSON")
+            return sub
+
+        action("list", "show the workspace's graphs")
+        add = action("add", "build a graph from a Wikidata dump, SKOS or a table")
+        add.add_argument("file")
+        add.add_argument("--name", default="", help="(default: the file's)")
+        add.add_argument("--language", default="", help="of the names to read (default: the pool's, or en)")
+        add.add_argument("--pool", help="a pool that is to use it besides its other graphs")
+        action("remove", "delete a graph, and relink its pools").add_argument("name")
+        use = action("use", "link a pool to these graphs and no other")
+        use.add_argument("names", nargs="*", metavar="NAME", help=f"{WORDNET} is one")
+        use.add_argument("--none", action="store_true", help="use no graph")
+        use.add_argument("--pool", required=True)
+        trial = action("try", "show what a graph makes of a phrase")
+        trial.add_argument("name")
+        trial.add_argument("phrase")
+        live = action("look-up", f"send a pool's phrases to a service; Google's key goes in {KEY_VARIABLE}")
+        live.add_argument("service", choices=LiveGraph.Service.values)
+        live.add_argument("--pool", required=True)
+        live.add_argument("--contact", default="", help="for Wikidata (default: MUSTER_CONTACT)")
+        live.add_argument("--yes", action="store_true", help="let the phrases leave this machine")
+        live.add_argument("--off", action="store_true", help="stop, and delete the cache and the key")
+
+    def handle(self, **options: Any) -> None:
+        act = getattr(self, "do_" + options["action"].replace("-", "_"))
+        document, shown = act(self.actor(options), options)
+        if options["json"]:
+            self.write_json(document)
+        else:
+            self.console.print(shown, soft_wrap=isinstance(shown, str))
+
+    def do_list(self, actor: Actor, options: dict[str, Any]) -> tuple[object, Table]:
+        users = pools.pools_of(actor).filter(language="en", wordnet=True)
+        built_in = {"name": WORDNET, "kind": WORDNET, "language": "en", "state": "ready", "concepts": None}
+        rows = [{**built_in, "pools": [pool.name for pool in users], "notes": []}]
+        rows += map(_about, graphs.graphs_of(actor).prefetch_related("pools"))
+        return rows, _table(rows, ["name", "kind", "language", "state", "concepts", "pools"])
+
+    def do_add(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
+        pool = pools.find(actor, options["pool"]) if options["pool"] else None
+        language = options["language"] or (pool.language if pool else "")
+        if pool and language != pool.language:
+            raise MusterError(f"The language of {pool} is “{pool.language}”, so its graphs’ must be too.")
+        graph = graphs.add_file(actor, options["file"], options["name"], language)
+        try:
+            self.finish([graph.job])
+        except MusterError:
+            graphs.delete(actor, graph)
+            raise
+        graph.refresh_from_db()
+        if pool:
+            self.finish([graphs.use(actor, pool, graph)])
+        summary = f"Added {graph}, with {graph.concept_count:,} concepts."
+        return _about(graph), " ".join([summary, *graph.notes, *([f"{pool} uses it."] if pool else [])])
+
+    def do_remove(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
+        if (graph := _find(actor, options["name"])) is None:
+            raise MusterError("WordNet is built in. To do without it, use `muster graph use`.")
+        self.finish(graphs.delete(actor, graph))
+        return {"removed": graph.name}, f"{graph} is deleted."
+
+    def do_use(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
+        if bool(options["names"]) == options["none"]:
+            raise MusterError("Either name the graphs, or give --none.")
+        pool, chosen = pools.find(actor, options["pool"]), [_find(actor, name) for name in options["names"]]
+        if None in chosen and pool.language != "en":
+            raise MusterError(f"WordNet knows English, and the language of {pool} is “{pool.language}”.")
+        self.finish([graphs.choose(actor, pool, list(filter(None, chosen)), wordnet=None in chosen)])
+        names = list(dict.fromkeys(graph.name if graph else WORDNET for graph in chosen))
+        return {"pool": pool.name, "graphs": names}, f"{pool} uses {', '.join(names) or 'no graph'}."
+
+    def do_try(self, actor: Actor, options: dict[str, Any]) -> tuple[object, Table | str]:
+        found = senses.try_phrase(actor, _find(actor, options["name"]), options["phrase"])
+        table = _table(found, ["name", "prior", "gloss", "types"])
+        return found, table if found else "No concept has that name."
+
+    def do_look_up(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
+        pool, service = pools.find(actor, options["pool"]), LiveGraph.Service(options["service"])
+        allowed = pool.live_graphs.filter(service=service).first()
+        if options["off"]:
+            self.finish([look_ups.turn_off(actor, allowed) if allowed else None])
+            return {"on": False}, f"Look-ups in {service.label} are off for {pool}."
+        if not (allowed or options["yes"]):
+            raise MusterError(
+                f"This sends {service.label} up to {look_ups.PHRASES_A_JOB} phrases from the posts of "
+                f"{pool}, each used by at least {look_ups.FEWEST_PEOPLE} people. "
+                "Add --yes to let them leave this machine."
+            )
+        key = os.environ.get(KEY_VARIABLE, "") if service == LiveGraph.Service.GOOGLE else ""
+        if service == LiveGraph.Service.GOOGLE and not (key or allowed):
+            raise MusterError(f"Put your Google API key in the environment variable {KEY_VARIABLE}.")
+        job = look_ups.turn_on(actor, pool, service, contact=options["contact"], key=key)
+        try:
+            self.finish([job])
+        finally:
+            self.finish(_follow_ups(pool))
+        job.refresh_from_db()
+        return {"on": True, **job.result}, "Asked about {asked} phrases, and found {found}.".format(
+            **job.result
+        )
+
+    def finish(self, jobs: Iterable[Job | None]) -> None:
+        with self.progress() as watcher:
+            for job in filter(None, jobs):
+                see_through(job, watcher)
+
+
+def _find(actor: Actor, name: str) -> StoredGraph | None:
+    return None if name.casefold() == WORDNET else graphs.find(actor, name)
+
+
+def _follow_ups(pool: Pool) -> list[Job]:
+    return list(jobs_of(pool).filter(kind__in=[RELINK, UPKEEP], state__in=Job.UNFINISHED))
+
+
+def _about(graph: StoredGraph) -> dict[str, Any]:
+    about = {name: getattr(graph, name) for name in ("name", "kind", "language", "state", "notes")}
+    return {**about, "concepts": graph.concept_count, "pools": [pool.name for pool in graph.pools.all()]}
+
+
+def _table(rows: Iterable[Any], columns: list[str]) -> Table:
+    table = Table(*map(str.capitalize, columns), box=None)
+    for row in rows:
+        cells = (row[column] for column in columns)
+        table.add_row(*(", ".join(cell) if isinstance(cell, list) else str(cell or "") for cell in cells))
+    return table
