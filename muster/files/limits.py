@@ -2,7 +2,8 @@
 
 MB = 1 << 20
 
-MAX_UNPACKED_BYTES = 500_000 * MB
+# A whole Wikidata dump unpacks to well over a terabyte.
+MAX_UNPACKED_BYTES = 4_000_000 * MB
 # Real exports shrink some 3 to 50 times. Small files may shrink more, and cost nothing.
 MAX_EXPANSION = 300
 EXPANSION_ALLOWANCE = 32 * MB
