@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 DATA = Path(os.environ.get("MUSTER_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -28,3 +28,26 @@ def side_by_side(contenders: Mapping[str, Callable[[], object]], rounds: int = 3
             run()
             best[name] = min(best[name], time.perf_counter() - started)
     return best
+
+
+class Figure(NamedTuple):
+    """One timing in seconds, and its peer's from the same run."""
+
+    work: str
+    interface: str
+    size: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float | None = None
+
+
+def report(figures: Iterable[Figure]) -> None:
+    """Print a Markdown table."""
+    print("| Work | Through | Size | Time | Beside | Its time | Times faster |\n" + "| --- " * 7 + "|")
+    for work, interface, size, seconds, peer, peer_seconds in figures:
+        beside = [peer, duration(peer_seconds), f"{peer_seconds / seconds:.3g}"] if peer_seconds else [""] * 3
+        print("|", " | ".join([work, interface, size, duration(seconds), *beside]), "|", flush=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"

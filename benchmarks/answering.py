@@ -1,0 +1,145 @@
+"""Answering and getting the next task over HTTP, 20 simulated workers at once, on SQLite.
+
+Muster at two sizes, beside Turkle 3.1 on the same server settings. Run with `python -m benchmarks.answering`.
+"""
+
+import http.client
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
+from pathlib import Path
+from urllib.parse import urlencode
+
+from benchmarks.common import Figure, report
+from benchmarks.names import made_up_names
+from tests.processes import Site, free_port
+
+AT_ONCE = 20
+SECONDS = 3
+ROUNDS = 5
+TURKLE_TASKS = 1500
+SMALL, LARGE = (100, AT_ONCE), (100_000, 1000)
+
+Step = Callable[[], None]
+
+
+class Browser:
+    def __init__(self, port: int, cookie: str = "") -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+        self.headers = {"Content-Type": "application/x-www-form-urlencoded", "Cookie": cookie}
+
+    def open(self, path: str, form: dict[str, str] | None = None) -> tuple[str, str]:
+        """The address and text of the page that this leads to."""
+        self.connection.request(
+            "GET" if form is None else "POST", path, form and urlencode(form), self.headers
+        )
+        response = self.connection.getresponse()
+        text = response.read().decode()
+        if response.status == 302:
+            return self.open(response.headers["Location"])
+        if response.status != 200:
+            raise RuntimeError(f"A request failed with {response.status}.")
+        return path, text
+
+
+def muster_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
+    """One connection, which takes turns for several workers if there are more than AT_ONCE."""
+    browser, turns = Browser(port), cycle(paths)
+    pages = {path: browser.open(path, {"action": "next"})[1] for path in paths}
+
+    def step() -> None:
+        path = next(turns)
+        [task] = re.findall(r'name="task" value="(\d+)', pages[path])
+        form = {"action": "right", "task": task}
+        if value := re.search(r'name="value" value="(\w+)', pages[path]):
+            form |= {"action": "answer", "name": next(names), "value": value[1]}
+        pages[path] = browser.open(path, form)[1]
+
+    return step
+
+
+def turkle_worker(port: int, session: str) -> Step:
+    browser = Browser(port, f"sessionid={session}")
+    path = browser.open("/batch/1/accept_next_task/")[0]
+
+    def step() -> None:
+        nonlocal path
+        path, page = browser.open(path, {"name": "Vertigo", "value": "1950s"})
+        [frame] = re.findall(r'<iframe src="([^"?]+)', page)
+        browser.open(frame)  # The question itself is in a frame.
+
+    return step
+
+
+@contextmanager
+def muster(folder: Path, entities: int, workers: int) -> Iterator[list[Step]]:
+    with Site(folder) as site:
+        paths = site.python(
+            f"from benchmarks.campaigns import fill; print(*fill({entities}, {workers}))"
+        ).split()
+        site.serve()
+        names = iter(made_up_names(30_000, seed=1))
+        yield [muster_worker(site.port, paths[first::AT_ONCE], names) for first in range(AT_ONCE)]
+
+
+@contextmanager
+def turkle(folder: Path) -> Iterator[list[Step]]:
+    python = Path(sys.prefix, "turkle", "bin", "python")
+    if not python.with_name("waitress-serve").exists():
+        venv.create(python.parents[1], with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "turkle==3.1.0", "waitress"], check=True)
+    threads = Site(folder).python("from muster.server import THREADS; print(THREADS)")
+    port, script = free_port(), Path(__file__).with_name("peers") / "turkle_site.py"
+    command = list(map(str, [python, script, port, threads, AT_ONCE, TURKLE_TASKS]))
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=log) as server,
+    ):
+        try:
+            yield [turkle_worker(port, session) for session in json.loads(next(server.stdout or iter([b""])))]
+        finally:
+            server.terminate()
+
+
+def seconds_an_answer(steps: list[Step]) -> float:
+    started = time.perf_counter()
+
+    def work(step: Step) -> int:
+        done = 0
+        while time.perf_counter() - started < SECONDS:
+            step()
+            done += 1
+        return done
+
+    with ThreadPoolExecutor(len(steps)) as threads:
+        done = sum(threads.map(work, steps))
+    return (time.perf_counter() - started) / done
+
+
+def figures() -> list[Figure]:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        sites = [
+            stack.enter_context(turkle(Path(folder, "turkle"))),
+            stack.enter_context(muster(Path(folder, "small"), *SMALL)),
+            stack.enter_context(muster(Path(folder, "large"), *LARGE)),
+        ]
+        rounds = [[seconds_an_answer(steps) for steps in sites] for _ in range(ROUNDS)]
+    peer, small, large = map(statistics.median, zip(*rounds, strict=True))
+    work = "Answer and get the next task"
+    return [
+        Figure(work, "page", "from 100 entities, 20 workers", small, "Turkle 3.1", peer),
+        Figure(work, "page", "100,000 entities, 1,000 workers", large, "Muster, from 100 entities", small),
+    ]
+
+
+if __name__ == "__main__":
+    report(figures())

@@ -1,0 +1,61 @@
+"""A paid campaign that is well under way, written in bulk because answering one by one would take minutes."""
+
+import random
+from collections import Counter
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils import timezone
+
+from benchmarks.names import made_up_names
+from collection import matching
+from collection.estimation import Tally
+from collection.models import Answer, Block, Entity, LedgerEntry, Task, Worker
+from collection.services import campaigns
+from collection.services.desk import Desk
+from collection.services.terms import Terms
+from muster import queries
+from muster.workspaces.services import operator_of
+
+VALUES = [f"{decade}s" for decade in range(1950, 2030, 10)]
+REWARD = Decimal("0.05")
+
+
+@transaction.atomic
+def fill(entities: int, workers: int) -> list[str]:
+    """Make the campaign, and give its simulated workers' paths."""
+    terms = Terms(
+        "a film", "decade", dict.fromkeys(VALUES, 1), 200_000, reward=REWARD, budget=Decimal(20_000)
+    )
+    campaign = campaigns.create(operator_of("default"), terms)
+    rng, now, values = random.Random(0), timezone.now(), list(campaign.values.all())
+    crowd = Worker.objects.bulk_create(
+        Worker(campaign=campaign, simulated=True, consented=True, seen_at=now) for _ in range(workers)
+    )
+    tallies = {worker: Tally() for worker in crowd}
+    blocks: Counter[str] = Counter()
+    for name in made_up_names(entities, seed=0):
+        worker, value = rng.choice(crowd), rng.choice(values)
+        whose = {"campaign": campaign, "worker": worker}
+        what = {"name": name, "value": value, **whose}
+        task = queries.insert(Task(**whose, values=VALUES, reward=REWARD, state="answered", expires_at=now))
+        entity = queries.insert(Entity(**what, key=matching.name_key(name), state="collected"))
+        queries.insert(
+            Answer(**what, task=task, entity=entity, outcome="collected", counted=True, credit=REWARD)
+        )
+        queries.insert(LedgerEntry(**whose, task=task, amount=REWARD, reason="A new entity"))
+        keys = [key for key in matching.blocking_keys(name) if blocks[key] < matching.BLOCK_LIMIT]
+        blocks.update(keys)
+        queries.insert_values(
+            Block, ["campaign_id", "key", "entity_id"], [(campaign.pk, k, entity.pk) for k in keys]
+        )
+        tallies[worker].record_answer(value.name, VALUES)
+        worker.contributed += 1
+    for worker, tally in tallies.items():
+        worker.tally, worker.earned = tally.to_json(), worker.contributed * REWARD
+        queries.update(worker, "tally", "earned", "contributed")
+    # As if the checks had kept pace, so that they go on at their usual share.
+    campaign.spent, campaign.checks_given = entities * REWARD, int(entities * campaign.check_share)
+    campaign.save()
+    Desk(campaign).settle()
+    return [worker.path for worker in crowd]

@@ -1,0 +1,87 @@
+"""A Turkle site for benchmarks.answering: `python turkle_site.py PORT THREADS WORKERS TASKS`.
+
+It runs in an environment of its own, since Turkle needs an older Django. It gets the server settings, the
+WAL and the immediate transactions that Muster has, and prints each worker's session once it is listening.
+"""
+
+import json
+import sys
+from typing import Any
+
+import django
+from django.conf import settings
+
+urlpatterns: list[Any] = []
+
+
+def configure() -> None:
+    contrib = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles", "humanize"]
+    processors = [
+        "django.template.context_processors.request",
+        "django.contrib.auth.context_processors.auth",
+        "django.contrib.messages.context_processors.messages",
+        "turkle.utils.turkle_vars",
+    ]
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": "turkle.sqlite3", "CONN_MAX_AGE": 600}
+    settings.configure(
+        SECRET_KEY="for a benchmark",
+        ALLOWED_HOSTS=["127.0.0.1"],
+        ROOT_URLCONF=__name__,
+        STATIC_URL="/static/",
+        USE_TZ=True,
+        TURKLE_AUTO_ACCEPT_DEFAULT=True,
+        DATABASES={"default": database | {"OPTIONS": {"timeout": 30}}},
+        INSTALLED_APPS=["turkle", "guardian", *(f"django.contrib.{name}" for name in contrib)],
+        MIDDLEWARE=[
+            "django.contrib.sessions.middleware.SessionMiddleware",
+            "django.contrib.auth.middleware.AuthenticationMiddleware",
+            "django.contrib.messages.middleware.MessageMiddleware",
+        ],
+        TEMPLATES=[
+            {
+                "BACKEND": "django.template.backends.django.DjangoTemplates",
+                "APP_DIRS": True,
+                "OPTIONS": {"context_processors": processors},
+            }
+        ],
+    )
+    from django.db.backends.sqlite3.base import DatabaseWrapper
+
+    # Django 4.2 has no setting for this.
+    DatabaseWrapper._start_transaction_under_autocommit = lambda self: self.cursor().execute(
+        "BEGIN IMMEDIATE"
+    )
+    django.setup()
+
+
+def main(port: int, threads: int, workers: int, tasks: int) -> None:
+    configure()
+    import waitress
+    from django.contrib.auth.models import User
+    from django.core.management import call_command
+    from django.core.wsgi import get_wsgi_application
+    from django.db import connection
+    from django.test import Client
+    from django.urls import include, path
+    from turkle.models import Batch, Project, Task
+
+    urlpatterns.extend([path("", include("turkle.urls")), path("", include("django.contrib.auth.urls"))])
+    connection.cursor().execute("PRAGMA journal_mode=WAL")
+    call_command("migrate", verbosity=0)
+    form = 'Name ${what}: <input name="name"> <input name="value">'
+    batch = Batch.objects.create(
+        name="Films", project=Project.objects.create(name="Films", html_template=form)
+    )
+    Task.objects.bulk_create(Task(batch=batch, input_csv_fields={"what": "a film"}) for _ in range(tasks))
+    sessions = []
+    for number in range(workers):
+        client = Client()
+        client.force_login(User.objects.create_user(f"simulated-{number}"))
+        sessions.append(client.cookies["sessionid"].value)
+    server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=port, threads=threads)
+    print(json.dumps(sessions), flush=True)
+    server.run()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
