@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from collection.views import campaigns, dashboard, entities, invitations, overview, payments, review, workers
+from collection.views import (
+    campaigns,
+    dashboard,
+    entities,
+    invitations,
+    overview,
+    payments,
+    recruiting,
+    review,
+    workers,
+)
 
 app_name = "collection"
 
@@ -15,6 +25,8 @@ of_campaign = [
     path("workers/", workers.workers, name="workers"),
     path("workers/<int:pk>/", workers.worker, name="worker"),
     path("workers/<int:pk>/act/", workers.act, name="worker-action"),
+    path("recruit/", recruiting.recruit, name="recruit"),
+    path("recruit/enrol/", recruiting.confirm, name="enrol"),
     path("entities/", entities.entities, name="entities"),
     path("entities/known/", entities.known_names, name="known"),
     path("entities/known/end-warm-up/", entities.end_warm_up, name="end-warm-up"),

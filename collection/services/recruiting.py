@@ -1,6 +1,7 @@
 """Finding people for what a campaign still lacks: propose them, then enrol or invite those who were shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from collection.estimation import Tally
@@ -27,6 +28,7 @@ BY_MAIL = invitations.Draft()
 @dataclass(frozen=True)
 class Recruit:
     person: Person
+    values: list[str]  # Those that they are proposed for. None, if they know only the topic at large.
     chosen_for: str
     evidence: Member
 
@@ -48,7 +50,7 @@ class Proposal:
 
 
 def usual_topic(campaign: Campaign) -> str:
-    return campaign.crowd.query if campaign.crowd else campaign.noun
+    return campaign.crowd.query if campaign.crowd else re.sub("(?i)^(an?|the) ", "", campaign.noun)
 
 
 def usual_pool(campaign: Campaign) -> Pool | None:
@@ -80,7 +82,10 @@ def propose(
         actor,
         pool,
         query,
-        _wanted(sought),
+        [
+            Wanted(each.name, each.room if each in sought else 0, each.keywords)
+            for each in desk.values.values()
+        ],
         size,
         Choices(reach=reach),
         taken=list(pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)),
@@ -88,17 +93,18 @@ def propose(
     )
     people = pool.people.filter(opted_out=False).in_bulk([each["person_id"] for each in crowd["members"]])
     recruits = [
-        Recruit(people[member["person_id"]], _reason(member, query), member)
+        _recruit(people[member["person_id"]], member, query)
         for member in crowd["members"]
         if member["person_id"] in people
     ]
-    theirs = targets.affinities(pool, _wanted(missing), people).values()
+    theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
     return Proposal(
         recruits,
         wanted=_shares(missing, [{each.name: each.room for each in missing}]),
         present=_shares(missing, at_work),
         predicted=_shares(missing, [*at_work, *theirs]),
-        shortfall=crowd["shortfall"],
+        shortfall=crowd["shortfall"]
+        and f"Nobody else in {pool}{' who can be reached' if reach else ''} has posted about this.",
     )
 
 
@@ -144,10 +150,6 @@ def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
     return letters.subject(worker, reminder=False), letters.body(worker, "", reminder=False)
 
 
-def _wanted(values: Iterable[Value]) -> list[Wanted]:
-    return [Wanted(value.name, value.room, value.keywords) for value in values]
-
-
 def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinities]:
     """The affinities of those who can still answer, without what they have passed on or what has run dry."""
     able = campaign.workers.filter(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
@@ -165,10 +167,10 @@ def _shares(values: Sequence[Value], amounts: Sequence[Affinities]) -> dict[str,
     return {name: total / whole for name, total in totals.items()}
 
 
-def _reason(member: Member, query: str) -> str:
+def _recruit(person: Person, member: Member, query: str) -> Recruit:
     best = member["subtopics"][: workers.SUBJECTS_NAMED]
     named = [each["name"] for each in best if each["strength"] >= WORTH_NAMING * best[0]["strength"]]
-    return _tidy(f"{query} ({', '.join(named)})" if named else query)
+    return Recruit(person, named, _tidy(f"{query} ({', '.join(named)})" if named else query), member)
 
 
 def _tidy(reason: str) -> str:

@@ -1,6 +1,6 @@
 """Crowds for a target: the values that a campaign wants are the subtopics to cover."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from textwrap import wrap
 
@@ -16,17 +16,17 @@ from recruit.formation.objectives import ConcaveCoverage
 from recruit.formation.query import MOST_PHRASES, QueryPhrase, read_query
 from recruit.formation.results import Crowd
 from recruit.formation.scope import Options, Scope
-from recruit.formation.scoring import mix
-from recruit.formation.topic import Topic, understand
+from recruit.formation.scoring import PostScores, mix
+from recruit.formation.topic import LEAST_SCORE, Topic, understand
 from recruit.formation.tuning import Tuning
 from recruit.index import Index
 
 # A target asks what people can give now, and not what they once knew, so old posts fade away altogether.
-TUNING = Tuning(half_life_years=3.0, oldest_weight=0.0)
+TUNING = Tuning(half_life_years=4.0, oldest_weight=0.0)
 PHRASES_PER_VALUE = 50
 # What is left of the evidence of somebody who never posts near the topic: a gardener, for garden birds.
-OFF_TOPIC = 0.2
-NEAR = 0.1  # A post with this score, against the topic's best posts, is near enough.
+OFF_TOPIC = 0.3
+NEAR = 0.05  # A post with this score, against the topic's best posts, is near enough.
 # The worth of knowing the topic at large. It decides the seats for which posts about the values run out.
 GENERAL = 0.02
 
@@ -48,7 +48,10 @@ def form_for_target(
     options: Options | None = None,
     at_work: Sequence[Affinities] = (),
 ) -> Crowd:
-    """People who know the topic and, between them, its values. They add to what those `at_work` know."""
+    """People who know the topic and, between them, its values. They add to what those `at_work` know.
+
+    A value without a share gets no seat, and serves only to tell its posts from those of the others.
+    """
     scope, values = Scope(index, options or Options()), [value for value in target if value.share > 0]
     if not values:
         raise MusterError("At least one value needs a share above zero.", field="target")
@@ -56,10 +59,10 @@ def form_for_target(
         raise MusterError(f"A crowd has from 1 to {LARGEST_CROWD:,} people, with those pinned.", field="k")
     topic = understand(scope, read_query(scope, query), TUNING)
     terms, found = dict(topic.terms), [_evidence(scope, topic, k)]
-    for value in values:
-        subject = _understand(scope, value)
-        terms |= subject.terms
-        found.append(_evidence(scope, subject, k))
+    for value, subject in zip(target, _subjects(scope, target), strict=True):
+        if value.share > 0:
+            terms |= subject.terms
+            found.append(_evidence(scope, subject, k))
     people = _in_name_order(index, np.unique(np.concatenate([each.people for each in found])))
     general, *columns = (_strengths(index, each, people) for each in found)
 
@@ -93,7 +96,7 @@ def form_for_target(
 
 
 def affinities(
-    index: Index, values: Iterable[Wanted], ids: Collection[int], options: Options | None = None
+    index: Index, values: Sequence[Wanted], ids: Collection[int], options: Options | None = None
 ) -> dict[int, dict[str, float]]:
     """About how many recent posts each of these people has on each value, whoever else is asked about.
 
@@ -101,11 +104,31 @@ def affinities(
     """
     scope = Scope(index, replace(options or Options(), pinned=list(ids), allowed=()))
     result: dict[int, dict[str, float]] = {pk: {} for pk in index.person_ids[scope.pinned].tolist()}
-    for value in values if result else ():
-        evidence = _evidence(scope, _understand(scope, value), 1)
+    for value, subject in zip(values, _subjects(scope, values), strict=True):
+        evidence = _evidence(scope, subject, 1)
         for pk, strength in zip(index.person_ids[evidence.people].tolist(), evidence.strengths, strict=True):
             result[pk][value.name] = float(f"{strength:.4g}")
     return result
+
+
+def _subjects(scope: Scope, values: Sequence[Wanted]) -> Iterator[Topic]:
+    """Values of one topic share its words, so they compete for posts.
+
+    A post counts for the values that it names. One that names none counts by its lead over the next best.
+    """
+    subjects = [_understand(scope, value) for value in values]
+    best, second = np.zeros((2, scope.index.post_count))
+    for posts, scores in (subject.posts for subject in subjects):
+        second[posts] = np.maximum(second[posts], np.minimum(best[posts], scores))
+        best[posts] = np.maximum(best[posts], scores)
+    for subject in subjects:
+        second[subject.direct.posts] = np.inf
+    for subject in subjects:
+        posts, scores = subject.posts
+        named = subject.direct.at(posts) > 0
+        kept = PostScores(posts, np.where(named, scores, scores - second[posts]))
+        qualifying = np.intersect1d(subject.qualifying, posts[named | (kept.scores >= LEAST_SCORE)])
+        yield replace(subject, posts=kept.where(kept.scores > 0), qualifying=qualifying)
 
 
 def _understand(scope: Scope, value: Wanted) -> Topic:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from muster.files.exports import Rows
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
+from recruit.formation.results import MatchedPost
 from recruit.linking import Linker, find_spans
-from recruit.models import Crowd, Post, Seat
+from recruit.models import Crowd, Pool, Post, Seat
 from recruit.services.linkers import current_linking, linker_for
 
 EXCERPT_CHARACTERS = 420
@@ -34,17 +35,19 @@ class Explained:
 
 
 def explained(crowd: Crowd, seats: Sequence[Seat]) -> list[Explained]:
-    linker, posts = linker_for(current_linking(crowd.pool)), _best_posts(seats)
+    return list(map(Explained, seats, quotes(crowd.pool, [seat.evidence.get("posts", []) for seat in seats])))
+
+
+def quotes(pool: Pool, matches: Sequence[Sequence[MatchedPost]]) -> list[list[Quote]]:
+    """Each person's best posts, as far as they are still there."""
+    linker, posts = linker_for(current_linking(pool)), _best_posts(matches)
     return [
-        Explained(
-            seat,
-            [
-                Quote(post, list(_excerpt(linker, post.text, match["phrases"])))
-                for match in seat.evidence.get("posts", [])
-                if (post := posts.get(match["id"]))
-            ],
-        )
-        for seat in seats
+        [
+            Quote(post, list(_excerpt(linker, post.text, match["phrases"])))
+            for match in theirs
+            if (post := posts.get(match["id"]))
+        ]
+        for theirs in matches
     ]
 
 
@@ -56,7 +59,7 @@ def table(actor: Actor, crowd: Crowd) -> tuple[list[str], Rows]:
     header = ["rank", *identity, "score", "matching_posts", "subtopics", "concepts"]
     header += [f"post_{number + 1}" for number in range(POSTS_EXPORTED)]
     seats = list(crowd.seats.select_related("person"))
-    posts = _best_posts(seats)
+    posts = _best_posts(seat.evidence["posts"] for seat in seats)
 
     def row(seat: Seat) -> list[object]:
         evidence = seat.evidence
@@ -74,8 +77,8 @@ def table(actor: Actor, crowd: Crowd) -> tuple[list[str], Rows]:
     return header, map(row, seats)
 
 
-def _best_posts(seats: Iterable[Seat]) -> dict[int, Post]:
-    ids = [match["id"] for seat in seats for match in seat.evidence.get("posts", [])]
+def _best_posts(matches: Iterable[Sequence[MatchedPost]]) -> dict[int, Post]:
+    ids = [match["id"] for theirs in matches for match in theirs]
     return {post.pk: post for post in Post.objects.filter(pk__in=ids)}
 
 

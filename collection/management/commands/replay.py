@@ -8,16 +8,25 @@ from rich.table import Table
 
 from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS
 from collection.policies import DEFAULT_POLICY, DEFAULT_SELECTOR, POLICIES, make_policy
-from collection.replay import PAPER_STEP, Outcome, mean_counts, mean_figures, read_log, replay
+from collection.replay import (
+    PAPER_STEP,
+    Affinities,
+    Log,
+    Outcome,
+    mean_counts,
+    mean_figures,
+    read_log,
+    replay,
+)
 from collection.selection import SELECTORS
 from collection.target import parse_target
-from muster.commands import MusterCommand
+from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
-class Command(MusterCommand):
+class Command(WorkspaceCommand):
     help = "Run policies against a recorded log, to see what they would collect and cost."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -33,6 +42,7 @@ class Command(MusterCommand):
         add("--estimator", choices=ESTIMATORS, default=DEFAULT_ESTIMATOR)
         add("--selector", choices=SELECTORS, default=DEFAULT_SELECTOR, help="for crowddec")
         add("--max-values", type=int, metavar="N", help="the most values that one of steer's tasks asks for")
+        add("--pool", help="take priors from the posts in this pool; the log's workers are its author ids")
         add("--time-order", action="store_true", help="follow the log's own times, as the CrowdDEC paper did")
         add(
             "--step",
@@ -51,6 +61,7 @@ class Command(MusterCommand):
         target = None if options["target"] is None else parse_target(options["target"])
         log = read_log(options["log"])
         step = PAPER_STEP if options["step"] is None and options["time_order"] else options["step"]
+        affinities = None if options["pool"] is None else self._priors(log, options)
 
         runs = list(product(policies, range(options["seed"], options["seed"] + options["runs"])))
         outcomes: dict[str, list[Outcome]] = {name: [] for name in policies}
@@ -58,10 +69,34 @@ class Command(MusterCommand):
             for done, (name, seed) in enumerate(runs):
                 report(done / len(runs), name)
                 outcomes[name].append(
-                    replay(log, policies[name], options["k"], seed=seed, target=target, time_step=step)
+                    replay(
+                        log,
+                        policies[name],
+                        options["k"],
+                        seed=seed,
+                        target=target,
+                        affinities=affinities,
+                        time_step=step,
+                    )
                 )
         _save(outcomes, options["trace"], options["plot"])
         self._show(outcomes, options["k"], as_json=options["json"])
+
+    def _priors(self, log: Log, options: dict[str, Any]) -> Affinities:
+        # The recruiting half is slow to import, and most replays do without it.
+        from recruit.formation.targets import Wanted
+        from recruit.management.opening import open_pool
+        from recruit.services import targets
+
+        pool, workers = open_pool(self, self.actor(options), options["pool"]), log.repertoires
+        found = targets.affinities_of_authors(pool, [Wanted(value) for value in log.weights()], workers)
+        if not found:
+            raise MusterError(f"None of the log's workers is the author id of anybody with posts in {pool}.")
+        if strangers := len(workers) - len(found):
+            self.stderr.write(
+                f"{strangers:,} of the log's {len(workers):,} workers get no prior from {pool}."
+            )
+        return found
 
     def _show(self, outcomes: Mapping[str, Sequence[Outcome]], size: int, *, as_json: bool) -> None:
         table = Table("Policy", "Collected", "KL", "Answers", "Passes", "People", box=None)

@@ -9,12 +9,13 @@ from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 from muster.files.streams import open_file
 from muster.files.text import text_lines
+from muster.jobs.execution import storable
 from recruit import formation
+from recruit.formation.targets import Wanted
+from recruit.management.opening import open_pool
 from recruit.models import Pool
-from recruit.services import crowds, pools
+from recruit.services import crowds, targets
 from recruit.services.choices import REACHABLE, Choices
-from recruit.services.indexes import RebuildingError, open_index
-from recruit.services.schedule import finish_upkeep
 
 SUBTOPICS_SHOWN = 4
 
@@ -28,6 +29,7 @@ class Command(WorkspaceCommand):
         parser.add_argument("--pool", required=True)
         parser.add_argument("-k", type=int, default=crowds.DEFAULT_SIZE, metavar="N", help="how many people")
         parser.add_argument("--method", default=crowds.DEFAULT_METHOD, choices=list(formation.METHODS))
+        parser.add_argument("--value", action="append", default=[], help="repeat for a campaign's values")
         parser.add_argument("--since", default="", metavar="DATE", help="read posts from this day on")
         parser.add_argument("--until", default="", metavar="DATE", help="read posts up to this day")
         parser.add_argument(
@@ -42,28 +44,24 @@ class Command(WorkspaceCommand):
         if (options["query"] is None) == (options["queries"] is None):
             raise MusterError("Give either a topic or --queries FILE.")
         queries = read_queries(options["queries"]) if options["queries"] else [options["query"]]
+        target = equal_shares(options["value"])
+        if target and options["method"] != crowds.DEFAULT_METHOD:
+            raise MusterError(f"--value works only with the method {crowds.DEFAULT_METHOD}.")
         choices = Choices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
         actor = self.actor(options)
-        pool = pools.find(actor, options["pool"])
-        self.open(pool)
+        pool = open_pool(self, actor, options["pool"])
         for query in queries:
             started = time.perf_counter()
-            crowd = crowds.search(actor, pool, query, options["k"], options["method"], choices)
+            if target:
+                crowd = targets.search(actor, pool, query, target, options["k"], choices)
+            else:
+                crowd = crowds.search(actor, pool, query, options["k"], options["method"], choices)
             ms = round(1000 * (time.perf_counter() - started), 2)
             if options["json"] or options["queries"]:
                 authors = [member["author"] for member in crowd["members"]]
                 self.write_json({"query": query, "crowd": authors, "ms": ms, **crowd})
             else:
                 self.show(pool, crowd)
-
-    def open(self, pool: Pool) -> None:
-        try:
-            open_index(pool)
-        except RebuildingError:
-            self.stderr.write(f"An index file of {pool} is missing or damaged. Rebuilding it from the posts.")
-            with self.progress() as watcher:
-                finish_upkeep(pool, watcher)
-            pool.refresh_from_db()
 
     def show(self, pool: Pool, crowd: formation.Crowd) -> None:
         people = pool.people.in_bulk([member["person_id"] for member in crowd["members"]])
@@ -77,6 +75,13 @@ class Command(WorkspaceCommand):
             self.console.print(table)
         if crowd["shortfall"]:
             self.stdout.write(crowd["shortfall"])
+
+
+def equal_shares(values: list[str]) -> list[Wanted]:
+    names = [" ".join(storable(value).split()) for value in values]
+    if not all(names):
+        raise MusterError("A --value cannot be empty.")
+    return list({name.casefold(): Wanted(name) for name in names}.values())
 
 
 def read_queries(path: Path) -> list[str]:
