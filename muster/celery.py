@@ -16,7 +16,8 @@ app.conf.update(
     task_default_queue="short",
     task_ignore_result=True,
     broker_connection_max_retries=None,
-    worker_prefetch_multiplier=1,
+    # A busy worker would otherwise reserve a job that an idle one could start.
+    worker_disable_prefetch=True,
     worker_enable_remote_control=False,
     # Nothing is owed by the schedule, so it needs no file.
     beat_scheduler="celery.beat:Scheduler",

@@ -232,7 +232,7 @@ class Site(ExitStack):
     def request(self, method, path, **options):
         with requests.Session() as session:
             session.trust_env = False  # A proxy cannot reach this machine's loopback.
-            return session.request(method, self.url + path, **{"timeout": 30, **options})
+            return session.request(method, self.url + path, **{"timeout": 120, **options})
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

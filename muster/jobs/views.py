@@ -3,7 +3,9 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from muster.health import write_to_storage
 from muster.jobs import services
+from muster.operations import outages
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, back, member_view
 from muster.workspaces.models import Role
@@ -20,6 +22,11 @@ def jobs(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @member_view()
 def job(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = get_object_or_404(actor.workspace.jobs, pk=pk)
+    if not found.ended:
+        try:
+            write_to_storage()
+        except OSError:  # With SQLite on the same disk, the job cannot say so itself.
+            found.activity = outages.DISK
     if "HX-Request" not in request.headers:
         return render(request, "jobs/job.html", {"job": found})
     return (

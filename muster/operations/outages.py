@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
-from django.http.multipartparser import exhaust
 from django.template.loader import render_to_string
 from django.views import defaults
 
@@ -52,7 +51,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         context = {"cause": cause, "posted": request.method == "POST", "fields": fields_to_resend(request)}
         response = HttpResponse(render_to_string("503.html", context), status=503)
     with suppress(OSError):
-        exhaust(request)  # A browser reads no response until it has sent its whole upload.
+        while request.read(2**16):  # A browser reads no response until it has sent its whole upload.
+            pass
     response["Retry-After"] = RETRY_SECONDS
     response["Cache-Control"] = "no-store"
     response["Referrer-Policy"] = "no-referrer"  # A worker's address holds their token.

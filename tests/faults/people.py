@@ -73,7 +73,7 @@ class Workers:
         deadline = time.monotonic() + 180
         while not self.given_up and (started := time.monotonic()) < deadline:
             try:
-                page = self.site.request("POST", path, data=form, timeout=120)
+                page = self.site.request("POST", path, data=form)
             except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
                 self.hang_ups += 1
             else:

@@ -57,6 +57,8 @@ def test_killed_while_importing_indexing_inviting_and_answering(site, mailbox, u
             site.server.start()
             assert site.crowds(pool) == before
             importing.reached()
+        # A segment left from the first attempt must not be the one that is stopped.
+        wait_for(lambda: len(site.ask("unfinished")) == 1)
         indexing = site.gate("indexing")
         importing.open()
         indexing.reached()
@@ -96,6 +98,9 @@ def test_a_full_disk_loses_nothing_and_is_named(site, undisturbed):
             else:
                 wait_for(lambda: workers.outages and site.ask("is_stuck"))
                 assert all(DISK in page for page in workers.outages)
+                job = site.ask("unfinished")[0]
+                page = site.get(f"/w/default/jobs/{job['id']}/", cookies=site.session.cookies)
+                assert DISK in page.text
             assert site.crowds(pool) == before
         with timed("full disk: from there being room to all work's being done"):
             workers.go_on()
@@ -115,8 +120,9 @@ def overwritten(segment):
         file.write(b"\x01" * 512)
 
 
-def header_cut_short(segment):
-    os.truncate(segment / "header.json", 100)
+def header_altered(segment):
+    header = segment / "header.json"
+    header.write_text(header.read_text().replace("<i4", "<i2"))
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +130,7 @@ def whole_pool(site):
     return site.new_pool(POSTS)
 
 
-@pytest.mark.parametrize("damage", [cut_short, overwritten, header_cut_short, shutil.rmtree])
+@pytest.mark.parametrize("damage", [cut_short, overwritten, header_altered, shutil.rmtree])
 def test_a_damaged_index_is_never_served_and_is_rebuilt(site, whole_pool, undisturbed, damage):
     assert site.crowds(whole_pool) == undisturbed.crowds  # The server now has the files mapped.
     damage(min(Path(site.ask("check_pool", pool=whole_pool)["folder"]).iterdir()))

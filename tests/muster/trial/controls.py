@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from django.contrib.auth import login
 from django.contrib.auth.models import User
-from django.db.models import Q
 from django.middleware.csrf import get_token
 from django.utils import timezone
 
@@ -43,9 +42,7 @@ def unfinished(request):
 
 
 def is_stuck(request):
-    """Whether a job has crashed, or cannot renew its lease."""
-    stuck = Q(crashes__gt=0) | Q(leased_until__lt=timezone.now())
-    return Job.objects.filter(stuck, state__in=Job.UNFINISHED).exists()
+    return Job.objects.filter(leased_until__lt=timezone.now()).exists()
 
 
 def search(request, pool, queries):
