@@ -91,20 +91,18 @@ def propose(
         taken=list(pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)),
         at_work=at_work,
     )
-    people = pool.people.filter(opted_out=False).in_bulk([each["person_id"] for each in crowd["members"]])
-    recruits = [
-        _recruit(people[member["person_id"]], member, query)
-        for member in crowd["members"]
-        if member["person_id"] in people
-    ]
+    # Knowing the topic at large is no help with the one value that its people could not supply.
+    members = {each["person_id"]: each for each in crowd["members"] if each["subtopics"] or not value}
+    people = pool.people.filter(opted_out=False).in_bulk(members)
+    recruits = [_recruit(people[pk], member, query) for pk, member in members.items() if pk in people]
+    others = f"Nobody else in {pool} who can be reached" if reach else f"Nobody else in {pool}"
     theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
     return Proposal(
         recruits,
         wanted=_shares(missing, [{each.name: each.room for each in missing}]),
         present=_shares(missing, at_work),
         predicted=_shares(missing, [*at_work, *theirs]),
-        shortfall=crowd["shortfall"]
-        and f"Nobody else in {pool}{' who can be reached' if reach else ''} has posted about this.",
+        shortfall=f"{others} has posted about this." if len(recruits) < size else None,
     )
 
 

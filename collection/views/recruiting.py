@@ -34,7 +34,7 @@ class RecruitForm(NewCrowdForm):
     def __init__(self, *args: Any, campaign: Campaign, **kwargs: Any) -> None:
         super().__init__(*args, pools=campaign.workspace.pools.filter(post_count__gt=0), **kwargs)
         names = [(value.name, value.name) for value in campaign.values.filter(quota__gt=0)]
-        self.fields["value"].choices = [("", "All that is missing"), *names]  # type: ignore[attr-defined]
+        self.fields["value"].choices = [("", "All values"), *names]  # type: ignore[attr-defined]
 
 
 @campaign_view(Role.EDITOR)

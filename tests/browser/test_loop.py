@@ -43,11 +43,10 @@ def test_recruit_for_the_target_and_again_for_a_dry_value(page, actor, tmp_path,
     allow_mail(settings, pool)
     page.get_by_role("link", name="Progress").click()
     inspect(page, "recruit-dry")
-    page.get_by_role("button", name="Find new people for coast").click()
+    page.get_by_role("link", name="Find new people for coast").click()
     expect(page.locator(".letter")).to_contain_text("(coast)")
     inspect(page, "recruit-again")
-    count = shown.count()
-    page.get_by_role("button", name=f"Invite {count} people").click()
-    expect(page.get_by_text(f"and invited {count} by e-mail")).to_be_visible()
-    assert haunts(worker.person for worker in campaign.workers.order_by("pk")[3:5]) == ["coast", "coast"]
-    assert campaign.batches.get().messages.count() == count
+    page.get_by_role("button", name="Invite 2 people").click()
+    expect(page.get_by_text("and invited 2 by e-mail")).to_be_visible()
+    assert haunts(worker.person for worker in campaign.workers.order_by("pk")[3:]) == ["coast", "coast"]
+    assert campaign.batches.get().messages.count() == 2

@@ -83,9 +83,7 @@ def test_workers_and_those_who_left_are_never_proposed(propose, enrol, actor, po
     departures.opt_out(actor, pool.people.get(author_id="coast-1"))
     pool.refresh_from_db()
     proposal = propose(20, value="coast")
-    first, *rest = [recruit.person.author_id for recruit in proposal.recruits]
-    assert first == "coast-2"
-    assert not {"coast-0", "coast-1"} & set(rest)
+    assert [recruit.person.author_id for recruit in proposal.recruits] == ["coast-2"]
     assert proposal.shortfall
 
 
