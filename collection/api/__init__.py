@@ -10,22 +10,15 @@ from collection.api import (
     known,
     payments,
     progress,
+    recruiting,
     reviews,
     tasks,
     workers,
 )
 
+REQUESTERS = campaigns, progress, known, workers, recruiting, invitations, entities, reviews, payments
+WORKERS = joining, tasks
+
 router = Router()
-for subject in (
-    campaigns,
-    progress,
-    known,
-    workers,
-    invitations,
-    entities,
-    reviews,
-    payments,
-    joining,
-    tasks,
-):
+for subject in (*REQUESTERS, *WORKERS):
     router.add_router("", subject.router)

@@ -1,5 +1,6 @@
 """A campaign's terms, on their way in and out. `Terms.check` has the rules that a schema cannot state."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
 
@@ -58,8 +59,8 @@ class CampaignChanges(Changes, TermsIn):
     def applied_to(self, terms: Terms) -> Terms:
         target = self.target or terms.target
         # A value that leaves the target takes its keywords with it.
-        kept = {"keywords": {value: words for value, words in terms.keywords.items() if value in target}}
-        return Terms(**vars(terms) | kept | self.model_dump(include=self.model_fields_set))
+        kept = {value: words for value, words in terms.keywords.items() if value in target}
+        return replace(replace(terms, keywords=kept), **self.given())
 
 
 class PreviewOut(Schema):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -30,8 +31,12 @@ class MusterAPI(NinjaAPI):
         return operation.view_func.__name__
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """Ninja's schema, with the errors that any operation can give."""
-        schema = super().get_openapi_schema(**options)
+        return self.schema
+
+    @cached_property
+    def schema(self) -> OpenAPISchema:
+        """Ninja's, with the errors that any operation can give. It is slow to make, and anyone can ask."""
+        schema = super().get_openapi_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
         schema["components"]["schemas"]["Problem"] = Problem.json_schema()
         schema["components"]["responses"] = {

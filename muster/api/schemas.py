@@ -1,9 +1,9 @@
 """What routes' inputs and outputs are built from."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_validator
 from pydantic_core import PydanticUndefined, core_schema
 
 from muster.files.exports import FORMATS
@@ -13,6 +13,14 @@ class Input(BaseModel):
     """A JSON body. It refuses what it does not know, so that a misspelt "budget" cannot mean no limit."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def whole(cls, value: object) -> object:
+        """To JSON, 5.0 is an integer."""
+        if isinstance(value, list):
+            return [int(each) if is_whole(each) else each for each in value]
+        return int(value) if is_whole(value) else value
 
 
 class Changes(Input):
@@ -25,7 +33,11 @@ class Changes(Input):
         cls.model_rebuild(force=True)
 
     def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True)
+        return self.model_dump(include=self.model_fields_set)
+
+
+def is_whole(value: object) -> TypeGuard[float]:
+    return isinstance(value, float) and value.is_integer()
 
 
 def one_of(choices: Iterable[str]) -> GetPydanticSchema:
@@ -36,5 +48,7 @@ def one_of(choices: Iterable[str]) -> GetPydanticSchema:
 
 def file_answer(*extensions: str) -> dict[str, Any]:
     """The `openapi_extra` of a route that answers with a download."""
-    content = {FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions}
+    content: dict[str, Any] = {
+        FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions
+    }
     return {"responses": {200: {"description": "A file.", "content": content}}}

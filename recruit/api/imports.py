@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
@@ -29,7 +30,7 @@ class UploadIn(Destination):
     column: list[Annotated[str, Field(pattern=f"^({'|'.join(COLUMNS)})=")]] = Field(
         [], description=f"FIELD=HEADER, or FIELD= to read none. The fields are {', '.join(COLUMNS)}."
     )
-    day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
+    day_first: bool | SkipJsonSchema[None] = Field(None, description="Whether 01/02/2024 is in February.")
 
 
 class ClarificationIn(Input):

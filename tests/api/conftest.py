@@ -1,0 +1,3 @@
+from tests.muster.api.conftest import api, api_as
+
+__all__ = ["api", "api_as"]

@@ -1,0 +1,127 @@
+"""Every route, as everybody. tests/api/rules.py says who should get through."""
+
+from dataclasses import replace
+
+import pytest
+from django.db.models import Model
+from django.utils import timezone
+
+from muster.api.models import ApiKey
+from tests.api.routes import Caller, Route, discover, facts_of, filled
+from tests.api.rules import ANYONE, API, AUDITED, EDITOR, NOTHING, PAGES, SESSION, VIEWER, WORKER, rule_for
+from tests.api.world import METRICS_TOKEN, build, sealed_site
+
+pytestmark = pytest.mark.django_db
+
+ROUTES = discover()
+PRIVATE = "zanzibar"  # It is in all the text of our workspace.
+SIGN_IN_PAGES = ("/sign-in/?next=", "/admin/login/?next=")
+
+
+@pytest.fixture(scope="module")
+def worlds(django_db_setup, django_db_blocker):
+    with sealed_site(django_db_blocker):
+        ours = build("ours", lambda kind: f"{PRIVATE} {kind}")
+        theirs = build("theirs", lambda kind: f"another {kind}")
+        yield ours, theirs
+
+
+@pytest.fixture(scope="module")
+def callers(worlds):
+    ours, theirs = worlds
+    return {
+        "stranger": Caller(),
+        "worker": Caller(key=ours.worker.token),
+        "monitor": Caller(key=METRICS_TOKEN),
+        "outsider": Caller(theirs.users["owner"], theirs.keys["owner"]),
+        **{role: Caller(user, ours.keys[role]) for role, user in ours.users.items()},
+    }
+
+
+@pytest.fixture(autouse=True)
+def keys_just_used(worlds):
+    """When a key was last used is noted once a minute, which is no change to the workspace's data."""
+    ApiKey.objects.update(used_at=timezone.now())
+
+
+def is_refused(reply):
+    place = reply.response.get("Location", "")
+    if reply.response.wsgi_request.path == "/admin/logout/":
+        return place == "/admin/" or reply.status == 405
+    return reply.status in (401, 403, 404, 405) or place.startswith(SIGN_IN_PAGES)
+
+
+def rows_named_by(rule, world):
+    facts = []
+    filled([rule.arguments, rule.data], facts.append)
+    return {fact for fact in facts if isinstance(facts_of(world)(fact), Model)}
+
+
+@pytest.mark.parametrize("route", ROUTES, ids=str)
+def test_only_those_whom_its_rule_names_get_through(route, worlds, callers):
+    (ours, theirs), rule = worlds, rule_for(route)
+    assert route.method != "GET" or rule.writes in (NOTHING, AUDITED, SESSION), "A GET changes no data."
+    rows = rows_named_by(rule, ours)
+    for who in sorted(ANYONE | rule.who):
+        asked = rule
+        if rule.who == WORKER and who != "worker":
+            # Being a member does not stand in for the token.
+            asked = replace(rule, arguments=rule.arguments | {"token": ours.keys.get(who, "made-up")})
+        reply = callers[who].follow(route, asked, facts_of(ours))
+        if who in rule.who:
+            assert reply.status < 400, (who, reply.text)
+            assert not is_refused(reply), who
+            assert reply.written if rule.writes is None else reply.written <= rule.writes, who
+            continue
+        if who == "outsider" and not (route.view or rows or rule.who == WORKER):
+            # An API route that names no row acts in whichever workspace the key belongs to.
+            assert reply.status < 400, reply.text
+        else:
+            assert is_refused(reply), (who, reply.status)
+            assert not reply.written, who
+        assert who in VIEWER or PRIVATE not in reply.text.lower(), who
+
+    if not route.name.startswith("admin:"):
+        for row in rows:
+            # Their slug, key or token, and their own rows except for one.
+            reply = callers["outsider"].follow(route, rule, mixed(ours, theirs, row))
+            assert not reply.written, row
+            assert PRIVATE not in reply.text.lower(), row
+        if "workspace" in rule.arguments and rule.who:
+            assert PRIVATE not in callers["outsider"].follow(route, rule, facts_of(theirs)).text.lower()
+
+
+def mixed(ours, theirs, row):
+    return lambda fact: facts_of(ours if fact == row else theirs)(fact)
+
+
+def test_every_rule_has_a_route():
+    assert {*PAGES, *(f"api:{name}" for name in API)} <= {route.name for route in ROUTES}
+
+
+@pytest.mark.parametrize(
+    "route", [Route("new", "GET", "/new/", print), Route("api:new", "GET", "/api/new")], ids=str
+)
+def test_a_route_without_a_rule_fails(route):
+    with pytest.raises(AssertionError, match="who may use"):
+        rule_for(route)
+
+
+def test_viewers_are_shown_no_link_that_would_let_them_answer(worlds, callers):
+    ours, _ = worlds
+    secrets = [ours.campaign.open_token, *ours.campaign.workers.values_list("token", flat=True)]
+    secrets += ours.campaign.workers.values_list("stop_token", flat=True)
+    links = [
+        f"/api/campaigns/{ours.campaign.pk}/export?table=links",
+        f"{ours.campaign.get_absolute_url()}export/links.csv",
+    ]
+
+    def shown_to(who):
+        replies = [callers[who].call("GET", path) for path in links]
+        for route in ROUTES:
+            if route.method == "GET" and (rule := rule_for(route)).who in (VIEWER, EDITOR):
+                replies.append(callers[who].follow(route, rule, facts_of(ours)))
+        return {secret for secret in secrets for reply in replies if secret in reply.text}
+
+    assert not shown_to("viewer")
+    assert shown_to("editor") >= {ours.campaign.open_token, ours.worker.token, ours.worker.stop_token}
