@@ -39,7 +39,8 @@ def catch_up(campaign_id: int) -> None:
 
 def read_posts(campaign: Campaign) -> bool:
     """False if an index is being rebuilt. All are read again, so that new posts keep them on one scale."""
-    values, found, complete = subjects(campaign), {}, True
+    values, complete = subjects(campaign), True
+    found: dict[int, dict[str, float]] = {}
     for pool in Pool.objects.filter(people__workers__campaign=campaign).distinct():
         ids = pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)
         try:

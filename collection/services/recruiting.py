@@ -153,9 +153,10 @@ def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinit
     able = campaign.workers.filter(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
     flowing = [value.name for value in missing if not value.dry]
     result: list[Affinities] = []
-    for tally, affinities in able.filter(affinities__isnull=False).values_list("tally", "affinities"):
-        passed = Tally.from_json(tally).passed
-        result.append({name: affinities.get(name, 0) for name in flowing if name not in passed})
+    for tally, affinities in able.values_list("tally", "affinities"):
+        if affinities:
+            passed = Tally.from_json(tally).passed
+            result.append({name: affinities.get(name, 0) for name in flowing if name not in passed})
     return result
 
 
