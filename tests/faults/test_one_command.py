@@ -1,4 +1,4 @@
-"""`muster serve` under faults. The tests share one site, and each leaves it running."""
+"""`muster serve` under faults. The tests share one site, which the last one stops."""
 
 import os
 import re
@@ -148,11 +148,8 @@ def test_a_job_outlives_its_process_and_no_process_outlives_the_server(site):
     with timed("one process killed: until its job resumes"):
         os.kill(first, signal.SIGKILL)
         waiting.reached()
-    crashes = site.ask("job", pk=held)["crashes"]
+    assert site.ask("job", pk=held)["crashes"] >= 1
 
     family = site.server.family()
     site.server.stop(signal.SIGKILL)
     wait_for(lambda: not any(map(is_alive, family)))
-    site.server.start()
-    assert crashes >= 1
-    site.finished(held)
