@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,20 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-import charset_normalizer
-
 from muster.errors import MusterError
 from muster.files import limits
 from muster.files.streams import File, Meter, as_stream, open_file
 
-# In order of preference: Unicode, then what Excel writes on Western Windows. The detector cannot tell
-# other code pages apart on a short file, so those are refused once they read as gibberish.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-GIBBERISH = 0.4
-SAMPLE_BYTES = 1 << 15
-
-# A continuation byte of UTF-8, or the second half of a UTF-16 pair.
-_MID_CHARACTER = re.compile(rb"[\x80-\xbf]|.?[\xdc-\xdf]", re.DOTALL)
+# A few accents fit many code pages about equally, and Western Windows is by far the likeliest.
+HEAD_START = {"cp1252": 0.025}
 
 
 def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
@@ -66,23 +57,21 @@ def _text_stream(file: File, meter: Meter | None = None) -> IO[str]:
 
 
 def _encoding(file: File, block: bytes) -> str:
-    matches = charset_normalizer.from_bytes(
-        _sample(block), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
+    text = block.decode(errors="ignore")
+    valid = len(text.encode())
+    if 2 * (len(block) - valid) <= valid - len(text):  # For one broken character, chardet rules UTF-8 out.
+        return "utf-8"
+    import chardet
+
+    guesses = chardet.detect_all(
+        block,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(block),
+        prefer_superset=True,
+        compat_names=False,
     )
-    fitting = {
-        name
-        for match in matches
-        for name in match.could_be_from_charset
-        if name.startswith("utf") or match.chaos < GIBBERISH
-    }
-    if not fitting:
+    best = max(guesses, key=lambda guess: guess["confidence"] + HEAD_START.get(str(guess["encoding"]), 0))
+    if best["encoding"] is None:
         raise MusterError(f"{file.name} is not text in a known encoding. Save it as UTF-8, or as .xlsx.")
-    return min(fitting, key=ENCODINGS.index)
-
-
-def _sample(block: bytes) -> bytes:
-    """The stretch where ASCII first ends, cut between characters: half of one rules an encoding out."""
-    start = max(0, len(re.split(rb"[\x80-\xff]", block, maxsplit=1)[0]) - 100)
-    sample = block[start : start + SAMPLE_BYTES]
-    ends = range(len(sample) - 4, 0, -4) if len(sample) == SAMPLE_BYTES else ()
-    return sample[: next((end for end in ends if not _MID_CHARACTER.match(sample, end)), None)]
+    return best["encoding"]

@@ -134,6 +134,38 @@ def test_a_character_may_straddle_blocks(tmp_path, encoding, shift):
     assert decode(tmp_path / "text", text.encode(encoding)) == text
 
 
-def test_another_code_page_is_refused_rather_than_garbled(tmp_path):
-    with pytest.raises(MusterError, match="Save it as UTF-8"):
-        decode(tmp_path / "text", ("name\n" + "Привет, как дела сегодня\n" * 5).encode("cp1251"))
+@pytest.mark.parametrize(
+    ("encoding", "post"),
+    [
+        ("cp1250", "Dziś widziałem czaplę nad rzeką, łowiła ryby."),
+        ("cp1250", "Dnes jsem viděl u řeky volavku, která lovila ryby."),
+        ("cp1250", "Az őszi erdőben gyönyörű madarakat láttam."),
+        ("cp1251", "Сегодня я видел цаплю у реки, она ловила рыбу."),
+        ("cp1253", "Σήμερα είδα έναν ερωδιό στο ποτάμι."),
+        ("cp1254", "Bugün nehir kıyısında bir balıkçıl gördüm, çok şaşırdım."),
+        ("cp932", "今日は川でサギを見ました。とてもきれいでした。"),
+        ("gbk", "今天我在河边看到了一只苍鹭，它正在捕鱼。"),
+        ("cp949", "오늘 강가에서 왜가리를 보았습니다."),
+        ("utf-16-le", "Café"),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, BLOCK // 15])
+def test_other_code_pages_are_read(tmp_path, encoding, post, rows):
+    text = "author;text\n" + f"ann;{post}\n" * rows
+    assert decode(tmp_path / "text", text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("word", ["Søren", "José Muñoz", "£5", "crème", "São Paulo"])
+def test_a_lone_accent_is_western(tmp_path, word):
+    text = "name,x\n" * 200 + word + "\n"
+    assert decode(tmp_path / "text", text.encode("cp1252")) == text
+
+
+def test_a_broken_character_spoils_only_itself(tmp_path):
+    content = "José,café crème\nZoë,naïve".encode() + b"\xe2\x80\n"
+    assert decode(tmp_path / "text", content) == "José,café crème\nZoë,naïve\ufffd\n"
+
+
+def test_what_is_not_text_is_refused(tmp_path):
+    with pytest.raises(MusterError, match="not text in a known encoding"):
+        decode(tmp_path / "text", random.Random(1).randbytes(3000))
