@@ -9,7 +9,20 @@ from dateutil import parser
 
 from muster.errors import MusterError
 
-NO_DATE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
+NO_DATE = {
+    "",
+    "-",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "\\n",
+    "0000-00-00",
+    "0000-00-00 00:00:00",
+}
 ZONE_HOURS = {
     "UTC": 0,
     "GMT": 0,
@@ -43,6 +56,7 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d (?:\+0000|[PMCE][SD]T) \d{4}")
+_EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
 
 
@@ -128,6 +142,7 @@ def _from_number(text: str) -> datetime:
 def _from_words(text: str, day_first: bool) -> datetime:
     # dateutil reads GMT+2 as POSIX does, with the sign reversed; people do not.
     text = _ZONE_BEFORE_OFFSET.sub("", text)
+    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).replace("·", " ")
     moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
     if moment.year < 1000:
         raise ValueError(text)

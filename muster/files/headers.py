@@ -26,10 +26,12 @@ class ColumnsNotFoundError(MusterError):
         preview: list[list[str]],
         missing: list[str],
         found: dict[str, str],
+        chosen: Mapping[str, str],
     ) -> None:
+        absent = (f"{field} named “{chosen[field]}”" if chosen.get(field) else field for field in missing)
         shown = ", ".join(f"“{cell[:40]}”" for cell in header[:30])
         super().__init__(
-            f"{name} has no column for {' or '.join(missing)}. Its columns are {shown}. "
+            f"{name} has no column for {' or '.join(absent)}. Its columns are {shown}. "
             "Rename them, or choose which to use."
         )
         self.name, self.header, self.preview, self.missing, self.found = name, header, preview, missing, found
@@ -113,7 +115,7 @@ class Wanted:
     def missing(self, name: str, header: list[str], rows: list[list[str]]) -> ColumnsNotFoundError:
         found = {field: header[place] for field, place in self.positions(header).items()}
         missing = [field for field in self.required if field not in found]
-        return ColumnsNotFoundError(name, header, rows[:PREVIEW_ROWS], missing, found)
+        return ColumnsNotFoundError(name, header, rows[:PREVIEW_ROWS], missing, found, self.chosen)
 
 
 def usual_width(rows: Sequence[Cells]) -> int:

@@ -30,6 +30,9 @@ FAULTS = (Reason.BAD_ROW, Reason.ROUNDED_ID, Reason.NO_AUTHOR, Reason.NO_TEXT, R
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".xml")
 
 _JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
+_PRIVATE_CHAT = re.compile(
+    r'"type":\s*"(?:personal_chat|bot_chat|saved_messages|private_(?:\w*group|channel))"'
+)
 _XML_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
 
 
@@ -98,6 +101,8 @@ def _read_file(file: File, context: Context) -> Iterator[Record]:
     start = head(file)
     if x_archive.holds(start):
         raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
+    if _JSON.match(start) and _PRIVATE_CHAT.search(start.partition('"messages"')[0]):
+        raise MusterError(f"{file.name} is a private Telegram chat. Private messages are never imported.")
     if _JSON.match(start) or is_json_lines(start):
         yield from json_posts.read(file, context, is_json_lines(start))
     elif start.lstrip().startswith("<") and (root := _XML_ROOT.search(start)):

@@ -16,13 +16,38 @@ from recruit.sources.records import Post, Profile, Reason, Record
 
 DEFAULT_NETWORK = "table"
 FLAGS = {"opted_out": Reason.OPTED_OUT, "private": Reason.PRIVATE, "bot": Reason.BOT, "repost": Reason.REPOST}
-YES = {"1", "1.0", "true", "t", "yes", "y", "x", "private", "direct"}
+# Excel writes TRUE and FALSE in its own language. The last of each are values of a visibility column.
+YES = {
+    *(
+        "1",
+        "1.0",
+        "true",
+        "t",
+        "yes",
+        "y",
+        "x",
+        "✓",
+        "opted out",
+        "wahr",
+        "ja",
+        "vrai",
+        "oui",
+        "verdadero",
+        "sí",
+    ),
+    *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
+}
+NO = {
+    *("", "0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"),
+    *("-", "na", "n/a", "nan", "null", "none", "\\n", "public", "unlisted"),
+}
+NOBODY = {"NULL", "NaN", "NA", "N/A", "#N/A", "\\N"}
 DELETED = ("[deleted]", "[removed]")
 ESSENTIALS = {"author", "text", "id", "date"}
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 _PADDED = re.compile(r"\d{15}0{2,}")
-_WHOLE = re.compile(r"\d+\.0")
+_WRAPPED = re.compile(r'(\d+)\.0|="(\d+)"')
 
 
 class Rows:
@@ -38,6 +63,8 @@ class Rows:
     def convert(self, fields: dict[str, str]) -> list[Outcome]:
         """A field may be absent or empty."""
         author, key, text = fields.get("author", ""), fields.get("id"), fields.get("text", "")
+        if author in NOBODY:
+            return [Skip(Reason.NO_AUTHOR)]
         source = self._network
         outcomes: list[Outcome] = []
         if not author.isalnum() or author[-2:] == "00":
@@ -89,9 +116,13 @@ def bad_row(fault: Fault) -> Skip:
 
 def _about(source: str, author: str, fields: Mapping[str, str]) -> list[Outcome]:
     """The author's profile if the row has one, then a Skip if a flag rules the post out."""
-    reasons = [reason for field, reason in FLAGS.items() if fields.get(field, "").lower() in YES]
+    flags = {field: fields.get(field, "").lower() for field in FLAGS}
+    reasons = [FLAGS[field] for field, value in flags.items() if value in YES]
     if opts_out(fields.get("bio")):
         reasons.insert(0, Reason.OPTED_OUT)
+    if not reasons and (unclear := [field for field, value in flags.items() if value not in NO]):
+        cause = f"“{fields[unclear[0]][:60]}” is neither yes nor no, in the column for {unclear[0]}."
+        return [Skip(Reason.BAD_ROW, f"{cause} Write yes or no, or choose no column for it.")]
     name, handle, link, email = (fields.get(field, "") for field in ("name", "handle", "link", "email"))
     opted_out = Reason.OPTED_OUT in reasons
     if reasons and not opted_out:
@@ -102,8 +133,9 @@ def _about(source: str, author: str, fields: Mapping[str, str]) -> list[Outcome]
 
 
 def _whole(key: str) -> str:
-    """pandas writes 7 as 7.0 in a column with gaps."""
-    return key[:-2] if _WHOLE.fullmatch(key) else key
+    """pandas writes 7 as 7.0 in a column with gaps, and exports write ="7" so that Excel cannot round it."""
+    match = _WRAPPED.fullmatch(key)
+    return match[1] or match[2] if match else key
 
 
 def _is_padded(column: Iterable[str]) -> bool:

@@ -18,13 +18,14 @@ NOON = datetime(2024, 2, 1, 12, tzinfo=UTC)
         *("Feb 1st, 2024 7:00 AM EST", "Thu Feb 01 12:00:00 +0000 2024", "Thu Feb 01 04:00:00 PST 2024"),
         *("Thu, 01 Feb 2024 13:00:00 +0100", "Thu Feb 01 2024 14:00:00 GMT+0200 (Eastern European Time)"),
         *("1706788800", "1706788800.0", "1706788800000", "45323.5", "20240201120000", "01-Feb-24 12:00"),
+        *("2024年2月1日12:00", "Feb 1, 2024 · 12:00 PM UTC"),
     ],
 )
 def test_usual_spellings_agree(text):
     assert parse_date(text) == NOON
 
 
-@pytest.mark.parametrize("text", ["", " ", "N/A", "null"])
+@pytest.mark.parametrize("text", ["", " ", "N/A", "null", "0000-00-00 00:00:00"])
 def test_a_gap_is_no_date(text):
     assert parse_date(text) is None
 

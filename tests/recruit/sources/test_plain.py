@@ -87,6 +87,39 @@ def test_flags_are_honoured(tmp_path):
     assert result.opted_out == {"b", "f"}
 
 
+def test_a_flag_is_never_taken_for_no_because_it_is_unfamiliar(tmp_path):
+    result = read(
+        tmp_path,
+        "author;text;opt out;visibility\na;kept;FALSCH;unlisted\nb;x;WAHR;\nc;x;;Followers only\n"
+        "d;x;2024-01-02;\ne;x;;circle\n",
+    )
+    assert (result.texts, result.opted_out) == (["kept"], {"b"})
+    assert result.reasons == ["opted out", "private", "bad row", "bad row"]
+    assert "“circle” is neither yes nor no" in result.skipped[-1].detail
+
+
+def test_a_private_chat_is_refused_and_a_public_one_read(tmp_path):
+    chat = {"name": "Birders", "type": "public_supergroup", "messages": [{"from": "Ann", "text": "hello"}]}
+    assert read(tmp_path, chat).texts == ["hello"]
+    with pytest.raises(MusterError, match="private Telegram chat"):
+        read(tmp_path, chat | {"type": "personal_chat"})
+
+
+def test_gaps_in_the_author_column_do_not_become_a_person(tmp_path):
+    result = read(tmp_path, "author,text\nNULL,x\n#N/A,x\nNA,x\nNan,kept\n")
+    assert (result.texts, result.reasons) == (["kept"], ["no author"] * 3)
+
+
+def test_ids_guarded_against_rounding_are_unwrapped(tmp_path):
+    (post,) = read(tmp_path, f'author,id,text\n="{BIG}",="{BIG}",x\n').posts
+    assert (post.author, post.id) == (str(BIG), str(BIG))
+
+
+def test_a_chosen_column_that_is_absent_is_named(tmp_path):
+    with pytest.raises(ColumnsNotFoundError, match="no column for text named “Coment”"):
+        read(tmp_path, "author,text\na,x\n", columns={"text": "Coment"})
+
+
 def test_bad_table_rows_are_reported_and_the_rest_kept(tmp_path):
     content = 'author,text,date\na,one,\n,two,\nc,,\nd,"open,\ne,x,soon\nf,x,,y\ng,"last, one",\n'
     result = read(tmp_path, content)
