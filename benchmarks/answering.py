@@ -1,6 +1,6 @@
 """Answering and getting the next task over HTTP, 20 simulated workers at once, on SQLite.
 
-Muster at two sizes, beside Turkle 3.1 on the same server settings. Run with `python -m benchmarks.answering`.
+Muster at two sizes, beside Turkle 3.1 on the same server settings.
 """
 
 import http.client
@@ -19,15 +19,16 @@ from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.common import Figure, report
+from benchmarks.common import Figure
 from benchmarks.names import made_up_names
+from benchmarks.stock import Stock, campaign_size
 from tests.processes import Site, free_port
 
 AT_ONCE = 20
 SECONDS = 3
 ROUNDS = 5
 TURKLE_TASKS = 1500
-SMALL, LARGE = (100, AT_ONCE), (100_000, 1000)
+PATHS = "from collection.models import Worker; print(*(worker.path for worker in Worker.objects.all()))"
 
 Step = Callable[[], None]
 
@@ -81,11 +82,9 @@ def turkle_worker(port: int, session: str) -> Step:
 
 
 @contextmanager
-def muster(folder: Path, entities: int, workers: int) -> Iterator[list[Step]]:
-    with Site(folder) as site:
-        paths = site.python(
-            f"from benchmarks.campaigns import fill; print(*fill({entities}, {workers}))"
-        ).split()
+def muster(stock: Stock, entities: int, workers: int) -> Iterator[list[Step]]:
+    with stock.copy(stock.campaign(entities, workers)) as site:
+        paths = site.python(PATHS).split()
         site.serve()
         names = iter(made_up_names(30_000, seed=1))
         yield [muster_worker(site.port, paths[first::AT_ONCE], names) for first in range(AT_ONCE)]
@@ -125,21 +124,17 @@ def seconds_an_answer(steps: list[Step]) -> float:
     return (time.perf_counter() - started) / done
 
 
-def figures() -> list[Figure]:
+def figures(stock: Stock) -> Iterator[Figure]:
+    entities, workers = campaign_size(stock.people)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         sites = [
-            stack.enter_context(turkle(Path(folder, "turkle"))),
-            stack.enter_context(muster(Path(folder, "small"), *SMALL)),
-            stack.enter_context(muster(Path(folder, "large"), *LARGE)),
+            stack.enter_context(turkle(Path(folder))),
+            stack.enter_context(muster(stock, 100, AT_ONCE)),
+            stack.enter_context(muster(stock, entities, workers)),
         ]
         rounds = [[seconds_an_answer(steps) for steps in sites] for _ in range(ROUNDS)]
     peer, small, large = map(statistics.median, zip(*rounds, strict=True))
-    work = "Answer and get the next task"
-    return [
-        Figure(work, "page", "from 100 entities, 20 workers", small, "Turkle 3.1", peer),
-        Figure(work, "page", "100,000 entities, 1,000 workers", large, "Muster, from 100 entities", small),
-    ]
-
-
-if __name__ == "__main__":
-    report(figures())
+    work, size = "Answer and get the next task", f"{entities:,} entities, {workers:,} workers"
+    rates = f"{1 / small:.0f} a second against {1 / peer:.0f}"
+    yield Figure(work, "page", "from 100 entities, 20 workers", small, "Turkle 3.1", peer, rates)
+    yield Figure(work, "page", size, large, "from 100 entities", small, f"{1 / large:.0f} a second")

@@ -10,7 +10,7 @@ from django.utils import timezone
 from benchmarks.names import made_up_names
 from collection import matching
 from collection.estimation import Tally
-from collection.models import Answer, Block, Entity, LedgerEntry, Task, Worker
+from collection.models import Answer, Block, Entity, LedgerEntry, Review, Task, Worker
 from collection.services import campaigns
 from collection.services.desk import Desk
 from collection.services.terms import Terms
@@ -22,8 +22,7 @@ REWARD = Decimal("0.05")
 
 
 @transaction.atomic
-def fill(entities: int, workers: int) -> list[str]:
-    """Make the campaign, and give its simulated workers' paths."""
+def fill(entities: int, workers: int) -> None:
     terms = Terms(
         "a film", "decade", dict.fromkeys(VALUES, 1), 200_000, reward=REWARD, budget=Decimal(20_000)
     )
@@ -51,6 +50,11 @@ def fill(entities: int, workers: int) -> list[str]:
         )
         tallies[worker].record_answer(value.name, VALUES)
         worker.contributed += 1
+    ids = list(campaign.entities.values_list("pk", flat=True))
+    Review.objects.bulk_create(
+        Review(campaign=campaign, entity_id=one, other_id=other, reason="Made up, to fill the queue")
+        for one, other in zip(ids[::100], ids[1::100], strict=False)
+    )
     for worker, tally in tallies.items():
         worker.tally, worker.earned = tally.to_json(), worker.contributed * REWARD
         queries.update(worker, "tally", "earned", "contributed")
@@ -58,4 +62,3 @@ def fill(entities: int, workers: int) -> list[str]:
     campaign.spent, campaign.checks_given = entities * REWARD, int(entities * campaign.check_share)
     campaign.save()
     Desk(campaign).settle()
-    return [worker.path for worker in crowd]

@@ -39,14 +39,18 @@ class Figure(NamedTuple):
     seconds: float
     peer: str = ""
     peer_seconds: float | None = None
+    note: str = ""
+    load: float | None = None  # If it was taken earlier than it is reported.
 
 
 def report(figures: Iterable[Figure]) -> None:
-    """Print a Markdown table."""
-    print("| Work | Through | Size | Time | Beside | Its time | Times faster |\n" + "| --- " * 7 + "|")
-    for work, interface, size, seconds, peer, peer_seconds in figures:
+    """Print a Markdown table, a row at a time, with the last minute's load average."""
+    columns = ["Work", "Through", "Size", "Time", "Beside", "Its time", "Times faster", "Note", "Load"]
+    print("|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
+    for work, interface, size, seconds, peer, peer_seconds, note, load in figures:
         beside = [peer, duration(peer_seconds), f"{peer_seconds / seconds:.3g}"] if peer_seconds else [""] * 3
-        print("|", " | ".join([work, interface, size, duration(seconds), *beside]), "|", flush=True)
+        cells = [work, interface, size, duration(seconds), *beside, note, f"{load or os.getloadavg()[0]:.1f}"]
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 def duration(seconds: float) -> str:

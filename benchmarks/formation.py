@@ -1,28 +1,119 @@
-"""Greedy search beside apricot, and whole queries on the real corpora beside a bm25s look-up.
+"""Whole queries beside a bm25s look-up and the paper's Algorithm 1, and greedy search beside apricot."""
 
-python -m benchmarks.formation
-"""
-
-from collections.abc import Callable
+import json
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import bm25s
 import numpy as np
+import orjson
 import Stemmer
-from apricot import FeatureBasedSelection
 
-from benchmarks.common import side_by_side
-from benchmarks.crowds_data import build_index, read_posts, read_queries, workbench
-from benchmarks.linking import index_with_bm25s, report
+from benchmarks.common import Figure, side_by_side
+from benchmarks.crowds_data import CORPORA, read_queries
+from benchmarks.peers import algorithm_1
+from benchmarks.stock import POOL, Stock, pool_size
 from recruit.arrays import Array
 from recruit.formation import form_crowd
 from recruit.formation.greedy import lazy_greedy
 from recruit.formation.objectives import ConcaveCoverage
+from recruit.graph import wordnet
+from recruit.index import Index
+from recruit.linking import Linker
+from tests.processes import Site
 
 CANDIDATES, SUBTOPICS, PICKS = 100_000, 20, 50
+QUERIES, PLAIN_QUERIES = 60, 3
+STEMMER = Stemmer.Stemmer("english")
+SEGMENTS = f"""
+import json
+from recruit.models import Pool
+pool = Pool.objects.get(name="{POOL}")
+print(json.dumps([str(pool.folder / segment["name"]) for segment in pool.manifest["segments"]]))
+"""
 
 
-def compare_with_apricot() -> None:
+def queries(count: int) -> list[str]:
+    """Evenly spaced among the judged topics of all the corpora."""
+    every = [query for corpus in CORPORA for query in read_queries(corpus)]
+    return [every[place * len(every) // count] for place in range(count)]
+
+
+def open_index(site: Site) -> Index:
+    cache = site.home / "cache"
+    return Index(map(Path, json.loads(site.python(SEGMENTS))), Linker("en", [wordnet(cache)], cache=cache))
+
+
+def post_scores(retriever: bm25s.BM25, query: str) -> Array:
+    [terms] = bm25s.tokenize(query, stemmer=STEMMER, return_ids=False, show_progress=False)
+    scores: Array = retriever.get_scores(terms)
+    return scores
+
+
+def look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
+    return np.argpartition(-np.bincount(authors, post_scores(retriever, query)), 10)[:10]
+
+
+def tuned_look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
+    """The same people, from the matching posts alone."""
+    scores = post_scores(retriever, query)
+    hits = np.flatnonzero(scores > 0)
+    people, rows = np.unique(authors[hits], return_inverse=True)
+    best: Array = people[np.argsort(-np.bincount(rows, scores[hits]))[:10]]
+    return best
+
+
+def beside_look_ups(stock: Stock, people: int, index: Index) -> Iterator[Figure]:
+    retriever = bm25s.BM25.load(stock.bm25s(people)[0].home)
+    with stock.posts(people).open("rb") as lines:
+        authors = np.array([int(orjson.loads(line)["author"].removeprefix("person")) for line in lines])
+    searches: dict[str, Callable[[str], object]] = {
+        "bm25s": partial(look_up, retriever, authors),
+        "bm25s, matching posts only": partial(tuned_look_up, retriever, authors),
+        **{f"`{name}`": partial(form_crowd, index, method=name) for name in ("pinopt", "pin", "wise")},
+    }
+    times = [
+        side_by_side({name: partial(search, query) for name, search in searches.items()}, rounds=2)
+        for query in queries(QUERIES)
+    ]
+    for method, percentile, peers in (
+        ("`pinopt`", 50, ["bm25s", "bm25s, matching posts only", "`pin`"]),
+        ("`wise`", 50, ["bm25s"]),
+        ("`wise`", 95, ["bm25s", "bm25s, matching posts only"]),
+    ):
+        at = {name: float(np.percentile([row[name] for row in times], percentile)) for name in searches}
+        work = f"{method} crowd, {'median' if percentile == 50 else '95th percentile'}"
+        for peer in peers:
+            yield Figure(work, "library", pool_size(people), at[method], peer, at[peer])
+
+
+def beside_algorithm_1(people: int, index: Index) -> Figure:
+    ours = theirs = 0.0
+    same = 0
+    for query in queries(PLAIN_QUERIES):
+        ours += side_by_side({"pinopt": partial(form_crowd, index, query, method="pinopt")})["pinopt"]
+        search = algorithm_1.prepare(index, query, 10)
+        started = time.perf_counter()
+        picks = search()
+        theirs += time.perf_counter() - started
+        members = form_crowd(index, query, method="pinopt")["members"]
+        same += len({member["person_id"] for member in members} & set(picks))
+    work, note = f"{PLAIN_QUERIES} `pinopt` crowds", f"{same} of {10 * PLAIN_QUERIES} seats agree"
+    return Figure(work, "library", pool_size(people), ours, "Algorithm 1 in plain Python", theirs, note)
+
+
+def figures(stock: Stock) -> Iterator[Figure]:
+    for people in stock.sizes:
+        index = open_index(stock.pool(people)[0])
+        yield from beside_look_ups(stock, people, index)
+        yield beside_algorithm_1(people, index)
+
+
+def greedy_figures(stock: Stock) -> Iterator[Figure]:
+    from apricot import FeatureBasedSelection
+
     rng = np.random.default_rng(0)
     evidence = rng.exponential(size=(CANDIDATES, SUBTOPICS)) * (rng.random((CANDIDATES, SUBTOPICS)) < 0.2)
     picks: dict[str, list[int]] = {}
@@ -31,37 +122,10 @@ def compare_with_apricot() -> None:
         picks["ours"] = lazy_greedy(ConcaveCoverage(evidence, np.ones(SUBTOPICS)), PICKS)
 
     def theirs() -> None:
-        picks["theirs"] = (
-            FeatureBasedSelection(PICKS, "sqrt", optimizer="lazy").fit(evidence).ranking.tolist()
-        )
+        selection = FeatureBasedSelection(PICKS, "sqrt", optimizer="lazy")
+        picks["theirs"] = selection.fit(evidence).ranking.tolist()
 
-    report(f"{PICKS} of {CANDIDATES:,}", side_by_side({"Muster": ours, "apricot": theirs}))
-    print(f"The same picks, in the same order: {picks['ours'] == picks['theirs']}")
-
-
-def look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
-    [terms] = bm25s.tokenize(query, stemmer=Stemmer.Stemmer("english"), return_ids=False, show_progress=False)
-    return np.argpartition(-np.bincount(authors, retriever.get_scores(terms)), 10)[:10]
-
-
-def compare_queries() -> None:
-    with workbench() as (scratch, linker):
-        for corpus in "congress", "acl":
-            posts = read_posts(corpus)
-            index, authors = build_index(scratch, posts, linker), np.array([post.person_id for post in posts])
-            searches: dict[str, Callable[[str], object]] = {
-                "bm25s": partial(look_up, index_with_bm25s([post.text for post in posts]), authors),
-                **{method: partial(form_crowd, index, method=method) for method in ("pinopt", "pin", "wise")},
-            }
-            times = [
-                side_by_side({name: partial(search, query) for name, search in searches.items()}, rounds=5)
-                for query in read_queries(corpus)
-            ]
-            for name in searches:
-                median, slow = 1000 * np.percentile([row[name] for row in times], [50, 95])
-                print(f"{corpus}, {name}: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
-
-
-if __name__ == "__main__":
-    compare_with_apricot()
-    compare_queries()
+    seconds, peer_seconds = side_by_side({"Muster": ours, "apricot": theirs}, rounds=2).values()
+    note = "the same picks" if picks["ours"] == picks["theirs"] else "OTHER PICKS"
+    size = f"{PICKS} of {CANDIDATES:,}"
+    yield Figure("Lazy greedy", "library", size, seconds, "apricot's whole `fit`", peer_seconds, note)

@@ -1,8 +1,6 @@
-"""Linking and indexing the congress corpus, beside spaCy's PhraseMatcher and bm25s.
+"""Linking and indexing the congress corpus, beside spaCy's PhraseMatcher and bm25s."""
 
-python -m benchmarks.linking
-"""
-
+from collections.abc import Iterator
 from typing import Any
 
 import bm25s
@@ -10,9 +8,9 @@ import spacy
 import Stemmer
 from spacy.matcher import PhraseMatcher
 
-from benchmarks.common import side_by_side
+from benchmarks.common import Figure, side_by_side
 from benchmarks.crowds_data import read_posts, workbench, write_segments
-from recruit.index import Index
+from benchmarks.stock import Stock
 from recruit.linking import Linker
 
 LINKED_POSTS = 100_000
@@ -40,32 +38,17 @@ def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
     )
 
 
-def report(work: str, seconds: dict[str, float]) -> None:
-    (ours, our_time), (peer, peer_time) = seconds.items()
-    print(
-        f"{work}: {ours} {our_time:.3g} s, {peer} {peer_time:.3g} s, {peer_time / our_time:.1f} times faster"
-    )
-
-
-def main() -> None:
+def figures(stock: Stock) -> Iterator[Figure]:
     posts = read_posts("congress")
     texts = [post.text for post in posts]
     with workbench() as (scratch, linker):
-        report(f"Linking {LINKED_POSTS:,} posts", compare_linking(texts[:LINKED_POSTS], linker))
+        ours, theirs = compare_linking(texts[:LINKED_POSTS], linker).values()
+        yield Figure(
+            "Link posts", "library", f"{LINKED_POSTS:,} posts", ours, "spaCy's PhraseMatcher", theirs
+        )
         contenders = {
             "Muster": lambda: write_segments(scratch, posts, Linker("en", linker.graphs)),
             "bm25s": lambda: index_with_bm25s(texts),
         }
-        report(f"Linking and indexing {len(posts):,} posts", side_by_side(contenders, rounds=2))
-
-        cut = len(posts) * 100 // 101
-        built = write_segments(scratch, posts[:cut], linker)
-        contenders = {
-            "adding": lambda: Index(built + write_segments(scratch, posts[cut:], linker), linker),
-            "building afresh": lambda: Index(write_segments(scratch, posts, linker), linker),
-        }
-        report("1% more posts", side_by_side(contenders, rounds=2))
-
-
-if __name__ == "__main__":
-    main()
+        ours, theirs = side_by_side(contenders, rounds=2).values()
+        yield Figure("Link and index", "library", "congress", ours, "bm25s", theirs)

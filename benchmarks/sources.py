@@ -1,7 +1,4 @@
-"""How fast posts are read, and whether time stays linear and memory flat.
-
-python -m benchmarks.sources
-"""
+"""How fast posts are read, and whether time stays linear and memory flat."""
 
 import csv
 import gzip
@@ -9,17 +6,40 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from benchmarks.common import DATA, side_by_side
-from recruit.sources import read_sources
+from benchmarks.common import DATA, Figure, side_by_side
+from benchmarks.stock import TENTH, Stock
+from recruit.sources import Post, read_sources
 
 CORPUS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
-SMALL, LARGE = 29_000, 290_000
+LARGE = 290_000
+EXPORTS = [
+    "bluesky/getAuthorFeed.json",
+    "dblp/dblp.xml",
+    "discourse/topic.json",
+    "mastodon/api_account_statuses.json",
+    "mastodon/outbox.json",
+    "reddit/RC_2006-01.bz2",
+    "slack/export.zip",
+    "stackexchange/beer/Posts.xml.gz",
+    "twitter_api/v2_twarc2_flat.jsonl",
+    "twitter_archive",
+]
+
+# getrusage's peak would include the parent's, which holds the whole corpus.
+OWN_USE = """
+import collections, pathlib, sys, time
+from recruit.sources import read_sources
+started = time.process_time()
+collections.deque(read_sources([pathlib.Path(sys.argv[1])]), maxlen=0)
+kilobytes = pathlib.Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+print([time.process_time() - started, int(kilobytes) / 1024])
+"""
 
 Posts = Sequence[dict[str, str]]
 
@@ -66,25 +86,12 @@ def parse_only() -> None:
 
 
 def measure(path: Path) -> tuple[float, float]:
-    """The best processor seconds of three fresh processes, and their peak megabytes."""
-    command = [sys.executable, "-m", "benchmarks.sources", str(path)]
-    seconds, megabytes = zip(*(json.loads(subprocess.check_output(command)) for _ in range(3)), strict=True)
-    return min(seconds), max(megabytes)
+    """The processor seconds and peak megabytes of a fresh process."""
+    seconds, megabytes = json.loads(subprocess.check_output([sys.executable, "-c", OWN_USE, path]))
+    return seconds, megabytes
 
 
-def report_own_use(path: Path) -> None:
-    started = time.process_time()
-    read(path)
-    seconds = time.process_time() - started
-    # getrusage's peak would include the parent's, which holds the whole corpus.
-    kilobytes = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    print(json.dumps([seconds, int(kilobytes) / 1024]))
-
-
-def main() -> None:
-    times = side_by_side({"read_sources": lambda: read(CORPUS), "gzip and json.loads alone": parse_only})
-    ours, bare = times.values()
-    print(f"{CORPUS.name}: {measure(CORPUS)[0]:.2f} s, {ours / bare:.1f} times gzip and json.loads alone")
+def tables() -> Iterator[Figure]:
     with gzip.open(CORPUS) as lines:
         posts = [json.loads(line) for line in lines]
     with tempfile.TemporaryDirectory() as folder:
@@ -94,14 +101,23 @@ def main() -> None:
                 write(path, sample)
                 results.append(measure(path))
             (short, low), (long, high) = results
-            print(
-                f"{name}: {SMALL:,} posts in {short:.2f} s and {low:.0f} MB, "
-                f"{LARGE:,} in {long:.2f} s and {high:.0f} MB ({long / short:.1f} times as long)"
-            )
+            memory = f"{high:.0f} MB against {low:.0f}"
+            yield Figure(f"Read {name}", "library", f"{LARGE:,} posts", long, TENTH, short, memory)
 
 
-if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        report_own_use(Path(sys.argv[1]))
-    else:
-        main()
+def exports() -> Iterator[Figure]:
+    """Each network's own files, which are small."""
+    for name in EXPORTS:
+        path = DATA / "exports" / name
+        posts = sum(isinstance(record, Post) for record in read_sources([path]))
+        [seconds] = side_by_side({name: partial(read, path)}).values()
+        yield Figure(
+            f"Read {name}", "library", f"{posts:,} posts", seconds, note=f"{posts / seconds:,.0f} a second"
+        )
+
+
+def figures(stock: Stock) -> Iterator[Figure]:
+    ours, bare = side_by_side({"Muster": partial(read, CORPUS), "bare": parse_only}, rounds=2).values()
+    yield Figure("Read posts.jsonl.gz", "library", "congress", ours, "gzip and json.loads alone", bare)
+    yield from tables()
+    yield from exports()

@@ -1,0 +1,69 @@
+"""What a program costs, counting the processes that it starts."""
+
+import os
+import resource
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from tests.processes import ROOT, Site
+
+SAMPLED_EVERY = 0.2
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # The most that its processes held together.
+    load: float
+
+    def __str__(self) -> str:
+        return f"{self.cpu_seconds:.3g} s of CPU, {self.megabytes:,.0f} MB"
+
+
+def python(site: Site, *arguments: object) -> Cost:
+    command, ended = [sys.executable, *map(str, arguments)], threading.Event()
+    started, used = time.perf_counter(), _children_seconds()
+    with (
+        subprocess.Popen(command, env=site.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process,
+        ThreadPoolExecutor(1) as watcher,
+    ):
+        peak = watcher.submit(_peak_bytes, psutil.Process(process.pid), ended)
+        try:
+            errors = process.communicate()[1]
+        finally:
+            ended.set()
+        seconds = time.perf_counter() - started
+    if process.returncode:
+        raise SystemExit(f"{command} failed: {errors.decode()}")
+    return Cost(seconds, _children_seconds() - used, peak.result() / 2**20, os.getloadavg()[0])
+
+
+def muster(site: Site, *arguments: object) -> Cost:
+    return python(site, ROOT / "manage.py", *arguments)
+
+
+def private_megabytes(pid: int) -> float:
+    """Without mapped files, such as the index, which processes share and the system can take back."""
+    memory = psutil.Process(pid).memory_info()
+    return float(memory.rss - memory.shared) / 2**20
+
+
+def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
+    peak = 0
+    while not ended.wait(SAMPLED_EVERY):
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+    return peak
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

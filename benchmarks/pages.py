@@ -1,0 +1,121 @@
+"""The requester's pages, API routes and admin lists over HTTP, each beside itself at a tenth of the size."""
+
+import statistics
+from collections.abc import Callable, Iterator
+
+from benchmarks.common import Figure
+from benchmarks.costs import private_megabytes
+from benchmarks.formation import queries
+from benchmarks.requester import Requester
+from benchmarks.stock import POOL, TENTH, Stock, campaign_size, pool_size
+from tests.processes import Site
+
+ROUNDS = 3
+# A page that is slower than this is not asked for again.
+PATIENCE = 2
+WORKSPACE = "/w/default"
+CAMPAIGN = f"{WORKSPACE}/campaigns/1"
+
+POOL_PAGES = {
+    "Pool": "{workspace}/pools/{pool}/",
+    "People": "{workspace}/pools/{pool}/people/",
+    "People by name": "{workspace}/pools/{pool}/people/?sort=name",
+    "People, last page": "{workspace}/pools/{pool}/people/?page=999999",
+    "Search people": "{workspace}/pools/{pool}/people/?q=person777",
+    "The most active person": "{workspace}/pools/people/{person}/",
+    "Crowd": "{workspace}/crowds/{crowd}/",
+    "Compare the five methods": "{workspace}/crowds/{crowd}/methods/",
+    "List people": "/api/pools/{pool}/people",
+    "Export a crowd": "/api/crowds/{crowd}/export",
+    "Export the most active person": "/api/people/{person}/export",
+    "Admin: people": "/admin/recruit/person/",
+    "Admin: search people": "/admin/recruit/person/?q=person777",
+    "Admin: posts": "/admin/recruit/post/",
+}
+CAMPAIGN_PAGES = {
+    "Overview": f"{WORKSPACE}/",
+    "Dashboard": f"{CAMPAIGN}/",
+    "Outlook": f"{CAMPAIGN}/outlook/",
+    "Review queue": f"{CAMPAIGN}/review/",
+    "Entities": f"{CAMPAIGN}/entities/",
+    "Search entities": f"{CAMPAIGN}/entities/?q=kan",
+    "Workers": f"{CAMPAIGN}/workers/",
+    "Payments": f"{CAMPAIGN}/payments/",
+    "Progress": "/api/campaigns/1/progress",
+    "List entities": "/api/campaigns/1/entities",
+    "List workers": "/api/campaigns/1/workers",
+    "Export entities as CSV": f"{CAMPAIGN}/export/entities.csv",
+    "Export answers as CSV": f"{CAMPAIGN}/export/answers.csv",
+    **{
+        f"Admin: {name}": f"/admin/collection/{model}/"
+        for name, model in {
+            "entities": "entity",
+            "answers": "answer",
+            "tasks": "task",
+            "ledger": "ledgerentry",
+        }.items()
+    },
+}
+CACHED = {"Outlook"}
+MOST_ACTIVE = """
+from recruit.models import Person
+from recruit.models.people import LISTED
+print(Person.objects.filter(LISTED).latest("post_count").pk)
+"""
+
+Timings = Iterator[tuple[str, str, float]]
+
+
+def visit(requester: Requester, pages: dict[str, str]) -> Timings:
+    """Each page's best time, and its first too if it is then served from a cache."""
+    for name, path in pages.items():
+        times = [requester.seconds(path)]
+        while len(times) < ROUNDS and (times[0] < PATIENCE or name in CACHED):
+            times.append(requester.seconds(path))
+        interface = "API" if path.startswith("/api") else "page"
+        if name in CACHED:
+            yield f"{name}, first time", interface, times[0]
+        yield name, interface, min(times)
+
+
+def use_pool(requester: Requester) -> Timings:
+    [pool] = [each["id"] for each in requester.ask("/api/pools").json()["items"] if each["name"] == POOL]
+    first, *topics = queries(21)
+
+    def by_api(query: str) -> float:
+        return requester.seconds("/api/crowds", "POST", json={"pool_id": pool, "query": query})
+
+    def by_page(query: str) -> float:
+        return requester.seconds(
+            f"{WORKSPACE}/crowds/", "POST", data={"pool": pool, "query": query, "size": 10}
+        )
+
+    yield "First `wise` crowd after a restart", "API", by_api(first)
+    yield "`wise` crowd, median", "API", statistics.median(map(by_api, topics))
+    yield "`wise` crowd, median", "page", statistics.median(map(by_page, topics))
+    crowd = requester.ask("/api/crowds").json()["items"][0]["id"]
+    ids = {"workspace": WORKSPACE, "pool": pool, "crowd": crowd, "person": requester.site.python(MOST_ACTIVE)}
+    yield from visit(requester, {name: path.format(**ids) for name, path in POOL_PAGES.items()})
+
+
+def compare(sites: list[Site], size: str, use: Callable[[Requester], Timings]) -> Iterator[Figure]:
+    with sites[0] as small, sites[1] as large:
+        requesters = Requester(small), Requester(large)
+        servers = small.serve(), large.serve()
+        totals = [0.0, 0.0]
+        for (*_, short), (work, interface, long) in zip(*map(use, requesters), strict=True):
+            totals = [totals[0] + short, totals[1] + long]
+            yield Figure(work, interface, size, long, TENTH, short)
+        low, high = (private_megabytes(server.popen.pid) for server in servers)
+        note = f"the server then holds {high:.0f} MB of its own, against {low:.0f}"
+        yield Figure("All of these", "", size, totals[1], TENTH, totals[0], note)
+
+
+def pool_figures(stock: Stock) -> Iterator[Figure]:
+    return compare([stock.pool(people)[0] for people in stock.sizes], pool_size(stock.people), use_pool)
+
+
+def campaign_figures(stock: Stock) -> Iterator[Figure]:
+    sites = [stock.campaign(*campaign_size(people)) for people in stock.sizes]
+    size = f"{campaign_size(stock.people)[0]:,} entities"
+    return compare(sites, size, lambda requester: visit(requester, CAMPAIGN_PAGES))

@@ -1,0 +1,1 @@
+"""The programs that Muster is timed beside."""

@@ -1,0 +1,48 @@
+"""The PIN paper's Algorithm 1 in plain Python: every round works out every person's utility afresh."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from recruit.formation import Options
+from recruit.formation.pin_query import represent
+from recruit.formation.query import read_query
+from recruit.formation.scope import Scope
+from recruit.index import Index
+
+
+def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
+    """The search, ready to time. In its favour, profiles are loaded first, with only the phrases needed."""
+    scope = Scope(index, Options())
+    query = represent(scope, read_query(scope, text))
+    types = [set(keys.tolist()) for keys in query.type_phrases]
+    weights, totals = query.weights.tolist(), index.link_totals.tolist()
+    keys = list(set(query.worth).union(*types))
+    profiles: list[dict[int, int]] = [defaultdict(int) for _ in index.person_ids]
+    phrases, posts, counts = index.postings(np.array(keys, np.uint64))
+    for phrase, person, count in zip(phrases, index.authors[posts], counts.tolist(), strict=True):
+        profiles[person][keys[phrase]] += count
+
+    def uses(person: int) -> list[int]:
+        return [sum(count for key, count in profiles[person].items() if key in kind) for kind in types]
+
+    def utility(person: int, covered: set[int]) -> tuple[float, float]:
+        """Similarity times diversity gain, and similarity for when every type is covered."""
+        similarity = sum(query.worth.get(key, 0) * count for key, count in profiles[person].items())
+        if not similarity:
+            return 0, 0
+        by_type = uses(person)
+        share = sum(map(float.__mul__, weights, by_type)) / max(totals[person], 1)
+        gain = sum(1 for kind, count in enumerate(by_type) if count and kind not in covered)
+        return similarity * share * gain, similarity
+
+    def search() -> list[int]:
+        left, crowd, covered = set(range(len(profiles))), [], set[int]()
+        for _ in range(k):
+            crowd.append(max(left, key=lambda person: utility(person, covered)))
+            left.remove(crowd[-1])
+            covered |= {kind for kind, count in enumerate(uses(crowd[-1])) if count}
+        return [int(index.person_ids[person]) for person in crowd]
+
+    return search

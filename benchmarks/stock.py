@@ -1,0 +1,94 @@
+"""What is slow to make and used by several benchmarks: made once, and kept in a folder."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import community, costs
+from benchmarks.costs import Cost
+from tests.processes import Site
+
+POOL = "bench"
+TENTH = "a tenth of the size"
+BM25S_SCRIPT = Path(__file__).with_name("peers") / "bm25s_script.py"
+
+
+@dataclass(frozen=True)
+class Stock:
+    folder: Path
+    people: int  # At the large size.
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return self.people // 10, self.people
+
+    def posts(self, people: int) -> Path:
+        if not (path := self.folder / f"posts-{people}.jsonl").exists():
+            community.write_community(path, people)
+        return path
+
+    def more_posts(self, people: int) -> Path:
+        if not (path := self.folder / f"more-{people}.jsonl").exists():
+            community.write_more(path, people)
+        return path
+
+    def new_site(self) -> tuple[Site, Cost]:
+        """With its tables made and WordNet compiled, which happens once in a site's life."""
+        return self._kept("new", lambda site: costs.muster(site, "ingest", self.few_posts(), "--pool", "few"))
+
+    def few_posts(self) -> Path:
+        path = self.folder / "few.jsonl"
+        path.write_text(json.dumps({"author": "a", "text": "It's a warm-up (for spaCy's tokenizer)!"}) + "\n")
+        return path
+
+    def pool(self, people: int) -> tuple[Site, Cost]:
+        def build(site: Site) -> Cost:
+            shutil.copytree(self.new_site()[0].home, site.home)
+            return costs.muster(site, "ingest", self.posts(people), "--pool", POOL)
+
+        return self._kept(f"pool-{people}", build)
+
+    def bm25s(self, people: int) -> tuple[Site, Cost]:
+        """The index is saved as the site's home."""
+        return self._kept(
+            f"bm25s-{people}", lambda site: costs.python(site, BM25S_SCRIPT, self.posts(people), site.home)
+        )
+
+    def campaign(self, entities: int, workers: int) -> Site:
+        code = "import django; django.setup(); from benchmarks.campaigns import fill"
+
+        def fill(site: Site) -> Cost:
+            shutil.copytree(self.new_site()[0].home, site.home)
+            return costs.python(site, "-c", f"{code}; fill({entities}, {workers})")
+
+        return self._kept(f"campaign-{entities}-{workers}", fill)[0]
+
+    @contextmanager
+    def copy(self, original: Site, redis_url: str = "") -> Iterator[Site]:
+        with (
+            tempfile.TemporaryDirectory(dir=self.folder) as folder,
+            Site(Path(folder), "", redis_url) as site,
+        ):
+            shutil.copytree(original.home, site.home)
+            yield site
+
+    def _kept(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:
+        """The site, and what it cost when it was built."""
+        site = Site(self.folder / name)
+        if not (record := site.folder / "cost.json").exists():
+            shutil.rmtree(site.home, ignore_errors=True)
+            record.write_text(json.dumps(build(site)))
+        return site, Cost(*json.loads(record.read_text()))
+
+
+def pool_size(people: int) -> str:
+    return f"{people:,} people"
+
+
+def campaign_size(people: int) -> tuple[int, int]:
+    """The entities and workers of the campaign that goes with a pool."""
+    return people // 10, max(people // 1000, 20)
