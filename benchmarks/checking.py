@@ -44,6 +44,7 @@ class Worker:
     lies: bool
     activity: float
     suspicion: float = checking.NEWCOMER
+    checks: int = 0
     given: list[Entity] = field(default_factory=list)
     collected: list[Entity] = field(default_factory=list)
     judged: set["Worker"] = field(default_factory=set)
@@ -62,6 +63,7 @@ def next_check(checker: Worker, workers: list[Worker]) -> tuple[Worker, Entity] 
 
 def record(verdict: bool | None, checker: Worker, worker: Worker, entity: Entity) -> None:
     entity.shown_to.add(checker)
+    checker.checks += 1
     if verdict is not None:
         checker.judged.add(worker)
     right, wrong, unsure = entity.tally
@@ -82,7 +84,7 @@ def campaign(crowd: int, size: int, lying_checker: Judge, seed: int, lie_rate: f
     while (entities := sum(len(worker.collected) for worker in workers)) < size:
         active = [worker for worker in workers if not checking.is_paused(worker.suspicion)]
         [worker] = rng.choices(active, [worker.activity for worker in active])
-        checker = checking.Checker(worker.suspicion, len(worker.collected), len(worker.judged))
+        checker = checking.Checker(worker.suspicion, len(worker.collected), len(worker.judged), worker.checks)
         if checking.may_check(checker, checks, entities) and (check := next_check(worker, workers)):
             checks += 1
             record((lying_checker if worker.lies else honest)(check[1].right, rng), worker, *check)

@@ -20,6 +20,7 @@ of_campaign = [
     path("export/<slug:table>.<slug:extension>", dashboard.export, name="export"),
     path("edit/", campaigns.edit, name="edit"),
     path("state/", campaigns.set_state, name="state"),
+    path("rename-value/", campaigns.rename_value, name="rename-value"),
     path("give-up/", campaigns.give_up, name="give-up"),
     path("delete/", campaigns.delete, name="delete"),
     path("workers/", workers.workers, name="workers"),

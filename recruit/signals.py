@@ -1,4 +1,4 @@
-"""What `recruit` announces to the apps above it. Each is sent with `person`."""
+"""What `recruit` announces to the apps above it. Each is sent with the `person` or the `pool`."""
 
 from django.dispatch import Signal
 
@@ -8,3 +8,5 @@ person_erased = Signal()
 person_opted_out = Signal()
 # A receiver returns what its app holds about the person, as a dictionary of sections for their export.
 person_exported = Signal()
+# A receiver raises MusterError to keep the pool.
+pool_deleting = Signal()

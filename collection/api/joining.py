@@ -27,6 +27,7 @@ class ConsentIn(Input):
 class JoinIn(ConsentIn):
     prolific_id: str = Field("", description="PROLIFIC_PID, for a study on Prolific.")
     prolific_session: str = Field("", description="SESSION_ID, with which they can come back.")
+    contact: str = Field("", max_length=300, description="Where the requester can pay them.")
 
 
 class LabelIn(Input):
@@ -82,7 +83,9 @@ def get_offer(request: HttpRequest, token: str) -> dict[str, Any]:
 def join_campaign(request: HttpRequest, token: str, body: JoinIn) -> Status[dict[str, Any]]:
     """Agree to the terms, and become a worker."""
     campaign, address = get_object_or_404(Campaign, open_token=token), client_address(request)
-    worker = consent.join(campaign, body.version, address, body.prolific_id, body.prolific_session)
+    worker = consent.join(
+        campaign, body.version, address, body.prolific_id, body.prolific_session, body.contact
+    )
     return Status(201, get_part(request, worker.token))
 
 

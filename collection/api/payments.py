@@ -10,8 +10,8 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.models import LedgerEntry, Payout
-from collection.models.money import total
-from collection.services import exports, ledger
+from collection.models.money import ZERO, total
+from collection.services import exports, ledger, payouts
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_answer, one_of
 from muster.web.files import download
@@ -50,11 +50,11 @@ class SpendingOut(Schema):
 @router.get("/campaigns/{int:campaign_id}/spending", response=SpendingOut)
 def get_spending(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
     campaign = get_campaign(request, campaign_id)
-    due = {kind: ledger.owed(campaign, kind) for kind in Payout.Kind.values}
+    due = {kind: payouts.owed(campaign, kind) for kind in Payout.Kind.values}
     return vars(campaign) | {
         "reserved": ledger.reserved(campaign),
         "listed": total(campaign.payouts.all(), "total"),
-        "owed": {kind: total(workers, "earned") - total(workers, "paid") for kind, workers in due.items()},
+        "owed": {kind: sum(amounts.values(), ZERO) for kind, amounts in due.items()},
     }
 
 
@@ -75,7 +75,7 @@ def list_payouts(request: KeyRequest, campaign_id: int) -> QuerySet[Payout]:
 @router.post("/campaigns/{int:campaign_id}/payouts", response={201: PayoutOut})
 def create_payout(request: KeyRequest, campaign_id: int, body: PayoutIn) -> Status[Payout]:
     """List what is owed and no earlier payout lists. Muster moves no money. For editors."""
-    return Status(201, ledger.pay_out(request.auth, get_campaign(request, campaign_id), body.kind))
+    return Status(201, payouts.pay_out(request.auth, get_campaign(request, campaign_id), body.kind))
 
 
 @router.get("/payouts/{int:payout_id}/export", openapi_extra=file_answer("csv"))

@@ -27,7 +27,7 @@ class SearchIn(Input):
 
 
 class RecruitIn(Input):
-    person_id: int
+    person_id: int = Field(ge=1, le=2**53)
     chosen_for: str = Field("", max_length=recruiting.LONGEST_REASON, description="Their invitation says it.")
 
 

@@ -20,6 +20,8 @@ class Checker(NamedTuple):
     """How many of their own are collected."""
     verdicts: int
     """How often they have said right or wrong; "can't tell" does not count."""
+    checks: int
+    """How many checks they have been given."""
 
 
 def may_check(checker: Checker, checks: int, entities: int, share: float = CHECK_SHARE) -> bool:
@@ -30,6 +32,9 @@ def may_check(checker: Checker, checks: int, entities: int, share: float = CHECK
     """
     # A say in proportion to one's own work keeps a few liars from vouching for each other and taking over.
     if checker.suspicion > NEWCOMER or checker.verdicts > share * checker.entities / 2:
+        return False
+    # Nor can anyone use up the budget by never being able to tell.
+    if checker.checks >= 2 * (1 + share * checker.entities):
         return False
     held = 0 if checker.suspicion < NEWCOMER else HELD_FOR_TRUSTED
     return share * entities - checks >= 1 + held

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 MOST_MENUS = 48
@@ -52,6 +52,22 @@ class Tally:
     def forget_passes(self) -> None:
         """Let the worker be asked again for what they passed on. The passes remain evidence."""
         self.passed.clear()
+
+    def renamed(self, old: str, new: str) -> Self:
+        def name(value: str) -> str:
+            return new if value == old else value
+
+        def counts(counter: Counter[str]) -> Counter[str]:
+            return Counter({name(value): count for value, count in counter.items()})
+
+        return replace(
+            self,
+            answers=counts(self.answers),
+            repeats=counts(self.repeats),
+            labels=counts(self.labels),
+            menus=Counter({frozenset(map(name, menu)): uses for menu, uses in self.menus.items()}),
+            passed=set(map(name, self.passed)),
+        )
 
     def to_json(self) -> dict[str, Any]:
         values = sorted(self.passed.union(*self.menus))

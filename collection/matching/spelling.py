@@ -23,6 +23,7 @@ _OPTIONAL_MARKS = re.compile(
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
+_LOOK_ALIKES = str.maketrans("аевкмнорстухіјѕαβεικορτχ", "aebkmhopctyxijsabeikoptx")
 _APOSTROPHES = re.compile("['’‘`´ʼʻ]")
 _TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(\(.*)?$")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -49,7 +50,13 @@ def fold(name: str) -> str:
         return " ".join(text.lower().split())
     text = unicodedata.normalize("NFKD", _SUPERSCRIPT_OR_FRACTION.sub(" ", text)).casefold()
     text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", text)).translate(_PLAIN_LETTERS)
-    return " ".join(text.split())
+    return " ".join(map(_in_one_script, text.split()))
+
+
+def _in_one_script(word: str) -> str:
+    """A Latin word with a few Cyrillic or Greek look-alikes in it is that Latin word."""
+    latin = word.translate(_LOOK_ALIKES)
+    return latin if latin.isascii() and re.search("[a-z]", word) else word
 
 
 def words(folded: str) -> list[str]:

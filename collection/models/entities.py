@@ -92,9 +92,18 @@ class Answer(models.Model):
     value = models.ForeignKey(Value, models.RESTRICT, related_name="answers")
     details = models.JSONField(default=dict, blank=True)
     outcome = models.CharField(max_length=10, choices=Outcome, help_text="What it was when it arrived.")
-    counted = models.BooleanField(default=False, help_text="Towards the worker's cap and pay.")
+    counted = models.BooleanField(
+        default=False, help_text="It deserves its task's reward while its entity stands."
+    )
+    deferred = models.BooleanField(default=False, help_text="Its credit waits for budget, or for a place.")
+    in_payout = models.BooleanField(default=False)
     credit = models.DecimalField(**MONEY, default=ZERO)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign"], condition=models.Q(deferred=True), name="deferred_answers")
+        ]
 
     def __str__(self) -> str:
         return self.name

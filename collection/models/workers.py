@@ -36,6 +36,7 @@ class Worker(models.Model):
     pseudonym = models.CharField(max_length=16, default=new_pseudonym)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.POOL)
     simulated = models.BooleanField(default=False)
+    contact = models.CharField(max_length=300, blank=True, help_text="Where somebody from outside is paid.")
     prolific_id = models.CharField(max_length=64, blank=True)
     prolific_session = models.CharField(max_length=64, blank=True, help_text="A keyed hash of it.")
     address = models.CharField(max_length=64, blank=True, help_text="A keyed hash of where they joined from.")
@@ -54,10 +55,13 @@ class Worker(models.Model):
     status = models.TextField(blank=True, help_text="What they were last asked, or why they wait.")
     tally = models.JSONField(default=dict, blank=True)
     recent_names = models.JSONField(default=list, blank=True)
-    contributed = models.PositiveIntegerField(default=0, help_text="Answers that counted towards their cap.")
+    contributed = models.PositiveIntegerField(
+        default=0, help_text="New entities, which count towards their cap."
+    )
     suspicion = models.FloatField(
         default=NEWCOMER, help_text="The chance, from checks, that they are unreliable."
     )
+    checks_taken = models.PositiveIntegerField(default=0)
     verdicts = models.PositiveIntegerField(default=0)
     unasked_spares = models.PositiveIntegerField(default=0)
     earned = models.DecimalField(**MONEY, default=ZERO)

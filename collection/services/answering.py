@@ -2,7 +2,8 @@
 
 import unicodedata
 
-from collection.models import Answer, Campaign, Entity, Task, Value, Worker
+from collection.matching import name_key
+from collection.models import Answer, Campaign, Entity, Review, Task, Value, Worker
 from collection.models.entities import LONGEST_NAME
 from collection.models.money import ZERO
 from collection.services import checks, ledger, names
@@ -11,8 +12,12 @@ from collection.services.visits import AT_CAP, Turn, Visit, visiting
 from muster import queries
 from muster.errors import MusterError
 
-SPARE_ALLOWANCE = 3
 RECENT_NAMES = 40
+NO_ANSWERS = set(
+    map(name_key, ["idk", "I don't know", "I don't know any", "don't know", "no idea", "not sure"])
+)
+# Letters and symbols that draw nothing.
+FILLERS = dict.fromkeys([0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0], " ")
 ALREADY_SENT = "We already had your reply to that question."
 
 
@@ -20,6 +25,14 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
     name = clean_text(name, "name")
     if not name:
         raise MusterError("Type a name.", field="name")
+    if (
+        name_key(name) in NO_ANSWERS
+        or name.casefold() == "n/a"
+        or all(unicodedata.category(each)[0] in "PZ" for each in name)
+    ):
+        raise MusterError(
+            "That is not a name. If none comes to mind, press “I don't know any”.", field="name"
+        )
     with visiting(worker) as visit:
         chosen = visit.desk.value_named(value)
         details = clean_details(visit.desk.campaign, details or {})
@@ -48,9 +61,12 @@ def pass_task(worker: Worker, task_id: int) -> Turn:
     with visiting(worker) as visit:
         task = visit.task(task_id)
         if task.state == Task.State.OPEN:
-            close(visit, task, Task.State.PASSED)
             if not task.entity_id:
                 visit.tally.record_pass(visit.asked(task))
+            elif task.live:
+                # Paid like a verdict, or it would pay to guess.
+                ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
+            close(visit, task, Task.State.PASSED)
         return turn(visit)
 
 
@@ -61,7 +77,9 @@ def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
             raise MusterError("That question asks for a name, not a check.")
         if task.state in (Task.State.ANSWERED, Task.State.PASSED):
             return turn(visit, ALREADY_SENT)
-        honour(visit, task)
+        if not task.live:
+            # They may since have been given another check on the same worker, and would then speak twice.
+            return turn(visit, "That check had expired.")
         task.verdict = right
         visit.worker.verdicts += 1
         close(visit, task, Task.State.ANSWERED)
@@ -77,12 +95,20 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
     desk.note_name(value, entity)
     desk.update_state()
 
-    unasked = state == Entity.State.SPARE and value.name not in visit.asked(task)
-    worker.unasked_spares += unasked
-    counted = not unasked or worker.unasked_spares <= SPARE_ALLOWANCE
-    worker.contributed += counted
+    counted = state == Entity.State.COLLECTED or ledger.pays_for_spare(worker, task, value)
+    worker.contributed += 1
     credit = task.reward if counted else ZERO
-    record(visit, task, found, entity, value=value, outcome=state, counted=counted, credit=credit)
+    record(
+        visit,
+        task,
+        found,
+        entity,
+        value=value,
+        outcome=state,
+        counted=counted,
+        deferred=not counted,
+        credit=credit,
+    )
     ledger.enter(desk.campaign, worker, task, credit, "A new entity")
     visit.tally.record_answer(value.name, visit.asked(task), task.unlisted)
     close(visit, task, Task.State.ANSWERED)
@@ -90,17 +116,22 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
     if state == Entity.State.COLLECTED:
         return f"Thank you! “{entity.name}” is on the list."
     kept = f"We have enough for {value.name}, so “{entity.name}” is kept as a spare."
-    return kept if counted or not task.reward else f"{kept} It earns nothing, as it was not asked for."
+    return kept if counted or not task.reward else f"{kept} It earns nothing unless it gets a place."
 
 
 def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> str:
     """A name that the campaign has. The task stays open."""
     entity, worker = spelling.root, visit.worker
+    if entity.state in Entity.REMOVED:
+        return f"“{entity.name}” was not accepted for this list. Can you think of another?"
     receipt = f"We already have “{entity.name}”. Can you think of another?"
     said_before = spelling.answers.filter(worker=worker).exists()
     # A name from the avoid list says nothing about the worker, but one with another value is still a vote.
     copied = entity.name in task.avoid and entity.value_id in (value.pk, None)
-    if not found.doubt and (copied or entity.state in Entity.REMOVED or said_before):
+    # One open doubt a worker about each entity, so that nobody can flood the review queue.
+    their_doubts = Review.objects.filter(entity__worker=worker, other=entity)
+    adds_nothing = their_doubts.exists() if found.doubt else copied or said_before
+    if adds_nothing:
         return receipt
     if found.respelled:
         spelling = names.store(visit.desk, found, Entity.State.MERGED, worker=worker)
@@ -137,7 +168,9 @@ def clean_text(text: str, field: str) -> str:
     """One line, without control characters. Text with nothing visible in it is empty."""
     if len(text) > LONGEST_NAME:
         raise MusterError(f"That is too long: the limit is {LONGEST_NAME} characters.", field=field)
-    kept = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text)
+    kept = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text).translate(
+        FILLERS
+    )
     visible = any(unicodedata.category(each)[0] in "LNPS" for each in kept)
     return " ".join(kept.split()) if visible else ""
 

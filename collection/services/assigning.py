@@ -57,7 +57,7 @@ def assign(visit: Visit) -> Task | Wait:
     if needs_qualifying(campaign, worker):
         return WARM_UP_FIRST
     if (entity := checks.due(desk, worker)) and ledger.affords(campaign, campaign.check_reward):
-        checks.count(campaign, entity)
+        checks.count(campaign, worker, entity)
         return give(visit, "Checking someone else's answer.", entity=entity, reward=campaign.check_reward)
 
     if worker.contributed >= campaign.worker_cap:

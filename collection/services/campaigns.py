@@ -4,7 +4,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Value
 from collection.models.workers import new_token
-from collection.services import ledger, priors, workers
+from collection.services import ledger, priors, renaming, workers
 from collection.services.desk import Desk, editing, open_desk
 from collection.services.terms import Terms, require
 from collection.target import to_quotas
@@ -62,6 +62,8 @@ def set_target(desk: Desk, terms: Terms) -> None:
     unlisted = {value.name.casefold(): value for value in desk.values.values()}
     for position, (name, quota) in enumerate(terms.quotas().items()):
         value = unlisted.pop(name.casefold(), None) or Value(campaign=desk.campaign, name=name)
+        if value.name != name:
+            renaming.respell(desk, value, name)
         value.position, value.weight, value.quota = position, terms.target[name], quota
         value.keywords = terms.keywords.get(name, "")
         value.dry = value.dry and value.room > 0

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 
 from collection import checking
 from collection.models import Answer, Campaign, Entity, Task, Worker
@@ -16,7 +17,9 @@ def due(desk: Desk, checker: Worker) -> Entity | None:
     """The entity that this worker should check now, if any."""
     campaign = desk.campaign
     collected = sum(value.collected for value in desk.values.values())
-    standing = checking.Checker(checker.suspicion, checker.contributed, checker.verdicts)
+    standing = checking.Checker(
+        checker.suspicion, checker.contributed, checker.verdicts, checker.checks_taken
+    )
     if not checking.may_check(standing, campaign.checks_given, collected, campaign.check_share):
         return None
     their_checks = Task.objects.filter(worker=checker, entity__isnull=False)
@@ -44,7 +47,8 @@ def due(desk: Desk, checker: Worker) -> Entity | None:
     return None
 
 
-def count(campaign: Campaign, entity: Entity) -> None:
+def count(campaign: Campaign, checker: Worker, entity: Entity) -> None:
+    checker.checks_taken += 1
     Campaign.objects.filter(pk=campaign.pk).update(checks_given=F("checks_given") + 1)
     Entity.objects.filter(pk=entity.pk).update(times_checked=F("times_checked") + 1)
 
@@ -78,15 +82,21 @@ def weigh(desk: Desk, entity: Entity) -> None:
         desk.settle()
 
 
+def backed_by(worker: Worker) -> QuerySet[Entity]:
+    """The entities that the worker named, first or not."""
+    named = worker.answers.values_list(Coalesce("entity__merged_into", "entity"))
+    return Entity.objects.filter(pk__in=named)
+
+
 def withdraw(worker: Worker) -> None:
     """Take out a distrusted worker's entities, except those that somebody else stands behind."""
-    verdicts = tallies(Task.objects.filter(entity__worker=worker))
+    verdicts = tallies(Task.objects.filter(entity__in=backed_by(worker)))
     confirmed = [pk for pk, tally in verdicts.items() if checking.is_confirmed(tally)]
     trusted = Answer.objects.exclude(worker__state__in=Worker.DISTRUSTED)
     seconded = Exists(trusted.filter(entity=OuterRef("pk"))) | Exists(
         trusted.filter(entity__merged_into=OuterRef("pk"))
     )
-    theirs = worker.entities.filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
+    theirs = backed_by(worker).filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
     theirs.exclude(pk__in=confirmed).update(state=Entity.State.WITHDRAWN)
     worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
     revote(worker)

@@ -9,9 +9,10 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from collection.models import Campaign, Consent, Worker
-from collection.services.answering import SPARE_ALLOWANCE
+from collection.services.answering import clean_text
 from collection.services.assigning import STOPPED, TASK_LIFETIME
 from collection.services.desk import open_desk
+from collection.services.ledger import SPARE_ALLOWANCE
 from collection.services.visits import visiting
 from muster.errors import MusterError
 
@@ -44,11 +45,19 @@ def record(worker: Worker, version: str) -> None:
     worker.save(update_fields=["consented"])
 
 
-def join(campaign: Campaign, version: str, address: str, prolific_id: str = "", session: str = "") -> Worker:
+def join(
+    campaign: Campaign,
+    version: str,
+    address: str,
+    prolific_id: str = "",
+    session: str = "",
+    contact: str = "",
+) -> Worker:
     """Make a worker for someone who has agreed to the terms on the open link."""
     with open_desk(campaign.pk) as desk:
         campaign = desk.campaign
         worker = Worker(campaign=campaign, origin=Worker.Origin.OPEN, address=fingerprint(campaign, address))
+        worker.contact = clean_text(contact, "contact") if campaign.pays else ""
         if campaign.prolific_code:
             if not PROLIFIC_ID.fullmatch(prolific_id):
                 raise MusterError("Your Prolific id is missing. Open the study from Prolific again.")

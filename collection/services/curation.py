@@ -1,9 +1,9 @@
 """The requester's say over entities: merging, rejecting, overruling, and undoing each of those."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from collection.models import Answer, Campaign, Entity, Review, Worker
+from collection.models import Answer, Campaign, Entity, Review, Value, Worker
 from collection.services import ledger, names
 from collection.services.desk import Desk, editing
 from muster.errors import MusterError
@@ -75,6 +75,7 @@ def separate(desk: Desk, entity: Entity) -> None:
     names.recount(entity)
     first = entity.answers.order_by("pk").first()
     if first and first.outcome == Answer.Outcome.MENTION and first.worker.state not in Worker.DISTRUSTED:
+        Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + (not first.counted))
         ledger.make_good(desk.campaign, first, "Not a repeat after all")
 
 
@@ -121,9 +122,27 @@ def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
     """Set an entity's value, or with None hand it back to the answers."""
     with editing(actor, entity.campaign_id) as desk:
         entity = desk.campaign.entities.get(pk=entity.pk).root
-        entity.overruled = value is not None
         if value is not None:
-            names.move(entity, desk.value_named(value).pk)
+            corrected = desk.value_named(value)
+            if (
+                not entity.overruled
+                and entity.value_id != corrected.pk
+                and not desk.policy.collects(desk.progress, corrected.name)
+            ):
+                reprice(desk, entity, corrected)
+            names.move(entity, corrected.pk)
+        entity.overruled = value is not None
         entity.save(update_fields=["overruled"])
         names.recount(entity)
         actor.audit("set the value of", f"{entity} to {value or 'what its answers say'}, in {desk.campaign}")
+
+
+def reprice(desk: Desk, entity: Entity, full: Value) -> None:
+    """Pay for an entity as if it had come with its true value, so that a false one gains nothing."""
+    for answer in entity.answers.filter(counted=True, in_payout=False).exclude(value=full):
+        paid = ledger.pays_for_spare(answer.worker, answer.task, full)
+        answer.worker.save(update_fields=["unasked_spares"])
+        if not paid:
+            this = Answer.objects.filter(pk=answer.pk)
+            ledger.take_back(desk.campaign, this, "Its true value was not asked for")
+            this.update(counted=False, deferred=True)

@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 
 from collection.models import Campaign, Entity, Value
 from collection.policies import Progress, make_policy
+from collection.services import ledger
 from muster import queries
 from muster.errors import MusterError
 from muster.locking import locked
@@ -82,6 +83,7 @@ class Desk:
             value.common_names = list(standing.values_list("name", "mentions")[:COMMON_NAMES])
         Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
         self.update_state()
+        ledger.catch_up(self.campaign)
 
     def update_state(self) -> None:
         campaign, complete = self.campaign, self.policy.is_complete(self.progress)

@@ -152,11 +152,17 @@ def payout_file(actor: Actor, payout: Payout) -> Iterable[bytes]:
         # Prolific's bulk bonus box takes bare lines, and the ids are letters and digits alone.
         return [f"{each.worker.prolific_id},{each.amount}\n".encode() for each in payments]
     currency = payout.campaign.currency
-    rows = (
-        [str(worker), worker.person.email if worker.person else "", worker.pseudonym, amount, currency]
-        for worker, amount in ((each.worker, each.amount) for each in payments)
+    rows = ([*payee(each.worker), each.worker.pseudonym, each.amount, currency] for each in payments)
+    return write_csv(["name", "email", "handle", "profile", "worker", "amount", "currency"], rows)
+
+
+def payee(worker: Worker) -> list[str]:
+    person = worker.person
+    return (
+        [str(worker), person.email, person.handle, person.url]
+        if person
+        else [str(worker), worker.contact, "", ""]
     )
-    return write_csv(["name", "email", "worker", "amount", "currency"], rows)
 
 
 def on_person_export(person: Person, **signal: object) -> dict[str, object]:

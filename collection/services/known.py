@@ -10,7 +10,7 @@ from collection.services import curation, names
 from collection.services.answering import clean_text
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
-from muster.files.tables import read_table
+from muster.files.tables import ColumnsNotFoundError, read_table
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
@@ -26,9 +26,16 @@ Known = tuple[str, str]
 
 
 def read(campaign: Campaign, path: Path) -> list[Known]:
-    columns = {"name": ["name", "entity", "title"], "value": [campaign.attribute, "value"]}
-    rows = islice(read_table(path, columns, required=["name"]), MOST_NAMES + 1)
-    return [(row.fields["name"], row.fields["value"]) for row in rows if row.fields["name"]]
+    """The names are under a usual heading or under what is collected, such as “Film” for “a film”."""
+    nouns = [each for word in campaign.noun.split() if len(word) > 2 for each in (word, f"{word}s")]
+    columns = {"name": ["name", "entity", "title", *nouns], "value": [campaign.attribute, "value"]}
+    try:
+        rows = (row.fields for row in read_table(path, columns, required=["name"]) if row.fields["name"])
+        return [(row["name"], row["value"]) for row in islice(rows, MOST_NAMES + 1)]
+    except ColumnsNotFoundError:
+        raise MusterError(
+            f"{path.name} has no column of names. Head that column “name”.", field="file"
+        ) from None
 
 
 def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: bool = False) -> Job:
@@ -54,7 +61,9 @@ def checked(desk: Desk, name: str, value: str, qualify: bool) -> Known:
             raise MusterError("The name is empty.")
         if qualify and not value:
             raise MusterError(f"The warm-up needs its {desk.campaign.attribute}.")
-        return cleaned, desk.value_named(value).name if value else ""
+        # A name whose value this campaign does not collect is still one that the requester has.
+        wanted = qualify or any(each.name.casefold() == value.casefold() for each in desk.values.values())
+        return cleaned, desk.value_named(value).name if wanted else ""
     except MusterError as error:
         raise MusterError(f"“{name[:60]}”: {error}", field="file") from None
 
@@ -89,6 +98,23 @@ def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
         curation.join(twin, entity)
         return True
     return False
+
+
+def clear(actor: Actor, campaign: Campaign) -> None:
+    """Forget every loaded name. What workers had sent under those names stands on its own again."""
+    with editing(actor, campaign.pk) as desk:
+        loaded = desk.campaign.entities.filter(state=Entity.State.KNOWN)
+        sent = list(
+            desk.campaign.entities.filter(merged_into__in=loaded, worker__isnull=False).order_by("pk")
+        )
+        # Answers may point at them, so they stay, out of the way.
+        loaded.update(state=Entity.State.WITHDRAWN, in_qualification=False)
+        for spelling in sent:
+            curation.separate(desk, spelling)
+            # Two of them may be spellings of each other.
+            curation.put_back(desk, spelling)
+        update_qualification(desk.campaign)
+        actor.audit("removed the known names of", campaign)
 
 
 def end_qualification(actor: Actor, campaign: Campaign) -> None:

@@ -3,16 +3,14 @@
 from decimal import Decimal
 
 from django.db import connection
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from collection.models import Answer, Campaign, LedgerEntry, Payment, Payout, Task, Worker
-from collection.models.money import in_cents
-from collection.services.desk import open_desk
+from collection.models import Answer, Campaign, Entity, LedgerEntry, Task, Value, Worker
+from collection.models.money import ZERO, in_cents
 from muster import queries
-from muster.errors import MusterError
-from muster.workspaces.access import Actor
-from muster.workspaces.models import Role
+
+SPARE_ALLOWANCE = 3
 
 
 def reserved(campaign: Campaign) -> Decimal:
@@ -27,6 +25,14 @@ def affords(campaign: Campaign, amount: Decimal) -> bool:
     return bool(campaign.spent + reserved(campaign) + amount <= campaign.budget)
 
 
+def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
+    """A spare is paid if it was asked for, or while the worker's allowance lasts, which this uses up."""
+    if value.quota and (task.values is None or value.name in task.values):
+        return True
+    worker.unasked_spares += 1
+    return worker.unasked_spares <= SPARE_ALLOWANCE
+
+
 def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
     if amount:
         queries.insert(LedgerEntry(campaign=campaign, worker=worker, task=task, amount=amount, reason=reason))
@@ -37,45 +43,30 @@ def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reaso
 
 
 def take_back(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> None:
-    """Reverse the answers' credit, except what a payout has already listed."""
-    for answer in answers.filter(credit__gt=0).select_related("task"):
-        worker = Worker.objects.get(pk=answer.worker_id)
-        amount = min(answer.credit, worker.earned - worker.paid)
-        enter(campaign, worker, answer.task, -amount, reason)
-        answer.credit -= amount
+    """Reverse the answers' credit, unless a payout has already listed it."""
+    answers.update(deferred=False)
+    for answer in answers.filter(credit__gt=0, in_payout=False).select_related("task"):
+        enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, -answer.credit, reason)
+        answer.credit = ZERO
         answer.save(update_fields=["credit"])
 
 
 def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
-    """Credit an answer that has turned out to deserve it, if the budget allows."""
+    """Credit an answer that has turned out to deserve it: now, or as soon as the budget allows."""
     amount = answer.task.reward - answer.credit
-    if affords(campaign, amount):
+    answer.counted, answer.deferred = True, not affords(campaign, amount)
+    if not answer.deferred:
         enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, amount, reason)
         answer.credit += amount
-        answer.counted = True
-        answer.save(update_fields=["credit", "counted"])
+    answer.save(update_fields=["credit", "counted", "deferred"])
 
 
-def owed(campaign: Campaign, kind: str) -> QuerySet[Worker]:
-    """Who a payout would list. A worker paused by checks waits until the requester decides."""
-    workers = campaign.workers.filter(earned__gt=F("paid")).exclude(state=Worker.State.PAUSED)
-    return workers.exclude(prolific_id="") if kind == Payout.Kind.PROLIFIC else workers.filter(prolific_id="")
+def waiting(campaign: Campaign) -> QuerySet[Answer]:
+    """Answers due a credit: those that the budget held up, and unpaid spares that now have a place."""
+    due = campaign.answers.filter(Q(counted=True) | Q(entity__state=Entity.State.COLLECTED), deferred=True)
+    return due.exclude(entity__state__in=Entity.REMOVED).exclude(worker__state__in=Worker.DISTRUSTED)
 
 
-def pay_out(actor: Actor, campaign: Campaign, kind: str) -> Payout:
-    """List what is owed and not yet listed, so that no credit is in two payouts."""
-    actor.require(Role.EDITOR, campaign.workspace_id)
-    if kind not in Payout.Kind.values:
-        raise MusterError("A payout is plain, or for Prolific.", field="kind")
-    with open_desk(campaign.pk):
-        workers = owed(campaign, kind)
-        amounts = {worker: worker.earned - worker.paid for worker in workers}
-        if not amounts:
-            raise MusterError("Nothing is owed that an earlier payout does not list.")
-        payout = Payout.objects.create(campaign=campaign, kind=kind, total=sum(amounts.values()))
-        Payment.objects.bulk_create(
-            Payment(payout=payout, worker=w, amount=due) for w, due in amounts.items()
-        )
-        workers.update(paid=F("earned"))
-        actor.audit(f"made a payout of {payout.total} {campaign.currency} for", campaign)
-    return payout
+def catch_up(campaign: Campaign) -> None:
+    for answer in waiting(campaign).select_related("task").order_by("pk"):
+        make_good(campaign, answer, "Credited later")

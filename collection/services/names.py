@@ -70,11 +70,12 @@ def match(
 
 
 def stands_in_the_way(entity: Entity, value: Value | None, worker_id: int | None) -> bool:
-    """A name that a careless worker spoiled stays free for others, and a wrong value can be put right."""
+    """A name that one worker spoiled stays free for the others, who can also put its value right."""
     root = entity.root
+    their_own = worker_id is not None and root.worker_id == worker_id
     if root.state == Entity.State.REJECTED:
-        return value is not None and root.value_id == value.pk
-    return root.state not in Entity.REMOVED or (worker_id is not None and root.worker_id == worker_id)
+        return their_own or (value is not None and root.value_id == value.pk)
+    return their_own or root.state not in Entity.REMOVED
 
 
 def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:

@@ -97,10 +97,7 @@ class Terms:
 
     def check_target(self) -> None:
         for value, quota in self.quotas().items():
-            tidy = value == " ".join(value.split()) and 0 < len(value) <= LONGEST_VALUE
-            require(
-                tidy, "target", f"A value is 1 to {LONGEST_VALUE} characters on one line: “{value[:40]}”."
-            )
+            check_value_name(value, "target")
             too_small = (
                 f"At this size, the share of “{value}” comes to no entity. Raise the size, or its share."
             )
@@ -128,6 +125,11 @@ class Terms:
         require(
             self.budget is None or self.budget >= self.reward, "budget", "That would not pay for one entity."
         )
+
+
+def check_value_name(value: str, name: str) -> None:
+    tidy = value == " ".join(value.split()) and 0 < len(value) <= LONGEST_VALUE and "\0" not in value
+    require(tidy, name, f"A value is 1 to {LONGEST_VALUE} characters on one line: “{value[:40]}”.")
 
 
 def require(holds: bool, name: str, message: str) -> None:

@@ -24,7 +24,16 @@ CLOSED_DOORS = {
 }
 AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
 FAREWELLS = (NOTHING_LEFT.reason, AT_CAP.reason)
-VISIT_FIELDS = ["tally", "recent_names", "contributed", "verdicts", "unasked_spares", "status", "seen_at"]
+VISIT_FIELDS = [
+    "tally",
+    "recent_names",
+    "contributed",
+    "checks_taken",
+    "verdicts",
+    "unasked_spares",
+    "status",
+    "seen_at",
+]
 
 
 @dataclass

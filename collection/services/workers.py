@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from django.db.models import Q
+
 from collection.checking import NEWCOMER
 from collection.models import Campaign, Entity, Task, Worker
 from collection.models.workers import new_token
@@ -36,11 +38,12 @@ def reasons_in(crowd: Crowd) -> dict[Person, str]:
 
 def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
     """Call this under the campaign's lock, and `priors.refresh` once that is released."""
-    taken = set(campaign.workers.values_list("person", flat=True))
+    # By identity, since one author can be in several pools.
+    taken = set(campaign.workers.values_list("person__source", "person__author_id"))
     return Worker.objects.bulk_create(
         Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
         for person, reason in reasons.items()
-        if not person.opted_out and person.pk not in taken
+        if not person.opted_out and (person.source, person.author_id) not in taken
     )
 
 
@@ -54,8 +57,8 @@ def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[Desk, 
 def revoke(actor: Actor, worker: Worker) -> None:
     """Make the worker's link stop working. They have a new one, which nobody has been sent."""
     with handling(actor, worker, "revoked the link of") as (_, worker):
-        worker.token = new_token()
-        worker.save(update_fields=["token"])
+        worker.token, worker.prolific_session = new_token(), ""
+        worker.save(update_fields=["token", "prolific_session"])
         worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
 
 
@@ -67,7 +70,9 @@ def block(actor: Actor, worker: Worker) -> None:
         worker.state = Worker.State.BLOCKED
         worker.save(update_fields=["state"])
         checks.withdraw(worker)
-        ledger.take_back(desk.campaign, worker.answers.filter(entity__state__in=Entity.REMOVED), "Blocked")
+        removed = Q(entity__state__in=Entity.REMOVED) | Q(entity__merged_into__state__in=Entity.REMOVED)
+        fallen = desk.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
+        ledger.take_back(desk.campaign, fallen, "Blocked")
 
 
 def reinstate(actor: Actor, worker: Worker) -> None:
@@ -80,9 +85,17 @@ def reinstate(actor: Actor, worker: Worker) -> None:
         worker.save(update_fields=["state", "suspicion", "failed_tries"])
         # The requester has overruled the verdicts so far, which must not pause the worker again.
         worker.entities.filter(times_checked__gt=0).update(approved=True)
-        for entity in worker.entities.filter(state=Entity.State.WITHDRAWN).order_by("pk"):
+        for entity in checks.backed_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
             curation.put_back(desk, entity)
         checks.revote(worker)
+
+
+def forget(actor: Actor, worker: Worker) -> None:
+    """Erase what identifies somebody who came from outside the pools."""
+    if worker.person_id:
+        raise MusterError("This worker is from a pool. Erase them on their own page there.")
+    with handling(actor, worker, "erased"):
+        dismiss(worker, token=new_token(), contact="", prolific_id="", prolific_session="", address="")
 
 
 def opt_out(worker: Worker) -> None:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import CampaignForm
 from collection.models import Campaign
-from collection.services import campaigns
+from collection.services import campaigns, renaming
 from collection.services.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
 from collection.views.work import question
@@ -94,6 +94,14 @@ def give_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
     campaigns.give_up_on(actor, campaign, request.POST.get("value", ""))
     messages.success(request, "The rest of its share has gone to the other values.")
     return redirect(campaign)
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def rename_value(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    renaming.rename(actor, campaign, request.POST.get("value", ""), request.POST.get("name", ""))
+    messages.success(request, "The value is renamed, and keeps its entities.")
+    return back(request, campaign)
 
 
 @require_POST

@@ -107,5 +107,6 @@ def known_names(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpR
 @require_POST
 @campaign_view(Role.EDITOR)
 def end_warm_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    known.end_qualification(actor, campaign)
+    remove = known.clear if "names" in request.POST else known.end_qualification
+    remove(actor, campaign)
     return back(request, campaign)

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from collection.models import Campaign, Payout
 from collection.models.money import total
-from collection.services import exports, ledger
+from collection.services import exports, ledger, payouts
 from collection.views.base import campaign_page, campaign_view
 from muster.web.files import download
 from muster.web.listing import listing
@@ -15,7 +15,6 @@ from muster.workspaces.models import Role
 
 @campaign_view()
 def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    owed = {kind: ledger.owed(campaign, kind) for kind in Payout.Kind.values}
     search = [
         "reason",
         "worker__person__name",
@@ -30,7 +29,8 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         "payments",
         reserved=ledger.reserved(campaign),
         listed=total(campaign.payouts.all(), "total"),
-        owed={kind: total(workers, "earned") - total(workers, "paid") for kind, workers in owed.items()},
+        owed={kind: sum(payouts.owed(campaign, kind).values()) for kind in Payout.Kind.values},
+        waiting=ledger.waiting(campaign).count(),
         payouts=campaign.payouts.order_by("-pk"),
         listing=listing(
             request, entries, search=search, sorts={"at": "pk", "amount": "amount"}, default="-at"
@@ -41,7 +41,7 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
 @require_POST
 @campaign_view(Role.EDITOR)
 def pay_out(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    payout = ledger.pay_out(actor, campaign, request.POST.get("kind", ""))
+    payout = payouts.pay_out(actor, campaign, request.POST.get("kind", ""))
     messages.success(
         request, f"{payout} lists {payout.total} {campaign.currency}. Download it below, and pay it once."
     )

@@ -164,7 +164,12 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     prolific_id, session = request.GET.get("PROLIFIC_PID", "").strip(), request.GET.get("SESSION_ID", "")
     try:
         worker = consent.join(
-            campaign, request.POST.get("version", ""), client_address(request), prolific_id, session
+            campaign,
+            request.POST.get("version", ""),
+            client_address(request),
+            prolific_id,
+            session,
+            request.POST.get("contact", ""),
         )
     except MusterError as error:
         return show_terms(request, campaign, error=error)

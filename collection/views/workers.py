@@ -20,6 +20,7 @@ ACTIONS: dict[str, tuple[Callable[[Actor, Worker], None], str]] = {
         service.revoke,
         "The old link no longer works. There is a new one, which nobody has been sent.",
     ),
+    "forget": (service.forget, "Erased. Their answers stay, under a pseudonym."),
     "block": (service.block, "Blocked. The places of their entities are open again."),
     "reinstate": (service.reinstate, "Reinstated, with their entities."),
 }

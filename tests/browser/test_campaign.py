@@ -77,6 +77,7 @@ def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_p
 
     phone = new_page(viewport=PHONE, java_script_enabled=False)
     phone.goto(link)
+    phone.get_by_label("e-mail address").fill("worker@people.example")
     phone.get_by_role("button", name="I agree").click()
     phone.get_by_label("Vertigo").select_option("1950s")
     phone.get_by_label("Aliens").select_option("1980s")
@@ -94,7 +95,7 @@ def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_p
     confirm(page)
     with page.expect_download() as download:
         page.get_by_role("link", name=re.compile("^Payout")).click()
-    assert ",0.10," in download.value.path().read_text()
+    assert re.search(r"worker@people.example.*,0.10,", download.value.path().read_text())
     inspect(page, "payments")
 
 

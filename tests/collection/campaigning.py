@@ -107,7 +107,7 @@ def assert_sound(campaign):
         answers = task.answers.all()
         assert sum(answer.outcome != "mention" for answer in answers) <= 1
         if task.entity_id:
-            assert by_task[task.pk] == (0 if task.verdict is None else task.reward)
+            assert by_task[task.pk] in ((0, task.reward) if task.verdict is None else (task.reward,))
         else:
             assert by_task[task.pk] == sum(answer.credit for answer in answers)
             assert all(0 <= answer.credit <= task.reward for answer in answers)

@@ -6,7 +6,7 @@ from django.http import Http404
 from collection.estimation import Tally
 from collection.models import Entity, Task
 from collection.policies import POLICIES, Wait
-from collection.services import answering, assigning, campaigns, planning
+from collection.services import answering, assigning, campaigns, ledger, planning
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -62,9 +62,9 @@ def test_spares_that_were_not_asked_for_are_paid_up_to_the_allowance(campaign):
     filler, stubborn = hire(campaign, 2)
     say(filler, "Vertigo")
     say(filler, "Rashomon")
-    receipts = [say(stubborn, distinct_name(n)).receipt for n in range(answering.SPARE_ALLOWANCE + 1)]
-    assert len(named(campaign, "spare")) == answering.SPARE_ALLOWANCE + 1
-    assert fresh(stubborn).earned == answering.SPARE_ALLOWANCE * TEN_CENTS
+    receipts = [say(stubborn, distinct_name(n)).receipt for n in range(ledger.SPARE_ALLOWANCE + 1)]
+    assert len(named(campaign, "spare")) == ledger.SPARE_ALLOWANCE + 1
+    assert fresh(stubborn).earned == ledger.SPARE_ALLOWANCE * TEN_CENTS
     assert ["earns nothing" in receipt for receipt in receipts] == [False, False, False, True]
 
 

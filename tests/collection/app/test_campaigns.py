@@ -91,7 +91,7 @@ def test_a_value_that_leaves_the_target_keeps_its_entities_as_spares(actor):
     campaign = start(actor)
     say(hire(campaign), "Vertigo")
     edit(actor, campaign, target={"1980S": 1, "1990s": 3})
-    assert quotas(campaign) == {"1980s": 1, "1990s": 3, "1950s": 0}
+    assert quotas(campaign) == {"1980S": 1, "1990s": 3, "1950s": 0}
     assert named(campaign, "spare") == ["Vertigo"]
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from collection.models import Task, Worker
-from collection.services import answering, ledger, workers
+from collection.services import answering, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -45,12 +45,14 @@ def test_a_liar_is_paused_within_the_check_budget_and_can_be_reinstated(actor, c
     assert 0 < campaign.tasks.exclude(entity=None).count() == fresh(campaign).checks_given <= 27
 
     assert liar.earned > 0
-    assert liar not in [payment.worker for payment in ledger.pay_out(actor, campaign, "plain").payments.all()]
+    assert liar not in [
+        payment.worker for payment in payouts.pay_out(actor, campaign, "plain").payments.all()
+    ]
     with pytest.raises(MusterError, match="Nothing is owed"):
-        ledger.pay_out(actor, campaign, "plain")
+        payouts.pay_out(actor, campaign, "plain")
 
     withdrawn = named(campaign, "withdrawn")
     workers.reinstate(actor, liar)
     assert set(withdrawn) <= set(named(campaign, "spare"))
-    assert ledger.pay_out(actor, campaign, "plain").total == liar.earned
+    assert payouts.pay_out(actor, campaign, "plain").total == liar.earned
     assert_sound(campaign)

@@ -1,6 +1,6 @@
 import pytest
 
-from collection.services import curation, known, ledger, workers
+from collection.services import curation, known, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -120,7 +120,7 @@ def test_a_spare_takes_a_reopened_place(actor, campaign):
 def test_credit_that_a_payout_lists_is_not_taken_back(actor, campaign):
     worker = hire(campaign)
     say(worker, "Vertigo")
-    ledger.pay_out(actor, campaign, "plain")
+    payouts.pay_out(actor, campaign, "plain")
     curation.reject(actor, entity(campaign, "Vertigo"))
     assert fresh(worker).earned == TEN_CENTS
 
@@ -152,8 +152,21 @@ def test_known_names_count_as_repeats_and_reopen_what_they_displace(actor, campa
     assert not named(campaign)
 
 
-def test_known_names_with_an_unknown_value_change_nothing(actor, campaign):
+def test_a_value_outside_the_target_is_refused_only_in_the_warm_up(actor, campaign, tmp_path):
+    (tmp_path / "ours.csv").write_text("Film,Decade\nVertigo,1950s\nUp,2000s\n")
+    ours = known.read(campaign, tmp_path / "ours.csv")
     with pytest.raises(MusterError, match=r"“Up”.*2000s"):
-        known.load(actor, campaign, [("Vertigo", "1950s"), ("Up", "2000s")])
+        known.load(actor, campaign, ours, qualify=True)
+    known.load(actor, campaign, ours)
     run_jobs()
-    assert not campaign.entities.exists()
+    assert named(campaign, "known") == ["Up", "Vertigo"]
+
+
+def test_removing_the_known_names_gives_back_what_they_displaced(actor, campaign):
+    worker = hire(campaign)
+    say(worker, "Giant")
+    known.load(actor, campaign, [("Giant", ""), ("Vertigo", "")])
+    run_jobs()
+    known.clear(actor, campaign)
+    assert say(worker, "Vertigo").accepted
+    assert named(campaign) == ["Giant", "Vertigo"]

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from collection.models import LedgerEntry
-from collection.services import exports, ledger
+from collection.services import exports, payouts
 from muster.errors import MusterError
 from recruit.services import departures
 from tests.collection.campaigning import (
@@ -73,12 +73,16 @@ def test_payouts_are_exact_and_never_list_a_credit_twice(actor):
     plain, prolific = hire(campaign), hire(campaign, prolific_id="5f1a")
     for number in range(6):
         say([plain, prolific][number % 2], distinct_name(number))
-    assert b"".join(exports.payout_file(actor, ledger.pay_out(actor, campaign, "prolific"))) == b"5f1a,0.21\n"
+    assert (
+        b"".join(exports.payout_file(actor, payouts.pay_out(actor, campaign, "prolific"))) == b"5f1a,0.21\n"
+    )
     with pytest.raises(MusterError, match="Nothing is owed"):
-        ledger.pay_out(actor, campaign, "prolific")
+        payouts.pay_out(actor, campaign, "prolific")
     say(prolific, "Vertigo")
-    assert b"".join(exports.payout_file(actor, ledger.pay_out(actor, campaign, "prolific"))) == b"5f1a,0.07\n"
-    assert b",0.21," in b"".join(exports.payout_file(actor, ledger.pay_out(actor, campaign, "plain")))
+    assert (
+        b"".join(exports.payout_file(actor, payouts.pay_out(actor, campaign, "prolific"))) == b"5f1a,0.07\n"
+    )
+    assert b",0.21," in b"".join(exports.payout_file(actor, payouts.pay_out(actor, campaign, "plain")))
     assert_sound(campaign)
 
 

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from collection.models import Batch, Message
-from collection.services import ledger, workers
+from collection.services import payouts, workers
 from tests.collection.campaigning import TEN_CENTS, crowd_of, distinct_name, say, start, task_of
 
 TABS = [
@@ -32,7 +32,7 @@ def grow(actor, campaign, people):
         Message.objects.create(batch=batch, worker=worker, reminder=False)
         say(worker, distinct_name(worker.pk))
         say(worker, "Vertigo" + "!" * worker.pk, ["1950s", "1980s"][worker.pk % 2], task_of(worker))
-    ledger.pay_out(actor, campaign, "plain")
+    payouts.pay_out(actor, campaign, "plain")
 
 
 def test_no_page_makes_more_queries_as_its_data_grows(actor, admin_client):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from collection.models import Task
-from collection.services import answering, campaigns, curation, known, ledger, workers
+from collection.services import answering, campaigns, curation, known, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, assert_sound, edit, expire, hire, start, task_of
 from tests.conftest import run_jobs
@@ -109,7 +109,7 @@ def test_no_sequence_of_events_breaks_a_quota_the_budget_or_the_ledger(actor):
                 elif how == "give up":
                     campaigns.give_up_on(actor, self.campaign, value)
                 else:
-                    ledger.pay_out(actor, self.campaign, "plain")
+                    payouts.pay_out(actor, self.campaign, "plain")
 
         @invariant()
         def is_sound(self):

@@ -16,7 +16,7 @@ from collection.checking import (
 )
 
 RIGHT, WRONG, UNSURE = Tally(right=1), Tally(wrong=1), Tally(unsure=1)
-TRUSTED = Checker(suspicion([RIGHT]), entities=10, verdicts=0)
+TRUSTED = Checker(suspicion([RIGHT]), entities=10, verdicts=0, checks=0)
 
 
 @pytest.mark.parametrize(
