@@ -19,6 +19,7 @@ if not re.fullmatch(r"https?://[^\s/?#]+", MUSTER_URL):
     raise SystemExit(f"MUSTER_URL must be like https://muster.example.org, with no path. It is {MUSTER_URL}.")
 MUSTER_CONTACT = env.str("MUSTER_CONTACT", "")
 MUSTER_ALLOW_PRIVATE_ADDRESSES = env.bool("MUSTER_ALLOW_PRIVATE_ADDRESSES", False)
+MUSTER_EMBEDDING_MODELS = env.list("MUSTER_EMBEDDING_MODELS", default=["Xenova/all-MiniLM-L6-v2"])
 MUSTER_MAX_UPLOAD_BYTES = env.int("MUSTER_MAX_UPLOAD_MB", 4096) * 2**20
 MUSTER_MESSAGES_PER_MINUTE = env.int("MUSTER_MESSAGES_PER_MINUTE", 30)
 MUSTER_METRICS_TOKEN = env.str("MUSTER_METRICS_TOKEN", "")

@@ -23,6 +23,9 @@ class PoolChanges(Changes):
     pipeline: str = Field(
         pattern="^[A-Za-z0-9_]{0,100}$", description="An installed spaCy pipeline, or none."
     )
+    embedding_model: str = Field(
+        max_length=500, description="One of the site's MUSTER_EMBEDDING_MODELS, or none."
+    )
 
 
 class PoolOut(Schema):
@@ -30,6 +33,7 @@ class PoolOut(Schema):
     name: str
     language: str
     pipeline: str
+    embedding_model: str
     post_count: int
     person_count: int
     created_at: datetime
@@ -49,7 +53,7 @@ def get_pool(request: KeyRequest, pool_id: int) -> Pool:
 
 @router.patch("/pools/{int:pool_id}", response=PoolOut)
 def change_pool(request: KeyRequest, pool_id: int, body: PoolChanges) -> Pool:
-    """A new language or pipeline has all the posts read again, in the background. For editors."""
+    """A new language, pipeline or model has all the posts read again, in the background. For editors."""
     pool = get_pool(request, pool_id)
     settings = {name: getattr(pool, name) for name in PoolChanges.model_fields}
     pools.change(request.auth, pool, **settings | body.given())

@@ -64,7 +64,7 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
             from_graph |= {key: weight / scale for key, weight in terms.items()}
 
     direct = mix(index, [(part, 1) for part in parts])
-    direct = direct.times(1 / _yardstick(scope, direct))
+    direct = direct.times(1 / yardstick(scope, direct))
     related = _credible(scope, from_graph)
     seeds = mix(index, [(direct, 1), (related, tuning.graph_weight)])
     sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
@@ -76,7 +76,7 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
 
     shares = [(seeds, 1 - tuning.mined_share), (similar, tuning.mined_share)]
     posts = mix(index, [(part, share / (part.at(sample.posts.posts).sum() or 1)) for part, share in shares])
-    posts = posts.times(1 / _yardstick(scope, posts))
+    posts = posts.times(1 / yardstick(scope, posts))
     expanded = np.zeros(index.post_count, bool)
     expanded[related.posts] = expanded[similar.posts] = True
     qualifying = np.concatenate([*named, posts.posts[expanded[posts.posts] & (posts.scores >= LEAST_SCORE)]])
@@ -121,7 +121,8 @@ def _affordable(frequencies: Array) -> Array:
     return np.sort(rarest[np.cumsum(frequencies[rarest]) <= POSTINGS_BUDGET])
 
 
-def _yardstick(scope: Scope, posts: PostScores) -> float:
+def yardstick(scope: Scope, posts: PostScores) -> float:
+    """What the best posts score."""
     best = best_posts(scope.index, posts, YARDSTICK_POSTS).scores
     return float(best.mean()) if len(best) else 1.0
 

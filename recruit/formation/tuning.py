@@ -15,3 +15,4 @@ class Tuning:
     oldest_weight: float = 0.75  # What the weight of a post fades to.
     subtopics: int = 6
     diversity: float = 0.8  # The part of the objective that rewards covering subtopics.
+    similar_share: float = 0.5  # With an embedding model, the part of a post's score that comes from it.

@@ -12,19 +12,25 @@ from recruit.formation.objectives import ConcaveCoverage
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import places_in_groups
+from recruit.formation.similarity import with_similarity
 from recruit.formation.subtopics import Subtopics, list_subtopics
 from recruit.formation.topic import Topic, understand
 from recruit.formation.tuning import Tuning
 
 DEFAULTS = Tuning()
+# Similarity gives half of all posts a score, so weak ones must count for less. It also finds much of what
+# the expansions would, so the scores without them are trusted sooner.
+EMBEDDED_DEFAULTS = Tuning(halfway=1.0, enough_direct=0.3)
 # A person's subtopics are read from this many of their best posts.
 POSTS_READ = 12
 # A smaller part of a person's evidence is not worth reporting as one of their subtopics.
 LEAST_SHARE = 0.01
 
 
-def wise(scope: Scope, phrases: list[QueryPhrase], k: int, tuning: Tuning = DEFAULTS) -> Choice:
-    return choose(scope, understand(scope, phrases, tuning), k, tuning)
+def wise(scope: Scope, phrases: list[QueryPhrase], k: int, tuning: Tuning | None = None) -> Choice:
+    tuning = tuning or (EMBEDDED_DEFAULTS if scope.index.linker.encoder else DEFAULTS)
+    topic = with_similarity(scope, phrases, understand(scope, phrases, tuning), tuning)
+    return choose(scope, topic, k, tuning)
 
 
 def choose(scope: Scope, topic: Topic, k: int, tuning: Tuning = DEFAULTS) -> Choice:

@@ -18,12 +18,19 @@ class SettingsForm(forms.Form):
         max_length=100,
         help_text="One installed on the server, such as en_core_web_sm. It adds noun chunks and names.",
     )
+    embedding_model = forms.ChoiceField(
+        label="Embedding model (optional)",
+        required=False,
+        help_text="Also matches posts by meaning. Indexing slows to minutes for every 10,000 posts.",
+    )
 
     def __init__(self, *args: Any, pool: Pool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial = {"name": pool.name, "language": pool.language, "pipeline": pool.pipeline}
+        self.initial = {name: getattr(pool, name) for name in self.fields}
         choices = dict(languages()) | {pool.language: language_name(pool.language)}
         self.fields["language"].choices = choices  # type: ignore[attr-defined]
+        models = {model: model or "None" for model in ["", *pools.embedding_models(), pool.embedding_model]}
+        self.fields["embedding_model"].choices = models  # type: ignore[attr-defined]
 
 
 class AddressesForm(forms.Form):

@@ -10,9 +10,10 @@ at all, and one that exists is left as it is. A crash can leave a scratch folder
 `.<folder name>-*`. Queries pay a little for each segment: aim for SEGMENT_POSTS posts in each. Times are
 aware datetimes or None. A post belongs in one segment only, and a person has one id in all of them.
 
-`Index` raises DamagedError, whose `folder` names the segment, if one is missing, altered or in another
-language. Nothing derived from posts is written anywhere but in their segment. Segments written with other
-graphs still open, but lack the new graphs' longer aliases until they are written again.
+`Index` raises DamagedError, whose `folder` names the segment, if one is missing, altered, in another
+language or without the vectors of the linker's encoder. Nothing derived from posts is written anywhere but in
+their segment. Segments written with other graphs still open, but lack the new graphs' longer aliases until
+they are written again.
 """
 
 from recruit.arrays import DamagedError

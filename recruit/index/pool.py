@@ -14,6 +14,8 @@ from recruit.index.originality import grammar, variety
 from recruit.index.segment import Post, Segment, build_segment
 from recruit.linking import Linker
 
+VECTORS_AT_ONCE = 1024
+
 
 class Postings(NamedTuple):
     """One entry for each post that has a phrase. A post's entries keep the order of the phrases."""
@@ -31,7 +33,7 @@ class Index:
         self.segments = []
         for folder in folders:
             self.segments.append(Segment(**arrays.load(folder)))
-            if self.segments[-1].language != linker.language.code:
+            if not _suits(self.segments[-1], linker):
                 raise DamagedError(folder)
         self.segments = self.segments or [build_segment(list[Post](), linker)]
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
@@ -93,6 +95,15 @@ class Index:
     @cached_property
     def link_totals(self) -> Array:
         return np.bincount(self.authors, self.column("link_totals"))
+
+    def products(self, vector: Array) -> Array:
+        """Each post's vector times this one. With small whole numbers, single precision is exact."""
+        blocks = (
+            segment.vectors[start : start + VECTORS_AT_ONCE].astype(np.float32) @ vector.astype(np.float32)
+            for segment in self.segments
+            for start in range(0, len(segment.vectors), VECTORS_AT_ONCE)
+        )
+        return np.concatenate([np.empty(0), *blocks])
 
     def people(self, ids: Iterable[int]) -> Array:
         """The numbers of those of these people who have posts here, in the order given."""
@@ -175,3 +186,11 @@ class Index:
         ):
             if end > start:
                 yield segment, order[start:end], ordered[start:end] - first
+
+
+def _suits(segment: Segment, linker: Linker) -> bool:
+    if segment.language != linker.language.code:
+        return False
+    if linker.encoder is None or not len(segment.post_ids):
+        return True
+    return linker.encoder.could_have_made(segment.model, segment.model_checksum)

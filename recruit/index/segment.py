@@ -12,6 +12,7 @@ import numpy as np
 from recruit import arrays
 from recruit.arrays import Array, Ragged, offsets, runs
 from recruit.index.originality import sketch
+from recruit.index.vectors import Report, embed_posts
 from recruit.linking import Linker
 from recruit.linking.words import stable_hash
 
@@ -30,6 +31,8 @@ class Post(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Segment:
     language: str
+    model: str  # The embedding model, or "".
+    model_checksum: int
     # By person:
     person_ids: Array
     person_names: Ragged  # Source and author id, with a NUL between them.
@@ -44,6 +47,7 @@ class Segment:
     link_totals: Array  # Uses of phrases that a graph knows.
     fingerprints: Array  # Equal for posts with the same phrases.
     sketches: Array  # For telling near-duplicates.
+    vectors: Array  # With no columns if there is no model.
     contents: Ragged  # The post's phrases.
     # By phrase:
     keys: Array  # Sorted.
@@ -57,15 +61,28 @@ class Segment:
     words: Ragged
 
 
-def write_segment(folder: Path, posts: Iterable[Post], linker: Linker) -> None:
-    """Link the posts and write them as a new folder, which appears whole or not at all."""
-    arrays.save(folder, vars(build_segment(list(posts), linker)))
+def write_segment(
+    folder: Path,
+    posts: Iterable[Post],
+    linker: Linker,
+    earlier: Iterable[Path] = (),
+    report: Report | None = None,
+) -> None:
+    """Link the posts and write them as a new folder, which appears whole or not at all.
+
+    Vectors come from the `earlier` segments if those have them, or else `report` follows their making.
+    """
+    arrays.save(folder, vars(build_segment(list(posts), linker, earlier, report)))
 
 
-def build_segment(posts: list[Post], linker: Linker) -> Segment:
+def build_segment(
+    posts: list[Post], linker: Linker, earlier: Iterable[Path] = (), report: Report | None = None
+) -> Segment:
     from scipy.sparse import coo_array
 
-    links = linker.link([post.text for post in posts])
+    post_ids, texts = np.array([post.id for post in posts], np.int64), [post.text for post in posts]
+    embedded = embed_posts(linker.encoder, post_ids, texts, earlier, report)
+    links = linker.link(texts)
     spelling_counts = np.bincount(links.spelling_of, minlength=len(links.keys))
     used = np.flatnonzero(spelling_counts)
     used = used[np.argsort(links.keys[used])]
@@ -86,10 +103,12 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
     names = [f"{posts[example].source}\0{posts[example].author}" for example in examples.tolist()]
     return Segment(
         language=linker.language.code,
+        model=embedded.model,
+        model_checksum=embedded.checksum,
         person_ids=person_ids,
         person_names=Ragged.of_texts(names),
         person_hashes=np.fromiter(map(stable_hash, names), np.uint64, len(names)),
-        post_ids=np.array([post.id for post in posts], np.int64),
+        post_ids=post_ids,
         people=people.astype(np.int32),
         times=np.array([post.time.timestamp() if post.time else np.nan for post in posts]),
         lengths=links.content_words.astype(np.int32),
@@ -100,6 +119,7 @@ def build_segment(posts: list[Post], linker: Linker) -> Segment:
         ),
         fingerprints=_row_sums(contents, keys[contents.values], np.uint64),
         sketches=sketch(links.stream, links.keys[: len(links.words)], links.kinds),
+        vectors=embedded.vectors,
         contents=contents,
         keys=keys,
         postings=Ragged(by_phrase.indptr, by_phrase.indices),

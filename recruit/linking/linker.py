@@ -15,6 +15,7 @@ from recruit.arrays import Array, Ragged, locate, offsets, ranges
 from recruit.linking.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language
 
 if TYPE_CHECKING:
+    from recruit.embedding import Encoder
     from recruit.graph import Graph
 
 
@@ -44,7 +45,7 @@ class Linker:
     """Finds the phrases in texts: content words, pairs of them, and the graphs' aliases.
 
     Graphs in another language are left out. `pipeline` names an installed spaCy pipeline, whose noun chunks
-    and named entities become phrases too.
+    and named entities become phrases too. With an `encoder`, the index holds each post's vector as well.
     """
 
     def __init__(
@@ -54,10 +55,12 @@ class Linker:
         pipeline: str | None = None,
         *,
         cache: Path | None = None,
+        encoder: "Encoder | None" = None,
     ) -> None:
         self.language = Language(language, cache)
         self.graphs = tuple(graph for graph in graphs if graph.language == language)
         self.pipeline = pipeline
+        self.encoder = encoder
 
     def knows(self, keys: Array) -> Array:
         """Which phrases are aliases in a graph."""

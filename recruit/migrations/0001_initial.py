@@ -163,6 +163,10 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="An installed spaCy pipeline.", max_length=100),
                 ),
                 (
+                    "embedding_model",
+                    models.CharField(blank=True, help_text="One of MUSTER_EMBEDDING_MODELS.", max_length=500),
+                ),
+                (
                     "wordnet",
                     models.BooleanField(
                         default=True, help_text="Whether to use it, if the pool is in English."

@@ -11,14 +11,17 @@ from muster.workspaces.models import Workspace
 class Pool(models.Model):
     """A pool without a manifest is provisional: it lasts only while an import into it is under way.
 
-    A manifest has `linking` (the language, pipeline and graph folders that the index was built with) and
-    `segments` (each one's folder name, and the range of post ids that it covers).
+    A manifest has `linking` (the language, pipeline, embedding model and graph folders that the index was
+    built with) and `segments` (each one's folder name, and the range of post ids that it covers).
     """
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="pools")
     name = models.CharField(max_length=100)
     language = models.CharField(max_length=10, default="en")
     pipeline = models.CharField(max_length=100, blank=True, help_text="An installed spaCy pipeline.")
+    embedding_model = models.CharField(
+        max_length=500, blank=True, help_text="One of MUSTER_EMBEDDING_MODELS."
+    )
     wordnet = models.BooleanField(default=True, help_text="Whether to use it, if the pool is in English.")
     manifest = models.JSONField(default=dict, blank=True, help_text="The index that is being served.")
     departed = models.JSONField(

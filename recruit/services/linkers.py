@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from django.conf import settings
 
+from recruit.embedding import Encoder
 from recruit.graph import Graph, wordnet
 from recruit.linking import Linker
 from recruit.models import Pool
@@ -16,6 +17,7 @@ WORDNET = "wordnet"
 class Linking(TypedDict):
     language: str
     pipeline: str
+    embedding_model: str
     graphs: list[str]  # Folders under MUSTER_HOME/graphs, or WORDNET.
 
 
@@ -25,7 +27,12 @@ def wanted_linking(pool: Pool) -> Linking:
     stored = pool.graphs.filter(language=pool.language, ready=True).order_by("pk")
     graphs += stored.values_list("folder", flat=True)
     graphs += pool.live_graphs.exclude(folder="").values_list("folder", flat=True)
-    return {"language": pool.language, "pipeline": pool.pipeline, "graphs": graphs}
+    return {
+        "language": pool.language,
+        "pipeline": pool.pipeline,
+        "embedding_model": pool.embedding_model,
+        "graphs": graphs,
+    }
 
 
 def current_linking(pool: Pool) -> Linking:
@@ -34,7 +41,14 @@ def current_linking(pool: Pool) -> Linking:
 
 
 def linker_for(linking: Linking) -> Linker:
-    return _linker(linking["language"], linking["pipeline"], tuple(linking["graphs"]))
+    return _linker(
+        linking["language"], linking["pipeline"], linking["embedding_model"], tuple(linking["graphs"])
+    )
+
+
+@lru_cache(maxsize=2)
+def encoder_for(model: str) -> Encoder:
+    return Encoder(model, cache_folder() / "models")
 
 
 def cache_folder() -> Path:
@@ -50,6 +64,7 @@ def load_graph(folder: str) -> Graph:
 
 
 @lru_cache(maxsize=4)
-def _linker(language: str, pipeline: str, folders: tuple[str, ...]) -> Linker:
+def _linker(language: str, pipeline: str, model: str, folders: tuple[str, ...]) -> Linker:
     graphs = [load_graph(folder) for folder in folders]
-    return Linker(language, graphs, pipeline or None, cache=cache_folder())
+    encoder = encoder_for(model) if model else None
+    return Linker(language, graphs, pipeline or None, cache=cache_folder(), encoder=encoder)

@@ -1,5 +1,6 @@
 """Making, finding, changing and deleting pools."""
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
@@ -12,8 +13,9 @@ from muster.workspaces.models import Role, Workspace
 from recruit.linking import Linker
 from recruit.models import Import, Pool
 from recruit.services import leftovers
-from recruit.services.linkers import cache_folder, current_linking, wanted_linking
+from recruit.services.linkers import cache_folder, current_linking, encoder_for, wanted_linking
 from recruit.services.schedule import LOOK_UP, jobs_of, request_relink, request_upkeep
+from recruit.signals import pool_deleting
 
 DEFAULT_LANGUAGE = "en"
 LONGEST_NAME = 100
@@ -59,7 +61,7 @@ def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
                 raise MusterError(message, field="language")
             return found
         found = found or Pool(workspace=actor.workspace, name=name)
-        found.language, found.pipeline = language or DEFAULT_LANGUAGE, ""
+        found.language, found.pipeline, found.embedding_model = language or DEFAULT_LANGUAGE, "", ""
         found.save()
         return found
 
@@ -69,17 +71,41 @@ def check_linking(language: str, pipeline: str = "") -> None:
     Linker(language, pipeline=pipeline or None, cache=cache_folder()).link([])
 
 
-def change(actor: Actor, pool: Pool, *, name: str, language: str, pipeline: str = "") -> None:
-    """A new language or pipeline relinks the pool in the background."""
+def embedding_models() -> list[str]:
+    return [model.strip() for model in settings.MUSTER_EMBEDDING_MODELS if model.strip()]
+
+
+def check_embedding_model(model: str) -> None:
+    """Only a listed model is ever read or downloaded, which can take a while."""
+    if not model:
+        return
+    if model not in (listed := embedding_models()):
+        offered = ", ".join(listed) or "none"
+        message = f"“{model}” is not in this site’s MUSTER_EMBEDDING_MODELS, which has {offered}."
+        raise MusterError(message, field="embedding_model")
+    encoder_for(model).encode([])
+
+
+def change(
+    actor: Actor, pool: Pool, *, name: str, language: str, pipeline: str = "", embedding_model: str = ""
+) -> None:
+    """A new language, pipeline or embedding model relinks the pool in the background."""
     actor.require(Role.EDITOR, pool.workspace_id)
     check_linking(language, pipeline)
+    if embedding_model != pool.embedding_model:
+        check_embedding_model(embedding_model)
     try:
         with locked(Pool, pool.pk) as current:
             current.name, current.language, current.pipeline = _clean(name), language, pipeline
-            current.save(update_fields=["name", "language", "pipeline"])
+            current.embedding_model = embedding_model
+            current.save(update_fields=["name", "language", "pipeline", "embedding_model"])
             # An earlier change may still be under way, and a first import has already chosen how to link.
             busy = jobs_of(current).filter(state=Job.State.RUNNING).exists()
-            changed = (language, pipeline) != (pool.language, pool.pipeline)
+            changed = (language, pipeline, embedding_model) != (
+                pool.language,
+                pool.pipeline,
+                pool.embedding_model,
+            )
             if wanted_linking(current) != current_linking(current) or (busy and changed):
                 request_relink(current)
             actor.audit("changed the settings of the pool", current)
@@ -112,6 +138,7 @@ def delete(actor: Actor, pool: Pool) -> None:
     """The pool disappears at once. Its rows and files follow in the background, a batch at a time."""
     actor.require(Role.EDITOR, pool.workspace_id)
     with locked(Pool, pool.pk):
+        pool_deleting.send(Pool, pool=pool)
         fetching = Job.objects.filter(pk__in=pool.fetches.values("job"))
         looking_up = Job.objects.filter(kind=LOOK_UP, arguments__pool=pool.pk)
         for job in (jobs_of(pool) | fetching | looking_up).filter(state__in=Job.UNFINISHED):

@@ -6,6 +6,7 @@ Post ids only rise and a pool's imports take turns, so a segment is simply the p
 import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypedDict
 
 from django.db.models import Exists, OuterRef, Q
@@ -83,7 +84,15 @@ def build(run: Run) -> dict[str, Any]:
         posts=len(posts),
         characters=sum(len(post.text) for post in posts),
     )
-    index.write_segment(pool.folder / segment["name"], posts, linker_for(arguments["linking"]))
+    earlier = [
+        pool.folder / old["name"]
+        for old in pool.manifest.get("segments", [])
+        if old["first"] <= segment["last"] and segment["first"] <= old["last"]
+    ]
+    report = partial(run.report, activity="Embedding posts")
+    index.write_segment(
+        pool.folder / segment["name"], posts, linker_for(arguments["linking"]), earlier, report
+    )
     return {"segment": segment}
 
 

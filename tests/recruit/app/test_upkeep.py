@@ -44,7 +44,7 @@ def test_the_old_index_serves_until_a_relink_is_done(actor, ingest):
     assert found(actor, pool, "cantar") == []
     run_jobs()
     assert found(actor, pool, "cantar") == ["ana"]
-    assert pool.manifest["linking"] == {"language": "es", "pipeline": "", "graphs": []}
+    assert pool.manifest["linking"] == {"language": "es", "pipeline": "", "embedding_model": "", "graphs": []}
     assert_consistent(pool)
 
 

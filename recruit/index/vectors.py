@@ -1,0 +1,49 @@
+"""Posts' vectors, which are slow to make, and so are carried from one segment to the next."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from recruit import arrays
+from recruit.arrays import Array, DamagedError, locate
+from recruit.embedding import Encoder
+
+Report = Callable[[float], object]
+
+
+class Embedded(NamedTuple):
+    model: str
+    checksum: int
+    vectors: Array
+
+
+def embed_posts(
+    encoder: Encoder | None, ids: Array, texts: Sequence[str], earlier: Iterable[Path], report: Report | None
+) -> Embedded:
+    if encoder is None or not texts:
+        return Embedded("", 0, np.zeros((len(texts), 0), np.int8))
+    return _carried_over(encoder, ids, earlier) or Embedded(
+        encoder.model, encoder.checksum, encoder.encode(texts, report)
+    )
+
+
+def _carried_over(encoder: Encoder, ids: Array, earlier: Iterable[Path]) -> Embedded | None:
+    """From segments that have all the posts. It works without the model, so erasure never waits for one."""
+    donors = []
+    for folder in earlier:
+        with suppress(DamagedError):
+            donor = arrays.load(folder)
+            if encoder.could_have_made(donor["model"], donor["model_checksum"]):
+                donors.append(donor)
+    if len({donor["model_checksum"] for donor in donors}) != 1:
+        return None
+    known = np.concatenate([donor["post_ids"] for donor in donors])
+    order = np.argsort(known)
+    found, places = locate(known[order], ids)
+    if len(found) < len(ids):
+        return None
+    vectors = np.concatenate([donor["vectors"] for donor in donors])[order[places]]
+    return Embedded(encoder.model, donors[0]["model_checksum"], vectors)
