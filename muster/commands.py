@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from muster.errors import MusterError
 from muster.logs import hide_secrets
+from muster.operations import outages
 from muster.workspaces.access import Actor
 from muster.workspaces.services import DEFAULT_SLUG, operator_of
 
@@ -59,6 +60,10 @@ class MusterCommand(BaseCommand):
             raise CommandError(str(error)) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+        except Exception as error:
+            if cause := outages.cause_of(error):
+                raise CommandError(f"{cause} ({hide_secrets(str(error))})") from error
+            raise
 
     @property
     def console(self) -> Console:

@@ -3,17 +3,12 @@
 import errno
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection, transaction
 
+from muster.commands import MusterCommand
 from muster.operations.outages import DATABASE, DISK, cause_of, server_error
 from tests.faults.people import form_on
-from tests.processes import ROOT
-
-
-@pytest.fixture(autouse=True)
-def templates(settings):
-    (engine,) = settings.TEMPLATES
-    settings.TEMPLATES = [{**engine, "DIRS": [*engine["DIRS"], ROOT / "tests/muster/trial/templates"]}]
 
 
 def error_of(*statements):
@@ -64,3 +59,12 @@ def test_a_worker_gets_their_reply_back_as_text(rf):
 def test_a_members_form_is_not_echoed(rf):
     page = page_for(post(rf, "csrfmiddlewaretoken=x&password=s3cret"), OperationalError())
     assert (page.status_code, "s3cret" in page.text) == (503, False)
+
+
+def test_a_command_names_an_outage():
+    class Filling(MusterCommand):
+        def handle(self, **options):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(CommandError, match=DISK):
+        call_command(Filling())

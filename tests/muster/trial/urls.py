@@ -17,5 +17,5 @@ def fail(request, token):
     raise ValueError(request.path)
 
 
-handler500 = "muster.operations.outages.server_error"
+handler500 = urls.handler500
 urlpatterns = [path("trial/<name>", control), path("trial/answer/<token>/", fail), *urls.urlpatterns]
