@@ -8,7 +8,7 @@ from muster.operations.metrics import metrics
 
 admin.autodiscover()
 
-handler500 = "muster.operations.outages.server_error"
+handler500 = "muster.operations.apology.server_error"
 urlpatterns = [
     # First, because workers' pages are asked for most.
     path("", include("collection.worker_urls")),

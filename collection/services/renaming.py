@@ -25,14 +25,14 @@ def respell(desk: Desk, value: Value, new: str) -> None:
     workers = list(campaign.workers.only("campaign", "tally", "affinities"))
     for worker in workers:
         worker.tally = Tally.from_json(worker.tally).renamed(old, new).to_json()
-        if old in (worker.affinities or ()):
+        if worker.affinities and old in worker.affinities:
             worker.affinities[new] = worker.affinities.pop(old)
     Worker.objects.bulk_update(workers, ["tally", "affinities"], BATCH)
 
     asking = campaign.tasks.filter(values__isnull=False).only("campaign", "values")
-    tasks = [task for task in asking.iterator() if old in task.values]
+    tasks = [task for task in asking.iterator() if old in (task.values or ())]
     for task in tasks:
-        task.values = [new if name == old else name for name in task.values]
+        task.values = [new if name == old else name for name in task.values or ()]
     Task.objects.bulk_update(tasks, ["values"], BATCH)
 
     value.name, campaign.plan = new, {}
