@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
 from collection.models import Campaign
 from collection.models.money import in_cents
-from collection.services import campaigns, exports
+from collection.services import campaigns, exports, renaming
 from collection.services.terms import Terms
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_answer, one_of
@@ -27,6 +27,10 @@ class StateIn(Input):
 
 class ValueIn(Input):
     value: str
+
+
+class RenamingIn(ValueIn):
+    name: str
 
 
 @router.post("/campaigns", response={201: CampaignOut})
@@ -83,6 +87,13 @@ def set_campaign_state(request: KeyRequest, campaign_id: int, body: StateIn) -> 
 def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign:
     """Keep what a value has, and give the rest of its share to those that have not run dry. For editors."""
     campaigns.give_up_on(request.auth, get_campaign(request, campaign_id), body.value)
+    return get_campaign(request, campaign_id)
+
+
+@router.post("/campaigns/{int:campaign_id}/rename-value", response=CampaignOut)
+def rename_value(request: KeyRequest, campaign_id: int, body: RenamingIn) -> Campaign:
+    """It keeps its entities. For editors."""
+    renaming.rename(request.auth, get_campaign(request, campaign_id), body.value, body.name)
     return get_campaign(request, campaign_id)
 
 

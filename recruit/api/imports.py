@@ -75,7 +75,7 @@ class ImportOut(Schema):
 
 @router.post("/imports", response={202: ImportOut})
 def upload_posts(
-    request: KeyRequest, form: Form[UploadIn], files: File[list[UploadedFile]]
+    request: KeyRequest, form: Form[UploadIn], files: Annotated[list[UploadedFile], File(..., min_length=1)]
 ) -> Status[Import]:
     """Send multipart/form-data, then ask for the import until its state is not running. For editors."""
     columns = dict(each.split("=", 1) for each in form.column)

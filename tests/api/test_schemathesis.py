@@ -9,7 +9,9 @@ import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from schemathesis import GenerationMode
+from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 from tests.api.routes import Fact, facts_of, filled, has_files, operations
 from tests.api.rules import rule_for
@@ -17,15 +19,14 @@ from tests.api.world import build, rolled_back, sealed_site
 
 pytestmark = pytest.mark.django_db
 
+EXAMPLES = 8  # Of each kind. The profile in tests/conftest.py makes them the same in every run.
 ROUTES = {route.name.removeprefix("api:"): route for route in operations()}
 # A service may refuse what fits the schema, with a 400. Only a 422 would mean that the schema is untrue.
 CHECKS = {"positive_data_acceptance": {"expected-statuses": ["2xx", "400", "404"]}}
 CONFIG = {
-    "seed": 1,
     "checks": CHECKS,
     # No schema says that NUL is refused; tests/test_hostile_text.py sends it. The key is always a real one.
     "generation": {"allow-x00": False, "with-security-parameters": False},
-    "phases": {"coverage": {"unexpected-methods": ["PUT"]}},
 }
 
 
@@ -69,13 +70,28 @@ def key_of(world):
     return {"Authorization": f"Bearer {world.keys['owner']}"}
 
 
-@schemathesis.pytest.from_fixture("schema").parametrize()
-@settings(max_examples=3, suppress_health_check=list(HealthCheck))
-def test_generated_requests_get_the_answers_that_the_schema_promises(case, world):
-    rule = rule_for(ROUTES[case.operation.definition.raw["operationId"]])
-    aim(case.path_parameters, rule.arguments, world)
-    aim(case.body, rule.data, world)
-    case.call_and_validate(headers=key_of(world))
+def cases(operation):
+    """Requests that fit the schema and, if it takes a query or a body, requests that do not."""
+    modes = list(GenerationMode) if operation.query or operation.body else [GenerationMode.POSITIVE]
+    return [operation.as_strategy(generation_mode=mode) for mode in modes]
+
+
+# `schema.parametrize()` would give all of these one test id, which pytest-xdist needs to differ.
+@pytest.mark.parametrize("name", ROUTES)
+def test_generated_requests_get_the_answers_that_the_schema_promises(name, world, schema):
+    route, rule = ROUTES[name], rule_for(ROUTES[name])
+    # Not all that is generated for a file is sent as one.
+    excluded = [positive_data_acceptance] if has_files(rule.data) else []
+    for strategy in cases(schema[route.pattern][route.method]):
+
+        @settings(max_examples=EXAMPLES if rule.data else 3, suppress_health_check=list(HealthCheck))
+        @given(strategy)
+        def check(case):
+            aim(case.path_parameters, rule.arguments, world)
+            aim(case.body, rule.data, world)
+            case.call_and_validate(headers=key_of(world), excluded_checks=excluded)
+
+        check()
 
 
 @pytest.mark.parametrize("name", ROUTES)
