@@ -10,7 +10,6 @@ from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, Previ
 from collection.models import Campaign
 from collection.models.money import in_cents
 from collection.services import campaigns, exports, renaming
-from collection.services.terms import Terms
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_answer, one_of
 from muster.files.exports import FORMATS
@@ -65,7 +64,7 @@ def get_campaign(request: KeyRequest, campaign_id: int) -> Campaign:
 def edit_campaign(request: KeyRequest, campaign_id: int, body: CampaignChanges) -> Campaign:
     """Send only what changes. A target replaces the whole of the old one. For editors."""
     campaign = get_campaign(request, campaign_id)
-    campaigns.edit(request.auth, campaign, body.applied_to(Terms.of(campaign)))
+    campaigns.edit(request.auth, campaign, body.applied_to)
     return get_campaign(request, campaign_id)
 
 

@@ -1,5 +1,7 @@
 """Starting, editing and stopping campaigns."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 
 from collection.models import Campaign, Value
@@ -31,11 +33,12 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
     return campaign
 
 
-def edit(actor: Actor, campaign: Campaign, terms: Terms) -> None:
-    """Change a campaign as it runs. Live tasks keep the reward that they were given with."""
+def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> None:
+    """Revise a campaign's terms as they now stand. Live tasks keep the reward that they were given with."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    terms.check()
     with open_desk(campaign.pk) as desk:
+        terms = revise(Terms.of(desk.campaign))
+        terms.check()
         current, columns = desk.campaign, terms.columns()
         committed = current.spent + ledger.reserved(current)
         enough = terms.budget is None or terms.budget >= committed

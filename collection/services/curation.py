@@ -75,7 +75,9 @@ def separate(desk: Desk, entity: Entity) -> None:
     names.recount(entity)
     first = entity.answers.order_by("pk").first()
     if first and first.outcome == Answer.Outcome.MENTION and first.worker.state not in Worker.DISTRUSTED:
-        Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + (not first.counted))
+        Worker.objects.filter(pk=first.worker_id).update(
+            contributed=F("contributed") + int(not first.counted)
+        )
         ledger.make_good(desk.campaign, first, "Not a repeat after all")
 
 

@@ -53,7 +53,7 @@ def edit(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse
     form = bind(CampaignForm, request, initial=CampaignForm.initial_from(Terms.of(campaign)))
     if form.is_valid():
         with errors_into(form):
-            campaigns.edit(actor, campaign, form.terms())
+            campaigns.edit(actor, campaign, lambda _: form.terms())
             messages.success(request, "Saved.")
             return redirect(campaign)
     return campaign_page(request, campaign, "edit", form=form)

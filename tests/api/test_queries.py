@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.files.base import ContentFile
 
-from collection.services import invitations, ledger, workers
+from collection.services import invitations, payouts, workers
 from muster.api import keys
 from muster.webhooks import services as webhooks
 from muster.workspaces import team
@@ -41,7 +41,7 @@ def grow(world):
         say(worker, distinct_name(1000 + worker.pk), "1980s")
         say(worker, world.entity.name, "1980s")
         say(worker, distinct_name(1000 + hired[0].pk), world.value)
-    ledger.pay_out(actor, campaign, "plain")
+    payouts.pay_out(actor, campaign, "plain")
     invitations.send(actor, campaign, invitations.Draft(), [world.newcomer.pk])
     world.workspace.memberships.create(user=User.objects.create_user("another"), role="viewer")
     team.invite(actor, "another@people.example", "viewer")

@@ -17,7 +17,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from collection.models import Entity
-from collection.services import campaigns, consent, curation, invitations, known, ledger, workers
+from collection.services import campaigns, consent, curation, invitations, known, payouts, workers
 from collection.views.recruiting import salt
 from muster.api import keys
 from muster.jobs import services as jobs
@@ -161,7 +161,7 @@ def add_campaign(world):
         return campaign.entities.latest("pk")
 
     world.entity = name(world.worker, text("answer"))
-    world.payout = ledger.pay_out(actor, campaign, "plain")
+    world.payout = payouts.pay_out(actor, campaign, "plain")
     world.checker, world.blocked = hire(campaign, 2)
     world.other_entity, world.spelling, world.rejected, *_ = (
         name(world.checker, distinct_name(number)) for number in range(10)

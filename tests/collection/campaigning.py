@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -28,7 +29,7 @@ def start(actor, crowd=None, **terms):
 
 
 def edit(actor, campaign, **changes):
-    campaigns.edit(actor, campaign, Terms(**vars(Terms.of(fresh(campaign))) | changes))
+    campaigns.edit(actor, campaign, lambda terms: replace(terms, **changes))
 
 
 def hire(campaign, count=None, **fields):
