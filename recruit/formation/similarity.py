@@ -13,7 +13,7 @@ from recruit.formation.topic import Topic, yardstick
 from recruit.formation.tuning import Tuning
 
 # A post is evidence in itself if its cosine with the query is this far above the median post's.
-LEAST_LEAD = 0.25
+LEAST_LEAD = 0.35
 
 
 def with_similarity(scope: Scope, phrases: list[QueryPhrase], topic: Topic, tuning: Tuning) -> Topic:

@@ -73,3 +73,10 @@ def test_segments_without_this_model_s_vectors_are_refused(tmp_path, linker, mod
     for name in "plain", "old":
         with pytest.raises(DamagedError):
             Index([tmp_path / name], Linker(encoder=Encoder(model)))
+
+
+def test_floods_and_stuffing_buy_no_seat(tmp_path, linker):
+    flood = [("flooder", f"The hockey and the puck of the goalie {n}") for n in range(100)]
+    stuffing = [("stuffer", "hockey puck goalie zamboni icing slapshot " * n) for n in range(3, 20)]
+    index = index_of(tmp_path, posts_of(community() + flood + stuffing), linker)
+    assert themes(form_crowd(index, "hockey", 5)) == ["hockey"] * 5
