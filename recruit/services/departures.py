@@ -1,9 +1,10 @@
 """Opting out and erasure. Both hold for the same author in every pool of the workspace."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db.models import QuerySet
+from django.db.models.functions import Lower
 
 from muster.locking import locked
 from muster.workspaces.access import Actor
@@ -11,7 +12,7 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Person, Pool, Repeat
 from recruit.services import leftovers
 from recruit.services.bulk import BATCH
-from recruit.services.exclusions import Identity, exclude
+from recruit.services.exclusions import Addresses, Identity, exclude, fold, marks
 from recruit.services.schedule import request_upkeep
 from recruit.services.settling import update_totals
 from recruit.signals import person_erased, person_opted_out
@@ -21,8 +22,9 @@ def opt_out(actor: Actor, person: Person) -> None:
     """Remove their posts and keep them out. Who they are stays, so that they can be paid or erased later."""
     actor.require(Role.EDITOR, person.pool.workspace_id)
     with holding_pools(actor.workspace.pk):
-        exclude(actor.workspace.pk, [(person.source, person.author_id)], Exclusion.Reason.OPTED_OUT)
-        _opt_out(actor, list(same_author(person).filter(opted_out=False)))
+        people = list(same_author(person))
+        exclude(actor.workspace.pk, _marks_of([person, *people]), Exclusion.Reason.OPTED_OUT)
+        _opt_out(actor, [each for each in people if not each.opted_out])
     person.opted_out, person.post_count = True, 0
 
 
@@ -30,35 +32,55 @@ def erase(actor: Actor, person: Person) -> None:
     """Remove everything about them, and keep them out."""
     actor.require(Role.EDITOR, person.pool.workspace_id)
     with holding_pools(actor.workspace.pk):
-        exclude(actor.workspace.pk, [(person.source, person.author_id)], Exclusion.Reason.ERASED)
         people = list(same_author(person))
+        exclude(actor.workspace.pk, _marks_of([person, *people]), Exclusion.Reason.ERASED)
         for each in people:
             person_erased.send(Person, person=each)
             actor.audit("erased the person", each.pseudonym)
         _withdraw(people)
-        same_author(person).delete()
+        Person.objects.filter(pk__in=[each.pk for each in people]).delete()
         leftovers.forget(person)
 
 
-def honour_flags(actor: Actor, identities: Collection[Identity]) -> None:
-    """Opt out those whose profiles ask for it. Of somebody new, nothing but the hash is kept."""
-    exclude(actor.workspace.pk, identities, Exclusion.Reason.OPTED_OUT)
-    authors = sorted({author for _, author in identities})
-    for start in range(0, len(authors), BATCH):
-        rows = _people_of(actor.workspace.pk).filter(author_id__in=authors[start : start + BATCH])
-        people = [
-            each for each in rows.filter(opted_out=False) if (each.source, each.author_id) in identities
-        ]
-        new = [each for each in people if not each.post_count]
-        _opt_out(actor, [each for each in people if each.post_count])
-        for each in new:
-            person_opted_out.send(Person, person=each)
-        _withdraw(new)
-        Person.objects.filter(pk__in=[each.pk for each in new]).delete()
+def honour_flags(actor: Actor, pool: Pool, authors: Addresses) -> None:
+    """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
+    # Nobody reviews what a file's flags do, so a name in common is not enough to reach another pool.
+    flagged = {mark for each in authors.items() for mark in marks(pool, *each, by_name=False)}
+    people = [each for each in _marked(pool.workspace_id, authors, flagged) if not each.opted_out]
+    exclude(pool.workspace_id, flagged | _marks_of(people, by_name=False), Exclusion.Reason.OPTED_OUT)
+    new = [each for each in people if not each.post_count]
+    _opt_out(actor, [each for each in people if each.post_count])
+    for each in new:
+        person_opted_out.send(Person, person=each)
+    _withdraw(new)
+    for start in range(0, len(new), BATCH):
+        Person.objects.filter(pk__in=[each.pk for each in new[start : start + BATCH]]).delete()
 
 
 def same_author(person: Person) -> QuerySet[Person]:
-    return _people_of(person.pool.workspace_id).filter(source=person.source, author_id=person.author_id)
+    workspace_id = person.pool.workspace_id
+    found = _marked(workspace_id, [(person.source, person.author_id)], _marks_of([person]))
+    return _people_of(workspace_id).filter(pk__in=[each.pk for each in found])
+
+
+def _marks_of(people: Iterable[Person], *, by_name: bool = True) -> set[str]:
+    return {
+        mark
+        for each in people
+        for mark in marks(each.pool, (each.source, each.author_id), each.email, by_name=by_name)
+    }
+
+
+def _marked(workspace_id: int, identities: Iterable[Identity], wanted: set[str]) -> Iterator[Person]:
+    """Those who have one of these author ids, however it is written, and one of these marks."""
+    people, authors = _people_of(workspace_id), {fold(author) for _, author in identities}
+    rows = people.values_list("pk", "author_id")
+    # SQLite lowers only ASCII letters, so other ids are compared here alone.
+    if len(authors) <= BATCH and all(map(str.isascii, authors)):
+        written = [sign + author for author in authors for sign in ("", "@")]
+        rows = rows.alias(lowered=Lower("author_id")).filter(lowered__in=written)
+    namesakes = people.in_bulk([pk for pk, author in rows.iterator() if fold(author) in authors])
+    return (each for each in namesakes.values() if _marks_of([each]) & wanted)
 
 
 def _people_of(workspace_id: int) -> QuerySet[Person]:

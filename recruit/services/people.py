@@ -41,6 +41,7 @@ def find(pool: Pool, who: str, source: str = "") -> Person:
     people = pool.people.filter(source=source) if source else pool.people.all()
     bare = who.lstrip("@")
     others = Q(handle__iexact=bare) | Q(handle__iexact=f"@{bare}") | Q(email__iexact=who)
+    others |= Q(author_id__iexact=bare) | Q(author_id__iexact=f"@{bare}")
     found = list(people.filter(author_id=who)[:10] or people.filter(others)[:10]) if bare else []
     if not found:
         raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")

@@ -25,6 +25,7 @@ EARLIEST, LATEST = -30_610_224_000, 221_845_392_000
 DETAILS = ("name", "handle", "url", "email")
 PERSON_COLUMNS = ("pool_id", "source", "author_id", "pseudonym", "opted_out", "post_count", *DETAILS)
 POST_COLUMNS = ("person_id", "digest", "origin_id", "source_id", "text", "timestamp")
+EMAIL = DETAILS.index("email")
 UNKNOWN = ("",) * len(DETAILS)
 
 Details = tuple[str, ...]
@@ -34,7 +35,7 @@ class Store:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.added = 0
         self.report = skips.SkipReport()
-        self.opted_out: set[Identity] = set()
+        self.opted_out: dict[Identity, str] = {}  # With their e-mail addresses.
         self.new_details: dict[int, Details] = {}
         self._run, self._pool, self._origin = run, pool, origin
         self._posts: list[sources.Post] = []
@@ -64,7 +65,7 @@ class Store:
             elif isinstance(record, sources.Skipped):
                 self.report.add(record.reason, 1, record.file, record.line, record.detail)
             elif record.opted_out:
-                self.opted_out.add(record[:2])
+                self.opted_out[record[:2]] = record.email
             else:
                 details = record.name, record.handle, record.link, record.email
                 profiles[record[:2]] = merged(profiles.get(record[:2], UNKNOWN), details)
@@ -97,7 +98,7 @@ class Store:
         ids = self._find(identities)
         self._update_details([identity for identity in self._profiles if ids.get(identity)])
         new = [identity for identity in identities if identity not in ids]
-        barred = excluded_among(self._pool.workspace_id, new)
+        barred = excluded_among(self._pool, {each: self._profiles.get(each, UNKNOWN)[EMAIL] for each in new})
         rows = [
             (self._pool.pk, *identity, new_pseudonym(), False, 0, *self._profiles.get(identity, UNKNOWN))
             for identity in new

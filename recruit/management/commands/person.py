@@ -16,7 +16,7 @@ class Command(WorkspaceCommand):
         parser.add_argument("action", choices=["export", "opt-out", "erase"])
         parser.add_argument("who", help="their author id, handle or e-mail address")
         parser.add_argument(
-            "--pool", required=True, help="any pool that they are in; all of them are covered"
+            "--pool", required=True, help="a pool that they are in; others with the same author are covered"
         )
         parser.add_argument("--source", default="", help="their network, if several have that id")
         parser.add_argument("--yes", action="store_true", help="do not ask first")

@@ -8,7 +8,7 @@ from django.db import connection
 from muster.errors import MusterError
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
-from recruit.services import crowds, imports, people, uploads
+from recruit.services import crowds, imports, people, pools, uploads
 from recruit.services.storing import Store
 from recruit.signals import person_erased, person_opted_out
 from tests.conftest import run_jobs
@@ -104,7 +104,7 @@ def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, sma
 def test_a_flag_holds_for_earlier_posts_and_later_imports(pool, ingest, small_batches):
     earlier = [post("shy", f"Bird {n}", name="Shy") for n in range(20)]
     origin = ingest([*earlier, post("shy", "Bye", bio="#noindex"), post("ada", "Bye", opted_out="yes")])
-    assert (origin.added, origin.skipped, Exclusion.objects.count()) == (0, 22, 2)
+    assert (origin.added, origin.skipped) == (0, 22)
     assert not Person.objects.filter(author_id="shy").exists()
     assert pool.people.get(author_id="ada").opted_out
     assert ingest(earlier).added == 0
@@ -150,3 +150,46 @@ def test_addresses_are_matched_by_id_or_handle_and_never_guessed(actor, pool, in
     }
     with pytest.raises(MusterError, match="several people"):
         people.find(pool, "ben")
+
+
+def has_posts(pool, author):
+    return pool.people.filter(author_id=author, posts__isnull=False).exists()
+
+
+@pytest.mark.parametrize("author", ["2", "ann"])
+def test_a_flag_in_an_unnamed_table_leaves_other_pools_alone(ingest, author):
+    first = ingest([post(author, "An owl")], "First").pool
+    second = ingest([post(author, "go", opted_out="yes"), post("9", "Hi")], "Second").pool
+    assert has_posts(first, author)
+    assert [ingest([post(author, "A wren")], name).added for name in ("First", "Third", second)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "who", [{"author": "a@x.org"}, {"author": "2", "email": "a@x.org"}, {"author": "2", "network": "forum"}]
+)
+def test_a_flag_follows_somebody_who_is_evidently_the_same(ingest, who):
+    first = ingest([{**who, "text": "An owl"}], "First").pool
+    ingest([{**who, "text": "Bye", "opted_out": "yes"}, post("9", "Hi")], "Second")
+    assert not has_posts(first, who["author"])
+    assert ingest([{**who, "text": "A wren"}, post("9", "Hi")], "Third").added == 1
+
+
+@pytest.mark.parametrize(("leave", "author"), [(people.erase, "2"), (people.opt_out, "user_2")])
+def test_a_serial_number_means_nobody_in_another_pool(actor, ingest, leave, author):
+    rows = [post(author, "An owl"), post("9", "Hi")]
+    first, second = (ingest(rows, name).pool for name in ("First", "Second"))
+    leave(actor, first.people.get(author_id=author))
+    assert (has_posts(first, author), has_posts(second, author)) == (False, True)
+    pools.delete(actor, first)
+    run_jobs()
+    assert [ingest(rows, name).added for name in ("First", "Third")] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "ids", [("Ann@X.org", "ann@x.org", "ANN@X.ORG"), ("Ann_B", "@ann_b", "ann_b"), ("Éva", "@ÉVA", "éva")]
+)
+def test_erasure_holds_however_the_id_is_written(actor, ingest, ids):
+    first, second = (ingest([post(author, "An owl")], f"Pool {n}").pool for n, author in enumerate(ids[:2]))
+    people.erase(actor, first.people.get())
+    assert not second.people.exists()
+    assert ingest([post(ids[2], "A wren"), post("ben", "Hi")]).added == 1
