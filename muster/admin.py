@@ -23,7 +23,7 @@ class ServiceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_per_page = 50
 
     def get_list_select_related(self, request: HttpRequest) -> Any:
-        """Only what the list shows. Django would join all that it can reach, which PostgreSQL is slow to plan."""
+        """Only what is shown. Django would join all that it can reach, which PostgreSQL is slow to plan."""
         shown = [
             field.name for field in self.opts.fields if field.is_relation and field.name in self.list_display
         ]
