@@ -81,6 +81,7 @@ class SubtopicOut(Schema):
 
 class ExplanationOut(Schema):
     phrases: list[PhraseOut] = []
+    ignored: list[str] = Field([], description="The words that were too common to search for.")
     expansions: list[ExpansionOut] = []
     subtopics: list[SubtopicOut] = []
     shortfall: str | None = Field(None, description="Why there are fewer seats than were asked for.")

@@ -28,5 +28,7 @@ def form_crowd(
     phrases = read_query(scope, query)
     crowd = explain(scope, query, method, k, METHODS[method](scope, phrases, k))
     if crowd["shortfall"] and not phrases:
-        crowd["shortfall"] = "The topic has only words that are too common to search for, numbers or signs."
+        crowd["shortfall"] = (
+            "The topic has only words that are too common to search for, short numbers or signs."
+        )
     return crowd

@@ -8,7 +8,7 @@ from recruit.arrays import Array
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores, exact, places_in_groups, total_by
 from recruit.formation.tuning import Tuning
-from recruit.index.originality import grammar, novelty
+from recruit.index.originality import grammar, joint_variety, novelty
 
 SHORTLIST = 100
 # A person's best posts are compared with each other. The rest count with diminishing returns.
@@ -126,7 +126,7 @@ def _discount_repeats(
     weights[tail] = originality[rows[tail]] > 0.5
     # A short list of keywords passes for a headline, but a whole set of them does not.
     words = (sums(head, index.take(name, posts[head])) for name in ("lengths", "stop_words"))
-    prose = grammar(next(words), next(words), index.stop_ratio)
+    prose = grammar(next(words), next(words), index.stop_ratio) * joint_variety(table)
     totals = []
     for row in worth:
         first, rest = sums(head, weights[head] * row[head]), sums(tail, row[tail])

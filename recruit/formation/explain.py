@@ -10,6 +10,7 @@ from recruit.arrays import Array, locate
 from recruit.formation.results import Crowd, Expansion, Member, Phrase, Subtopic
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores
+from recruit.linking.words import Kind
 
 POSTS_SHOWN = 3
 POSTS_READ = 20
@@ -51,11 +52,19 @@ def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Cr
         "query": query,
         "method": method,
         "phrases": choice.phrases,
+        "ignored": _ignored(scope, query, choice.phrases),
         "expansions": choice.expansions,
         "subtopics": subtopics,
         "members": _members(scope, choice),
         "shortfall": scope.shortfall(len(choice.people), k),
     }
+
+
+def _ignored(scope: Scope, query: str, phrases: list[Phrase]) -> list[str]:
+    language = scope.index.linker.language
+    used = {word.lower() for phrase in phrases for word in phrase["text"].split()}
+    words = (word for word in language.words(query) if language.kind(word) in (Kind.STOP, Kind.NUMBER))
+    return list(dict.fromkeys(word for word in words if word.lower() not in used))
 
 
 def _members(scope: Scope, choice: Choice) -> list[Member]:

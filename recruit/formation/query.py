@@ -11,11 +11,17 @@ from recruit.formation.results import Phrase
 from recruit.formation.scope import Scope
 from recruit.graph import Graph
 from recruit.index import Index
-from recruit.linking.words import LONGEST_PHRASE, Kind, phrase_key
+from recruit.linking.names import names_in_query
+from recruit.linking.words import LONGEST_PHRASE, Kind, is_long_number, phrase_key
 
 LONGEST_QUERY = 500
 MOST_PHRASES = 20
 MOST_SENSES = 12
+
+
+class Word(NamedTuple):
+    text: str  # In lower case, unless it is a stop word meant as a name.
+    searched: bool
 
 
 class Meaning(NamedTuple):
@@ -34,6 +40,7 @@ class QueryPhrase:
     key: int
     words: list[int]  # The keys of its content words.
     tag: int  # The key of its words run together, as in a hashtag without capitals.
+    relatives: list[int]  # The keys of the pool's words that only share a stem with its own.
     posts: int
     offered: list[Meaning]  # The likeliest first.
     meanings: list[Meaning]  # Those still open: all that are offered, unless the requester chose.
@@ -41,7 +48,7 @@ class QueryPhrase:
 
     @property
     def keys(self) -> list[int]:
-        return list(dict.fromkeys([self.key, self.tag, *self.words]))
+        return list(dict.fromkeys([self.key, self.tag, *self.words, *self.relatives]))
 
     def describe(self, chosen: Meaning | None) -> Phrase:
         return {
@@ -62,7 +69,7 @@ def read_query(scope: Scope, query: str) -> list[QueryPhrase]:
     if len(query) > LONGEST_QUERY:
         raise MusterError(f"A topic can be at most {LONGEST_QUERY} characters long.", field="query")
     phrases: dict[int, QueryPhrase] = {}
-    for is_words, run in groupby(scope.index.linker.language.words(query), bool):
+    for is_words, run in groupby(_words(scope.index, query), lambda word: bool(word.text)):
         words = list(run) if is_words else []
         while words:
             length, phrase = _first_phrase(scope, words[:LONGEST_PHRASE])
@@ -74,25 +81,76 @@ def read_query(scope: Scope, query: str) -> list[QueryPhrase]:
     return list(phrases.values())
 
 
-def _first_phrase(scope: Scope, words: list[str]) -> tuple[int, QueryPhrase | None]:
+def _words(index: Index, query: str) -> list[Word]:
+    language = index.linker.language
+    written = language.words(query)
+    alone = sum(map(bool, written)) == 1
+    words = []
+    for text, is_name in zip(written, names_in_query(language, written), strict=True):
+        if language.kind(text) == Kind.CONTENT:
+            words += [Word(part.lower(), True) for part in _taken_apart(index, text, f"#{text}" in query)]
+        elif is_name or (alone and language.may_be_name(text.upper())):
+            # As typed if the pool has that, or else in whichever capitals the pool uses more.
+            ways = [text, text.upper(), text.capitalize()][text.islower() :]
+            uses = index.frequencies(np.array(list(map(language.key, ways)), np.uint64))
+            best = 0 if is_name and uses[0] else int(uses.argmax())
+            words.append(Word(ways[best], is_name or bool(uses[best])))
+        else:
+            words.append(Word(text.lower(), is_long_number(text)))
+    return words
+
+
+def _taken_apart(index: Index, word: str, is_tag: bool) -> list[str]:
+    """Reads #bigdata as "big data" if the pool writes it so, and a plain word if the pool mostly does."""
+    language = index.linker.language
+    ways = [[word], *([word[:cut], word[cut:]] for cut in range(2, len(word) - 1))]
+    keys = np.array([phrase_key(language.keys(way).tolist()) for way in ways], np.uint64)
+    uses = index.frequencies(keys)
+    if is_tag:
+        uses[0] = 0
+    elif index.linker.knows(keys[:1])[0]:
+        return [word]
+    return ways[int(uses.argmax())]
+
+
+def _first_phrase(scope: Scope, words: list[Word]) -> tuple[int, QueryPhrase | None]:
     index, language = scope.index, scope.index.linker.language
-    word_keys = language.keys(words).tolist()
-    keys = np.array([phrase_key(word_keys[:end]) for end in range(1, len(words) + 1)], np.uint64)
-    tags = language.keys(list(accumulate(words)))
-    frequencies, known = index.frequencies(keys), index.linker.knows(keys)
-    frequencies[1:] = np.maximum(frequencies[1:], index.frequencies(tags[1:]))
-    for length in range(len(words), 0, -1):
-        content = [word_keys[at] for at in range(length) if language.kind(words[at]) == Kind.CONTENT]
-        if content and (length == 1 or known[length - 1] or frequencies[length - 1]):
-            text, key = " ".join(words[:length]).lower(), int(keys[length - 1])
-            offered = _meanings(index, key, text)
+    texts = [word.text for word in words]
+    word_keys = language.keys(texts).tolist()
+    ends = range(1, len(words) + 1)
+    keys = np.array([language.key_of(texts[:end], word_keys[:end]) for end in ends], np.uint64)
+    tags = np.append(keys[:1], language.keys(list(accumulate(texts))[1:]))
+    frequencies = np.maximum(index.frequencies(keys), index.frequencies(tags))
+    known = index.linker.knows(keys)
+    for length in reversed(ends):
+        searched = [at for at in range(length) if words[at].searched]
+        if searched and (length == 1 or known[length - 1] or frequencies[length - 1]):
+            text, key = " ".join(texts[:length]), int(keys[length - 1])
+            offered = _meanings(index, key, text.lower())
             choice = scope.options.senses.get(text)
             meanings = [meaning for meaning in offered if choice in (None, meaning.key)]
             if choice and not meanings:
                 raise MusterError(f"The pool’s graphs have no such sense of “{text}”.", field="senses")
-            tag, posts = int(tags[length - 1]), int(frequencies[length - 1])
-            return length, QueryPhrase(text, key, content, tag, posts, offered, meanings, choice is not None)
+            return length, QueryPhrase(
+                text=text,
+                key=key,
+                words=[language.key_of([texts[at]], [word_keys[at]]) for at in searched],
+                tag=int(tags[length - 1]),
+                relatives=_relatives(index, [texts[at] for at in searched]),
+                posts=int(frequencies[length - 1]),
+                offered=offered,
+                meanings=meanings,
+                settled=choice is not None,
+            )
     return 1, None
+
+
+def _relatives(index: Index, words: list[str]) -> list[int]:
+    language = index.linker.language
+    content = [word for word in words if language.kind(word) == Kind.CONTENT]
+    keys = np.array([key for word in content for key in language.relatives(word)], np.uint64)
+    used: list[int] = keys[index.frequencies(keys) > 0].tolist()
+    return used
 
 
 def _meanings(index: Index, key: int, text: str) -> list[Meaning]:

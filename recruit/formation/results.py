@@ -63,6 +63,7 @@ class Crowd(TypedDict):
     query: str
     method: str
     phrases: list[Phrase]
+    ignored: list[str]  # The query's words that were not searched for.
     expansions: list[Expansion]
     subtopics: list[Subtopic]
     members: list[Member]  # Pinned people first, then in the order chosen.

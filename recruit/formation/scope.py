@@ -28,6 +28,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.since and self.until and self.since >= self.until:
             raise MusterError("The start date must come before the end date.", field="since")
+        if self.min_posts < 1:
+            raise MusterError("The fewest matching posts must be 1 or more.", field="min_posts")
 
 
 class Scope:
@@ -58,7 +60,7 @@ class Scope:
 
     def eligible(self, people: Array, matching_posts: Array) -> Array:
         """Which of these people, with so many matching posts, may be chosen."""
-        kept: Array = matching_posts >= max(self.options.min_posts, 1)
+        kept: Array = matching_posts >= self.options.min_posts
         return kept if self._allowed is None else kept & self._allowed[people]
 
     def shortfall(self, found: int, wanted: int) -> str | None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ MOST_CONCEPTS = 1500
 LIKELY = 0.3
 # How much likelier a sense is for each other word of the query that points to it.
 QUERY_HINT = 3
+# What an acronym counts for, against the phrase that it may stand for.
+ACRONYM = 0.5
 # What is left of a post's score with no sign of the sense that the requester chose, or signs of another.
 UNCLEAR, OTHER_SENSE = 0.25, 0.02
 
@@ -55,6 +57,10 @@ def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[in
     """The sense with the best mix of prior, support in the phrase's posts, and support in the query."""
     if len(phrase.meanings) < 2:
         return next(iter(phrase.meanings), None)
+    # An acronym means what the pool spells it out as.
+    spelled_out = [_spelled_out(sample.index, phrase, meaning) for meaning in phrase.meanings]
+    if any(spelled_out):
+        return phrase.meanings[int(np.argmax(spelled_out))]
     if not phrase.posts:
         return max(phrase.meanings, key=lambda meaning: _presence(sample.index, meaning))
     clues = [_clues(sample.index, phrase, meaning) for meaning in phrase.meanings]
@@ -66,6 +72,39 @@ def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[in
         return float((1 + support) * math.sqrt(meaning.prior) * QUERY_HINT ** len(locate(keys, hints)[0]))
 
     return phrase.meanings[int(np.argmax(list(map(likelihood, phrase.meanings, clues))))]
+
+
+def synonyms(index: Index, phrase: QueryPhrase, meaning: Meaning) -> dict[int, float]:
+    """Weights for the sense's other names that need no confirming: long ones, and the phrase's acronym."""
+    own, trust = set(phrase.text.lower().split()), {}
+    for key, name, prior in _names(meaning):
+        if " " in name and prior >= LIKELY and not own <= set(name.lower().split()):
+            trust[key] = prior
+        elif name == _acronym(phrase.text):
+            trust[key] = ACRONYM
+    uses = index.frequencies(np.fromiter(trust, np.uint64))
+    weights = zip(trust, rarity(index, uses).tolist(), uses, strict=True)
+    return {key: trust[key] * weight for key, weight, used in weights if used and key not in phrase.keys}
+
+
+def _names(meaning: Meaning) -> Iterator[tuple[int, str, float]]:
+    graph, concept, _ = meaning
+    for alias in range(*graph.aliases.bounds[concept : concept + 2]):
+        yield (
+            int(graph.aliases.values[alias]),
+            graph.alias_texts.text(alias),
+            float(graph.alias_priors[alias]),
+        )
+
+
+def _acronym(name: str) -> str:
+    words = name.upper().split()
+    return "".join(word[0] for word in words) if len(words) > 1 else ""
+
+
+def _spelled_out(index: Index, phrase: QueryPhrase, meaning: Meaning) -> int:
+    keys = [key for key, name, _ in _names(meaning) if _acronym(name) == phrase.text.upper()]
+    return int(index.frequencies(np.array(keys, np.uint64)).sum()) if keys else 0
 
 
 def in_sense(scope: Scope, phrase: QueryPhrase, posts: PostScores) -> PostScores:

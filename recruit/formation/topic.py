@@ -1,6 +1,7 @@
 """From a query's phrases to a score for every post on the topic."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from recruit.formation.results import Expansion, Phrase
 from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores, mix, score_posts, total_by
-from recruit.formation.senses import choose_sense, family, in_sense
+from recruit.formation.senses import choose_sense, family, in_sense, synonyms
 from recruit.formation.tuning import Tuning
 from recruit.index.summaries import rarity
 
@@ -25,6 +26,10 @@ POSTINGS_BUDGET = 200_000
 TOO_RARE = 3
 # Scores are measured against the mean of this many of the best posts.
 YARDSTICK_POSTS = 30
+# What is left of a post's score if it has a phrase's words but not the phrase.
+SCATTERED = 0.7
+# What a word counts for that only shares a stem with the query's.
+SAME_STEM = 0.3
 
 
 @dataclass(frozen=True)
@@ -46,21 +51,22 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
     described, parts, samples, from_graph = [], [], [], dict[int, float]()
     named: list[Array] = []
     for phrase in phrases:
-        keys = np.array(phrase.keys, np.uint64)
-        frequencies = index.frequencies(keys)
-        weights = rarity(index, frequencies)
-        parts.append(in_sense(scope, phrase, _credible(scope, dict(zip(phrase.keys, weights, strict=True)))))
+        weights = _own_weights(scope, phrase)
+        whole = scope.postings(np.array([phrase.key, phrase.tag], np.uint64)).posts
+        parts.append(in_sense(scope, phrase, _matches(scope, phrase, weights)))
         samples.append(draw_sample(index, parts[-1], tuning.sample_size))
         others = {word for other in phrases if other is not phrase for word in other.words}
         meaning = choose_sense(phrase, samples[-1], others)
         described.append(phrase.describe(meaning))
-        named += [
-            scope.postings(np.array([phrase.key, phrase.tag], np.uint64)).posts,
-            _with_all(scope, phrase.words),
-        ]
+        akin = phrase.relatives if len(phrase.words) == 1 else []
+        named += [whole, _with_all(scope, phrase.words), scope.postings(np.array(akin, np.uint64)).posts]
         if meaning and tuning.graph_weight:
             terms = _from_graph(samples[-1], meaning, own, phrase.posts < TOO_RARE)
-            scale = float(weights[frequencies > 0].max(initial=1))
+            if same := synonyms(index, phrase, meaning):
+                parts.append(_credible(scope, same))
+                named.append(parts[-1].posts)
+            terms = same | terms
+            scale = max([1, *weights.values()])
             from_graph |= {key: weight / scale for key, weight in terms.items()}
 
     direct = mix(index, [(part, 1) for part in parts])
@@ -85,6 +91,29 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
     expansions = _expansions(spelled, from_graph, mined)
     own_keys = [phrase.keys for phrase in phrases]
     return Topic(described, expansions, spelled, own_keys, qualifying, direct, posts, associates, types)
+
+
+def _matches(scope: Scope, phrase: QueryPhrase, weights: dict[int, float]) -> PostScores:
+    if phrase.tag == phrase.key:
+        return _credible(scope, weights)
+    apart = {key: weight for key, weight in weights.items() if key != phrase.tag}
+    worded = _credible(scope, apart)
+    intact = np.isin(worded.posts, scope.postings(np.array([phrase.key], np.uint64)).posts)
+    worded = worded.times(np.where(intact, 1, SCATTERED))
+    # A tag without capitals cannot be split, so it stands for the phrase and each of its words.
+    tagged = _credible(scope, {phrase.tag: max(sum(apart.values()), weights.get(phrase.tag, 0))})
+    extra = PostScores(tagged.posts, np.maximum(tagged.scores - worded.at(tagged.posts), 0))
+    return mix(scope.index, [(worded, 1), (extra, 1)])
+
+
+def _own_weights(scope: Scope, phrase: QueryPhrase) -> dict[int, float]:
+    """For those of the phrase's keys that the pool uses."""
+    frequencies = scope.index.frequencies(np.array(phrase.keys, np.uint64))
+    weights = rarity(scope.index, frequencies)
+    akin = np.isin(np.array(phrase.keys, np.uint64), np.array(phrase.relatives, np.uint64))
+    # However rare a word with the same stem is, it must not outweigh the query's own.
+    weights[akin] = SAME_STEM * np.minimum(weights[akin], weights[~akin].min())
+    return dict(compress(zip(phrase.keys, weights.tolist(), strict=True), frequencies))
 
 
 def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:

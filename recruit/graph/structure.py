@@ -56,11 +56,10 @@ class Graph:
 
         broader = edges(record.broader for record in records)
         related = edges(record.related for record in records)
-        owners, texts, priors, phrases = _aliases(records, Language(language))
+        owners, texts, priors, keys, prefixes = _aliases(records, Language(language))
         alias_concepts = np.array(owners, np.int32)
-        alias_keys = np.array([phrase_key(words) for words in phrases], np.uint64)
+        alias_keys = np.array(keys, np.uint64)
         phrase_keys, phrase_of, sizes = np.unique(alias_keys, return_inverse=True, return_counts=True)
-        prefixes = {phrase_key(words[:end]) for words in phrases for end in range(1, len(words))}
         # The senses of a phrase exclude each other, so their priors may not add up to more than 1.
         totals = np.maximum(np.bincount(phrase_of, priors), 1)
         return cls(
@@ -123,24 +122,28 @@ class Graph:
 
 def _aliases(
     records: Sequence[Concept], language: Language
-) -> tuple[list[int], list[str], list[float], list[tuple[int, ...]]]:
-    """Each alias's concept, text, prior and word keys. A concept keeps one alias per stem."""
+) -> tuple[list[int], list[str], list[float], list[int], set[int]]:
+    """Each alias's concept, text, prior and key, and the keys of their beginnings. One alias per key."""
     priors = [{record.name: 1.0, **record.aliases} for record in records]
     words = {text: [word for word in language.words(text) if word] for row in priors for text in row}
     vocabulary = list({word for row in words.values() for word in row})
     word_keys = dict(zip(vocabulary, language.keys(vocabulary).tolist(), strict=True))
-    kept: dict[tuple[int, tuple[int, ...]], tuple[str, float]] = {}
+    kept: dict[tuple[int, int], tuple[str, float]] = {}
+    prefixes: set[int] = set()
     for number, row in enumerate(priors):
         for text, prior in row.items():
             if 0 < len(words[text]) <= LONGEST_PHRASE:
-                alias = (number, tuple(word_keys[word] for word in words[text]))
+                keys = [word_keys[word] for word in words[text]]
+                prefixes.update(phrase_key(keys[:end]) for end in range(1, len(keys)))
+                alias = (number, language.key_of(words[text], keys))
                 first_text, best_prior = kept.get(alias, (text, prior))
                 kept[alias] = (first_text, max(prior, best_prior))
     return (
         [number for number, _ in kept],
         [text for text, _ in kept.values()],
         [prior for _, prior in kept.values()],
-        [phrase for _, phrase in kept],
+        [key for _, key in kept],
+        prefixes,
     )
 
 

@@ -52,6 +52,13 @@ def _nearest_earlier(sketches: Array) -> Array:
     return similarity.astype(float)
 
 
+def joint_variety(sketches: Array) -> Array:
+    """`variety` for each row's posts taken together, judged by the words that their sketches sample."""
+    words = np.sort(sketches[..., :BINS], axis=-2)
+    distinct = np.count_nonzero(np.diff(words, axis=-2, prepend=0), axis=(-2, -1))
+    return variety(np.count_nonzero(words, axis=(-2, -1)), np.maximum(distinct, 1))
+
+
 def grammar(content_words: Array, stop_words: Array, usual_ratio: float) -> Array:
     """1 for sentences, falling towards 0 for keywords with nothing between them."""
     expected = np.maximum(FEWEST_STOP_WORDS * usual_ratio * content_words, 1)

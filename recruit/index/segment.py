@@ -14,7 +14,7 @@ from recruit.arrays import Array, Ragged, offsets, runs
 from recruit.index.originality import sketch
 from recruit.index.vectors import Report, embed_posts
 from recruit.linking import Linker
-from recruit.linking.words import stable_hash
+from recruit.linking.words import Kind, stable_hash
 
 MOST_REPEATS = 255
 
@@ -90,6 +90,9 @@ def build_segment(
     phrase_of = np.zeros(len(links.keys), np.int32)
     phrase_of[used] = np.repeat(np.arange(len(keys)), sizes)
     widths = np.diff(links.spellings.bounds)[used[first]]
+    # Numbers can be searched for, but changing one does not make a new post.
+    openers = links.spellings.values[links.spellings.bounds[used[first]]]
+    worded = (widths > 1) | (links.kinds[openers] != Kind.NUMBER)
 
     cells = (links.text_of, phrase_of[links.spelling_of])
     by_phrase = coo_array((np.ones(len(links.text_of), np.int32), cells), (len(posts), len(keys))).tocsc()
@@ -113,12 +116,12 @@ def build_segment(
         times=np.array([post.time.timestamp() if post.time else np.nan for post in posts]),
         lengths=links.content_words.astype(np.int32),
         stop_words=links.stop_words,
-        distinct_words=_row_sums(contents, (widths == 1)[contents.values], np.int32),
+        distinct_words=_row_sums(contents, (worded & (widths == 1))[contents.values], np.int32),
         link_totals=_row_sums(
             contents, by_post.data * links.in_graph[used[first]][contents.values], np.int32
         ),
-        fingerprints=_row_sums(contents, keys[contents.values], np.uint64),
-        sketches=sketch(links.stream, links.keys[: len(links.words)], links.kinds),
+        fingerprints=_row_sums(contents, (keys * worded)[contents.values], np.uint64),
+        sketches=sketch(links.stream, links.word_keys, links.kinds),
         vectors=embedded.vectors,
         contents=contents,
         keys=keys,

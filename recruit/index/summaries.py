@@ -6,6 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from recruit.arrays import Array
+from recruit.graph import Graph
 from recruit.index.pool import Index
 
 # A phrase that is used this much is likely to be worth a look-up, and to be nobody's private remark.
@@ -43,17 +44,17 @@ def profile(index: Index, person_id: int, limit: int = 20) -> Profile:
     concepts: defaultdict[tuple[str, str, str], float] = defaultdict(float)
     types: defaultdict[tuple[str, str, str], float] = defaultdict(float)
     linked = np.zeros(len(keys), bool)
+    spellings = index.spell(keys)
     for graph in index.linker.graphs:
-        for phrase, alias in zip(*graph.aliases_of(keys), strict=True):
-            if graph.alias_priors[alias] > 0.5:
+        for phrase, spelling in enumerate(spellings):
+            if (concept := _meant(graph, keys[phrase], spelling)) is not None:
                 linked[phrase] = True
-                concept = graph.alias_concepts[alias]
                 kinds = [*graph.broader.row(concept), *graph.related.row(concept)]
                 for tally, number in [(concepts, concept), *((types, kind) for kind in kinds)]:
                     label = (graph.keys.text(number), graph.names.text(number), graph.glosses.text(number))
                     tally[label] += float(scores[phrase])
-    for key, name, score in zip(keys[~linked], index.spell(keys[~linked]), scores[~linked], strict=True):
-        concepts[mined_key(key), name, ""] = float(score)
+    for phrase in np.flatnonzero(~linked):
+        concepts[mined_key(keys[phrase]), spellings[phrase], ""] = float(scores[phrase])
     return {"concepts": _strongest(concepts, limit), "types": _strongest(types, limit)}
 
 
@@ -69,6 +70,24 @@ def frequent_phrases(index: Index, limit: int) -> list[str]:
 
 def mined_key(phrase_key: int) -> str:
     return f"phrase:{phrase_key:016x}"
+
+
+def _meant(graph: Graph, key: int, spelling: str) -> int | None:
+    """The concept that a phrase more likely than not means, given the capitals that it is written with."""
+    aliases = graph.aliases_of(np.array([key], np.uint64))[1]
+    texts = [graph.alias_texts.text(alias) for alias in aliases]
+    is_common_noun = any(map(str.islower, texts))
+
+    def fits(alias: int, text: str) -> bool:
+        if text.isupper():
+            return spelling.startswith(text)
+        if text.islower() or not is_common_noun:
+            return True
+        return not spelling.islower() and text in graph.names.text(graph.alias_concepts[alias])
+
+    priors, fitting = graph.alias_priors[aliases], np.array(list(map(fits, aliases, texts)), bool)
+    likely = aliases[fitting & (priors > (1 - priors[~fitting].sum()) / 2)]
+    return int(graph.alias_concepts[likely[0]]) if len(likely) else None
 
 
 def _strongest(tally: dict[tuple[str, str, str], float], limit: int) -> list[Interest]:

@@ -12,7 +12,8 @@ import numpy as np
 
 from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
-from recruit.linking.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language
+from recruit.linking.names import NEW_LINE, continues, names_in_posts
+from recruit.linking.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 
 if TYPE_CHECKING:
     from recruit.embedding import Encoder
@@ -28,6 +29,7 @@ class Links:
 
     words: list[str]
     kinds: Array  # Of each word.
+    word_keys: Array
     stream: Ragged  # Each text's words, ending in a break.
     spellings: Ragged  # Each spelling's words.
     keys: Array  # Each spelling's phrase key.
@@ -67,14 +69,20 @@ class Linker:
         return _among(keys, [graph.phrase_keys for graph in self.graphs])
 
     def link(self, texts: Sequence[str]) -> Links:
-        words, stream = self._read(texts)
+        words, stream, mid_sentence = self._read(texts)
         word_keys = self.language.keys(words)
         word_kinds = np.fromiter(map(self.language.kind, words), np.uint8, len(words))
         kinds, text_at = word_kinds[stream.values], stream.owners()
+        names = names_in_posts(self.language, words, stream, mid_sentence)
+        kinds[names] = Kind.CONTENT
         content = np.flatnonzero(kinds == Kind.CONTENT)
+        numbers = np.flatnonzero(np.fromiter(map(is_long_number, words), bool, len(words))[stream.values])
+        lone_keys = word_keys.copy()
+        for name in np.unique(stream.values[names]).tolist():
+            lone_keys[name] = self.language.key_of([words[name]], [int(word_keys[name])])
 
-        starts, spelling_of = [content], [stream.values[content]]
-        keys, spellings = [word_keys], [np.arange(len(words), dtype=np.int32)[:, None]]
+        starts, spelling_of = [content, numbers], [stream.values[content], stream.values[numbers]]
+        keys, spellings = [lone_keys], [np.arange(len(words), dtype=np.int32)[:, None]]
         named = self._named(texts, words, stream)
         for length, found in self._longer_phrases(stream.values, word_keys, kinds):
             at = np.union1d(found, named[length]) if named.get(length) else found
@@ -89,6 +97,7 @@ class Linker:
         return Links(
             words=words,
             kinds=word_kinds,
+            word_keys=word_keys,
             stream=stream,
             spellings=Ragged(offsets(sizes), np.concatenate([rows.ravel() for rows in spellings])),
             keys=all_keys,
@@ -99,22 +108,24 @@ class Linker:
             stop_words=np.add.reduceat(kinds == Kind.STOP, stream.bounds[:-1], dtype=np.int32),
         )
 
-    def _read(self, texts: Sequence[str]) -> tuple[list[str], Ragged]:
-        """The distinct words, and each text as their numbers, ending in a break (word 0)."""
+    def _read(self, texts: Sequence[str]) -> tuple[list[str], Ragged, Array]:
+        """The distinct words, each text as their numbers and a break (0), and which are mid-sentence."""
         chunks: defaultdict[str, int] = defaultdict(count().__next__)
         number, end = chunks.__getitem__, chunks["."]
         stream: list[int] = []
         bounds = [0]
         for text in texts:
-            stream += map(number, text.split())
+            stream += map(number, text.replace("\n", f" {NEW_LINE} ").split())
             stream.append(end)
             bounds.append(len(stream))
         words: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-        splits = list(map(self.language.split, chunks))
+        splits = [() if chunk == NEW_LINE else self.language.split(chunk) for chunk in chunks]
         numbers = np.fromiter(map(words.__getitem__, chain.from_iterable(splits)), np.int32)
         table = Ragged(offsets(np.fromiter(map(len, splits), np.int32)), numbers)
-        read = table.take(np.fromiter(stream, np.int32, len(stream)))
-        return list(words), Ragged(read.bounds[bounds], read.values)
+        in_order = np.fromiter(stream, np.int32, len(stream))
+        read = table.take(in_order)
+        follows = np.roll(np.fromiter(map(continues, chunks), bool, len(chunks))[in_order], 1)
+        return list(words), Ragged(read.bounds[bounds], read.values), follows.repeat(np.diff(read.bounds))
 
     def _longer_phrases(self, stream: Array, word_keys: Array, kinds: Array) -> Iterator[tuple[int, Array]]:
         """Each length from two up, with the places where a phrase of that length starts."""

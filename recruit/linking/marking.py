@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from recruit.linking.linker import Linker
-from recruit.linking.words import BREAK, LONGEST_PHRASE, phrase_key
+from recruit.linking.words import BREAK, LONGEST_PHRASE
 
 
 def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[int, int]]:
@@ -27,7 +27,7 @@ def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[
         for last in range(first, min(first + LONGEST_PHRASE, len(words))):
             if words[last] == BREAK:
                 break
-            if phrase_key(keys[first : last + 1]) in wanted:
+            if language.key_of(words[first : last + 1], keys[first : last + 1]) in wanted:
                 found.append((places[first][0], places[last][1]))
     spans: list[tuple[int, int]] = []
     for start, end in sorted(found):

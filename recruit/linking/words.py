@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -13,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import Stemmer
 
 from muster.errors import MusterError
 from recruit import arrays
 from recruit.arrays import Array
+from recruit.linking import stems
 
 BREAK = ""
 KEY_MULTIPLIER = 0x9E3779B97F4A7C15
@@ -32,6 +31,7 @@ WORD = r"[^\W_](?:\w|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966
 SUFFIX = r"(?:\+\+|(?<=\b[A-Ga-g])#)?"
 # A hashtag's sign, a word and any hyphen that joins it to the next; or else a run of other characters.
 PIECES = re.compile(rf"(#?)({WORD}{SUFFIX})(?:-(?=\w))?|(?:[^\w#]|_)+|#")
+SHORTEST_NUMBER = 3
 HASHTAG_PARTS = re.compile(r"A+(?!a)|A?a+|0+")
 
 
@@ -51,6 +51,10 @@ def phrase_key(word_keys: Iterable[int]) -> int:
     for word_key in word_keys:
         key = (key * KEY_MULTIPLIER + word_key) % 2**64
     return key
+
+
+def is_long_number(word: str) -> bool:
+    return len(word) >= SHORTEST_NUMBER and word.isdecimal()
 
 
 def _shape(character: str) -> str:
@@ -111,14 +115,25 @@ class Language:
 
     def keys(self, words: Sequence[str]) -> Array:
         """A key for each word, shared by its inflections and letter cases."""
-        stems = [unicodedata.normalize("NFKC", word).lower() for word in words]
-        with suppress(KeyError):
-            # A stemmer is not safe to share between threads, and costs nothing to make.
-            stems = Stemmer.Stemmer(self.code, 0).stemWords(stems)
-        return np.fromiter(map(stable_hash, stems), np.uint64, len(stems))
+        return np.fromiter(map(stable_hash, stems.forms(self.code, words)), np.uint64, len(words))
+
+    def relatives(self, word: str) -> list[int]:
+        """The keys of other words that could be made from the same stem."""
+        return list(map(stable_hash, stems.relatives(self.code, word)))
+
+    def key_of(self, words: Sequence[str], word_keys: Sequence[int]) -> int:
+        """A phrase's key. Standing alone, "Go" and "GO" each have their own, apart from "going"."""
+        if len(words) == 1 and self.may_be_name(words[0]):
+            return phrase_key([*word_keys, stable_hash("capitals" if words[0].isupper() else "capital")])
+        return phrase_key(word_keys)
+
+    def may_be_name(self, word: str) -> bool:
+        """Whether this is a stop word written like a name or an acronym."""
+        return len(word) > 1 and word[0].isupper() and word.isalpha() and word.lower() in self._stop_words
 
     def key(self, phrase: str) -> int:
-        return phrase_key(self.keys([word for word in self.words(phrase) if word]).tolist())
+        words = [word for word in self.words(phrase) if word]
+        return self.key_of(words, self.keys(words).tolist())
 
     def kind(self, word: str) -> Kind:
         if word == BREAK:

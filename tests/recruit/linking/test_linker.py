@@ -32,7 +32,11 @@ def phrases(linker, text):
         ("#BigData", ["Big", "Big Data", "BigData", "Data"]),
         ("corn🌽harvest @farmer https://t.co/corn (www.corn.org) me@corn.org", ["corn", "harvest"]),
         ("Iowa’s farmers don't", ["Iowa", "farmers"]),
-        ("COVID-19 in 2020", ["COVID", "COVID 19"]),
+        ("COVID-19 in 2020", ["2020", "COVID", "COVID 19"]),
+        ("Go home. We write Go, and IT", ["Go", "IT", "home", "write", "write Go"]),
+        ("home\nGo there", ["home"]),
+        ("CAN WE FIX IT", ["FIX"]),
+        ("Bills For Farms", ["Bills", "Farms"]),
         ("C++, C# &amp; node.js", ["C#", "C++", "node.js"]),
         ("our Secretary of State", ["Secretary", "Secretary of State", "State"]),
         ("secretary, of state", ["secretary", "state"]),
@@ -122,3 +126,23 @@ links = Linker(cache=pathlib.Path(sys.argv[1])).link(["the big-data #era"])
 print(len(links.text_of), "spacy" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "5 False\n"
+
+
+@pytest.mark.parametrize(
+    ("language", "alike", "other"),
+    [
+        ("es", "energía energia Energías", "solar"),
+        ("es", "información informacion informaciones", "solar"),
+        ("es", "año AÑO", "ano"),
+        ("pt", "informação informacao informações informacoes", "solar"),
+        ("fr", "énergie energie Énergies", "solaire"),
+        ("sv", "får", "far"),
+        ("en", "café cafes", "coffee"),
+        ("en", "animation Animations", "animals"),
+        ("en", "operate operated operating", "operators"),
+    ],
+)
+def test_accents_and_inflections_match_but_other_words_do_not(language, alike, other):
+    key = Linker(language).language.key
+    assert len(set(map(key, alike.split()))) == 1
+    assert key(other) != key(alike.split()[0])
