@@ -2,10 +2,16 @@
 
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from muster.commands import MusterCommand
 from recruit.models import Import
 
 LINES_SHOWN = 10
+
+
+def counted(number: int, nouns: str) -> str:
+    return f"{number:,} {pluralize(number, nouns)}"
 
 
 def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any], as_json: bool) -> None:
@@ -22,6 +28,7 @@ def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any]
         command.write_json(counts)
     else:
         command.stdout.write(
-            f"Added {counts['added']:,} posts and skipped {counts['skipped']:,}. "
-            f"{origin.pool} has {counts['posts']:,} posts by {counts['people']:,} people."
+            f"Added {counted(counts['added'], 'post,posts')} and skipped {counts['skipped']:,}. "
+            f"{origin.pool} has {counted(counts['posts'], 'post,posts')} "
+            f"by {counted(counts['people'], 'person,people')}."
         )

@@ -37,6 +37,11 @@ class Choices:
         allowed = None
         if self.reach:
             allowed = list(pool.people.filter(REACHABLE[Reach(self.reach)]).values_list("pk", flat=True))
+            if not allowed:
+                what = Reach(self.reach).label.removeprefix("With ")
+                raise MusterError(
+                    f"Nobody in {pool} has {what}. Add addresses, or choose anyone.", field="reach"
+                )
         return Options(
             senses=self.senses,
             dropped=self.dropped,

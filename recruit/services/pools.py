@@ -30,7 +30,7 @@ def pools_of(actor: Actor) -> QuerySet[Pool]:
 
 def find(actor: Actor, name: str) -> Pool:
     pools = pools_of(actor)
-    if pool := pools.filter(name=_clean(name)).first():
+    if pool := _named(pools, name):
         return pool
     known = ", ".join(pools.values_list("name", flat=True)[:20])
     advice = f"There is: {known}." if known else "Import some posts to make one."
@@ -40,7 +40,7 @@ def find(actor: Actor, name: str) -> Pool:
 @transaction.atomic
 def create(actor: Actor, name: str, language: str = DEFAULT_LANGUAGE) -> Pool:
     """An empty pool. Importing into a new name needs no such step."""
-    if pools_of(actor).filter(name=_clean(name)).exists():
+    if _named(pools_of(actor), name):
         raise MusterError(f"There is already a pool named “{name}”.", field="name")
     pool = destination(actor, name, language)
     pool.manifest = {"linking": wanted_linking(pool), "segments": []}
@@ -54,13 +54,15 @@ def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
     actor.require(Role.EDITOR, pool.workspace_id if isinstance(pool, Pool) else None)
     with locked(Workspace, actor.workspace.pk):
         name = pool.name if isinstance(pool, Pool) else _clean(pool)
-        found = actor.workspace.pools.select_for_update(no_key=True).filter(name=name).first()
+        namesake = _named(actor.workspace.pools.all(), name)
+        found = namesake and Pool.objects.select_for_update(no_key=True).filter(pk=namesake.pk).first()
         if found and pools_of(actor).filter(pk=found.pk).exists():
             if language not in ("", found.language):
                 message = f"The language of {found} is “{found.language}”. Change it in the pool’s settings."
                 raise MusterError(message, field="language")
             return found
         found = found or Pool(workspace=actor.workspace, name=name)
+        found.name = name
         found.language, found.pipeline, found.embedding_model = language or DEFAULT_LANGUAGE, "", ""
         found.save()
         return found
@@ -91,6 +93,8 @@ def change(
 ) -> None:
     """A new language, pipeline or embedding model relinks the pool in the background."""
     actor.require(Role.EDITOR, pool.workspace_id)
+    if _named(pools_of(actor).exclude(pk=pool.pk), name):
+        raise MusterError(f"There is already a pool named “{name}”.", field="name")
     check_linking(language, pipeline)
     if embedding_model != pool.embedding_model:
         check_embedding_model(embedding_model)
@@ -153,6 +157,12 @@ def delete(actor: Actor, pool: Pool) -> None:
         Pool.objects.filter(pk=pool.pk).update(manifest={}, wordnet=True, post_count=0, person_count=0)
         request_upkeep(pool)
         actor.audit("deleted the pool", pool)
+
+
+def _named(pools: QuerySet[Pool], name: str) -> Pool | None:
+    """In any letter case. SQLite would fold only ASCII."""
+    wanted = _clean(name).casefold()
+    return next((pool for pool in pools if pool.name.casefold() == wanted), None)
 
 
 def _clean(name: str) -> str:

@@ -11,11 +11,14 @@ from muster.files.streams import open_file
 from muster.files.text import text_lines
 from muster.jobs.execution import storable
 from recruit import formation
+from recruit.formation.query import read_query
+from recruit.formation.scope import Scope
 from recruit.formation.targets import Wanted
 from recruit.management.opening import open_pool
 from recruit.models import Pool
-from recruit.services import crowds, targets
+from recruit.services import crowds, pools, targets
 from recruit.services.choices import REACHABLE, Choices
+from recruit.services.indexes import open_index
 
 SUBTOPICS_SHOWN = 4
 
@@ -43,14 +46,16 @@ class Command(WorkspaceCommand):
     def handle(self, **options: Any) -> None:
         if (options["query"] is None) == (options["queries"] is None):
             raise MusterError("Give either a topic or --queries FILE.")
-        queries = read_queries(options["queries"]) if options["queries"] else [options["query"]]
+        queries = read_queries(options["queries"]) if options["queries"] else {1: options["query"]}
         target = equal_shares(options["value"])
         if target and options["method"] != crowds.DEFAULT_METHOD:
             raise MusterError(f"--value works only with the method {crowds.DEFAULT_METHOD}.")
         choices = Choices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
         actor = self.actor(options)
         pool = open_pool(self, actor, options["pool"])
-        for query in queries:
+        if options["queries"]:
+            check_queries(pool, options["queries"], queries)
+        for query in queries.values():
             started = time.perf_counter()
             if target:
                 crowd = targets.search(actor, pool, query, target, options["k"], choices)
@@ -73,6 +78,8 @@ class Command(WorkspaceCommand):
             table.add_row(*("".join(filter(str.isprintable, cell)) for cell in cells))
         if crowd["members"]:
             self.console.print(table)
+        if crowd["ignored"]:
+            self.stdout.write(f"Too common to search for: {', '.join(crowd['ignored'])}.")
         if crowd["shortfall"]:
             self.stdout.write(crowd["shortfall"])
 
@@ -84,9 +91,23 @@ def equal_shares(values: list[str]) -> list[Wanted]:
     return list({name.casefold(): Wanted(name) for name in names}.values())
 
 
-def read_queries(path: Path) -> list[str]:
+def read_queries(path: Path) -> dict[int, str]:
+    """By line number."""
     with open_file(path) as file:
-        queries = [line.strip() for line in text_lines(file, None) if line.strip()]
+        queries = {
+            number: line.strip() for number, line in enumerate(text_lines(file, None), 1) if line.strip()
+        }
     if not queries:
         raise MusterError(f"{path.name} holds no topic.")
     return queries
+
+
+def check_queries(pool: Pool, path: Path, queries: dict[int, str]) -> None:
+    """Before any is answered, so that a bad line does not leave half an output."""
+    pools.require_posts(pool)
+    scope = Scope(open_index(pool), formation.Options())
+    for number, query in queries.items():
+        try:
+            read_query(scope, storable(query))
+        except MusterError as error:
+            raise MusterError(f"{path.name}, line {number}: {error}") from None

@@ -22,7 +22,9 @@ class Command(WorkspaceCommand):
         parser.epilog = f"Put a Mastodon access token or a Bluesky app password in {SECRET_VARIABLE}."
         parser.add_argument("network", choices=Fetch.Network.values)
         parser.add_argument("--pool", required=True, help="made if it does not exist")
-        parser.add_argument("--language", default="", help="of a new pool, such as es (default: en)")
+        parser.add_argument(
+            "--language", type=str.lower, default="", help="of a new pool, such as es (default: en)"
+        )
         parser.add_argument("--server", default="", help="such as mastodon.social")
         parser.add_argument("--hashtag", action="append", default=[], help="Mastodon; can be repeated")
         parser.add_argument("--account", action="append", default=[], help="Bluesky; can be repeated")

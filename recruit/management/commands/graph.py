@@ -9,6 +9,7 @@ from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.workspaces.access import Actor
+from recruit.management.reporting import counted
 from recruit.models import LiveGraph, Pool, StoredGraph
 from recruit.services import graphs, look_ups, pools, senses
 from recruit.services.linkers import WORDNET
@@ -33,7 +34,9 @@ class Command(WorkspaceCommand):
         add = action("add", "build a graph from a Wikidata dump, SKOS or a table")
         add.add_argument("file")
         add.add_argument("--name", default="", help="(default: the file's)")
-        add.add_argument("--language", default="", help="of the names to read (default: the pool's, or en)")
+        add.add_argument(
+            "--language", type=str.lower, default="", help="of the names to read (default: the pool's, or en)"
+        )
         add.add_argument("--pool", help="a pool that is to use it besides its other graphs")
         action("remove", "delete a graph, and relink its pools").add_argument("name")
         use = action("use", "link a pool to these graphs and no other")
@@ -79,7 +82,7 @@ class Command(WorkspaceCommand):
         graph.refresh_from_db()
         if pool:
             self.finish([graphs.use(actor, pool, graph)])
-        summary = f"Added {graph}, with {graph.concept_count:,} concepts."
+        summary = f"Added {graph}, with {counted(graph.concept_count, 'concept,concepts')}."
         return _about(graph), " ".join([summary, *graph.notes, *([f"{pool} uses it."] if pool else [])])
 
     def do_remove(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:

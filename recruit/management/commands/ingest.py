@@ -23,7 +23,9 @@ class Command(WorkspaceCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE", help="a table, export, archive or folder")
         parser.add_argument("--pool", required=True, help="made if it does not exist")
-        parser.add_argument("--language", default="", help="of a new pool, such as es (default: en)")
+        parser.add_argument(
+            "--language", type=str.lower, default="", help="of a new pool, such as es (default: en)"
+        )
         parser.add_argument(
             "--embedding-model", metavar="MODEL", help='one of MUSTER_EMBEDDING_MODELS, or "" for none'
         )

@@ -117,3 +117,29 @@ def test_real_exports_are_stored_once(db, export):
     assert first["added"] == again["posts"] > 0
     assert again["added"] == 0
     assert_consistent(Pool.objects.get())
+
+
+def test_a_bad_line_of_queries_is_named_before_any_is_answered(pool, tmp_path):
+    (tmp_path / "topics.txt").write_text(f"jazz\n\n{'owl ' * 200}\n")
+    output = io.StringIO()
+    with pytest.raises(CommandError, match=r"topics\.txt, line 3"):
+        call_command("crowd", "--queries", tmp_path / "topics.txt", "--pool", "Village", stdout=output)
+    assert not output.getvalue()
+
+
+def test_pools_and_languages_are_named_in_any_case(db, tmp_path):
+    file = write_posts(tmp_path / "posts.jsonl", [post("ana", "La energía solar")])
+    assert muster("ingest", file, "--pool", "es", "--language", "ES") == (
+        "Added 1 post and skipped 0. es has 1 post by 1 person.\n"
+    )
+    muster("ingest", file, "--pool", "ES")
+    assert list(Pool.objects.values_list("name", "language")) == [("es", "es")]
+    output = muster("crowd", "la energia solar", "--pool", "Es")
+    assert "ana" in output
+    assert "Too common to search for: la." in output
+
+
+def test_filters_that_cannot_be_met_say_why(pool):
+    for flag, cause in ("--min-posts=-1", "1 or more"), ("--reach=email", "has an e-mail address"):
+        with pytest.raises(CommandError, match=cause):
+            muster("crowd", "bird", "--pool", "Village", flag)
