@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 
 from muster.jobs.execution import Run
 from recruit.models import Import, Person, Pool, Post, Repeat, Seat
+from recruit.models.people import LISTED
 from recruit.services.bulk import batches, writing
 
 
@@ -61,9 +62,11 @@ def _recount(people: Iterable[int]) -> None:
 
 def _drop_people_without_posts(run: Run, pool: Pool) -> None:
     """Somebody whom another app points at stays, so that they can still be paid, exported and erased."""
-    silent = pool.people.filter(post_count=0)
     Seat.objects.filter(crowd__pool=pool, person__post_count=0).delete()
-    unknown = silent.filter(opted_out=False)
+    # Indexes answer both counts, whereas finding these people means reading everybody's row.
+    if pool.people.count() == pool.people.filter(LISTED).count():
+        return
+    unknown = pool.people.filter(post_count=0, opted_out=False)
     for relation in Person._meta.related_objects:
         unknown = unknown.filter(**{f"{relation.name}__isnull": True})
     for ids in batches(_ids(unknown)):
