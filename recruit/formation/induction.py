@@ -13,7 +13,7 @@ def induce_types(sample: Sample, keys: Array, most: int) -> list[Array]:
     """Groups of phrases that keep the same company in the sample, as places among `keys`, in order."""
     if len(keys) < 2:
         return [np.arange(1)] * len(keys)
-    from sklearn.cluster import AgglomerativeClustering
+    from sklearn.cluster import ward_tree
 
     place = np.full(len(sample.keys), -1)
     place[locate(sample.keys, keys)[1]] = np.arange(len(keys))
@@ -25,11 +25,12 @@ def induce_types(sample: Sample, keys: Array, most: int) -> list[Array]:
     company = np.einsum("ip,jp->ij", uses, uses)
     np.fill_diagonal(company, 0)
     np.fill_diagonal(company, company.max(axis=1) + 1e-6)
-    company = _unit_rows(company)
-    groups = AgglomerativeClustering(None, distance_threshold=LEAST_DISTANCE).fit_predict(company)
-    if groups.max() >= most:
-        groups = AgglomerativeClustering(most).fit_predict(company)
-    return [np.flatnonzero(groups == group) for group in dict.fromkeys(groups)]
+    merges, *_, distances = ward_tree(_unit_rows(company), return_distance=True)
+    count = min(np.count_nonzero(distances >= LEAST_DISTANCE) + 1, most)
+    groups = {leaf: [leaf] for leaf in range(len(keys))}
+    for node, (left, right) in enumerate(merges[: len(keys) - count].tolist(), len(keys)):
+        groups[node] = groups.pop(left) + groups.pop(right)
+    return [np.sort(group) for group in sorted(groups.values(), key=min)]
 
 
 def _unit_rows(matrix: Array) -> Array:
