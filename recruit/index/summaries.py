@@ -53,7 +53,7 @@ def profile(index: Index, person_id: int, limit: int = 20) -> Profile:
                 for tally, number in [(concepts, concept), *((types, kind) for kind in kinds)]:
                     label = (graph.keys.text(number), graph.names.text(number), graph.glosses.text(number))
                     tally[label] += float(scores[phrase])
-    for phrase in np.flatnonzero(~linked):
+    for phrase in np.flatnonzero(~linked).tolist():
         concepts[mined_key(keys[phrase]), spellings[phrase], ""] = float(scores[phrase])
     return {"concepts": _strongest(concepts, limit), "types": _strongest(types, limit)}
 
