@@ -4,9 +4,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from recruit.models import Pool
+from recruit.graph import wordnet
 from recruit.services import imports
-from recruit.services.linkers import linker_for, wanted_linking
+from recruit.services.linkers import cache_folder
 from tests.browser.conftest import inspect
 from tests.recruit.app.community import POSTS, post, write_posts
 
@@ -14,7 +14,7 @@ from tests.recruit.app.community import POSTS, post, write_posts
 @pytest.fixture(autouse=True)
 def compiled_wordnet():
     """A site's first import also compiles WordNet, which on a busy machine outlasts the timeout."""
-    linker_for(wanted_linking(Pool()))
+    wordnet(cache_folder())
 
 
 def click(page, name, role="button"):
