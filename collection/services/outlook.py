@@ -1,11 +1,15 @@
 """A campaign's course so far, and the forecast for the rest. Both read its whole log."""
 
+import json
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from django.core.cache import cache
+from django.db.models import FloatField, TextField
+from django.db.models.functions import Cast
 
 from collection import forecasting
 from collection.models import Answer, Campaign, Entity, Task
@@ -44,14 +48,14 @@ def history(campaign: Campaign) -> list[Moment]:
     """The campaign after every so many answers, counting each entity as it stands today."""
     values = {value.pk: value for value in campaign.values.all()}
     answers = campaign.answers.order_by("pk").values_list(
-        "outcome", "entity__state", "entity__value", "credit"
+        "outcome", "entity__state", "entity__value", Cast("credit", FloatField())
     )
     total = answers.count()
     step = total // CURVE_POINTS + 1
     counts: Counter[int] = Counter()
     moments, spent = [], 0.0
     for number, (outcome, state, value_id, credit) in enumerate(answers.iterator(), start=1):
-        spent += float(credit)
+        spent += credit
         if outcome != Answer.Outcome.MENTION and state == Entity.State.COLLECTED:
             counts[value_id] += 1
         if number % step == 0 or number == total:
@@ -84,9 +88,12 @@ def turns(campaign: Campaign) -> list[forecasting.Turn]:
     settled = names.settled(campaign)
     tasks = campaign.tasks.filter(entity=None).order_by("pk", "answers__pk")
     answer = ["answers__entity", "answers__value__name", "answers__outcome"]
-    rows = tasks.values_list("pk", "worker", "values", "avoid", "state", *answer).iterator()
+    # Many tasks have the same lists, and decoding each afresh would be much of the time.
+    lists, decode = [Cast(name, TextField()) for name in ("values", "avoid")], lru_cache(1024)(json.loads)
+    rows = tasks.values_list("pk", "worker", "state", *lists, *answer).iterator()
     log = []
-    for (_, worker, asked, avoid, state), answers in groupby(rows, key=lambda row: row[:5]):
+    for (_, worker, state, asked, avoid), answers in groupby(rows, key=lambda row: row[:5]):
+        asked, avoid = asked and decode(asked), decode(avoid)
         for *_, entity, typed_value, outcome in answers:
             if entity in settled:
                 name, value = settled[entity]
