@@ -12,7 +12,7 @@ from tests.processes import redis
 
 CONGRESS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 ROUNDS = 2
-WARMING_UP = 10  # Seconds.
+WARMING_UP = 6  # Seconds.
 
 
 def beside_bm25s(size: str, ours: Cost, theirs: Cost) -> Figure:

@@ -24,7 +24,7 @@ POOL_PAGES = {
     "Search people": "{workspace}/pools/{pool}/people/?q=person777",
     "The most active person": "{workspace}/pools/people/{person}/",
     "Crowd": "{workspace}/crowds/{crowd}/",
-    "Compare the five methods": "{workspace}/crowds/{crowd}/methods/",
+    "Compare the methods": "{workspace}/crowds/{crowd}/methods/",
     "List people": "/api/pools/{pool}/people",
     "Export a crowd": "/api/crowds/{crowd}/export",
     "Export the most active person": "/api/people/{person}/export",
@@ -56,7 +56,8 @@ CAMPAIGN_PAGES = {
         }.items()
     },
 }
-CACHED = {"Outlook"}
+# Their first visit fills a cache, or loads spaCy.
+SLOW_AT_FIRST = {"Outlook", "Crowd"}
 MOST_ACTIVE = """
 from recruit.models import Person
 from recruit.models.people import LISTED
@@ -67,13 +68,13 @@ Timings = Iterator[tuple[str, str, float]]
 
 
 def visit(requester: Requester, pages: dict[str, str]) -> Timings:
-    """Each page's best time, and its first too if it is then served from a cache."""
+    """Each page's best time, and for some the first too."""
     for name, path in pages.items():
         times = [requester.seconds(path)]
-        while len(times) < ROUNDS and (times[0] < PATIENCE or name in CACHED):
+        while len(times) < ROUNDS and (times[0] < PATIENCE or name in SLOW_AT_FIRST):
             times.append(requester.seconds(path))
         interface = "API" if path.startswith("/api") else "page"
-        if name in CACHED:
+        if name in SLOW_AT_FIRST:
             yield f"{name}, first time", interface, times[0]
         yield name, interface, min(times)
 

@@ -1,7 +1,8 @@
 """The PIN paper's Algorithm 1 in plain Python: every round works out every person's utility afresh."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,17 +13,27 @@ from recruit.formation.scope import Scope
 from recruit.index import Index
 
 
+@lru_cache(maxsize=1)
+def by_name(index: Index) -> list[int]:
+    """Everybody, in the order in which Muster breaks ties."""
+    names = index.names(np.arange(len(index.person_ids)))
+    return sorted(range(len(names)), key=names.__getitem__)
+
+
 def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
     """The search, ready to time. In its favour, profiles are loaded first, with only the phrases needed."""
     scope = Scope(index, Options())
     query = represent(scope, read_query(scope, text))
     types = [set(keys.tolist()) for keys in query.type_phrases]
-    weights, totals = query.weights.tolist(), index.link_totals.tolist()
+    people, weights = by_name(index), query.weights.tolist()
     keys = list(set(query.worth).union(*types))
-    profiles: list[dict[int, int]] = [defaultdict(int) for _ in index.person_ids]
+    by_number: defaultdict[int, Counter[int]] = defaultdict(Counter)
     phrases, posts, counts = index.postings(np.array(keys, np.uint64))
     for phrase, person, count in zip(phrases, index.authors[posts], counts.tolist(), strict=True):
-        profiles[person][keys[phrase]] += count
+        by_number[person][keys[phrase]] += count
+    # In the order in which they are read, so that memory is too.
+    profiles = [dict(by_number.get(person, ())) for person in people]
+    totals = index.link_totals[people].tolist()
 
     def uses(person: int) -> list[int]:
         return [sum(count for key, count in profiles[person].items() if key in kind) for kind in types]
@@ -38,11 +49,11 @@ def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
         return similarity * share * gain, similarity
 
     def search() -> list[int]:
-        left, crowd, covered = set(range(len(profiles))), [], set[int]()
+        left, crowd, covered = list(range(len(people))), [], set[int]()
         for _ in range(k):
             crowd.append(max(left, key=lambda person: utility(person, covered)))
             left.remove(crowd[-1])
             covered |= {kind for kind, count in enumerate(uses(crowd[-1])) if count}
-        return [int(index.person_ids[person]) for person in crowd]
+        return [int(index.person_ids[people[place]]) for place in crowd]
 
     return search
