@@ -117,7 +117,7 @@ class Migration(migrations.Migration):
                 ),
                 ("reminder", models.BooleanField(default=False)),
                 ("note", models.TextField(blank=True)),
-                ("server", models.URLField(blank=True)),
+                ("server", models.CharField(blank=True, max_length=200)),
                 ("sealed_token", models.TextField(blank=True, editable=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (

@@ -17,7 +17,7 @@ class Batch(models.Model):
     channel = models.CharField(max_length=10, choices=Channel)
     reminder = models.BooleanField(default=False)
     note = models.TextField(blank=True)
-    server = models.URLField(blank=True)
+    server = models.CharField(max_length=200, blank=True)
     sealed_token = models.TextField(blank=True, editable=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

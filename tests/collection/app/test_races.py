@@ -90,6 +90,7 @@ def test_fifty_workers_who_double_submit_and_abandon(actor, budget, state):
                 break
             name, value = distinct_name((worker.pk, turn)), rng.choice(task.values)
             sent = {"action": "answer", "task": task.pk, "name": name, "value": value}
+            connection.close()  # PostgreSQL allows a hundred at once.
             statuses += at_once(lambda _, sent=sent: Client().post(worker.path, sent).status_code, range(2))
         return statuses
 
