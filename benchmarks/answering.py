@@ -40,9 +40,7 @@ class Browser:
 
     def open(self, path: str, form: dict[str, str] | None = None) -> tuple[str, str]:
         """The address and text of the page that this leads to."""
-        self.connection.request(
-            "GET" if form is None else "POST", path, form and urlencode(form), self.headers
-        )
+        self.connection.request("GET" if form is None else "POST", path, urlencode(form or {}), self.headers)
         response = self.connection.getresponse()
         text = response.read().decode()
         if response.status == 302:

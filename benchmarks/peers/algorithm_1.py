@@ -10,6 +10,7 @@ from recruit.formation import Options
 from recruit.formation.pin_query import represent
 from recruit.formation.query import read_query
 from recruit.formation.scope import Scope
+from recruit.formation.scoring import exact
 from recruit.index import Index
 
 
@@ -24,6 +25,7 @@ def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
     """The search, ready to time. In its favour, profiles are loaded first, with only the phrases needed."""
     scope = Scope(index, Options())
     query = represent(scope, read_query(scope, text))
+    worth = dict(zip(query.worth, exact(np.fromiter(query.worth.values(), float)).tolist(), strict=True))
     types = [set(keys.tolist()) for keys in query.type_phrases]
     people, weights = by_name(index), query.weights.tolist()
     keys = list(set(query.worth).union(*types))
@@ -40,13 +42,13 @@ def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
 
     def utility(person: int, covered: set[int]) -> tuple[float, float]:
         """Similarity times diversity gain, and similarity for when every type is covered."""
-        similarity = sum(query.worth.get(key, 0) * count for key, count in profiles[person].items())
+        similarity = sum(worth.get(key, 0) * count for key, count in profiles[person].items())
         if not similarity:
             return 0, 0
         by_type = uses(person)
         share = sum(map(float.__mul__, weights, by_type)) / max(totals[person], 1)
         gain = sum(1 for kind, count in enumerate(by_type) if count and kind not in covered)
-        return similarity * share * gain, similarity
+        return (similarity * share * gain, 0) if gain else (0, similarity)
 
     def search() -> list[int]:
         left, crowd, covered = list(range(len(people))), [], set[int]()
