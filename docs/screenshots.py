@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.conftest import BROWSER, QUIET
+from tests.browser.chromium import BROWSER, QUIET
 from tests.processes import ROOT, Site, wait_for
 
 PICTURES = ROOT / "docs" / "img"

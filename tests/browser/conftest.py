@@ -1,7 +1,6 @@
 """A real Chromium. Every page that it opens must stay on the site and keep its console clean."""
 
 import os
-import shutil
 import threading
 from pathlib import Path
 
@@ -10,11 +9,9 @@ from axe_playwright_python.sync_playwright import Axe
 from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.chromium import BROWSER, QUIET
 from tests.conftest import PASSWORD, run_jobs
 
-BROWSERS = (os.environ.get("MUSTER_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
-BROWSER = next(filter(None, map(shutil.which, BROWSERS)), None)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 360, "height": 740}
 

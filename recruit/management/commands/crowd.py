@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from rich.table import Table
+from rich.table import Column, Table
 
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
@@ -15,7 +15,7 @@ from recruit.formation.query import read_query
 from recruit.formation.scope import Scope
 from recruit.formation.targets import Wanted
 from recruit.management.opening import open_pool
-from recruit.models import Pool
+from recruit.models import Person, Pool
 from recruit.services import crowds, pools, targets
 from recruit.services.choices import REACHABLE, Choices
 from recruit.services.indexes import open_index
@@ -66,15 +66,21 @@ class Command(WorkspaceCommand):
                 authors = [member["author"] for member in crowd["members"]]
                 self.write_json({"query": query, "crowd": authors, "ms": ms, **crowd})
             else:
-                self.show(pool, crowd)
+                self.show(crowd)
 
-    def show(self, pool: Pool, crowd: formation.Crowd) -> None:
-        people = pool.people.in_bulk([member["person_id"] for member in crowd["members"]])
-        table = Table("", "Person", "Author id", "Matching posts", "Subtopics", box=None)
+    def show(self, crowd: formation.Crowd) -> None:
+        people = Person.objects.in_bulk([member["person_id"] for member in crowd["members"]])
+        # An id that is cut short is of no use.
+        table = Table("", Column("Person", overflow="fold"), "Posts", "Subtopics", box=None)
         for rank, member in enumerate(crowd["members"], 1):
-            name = str(people.get(member["person_id"], ""))
-            subtopics = ", ".join(each["name"] for each in member["subtopics"][:SUBTOPICS_SHOWN])
-            cells = str(rank), name, member["author"], str(member["matching_posts"]), subtopics
+            name, author = str(people.get(member["person_id"], member["author"])), member["author"]
+            subtopics = "; ".join(each["name"] for each in member["subtopics"][:SUBTOPICS_SHOWN])
+            cells = (
+                str(rank),
+                name if name == author else f"{name} ({author})",
+                str(member["matching_posts"]),
+                subtopics,
+            )
             table.add_row(*("".join(filter(str.isprintable, cell)) for cell in cells))
         if crowd["members"]:
             self.console.print(table)
