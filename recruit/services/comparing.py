@@ -37,7 +37,7 @@ def compare(actor: Actor, crowd: Crowd) -> list[Outcome]:
     choices = crowds.choices_of(crowd)
     results = [crowds.search(actor, crowd.pool, crowd.query, crowd.size, name, choices) for name in COMPARED]
     ids = {member["person_id"] for result in results for member in result["members"]}
-    people = {person.pk: person for person in crowd.pool.people.filter(pk__in=ids)}
+    people = Person.objects.in_bulk(ids)
     stored = results[list(COMPARED).index("pinopt" if crowd.method == "pin" else crowd.method)]
     return [
         Outcome(

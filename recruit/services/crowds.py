@@ -139,7 +139,8 @@ def _fill(actor: Actor, crowd: Crowd, choices: Choices, action: str) -> Crowd:
     with locked(Pool, pool.pk):
         # Somebody may have left while the crowd was being formed.
         ids = [member["person_id"] for member in result["members"]]
-        present = set(pool.people.filter(pk__in=ids, opted_out=False).values_list("pk", flat=True))
+        # By id alone: given the pool too, SQLite would walk all its people.
+        present = set(Person.objects.filter(pk__in=ids, opted_out=False).values_list("pk", flat=True))
         members = [member for member in result["members"] if member["person_id"] in present]
         crowd.save()
         crowd.seats.all().delete()
