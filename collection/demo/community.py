@@ -39,9 +39,9 @@ BIRDS = {
     ),
 }
 SIGHTINGS = [
-    "Watched a {one} and a {two} on my {habitat} walk {when}.",
+    "Seen on my {habitat} walk {when}: {one} and {two}.",
     "First {one} of the year {when}! The {habitat} birds are back.",
-    "Spent an hour with binoculars {when}: one {one}, and a {two} calling.",
+    "Spent an hour with binoculars {when}: one {one}, and one {two} calling.",
     "Does anyone know why the {one} nests so early? Saw a pair {when}. #birds",
     "My {habitat} bird count {when}: {one}, {two}, and not much else.",
     "The {one} is the most underrated bird we have, whatever {two} fans say.",

@@ -131,12 +131,6 @@ def open_file(path: Path | str) -> Iterator[File]:
         yield files[0]
 
 
-@contextmanager
-def open_bytes(path: Path | str) -> Iterator[IO[bytes]]:
-    with open_file(path) as file, as_stream(file.blocks()) as stream:
-        yield stream
-
-
 def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
     size = path.stat().st_size
     if archive is None:

@@ -3,15 +3,12 @@
 import codecs
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import IO
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.streams import File, Meter, as_stream, open_file
+from muster.files.streams import File, Meter, as_stream
 
 # A few accents fit many code pages about equally, and Western Windows is by far the likeliest.
 HEAD_START = {"cp1252": 0.025}
@@ -33,7 +30,7 @@ def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
 
 def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
     """Lines with their own endings, as the csv module wants them."""
-    with _text_stream(file, meter) as stream:
+    with io.TextIOWrapper(as_stream(utf8_blocks(file, meter)), "utf-8", newline="") as stream:
         limit = limits.MAX_RECORD_BYTES
         for number, line in enumerate(iter(partial(stream.readline, limit), ""), 1):
             if len(line) == limit:
@@ -41,19 +38,9 @@ def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
             yield line
 
 
-@contextmanager
-def open_text(path: Path | str) -> Iterator[IO[str]]:
-    with open_file(path) as file, _text_stream(file) as stream:
-        yield stream
-
-
 def record_too_long(file: File, line: int) -> MusterError:
     limit = limits.MAX_RECORD_BYTES // limits.MB
     return MusterError(f"{file.name}, line {line}: one record is longer than the limit of {limit} MB.")
-
-
-def _text_stream(file: File, meter: Meter | None = None) -> IO[str]:
-    return io.TextIOWrapper(as_stream(utf8_blocks(file, meter)), "utf-8", newline="")
 
 
 def _encoding(file: File, block: bytes) -> str:

@@ -4,6 +4,7 @@ import io
 import lzma
 import random
 import zipfile
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import given
@@ -11,10 +12,16 @@ from hypothesis import strategies as st
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.streams import BLOCK, open_bytes, open_file, open_files, zstd
-from muster.files.text import open_text, text_lines
+from muster.files.streams import BLOCK, as_stream, open_file, open_files, zstd
+from muster.files.text import text_lines
 
 CONTENT = random.Random(1).randbytes(3000).hex().encode()
+
+
+@contextmanager
+def open_bytes(path):
+    with open_file(path) as file, as_stream(file.blocks()) as stream:
+        yield stream
 
 
 def zipped(content, names=("posts.csv",)):
@@ -36,8 +43,8 @@ def read(path, content):
 
 def decode(path, content):
     path.write_bytes(content)
-    with open_text(path) as stream:
-        return stream.read()
+    with open_file(path) as file:
+        return "".join(text_lines(file))
 
 
 @pytest.mark.parametrize("pack", [bytes, *PACKERS])
