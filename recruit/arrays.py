@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 # Raise this when the layout or the phrase keys change: older folders then count as damaged and are rebuilt.
-FORMAT = 4
+FORMAT = 5
 ALIGNMENT = 64
 
 
