@@ -26,7 +26,7 @@ def induce_types(sample: Sample, keys: Array, most: int) -> list[Array]:
     np.fill_diagonal(company, 0)
     np.fill_diagonal(company, company.max(axis=1) + 1e-6)
     merges, *_, distances = ward_tree(_unit_rows(company), return_distance=True)
-    count = min(np.count_nonzero(distances >= LEAST_DISTANCE) + 1, most)
+    count = min(int(np.count_nonzero(distances >= LEAST_DISTANCE)) + 1, most)
     groups = {leaf: [leaf] for leaf in range(len(keys))}
     for node, (left, right) in enumerate(merges[: len(keys) - count].tolist(), len(keys)):
         groups[node] = groups.pop(left) + groups.pop(right)
