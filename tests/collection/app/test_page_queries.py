@@ -28,10 +28,10 @@ def grow(actor, campaign, people):
     hired = workers.enrol(actor, campaign, crowd_of(actor.workspace, people))
     campaign.workers.update(consented=True)
     batch = Batch.objects.create(campaign=campaign, channel="email")
-    for worker in hired:
+    for place, worker in enumerate(hired):
         Message.objects.create(batch=batch, worker=worker, reminder=False)
         say(worker, distinct_name(worker.pk))
-        say(worker, "Vertigo" + "!" * worker.pk, ["1950s", "1980s"][worker.pk % 2], task_of(worker))
+        say(worker, "Vertigo" + "!" * place, ["1950s", "1980s"][place % 2], task_of(worker))
     payouts.pay_out(actor, campaign, "plain")
 
 
