@@ -1,8 +1,10 @@
 """Making, checking and revoking API keys."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
+from django.db import OperationalError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -25,7 +27,7 @@ class KeyRequest(HttpRequest):
 
 def keys_of(actor: Actor) -> QuerySet[ApiKey]:
     actor.require(Role.OWNER)
-    return actor.workspace.api_keys.select_related("maker__user").order_by("pk")
+    return actor.workspace.api_keys.select_related("maker__user", "operator").order_by("pk")
 
 
 def create(actor: Actor, name: str, role: str) -> tuple[ApiKey, str]:
@@ -38,7 +40,12 @@ def create(actor: Actor, name: str, role: str) -> tuple[ApiKey, str]:
         if existing.filter(name=name).exists():
             raise MusterError("Another key has this name.", field="name")
         key = workspace.api_keys.create(
-            name=name, role=role, maker=actor.membership, digest=digest(secret), ending=secret[-4:]
+            name=name,
+            role=role,
+            maker=actor.membership,
+            operator=actor.superuser,
+            digest=digest(secret),
+            ending=secret[-4:],
         )
         actor.audit("made the API key", f"{name}, as {role}")
     return key, secret
@@ -51,11 +58,12 @@ def revoke(actor: Actor, key: ApiKey) -> None:
 
 
 def actor_for_key(secret: str) -> Actor | None:
-    key = ApiKey.objects.select_related("workspace", "maker__user").filter(digest=digest(secret)).first()
-    if key is None or (key.maker and not key.maker.user.is_active):
+    found = ApiKey.objects.filter(digest=digest(secret))
+    key = found.select_related("workspace", "maker__user", "operator").first()
+    if key is None or not key.active:
         return None
     now = timezone.now()
     if key.used_at is None or now - key.used_at > USE_NOTED_EVERY:
-        ApiKey.objects.filter(pk=key.pk).update(used_at=now)
-    role = min(key.role, key.maker.role, key=Role.values.index) if key.maker else key.role
-    return Actor(key.workspace, role, f"API key “{key}”", key.maker)
+        with suppress(OperationalError):  # A full disk is no reason to refuse a read.
+            found.update(used_at=now)
+    return Actor(key.workspace, key.acting_role, f"API key “{key}”", key.maker, key.operator)

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -9,6 +10,9 @@ class ApiKey(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="api_keys")
     maker = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="api_keys")
+    operator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )  # In place of the maker, since an operator needs no membership.
     name = models.CharField(max_length=100)
     role = models.CharField(max_length=10, choices=Role)
     digest = models.CharField(max_length=64, unique=True, editable=False)
@@ -22,3 +26,13 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def active(self) -> bool:
+        if self.operator:
+            return self.operator.is_active and self.operator.is_superuser
+        return self.maker is None or self.maker.user.is_active
+
+    @property
+    def acting_role(self) -> str:
+        return min(self.role, self.maker.role, key=Role.values.index) if self.maker else self.role

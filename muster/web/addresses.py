@@ -1,6 +1,7 @@
 """Where the site is, and where a request comes from."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -26,4 +27,7 @@ def client_address(request: HttpRequest) -> str:
     """The sender's address. Only what the operator's own proxies added to the header is believed."""
     forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     hops: list[str] = [*forwarded, request.META.get("REMOTE_ADDR", "")]
-    return hops[max(len(hops) - 1 - settings.MUSTER_PROXIES, 0)]
+    sender = hops[max(len(hops) - 1 - settings.MUSTER_PROXIES, 0)]
+    # Some proxies add the port, which is new with each connection.
+    with_port = re.fullmatch(r"([\d.]+):\d+|\[(.+)\](?::\d+)?", sender)
+    return (with_port[1] or with_port[2]) if with_port else sender

@@ -6,13 +6,13 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRefresh
 
 from muster.errors import MusterError
 from muster.workspaces.models import AuditEvent, Membership, Role, Workspace
@@ -26,6 +26,7 @@ class Actor:
     role: str
     name: str
     membership: Membership | None = None  # The member who acts, or who made the key that does.
+    superuser: User | None = None  # Likewise for an operator's account, which needs no membership.
 
     @classmethod
     def operator(cls, workspace: Workspace, name: str = "command line") -> "Actor":
@@ -55,7 +56,7 @@ def workspaces_of(user: User) -> QuerySet[Workspace]:
 
 def actor_for(user: User, slug: str) -> Actor:
     if user.is_superuser:
-        return Actor.operator(get_object_or_404(Workspace, slug=slug), user.get_username())
+        return Actor(get_object_or_404(Workspace, slug=slug), Role.OWNER, user.get_username(), superuser=user)
     membership = get_object_or_404(user.memberships.select_related("workspace"), workspace__slug=slug)
     return Actor(membership.workspace, membership.role, user.get_username(), membership)
 
@@ -66,10 +67,24 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
+def previous_page(request: HttpRequest) -> str:
+    page = request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, request.get_host()) else ""
+
+
 def back(request: HttpRequest, fallback: Any) -> HttpResponseBase:
     """Return to the page that the request came from."""
-    page = request.headers.get("Referer", "")
-    return redirect(page if url_has_allowed_host_and_scheme(page, request.get_host()) else fallback)
+    return redirect(previous_page(request) or fallback)
+
+
+def sign_in_first(request: HttpRequest) -> HttpResponseBase:
+    """Signing in leads back to a whole page, and not to a button's address or a part that updates itself."""
+    from django.contrib.auth.views import redirect_to_login  # Commands start without the forms.
+
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
+    page = previous_page(request) if request.method == "POST" else request.get_full_path()
+    return redirect_to_login(page or "/")
 
 
 def member_view(role: str = Role.VIEWER) -> Callable[[View], View]:
@@ -79,9 +94,10 @@ def member_view(role: str = Role.VIEWER) -> Callable[[View], View]:
     """
 
     def decorate(view: View) -> View:
-        @login_required
         @wraps(view)
         def wrapper(request: HttpRequest, workspace: str, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return sign_in_first(request)
             actor = vars(request)["actor"] = actor_for(signed_in(request), workspace)
             actor.require(role)
             try:

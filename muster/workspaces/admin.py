@@ -22,6 +22,10 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         (None, {"fields": ["username", "email", "password", "is_active", "is_staff", "is_superuser"]})
     ]
 
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        """Only another operator can take these away, so that the site always keeps one."""
+        return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 

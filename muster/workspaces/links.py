@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -18,7 +19,7 @@ from muster.workspaces.models import AccessLink, Membership, Workspace
 from muster.workspaces.services import default_workspace
 
 LIFETIME = timedelta(days=7)
-SPENT = "This link has been used or has expired. Ask for a new one."
+SPENT = "This link has been used or has expired. Sign in if you have an account, or ask for a new link."
 
 
 def digest(token: str) -> str:
@@ -47,8 +48,16 @@ def set_up_link() -> str | None:
     return None if has_accounts() else issue(AccessLink.Purpose.SET_UP, default_workspace())
 
 
+def working() -> QuerySet[AccessLink]:
+    return AccessLink.objects.filter(
+        Q(inviter=None) | Q(inviter__user__is_active=True),
+        Q(operator=None) | Q(operator__is_active=True, operator__is_superuser=True),
+        expires_at__gt=timezone.now(),
+    )
+
+
 def find(token: str) -> AccessLink:
-    link = AccessLink.objects.filter(digest=digest(token), expires_at__gt=timezone.now()).first()
+    link = working().filter(digest=digest(token)).first()
     if link is None or (link.purpose == AccessLink.Purpose.SET_UP and has_accounts()):
         raise MusterError(SPENT)
     return link

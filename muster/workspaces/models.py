@@ -55,6 +55,9 @@ class AccessLink(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
     # An inviter has seen the link, so it must not outlive their own access.
     inviter = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="invitations")
+    operator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )  # In place of the inviter, since an operator needs no membership.
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -19,6 +19,10 @@ def reset_link(email: str) -> str:
     user = User.objects.filter(username__iexact=email).first()
     if user is None:
         raise MusterError(f"There is no account for {email}.")
+    if not user.is_active:
+        raise MusterError(
+            f"The account {user} is switched off. An operator can undo that in the admin console."
+        )
     arguments = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
     return site_url(reverse("new-password", args=arguments))
 

@@ -12,7 +12,6 @@ from django.core.validators import validate_email
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.utils import timezone
 
 from muster.errors import MusterError
 from muster.locking import locked
@@ -37,8 +36,7 @@ def members_of(actor: Actor) -> QuerySet[Membership]:
 
 def invitations_of(actor: Actor) -> QuerySet[AccessLink]:
     actor.require(Role.OWNER)
-    waiting = actor.workspace.access_links.filter(expires_at__gt=timezone.now())
-    return waiting.filter(purpose=AccessLink.Purpose.JOIN).order_by("pk")
+    return links.working().filter(workspace=actor.workspace, purpose=AccessLink.Purpose.JOIN).order_by("pk")
 
 
 def can_mail_links() -> bool:
@@ -47,7 +45,7 @@ def can_mail_links() -> bool:
 
 def invite(actor: Actor, email: str, role: str) -> Invitation:
     """Make a link that admits whoever holds it. It replaces any earlier one for this address."""
-    earlier = invitations_of(actor)
+    actor.require(Role.OWNER)
     email = email.strip().lower()
     try:
         validate_email(email)
@@ -56,9 +54,14 @@ def invite(actor: Actor, email: str, role: str) -> Invitation:
     with locked(Workspace, actor.workspace.pk) as workspace:
         if workspace.memberships.filter(user__username=email).exists():
             raise MusterError(f"{email} is already a member.", field="email")
-        earlier.filter(email=email).delete()
+        workspace.access_links.filter(email=email).delete()
         link = links.issue(
-            AccessLink.Purpose.JOIN, workspace, email=email, role=role, inviter=actor.membership
+            AccessLink.Purpose.JOIN,
+            workspace,
+            email=email,
+            role=role,
+            inviter=actor.membership,
+            operator=actor.superuser,
         )
         actor.audit("invited", f"{email} as {role}")
     return Invitation(email, link, mailed=can_mail_links() and mail(actor, email, role, link))

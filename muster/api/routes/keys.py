@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -23,7 +22,8 @@ class KeyIn(Input):
 class KeyOut(Schema):
     id: int
     name: str
-    role: Role
+    role: Role = Field(alias="acting_role", description="It is never above its maker's.")
+    active: bool = Field(description="False once its maker is switched off, or is no longer an operator.")
     ending: str = Field(description="The key's last characters.")
     created_at: datetime
     used_at: datetime | None
@@ -41,10 +41,11 @@ def list_keys(request: KeyRequest) -> QuerySet[ApiKey]:
 
 
 @router.post("/keys", response={201: NewKeyOut})
-def create_key(request: KeyRequest, body: KeyIn) -> Status[dict[str, Any]]:
+def create_key(request: KeyRequest, body: KeyIn) -> Status[ApiKey]:
     """For owners."""
     key, secret = keys.create(request.auth, body.name, body.role)
-    return Status(201, {**vars(key), "secret": secret})
+    vars(key)["secret"] = secret
+    return Status(201, key)
 
 
 @router.delete("/keys/{int:key_id}", response={204: None})

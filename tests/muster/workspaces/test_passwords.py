@@ -7,6 +7,7 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from muster.web.addresses import client_address
 from muster.workspaces.views import BACKEND
 from tests.conftest import PASSWORD
 
@@ -68,3 +69,22 @@ def test_guessing_is_limited_however_the_address_is_spelled(client, owner, page)
 @pytest.mark.parametrize("name", ["a\0b", "x" * 999, ""])
 def test_an_odd_name_is_just_wrong(client, db, name):
     assert client.post("/sign-in/", {"username": name, "password": "wrong"}).status_code == 200
+
+
+def test_an_account_that_is_switched_off_gets_no_link(owner):
+    User.objects.update(is_active=False)
+    with pytest.raises(CommandError, match="switched off"):
+        call_command("account", owner.email)
+
+
+@pytest.mark.parametrize(
+    ("hop", "address"),
+    [
+        ("192.0.2.1:50432", "192.0.2.1"),
+        ("[2001:db8::1]:50432", "2001:db8::1"),
+        ("2001:db8::1", "2001:db8::1"),
+    ],
+)
+def test_a_port_is_no_part_of_the_address_that_limits_count_by(rf, settings, hop, address):
+    settings.MUSTER_PROXIES = 1
+    assert client_address(rf.get("/", headers={"X-Forwarded-For": f"198.51.100.9, {hop}"})) == address

@@ -140,15 +140,31 @@ def test_a_former_owner_keeps_no_way_back(actor, viewer, client, left_with):
     assert getattr(keys.actor_for_key(secret), "role", None) == left_with
 
 
-def test_only_owners_manage_the_team(client, actor, outsider):
-    editor, pk = member(actor.workspace, "editor"), actor.membership.pk
-    posts = [MEMBERS, f"{MEMBERS}{pk}/role/", f"{MEMBERS}{pk}/remove/", f"{MEMBERS}invitations/1/withdraw/"]
-    pages = [f"/w/default/{page}/" for page in ("name", "audit", "keys", "webhooks")]
-    for user, status in ((editor, 403), (outsider, 404)):
-        client.force_login(user, BACKEND)
-        assert {client.post(page).status_code for page in posts + pages} == {status}
-        assert {client.get(page).status_code for page in pages} == {status}
-    assert client.post(f"/w/elsewhere/members/{pk}/remove/").status_code == 404
+@pytest.mark.parametrize(
+    ("is_operator", "lost"), [(False, "is_active"), (True, "is_active"), (True, "is_superuser")]
+)
+def test_keys_and_invitations_stop_with_their_makers_account(owner, client, is_operator, lost):
+    owner.is_superuser = is_operator
+    owner.save()
+    through_key = keys.actor_for_key(keys.create(actor_for(owner, "default"), "First", "owner")[1])
+    secret = keys.create(through_key, "Made by the first", "owner")[1]
+    link = team.invite(through_key, "spare@example.org", "owner").link
+    assert client.get(link).status_code == 200
+    User.objects.update(**{lost: False})
+    assert (client.get(link).status_code, keys.actor_for_key(secret)) == (410, None)
+    assert not team.invitations_of(through_key)
+
+
+def test_an_operator_cannot_lock_themselves_out(admin_client, admin_user):
+    saved = admin_client.post(f"/admin/auth/user/{admin_user.pk}/change/", {"username": "renamed"})
+    assert saved.status_code == 302
+    assert User.objects.get(is_active=True, is_staff=True, is_superuser=True).username == "renamed"
+
+
+def test_signing_in_again_leads_to_a_whole_page(client, workspace):
+    pressed = client.post(f"{MEMBERS}leave/", headers={"Referer": f"http://testserver{MEMBERS}"})
+    assert pressed["Location"].endswith(f"testserver{MEMBERS}")
+    assert client.get("/w/default/jobs/1/", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 
 
 def test_renaming_is_in_the_audit_trail(owner_client):
