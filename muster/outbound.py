@@ -61,6 +61,12 @@ def session(
     return http
 
 
+def status_of(http: requests.Session, request: requests.Request) -> int:
+    """Send a request for its status alone. No redirect is followed, and no body is waited for."""
+    with http.get_adapter(request.url).send(http.prepare_request(request), stream=True) as response:
+        return response.status_code
+
+
 def retry_after(response: requests.Response) -> float | None:
     """The seconds that a response's Retry-After header asks for, if it has one."""
     value = response.headers.get("Retry-After", "").strip()

@@ -14,7 +14,7 @@ class Event(models.TextChoices):
 
 class Webhook(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="webhooks")
-    url = models.URLField(max_length=500)
+    url = models.CharField(max_length=500)
     events = models.JSONField()
     sealed_secret = models.TextField(editable=False)
     created_at = models.DateTimeField(default=timezone.now)

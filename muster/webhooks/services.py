@@ -1,13 +1,13 @@
 import base64
 import json
+import re
 import secrets
 import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
-from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
-from django.core.validators import URLValidator
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -30,13 +30,21 @@ def webhooks_of(actor: Actor) -> QuerySet[Webhook]:
     return actor.workspace.webhooks.order_by("pk")
 
 
+def is_web_address(url: str) -> bool:
+    """Django's validator refuses the names that containers have, such as `receiver` and `my_app.internal`."""
+    try:
+        parts = urlsplit(url)
+        has_host = bool(re.fullmatch(r"[\w.:-]+", parts.hostname or "")) and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and parts.scheme in ("http", "https") and not re.search(r"\s", url)
+
+
 def create(actor: Actor, url: str, events: Sequence[str]) -> tuple[Webhook, str]:
     """The new webhook and its signing secret, which is not shown again."""
     existing = webhooks_of(actor)
-    try:
-        URLValidator(["http", "https"])(url)
-    except ValidationError:
-        raise MusterError("Enter an address that starts with https:// or http://.", field="url") from None
+    if not is_web_address(url := url.strip()):
+        raise MusterError("Enter a whole address, such as https://example.org/muster.", field="url")
     secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     with locked(Workspace, actor.workspace.pk) as workspace:
         if existing.filter(url=url).exists():
@@ -92,7 +100,8 @@ def queue(workspace: Workspace, webhooks: list[Webhook], event: str, data: Mappi
         enqueue(
             Actor.operator(workspace),
             DELIVER,
-            f"Send {event} to {webhook}",
+            # Any member can read a job, and only owners may know an address.
+            f"Send {event} to webhook {webhook.pk}",
             {"webhook": webhook.pk, "id": event_id, "body": body},
             queue=Job.Queue.SHORT,
             # One at a time, so that a slow receiver holds only one process.

@@ -38,7 +38,7 @@ def deliver(run: Run) -> None:
 
 
 def post(webhook: Webhook, event_id: str, body: str) -> None:
-    """Errors are in our own words, since the library's quote the address, which may be a credential."""
+    """Errors leave out the address, since any member can read a job's, and it may be a credential."""
     sent_at = str(int(time.time()))
     key = base64.b64decode(unseal(webhook.sealed_secret).removeprefix(SECRET_PREFIX))
     signature = hmac.digest(key, f"{event_id}.{sent_at}.{body}".encode(), "sha256")
@@ -53,13 +53,22 @@ def post(webhook: Webhook, event_id: str, body: str) -> None:
         with outbound.session(
             settings.MUSTER_CONTACT, allow_private=private, retries=0, timeout=TIMEOUT_SECONDS
         ) as http:
-            # A redirect would turn the POST into a GET, which may succeed without delivering anything.
-            status = http.post(webhook.url, body.encode(), headers=headers, allow_redirects=False).status_code
+            status = outbound.status_of(
+                http, requests.Request("POST", webhook.url, headers, data=body.encode())
+            )
+    except outbound.PrivateAddressError:
+        raise outbound.PrivateAddressError(
+            "The receiver is not on the public internet, and the operator has not allowed private addresses."
+        ) from None
     except requests.exceptions.SSLError:
         raise MusterError(
-            f"No secure connection could be made to {webhook}. Check its certificate."
+            "No secure connection could be made to the receiver. Check its certificate."
         ) from None
     except (requests.RequestException, ValueError):
-        raise MusterError(f"{webhook} could not be reached, or took too long to answer.") from None
+        raise MusterError("The receiver could not be reached, or took too long to answer.") from None
+    if 300 <= status < 400:  # Following it would turn the POST into a GET, which delivers nothing.
+        raise MusterError(
+            f"The receiver answered with a redirect ({status}). Add the address that it leads to."
+        )
     if not 200 <= status < 300:
-        raise MusterError(f"{webhook} answered with status {status}.")
+        raise MusterError(f"The receiver answered with status {status}.")

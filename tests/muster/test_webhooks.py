@@ -20,8 +20,9 @@ from tests.processes import ROOT, free_port
 class Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 204)
+        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
         self.send_header("Location", "/elsewhere")
+        self.send_header("Content-Length", 100)  # Only the status counts, so no body need follow.
         self.end_headers()
 
     def log_message(self, *arguments):
@@ -77,19 +78,23 @@ def test_a_failure_is_sent_again_later_as_the_same_event(actor, receiver):
     receiver.statuses = [500, 302]
     services.ping(actor, services.create(actor, receiver.url, Event.values)[0])
     run_jobs()
-    assert (len(receiver.received), Webhook.objects.get().error) == (1, "127.0.0.1 answered with status 500.")
+    assert (len(receiver.received), Webhook.objects.get().error) == (
+        1,
+        "The receiver answered with status 500.",
+    )
     run_without_waiting()
     assert (len(receiver.received), Webhook.objects.get().error) == (3, "")
     assert len({(headers["webhook-id"], body) for headers, body in receiver.received}) == 1
 
 
-def test_a_receiver_that_stays_down_is_given_up_on_without_naming_its_path(actor, receiver, caplog):
+def test_a_receiver_that_stays_down_is_given_up_on_without_naming_it(actor, receiver, caplog):
     webhook, _ = services.create(actor, f"http://127.0.0.1:{free_port()}/s3cret-path", Event.values)
     services.ping(actor, webhook)
     run_without_waiting()
     job = Job.objects.values().get()
     assert (job["state"], job["attempt"]) == ("failed", len(tasks.WAITS) + 1)
     assert "s3cret" not in f"{job} {list(AuditEvent.objects.values())} {caplog.text}"
+    assert "127.0.0.1" not in str(job), "Any member can read a job."
 
 
 def test_a_private_address_needs_the_operators_leave(actor, receiver, settings):
@@ -97,7 +102,7 @@ def test_a_private_address_needs_the_operators_leave(actor, receiver, settings):
     services.ping(actor, services.create(actor, receiver.url, Event.values)[0])
     run_jobs()
     assert (receiver.received, Job.objects.get().state) == ([], "failed")
-    assert "not on the public internet" in Webhook.objects.get().error
+    assert Webhook.objects.get().error.startswith("The receiver is not on the public internet")
 
 
 def test_a_deleted_webhook_gets_nothing_more(actor, receiver):

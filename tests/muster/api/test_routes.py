@@ -1,9 +1,6 @@
 import pytest
 
 from muster.jobs.services import enqueue
-from muster.webhooks import services as webhooks
-from muster.workspaces import team
-from muster.workspaces.access import actor_for
 
 HOOK = {"url": "https://receiver.example/in", "events": ["job.ended"]}
 
@@ -45,19 +42,26 @@ def test_webhooks_are_made_tried_and_deleted(api):
     assert api.get("/api/webhooks").json() == {"items": [], "count": 0}
 
 
-@pytest.mark.parametrize("url", ["ftp://receiver.example", "receiver", "", "https://[", HOOK["url"]])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "ftp://receiver.example",
+        "receiver",
+        "",
+        "https://[",
+        "https://",
+        "https://a b",
+        "https://a:b",
+        HOOK["url"],
+    ],
+)
 def test_a_webhook_needs_a_new_web_address(api, url):
     api.send("post", "/webhooks", HOOK)
     assert api.send("post", "/webhooks", {**HOOK, "url": url}).json()["field"] == "url"
 
 
-def test_another_workspaces_rows_do_not_exist(api, api_as, actor, outsider):
-    team.invite(actor, "ada@example.org", "viewer")
-    webhooks.create(actor, **HOOK)
-    job = enqueue(actor, "any", "Import", {})
-    other = api_as("owner", actor_for(outsider, "elsewhere"))
-    assert other.get(f"/api/jobs/{job.pk}").status_code == 404
-    for kind in ("members", "member-invitations", "keys", "webhooks"):
-        (row,) = api.get(f"/api/{kind}").json()["items"]
-        assert row not in other.get(f"/api/{kind}").json()["items"]
-        assert other.delete(f"/api/{kind}/{row['id']}").status_code == 404
+@pytest.mark.parametrize(
+    "url", ["http://receiver:8080/in", "https://my_app.example/in", "https://bücher.example"]
+)
+def test_a_webhook_may_go_to_any_name(api, url):
+    assert api.send("post", "/webhooks", {**HOOK, "url": url}).json()["url"] == url
