@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DataError
 from django.http import Http404, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import HttpError, ValidationError
 
@@ -19,6 +21,7 @@ MEANINGS = {
     413: "The request is too large.",
     422: "The input does not fit the schema.",
 }
+UNKNOWN_HOST = "The host name may be unknown. If this site has moved, its operator needs to set MUSTER_URL."
 
 
 class Problem(Schema):
@@ -40,9 +43,13 @@ def invalid(error: ValidationError) -> HttpResponse:
     return problem(422, f"{field or source}: {first['msg']}", field or None)
 
 
+def unreadable(cause: Exception) -> HttpResponse:
+    return problem(422, f"The body cannot be read: {cause}")
+
+
 def refused(error: HttpError) -> HttpResponse:
     if isinstance(error.__cause__, ValueError):
-        return problem(422, f"The body cannot be read: {error.__cause__}")
+        return unreadable(error.__cause__)
     return problem(error.status_code, "" if error.status_code == 401 else str(error))
 
 
@@ -51,7 +58,13 @@ def answer_errors(api: NinjaAPI) -> None:
         MusterError: lambda error: problem(400, str(error), error.field),
         PermissionDenied: lambda error: problem(403, str(error)),
         Http404: lambda error: problem(404),
-        RequestDataTooBig: lambda error: problem(413),
+        RequestDataTooBig: lambda error: problem(413, "A request can hold 2.5 MB, apart from its files."),
+        TooManyFilesSent: lambda error: problem(
+            413,
+            f"A request can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. Send them as one zip file.",
+        ),
+        TooManyFieldsSent: lambda error: problem(413, "The request has too many fields."),
+        MultiPartParserError: unreadable,
         DataError: lambda error: problem(422, "A number or a text is too large to store."),
         OverflowError: lambda error: problem(422, "A number is too large."),
         ValidationError: invalid,
@@ -61,10 +74,15 @@ def answer_errors(api: NinjaAPI) -> None:
         api.add_exception_handler(kind, lambda request, error, answer=answer: answer(error))  # type: ignore[misc]
 
 
+def upload_limit() -> str:
+    return f"This site takes uploads of up to {settings.MUSTER_MAX_UPLOAD_BYTES // 2**20:,} MB."
+
+
 def as_problem(response: HttpResponse) -> HttpResponse:
     """The same error, for those that Django answers with a page."""
     if response.status_code >= 400 and not response.get("Content-Type", "").startswith("application/json"):
-        response.content = problem(response.status_code).content
+        causes = {400: UNKNOWN_HOST, 413: upload_limit()}
+        response.content = problem(response.status_code, causes.get(response.status_code, "")).content
         response["Content-Type"] = "application/json"
         response["Content-Length"] = len(response.content)
     return response

@@ -1,21 +1,30 @@
-"""Waitress keeps a large request in a temporary file, and left alone it hangs up if the disk is full."""
+"""Uploads that waitress turns away before Django sees them: those too large, and those with no room."""
 
 import logging
 from contextlib import suppress
+from http import HTTPStatus
 
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.utilities import Error
+from waitress.utilities import Error, RequestEntityTooLarge
 
+from muster.api.errors import problem, upload_limit
 from muster.operations.outages import DISK
 
 logger = logging.getLogger(__name__)
 
 
-class UnavailableError(Error):
-    code = 503
-    reason = "Service Unavailable"
+class RefusalError(Error):
+    def __init__(self, request: HTTPRequestParser, status: int, message: str) -> None:
+        super().__init__(message)
+        self.code, self.to_api = status, request.path.startswith("/api/")
+
+    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+        status = f"{self.code} {HTTPStatus(self.code).phrase}"
+        if self.to_api:
+            return status, [("Content-Type", "application/json")], problem(self.code, self.body).content
+        return status, [("Content-Type", "text/plain; charset=utf-8")], self.body.encode()
 
 
 class Body(OverflowableBuffer):
@@ -32,7 +41,7 @@ class Body(OverflowableBuffer):
             super().append(s)
         except OSError as error:
             logger.error("An upload cannot be kept: %s", error)
-            self.request.error = UnavailableError(f"{DISK} Go back, and send it again once there is room.")
+            self.request.error = RefusalError(self.request, 503, f"{DISK} Send it again once there is room.")
             with suppress(OSError):
                 self.close()
 
@@ -42,6 +51,12 @@ class Request(HTTPRequestParser):
         super().parse_header(header_plus)
         if self.body_rcv is not None:
             self.body_rcv.buf = Body(self)
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        if isinstance(self.error, RequestEntityTooLarge):
+            self.error = RefusalError(self, 413, upload_limit())
+        return consumed
 
 
 class Channel(HTTPChannel):

@@ -8,8 +8,8 @@ from muster.api import keys
 def api_as(actor):
     """Makes a client with a key of some role. Its `send` takes a method, a path and a JSON body."""
 
-    def connect(role, maker=actor):
-        client = Client(headers={"Authorization": f"Bearer {keys.create(maker, role, role)[1]}"})
+    def connect(role, maker=actor, name=""):
+        client = Client(headers={"Authorization": f"Bearer {keys.create(maker, name or role, role)[1]}"})
         client.send = lambda method, path, body=None: getattr(client, method)(
             f"/api{path}", body, content_type="application/json"
         )

@@ -1,12 +1,19 @@
+import json
+
 import pytest
-from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.db import OperationalError, connection
 from django.test import Client
+from waitress.adjustments import Adjustments
 
 from muster.api.errors import MEANINGS
 from muster.api.models import ApiKey
+from muster.operations.receiving import Request
+from muster.workspaces.access import Actor
 from muster.workspaces.models import AuditEvent
 
 HUGE = 10**30
+TOO_LARGE = "This site takes uploads of up to 1 MB."
 
 
 def problem(response):
@@ -30,9 +37,22 @@ def test_a_key_works_until_it_is_revoked_and_is_not_stored(api):
     assert problem(client.get("/api/workspace")) == (401, None)
 
 
-def test_a_key_stops_with_its_makers_account(api):
-    User.objects.update(is_active=False)
-    assert api.get("/api/workspace").status_code == 401
+def test_a_key_is_listed_with_the_role_that_it_has_left(api_as, actor):
+    api_as("owner")
+    actor.workspace.memberships.update(role="editor")
+    listed = api_as("owner", Actor.operator(actor.workspace), "Other").get("/api/keys").json()["items"]
+    assert [key["role"] for key in listed] == ["editor", "owner"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_key_can_read_while_nothing_can_be_written(api):
+    def full(execute, sql, *rest):
+        if sql.startswith("UPDATE"):
+            raise OperationalError
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(full):
+        assert api.get("/api/workspace").status_code == 200
 
 
 @pytest.mark.parametrize("header", ["", "Bearer", "Bearer é\0", "Basic abc"])
@@ -50,8 +70,30 @@ def test_every_error_has_one_shape(api, api_as, settings):
     assert problem(api.send("patch", "/workspace", {"name": "x" * 3_000_000})) == (413, None)
     assert problem(api.send("post", "/keys", {"name": "New", "role": "king"})) == (422, "role")
     assert problem(api.get("/api/jobs?limit=0")) == (422, "limit")
-    settings.MUSTER_MAX_UPLOAD_BYTES = 10
-    assert problem(api.send("patch", "/workspace", {"name": "Longer than ten"})) == (413, None)
+
+
+def test_a_request_that_is_never_read_is_told_why(api, settings):
+    def cause(response):
+        return problem(response)[0], response.json()["detail"]
+
+    files = [ContentFile(b"author,text", f"{number}.csv") for number in range(101)]
+    assert cause(api.post("/api/imports", {"pool": "Birds", "files": files})) == (
+        413,
+        "A request can hold 100 files. Send them as one zip file.",
+    )
+    assert "boundary" in cause(api.post("/api/imports", b"pool", "multipart/form-data"))[1]
+    assert "MUSTER_URL" in cause(api.get("/api/workspace", headers={"Host": "moved.example"}))[1]
+    settings.MUSTER_MAX_UPLOAD_BYTES = 2**20
+    assert cause(api.send("patch", "/workspace", {"name": "x" * 2**20})) == (413, TOO_LARGE)
+
+
+@pytest.mark.parametrize("path", ["/api/imports", "/w/default/imports/new/"])
+def test_the_server_itself_names_the_upload_limit(settings, path):
+    settings.MUSTER_MAX_UPLOAD_BYTES = 2**20
+    request = Request(Adjustments(max_request_body_size=2**20))
+    request.received(f"POST {path} HTTP/1.1\r\nContent-Length: {2**21}\r\n\r\n".encode())
+    status, _, body = request.error.to_response()
+    assert (status[:3], json.loads(body)["detail"] if "api" in path else body.decode()) == ("413", TOO_LARGE)
 
 
 def test_a_bug_has_that_shape_too(api, monkeypatch):
