@@ -1,6 +1,8 @@
 """The folder that holds a site's files."""
 
 import secrets
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -8,7 +10,14 @@ from filelock import FileLock
 
 def prepare(home: Path) -> Path:
     """Create the folder, for its owner's eyes alone: it holds people's posts and the secret key."""
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        unused = not any(home.iterdir())
+    except OSError as error:
+        raise SystemExit(f"MUSTER_HOME must be a folder of Muster's own. {home}: {error.strerror}.") from None
+    if unused:  # Made by hand, it is open to every user of the machine. Its group may be meant.
+        with suppress(PermissionError):
+            home.chmod(home.stat().st_mode & ~stat.S_IRWXO)
     return home.resolve()
 
 

@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from muster import home
 from muster.jobs.services import enqueue
 from muster.logs import JsonFormatter
 from recruit.models import Import
@@ -80,3 +81,16 @@ def test_a_damaged_database_stops_the_start_with_one_line(tmp_path):
     (site.home / "muster.sqlite3").write_text("Not a database. " * 100)
     refusal = site.muster("serve", "--port", site.port, check=False)
     assert refusal.stderr == "CommandError: The database cannot be opened: file is not a database\n"
+
+
+def test_a_home_made_by_hand_is_closed_to_other_users_unless_it_is_in_use(tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    for folder in (tmp_path, empty):
+        folder.chmod(0o755)
+    assert [home.prepare(folder).stat().st_mode & 0o777 for folder in (tmp_path, empty)] == [0o755, 0o750]
+
+
+def test_a_home_that_is_no_folder_stops_the_start(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(SystemExit, match="MUSTER_HOME must be a folder"):
+        home.prepare(tmp_path / "file")
