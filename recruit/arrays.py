@@ -45,12 +45,31 @@ def ranges(starts: Array, sizes: Array) -> Array:
     return joined
 
 
+def changes(ordered: Array) -> Array:
+    """Which values differ from the one before."""
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return is_first
+
+
 def runs(ordered: Array) -> tuple[Array, Array, Array]:
     """A sorted array's distinct values, where each first stands, and how many of it there are."""
-    is_first = np.ones(len(ordered), bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
-    first = np.flatnonzero(is_first)
+    first = np.flatnonzero(changes(ordered))
     return ordered[first], first, np.diff(first, append=len(ordered))
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which hashes and is many times slower than sorting."""
+    ordered = np.sort(values)
+    return ordered.compress(changes(ordered))
+
+
+def sorted_with_order(numbers: Array) -> tuple[Array, Array]:
+    """Numbers from 0 to 2**31 in order, and their stable order, which `np.argsort` is slower to find."""
+    packed = np.left_shift(numbers, 32, dtype=np.int64)
+    packed |= np.arange(len(numbers))
+    packed.sort()
+    return packed >> 32, packed & 2**32 - 1
 
 
 def locate(ordered: Array, wanted: Array) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ The steps are separate modules, for other ways of recruiting to reuse:
     scoring.score_posts(scope, terms)         PostScores for weighted phrases
     topic.understand(scope, phrases, tuning)  a Topic: senses, expansions, and a score for each post
     similarity.with_similarity(...)           a Topic with the view of the pool's embedding model mixed in
-    scoring.mix(index, parts)                 a weighted sum of PostScores, such as a Topic's and another's
+    scoring.mix(parts)                        a weighted sum of PostScores, such as a Topic's and another's
     evidence.gather_evidence(...)             post scores to a shortlist of people, repeats discounted
     wise.choose(scope, topic, k)              a Topic, altered or not, to a Choice
     objectives.ConcaveCoverage                people by subtopics, and the subtopics' weights

@@ -6,7 +6,7 @@ import numpy as np
 
 from recruit.arrays import Array
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, exact, places_in_groups, total_by
+from recruit.formation.scoring import PostScores, count_by, exact, places_in_groups
 from recruit.formation.tuning import Tuning
 from recruit.index.originality import grammar, joint_variety, novelty
 
@@ -34,7 +34,7 @@ def recency(scope: Scope, posts: Array, tuning: Tuning) -> Array:
     """Ages run from the pool's latest posts, so a crowd does not change as the pool sits on a shelf."""
     until = scope.options.until
     now = min(scope.index.latest, until.timestamp()) if until else scope.index.latest
-    half_lives = np.maximum(now - scope.index.times[posts], 0) / (YEAR * tuning.half_life_years)
+    half_lives = np.maximum(now - scope.index.times.take(posts), 0) / (YEAR * tuning.half_life_years)
     weights: Array = tuning.oldest_weight + (1 - tuning.oldest_weight) * np.exp2(
         -np.nan_to_num(half_lives, nan=1)
     )
@@ -51,7 +51,8 @@ def gather_evidence(
     to the sums, but only `qualifying` ones make their author a candidate.
     """
     index = scope.index
-    authors = index.authors[posts.posts]
+    posts = posts.where(index.are_by(posts.posts, np.append(index.authors.take(qualifying), scope.pinned)))
+    authors = index.authors.take(posts.posts)
     closeness = np.minimum(direct.at(posts.posts), LARGEST_DIRECT)
     squares = posts.scores**2
     worth = exact(
@@ -62,7 +63,7 @@ def gather_evidence(
     is_qualifying[qualifying] = True
     qualifies = is_qualifying[posts.posts]
 
-    people, counts = total_by(authors[qualifies], None, len(index.person_ids))
+    people, counts = count_by(authors.compress(qualifies))
     sums = np.stack([np.bincount(authors, row, len(index.person_ids))[people] for row in worth])
     usual = float(np.median(np.sort(sums[1])[-LEADERS:])) if len(people) else 0.0
     trust = usual / (usual + tuning.enough_direct)

@@ -13,7 +13,7 @@ def induce_types(sample: Sample, keys: Array, most: int) -> list[Array]:
     """Groups of phrases that keep the same company in the sample, as places among `keys`, in order."""
     if len(keys) < 2:
         return [np.arange(1)] * len(keys)
-    from sklearn.cluster import ward_tree
+    from scipy.cluster.hierarchy import ward
 
     place = np.full(len(sample.keys), -1)
     place[locate(sample.keys, keys)[1]] = np.arange(len(keys))
@@ -25,7 +25,8 @@ def induce_types(sample: Sample, keys: Array, most: int) -> list[Array]:
     company = np.einsum("ip,jp->ij", uses, uses)
     np.fill_diagonal(company, 0)
     np.fill_diagonal(company, company.max(axis=1) + 1e-6)
-    merges, *_, distances = ward_tree(_unit_rows(company), return_distance=True)
+    tree = ward(_unit_rows(company))
+    merges, distances = tree[:, :2].astype(int), tree[:, 2]
     count = min(int(np.count_nonzero(distances >= LEAST_DISTANCE)) + 1, most)
     groups = {leaf: [leaf] for leaf in range(len(keys))}
     for node, (left, right) in enumerate(merges[: len(keys) - count].tolist(), len(keys)):

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array, locate, runs
+from recruit.arrays import Array, distinct, locate
 from recruit.formation.explain import Choice
 from recruit.formation.greedy import greedy
 from recruit.formation.objectives import SimilarityTimesDiversity
 from recruit.formation.pin_query import PinQuery, represent
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, exact, total_by_post
+from recruit.formation.scoring import PostScores, count_by, exact, total_by, total_by_post
 
 
 class Values(NamedTuple):
@@ -48,9 +48,9 @@ def kwm(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
     index = scope.index
     keys = np.array(sorted({word for phrase in phrases for word in phrase.words}), np.uint64)
     words, matches, _ = scope.postings(keys)
-    posts = total_by_post(index, matches, np.ones(len(matches)))
+    posts = total_by_post(matches, np.ones(len(matches)))
     people = _total_by_person(scope, posts).people
-    users = np.unique(index.authors[matches] * len(keys) + words) // max(len(keys), 1)
+    users = distinct(words * len(index.person_ids) + index.authors[matches]) % len(index.person_ids)
     shared = np.bincount(users, minlength=len(index.person_ids))[people].astype(float)
     terms = dict(zip(keys.tolist(), index.spell(keys), strict=True))
     query = PinQuery([phrase.describe(None) for phrase in phrases], [], terms, {}, [], np.zeros(0), [])
@@ -63,17 +63,19 @@ def _similarity(scope: Scope, query: PinQuery) -> tuple[PostScores, Values]:
     """Equation 4, summed phrase by phrase: each use of a phrase adds what it is worth to the query."""
     phrases, matches, counts = scope.postings(np.fromiter(query.worth, np.uint64))
     worth = exact(np.fromiter(query.worth.values(), float))
-    posts = total_by_post(scope.index, matches, worth[phrases] * counts)
+    posts = total_by_post(matches, worth[phrases] * counts)
     return posts, _total_by_person(scope, posts)
 
 
 def _total_by_person(scope: Scope, posts: PostScores) -> Values:
     """For those who may be chosen, and those who are pinned."""
-    authors = scope.index.authors[posts.posts]
-    people, _, matching = runs(np.sort(authors.astype(np.int32)))
-    people = people[scope.eligible(people, matching)]
-    people = np.union1d(people, scope.pinned) if len(scope.pinned) else people
-    return Values(people, np.bincount(authors, posts.scores, len(scope.index.person_ids))[people])
+    authors = scope.index.authors.take(posts.posts)
+    totals = Values(*total_by(authors, posts.scores))
+    eligible = scope.eligible(*count_by(authors))
+    if not len(scope.pinned):
+        return Values(totals.people.compress(eligible), totals.values.compress(eligible))
+    people = np.union1d(totals.people[eligible], scope.pinned)
+    return Values(people, totals.of(people))
 
 
 def _type_shares(scope: Scope, query: PinQuery, people: Array) -> Values:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recruit.arrays import Array
+from recruit.arrays import Array, distinct
 from recruit.formation.explain import Label
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
@@ -82,7 +82,7 @@ def _types(scope: Scope, meanings: list[Meaning]) -> tuple[list[Label], Array, l
                 graph.names.text(kind),
                 [graph.alias_texts.text(at) for at in aliases[:5]],
             )
-            found.setdefault(label.key, (label, likelihood, np.unique(graph.aliases.values[aliases])))
+            found.setdefault(label.key, (label, likelihood, distinct(graph.aliases.values[aliases])))
 
     candidates = [entry for key, entry in found.items() if key not in scope.options.dropped]
     keys = [keys for *_, keys in candidates]

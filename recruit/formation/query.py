@@ -103,13 +103,13 @@ def _words(index: Index, query: str) -> list[Word]:
 def _taken_apart(index: Index, word: str, is_tag: bool) -> list[str]:
     """Reads #bigdata as "big data" if the pool writes it so, and a plain word if the pool mostly does."""
     language = index.linker.language
+    if not is_tag and index.linker.knows(language.keys([word]))[0]:
+        return [word]
     ways = [[word], *([word[:cut], word[cut:]] for cut in range(2, len(word) - 1))]
     keys = np.array([phrase_key(language.keys(way).tolist()) for way in ways], np.uint64)
     uses = index.frequencies(keys)
     if is_tag:
         uses[0] = 0
-    elif index.linker.knows(keys[:1])[0]:
-        return [word]
     return ways[int(uses.argmax())]
 
 
@@ -120,7 +120,7 @@ def _first_phrase(scope: Scope, words: list[Word]) -> tuple[int, QueryPhrase | N
     ends = range(1, len(words) + 1)
     keys = np.array([language.key_of(texts[:end], word_keys[:end]) for end in ends], np.uint64)
     tags = np.append(keys[:1], language.keys(list(accumulate(texts))[1:]))
-    frequencies = np.maximum(index.frequencies(keys), index.frequencies(tags))
+    frequencies = index.frequencies(np.append(keys, tags)).reshape(2, -1).max(axis=0)
     known = index.linker.knows(keys)
     for length in reversed(ends):
         searched = [at for at in range(length) if words[at].searched]

@@ -37,26 +37,26 @@ class Scope:
 
     def __init__(self, index: Index, options: Options) -> None:
         self.index, self.options = index, options
-        self._excluded = self._mask(options.exclude)
+        self._excluded = self._mask(options.exclude) if options.exclude else None
         self._allowed = None if options.allowed is None else self._mask(options.allowed)
         pinned = index.people(dict.fromkeys(options.pinned))
-        self.pinned: Array = pinned[~self._excluded[pinned]]
+        self.pinned: Array = pinned if self._excluded is None else pinned[~self._excluded[pinned]]
 
     def readable(self, posts: Array) -> Array:
         """Which of these posts may be read."""
         kept = np.ones(len(posts), bool)
-        if self.options.exclude:
-            kept &= ~self._excluded[self.index.authors[posts]]
+        if self._excluded is not None:
+            kept &= ~self._excluded.take(self.index.authors.take(posts))
         if self.options.since:
-            kept &= self.index.times[posts] >= self.options.since.timestamp()
+            kept &= self.index.times.take(posts) >= self.options.since.timestamp()
         if self.options.until:
-            kept &= self.index.times[posts] < self.options.until.timestamp()
+            kept &= self.index.times.take(posts) < self.options.until.timestamp()
         return kept
 
     def postings(self, keys: Array) -> Postings:
         postings = self.index.postings(keys)
         kept = self.readable(postings.posts)
-        return postings if kept.all() else Postings(*(column[kept] for column in postings))
+        return postings if kept.all() else Postings(*(column.compress(kept) for column in postings))
 
     def eligible(self, people: Array, matching_posts: Array) -> Array:
         """Which of these people, with so many matching posts, may be chosen."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array, locate, runs
+from recruit.arrays import Array, changes, locate, runs, sorted_with_order
 from recruit.formation.scope import Scope
 from recruit.index import Index
 
@@ -21,7 +21,8 @@ class PostScores(NamedTuple):
     scores: Array
 
     def where(self, selection: Array) -> "PostScores":
-        return PostScores(self.posts[selection], self.scores[selection])
+        places = np.flatnonzero(selection) if selection.dtype == bool else selection
+        return PostScores(self.posts.take(places), self.scores.take(places))
 
     def times(self, factors: Array | float) -> "PostScores":
         return PostScores(self.posts, self.scores * factors)
@@ -47,42 +48,40 @@ def score_posts(scope: Scope, terms: Mapping[int, float]) -> PostScores:
     """BM25, with the given weight for each phrase key in place of its rarity."""
     index = scope.index
     phrases, posts, counts = scope.postings(np.fromiter(terms, np.uint64))
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * index.relative_lengths[posts])
-    weights = np.fromiter(terms.values(), float)[phrases]
-    return total_by_post(index, posts, weights * (1 + SATURATION) * counts / (counts + damping))
+    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * index.relative_lengths.take(posts))
+    weights = np.fromiter(terms.values(), float).take(phrases)
+    return total_by_post(posts, weights * (1 + SATURATION) * counts / (counts + damping))
 
 
-def mix(index: Index, parts: Sequence[tuple[PostScores, float]]) -> PostScores:
+def mix(parts: Sequence[tuple[PostScores, float]]) -> PostScores:
     """The weighted sum of several scores."""
     posts = np.concatenate([np.empty(0, np.int64), *(part.posts for part, _ in parts)])
-    return total_by_post(
-        index, posts, np.concatenate([[], *(part.scores * weight for part, weight in parts)])
-    )
+    return total_by_post(posts, np.concatenate([[], *(part.scores * weight for part, weight in parts)]))
 
 
-def total_by_post(index: Index, posts: Array, values: Array) -> PostScores:
-    distinct, totals = total_by(posts, values, index.post_count)
-    return PostScores(distinct, totals)
+def total_by_post(posts: Array, values: Array) -> PostScores:
+    totals = PostScores(*total_by(posts, values))
+    return totals if totals.scores.min(initial=1) > 0 else totals.where(totals.scores > 0)
 
 
-def total_by(groups: Array, values: Array | None, size: int) -> tuple[Array, Array]:
-    """The groups whose values add up to more than 0, and their totals, summed in the order given."""
-    if len(groups) * 8 < size:
-        # Postings come as long sorted runs, which a stable sort merges quickly.
-        order = np.argsort(groups, kind="stable")
-        distinct, _, sizes = runs(groups[order])
-        which = np.repeat(np.arange(len(distinct)), sizes)
-        totals = np.bincount(which, None if values is None else values[order]).astype(float, copy=False)
-        return distinct[totals > 0], totals[totals > 0]
-    totals = np.bincount(groups, values).astype(float, copy=False)
-    distinct = np.flatnonzero(totals > 0)
-    return distinct, totals[distinct]
+def total_by(groups: Array, values: Array) -> tuple[Array, Array]:
+    """The distinct groups in order, and the sum of each one's values, taken in the order given."""
+    if (groups[1:] > groups[:-1]).all():
+        return groups, values
+    ordered, order = sorted_with_order(groups)
+    is_first = changes(ordered)
+    return ordered.compress(is_first), np.bincount(is_first.cumsum(), values.take(order))[1:]
+
+
+def count_by(groups: Array) -> tuple[Array, Array]:
+    """The distinct groups in order, and the size of each."""
+    return runs(np.sort(groups))[::2]
 
 
 def places_in_groups(groups: Array) -> Array:
     """For each item, how many before it are in the same group."""
-    order = np.argsort(groups, kind="stable")
-    _, first, sizes = runs(groups[order])
+    ordered, order = sorted_with_order(groups)
+    _, first, sizes = runs(ordered)
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - np.repeat(first, sizes)
     return places

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array, locate
+from recruit.arrays import Array, distinct, locate
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.sampling import Sample
 from recruit.formation.scope import Scope
@@ -50,7 +50,7 @@ def signs(index: Index, meaning: Meaning, members: Family) -> Array:
     )
     words = re.findall(r"\w+", graph.glosses.text(meaning.concept))
     gloss = language.keys([word for word in words if language.kind(word) == Kind.CONTENT])
-    return np.unique(np.concatenate([members.keys, graph.aliases.take(near).values, gloss]))
+    return distinct(np.concatenate([members.keys, graph.aliases.take(near).values, gloss]))
 
 
 def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[int]) -> Meaning | None:
@@ -64,7 +64,7 @@ def choose_sense(phrase: QueryPhrase, sample: Sample, other_words: Collection[in
     if not phrase.posts:
         return max(phrase.meanings, key=lambda meaning: _presence(sample.index, meaning))
     clues = [_clues(sample.index, phrase, meaning) for meaning in phrase.meanings]
-    confirmed = sample.associates(np.unique(np.concatenate(clues)))
+    confirmed = sample.associates(distinct(np.concatenate(clues)))
     hints = np.fromiter(other_words, np.uint64)
 
     def likelihood(meaning: Meaning, keys: Array) -> float:
@@ -116,7 +116,7 @@ def in_sense(scope: Scope, phrase: QueryPhrase, posts: PostScores) -> PostScores
         _clues(scope.index, phrase, meaning) for meaning in phrase.offered if meaning not in phrase.meanings
     ]
     support = []
-    for keys in own, np.unique(np.concatenate(rivals)):
+    for keys in own, distinct(np.concatenate(rivals)):
         weights = rarity(scope.index, scope.index.frequencies(keys))
         support.append(score_posts(scope, dict(zip(keys.tolist(), weights, strict=True))).at(posts.posts))
     factors = np.select([support[0] > support[1], support[0] < support[1]], [1, OTHER_SENSE], UNCLEAR)

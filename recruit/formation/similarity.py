@@ -32,7 +32,7 @@ def with_similarity(scope: Scope, phrases: list[QueryPhrase], topic: Topic, tuni
     similar = similar.times(1 / yardstick(scope, similar))
 
     def blend(by_words: PostScores) -> PostScores:
-        both = mix(index, [(by_words, 1 - tuning.similar_share), (similar, tuning.similar_share)])
+        both = mix([(by_words, 1 - tuning.similar_share), (similar, tuning.similar_share)])
         return both.times(1 / yardstick(scope, both))
 
     qualifying = np.concatenate([topic.qualifying, leads.posts[leads.scores > LEAST_LEAD]])

@@ -7,7 +7,7 @@ from textwrap import wrap
 import numpy as np
 
 from muster.errors import MusterError
-from recruit.arrays import Array
+from recruit.arrays import Array, distinct, locate
 from recruit.formation.crowds import LARGEST_CROWD
 from recruit.formation.evidence import Evidence, gather_evidence
 from recruit.formation.explain import TINY, Choice, Label, explain
@@ -63,7 +63,7 @@ def form_for_target(
         if value.share > 0:
             terms |= subject.terms
             found.append(_evidence(scope, subject, k))
-    people = _in_name_order(index, np.unique(np.concatenate([each.people for each in found])))
+    people = _in_name_order(index, distinct(np.concatenate([each.people for each in found])))
     general, *columns = (_strengths(index, each, people) for each in found)
 
     strengths = np.column_stack(columns)
@@ -86,7 +86,7 @@ def form_for_target(
         phrases=topic.phrases,
         expansions=topic.expansions,
         terms=terms,
-        posts=mix(index, [(each.matching, 1) for each in found]),
+        posts=mix([(each.matching, 1) for each in found]),
         subtopics=[Label(value.name, value.name, []) for value in values],
         weights=shares,
         strengths=strengths[picks],
@@ -127,7 +127,8 @@ def _subjects(scope: Scope, values: Sequence[Wanted]) -> Iterator[Topic]:
         posts, scores = subject.posts
         named = subject.direct.at(posts) > 0
         kept = PostScores(posts, np.where(named, scores, scores - second[posts]))
-        qualifying = np.intersect1d(subject.qualifying, posts[named | (kept.scores >= LEAST_SCORE)])
+        found, _ = locate(posts[named | (kept.scores >= LEAST_SCORE)], subject.qualifying)
+        qualifying = subject.qualifying[found]
         yield replace(subject, posts=kept.where(kept.scores > 0), qualifying=qualifying)
 
 

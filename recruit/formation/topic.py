@@ -11,7 +11,7 @@ from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
 from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, mix, score_posts, total_by
+from recruit.formation.scoring import PostScores, count_by, mix, score_posts
 from recruit.formation.senses import choose_sense, family, in_sense, synonyms
 from recruit.formation.tuning import Tuning
 from recruit.index.summaries import rarity
@@ -69,10 +69,10 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
             scale = max([1, *weights.values()])
             from_graph |= {key: weight / scale for key, weight in terms.items()}
 
-    direct = mix(index, [(part, 1) for part in parts])
+    direct = mix([(part, 1) for part in parts])
     direct = direct.times(1 / yardstick(scope, direct))
     related = _credible(scope, from_graph)
-    seeds = mix(index, [(direct, 1), (related, tuning.graph_weight)])
+    seeds = mix([(direct, 1), (related, tuning.graph_weight)])
     sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
     associates = sample.associates(np.setdiff1d(sample.shared_phrases(), own, assume_unique=True))
     types = induce_types(sample, associates.keys[:PHRASES_TYPED], tuning.subtopics)
@@ -81,11 +81,11 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
     similar = _credible(scope, mined)
 
     shares = [(seeds, 1 - tuning.mined_share), (similar, tuning.mined_share)]
-    posts = mix(index, [(part, share / (part.at(sample.posts.posts).sum() or 1)) for part, share in shares])
+    posts = mix([(part, share / (part.at(sample.posts.posts).sum() or 1)) for part, share in shares])
     posts = posts.times(1 / yardstick(scope, posts))
-    expanded = np.zeros(index.post_count, bool)
-    expanded[related.posts] = expanded[similar.posts] = True
-    qualifying = np.concatenate([*named, posts.posts[expanded[posts.posts] & (posts.scores >= LEAST_SCORE)]])
+    strong = posts.where(posts.scores >= LEAST_SCORE).posts
+    expanded = (strong[locate(part.posts, strong)[0]] for part in (related, similar))
+    qualifying = np.concatenate([*named, *expanded])
     keys = np.array([*own.tolist(), *from_graph, *mined], np.uint64)
     spelled = {key: text for key, text in zip(keys.tolist(), index.spell(keys), strict=True) if text}
     expansions = _expansions(spelled, from_graph, mined)
@@ -98,12 +98,13 @@ def _matches(scope: Scope, phrase: QueryPhrase, weights: dict[int, float]) -> Po
         return _credible(scope, weights)
     apart = {key: weight for key, weight in weights.items() if key != phrase.tag}
     worded = _credible(scope, apart)
-    intact = np.isin(worded.posts, scope.postings(np.array([phrase.key], np.uint64)).posts)
-    worded = worded.times(np.where(intact, 1, SCATTERED))
+    factors = np.full(len(worded.posts), SCATTERED)
+    factors[locate(worded.posts, scope.postings(np.array([phrase.key], np.uint64)).posts)[1]] = 1
+    worded = worded.times(factors)
     # A tag without capitals cannot be split, so it stands for the phrase and each of its words.
     tagged = _credible(scope, {phrase.tag: max(sum(apart.values()), weights.get(phrase.tag, 0))})
     extra = PostScores(tagged.posts, np.maximum(tagged.scores - worded.at(tagged.posts), 0))
-    return mix(scope.index, [(worded, 1), (extra, 1)])
+    return mix([(worded, 1), (extra, 1)])
 
 
 def _own_weights(scope: Scope, phrase: QueryPhrase) -> dict[int, float]:
@@ -118,13 +119,13 @@ def _own_weights(scope: Scope, phrase: QueryPhrase) -> dict[int, float]:
 
 def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:
     posts = score_posts(scope, terms)
-    return posts.times(scope.index.prose[posts.posts])
+    return posts.times(scope.index.prose.take(posts.posts))
 
 
 def _with_all(scope: Scope, words: list[int]) -> Array:
     """The posts that have all of several words, wherever they stand."""
     keys = np.unique(np.array(words if len(words) > 1 else [], np.uint64))
-    posts, found = total_by(scope.postings(keys).posts, None, scope.index.post_count)
+    posts, found = count_by(scope.postings(keys).posts)
     complete: Array = posts[found == len(keys)]
     return complete
 

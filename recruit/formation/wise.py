@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recruit.arrays import Array
+from recruit.arrays import Array, distinct
 from recruit.formation.evidence import Evidence, gather_evidence
 from recruit.formation.explain import TINY, Choice
 from recruit.formation.greedy import lazy_greedy
@@ -82,7 +82,7 @@ def _shares(scope: Scope, evidence: Evidence, subtopics: Subtopics) -> Array:
 
 def _without(scope: Scope, topic: Topic, subtopics: Subtopics, dropped: Array) -> Topic:
     """The topic without the posts that are mainly about the dropped subtopics."""
-    suspects = np.unique(scope.postings(subtopics.keys[dropped[subtopics.columns]]).posts)
+    suspects = distinct(scope.postings(subtopics.keys[dropped[subtopics.columns]]).posts)
     suspects = suspects[topic.posts.at(suspects) > 0]
     unwanted = suspects[dropped[subtopics.shares(scope.index, suspects).argmax(axis=1)]]
     return replace(topic, posts=topic.posts.where(~np.isin(topic.posts.posts, unwanted)))

@@ -1,17 +1,18 @@
 """A pool's segments seen as one index. Whatever depends on the whole pool is worked out here, in memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from recruit import arrays
-from recruit.arrays import Array, DamagedError, locate, offsets, ranges
+from recruit.arrays import Array, DamagedError, locate, offsets
 from recruit.index.originality import grammar, variety
 from recruit.index.segment import Post, Segment, build_segment
+from recruit.index.stack import Places, Runs, Stack
 from recruit.linking import Linker
 
 VECTORS_AT_ONCE = 1024
@@ -36,6 +37,7 @@ class Index:
             if not _suits(self.segments[-1], linker):
                 raise DamagedError(folder)
         self.segments = self.segments or [build_segment(list[Post](), linker)]
+        self._stack = Stack(self.segments)
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
         self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
         self.post_count = int(self._post_bounds[-1])
@@ -43,6 +45,7 @@ class Index:
         self.person_ids, self._name_of, person_of = np.unique(
             self.column("person_ids"), return_index=True, return_inverse=True
         )
+        person_of = person_of.astype(np.int32)
         starts = zip(self._name_bounds, self.segments, strict=False)
         self.authors = np.concatenate([person_of[start:][segment.people] for start, segment in starts])
 
@@ -52,10 +55,10 @@ class Index:
 
     def take(self, name: str, posts: Array) -> Array:
         """One of the segments' fields, for some posts."""
-        sample = getattr(self.segments[0], name)
-        values = np.empty((len(posts), *sample.shape[1:]), sample.dtype)
-        for segment, places, local in self._by_segment(posts):
-            values[places] = getattr(segment, name)[local]
+        order, places = self._by_segment(posts)
+        ordered = self._stack.gather(name, places)
+        values = np.empty_like(ordered)
+        values[order] = ordered
         return values
 
     @cached_property
@@ -113,7 +116,7 @@ class Index:
         """Which of these posts are by one of these people."""
         wanted = np.zeros(len(self.person_ids), bool)
         wanted[people] = True
-        theirs: Array = wanted[self.authors[posts]]
+        theirs: Array = wanted.take(self.authors.take(posts))
         return theirs
 
     def names(self, people: Array) -> list[tuple[str, str]]:
@@ -125,67 +128,49 @@ class Index:
 
     def frequencies(self, keys: Array) -> Array:
         """How many posts have each phrase."""
-        totals: Array = self._find(keys, lambda segment: segment.postings.bounds)[1].sum(axis=0)
+        sizes = self._stack.find("postings.bounds", keys).sizes
+        totals: Array = sizes.reshape(len(self.segments), len(keys)).sum(axis=0)
         return totals
 
     def postings(self, keys: Array) -> Postings:
-        starts, sizes = self._find(keys, lambda segment: segment.postings.bounds)
-        places, cuts = ranges(starts.ravel(), sizes.ravel()), offsets(sizes.sum(axis=1)).tolist()
-        posts, counts = np.empty(len(places), np.int64), np.empty(len(places), np.uint8)
-        for segment, first, (start, end) in zip(
-            self.segments, self._post_bounds, pairwise(cuts), strict=False
-        ):
-            np.add(segment.postings.values.take(places[start:end]), first, out=posts[start:end])
-            counts[start:end] = segment.counts.take(places[start:end])
-        phrases = np.tile(np.arange(len(keys), dtype=np.int32), len(self.segments))
-        return Postings(phrases.repeat(sizes.ravel()), posts, counts)
+        found = self._stack.find("postings.bounds", keys)
+        places = found.places()
+        posts = self._post_bounds[:-1].repeat(np.diff(places.cuts))
+        posts += self._stack.gather("postings.values", places)
+        return Postings(self._phrases_of(found), posts, self._stack.gather("counts", places))
 
     def contents(self, posts: Array) -> tuple[Array, Array]:
         """Every phrase of these posts: the post's place among them, and the phrase's key."""
-        parts = [(np.empty(0, np.int64), np.empty(0, np.uint64))]
-        for segment, places, local in self._by_segment(posts):
-            cells, sizes = segment.contents.places(local)
-            parts.append((places.repeat(sizes), segment.keys[segment.contents.values[cells]]))
-        owners, keys = map(np.concatenate, zip(*parts, strict=True))
-        return owners, keys
+        order, rows = self._by_segment(posts)
+        found = self._stack.runs("contents.bounds", rows)
+        cells = found.places()
+        phrases = Places(self._stack.gather("contents.values", cells), cells.cuts)
+        return order.repeat(found.sizes), self._stack.gather("keys", phrases)
 
     def spell(self, keys: Array) -> list[str]:
         """How each phrase is most often written in the pool, or "" if it never is."""
-        starts, sizes = self._find(keys, lambda segment: segment.spelling_bounds)
-        rows, cuts = ranges(starts.ravel(), sizes.ravel()), offsets(sizes.sum(axis=1))
-        parts = list(zip(self.segments, np.split(rows, cuts[1:-1]), strict=True))
-        counts = np.concatenate([segment.spelling_counts[part] for segment, part in parts])
-        hashes = np.concatenate([segment.spelling_hashes[part] for segment, part in parts])
-        phrases = np.tile(np.arange(len(keys)), len(self.segments)).repeat(sizes.ravel())
+        found = self._stack.find("spelling_bounds", keys)
+        rows, phrases = found.places(), self._phrases_of(found)
+        counts, hashes = (self._stack.gather(name, rows) for name in ("spelling_counts", "spelling_hashes"))
         _, examples, which = np.unique(phrases << 32 | hashes, return_index=True, return_inverse=True)
         examples = examples[np.argsort(-np.bincount(which, counts), kind="stable")]
         texts = [""] * len(keys)
-        for best in examples[np.unique(phrases[examples], return_index=True)[1]]:
-            segment = self.segments[cuts.searchsorted(best, "right") - 1]
-            texts[phrases[best]] = " ".join(map(segment.words.text, segment.spellings.row(rows[best])))
+        for best in examples[np.unique(phrases[examples], return_index=True)[1]].tolist():
+            segment = self.segments[bisect(rows.cuts, best) - 1]
+            texts[phrases[best]] = " ".join(map(segment.words.text, segment.spellings.row(rows.local[best])))
         return texts
 
-    def _find(self, keys: Array, bounds_of: Callable[[Segment], Array]) -> tuple[Array, Array]:
-        """By segment and key: where the key's run starts, and its size, or 0 if the segment lacks it."""
-        found = np.zeros((len(self.segments), len(keys)), bool)
-        bounds = np.zeros((2, *found.shape), np.int64)
-        for number, segment in enumerate(self.segments):
-            if len(segment.keys):
-                rows = segment.keys[:-1].searchsorted(keys)
-                found[number] = segment.keys[rows] == keys
-                bounds[0, number], bounds[1, number] = bounds_of(segment)[rows], bounds_of(segment)[1:][rows]
-        return bounds[0], (bounds[1] - bounds[0]) * found
+    def _phrases_of(self, found: Runs) -> Array:
+        """For each value in the runs, the place of its key among those that were looked for."""
+        count = len(self.segments)
+        return np.tile(np.arange(len(found.sizes) // count), count).repeat(found.sizes)
 
-    def _by_segment(self, posts: Array) -> Iterator[tuple[Segment, Array, Array]]:
-        """Each segment with some of the posts, their places among the posts, and their numbers in it."""
+    def _by_segment(self, posts: Array) -> tuple[Array, Places]:
+        """The order that sorts the posts, and where they then stand in their segments."""
         order = np.argsort(posts, kind="stable")
         ordered = posts[order]
-        cuts = ordered.searchsorted(self._post_bounds).tolist()
-        for segment, first, (start, end) in zip(
-            self.segments, self._post_bounds, pairwise(cuts), strict=False
-        ):
-            if end > start:
-                yield segment, order[start:end], ordered[start:end] - first
+        cuts = ordered.searchsorted(self._post_bounds)
+        return order, Places(ordered - self._post_bounds[:-1].repeat(cuts[1:] - cuts[:-1]), cuts.tolist())
 
 
 def _suits(segment: Segment, linker: Linker) -> bool:

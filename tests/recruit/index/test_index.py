@@ -103,3 +103,11 @@ def test_frequent_phrases_that_the_graphs_lack_come_first(segment, linker):
     phrases = frequent_phrases(Index([segment], linker), 10)
     assert (sorted(phrases[:3]), phrases[3:]) == (["Big", "Big Data", "Data"], ["hockey"])
     assert frequent_phrases(Index([], linker), 10) == []
+
+
+def test_a_segment_without_phrases_is_passed_over(tmp_path, linker):
+    index = index_of(tmp_path, posts_of([("bo", "?"), ("ann", "hockey")]), linker, 2)
+    keys = np.array([0, linker.language.key("hockey"), 2**64 - 1], np.uint64)
+    assert index.frequencies(keys).tolist() == [0, 1, 0]
+    assert index.spell(keys) == ["", "hockey", ""]
+    assert index.contents(np.arange(2))[1].tolist() == [keys[1]]
