@@ -13,9 +13,18 @@ from muster.workspaces.services import default_workspace
 from muster.workspaces.views import BACKEND
 
 PASSWORD = "a long enough password"
+DATABASE_FIXTURES = {"database", "db", "django_db_setup", "live_server", "transactional_db"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """pytest-django keeps every other test away from the database."""
+    for item in items:
+        if item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("database")
 
 
 def pytest_runtest_setup(item):
