@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 PAGE_SIZE = 50
+MOST_REMEMBERED = 5000
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,35 @@ class Listing:
     sort: str
 
 
+class TwoEndedPaginator(Paginator):  # type: ignore[type-arg]
+    """A database reads all the rows that it skips, so later pages are counted back from the end."""
+
+    def page(self, number: int | str) -> Page[Any]:
+        page = super().page(number)
+        if page.number > (self.num_pages + 1) // 2:
+            rows: Any = self.object_list
+            backwards = rows.reverse()[self.count - page.end_index() : self.count - page.start_index() + 1]
+            page.object_list = list(backwards)[::-1]
+        return page
+
+
 def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[Any]:
     """The rows that hold the text in any of the fields."""
     # PostgreSQL refuses NUL in a query, and no stored text holds one.
     if not (text := text.replace("\0", "").strip()):
         return rows
-    return rows.filter(Q(*((f"{field}__icontains", text) for field in fields), _connector=Q.OR))
+    # SQLite ignores the case of ASCII letters only.
+    spellings = (
+        {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
+    )
+    tests = [(f"{field}__icontains", spelling) for field in fields for spelling in spellings]
+    return narrowed(rows, rows.filter(Q(*tests, _connector=Q.OR)))
+
+
+def narrowed(rows: QuerySet[Any], matches: QuerySet[Any]) -> QuerySet[Any]:
+    """The matches, by id if they are few, so that counting and showing them do not each read every row."""
+    ids = list(matches.order_by().values_list("pk", flat=True)[: MOST_REMEMBERED + 1])
+    return matches if len(ids) > MOST_REMEMBERED else rows.filter(pk__in=ids)
 
 
 def listing(
@@ -41,4 +65,4 @@ def listing(
         sort = default
     direction = "-" if sort.startswith("-") else ""
     rows = searched(rows, search, text).order_by(direction + sorts[sort.removeprefix("-")], direction + "pk")
-    return Listing(Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), text, sort)
+    return Listing(TwoEndedPaginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), text, sort)

@@ -4,8 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from muster.admin import ServiceAdmin
+from muster.web.listing import narrowed
 
 MOST_COUNTED = 10_000
 
@@ -23,3 +26,9 @@ class LargeTableAdmin(ServiceAdmin):
     paginator = CappedPaginator
     ordering = ["-pk"]
     sortable_by = ()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        matches, repeats = super().get_search_results(request, queryset, search_term)
+        return narrowed(queryset, matches) if search_term else matches, repeats

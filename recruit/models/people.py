@@ -40,10 +40,14 @@ class Person(models.Model):
 
     class Meta:
         verbose_name_plural = "people"
-        # Answers a pool's totals and the first page of its people without reading their rows.
-        # It is partial so that PostgreSQL, lacking statistics, cannot choose it to look authors up.
+        # These are partial so that PostgreSQL, lacking statistics, cannot choose them to look authors up.
         indexes = [
-            models.Index(fields=["pool", "post_count", "opted_out"], condition=LISTED, name="listed_people")
+            # Answers a pool's totals, and finds any page of its people, without reading their rows.
+            models.Index(
+                fields=["pool", "post_count", "id", "opted_out"], condition=LISTED, name="people_by_posts"
+            ),
+            # Lets a search or a sort read rows in the order that they are stored, which is twice as fast.
+            models.Index(fields=["pool", "id"], condition=LISTED, name="people_by_id"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["pool", "author_id", "source"], name="one_row_a_person")

@@ -9,6 +9,7 @@ from django.utils import timezone
 from muster.errors import MusterError
 from recruit.formation import Options
 from recruit.models import Pool
+from recruit.models.people import LISTED
 
 
 class Reach(TextChoices):
@@ -36,7 +37,8 @@ class Choices:
             raise MusterError(f"Choose who can be reached from {', '.join(REACHABLE)}.", field="reach")
         allowed = None
         if self.reach:
-            allowed = list(pool.people.filter(REACHABLE[Reach(self.reach)]).values_list("pk", flat=True))
+            reachable = pool.people.filter(LISTED, REACHABLE[Reach(self.reach)])
+            allowed = list(reachable.values_list("pk", flat=True))
             if not allowed:
                 what = Reach(self.reach).label.removeprefix("With ")
                 raise MusterError(

@@ -13,7 +13,7 @@ from muster.web.listing import Listing, listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm, RefineForm
-from recruit.models import Crowd
+from recruit.models import Crowd, Person
 from recruit.models.people import shown_name
 from recruit.services import comparing, crowds, evidence, pools
 
@@ -47,6 +47,7 @@ def crowd(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     form = bind(RefineForm, request, crowd=found)
     if form.is_valid():
         with errors_into(form):
+            # A copy, so that after an error the page still shows the stored crowd.
             return redirect(crowds.revise(actor, crowd_of(actor, pk), **form.changes()))
     seats, choices = seats_of(request, found), crowds.choices_of(found)
     context = {
@@ -54,7 +55,7 @@ def crowd(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "listing": seats,
         "members": evidence.explained(found, list(seats.page)),
         "choices": choices,
-        "excluded": found.pool.people.filter(pk__in=choices.excluded),
+        "excluded": Person.objects.filter(pk__in=choices.excluded),
     }
     return render(request, "recruit/crowd.html", about(found) | context)
 
