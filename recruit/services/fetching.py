@@ -1,14 +1,13 @@
 """Fetching posts from a network. Each page is saved with its cursor, and an import then takes them in."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-import requests
 from django.conf import settings
 from django.db import transaction
 
-from muster import outbound
 from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
@@ -19,7 +18,6 @@ from recruit.models import Fetch, FetchedRecord, Import, Pool
 from recruit.services import pools
 from recruit.services.schedule import FETCH
 from recruit.sources import Post, Profile, Record, Skipped
-from recruit.sources.live import bluesky, mastodon
 from recruit.sources.live.paging import Cursor, Page
 
 DEFAULT_POSTS = 5000
@@ -45,8 +43,8 @@ def start(actor: Actor, pool: Pool | str, request: Request, secret: str = "", la
         raise MusterError(f"Choose from {', '.join(Fetch.Network.values)}.", field="network")
     if not 1 <= request.max_posts <= MOST_POSTS:
         raise MusterError(f"Fetch from 1 to {MOST_POSTS:,} posts.", field="max_posts")
-    with _session() as http:
-        _pages(http, request, secret, None, lambda seconds: None)  # Checks the request, and sends nothing.
+    with _pages(request, secret, None, lambda seconds: None):
+        pass  # The request is sound.
     if language:
         pools.check_linking(language)
     with transaction.atomic():
@@ -83,8 +81,8 @@ def run_fetch(run: Run) -> None:
         run.wait(seconds)
 
     secret = unseal(fetch.sealed_secret) if fetch.sealed_secret else ""
-    with _session() as http:
-        for page in _pages(http, request, secret, fetch.cursor, wait):
+    with _pages(request, secret, fetch.cursor, wait) as pages:
+        for page in pages:
             with run.transaction():
                 FetchedRecord.objects.bulk_create(_row(origin, record) for record in page.records)
                 Fetch.objects.filter(pk=fetch.pk).update(cursor=page.cursor)
@@ -113,35 +111,40 @@ def _import_for(fetch: Fetch) -> Import:
     )
 
 
-def _session() -> requests.Session:
-    return outbound.session(settings.MUSTER_CONTACT, allow_private=settings.MUSTER_ALLOW_PRIVATE_ADDRESSES)
-
-
+@contextmanager
 def _pages(
-    http: requests.Session, asked: Request, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
-) -> Iterator[Page]:
-    if asked.network == Fetch.Network.MASTODON:
-        return mastodon.fetch(
-            http,
-            asked.server,
-            asked.hashtags,
-            max_posts=asked.max_posts,
-            wait=wait,
-            token=secret,
-            cursor=cursor,
-        )
-    if bool(asked.login) != bool(secret):
-        raise MusterError("To sign in to Bluesky, give both a handle and an app password.", field="login")
-    return bluesky.fetch(
-        http,
-        accounts=asked.accounts,
-        query=asked.query,
-        max_posts=asked.max_posts,
-        wait=wait,
-        login=bluesky.Login(asked.login, secret) if secret else None,
-        server=asked.server,
-        cursor=cursor,
-    )
+    asked: Request, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
+) -> Iterator[Iterator[Page]]:
+    """Entering checks the request. Nothing is sent until a page is asked for."""
+    # `requests` loads slowly, and an import of files does not need it.
+    from muster import outbound
+    from recruit.sources.live import bluesky, mastodon
+
+    private = settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
+    with outbound.session(settings.MUSTER_CONTACT, allow_private=private) as http:
+        if asked.network == Fetch.Network.MASTODON:
+            yield mastodon.fetch(
+                http,
+                asked.server,
+                asked.hashtags,
+                max_posts=asked.max_posts,
+                wait=wait,
+                token=secret,
+                cursor=cursor,
+            )
+        elif bool(asked.login) != bool(secret):
+            raise MusterError("To sign in to Bluesky, give both a handle and an app password.", field="login")
+        else:
+            yield bluesky.fetch(
+                http,
+                accounts=asked.accounts,
+                query=asked.query,
+                max_posts=asked.max_posts,
+                wait=wait,
+                login=bluesky.Login(asked.login, secret) if secret else None,
+                server=asked.server,
+                cursor=cursor,
+            )
 
 
 def _row(origin: Import, record: Record) -> FetchedRecord:

@@ -1,13 +1,15 @@
 """Sending a pool's phrases to Wikidata or Google, which happens only when an editor asks for it."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.conf import settings
 from django.db.models import QuerySet
 
-from muster import outbound
 from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
@@ -16,14 +18,15 @@ from muster.locking import locked
 from muster.sealing import seal, unseal
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.graph.providers import Client, Google, Wikidata
-from recruit.graph.providers.google import checked_key
 from recruit.index import frequent_phrases
 from recruit.models import LiveGraph, LookUp, Pool
 from recruit.services import look_up_cache, pools
 from recruit.services.bulk import writing
 from recruit.services.indexes import open_index
 from recruit.services.schedule import LOOK_UP, request_upkeep
+
+if TYPE_CHECKING:
+    from recruit.graph.providers.live import Client
 
 PHRASES_A_JOB = 500
 # What fewer people write may be private.
@@ -43,7 +46,7 @@ def turn_on(actor: Actor, pool: Pool, service: str, *, contact: str = "", key: s
         if service == LiveGraph.Service.WIKIDATA:
             graph.contact = _checked_contact(contact or graph.contact or settings.MUSTER_CONTACT)
         elif key or is_new:
-            graph.sealed_key = seal(checked_key(key))
+            graph.sealed_key = seal(_checked_key(key))
         graph.save()
         if is_new or contact or key:
             actor.audit("allowed look-ups in" if is_new else "changed the credential for look-ups in", graph)
@@ -58,9 +61,7 @@ def start(actor: Actor, graph: LiveGraph) -> Job:
             return job
         actor.audit("started look-ups in", graph)
         arguments = {"pool": graph.pool_id, "graph": graph.pk}
-        # One job at a time calls each service, so that its rate limit holds for the whole site.
-        subject = f"look-up:{graph.service}"
-        return enqueue(actor, LOOK_UP, f"Look up phrases in {graph}", arguments, subject=subject)
+        return enqueue(actor, LOOK_UP, f"Look up phrases in {graph}", arguments, subject=_subject(graph))
 
 
 def turn_off(actor: Actor, graph: LiveGraph) -> Job | None:
@@ -75,8 +76,12 @@ def turn_off(actor: Actor, graph: LiveGraph) -> Job | None:
 
 
 def jobs_of(graph: LiveGraph) -> QuerySet[Job]:
-    jobs = Job.objects.filter(subject=f"look-up:{graph.service}", arguments__graph=graph.pk)
-    return jobs.order_by("-pk")
+    return Job.objects.filter(subject=_subject(graph), arguments__graph=graph.pk).order_by("-pk")
+
+
+def _subject(graph: LiveGraph) -> str:
+    """One job at a time calls each service, so that its rate limit holds for the whole site."""
+    return f"look-up:{graph.service}"
 
 
 def run_look_ups(run: Run) -> dict[str, Any]:
@@ -87,12 +92,8 @@ def run_look_ups(run: Run) -> dict[str, Any]:
     counts: dict[str, int] = {"asked": 0, "found": 0} | run.job.checkpoint
     language, phrases = _next_phrases(graph, PHRASES_A_JOB - counts["asked"])
     total = counts["asked"] + len(phrases)
-    contact, private = graph.contact or settings.MUSTER_CONTACT, settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
     try:
-        with outbound.session(contact, allow_private=private) as http:
-            client: Client = Wikidata(http, run.wait)
-            if graph.service == LiveGraph.Service.GOOGLE:
-                client = Google(http, run.wait, unseal(graph.sealed_key))
+        with _client(run, graph) as client:
             for start in range(0, len(phrases), BATCH):
                 run.report(counts["asked"] / total, f"Asked about {counts['asked']} of {total} phrases")
                 rows = [
@@ -113,6 +114,21 @@ def run_look_ups(run: Run) -> dict[str, Any]:
     finally:
         _use_answers(graph)
     return counts
+
+
+@contextmanager
+def _client(run: Run, graph: LiveGraph) -> Iterator["Client"]:
+    # `requests` loads slowly, and only this job needs it.
+    from muster import outbound
+    from recruit.graph.providers.google import Google
+    from recruit.graph.providers.wikidata_live import Wikidata
+
+    contact = graph.contact or settings.MUSTER_CONTACT
+    with outbound.session(contact, allow_private=settings.MUSTER_ALLOW_PRIVATE_ADDRESSES) as http:
+        if graph.service == LiveGraph.Service.GOOGLE:
+            yield Google(http, run.wait, unseal(graph.sealed_key))
+        else:
+            yield Wikidata(http, run.wait)
 
 
 def _use_answers(graph: LiveGraph) -> None:
@@ -151,3 +167,9 @@ def _checked_contact(contact: str) -> str:
     if not (is_address and contact.isascii() and contact.isprintable() and len(contact) <= LONGEST_CONTACT):
         raise MusterError("Wikidata asks for a contact: an e-mail address or a web page.", field="contact")
     return contact
+
+
+def _checked_key(key: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,200}", key.strip()):
+        raise MusterError("Enter a Google API key, as it is shown in the Google Cloud console.", field="key")
+    return key.strip()

@@ -6,8 +6,8 @@
 `read_sources` takes all the paths of one import, since some files belong together, and recognises
 each format. It yields:
 
-- `Post(source, author, id, text, created_at)`. A person is (source, author), and a post is
-  (source, id). Without an id, only its author, text and date tell one post from another.
+- `Post(source, author, id, text, created_at)`. A person is (source, author). `id` and `created_at` can
+  be None, and a file may use one id for several posts.
 - `Profile(source, author, name, handle, link, email, opted_out)`, where the source gives one. It can
   come before or after the person's posts, more than once, or for someone with no post kept. Empty
   fields are unknown. `opted_out` holds for all of that person's posts, earlier ones included.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from muster.files.streams import File, Meter
+from muster.files.streams import BLOCK, File, Meter, as_stream
 from muster.files.text import utf8_blocks
 from recruit.sources.records import Options, Record
 
@@ -43,7 +43,10 @@ class Export(NamedTuple):
 
 def head(file: File) -> str:
     """The start of a file, by which its format is recognised."""
-    return "" if file.is_workbook else next(utf8_blocks(file), b"").decode(errors="ignore")
+    if file.is_workbook:
+        return ""
+    with as_stream(utf8_blocks(file)) as stream:
+        return stream.read(BLOCK).decode(errors="ignore")
 
 
 def folder(file: File) -> str:

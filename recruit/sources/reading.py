@@ -63,7 +63,7 @@ def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File
     """Files belong together if they share an archive or a folder."""
     groups: dict[object, list[File]] = defaultdict(list)
     for path in dict.fromkeys(map(Path, paths)):
-        members = sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [path]
+        members = _visible_files(path) if path.is_dir() else [path]
         files = [(member, file) for member in members for file in stack.enter_context(open_files(member))]
         if not files:
             raise MusterError(f"{path.name} is empty.")
@@ -72,6 +72,14 @@ def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File
                 file = replace(file, name=member.relative_to(path).as_posix(), archive=str(path))
             groups[file.archive or path.absolute().parent].append(file)
     return groups.values()
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    """Hidden folders hold a repository's own files, or a notebook's stale copies."""
+    found = filter(Path.is_file, folder.rglob("*"))
+    return sorted(
+        path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts)
+    )
 
 
 def _exports(files: list[File], context: Context) -> list[Export]:

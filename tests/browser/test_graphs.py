@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from recruit.graph.providers import Google, Wikidata
+from recruit.graph.providers.google import Google
+from recruit.graph.providers.wikidata_live import Wikidata
 from recruit.services import imports
 from tests.browser.conftest import inspect
 from tests.browser.test_recruit import click, confirm

@@ -4,6 +4,7 @@
         concepts = read_concepts(file, "en", Reading(meter))     # whatever `recognise(file)` takes it for
     found = Wikidata(session, wait).look_up(["k8s"], "en")       # {"k8s": [its senses, then their types]}
 
+`wikidata_live.Wikidata` and `google.Google` are not imported here, since `requests` loads slowly.
 A fault in a file, and a service's refusal, raise MusterError.
 """
 
@@ -12,26 +13,23 @@ import re
 from muster.errors import MusterError
 from muster.files.streams import File
 from recruit.graph.providers import skos, table, wikidata_dump
-from recruit.graph.providers.drafts import Reading, finish
-from recruit.graph.providers.google import Google
-from recruit.graph.providers.heads import head_of
-from recruit.graph.providers.live import Client, combine
-from recruit.graph.providers.wikidata_live import Wikidata
+from recruit.graph.providers.drafts import Reading, combine, finish
 from recruit.graph.structure import Concept
+from recruit.sources.context import head
 
 READERS = {"wikidata": wikidata_dump.read, "skos": skos.read, "table": table.read}
 # Only Wikibase keeps labels and claims in objects, under a language or a property.
 WIKIBASE = re.compile(r'\s*[\[{].*?"(?:labels|claims)"\s*:\s*\{\s*(?:\}|"[\w-]+"\s*:\s*[\[{])', re.DOTALL)
 
-__all__ = ["Client", "Google", "Reading", "Wikidata", "combine", "read_concepts", "recognise"]
+__all__ = ["Reading", "combine", "read_concepts", "recognise"]
 
 
 def recognise(file: File) -> str:
     """One of READERS, by what the file holds and not by its name."""
-    head = head_of(file)
-    if skos.is_rdf(head):
+    start = head(file)
+    if skos.is_rdf(start):
         return "skos"
-    return "wikidata" if WIKIBASE.match(head) else "table"
+    return "wikidata" if WIKIBASE.match(start) else "table"
 
 
 def read_concepts(file: File, language: str, reading: Reading) -> list[Concept]:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 
 from muster.errors import MusterError
 from muster.files.streams import Meter
@@ -76,6 +76,21 @@ def finish(drafts: Collection[Draft]) -> list[Concept]:
         )
         for draft, names in named
     ]
+
+
+def combine(concepts: Iterable[Concept]) -> list[Concept]:
+    """One record for each key. What one phrase found as a sense, another may have found as a bare type."""
+    merged: dict[str, Concept] = {}
+    for concept in concepts:
+        known = merged.get(concept.key, concept)
+        names = {**known.aliases, **concept.aliases}
+        merged[concept.key] = replace(
+            known,
+            aliases={name: max(known.aliases.get(name, 0), prior) for name, prior in names.items()},
+            gloss=known.gloss or concept.gloss,
+            broader=list(dict.fromkeys([*known.broader, *concept.broader])),
+        )
+    return list(merged.values())
 
 
 def _names(draft: Draft) -> dict[str, tuple[str, float]]:

@@ -6,10 +6,9 @@ from typing import Any
 
 import requests
 
-from muster.errors import MusterError
 from muster.files.headers import name_key
-from recruit.graph.providers.drafts import Draft
-from recruit.graph.providers.live import MOST_SENSES, Client, Found, combine
+from recruit.graph.providers.drafts import Draft, combine
+from recruit.graph.providers.live import MOST_SENSES, Client, Found
 from recruit.graph.structure import Concept
 
 # "Obama" is a weaker sign of Barack Obama than his whole name.
@@ -24,7 +23,7 @@ class Google(Client):
     def __init__(self, http: requests.Session, wait: Callable[[float], None], key: str) -> None:
         super().__init__(http, wait)
         # In the address, the key would show in the HTTP library's log.
-        self._headers = {"X-Goog-Api-Key": checked_key(key)}
+        self._headers = {"X-Goog-Api-Key": key}
 
     def _look_up(self, phrases: Sequence[str], language: str) -> Found:
         return {
@@ -36,12 +35,6 @@ class Google(Client):
         if status in (400, 401, 403):
             return "Check the key, its daily quota, and that its project has this API turned on."
         return super()._advice(status)
-
-
-def checked_key(key: str) -> str:
-    if not re.fullmatch(r"[!-~]{1,200}", key.strip()):
-        raise MusterError("Enter a Google API key, as it is shown in the Google Cloud console.", field="key")
-    return key.strip()
 
 
 def _concepts(phrase: str, reply: Any) -> list[Concept]:

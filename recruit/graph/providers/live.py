@@ -1,8 +1,7 @@
 """What the live services' clients share: pacing, waiting out a rate limit, and errors fit to show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import requests
@@ -67,18 +66,3 @@ class Client(ABC):
         if (status := response.status_code) != 200:
             raise MusterError(f"{self.name} refused the look-up (HTTP {status}). {self._advice(status)}")
         return response.json()
-
-
-def combine(concepts: Iterable[Concept]) -> list[Concept]:
-    """One record for each key. What one phrase found as a sense, another may have found as a bare type."""
-    merged: dict[str, Concept] = {}
-    for concept in concepts:
-        known = merged.get(concept.key, concept)
-        names = {**known.aliases, **concept.aliases}
-        merged[concept.key] = replace(
-            known,
-            aliases={name: max(known.aliases.get(name, 0), prior) for name, prior in names.items()},
-            gloss=known.gloss or concept.gloss,
-            broader=list(dict.fromkeys([*known.broader, *concept.broader])),
-        )
-    return list(merged.values())

@@ -10,7 +10,7 @@ from muster.errors import MusterError
 from muster.files.streams import File, as_stream
 from muster.files.text import utf8_blocks
 from recruit.graph.providers.drafts import Draft, Reading
-from recruit.graph.providers.heads import head_of
+from recruit.sources.context import head
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -23,8 +23,8 @@ _XML = re.compile(r"\s*<(?:[?!]|[\w:]+\s+(?:xmlns|xml:))")
 _TURTLE = re.compile(r"(?:\s|#[^\n]*+)*+(?:@prefix|@base|(?:prefix\s+\S*:|base)\s*<|<[^\s>]*>\s|_:\w)", re.I)
 
 
-def is_rdf(head: str) -> bool:
-    return bool(_XML.match(head) or _TURTLE.match(head))
+def is_rdf(start: str) -> bool:
+    return bool(_XML.match(start) or _TURTLE.match(start))
 
 
 def read(file: File, language: str, reading: Reading) -> list[Draft]:
@@ -82,7 +82,7 @@ def _statements(file: File, reading: Reading) -> Iterator[tuple[Any, str, Any]]:
     from pyoxigraph import RdfFormat, Triple, parse
 
     blocks, syntax = utf8_blocks(file, reading.meter), RdfFormat.TURTLE  # N-Triples is a part of Turtle.
-    if _XML.match(head_of(file)):
+    if _XML.match(head(file)):
         blocks, syntax = _checked_xml(file, blocks), RdfFormat.RDF_XML
     wanted = {*TEXTS, *LINKS, TYPE, DEPRECATED}
     try:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from muster.files.streams import File
-from recruit.graph.providers.drafts import Draft, Reading, clean
+from recruit.graph.providers.drafts import LONGEST_NAME, Draft, Reading, clean
 from recruit.graph.providers.table_rows import rows_of
 
 LISTS = ("aliases", "types", "related")
@@ -96,7 +96,7 @@ def _items(cell: Any, commas: bool) -> list[Any]:
     return cell if isinstance(cell, list) else [cell]
 
 
-def _text(value: Any, longest: int = 200) -> str:
+def _text(value: Any, longest: int = LONGEST_NAME) -> str:
     if isinstance(value, dict):
         value = value.get("name") or value.get("label")
     # NaN, which scripts write for an empty cell, is not equal to itself.

@@ -13,7 +13,7 @@ from muster.files.headers import ColumnsNotFoundError, Wanted, name_key
 from muster.files.streams import File, Meter
 from muster.files.tables import table_rows
 from muster.files.text import text_lines
-from recruit.graph.providers.heads import head_of
+from recruit.sources.context import head
 from recruit.sources.json_values import document_values, is_json_lines, line_values
 
 COLUMNS = {
@@ -32,11 +32,11 @@ Rows = Iterator[tuple[int, dict[str, Any] | Fault]]
 
 def rows_of(file: File, meter: Meter | None) -> Iterator[dict[str, Any]]:
     """Each row's fields. From JSON they may be lists, numbers or None."""
-    head, wanted = head_of(file), Wanted(COLUMNS, ["name"], None)
+    start, wanted = head(file), Wanted(COLUMNS, ["name"], None)
     rows: Rows
-    if is_json_lines(head) or "".join(head[:1000].split()).startswith(("{", "[{", "[]")):
-        rows = _objects(file, wanted, meter, is_json_lines(head))
-    elif separator := _statement_separator(head):
+    if is_json_lines(start) or "".join(start[:1000].split()).startswith(("{", "[{", "[]")):
+        rows = _objects(file, wanted, meter, is_json_lines(start))
+    elif separator := _statement_separator(start):
         rows = _statements(file, separator, meter)
     else:
         rows = table_rows(file, wanted, meter)
@@ -66,11 +66,11 @@ def _objects(file: File, wanted: Wanted, meter: Meter | None, in_lines: bool) ->
         yield line, {field: value[keys[place]] for field, place in layouts[keys].items()}
 
 
-def _statement_separator(head: str) -> str | None:
+def _statement_separator(start: str) -> str | None:
     """For lines such as “Alabama, type, region”. One alone could be a header."""
     for separator in SEPARATORS:
         with suppress(MusterError):
-            lines = filter(str.strip, io.StringIO(head, newline=""))
+            lines = filter(str.strip, io.StringIO(start, newline=""))
             rows = [cells for _, cells in islice(delimited_rows("", lines, separator), 5)]
             if len(rows) > 1 and all(len(row) == 3 and name_key(row[1]) in RELATIONS for row in rows):
                 return separator

@@ -18,23 +18,8 @@ DEFAULT_NETWORK = "table"
 FLAGS = {"opted_out": Reason.OPTED_OUT, "private": Reason.PRIVATE, "bot": Reason.BOT, "repost": Reason.REPOST}
 # Excel writes TRUE and FALSE in its own language. The last of each are values of a visibility column.
 YES = {
-    *(
-        "1",
-        "1.0",
-        "true",
-        "t",
-        "yes",
-        "y",
-        "x",
-        "✓",
-        "opted out",
-        "wahr",
-        "ja",
-        "vrai",
-        "oui",
-        "verdadero",
-        "sí",
-    ),
+    *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
+    *("wahr", "ja", "vrai", "oui", "verdadero", "sí"),
     *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
 }
 NO = {

@@ -1,6 +1,7 @@
 import pytest
 
-from recruit.graph.providers import Google, Wikidata
+from recruit.graph.providers.google import Google
+from recruit.graph.providers.wikidata_live import Wikidata
 from tests.muster.loopback import sealed_server
 
 

@@ -5,7 +5,9 @@ import pytest
 
 from muster import outbound
 from muster.errors import MusterError
-from recruit.graph.providers import Google, Wikidata, combine
+from recruit.graph.providers import combine
+from recruit.graph.providers.google import Google
+from recruit.graph.providers.wikidata_live import Wikidata
 from tests.recruit.graph_providers.helpers import hit, item, outline, wikidata
 
 KEY = "made-up-key-123"
@@ -128,11 +130,6 @@ def test_the_key_is_in_no_message_or_log_and_follows_no_redirect(google, service
     assert "swift" in caplog.text
     assert KEY not in caplog.text + "".join(traceback.format_exception(raised.value))
     assert {request.path for request in service.requests} == {"/Google"}
-
-
-def test_a_key_that_no_header_can_hold_is_refused(http):
-    with pytest.raises(MusterError, match="Enter a Google API key"):
-        Google(http, print, "one\ntwo")
 
 
 def test_a_bare_type_does_not_replace_the_full_concept(wiki):

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.common import DATA
 from muster import outbound
 from muster.errors import MusterError
-from recruit.graph.providers import Wikidata
+from recruit.graph.providers.wikidata_live import Wikidata
 from tests.recruit.graph_providers.helpers import outline, read
 
 pytestmark = pytest.mark.realdata

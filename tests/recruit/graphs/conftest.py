@@ -3,7 +3,8 @@ import shutil
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from recruit.graph.providers import Google, Wikidata
+from recruit.graph.providers.google import Google
+from recruit.graph.providers.wikidata_live import Wikidata
 from recruit.services import graphs
 from recruit.services.linkers import graph_folder
 from tests.conftest import run_jobs

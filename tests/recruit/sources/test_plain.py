@@ -197,6 +197,20 @@ def test_the_sentiment140_layout(tmp_path):
     assert result.reasons == ["bad row"]
 
 
+def test_a_folder_is_read_without_what_is_hidden_in_it(tmp_path):
+    files = {
+        "2024/posts.csv": "author,text\nann,Wrens",
+        ".ipynb_checkpoints/posts.csv": "author,text\nann,Stale",
+        ".git/HEAD": "ref: refs/heads/main",
+        ".DS_Store": "clutter",
+    }
+    for name, text in files.items():
+        path = tmp_path / ".data" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert Result(read_sources([tmp_path / ".data"])).texts == ["Wrens"]
+
+
 def test_a_zip_of_tables_is_read_without_its_notes(tmp_path):
     files = {
         "a.csv": "author,text\na,one\n",
