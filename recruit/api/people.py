@@ -13,15 +13,14 @@ from muster.web.listing import searched
 from recruit.api.pools import get_pool
 from recruit.index import Profile, profile
 from recruit.models import Person, Post
-from recruit.services import people, pools
-from recruit.services.addresses import LONGEST_ADDRESS, Loaded
+from recruit.services import addresses, people
 from recruit.services.indexes import open_index
 
 router = Router(tags=["people"])
 
 
 class AddressIn(Input):
-    email: str = Field(max_length=LONGEST_ADDRESS, description="Empty to remove it.")
+    email: str = Field(max_length=addresses.LONGEST_ADDRESS, description="Empty to remove it.")
 
 
 class PersonOut(Schema):
@@ -67,27 +66,26 @@ class AddressesOut(Schema):
 def list_people(request: KeyRequest, pool_id: int, q: str = "") -> QuerySet[Person]:
     """Searches names, handles, author ids and addresses."""
     rows = people.people_of(get_pool(request, pool_id))
-    return searched(rows, ["name", "handle", "author_id", "email"], q).order_by("pk")
+    return searched(rows, people.SEARCHED, q).order_by("pk")
 
 
 @router.post("/pools/{int:pool_id}/addresses", response=AddressesOut)
-def load_addresses(request: KeyRequest, pool_id: int, file: File[UploadedFile]) -> Loaded:
+def load_addresses(request: KeyRequest, pool_id: int, file: File[UploadedFile]) -> addresses.Loaded:
     """Upload a table with an author column (ids or handles) and an email column. For editors."""
     with on_disk(file) as path:
-        return people.load_addresses(request.auth, get_pool(request, pool_id), path)
+        return addresses.load_addresses(request.auth, get_pool(request, pool_id), path)
 
 
 @router.get("/people/{int:person_id}", response=PersonOut)
 def get_person(request: KeyRequest, person_id: int) -> Person:
-    rows = Person.objects.filter(pool__in=pools.pools_of(request.auth).exclude(manifest={}))
-    return get_object_or_404(rows.select_related("pool"), pk=person_id)
+    return get_object_or_404(people.visible_to(request.auth), pk=person_id)
 
 
 @router.patch("/people/{int:person_id}", response=PersonOut)
 def set_address(request: KeyRequest, person_id: int, body: AddressIn) -> Person:
     """For editors."""
     person = get_person(request, person_id)
-    people.set_address(request.auth, person, body.email)
+    addresses.set_address(request.auth, person, body.email)
     return person
 
 

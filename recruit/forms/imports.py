@@ -27,7 +27,9 @@ class DestinationForm(forms.Form):
         max_length=pools.LONGEST_NAME,
         help_text="Use an existing pool’s name to add to it.",
     )
-    language = forms.ChoiceField(label="Language of the posts", choices=languages, initial="en")
+    language = forms.ChoiceField(
+        label="Language of the posts", choices=languages, initial=pools.DEFAULT_LANGUAGE
+    )
 
     def __init__(self, *args: Any, pool: Pool | None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

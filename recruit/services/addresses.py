@@ -8,6 +8,7 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.functions import Lower
 
 from muster.errors import MusterError
@@ -72,9 +73,13 @@ def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
         found[author_id].append(pk)
     handles = {name: name.lstrip("@").lower() for name in names - found.keys() if name.lstrip("@")}
     spellings = {spelling for handle in handles.values() for spelling in (handle, f"@{handle}")}
+    # SQLite lowers ASCII letters only, so handles with other letters are all compared here.
+    candidates = Q(low__in=spellings)
+    if not "".join(spellings).isascii():
+        candidates |= Q(handle__regex=r"[^ -~]")
     by_handle = defaultdict(list)
-    for pk, handle in people.annotate(low=Lower("handle")).filter(low__in=spellings).values_list("pk", "low"):
-        by_handle[handle.lstrip("@")].append(pk)
+    for pk, handle in people.annotate(low=Lower("handle")).filter(candidates).values_list("pk", "handle"):
+        by_handle[handle.lstrip("@").lower()].append(pk)
     return found | {name: by_handle[handle] for name, handle in handles.items()}
 
 

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files import File
 from django.db.models import QuerySet
-from django.template.defaultfilters import filesizeformat
 
 from muster.errors import MusterError
 from muster.files.streams import open_file
@@ -53,12 +51,7 @@ def add_file(actor: Actor, path: Path | str, name: str = "", language: str = "")
 
 def add_upload(actor: Actor, file: "File[bytes]", name: str = "", language: str = "") -> StoredGraph:
     actor.require(Role.EDITOR)
-    if file.size > settings.MUSTER_MAX_UPLOAD_BYTES:
-        most = filesizeformat(settings.MUSTER_MAX_UPLOAD_BYTES)
-        raise MusterError(
-            f"An upload can be {most} at most. Compress it, or use `muster graph add`.", field="file"
-        )
-    folder = uploads.keep([file])
+    folder = uploads.keep([file], field="file", command="graph add")
     try:
         return _add(actor, next(folder.iterdir()), name, language, uploaded=True)
     finally:

@@ -1,4 +1,4 @@
-"""A pool's people: finding them, what is held about one, and their e-mail addresses."""
+"""A pool's people: finding them, and what is held about one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,21 +11,27 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
-from recruit.services.addresses import load_addresses, set_address
 from recruit.services.departures import erase, opt_out, same_author
 from recruit.signals import person_exported
 
 __all__ = [
+    "SEARCHED",
     "erase",
     "export",
     "find",
-    "load_addresses",
     "opt_out",
     "people_of",
     "posts_of",
     "same_author",
-    "set_address",
+    "visible_to",
 ]
+
+SEARCHED = ("name", "handle", "author_id", "email")
+
+
+def visible_to(actor: Actor) -> QuerySet[Person]:
+    rows = Person.objects.filter(pool__workspace=actor.workspace).exclude(pool__manifest={})
+    return rows.select_related("pool__workspace")
 
 
 def people_of(pool: Pool) -> QuerySet[Person]:

@@ -41,7 +41,7 @@ def find(actor: Actor, name: str) -> Pool:
 def create(actor: Actor, name: str, language: str = DEFAULT_LANGUAGE) -> Pool:
     """An empty pool. Importing into a new name needs no such step."""
     if _named(pools_of(actor), name):
-        raise MusterError(f"There is already a pool named “{name}”.", field="name")
+        raise _taken(name)
     pool = destination(actor, name, language)
     pool.manifest = {"linking": wanted_linking(pool), "segments": []}
     pool.save(update_fields=["manifest"])
@@ -58,8 +58,10 @@ def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
         found = namesake and Pool.objects.select_for_update(no_key=True).filter(pk=namesake.pk).first()
         if found and pools_of(actor).filter(pk=found.pk).exists():
             if language not in ("", found.language):
-                message = f"The language of {found} is “{found.language}”. Change it in the pool’s settings."
-                raise MusterError(message, field="language")
+                message = f"The language of {found} is “{found.language}”."
+                raise MusterError(
+                    f"{message} Choose that, or change it in the pool’s settings.", field="language"
+                )
             return found
         found = found or Pool(workspace=actor.workspace, name=name)
         found.name = name
@@ -94,7 +96,7 @@ def change(
     """A new language, pipeline or embedding model relinks the pool in the background."""
     actor.require(Role.EDITOR, pool.workspace_id)
     if _named(pools_of(actor).exclude(pk=pool.pk), name):
-        raise MusterError(f"There is already a pool named “{name}”.", field="name")
+        raise _taken(name)
     check_linking(language, pipeline)
     if embedding_model != pool.embedding_model:
         check_embedding_model(embedding_model)
@@ -105,16 +107,13 @@ def change(
             current.save(update_fields=["name", "language", "pipeline", "embedding_model"])
             # An earlier change may still be under way, and a first import has already chosen how to link.
             busy = jobs_of(current).filter(state=Job.State.RUNNING).exists()
-            changed = (language, pipeline, embedding_model) != (
-                pool.language,
-                pool.pipeline,
-                pool.embedding_model,
-            )
+            before = pool.language, pool.pipeline, pool.embedding_model
+            changed = before != (language, pipeline, embedding_model)
             if wanted_linking(current) != current_linking(current) or (busy and changed):
                 request_relink(current)
             actor.audit("changed the settings of the pool", current)
     except IntegrityError:
-        raise MusterError(f"There is already a pool named “{name}”.", field="name") from None
+        raise _taken(name) from None
     pool.refresh_from_db()
 
 
@@ -163,6 +162,10 @@ def _named(pools: QuerySet[Pool], name: str) -> Pool | None:
     """In any letter case. SQLite would fold only ASCII."""
     wanted = _clean(name).casefold()
     return next((pool for pool in pools if pool.name.casefold() == wanted), None)
+
+
+def _taken(name: str) -> MusterError:
+    return MusterError(f"There is already a pool named “{name}”.", field="name")
 
 
 def _clean(name: str) -> str:

@@ -19,14 +19,17 @@ def root() -> Path:
     return Path(settings.MUSTER_HOME, "uploads")
 
 
-def keep(files: Sequence[File]) -> Path:  # type: ignore[type-arg]
-    """A new folder that holds the files under their own names, by which some formats are recognised."""
+def keep(files: Sequence["File[bytes]"], field: str = "files", command: str = "ingest") -> Path:
+    """A new folder that holds the files under their own names, by which some formats are recognised.
+
+    An error names the form's `field`, and the `command` that takes larger files.
+    """
     if not files:
-        raise MusterError("Choose one or more files.", field="files")
+        raise MusterError("Choose one or more files.", field=field)
     if sum(file.size for file in files) > settings.MUSTER_MAX_UPLOAD_BYTES:
         most = filesizeformat(settings.MUSTER_MAX_UPLOAD_BYTES)
         raise MusterError(
-            f"An upload can be {most} at most. Compress it, or use `muster ingest`.", field="files"
+            f"An upload can be {most} at most. Compress it, or use `muster {command}`.", field=field
         )
     folder = root() / secrets.token_hex(8)
     folder.mkdir(parents=True)
@@ -53,7 +56,7 @@ def _free_path(folder: Path, given: str) -> Path:
     return path
 
 
-def _save(file: File, path: Path) -> None:  # type: ignore[type-arg]
+def _save(file: "File[bytes]", path: Path) -> None:
     if hasattr(file, "temporary_file_path"):
         file_move_safe(file.temporary_file_path(), str(path))
     else:

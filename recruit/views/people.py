@@ -15,6 +15,7 @@ from recruit.forms.pools import AddressesForm, AddressForm
 from recruit.index import profile
 from recruit.models import Person
 from recruit.services import people
+from recruit.services.addresses import load_addresses, set_address
 from recruit.services.indexes import RebuildingError, open_index
 from recruit.views.pools import pool_of
 
@@ -23,16 +24,14 @@ CROWDS_OFFERED = 20
 
 
 def person_of(actor: Actor, pk: int) -> Person:
-    rows = Person.objects.filter(pool__workspace=actor.workspace).exclude(pool__manifest={})
-    return get_object_or_404(rows.select_related("pool__workspace"), pk=pk)
+    return get_object_or_404(people.visible_to(actor), pk=pk)
 
 
 @member_view()
 def person_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     pool = pool_of(actor, pk)
     sorts = {"name": "shown_name", "source": "source", "email": "email", "posts": "post_count"}
-    search = ["name", "handle", "author_id", "email"]
-    rows = listing(request, people.people_of(pool), search=search, sorts=sorts, default="-posts")
+    rows = listing(request, people.people_of(pool), search=people.SEARCHED, sorts=sorts, default="-posts")
     return render(request, "recruit/people.html", {"pool": pool, "listing": rows})
 
 
@@ -41,7 +40,7 @@ def addresses(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     pool, form, loaded = pool_of(actor, pk), bind(AddressesForm, request), None
     if form.is_valid():
         with errors_into(form), on_disk(form.cleaned_data["table"]) as path:
-            loaded = people.load_addresses(actor, pool, path)
+            loaded = load_addresses(actor, pool, path)
     return render(request, "recruit/addresses.html", {"pool": pool, "form": form, "loaded": loaded})
 
 
@@ -51,7 +50,7 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     form = bind(AddressForm, request, initial={"email": found.email})
     if form.is_valid():
         with errors_into(form):
-            people.set_address(actor, found, form.cleaned_data["email"])
+            set_address(actor, found, form.cleaned_data["email"])
             messages.success(request, "The address is saved.")
             return redirect(found)
     posts, elsewhere = people.posts_of(found), list(people.same_author(found).exclude(pk=found.pk))

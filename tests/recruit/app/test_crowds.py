@@ -2,7 +2,7 @@ import pytest
 
 from muster.errors import MusterError
 from recruit.models import Crowd
-from recruit.services import comparing, crowds, evidence, people
+from recruit.services import addresses, comparing, crowds, evidence, people
 from recruit.services.choices import Choices
 from tests.recruit.app.community import BIRDERS, found, post
 
@@ -58,7 +58,7 @@ def test_senses_and_subtopics(actor, pool):
 
 def test_filters(actor, pool, ingest):
     ingest([post("late", "A bird", date="2025-06-30T23:00:00Z", handle="late")])
-    people.set_address(actor, people.find(pool, "ben"), "ben@example.org")
+    addresses.set_address(actor, people.find(pool, "ben"), "ben@example.org")
     for choices, expected in [
         (Choices(since="2025-06-30", until="2025-06-30"), {"late"}),
         (Choices(until="2025-06-29"), BIRDERS),

@@ -8,7 +8,7 @@ from django.db import connection
 from muster.errors import MusterError
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
-from recruit.services import crowds, imports, people, pools, uploads
+from recruit.services import addresses, crowds, imports, people, pools, uploads
 from recruit.services.storing import Store
 from recruit.signals import person_erased, person_opted_out
 from tests.conftest import run_jobs
@@ -142,7 +142,7 @@ def test_addresses_are_matched_by_id_or_handle_and_never_guessed(actor, pool, in
     table = tmp_path / "addresses.csv"
     rows = ["E-mail;User", "a@x.org;ada", "s@x.org;seven", "b@x.org;ben", "g@x.org;gus", "oops;eli", ";fay"]
     table.write_text("\n".join(rows))
-    loaded = people.load_addresses(actor, pool, table)
+    loaded = addresses.load_addresses(actor, pool, table)
     assert (loaded.updated, loaded.unmatched, loaded.invalid) == (2, [4, 5], [6])
     assert dict(pool.people.exclude(email="").values_list("author_id", "email")) == {
         "ada": "a@x.org",
@@ -150,6 +150,15 @@ def test_addresses_are_matched_by_id_or_handle_and_never_guessed(actor, pool, in
     }
     with pytest.raises(MusterError, match="several people"):
         people.find(pool, "ben")
+
+
+@pytest.mark.parametrize("typed", ["Émile", "émile", "@ÉMILE"])
+def test_a_handle_with_accents_is_matched_in_any_letter_case(actor, ingest, tmp_path, typed):
+    pool = ingest([post("1", "Hi", handle="Émile"), post("2", "Hi", handle="Édith")]).pool
+    table = tmp_path / "addresses.csv"
+    table.write_text(f"author,email\n{typed},e@x.org", encoding="utf-8")
+    addresses.load_addresses(actor, pool, table)
+    assert dict(pool.people.values_list("author_id", "email")) == {"1": "e@x.org", "2": ""}
 
 
 def has_posts(pool, author):
