@@ -3,11 +3,11 @@
 import gc
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model
 
 from muster.jobs.execution import Run
@@ -69,7 +69,9 @@ def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence
 def select(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Any]:
     """As `execute`, for a statement that returns rows."""
     found: list[Any] = []
-    with connection.cursor() as cursor:
+    # PostgreSQL's planner settings need a transaction, whereas on SQLite one would hold up every writer.
+    scope = transaction.atomic() if connection.vendor == "postgresql" else nullcontext()
+    with scope, connection.cursor() as cursor:
         for table, values in _tables(model, columns, rows) if rows else ():
             cursor.execute(sql.format(given=table), values)
             found += cursor.fetchall()

@@ -15,7 +15,7 @@ from recruit.services.fetching import fetched_records
 from recruit.services.linkers import current_linking
 from recruit.services.segments import Builder
 from recruit.services.settling import settle
-from recruit.services.storing import Store, save_details
+from recruit.services.storing import Store
 
 READING_SHARE = 0.6
 MOST_NOTES = 20
@@ -53,15 +53,12 @@ def _add(run: Run, pool: Pool, origin: Import) -> None:
     with departures.holding_pools(pool.workspace_id):
         run.update()
         # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
-        departures.honour_flags(run.actor, pool, store.opted_out)
+        departures.honour_flags(run.actor, pool, store.authors.opted_out)
         origin.added = Post.objects.filter(origin=origin).count()
         store.report.add(skips.EXCLUDED, store.added - origin.added)
-        save_details(store.new_details)
-        origin.state, origin.skipped, origin.report = (
-            Import.State.DONE,
-            store.report.total,
-            store.report.entries,
-        )
+        store.authors.publish()
+        origin.skipped, origin.report = store.report.total, store.report.entries
+        origin.state = Import.State.DONE
         origin.save(update_fields=["state", "added", "skipped", "report", "notes"])
         Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
 

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -8,8 +9,7 @@ from django.db import connection
 from muster.errors import MusterError
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
-from recruit.services import addresses, crowds, imports, people, pools, uploads
-from recruit.services.storing import Store
+from recruit.services import addresses, bulk, crowds, imports, people, pools, uploads
 from recruit.signals import person_erased, person_opted_out
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, write_posts
@@ -86,15 +86,16 @@ def test_erasure_reaches_the_databases_own_files(transactional_db, actor, ingest
         assert not any(b"quuxleflap" in path.read_bytes() for path in files)
 
 
-def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, small_batches):
-    write, batches = Store._write, iter(range(100))
+@pytest.mark.parametrize("moment", range(5))
+def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, small_batches, moment):
+    writing, transactions = bulk.writing, itertools.count()
 
-    def erasing(store):
-        if next(batches) == 4:
+    def erasing(*arguments):
+        if next(transactions) == moment:
             people.erase(actor, pool.people.get(author_id="ada"))
-        return write(store)
+        return writing(*arguments)
 
-    monkeypatch.setattr(Store, "_write", erasing)
+    monkeypatch.setattr(bulk, "writing", erasing)
     origin = ingest([post(who, f"Bird {n}") for n in range(20) for who in ("ada", "ben")])
     assert (origin.added, origin.skipped) == (20, 20)
     assert not pool.people.filter(author_id="ada").exists()
