@@ -107,13 +107,13 @@ class Ragged:
 
     def places(self, rows: Array) -> tuple[Array, Array]:
         """Where the values of these rows lie, and each row's size."""
-        starts = self.bounds[rows]
-        sizes = self.bounds[rows + 1] - starts
+        starts = self.bounds.take(rows)
+        sizes = self.bounds[1:].take(rows) - starts
         return ranges(starts, sizes), sizes
 
     def take(self, rows: Array) -> "Ragged":
         places, sizes = self.places(rows)
-        return Ragged(offsets(sizes), self.values[places])
+        return Ragged(offsets(sizes), self.values.take(places))
 
     def owners(self) -> Array:
         """The row of each value."""

@@ -5,7 +5,7 @@ import numpy as np
 from recruit.arrays import Array, Ragged
 from recruit.linking.words import KEY_MULTIPLIER, Kind
 
-BINS = 16
+BINS = 16  # A power of two.
 # Between these Jaccard similarities, a post goes from new to a copy.
 SHARED_WORDS = (0.35, 0.65)
 SHARED_PAIRS = (0.25, 0.5)
@@ -20,13 +20,13 @@ def sketch(stream: Ragged, word_keys: Array, kinds: Array) -> Array:
 
     That of its content words catches shuffled copies, and that of its pairs of words catches padded ones.
     """
-    hashes = (word_keys.astype(np.uint32) | 1)[stream.values]
-    kind_at, cells = kinds[stream.values], stream.owners() * np.int32(2 * BINS)
+    hashes = (word_keys.astype(np.uint32) | 1).take(stream.values)
+    kind_at, cells = kinds.take(stream.values), stream.owners() * np.int32(2 * BINS)
     is_word = (kind_at == Kind.STOP) | (kind_at == Kind.CONTENT)
     pairs = (hashes[:-1] * np.uint32(KEY_MULTIPLIER >> 32) + hashes[1:]) * (is_word[:-1] & is_word[1:])
     sketches = np.zeros(len(stream) * 2 * BINS, np.uint16)
     for first_bin, values in (0, hashes * (kind_at == Kind.CONTENT)), (BINS, pairs):
-        bins = (values >> 8).astype(np.uint8) % BINS + first_bin
+        bins = ((values >> 8).astype(np.uint8) & BINS - 1) + first_bin
         np.maximum.at(sketches, cells[: len(values)] + bins, (values >> 16).astype(np.uint16))
     return sketches.reshape(len(stream), 2 * BINS)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count, dropwhile
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ import numpy as np
 
 from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
-from recruit.linking.names import NEW_LINE, continues, names_in_posts
+from recruit.linking.names import names_in_posts
+from recruit.linking.reading import Reading
 from recruit.linking.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 
 if TYPE_CHECKING:
@@ -69,14 +70,15 @@ class Linker:
         return _among(keys, [graph.phrase_keys for graph in self.graphs])
 
     def link(self, texts: Sequence[str]) -> Links:
-        words, stream, mid_sentence = self._read(texts)
+        reading = Reading(self.language, texts)
+        words, stream = reading.words, reading.stream
         word_keys = self.language.keys(words)
         word_kinds = np.fromiter(map(self.language.kind, words), np.uint8, len(words))
-        kinds, text_at = word_kinds[stream.values], stream.owners()
-        names = names_in_posts(self.language, words, stream, mid_sentence)
+        kinds, text_at = word_kinds.take(stream.values), stream.owners()
+        names = names_in_posts(self.language, reading, word_kinds)
         kinds[names] = Kind.CONTENT
         content = np.flatnonzero(kinds == Kind.CONTENT)
-        numbers = np.flatnonzero(np.fromiter(map(is_long_number, words), bool, len(words))[stream.values])
+        numbers = reading.places(is_long_number, among=word_kinds == Kind.NUMBER)
         lone_keys = word_keys.copy()
         for name in np.unique(stream.values[names]).tolist():
             lone_keys[name] = self.language.key_of([words[name]], [int(word_keys[name])])
@@ -108,33 +110,14 @@ class Linker:
             stop_words=np.add.reduceat(kinds == Kind.STOP, stream.bounds[:-1], dtype=np.int32),
         )
 
-    def _read(self, texts: Sequence[str]) -> tuple[list[str], Ragged, Array]:
-        """The distinct words, each text as their numbers and a break (0), and which are mid-sentence."""
-        chunks: defaultdict[str, int] = defaultdict(count().__next__)
-        number, end = chunks.__getitem__, chunks["."]
-        stream: list[int] = []
-        bounds = [0]
-        for text in texts:
-            stream += map(number, text.replace("\n", f" {NEW_LINE} ").split())
-            stream.append(end)
-            bounds.append(len(stream))
-        words: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-        splits = [() if chunk == NEW_LINE else self.language.split(chunk) for chunk in chunks]
-        numbers = np.fromiter(map(words.__getitem__, chain.from_iterable(splits)), np.int32)
-        table = Ragged(offsets(np.fromiter(map(len, splits), np.int32)), numbers)
-        in_order = np.fromiter(stream, np.int32, len(stream))
-        read = table.take(in_order)
-        follows = np.roll(np.fromiter(map(continues, chunks), bool, len(chunks))[in_order], 1)
-        return list(words), Ragged(read.bounds[bounds], read.values), follows.repeat(np.diff(read.bounds))
-
     def _longer_phrases(self, stream: Array, word_keys: Array, kinds: Array) -> Iterator[tuple[int, Array]]:
         """Each length from two up, with the places where a phrase of that length starts."""
         wholes = [graph.phrase_keys for graph in self.graphs]
         beginnings = [graph.prefix_keys for graph in self.graphs]
-        at = np.flatnonzero(_among(word_keys, beginnings)[stream[:-1]] & (kinds[1:] != Kind.BREAK))
-        keys = word_keys[stream[at]]
+        at = np.flatnonzero(_among(word_keys, beginnings).take(stream[:-1]) & (kinds[1:] != Kind.BREAK))
+        keys = word_keys.take(stream.take(at))
         for length in range(2, LONGEST_PHRASE + 1):
-            keys = keys * np.uint64(KEY_MULTIPLIER) + word_keys[stream[at + length - 1]]
+            keys = keys * np.uint64(KEY_MULTIPLIER) + word_keys.take(stream.take(at + length - 1))
             found = at[_among(keys, wholes)]
             places = ranges(found, np.full(len(found), length))
             found = found[(kinds[places] == Kind.CONTENT).reshape(-1, length).any(axis=1)]
@@ -199,6 +182,6 @@ def _among(keys: Array, tables: Sequence[Array]) -> Array:
             mask = np.uint64(2 ** (16 * len(table)).bit_length() - 1)
             sieve = np.zeros(int(mask) + 1, bool)
             sieve[(table & mask).view(np.int64)] = True
-            maybe = np.flatnonzero(sieve[(keys & mask).view(np.int64)])
+            maybe = np.flatnonzero(sieve.take((keys & mask).view(np.int64)))
         found[maybe[locate(table, keys[maybe])[0]]] = True
     return found

@@ -5,11 +5,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from recruit.arrays import Array, Ragged
-from recruit.linking.words import Language
+from recruit.arrays import Array
+from recruit.linking.reading import Reading
+from recruit.linking.words import Kind, Language
 
-# Stands for the end of a line, after which a capital says nothing. It holds no word and ends no phrase.
-NEW_LINE = "\ue000"
 # A topic may begin with one of these, or be typed as a title, without naming anything by it.
 GRAMMAR = {
     "de": "am auf das dem den der des die ein eine für im in mit oder und von was wer wie zu zum zur",
@@ -30,18 +29,14 @@ class Case(IntEnum):
     UPPER = 3
 
 
-def continues(chunk: str) -> bool:
-    """Whether what follows this run of text is in the same sentence."""
-    return (chunk[-1].isalnum() or chunk[-1] in ",;&/+") and not chunk.startswith(("@", "http"))
-
-
-def names_in_posts(language: Language, words: Sequence[str], stream: Ragged, mid_sentence: Array) -> Array:
+def names_in_posts(language: Language, reading: Reading, kinds: Array) -> Array:
     """The places of stop words that their capitals set apart from the words around them."""
-    cases = np.fromiter(map(_case, words), np.uint8, len(words))[stream.values]
-    at = np.flatnonzero(np.fromiter(map(language.may_be_name, words), bool, len(words))[stream.values])
+    stream = reading.stream
+    cases = np.fromiter(map(_case, reading.words), np.uint8, len(kinds)).take(stream.values)
+    at = reading.places(language.may_be_name, among=kinds == Kind.STOP)
     has_lower = np.logical_or.reduceat((cases == Case.LOWER) | (cases == Case.TITLE), stream.bounds[:-1])
     in_mixed_text = has_lower[stream.bounds.searchsorted(at, "right") - 1]
-    telling = np.where(cases[at] == Case.UPPER, in_mixed_text, mid_sentence[at])
+    telling = np.where(cases[at] == Case.UPPER, in_mixed_text, reading.mid_sentence(at))
     in_heading = (cases[at - 1] == cases[at]) & (cases[at + 1] == cases[at])
     names: Array = at[telling & ~in_heading]
     return names

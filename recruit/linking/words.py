@@ -89,11 +89,13 @@ class Language:
 
     def split(self, chunk: str) -> Sequence[str]:
         """The words in a run of text without spaces, with BREAK wherever a phrase cannot continue."""
+        if chunk.startswith(("https://", "http://", "@")):
+            return (BREAK,)
         opened = chunk.lstrip(OPENERS)
         word = opened.rstrip(CLOSERS)
         if word.isalpha() and self._spaced and word not in self._exceptions and len(word) <= LONGEST_WORD:
             return (BREAK,) * (opened != chunk) + (word,) + (BREAK,) * (word != opened)
-        if chunk.startswith(("https://", "http://", "@")) or (self._spaced and len(chunk) > LONGEST_CHUNK):
+        if self._spaced and len(chunk) > LONGEST_CHUNK:
             return (BREAK,)
         if "@" in chunk or "." in word or "/" in word:
             chunk = NOT_WORDS.sub("|", chunk)
