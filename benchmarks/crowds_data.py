@@ -33,7 +33,7 @@ def read_posts(corpus: str) -> list[Post]:
                 corpus,
                 row["author"],
                 row["text"],
-                row["created_at"] and datetime.fromisoformat(row["created_at"]),
+                datetime.fromisoformat(row["created_at"]).timestamp() if row["created_at"] else None,
             )
             for number, row in enumerate(map(json.loads, file))
         ]

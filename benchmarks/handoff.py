@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
@@ -105,7 +106,7 @@ def elsewhere(corpus: str, topic: str) -> None:
     relevant = {row["query"]: set(row["relevant"]) for row in map(json.loads, lines)}
     posts, rng = read_posts(corpus), random.Random(0)
     targets = [rng.sample(sorted(relevant), 6) for _ in range(10)]
-    years = [post.time.year if post.time else 0 for post in posts]
+    years = [time.gmtime(post.time).tm_year if post.time else 0 for post in posts]
     peers = baselines([post.author for post in posts], [post.text for post in posts], years)
     with workbench() as (scratch, linker):
         index = build_index(scratch, posts, linker)

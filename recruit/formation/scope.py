@@ -21,6 +21,7 @@ class Options:
     pinned: Sequence[int] = ()  # Seated first, with or without evidence, unless excluded.
     exclude: Collection[int] = ()  # Never seated, and their posts are not read.
     allowed: Collection[int] | None = None  # If given, only these are chosen; everyone's posts are read.
+    taken: Collection[int] = ()  # Not chosen, but their posts are read.
     since: datetime | None = None  # Inclusive. Either date leaves out posts that have none.
     until: datetime | None = None  # Exclusive.
     min_posts: int = 1  # The fewest matching posts that a member needs.
@@ -39,6 +40,9 @@ class Scope:
         self.index, self.options = index, options
         self._excluded = self._mask(options.exclude) if options.exclude else None
         self._allowed = None if options.allowed is None else self._mask(options.allowed)
+        if options.taken:
+            free = ~self._mask(options.taken)
+            self._allowed = free if self._allowed is None else free & self._allowed
         pinned = index.people(dict.fromkeys(options.pinned))
         self.pinned: Array = pinned if self._excluded is None else pinned[~self._excluded[pinned]]
 
@@ -70,7 +74,7 @@ class Scope:
         limits = {
             "between the dates chosen": options.since or options.until,
             f"in at least {options.min_posts} posts": options.min_posts > 1,
-            "among the people allowed": options.allowed is not None,
+            "among the people allowed": self._allowed is not None,
             "outside the dropped subtopics": options.dropped,
             "apart from those excluded": options.exclude,
         }

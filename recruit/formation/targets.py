@@ -116,20 +116,26 @@ def _subjects(scope: Scope, values: Sequence[Wanted]) -> Iterator[Topic]:
 
     A post counts for the values that it names. One that names none counts by its lead over the next best.
     """
-    subjects = [_understand(scope, value) for value in values]
     best, second = np.zeros((2, scope.index.post_count))
-    for posts, scores in (subject.posts for subject in subjects):
-        second[posts] = np.maximum(second[posts], np.minimum(best[posts], scores))
-        best[posts] = np.maximum(best[posts], scores)
-    for subject in subjects:
-        second[subject.direct.posts] = np.inf
-    for subject in subjects:
+
+    def leads(subject: Topic) -> tuple[PostScores, Array]:
+        """And which of the posts name the value."""
         posts, scores = subject.posts
         named = subject.direct.at(posts) > 0
-        kept = PostScores(posts, np.where(named, scores, scores - second[posts]))
-        found, _ = locate(posts[named | (kept.scores >= LEAST_SCORE)], subject.qualifying)
-        qualifying = subject.qualifying[found]
-        yield replace(subject, posts=kept.where(kept.scores > 0), qualifying=qualifying)
+        return PostScores(posts, np.where(named, scores, scores - second[posts])), named
+
+    subjects = []
+    for subject in (_understand(scope, value) for value in values):
+        posts, scores = subject.posts
+        second[posts] = np.maximum(second[posts], np.minimum(best[posts], scores))
+        best[posts] = np.maximum(best[posts], scores)
+        second[subject.direct.posts] = np.inf
+        # Leads only shrink, and hundreds of values could not all keep their posts in memory.
+        subjects.append(replace(subject, posts=subject.posts.where(leads(subject)[0].scores > 0)))
+    for subject in subjects:
+        kept, named = leads(subject)
+        found, _ = locate(kept.posts[named | (kept.scores >= LEAST_SCORE)], subject.qualifying)
+        yield replace(subject, posts=kept.where(kept.scores > 0), qualifying=subject.qualifying[found])
 
 
 def _understand(scope: Scope, value: Wanted) -> Topic:

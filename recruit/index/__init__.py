@@ -7,8 +7,8 @@
 
 `write_segment` needs no other segment, so processes can build in parallel. Its folder appears whole or not
 at all, and one that exists is left as it is. A crash can leave a scratch folder beside it, named
-`.<folder name>-*`. Queries pay a little for each segment: aim for SEGMENT_POSTS posts in each. Times are
-aware datetimes or None. A post belongs in one segment only, and a person has one id in all of them.
+`.<folder name>-*`. Queries pay a little for each segment: aim for SEGMENT_POSTS posts in each. A post
+belongs in one segment only, and a person has one id in all of them.
 
 `Index` raises DamagedError, whose `folder` names the segment, if one is missing, altered, in another
 language or without the vectors of the linker's encoder. Nothing derived from posts is written anywhere but in

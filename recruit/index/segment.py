@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +24,7 @@ class Post(NamedTuple):
     source: str
     author: str
     text: str
-    time: datetime | None = None
+    time: float | None = None  # Seconds since 1970.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +112,7 @@ def build_segment(
         person_hashes=np.fromiter(map(stable_hash, names), np.uint64, len(names)),
         post_ids=post_ids,
         people=people.astype(np.int32),
-        times=np.array([post.time.timestamp() if post.time else np.nan for post in posts]),
+        times=np.array([post.time for post in posts], float),
         lengths=links.content_words.astype(np.int32),
         stop_words=links.stop_words,
         distinct_words=_row_sums(contents, (worded & (widths == 1))[contents.values], np.int32),

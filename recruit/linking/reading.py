@@ -1,4 +1,4 @@
-"""A batch of texts as numbered words. A chunk is a run without spaces, and each distinct one is split once."""
+"""A batch of texts as numbered words. Each distinct chunk, or run without spaces, is split only once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

@@ -41,8 +41,8 @@ class Authors:
         """Add those who are new, and give everybody's id. Those who must stay out have none."""
         wanted = sorted({*identities, *self.profiles} - self.opted_out.keys(), key=lambda each: each[1])
         ids: dict[Identity, int | None] = {}
-        for start in range(0, len(wanted), bulk.BATCH):
-            ids |= self._store_batch(wanted[start : start + bulk.BATCH])
+        for part in bulk.slices(wanted):
+            ids |= self._store_batch(part)
         self.profiles.clear()
         return ids
 

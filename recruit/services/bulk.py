@@ -39,13 +39,18 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+def slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+
+
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Slices to write one after another. SQLite's other writers poll for their turn, so it leaves gaps."""
-    for start in range(0, len(items), BATCH):
+    """Slices to write with nothing in between. SQLite's other writers poll for a turn, so it leaves gaps."""
+    gap = 0.0
+    for part in slices(items):
+        time.sleep(gap)
         began = time.monotonic()
-        yield items[start : start + BATCH]
-        if connection.vendor == "sqlite" and start + BATCH < len(items):
-            time.sleep((time.monotonic() - began) / 2)
+        yield part
+        gap = (time.monotonic() - began) / 2 if connection.vendor == "sqlite" else 0
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:

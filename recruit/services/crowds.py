@@ -1,5 +1,7 @@
 """Forming crowds, and changing them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,13 +13,15 @@ from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit import formation
+from recruit.index import Index
 from recruit.models import Crowd, Person, Pool, Seat
 from recruit.services.choices import Choices
 from recruit.services.indexes import open_index
+from recruit.services.pools import require_posts
 
 DEFAULT_METHOD = "wise"
 DEFAULT_SIZE = 10
-LONGEST_QUERY = 2000
+LONGEST_QUERY = formation.LONGEST_QUERY
 
 
 def crowds_of(actor: Actor) -> QuerySet[Crowd]:
@@ -33,14 +37,18 @@ def search(
     choices: Choices | None = None,
 ) -> formation.Crowd:
     """Form a crowd without storing it."""
+    with searching(actor, pool, choices) as (index, options):
+        return formation.form_crowd(index, storable(query), size, method, options)
+
+
+@contextmanager
+def searching(actor: Actor, pool: Pool, choices: Choices | None) -> Iterator[tuple[Index, formation.Options]]:
+    """What a method needs. Its errors come out with the fields named as requesters know them."""
     actor.require(Role.VIEWER, pool.workspace_id)
-    if len(query) > LONGEST_QUERY:
-        raise MusterError(f"A topic can have {LONGEST_QUERY:,} characters at most.", field="query")
-    if not pool.manifest:
-        raise MusterError(f"{pool} has no posts yet. Wait for its first import to finish.", field="pool")
+    require_posts(pool)
     index, options = open_index(pool), (choices or Choices()).options(pool)
     try:
-        return formation.form_crowd(index, storable(query), size, method, options)
+        yield index, options
     except MusterError as error:
         raise MusterError(str(error), field="size" if error.field == "k" else error.field) from None
 
@@ -122,9 +130,8 @@ def delete(actor: Actor, crowd: Crowd) -> None:
 
 def _without(crowd: Crowd, person: Person) -> tuple[list[int], list[int]]:
     choices = choices_of(crowd)
-    return [pk for pk in choices.pinned if pk != person.pk], [
-        pk for pk in choices.excluded if pk != person.pk
-    ]
+    pinned, excluded = ([pk for pk in ids if pk != person.pk] for ids in (choices.pinned, choices.excluded))
+    return pinned, excluded
 
 
 def _fill(actor: Actor, crowd: Crowd, choices: Choices, action: str) -> Crowd:

@@ -11,7 +11,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Person, Pool, Repeat
 from recruit.services import leftovers
-from recruit.services.bulk import BATCH
+from recruit.services.bulk import BATCH, slices
 from recruit.services.exclusions import Addresses, Identity, exclude, fold, marks
 from recruit.services.schedule import request_upkeep
 from recruit.services.settling import update_totals
@@ -53,8 +53,8 @@ def honour_flags(actor: Actor, pool: Pool, authors: Addresses) -> None:
     for each in new:
         person_opted_out.send(Person, person=each)
     _withdraw(new)
-    for start in range(0, len(new), BATCH):
-        Person.objects.filter(pk__in=[each.pk for each in new[start : start + BATCH]]).delete()
+    for ids in slices([each.pk for each in new]):
+        Person.objects.filter(pk__in=ids).delete()
 
 
 def same_author(person: Person) -> QuerySet[Person]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from django.utils.crypto import salted_hmac
 
 from recruit.models import Exclusion, Pool
-from recruit.services.bulk import BATCH
+from recruit.services.bulk import slices
 from recruit.sources.formats.plain import DEFAULT_NETWORK
 
 Identity = tuple[str, str]  # A source, and an author id there.
@@ -56,8 +56,7 @@ def excluded_among(pool: Pool, authors: Addresses) -> set[Identity]:
         for mark in marks(pool, identity, address)
     ]
     found: set[str] = set()
-    for start in range(0, len(pairs), BATCH):
-        digests = [digest for digest, _ in pairs[start : start + BATCH]]
+    for digests in slices([digest for digest, _ in pairs]):
         found.update(exclusions.filter(digest__in=digests).values_list("digest", flat=True))
     return {identity for digest, identity in pairs if digest in found}
 

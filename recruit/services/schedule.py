@@ -51,6 +51,7 @@ def see_through(job: Job, watcher: Watcher | None = None, *, large: bool = False
         return execution.finish([job], watcher)[0]
 
 
-def finish_upkeep(pool: Pool, watcher: Watcher | None = None) -> None:
+def finish_upkeep(pool: Pool, watcher: Watcher | None = None, *, large: bool = False) -> None:
     """For commands: with no server running, nobody else would do it."""
-    execution.finish(list(jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED)), watcher)
+    for job in jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED):
+        see_through(job, watcher, large=large)

@@ -5,7 +5,6 @@ Post ids only rise and a pool's imports take turns, so a segment is simply the p
 
 import secrets
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypedDict
 
@@ -70,10 +69,7 @@ def build(run: Run) -> dict[str, Any]:
             ~Q(origin=arguments["without"]) | Exists(Repeat.objects.filter(post=OuterRef("pk")))
         )
     fields = "pk", "person_id", "person__source", "person__author_id", "text", "timestamp"
-    posts = [
-        index.Post(pk, person, source, author, text, None if at is None else datetime.fromtimestamp(at, UTC))
-        for pk, person, source, author, text, at in rows.values_list(*fields).iterator(5000)
-    ]
+    posts = list(map(index.Post._make, rows.values_list(*fields).iterator(5000)))
     if pool is None or not posts:
         return {}
     run.update()

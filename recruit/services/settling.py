@@ -6,12 +6,12 @@ Every job on a pool starts here, so it never meets what a crash left. Each step 
 from collections.abc import Iterable
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
 
 from muster.jobs.execution import Run
 from recruit.models import Import, Person, Pool, Post, Repeat, Seat
 from recruit.models.people import LISTED
-from recruit.services.bulk import batches, writing
+from recruit.services import bulk
+from recruit.services.bulk import batches, slices, writing
 
 
 def settle(run: Run, pool: Pool) -> None:
@@ -20,9 +20,10 @@ def settle(run: Run, pool: Pool) -> None:
         return
     for each in unsettled:
         if each.state == Import.State.DONE:
-            for people in batches(_ids(each.posts.distinct(), "person_id")):
+            for people in slices(sorted(_ids(each.posts.distinct(), "person_id"))):
+                counts = _post_counts(people)
                 with writing(run, pool.pk):
-                    _recount(people)
+                    _save_counts(counts)
         else:
             _discard(run, pool, each)
     _drop_people_without_posts(run, pool)
@@ -52,12 +53,21 @@ def _discard(run: Run, pool: Pool, origin: Import) -> None:
                 if own.filter(Exists(heirs)).update(origin=Subquery(heirs[:1])):
                     Repeat.objects.filter(post__in=ids, origin=F("post__origin")).delete()
                 own.delete()
-                _recount(people)
+                _save_counts(_post_counts(people))
 
 
-def _recount(people: Iterable[int]) -> None:
-    posts = Post.objects.filter(person=OuterRef("pk")).values("person").annotate(n=Count("*")).values("n")
-    Person.objects.filter(pk__in=people).update(post_count=Coalesce(Subquery(posts), 0))
+def _post_counts(people: Iterable[int]) -> list[tuple[int, int]]:
+    count = f"SELECT count(*) FROM {Post._meta.db_table} WHERE person_id = column1"
+    sql = f"SELECT column1, ({count}) FROM {{given}}"
+    return bulk.select(sql, Person, ["id"], [(pk,) for pk in people])
+
+
+def _save_counts(counts: list[tuple[int, int]]) -> None:
+    """Only opting out can have changed a count since it was taken."""
+    sql = f"""
+        UPDATE {Person._meta.db_table} SET post_count = column2 FROM {{given}}
+        WHERE id = column1 AND NOT opted_out"""
+    bulk.execute(sql, Person, ["id", "post_count"], counts)
 
 
 def _drop_people_without_posts(run: Run, pool: Pool) -> None:

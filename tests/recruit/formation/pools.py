@@ -58,10 +58,12 @@ def community(seed=0):
 
 def posts_of(rows, first_id=1):
     people = {}
-    return [
-        Post(first_id + number, people.setdefault(author, first_id + len(people)), "made-up", author, *rest)
-        for number, (author, *rest) in enumerate(rows)
-    ]
+
+    def post(number, author, text, moment=None):
+        person = people.setdefault(author, first_id + len(people))
+        return Post(number, person, "made-up", author, text, moment and moment.timestamp())
+
+    return [post(number, *row) for number, row in enumerate(rows, first_id)]
 
 
 def english():
