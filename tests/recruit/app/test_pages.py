@@ -146,6 +146,11 @@ def test_a_crowd_says_why_it_is_smaller(owner_client, actor, pool, crowd):
     assert "1 person has left the pool" in owner_client.get(crowd.get_absolute_url()).text
 
 
+def test_a_crowd_names_the_words_that_it_ignored(owner_client, actor, pool):
+    page = owner_client.get(crowds.form(actor, pool, "about birds").get_absolute_url()).text
+    assert ">about<" in page.partition("Too common to search for")[2]
+
+
 def test_the_admin_console_asks_before_erasing(admin_client, pool):
     ada, address = people.find(pool, "ada"), reverse("admin:recruit_person_changelist")
     action = {"action": "erase", "_selected_action": ada.pk}
