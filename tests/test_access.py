@@ -1,6 +1,7 @@
 """Every route, as everybody. tests/api/rules.py says who should get through."""
 
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 from django.db.models import Model
@@ -38,6 +39,17 @@ def callers(worlds):
     }
 
 
+@pytest.fixture(scope="module")
+def links(worlds):
+    """What would let a viewer answer, or opt a worker out."""
+    campaign = worlds[0].campaign
+    return {campaign.open_token, *chain(*campaign.workers.values_list("token", "stop_token"))}
+
+
+def links_in(reply, links):
+    return {link for link in links if link in reply.text}
+
+
 @pytest.fixture(autouse=True)
 def keys_just_used(worlds):
     """When a key was last used is noted once a minute, which is no change to the workspace's data."""
@@ -58,7 +70,7 @@ def rows_named_by(rule, world):
 
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)
-def test_only_those_whom_its_rule_names_get_through(route, worlds, callers):
+def test_only_those_whom_its_rule_names_get_through(route, worlds, callers, links):
     (ours, theirs), rule = worlds, rule_for(route)
     assert route.method != "GET" or rule.writes in (NOTHING, AUDITED, SESSION), "A GET changes no data."
     rows = rows_named_by(rule, ours)
@@ -68,6 +80,7 @@ def test_only_those_whom_its_rule_names_get_through(route, worlds, callers):
             # Being a member does not stand in for the token.
             asked = replace(rule, arguments=rule.arguments | {"token": ours.keys.get(who, "made-up")})
         reply = callers[who].follow(route, asked, facts_of(ours))
+        assert who in EDITOR | WORKER or not links_in(reply, links), who
         if who in rule.who:
             assert reply.status < 400, (who, reply.text)
             assert not is_refused(reply), who
@@ -107,21 +120,17 @@ def test_a_route_without_a_rule_fails(route):
         rule_for(route)
 
 
-def test_viewers_are_shown_no_link_that_would_let_them_answer(worlds, callers):
+def test_editors_alone_can_download_the_links(worlds, callers, links):
     ours, _ = worlds
-    secrets = [ours.campaign.open_token, *ours.campaign.workers.values_list("token", flat=True)]
-    secrets += ours.campaign.workers.values_list("stop_token", flat=True)
-    links = [
-        f"/api/campaigns/{ours.campaign.pk}/export?table=links",
-        f"{ours.campaign.get_absolute_url()}export/links.csv",
-    ]
+    campaign = ours.campaign
 
-    def shown_to(who):
-        replies = [callers[who].call("GET", path) for path in links]
-        for route in ROUTES:
-            if route.method == "GET" and (rule := rule_for(route)).who in (VIEWER, EDITOR):
-                replies.append(callers[who].follow(route, rule, facts_of(ours)))
-        return {secret for secret in secrets for reply in replies if secret in reply.text}
+    def shown_to(who, path):
+        return links_in(callers[who].call("GET", path), links)
 
-    assert not shown_to("viewer")
-    assert shown_to("editor") >= {ours.campaign.open_token, ours.worker.token, ours.worker.stop_token}
+    for path in (
+        f"/api/campaigns/{campaign.pk}/export?table=links",
+        f"{campaign.get_absolute_url()}export/links.csv",
+    ):
+        assert not shown_to("viewer", path)
+        assert ours.worker.token in shown_to("editor", path)
+    assert shown_to("editor", f"/api/campaigns/{campaign.pk}/open-link") == {campaign.open_token}

@@ -11,8 +11,9 @@ from django.core.signals import request_finished, request_started
 from django.db import close_old_connections
 from hypothesis import HealthCheck, given, settings
 from schemathesis import GenerationMode
-from schemathesis.specs.openapi.checks import positive_data_acceptance
+from schemathesis.specs.openapi.checks import ignored_auth, positive_data_acceptance
 
+from muster.api.root import api
 from tests.api.routes import Fact, facts_of, filled, has_files, operations
 from tests.api.rules import rule_for
 from tests.api.world import build, rolled_back, sealed_site
@@ -76,12 +77,21 @@ def cases(operation):
     return [operation.as_strategy(generation_mode=mode) for mode in modes]
 
 
+def takes_more_than_ids(name):
+    """Otherwise `aim` would make every generated request the good one."""
+    route = ROUTES[name]
+    operation = api.schema["paths"][route.pattern][route.method.lower()]
+    ids = {name for name, value in rule_for(route).arguments.items() if isinstance(value, Fact)}
+    return "requestBody" in operation or any(each["name"] not in ids for each in operation["parameters"])
+
+
 # `schema.parametrize()` would give all of these one test id, which pytest-xdist needs to differ.
-@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("name", [name for name in ROUTES if takes_more_than_ids(name)])
 def test_generated_requests_get_the_answers_that_the_schema_promises(name, world, schema):
     route, rule = ROUTES[name], rule_for(ROUTES[name])
-    # Not all that is generated for a file is sent as one.
-    excluded = [positive_data_acceptance] if has_files(rule.data) else []
+    excluded = [ignored_auth]  # It sends each request twice more, and the next test has it.
+    if has_files(rule.data):  # Not all that is generated for a file is sent as one.
+        excluded.append(positive_data_acceptance)
     for strategy in cases(schema[route.pattern][route.method]):
 
         @settings(max_examples=EXAMPLES if rule.data else 3, suppress_health_check=list(HealthCheck))
