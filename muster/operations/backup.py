@@ -1,12 +1,13 @@
 """A site in one zip file: manifest.json, secret-key, tables/NAME.jsonl and files/PATH."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
@@ -15,11 +16,13 @@ from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
+from isal import isal_zlib
 
 from muster.errors import MusterError
 from muster.operations import tables
 
 FORMAT = 1
+BLOCK = 1 << 20
 
 Manifest = dict[str, Any]
 Report = Callable[[float, str], None]
@@ -34,12 +37,14 @@ def models_at(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> lis
 
 def back_up(path: Path, report: Report) -> Manifest:
     """Write the file, which appears only once it is whole, and which only its owner can read."""
+    if any(path.resolve().is_relative_to(folder.resolve()) for folder in kept_folders()):
+        raise MusterError(f"{path} is among the files that are being saved. Choose another folder.")
     try:
         with tempfile.TemporaryDirectory(prefix=".muster-backup-", dir=path.parent) as folder:
             partial = Path(folder, "backup.zip")
             partial.touch(0o600)
             with partial.open("wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+                with ZipFile(file, "w", ZIP_DEFLATED) as archive:
                     manifest = fill(archive, report)
                 file.flush()
                 os.fsync(file.fileno())
@@ -56,10 +61,12 @@ def fill(archive: ZipFile, report: Report) -> Manifest:
     with tables.snapshot():
         loader = MigrationLoader(connection)
         manifest["migrations"] = applied_in(loader)
+        models = models_at(loader, manifest["migrations"])
+        check_home(models)
         # After the snapshot starts, so that each file that it refers to is whole; and before the tables,
         # so that the live site has little time to delete one.
         manifest["files"] = add_files(archive, report)
-        manifest["tables"] = dict(add_tables(archive, models_at(loader, manifest["migrations"]), report))
+        manifest["tables"] = dict(add_tables(archive, models, report))
     archive.writestr("secret-key", settings.SECRET_KEY)
     archive.writestr("manifest.json", orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
     return manifest
@@ -79,24 +86,57 @@ def unknown_to(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> se
     return set(migrations) - set(loader.disk_migrations) - replaced
 
 
+def kept_folders() -> list[Path]:
+    return [settings.MUSTER_HOME / name for name in settings.MUSTER_KEPT_FOLDERS]
+
+
+def check_home(models: list[type[Model]]) -> None:
+    """With the right DATABASE_URL and the wrong home, a backup would hold a new secret key and no files."""
+    holds_database = Path(connection.settings_dict["NAME"]).parent == settings.MUSTER_HOME
+    if holds_database or any(folder.exists() for folder in kept_folders()):
+        return
+    if any(model._meta.label == "recruit.Post" and model._base_manager.exists() for model in models):
+        raise MusterError(f"The site's files are not in {settings.MUSTER_HOME}. Check MUSTER_HOME.")
+
+
+def new_member(archive: ZipFile, name: str) -> IO[bytes]:
+    member = archive.open(name, "w", force_zip64=True)
+    # zipfile takes no other compressor, and zlib's would take most of a backup's time. Both write deflate.
+    vars(member)["_compressor"] = isal_zlib.compressobj(1, wbits=-isal_zlib.MAX_WBITS)
+    return member
+
+
 def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> Iterator[tuple[str, Manifest]]:
     for done, model in enumerate(models):
         name = model._meta.db_table
         report(done / len(models), f"Saving {name}")
-        with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
+        with new_member(archive, f"tables/{name}.jsonl") as file:
             rows = tables.dump(model, file)
         columns = [field.column for field in tables.columns(model)]
         yield name, {"columns": columns, "rows": rows, "last_id": tables.last_id(model)}
 
 
 def add_files(archive: ZipFile, report: Report) -> int:
-    for folder in settings.MUSTER_KEPT_FOLDERS:
-        report(0, f"Saving {folder}")
-        for parent, _, names in os.walk(settings.MUSTER_HOME / folder):
-            for path in (Path(parent, name) for name in names):
-                with suppress(FileNotFoundError):  # The live site has finished with it.
-                    archive.write(path, f"files/{path.relative_to(settings.MUSTER_HOME).as_posix()}")
+    for folder in kept_folders():
+        report(0, f"Saving {folder.name}")
+        for name, file in open_each(folder):
+            with new_member(archive, f"files/{name}") as member:
+                shutil.copyfileobj(file, member, BLOCK)
     return len(archive.namelist())
+
+
+def open_each(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Every file at or under the path, links included. `os.walk` would pass over what it cannot list."""
+    try:
+        with suppress(FileNotFoundError):  # The live site has finished with it.
+            if path.is_dir():
+                for child in path.iterdir():
+                    yield from open_each(child)
+            else:
+                with path.open("rb") as file:
+                    yield path.relative_to(settings.MUSTER_HOME).as_posix(), file
+    except OSError as error:
+        raise MusterError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def contents(manifest: Manifest) -> str:

@@ -4,6 +4,7 @@ import io
 import os
 import tempfile
 import zlib
+from contextlib import ExitStack
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -15,40 +16,58 @@ from django.db import Error, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
+from filelock import FileLock
 
 from muster.cli import OWN_PACKAGES
 from muster.errors import MusterError
 from muster.operations import tables
-from muster.operations.backup import FORMAT, Manifest, Report, models_at, unknown_to
+from muster.operations.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_to
+from muster.operations.loading import indexed_afterwards, load
 from muster.workspaces.models import AccessLink, Workspace
 
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError, ValueError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 def site_has_data() -> bool:
     """Starting a site makes the default workspace and a set-up link, which are no loss."""
     own = [m for m in apps.get_models() if m.__module__.startswith((*OWN_PACKAGES, "django.contrib.auth"))]
     made_at_start = (Workspace, AccessLink, apps.get_model("auth.Permission"))
-    return any(model._base_manager.exists() for model in own if model not in made_at_start)
+    names = {model._meta.db_table for model in own if model not in made_at_start}
+    try:
+        # By table, since the database may be empty, or a release behind the models.
+        present = map(connection.ops.quote_name, names.intersection(connection.introspection.table_names()))
+        return any(tables.run(f"SELECT 1 FROM {name} LIMIT 1") for name in present)
+    except Error as error:
+        raise MusterError(f"The database cannot be opened: {error}") from error
 
 
 def restore(path: Path, report: Report) -> Manifest:
-    with tempfile.TemporaryDirectory(prefix=".restore-", dir=settings.MUSTER_HOME) as folder:
+    with (
+        # A process that starts meanwhile must neither create tables nor make up a key.
+        FileLock(settings.MUSTER_HOME / "migrate.lock"),
+        FileLock(settings.MUSTER_HOME / "secret-key.lock"),
+        tempfile.TemporaryDirectory(prefix=".restore-", dir=settings.MUSTER_HOME) as folder,
+    ):
         staging = Path(folder)
         try:
             with ZipFile(path) as archive:
                 manifest = read_manifest(archive)
                 unpack_files(archive, manifest, staging, report)
-                replace_tables(archive, manifest, report)
+                # The files go last, as they can be put back if the commit fails.
+                with ExitStack() as undo:
+                    with connection.constraint_checks_disabled(), transaction.atomic():
+                        replace_tables(archive, manifest, report)
+                        replace_files(staging, undo)
+                    undo.pop_all()
         except DAMAGE as error:
             raise MusterError(
                 f"{path} is damaged, or is no backup of Muster. Nothing was changed."
             ) from error
         except OSError as error:
-            raise MusterError(f"{path} cannot be restored: {error.strerror}. Nothing was changed.") from error
+            cause = f"{error.strerror} ({error.filename})" if error.filename2 else error.strerror
+            raise MusterError(f"{path} cannot be restored: {cause}. Nothing was changed.") from error
         except Error as error:
             raise MusterError(f"The database refused the backup, so nothing was changed: {error}") from error
-        replace_files(staging)
     return manifest
 
 
@@ -68,7 +87,7 @@ def unpack_files(archive: ZipFile, manifest: Manifest, staging: Path, report: Re
             "MUSTER_SECRET_KEY is not the backup's key, on which its erasures and credentials depend. "
             "Unset it, or set it to the contents of secret-key in the zip file."
         )
-    names = [name for name in archive.namelist() if name.startswith("files/")]
+    names = [name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/")]
     if len(names) != manifest["files"]:
         raise BadZipFile
     report(0, "Unpacking files")
@@ -77,32 +96,31 @@ def unpack_files(archive: ZipFile, manifest: Manifest, staging: Path, report: Re
 
 
 def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None:
-    """In one transaction: make the tables as the backup knew them, fill them, then upgrade them."""
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        drop_tables()
-        models = create_tables(manifest["migrations"])
-        total, done = sum(table["rows"] for table in manifest["tables"].values()), 0
+    """Make the tables as the backup knew them, fill them, then upgrade them."""
+    drop_tables()
+    models = create_tables(manifest["migrations"])
+    total, done = sum(table["rows"] for table in manifest["tables"].values()), 0
+    with indexed_afterwards(models):
         for model in models:
             name = model._meta.db_table
             saved = manifest["tables"][name]
             report(done / (total or 1), f"Restoring {name}")
             with archive.open(f"tables/{name}.jsonl") as file:
-                if tables.load(model, saved["columns"], io.BufferedReader(file)) != saved["rows"]:  # type: ignore[type-var]
+                if load(model, saved["columns"], io.BufferedReader(file, BLOCK)) != saved["rows"]:  # type: ignore[type-var]
                     raise BadZipFile
             if saved["last_id"]:
                 tables.set_last_id(model, saved["last_id"])
             done += saved["rows"]
         report(1, "Checking")
-        connection.check_constraints()
-        executor = MigrationExecutor(connection, settle)
-        executor.migrate(executor.loader.graph.leaf_nodes())
-        call_command("migrate", verbosity=0, skip_checks=True)  # For new models' permissions.
+    executor = MigrationExecutor(connection, settle)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    call_command("migrate", verbosity=0, skip_checks=True)  # For new models' permissions.
 
 
 def drop_tables() -> None:
     """Muster's alone: the database may hold others."""
-    names = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
-    for name in map(connection.ops.quote_name, names):
+    own = {*connection.introspection.django_table_names(), "django_migrations"}
+    for name in map(connection.ops.quote_name, own.intersection(connection.introspection.table_names())):
         tables.run(connection.SchemaEditorClass.sql_delete_table % {"table": name})
 
 
@@ -119,16 +137,17 @@ def settle(stage: str, *details: object) -> None:
 
     PostgreSQL alters no table that has checks pending, and adding a foreign key makes it immediate.
     """
-    if stage == "apply_success":
+    if stage == "apply_success" and connection.vendor == "postgresql":
         connection.check_constraints()
 
 
-def replace_files(staging: Path) -> None:
+def replace_files(staging: Path, undo: ExitStack) -> None:
     """What is derived from the old data goes too: its names would now stand for other rows."""
-    for name in (*settings.MUSTER_KEPT_FOLDERS, *settings.MUSTER_DERIVED_FOLDERS):
-        current, saved = settings.MUSTER_HOME / name, staging / "files" / name
-        if current.exists():
-            current.rename(staging / f"old-{name}")
-        if saved.exists():
-            saved.rename(current)
-    (staging / "secret-key").replace(settings.MUSTER_HOME / "secret-key")
+    folders = (*settings.MUSTER_KEPT_FOLDERS, *settings.MUSTER_DERIVED_FOLDERS)
+    places = {name: staging / "files" / name for name in folders} | {"secret-key": staging / "secret-key"}
+    for name, saved in places.items():
+        current = settings.MUSTER_HOME / name
+        for source, target in ((current, staging / f"old-{name}"), (saved, current)):
+            if source.exists():
+                source.rename(target)
+                undo.callback(target.rename, source)

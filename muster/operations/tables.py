@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import IO, Any
 
 import orjson
-from django.db import connection, connections, models, transaction
+from django.db import connection, models, transaction
 from django.db.models import Field, Model
 from django.db.models.functions import Cast
 
 ROWS_A_LINE = 1000
-# Types that both databases take just as JSON gives them. A JSON column travels as its text.
-PLAIN = (models.IntegerField, models.CharField, models.TextField, models.BooleanField, models.JSONField)
 
 
 def columns(model: type[Model]) -> list[Field[Any, Any]]:
@@ -69,31 +67,6 @@ def convert(rows: list[Any], converters: dict[int, Callable[[Any], Any]]) -> lis
             if row[place] is not None:
                 row[place] = converter(row[place])
     return rows
-
-
-def reader(field: Field[Any, Any]) -> Callable[[Any], Any]:
-    database = connections["default"]  # Looking it up for each value would take most of the time.
-    return lambda value: field.get_db_prep_save(field.to_python(value), database)
-
-
-def load(model: type[Model], names: list[str], lines: Iterable[bytes]) -> int:
-    """Fill the table from lines that hold these columns, and count its rows."""
-    by_column = {field.column: field for field in columns(model)}
-    fields = [getattr(by_column[name], "target_field", by_column[name]) for name in names]
-    readers = {place: reader(field) for place, field in enumerate(fields) if not isinstance(field, PLAIN)}
-    batches = (convert(orjson.loads(line), readers) for line in lines)
-    quote = connection.ops.quote_name
-    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
-    run(f"DELETE FROM {quote(model._meta.db_table)}")  # A migration may have put rows there.
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in chain.from_iterable(batches):
-                    copy.write_row(row)
-        else:
-            for rows in batches:
-                cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", rows)
-    return model._base_manager.count()
 
 
 def last_id(model: type[Model]) -> int | None:

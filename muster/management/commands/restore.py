@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from muster.commands import MusterCommand, prepare_database
+from muster.commands import MusterCommand
 from muster.errors import MusterError
 from muster.operations.backup import contents
 from muster.operations.restore import restore, site_has_data
@@ -17,8 +17,7 @@ class Command(MusterCommand):
         parser.add_argument("--overwrite", action="store_true", help="go ahead even if the site has data")
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
-        prepare_database()
-        if not overwrite and site_has_data():
+        if site_has_data() and not overwrite:
             raise MusterError("This site has data, which restoring would replace. To do so, add --overwrite.")
         with self.progress() as report:
             manifest = restore(file, report)

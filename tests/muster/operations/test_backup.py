@@ -1,16 +1,21 @@
+import errno
 import json
 import re
 import threading
+from functools import partial
 from io import StringIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from django.conf import settings as site
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from muster.operations.backup import back_up
+from muster.operations import restore
+from muster.operations.backup import back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
 from tests.processes import ROOT, Site, postgres
@@ -46,7 +51,7 @@ def backup(actor, tmp_path, settings):
 def rewrite(path, name, change):
     with ZipFile(path) as archive:
         members = {each: archive.read(each) for each in archive.namelist()}
-    members[name] = change(members[name])
+    members[name] = change(members.get(name))
     with ZipFile(path, "w") as archive:
         for each, content in members.items():
             if content is not None:
@@ -65,13 +70,11 @@ def manifest_with(**changes):
     return lambda path: rewrite(path, "manifest.json", lambda text: json.dumps(json.loads(text) | changes))
 
 
-def test_nothing_is_overwritten_unasked(backup):
+def test_a_backup_is_private_and_nothing_is_overwritten_unasked(backup):
     for command in ("backup", "restore"):
         with pytest.raises(CommandError, match="--overwrite"):
             muster(command, backup)
     assert state() == (["saved", "went on"], "after")
-    muster("restore", backup, "--overwrite")
-    assert state() == (["saved"], "before")
     assert backup.stat().st_mode & 0o077 == 0
 
 
@@ -86,6 +89,8 @@ def test_backups_know_of_every_folder_that_the_apps_keep():
 def test_a_place_that_cannot_be_written_is_named(workspace, tmp_path):
     with pytest.raises(CommandError, match=r"missing/site\.zip cannot be written"):
         muster("backup", tmp_path / "missing" / "site.zip")
+    with pytest.raises(CommandError, match="another folder"):
+        muster("backup", upload().with_name("site.zip"))
 
 
 @pytest.mark.parametrize(
@@ -114,12 +119,53 @@ def test_a_place_that_cannot_be_written_is_named(workspace, tmp_path):
         "migration",
     ],
 )
-def test_a_bad_file_leaves_the_site_as_it_was(backup, damage, message):
+def test_a_bad_file_leaves_the_site_as_it_was(backup, damage, message, monkeypatch):
+    # Making the tables takes seconds, and the next test shows that it is undone too.
+    monkeypatch.setattr(restore, "drop_tables", lambda: None)
+    monkeypatch.setattr(restore, "create_tables", partial(models_at, MigrationLoader(None)))
     damage(backup)
     with pytest.raises(CommandError, match=message):
         muster("restore", backup, "--overwrite")
     assert state() == (["saved", "went on"], "after")
     assert not list(site.MUSTER_HOME.glob(".restore*"))
+
+
+def test_files_that_cannot_be_put_in_place_leave_the_site_as_it_was(backup, monkeypatch):
+    rename = Path.rename
+
+    def refuse_the_key(path, target):
+        if target.name == "secret-key":
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", refuse_the_key)
+    with pytest.raises(CommandError, match="busy"):
+        muster("restore", backup, "--overwrite")
+    assert state() == (["saved", "went on"], "after")
+
+
+def test_linked_folders_are_saved_and_unreadable_ones_stop_the_backup(backup, tmp_path, monkeypatch):
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "disk" / "far.csv").write_text("far")
+    upload().with_name("linked").symlink_to(tmp_path / "disk")
+    muster("backup", backup, "--overwrite")
+    with ZipFile(backup) as archive:
+        assert archive.read("files/uploads/linked/far.csv") == b"far"
+
+    def refuse(path):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    with pytest.raises(CommandError, match="uploads cannot be read"):
+        muster("backup", backup, "--overwrite")
+
+
+def test_a_backup_from_the_wrong_home_is_refused(workspace, settings, tmp_path):
+    pool = workspace.pools.create(name="Birds")
+    pool.people.create().posts.create(origin=workspace.imports.create(pool=pool), digest=1)
+    settings.MUSTER_HOME = tmp_path
+    with pytest.raises(CommandError, match="Check MUSTER_HOME"):
+        muster("backup", tmp_path / "site.zip")
 
 
 def test_another_secret_key_in_the_environment_is_refused(backup, monkeypatch):
@@ -145,27 +191,35 @@ def test_writers_go_on_during_a_backup_and_are_left_out_of_it(workspace, tmp_pat
     assert AuditEvent.objects.count() == len(saved) - 1
 
 
-def test_a_backup_from_an_earlier_release_is_upgraded(actor, tmp_path):
-    actor.audit("saved")
+def constraints():
+    with connection.cursor() as cursor:
+        found = connection.introspection.table_names()
+        return {
+            table: sorted(map(str, connection.introspection.get_constraints(cursor, table).values()))
+            for table in found
+        }
+
+
+def test_a_backup_replaces_the_site_and_is_upgraded_if_from_an_earlier_release(backup, actor):
+    expected = constraints()
     call_command("migrate", "webhooks", "zero", verbosity=0)
-    muster("backup", tmp_path / "old.zip")
+    muster("backup", backup, "--overwrite")
     assert not MigrationRecorder.Migration.objects.filter(app="webhooks").exists()
-    muster("restore", tmp_path / "old.zip", "--overwrite")
-    assert (AuditEvent.objects.get().action, actor.workspace.webhooks.count()) == ("saved", 0)
+    rewrite(backup, "files/uploads/", lambda absent: b"")  # As when it is unpacked and zipped again.
+    upload().write_text("later")
+    actor.audit("was forgotten")
+    muster("restore", backup, "--overwrite")
+    assert (state(), actor.workspace.webhooks.count()) == ((["saved", "went on"], "after"), 0)
+    assert constraints() == expected
 
 
 @pytest.mark.processes
-def test_a_site_moves_to_postgresql_and_back_unchanged(tmp_path):
+def test_a_site_moves_unchanged_from_this_kind_of_database_to_the_other(tmp_path):
     start = "from django.core.management import call_command as run; from tests.muster.trial.samples import *"
-
-    def save_and_describe(place, name, first=""):
-        return place.python(f"{start}\n{first}\nrun('backup', '../{name}')\ndescribe()").splitlines()[1:]
-
     with postgres() as database:
-        urls = {"first": "", "second": database.url(), "third": ""}
-        first, *others = (Site(tmp_path / name, url, **SETTINGS) for name, url in urls.items())
-        expected = save_and_describe(first, "0.zip", "fill()")
+        urls = ["", database.url()] if connection.vendor == "sqlite" else [database.url(), ""]
+        old, new = (Site(tmp_path / str(number), url, **SETTINGS) for number, url in enumerate(urls))
+        expected = old.python(f"{start}\nfill()\nrun('backup', '../site.zip')\ndescribe()").splitlines()[1:]
         assert expected[-2:] == ["SQL nulls: 0", "next id: 2503"]
-        for number, place in enumerate(others):
-            place.muster("restore", f"../{number}.zip")
-            assert save_and_describe(place, f"{number + 1}.zip") == expected
+        new.muster("restore", "../site.zip")
+        assert new.python(f"{start}\ndescribe()").splitlines() == expected
