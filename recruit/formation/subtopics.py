@@ -21,6 +21,7 @@ class Subtopics:
     keys: Array  # Sorted phrase keys.
     columns: Array  # The subtopic of each phrase.
     weights: Array  # How much each phrase says about it.
+    general: int  # The subtopic of a post with none of the phrases.
 
     def shares(self, index: Index, posts: Array) -> Array:
         """How each post divides among the subtopics: a row per post, which adds up to 1."""
@@ -28,9 +29,8 @@ class Subtopics:
         hits, phrases = locate(self.keys, keys)
         cells = rows[hits] * len(self.labels) + self.columns[phrases]
         scores = np.bincount(cells, self.weights[phrases], len(posts) * len(self.labels))
-        # A post with none of the phrases goes to the query's own, which come first.
         scores = scores.reshape(len(posts), len(self.labels)).astype(float) ** 2
-        scores[~scores.any(axis=1), :1] = 1
+        scores[~scores.any(axis=1), self.general : self.general + 1] = 1
         shares: Array = scores / scores.sum(axis=1, keepdims=True)
         return shares
 
@@ -52,9 +52,10 @@ def list_subtopics(index: Index, topic: Topic) -> Subtopics:
 
     ordered = sorted(phrases)
     columns = np.array([phrases[key][0] for key in ordered], np.int64)
-    return Subtopics(
-        labels, np.array(ordered, np.uint64), columns, np.array([phrases[key][1] for key in ordered])
-    )
+    weights = np.array([phrases[key][1] for key in ordered])
+    # Not a word of the query that nobody uses, such as "knows" in "who knows about birds".
+    general = next((column for column, phrase in enumerate(topic.phrases) if phrase["posts"]), 0)
+    return Subtopics(labels, np.array(ordered, np.uint64), columns, weights, general)
 
 
 def _name(texts: list[str]) -> str:

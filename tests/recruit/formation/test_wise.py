@@ -152,3 +152,8 @@ def test_other_languages_work_on_mined_concepts(tmp_path, language, glue, words,
     crowd = form_crowd(index_of(tmp_path, posts_of(rows), Linker(language)), query)
     assert sorted(themes(crowd)) == ["expert"] * 4 + ["quiet"]
     assert {expansion["phrase"] for expansion in crowd["expansions"]} >= set(words[1:])
+
+
+def test_a_word_that_nobody_uses_is_nobodys_subtopic(pool):
+    crowd = form_crowd(pool([("ana", "I lost the puck"), ("ben", "We played hockey")]), "who knows hockey")
+    assert [[each["name"] for each in member["subtopics"]] for member in crowd["members"]] == [["hockey"]] * 2
