@@ -102,10 +102,6 @@ class CrowdOut(Schema):
     def resolve_choices(crowd: Crowd) -> dict[str, Any]:
         return asdict(crowds.choices_of(crowd))
 
-    @staticmethod
-    def resolve_outdated(crowd: Crowd) -> bool:
-        return bool(crowd.explanation.get("pool_posts") != crowd.pool.post_count)
-
 
 @router.post("/crowds", response={201: CrowdOut})
 def form_crowd(request: KeyRequest, body: CrowdIn) -> Status[Crowd]:

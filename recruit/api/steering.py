@@ -13,11 +13,9 @@ from recruit.services import crowds
 
 router = Router(tags=["crowds"])
 
-SEATING = {"pin": crowds.pin, "exclude": crowds.exclude, "release": crowds.release}
-
 
 class SeatingIn(Input):
-    change: Annotated[str, one_of(SEATING)]
+    change: Annotated[str, one_of(crowds.SEATING)]
 
 
 class SenseIn(Input):
@@ -33,7 +31,7 @@ class SubtopicIn(Input):
 def seat_person(request: KeyRequest, crowd_id: int, person_id: int, body: SeatingIn) -> Crowd:
     """Pin somebody, exclude them, or release them from either. For editors."""
     crowd = get_crowd(request, crowd_id)
-    SEATING[body.change](request.auth, crowd, get_object_or_404(crowd.pool.people, pk=person_id))
+    crowds.SEATING[body.change](request.auth, crowd, get_object_or_404(crowd.pool.people, pk=person_id))
     return crowd
 
 

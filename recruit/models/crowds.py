@@ -21,6 +21,10 @@ class Crowd(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("recruit:crowd", args=[self.pool.workspace.slug, self.pk])
 
+    @property
+    def outdated(self) -> bool:
+        return bool(self.explanation.get("pool_posts") != self.pool.post_count)
+
 
 class Seat(models.Model):
     crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="seats", db_index=False)

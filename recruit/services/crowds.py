@@ -106,6 +106,9 @@ def release(actor: Actor, crowd: Crowd, person: Person) -> None:
     revise(actor, crowd, pinned=pinned, excluded=excluded)
 
 
+SEATING = {"pin": pin, "exclude": exclude, "release": release}
+
+
 def choose_sense(actor: Actor, crowd: Crowd, phrase: str, sense: str) -> None:
     """`sense` is the key of one that the explanation offers, or "" to take the phrase as the pool uses it."""
     offered = {

@@ -1,7 +1,7 @@
 """Making, finding, changing and deleting pools."""
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from muster.errors import MusterError
@@ -35,18 +35,6 @@ def find(actor: Actor, name: str) -> Pool:
     known = ", ".join(pools.values_list("name", flat=True)[:20])
     advice = f"There is: {known}." if known else "Import some posts to make one."
     raise MusterError(f"There is no pool “{name}”. {advice}", field="pool")
-
-
-@transaction.atomic
-def create(actor: Actor, name: str, language: str = DEFAULT_LANGUAGE) -> Pool:
-    """An empty pool. Importing into a new name needs no such step."""
-    if _named(pools_of(actor), name):
-        raise _taken(name)
-    pool = destination(actor, name, language)
-    pool.manifest = {"linking": wanted_linking(pool), "segments": []}
-    pool.save(update_fields=["manifest"])
-    actor.audit("created the pool", pool)
-    return pool
 
 
 def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:

@@ -105,7 +105,7 @@ def about(crowd: Crowd) -> dict[str, Any]:
         "crowd": crowd,
         "seated": seated,
         "left": crowd.explanation.get("seated", seated) - seated,
-        "outdated": crowd.explanation.get("pool_posts") != crowd.pool.post_count,
+        "outdated": crowd.outdated,
     }
 
 

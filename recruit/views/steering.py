@@ -10,13 +10,11 @@ from muster.workspaces.models import Role
 from recruit.services import crowds
 from recruit.views.crowds import crowd_of
 
-SEATING = {"pin": crowds.pin, "exclude": crowds.exclude, "release": crowds.release}
-
 
 @require_POST
 @member_view(Role.EDITOR)
 def seat(request: HttpRequest, actor: Actor, pk: int, person_pk: int) -> HttpResponseBase:
-    crowd, change = crowd_of(actor, pk), SEATING.get(request.POST.get("change", ""))
+    crowd, change = crowd_of(actor, pk), crowds.SEATING.get(request.POST.get("change", ""))
     if change is None:
         raise BadRequest("A person can be pinned, excluded or released.")
     change(actor, crowd, get_object_or_404(crowd.pool.people, pk=person_pk))

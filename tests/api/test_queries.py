@@ -7,11 +7,12 @@ from collection.services import invitations, payouts, workers
 from muster.api import keys
 from muster.webhooks import services as webhooks
 from muster.workspaces import team
-from recruit.services import crowds, graphs, pools
+from recruit.services import crowds, graphs
 from tests.api.routes import Caller, facts_of, operations
 from tests.api.rules import rule_for
 from tests.api.world import build, sealed_site, upload
 from tests.collection.campaigning import distinct_name, fresh, say, start
+from tests.recruit.app.community import empty_pool
 
 pytestmark = pytest.mark.django_db
 
@@ -28,7 +29,7 @@ def grow(world):
     posts = "".join(f"new-{number},The {distinct_name(number)} is a bird\n" for number in range(5))
     world.workspace.jobs.filter(state="queued").update(state="cancelled")  # Only the import is to run.
     upload(world, "more.csv", f"author,text\n{posts}{world.person.author_id},Another owl")
-    pools.create(actor, "Another")
+    empty_pool(actor, "Another")
     crowds.form(actor, fresh(world.pool), "jazz")
     crowds.revise(actor, world.crowd, size=20)
     graphs.add_upload(actor, ContentFile(b"name\nowl\n", "another.csv"))

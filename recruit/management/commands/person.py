@@ -4,6 +4,7 @@ from typing import Any
 
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
+from recruit.index import SEGMENT_POSTS
 from recruit.models import Person
 from recruit.services import people, pools
 from recruit.services.schedule import finish_upkeep
@@ -34,7 +35,7 @@ class Command(WorkspaceCommand):
         (people.erase if options["action"] == "erase" else people.opt_out)(actor, person)
         with self.progress() as watcher:
             for pool in their_pools:
-                finish_upkeep(pool, watcher)
+                finish_upkeep(pool, watcher, large=pool.post_count > SEGMENT_POSTS)
         self.stdout.write(f"{person} has left {', '.join(map(str, their_pools))}, and will stay out.")
 
 

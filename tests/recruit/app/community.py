@@ -3,8 +3,9 @@
 import json
 
 from recruit.models import Person, Pool, Post
-from recruit.services import crowds
+from recruit.services import crowds, pools
 from recruit.services.indexes import open_index
+from recruit.services.linkers import wanted_linking
 
 INTERESTS = {
     "ada": ("Ada Finch", "bird", ["owl", "heron"]),
@@ -34,6 +35,13 @@ POSTS = [
     for month, sentence in enumerate(SENTENCES, 1)
 ]
 BIRDERS = {"ada", "ben", "cleo", "dev"}
+
+
+def empty_pool(actor, name):
+    pool = pools.destination(actor, name)
+    pool.manifest = {"linking": wanted_linking(pool), "segments": []}
+    pool.save()
+    return pool
 
 
 def post(author, text, **fields):

@@ -12,7 +12,7 @@ from muster.jobs import services as jobs
 from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Import, Pool, Post
-from recruit.services import crowds, imports, people, pools, uploads
+from recruit.services import crowds, imports, people, uploads
 from recruit.services.segments import Builder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, snapshot
@@ -229,8 +229,6 @@ def test_refusals_change_nothing(actor, viewer, pool, settings):
         imports.import_uploads(actor, "  ", [file])
     with pytest.raises(MusterError, match="language of Village"):
         imports.import_uploads(actor, pool, [file], language="es")
-    with pytest.raises(MusterError, match="already a pool"):
-        pools.create(actor, "Village")
     settings.MUSTER_MAX_UPLOAD_BYTES = 5
     with pytest.raises(MusterError, match="at most"):
         imports.import_uploads(actor, pool, [file])

@@ -10,7 +10,7 @@ from recruit.services.indexes import RebuildingError, open_index
 from recruit.services.schedule import RELINK, jobs_of
 from recruit.services.upkeep import SPARE_SEGMENTS
 from tests.conftest import run_jobs
-from tests.recruit.app.community import POSTS, assert_consistent, found, post
+from tests.recruit.app.community import POSTS, assert_consistent, empty_pool, found, post
 
 
 def cut_short(folder):
@@ -60,7 +60,7 @@ def test_imports_go_on_after_a_cancelled_relink(actor, pool, ingest):
     [({"language": "zz"}, "language"), ({"pipeline": "missing"}, "pipeline"), ({"name": "Other"}, "name")],
 )
 def test_bad_settings_are_refused(actor, pool, changes, field):
-    pools.create(actor, "Other")
+    empty_pool(actor, "Other")
     with pytest.raises(MusterError) as caught:
         pools.change(actor, pool, **{"name": "Village", "language": "en", **changes})
     assert caught.value.field == field

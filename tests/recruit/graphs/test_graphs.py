@@ -13,7 +13,7 @@ from recruit.models import StoredGraph
 from recruit.services import crowds, graphs, linkers, pools, senses, uploads
 from recruit.services.schedule import request_upkeep
 from tests.conftest import run_jobs
-from tests.recruit.app.community import assert_consistent, found
+from tests.recruit.app.community import assert_consistent, empty_pool, found
 from tests.recruit.graphs.samples import POSTS, files, sense
 
 
@@ -145,7 +145,7 @@ def test_only_a_ready_graph_of_the_pools_language_and_workspace_can_be_used(acto
         graphs.use(actor, pool, upload(name="Werkzeug", language="de"))
     stranger = actor_for(outsider, "elsewhere")
     with pytest.raises(Http404):
-        graphs.use(stranger, pools.create(stranger, "Theirs"), upload(name="Ours"))
+        graphs.use(stranger, empty_pool(stranger, "Theirs"), upload(name="Ours"))
 
 
 def test_a_new_pool_inherits_nothing_from_a_deleted_namesake(actor, pool, graph, ingest):

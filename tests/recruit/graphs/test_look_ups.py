@@ -8,6 +8,7 @@ from recruit.models import LiveGraph, LookUp
 from recruit.services import departures, look_up_cache, look_ups, pools
 from recruit.services.linkers import graph_folder
 from tests.conftest import run_jobs
+from tests.recruit.app.community import empty_pool
 from tests.recruit.graph_providers.helpers import hit
 from tests.recruit.graphs.samples import files, sense
 
@@ -73,7 +74,7 @@ def test_a_failed_job_uses_what_it_has_and_resumes_within_its_bound(
 
 
 def test_two_pools_never_call_one_service_at_once(actor, ingest, turn_on):
-    other = look_ups.turn_on(actor, pools.create(actor, "Other"), "wikidata", contact="ops@example.org")
+    other = look_ups.turn_on(actor, empty_pool(actor, "Other"), "wikidata", contact="ops@example.org")
     assert other.subject == turn_on().subject != ""
     run_jobs()
     assert Job.objects.get(pk=other.pk).result == {"asked": 0, "found": 0}

@@ -6,8 +6,9 @@ from django.test.utils import CaptureQueriesContext
 from muster.workspaces.access import actor_for
 from muster.workspaces.views import BACKEND
 from recruit.models import LiveGraph, LookUp, StoredGraph
-from recruit.services import graphs, look_up_cache, look_ups, pools
+from recruit.services import graphs, look_up_cache, look_ups
 from tests.conftest import run_jobs
+from tests.recruit.app.community import empty_pool
 from tests.recruit.graphs.samples import sense
 
 
@@ -62,7 +63,7 @@ def test_no_page_asks_more_as_its_data_grows(admin_client, actor, pool, graph, l
     pages += [f"/admin/recruit/{model}/" for model in ("storedgraph", "livegraph", "lookup")]
 
     def grow(number):
-        other = pools.create(actor, f"Pool {number}")
+        other = empty_pool(actor, f"Pool {number}")
         graphs.use(actor, other, graph)
         upload(name=f"Graph {number}")
         run_jobs()
