@@ -18,9 +18,9 @@ logger = logging.getLogger(__name__)
 class RefusalError(Error):
     def __init__(self, request: HTTPRequestParser, status: int, message: str) -> None:
         super().__init__(message)
-        self.code, self.to_api = status, request.path.startswith("/api/")
+        self.code, self.to_api = status, request.path.startswith("/api/")  # type: ignore[attr-defined]
 
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:  # type: ignore[override]
         status = f"{self.code} {HTTPStatus(self.code).phrase}"
         if self.to_api:
             return status, [("Content-Type", "application/json")], problem(self.code, self.body).content
