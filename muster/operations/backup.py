@@ -16,7 +16,6 @@ from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
-from isal import isal_zlib
 
 from muster.errors import MusterError
 from muster.operations import tables
@@ -44,7 +43,7 @@ def back_up(path: Path, report: Report) -> Manifest:
             partial = Path(folder, "backup.zip")
             partial.touch(0o600)
             with partial.open("wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                     manifest = fill(archive, report)
                 file.flush()
                 os.fsync(file.fileno())
@@ -99,18 +98,11 @@ def check_home(models: list[type[Model]]) -> None:
         raise MusterError(f"The site's files are not in {settings.MUSTER_HOME}. Check MUSTER_HOME.")
 
 
-def new_member(archive: ZipFile, name: str) -> IO[bytes]:
-    member = archive.open(name, "w", force_zip64=True)
-    # zipfile takes no other compressor, and zlib's would take most of a backup's time. Both write deflate.
-    vars(member)["_compressor"] = isal_zlib.compressobj(1, wbits=-isal_zlib.MAX_WBITS)
-    return member
-
-
 def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> Iterator[tuple[str, Manifest]]:
     for done, model in enumerate(models):
         name = model._meta.db_table
         report(done / len(models), f"Saving {name}")
-        with new_member(archive, f"tables/{name}.jsonl") as file:
+        with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
             rows = tables.dump(model, file)
         columns = [field.column for field in tables.columns(model)]
         yield name, {"columns": columns, "rows": rows, "last_id": tables.last_id(model)}
@@ -120,7 +112,7 @@ def add_files(archive: ZipFile, report: Report) -> int:
     for folder in kept_folders():
         report(0, f"Saving {folder.name}")
         for name, file in open_each(folder):
-            with new_member(archive, f"files/{name}") as member:
+            with archive.open(f"files/{name}", "w", force_zip64=True) as member:
                 shutil.copyfileobj(file, member, BLOCK)
     return len(archive.namelist())
 
