@@ -158,7 +158,8 @@ def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith("__MACOSX/") or PurePosixPath(name).name.startswith((".", "Thumbs.db"))
+    parts = (part for part in PurePosixPath(name).parts if part != "..")
+    return any(part.startswith((".", "__MACOSX", "Thumbs.db")) for part in parts)
 
 
 def check_size(name: str, stored: int, unpacked: int) -> None:

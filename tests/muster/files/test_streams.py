@@ -99,7 +99,7 @@ def test_an_endless_line_is_refused(tmp_path, monkeypatch):
 def test_names_in_a_zip_are_only_names(tmp_path):
     path = tmp_path / "inner" / "upload.zip"
     path.parent.mkdir()
-    path.write_bytes(zipped(b"text", ["../outside.csv", "__MACOSX/._a.csv", ".DS_Store"]))
+    path.write_bytes(zipped(b"text", ["../outside.csv", "__MACOSX/._a.csv", ".DS_Store", "a/.git/b"]))
     with open_files(path) as files:
         assert [b"".join(file.blocks()) for file in files] == [b"text"]
     assert list(tmp_path.iterdir()) == [path.parent]
