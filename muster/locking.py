@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
-from django.db import connection, models, transaction
+from django.db import models, transaction
 
 from muster.queries import select
 
@@ -21,9 +21,11 @@ def locked(model: type[Row], pk: int) -> Iterator[Row]:
 
     PostgreSQL locks the row. SQLite's immediate transactions lock the whole database.
     """
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    database = transaction.get_connection()
+    on_sqlite = database.vendor == "sqlite"
+    queues = on_sqlite and not database.in_atomic_block
     with sqlite_turn if queues else nullcontext(), transaction.atomic():
-        rows = select(model, "id = %s" if connection.vendor == "sqlite" else "id = %s FOR NO KEY UPDATE", pk)
+        rows = select(model, "id = %s" if on_sqlite else "id = %s FOR NO KEY UPDATE", pk)
         if not rows:
             raise model.DoesNotExist  # type: ignore[attr-defined]
         yield rows[0]

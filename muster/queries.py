@@ -8,10 +8,17 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+import orjson
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.base import ModelState
+from django.db.models.functions import Cast
 
 Row = TypeVar("Row", bound=models.Model)
+Converter = Callable[[Any, Any, BaseDatabaseWrapper], Any]
+
+# The drivers take these as they are.
+PLAIN = {int, float, bool, str, type(None)}
 
 
 class Table(NamedTuple):
@@ -19,7 +26,8 @@ class Table(NamedTuple):
     fields: dict[str, Any]
     """By attribute name, the primary key first."""
     columns: dict[str, str]
-    converters: list[tuple[int, Callable[..., Any], Any]]
+    select: str
+    converters: list[tuple[str, Converter, Any]]
 
 
 @cache
@@ -27,12 +35,24 @@ def table_of(model: type[models.Model]) -> Table:
     database, meta = connections[DEFAULT_DB_ALIAS], model._meta
     fields: dict[str, Any] = {field.attname: field for field in meta.concrete_fields}
     converters = [
-        (place, convert, column)
-        for place, column in enumerate(field.get_col(meta.db_table) for field in fields.values())
-        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
+        (column.target.attname, convert, column)
+        for column in (field.get_col(meta.db_table) for field in fields.values())
+        for convert in converters_of(column, database)
     ]
+    table = database.ops.quote_name(meta.db_table)
     columns = {name: database.ops.quote_name(field.column) for name, field in fields.items()}
-    return Table(database.ops.quote_name(meta.db_table), fields, columns, converters)
+    return Table(table, fields, columns, f"SELECT {', '.join(columns.values())} FROM {table}", converters)
+
+
+def converters_of(column: Any, database: BaseDatabaseWrapper) -> list[Converter]:
+    if isinstance(column.target, models.JSONField):
+        return [lambda text, *_: orjson.loads(text)]
+    return [*database.ops.get_db_converters(column), *column.get_db_converters(database)]
+
+
+def undecoded(name: str) -> Cast:
+    """A JSON column as text, for long reads in which many rows can share one decoding."""
+    return Cast(name, models.TextField())
 
 
 def marks(count: int) -> str:
@@ -51,22 +71,29 @@ def select(model: type[Row], condition: str, *parameters: Any) -> list[Row]:
     """The rows that meet a condition in SQL, which holds a %s for each parameter."""
     table, database = table_of(model), connections[DEFAULT_DB_ALIAS]
     found = []
-    for row in fetch(
-        f"SELECT {', '.join(table.columns.values())} FROM {table.name} WHERE {condition}", *parameters
-    ):
-        values = list(row)
-        for place, convert, column in table.converters:
-            values[place] = convert(values[place], column, database)
-        found.append(model.from_db(DEFAULT_DB_ALIAS, table.fields, values))
+    for values in fetch(f"{table.select} WHERE {condition}", *parameters):
+        # Built as unpickling builds it: Model.__init__ would take longer than the query.
+        row = model.__new__(model)
+        attributes = vars(row)
+        attributes.update(zip(table.fields, values, strict=True), _state=saved())
+        for name, convert, column in table.converters:
+            if attributes[name] is not None:
+                attributes[name] = convert(attributes[name], column, database)
+        found.append(row)
     return found
+
+
+def saved() -> ModelState:
+    state = ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    return state
 
 
 def insert(row: Row) -> Row:
     table, database = table_of(type(row)), connections[DEFAULT_DB_ALIAS]
     key, *names = table.fields
-    columns = ", ".join(table.columns[name] for name in names)
-    sql = f"INSERT INTO {table.name} ({columns}) VALUES ({marks(len(names))})"
-    returns = database.features.can_return_columns_from_insert
+    sql = insertion(type(row), tuple(names), 1)
+    returns = database.vendor != "sqlite"
     with database.cursor() as cursor:
         cursor.execute(f"{sql} RETURNING {key}" if returns else sql, stored(row, names, database))
         row.pk = cursor.fetchone()[0] if returns else cursor.lastrowid
@@ -79,13 +106,15 @@ def insert_values(
 ) -> None:
     """A few rows of plain numbers and text, in one statement."""
     if rows:
-        table = table_of(model)
-        columns = ", ".join(table.columns[name] for name in names)
-        tuples = ", ".join([f"({marks(len(names))})"] * len(rows))
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(
-                f"INSERT INTO {table.name} ({columns}) VALUES {tuples}", [v for row in rows for v in row]
-            )
+            cursor.execute(insertion(model, tuple(names), len(rows)), [each for row in rows for each in row])
+
+
+@cache
+def insertion(model: type[models.Model], names: tuple[str, ...], rows: int) -> str:
+    table = table_of(model)
+    columns = ", ".join(table.columns[name] for name in names)
+    return f"INSERT INTO {table.name} ({columns}) VALUES {', '.join([f'({marks(len(names))})'] * rows)}"
 
 
 def update(row: models.Model, *names: str) -> None:
@@ -98,5 +127,12 @@ def update(row: models.Model, *names: str) -> None:
 
 
 def stored(row: models.Model, names: Sequence[str], database: BaseDatabaseWrapper) -> list[Any]:
-    fields = table_of(type(row)).fields
-    return [fields[name].get_db_prep_save(getattr(row, name), database) for name in names]
+    fields, values = table_of(type(row)).fields, []
+    for name in names:
+        value = getattr(row, name)
+        if value is not None and isinstance(fields[name], models.JSONField):
+            value = orjson.dumps(value).decode()
+        elif type(value) not in PLAIN:
+            value = fields[name].get_db_prep_save(value, database)
+        values.append(value)
+    return values

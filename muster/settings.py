@@ -62,13 +62,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "muster.web.middleware.content_security_policy",
     "muster.api.middleware.screen_requests",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "collection.middleware.serve_workers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -84,7 +84,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
-                "django.templatetags.static",
+                "muster.templatetags.assets",
                 "muster.templatetags.parts",
             ],
             "context_processors": [

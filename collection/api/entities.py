@@ -90,7 +90,7 @@ def get_entity(request: KeyRequest, entity_id: int) -> Entity:
 @router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)
 def get_verdicts(request: KeyRequest, entity_id: int) -> Tally:
     """What other workers said when they checked it."""
-    return checks.tallies(get_entity(request, entity_id).checks.all())[entity_id]
+    return checks.tally_of(get_entity(request, entity_id))
 
 
 @router.post("/entities/{int:entity_id}/reject", response=EntityOut)

@@ -86,6 +86,8 @@ def posterior(evidence: Evidence, prior: Prior, steps: int = 4) -> Rates:
 
 def lift(evidence: Evidence, prior: Prior) -> Floats:
     """How much each worker's posts multiply their rate for each value. One without posts is typical."""
+    if not prior.typical_affinity.any():
+        return np.ones(evidence.affinities.shape)
     known = ~np.isnan(evidence.affinities) & (prior.typical_affinity > 0)
     relative = np.divide(evidence.affinities, prior.typical_affinity, out=np.ones(known.shape), where=known)
     factors: Floats = ((relative + AFFINITY_FLOOR) / (1 + AFFINITY_FLOOR)) ** prior.trust

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self
 
 MOST_MENUS = 48
@@ -30,14 +31,14 @@ class Tally:
         self.unlisted += unlisted
         self.answers[value] += 1
         self.passed.discard(value)
-        self._count_menu({value, *asked})
+        self._count_menu(frozenset((value, *asked)))
 
     def record_repeat(self, value: str, asked: Iterable[str], unlisted: float = 0.0) -> None:
         self.repeats[value] += 1
         self.record_answer(value, asked, unlisted)
 
     def record_pass(self, asked: Iterable[str]) -> None:
-        menu = set(asked)
+        menu = frozenset(asked)
         self.passes += 1
         self.passed |= menu
         self._count_menu(menu)
@@ -47,7 +48,7 @@ class Tally:
 
     def record_label(self, value: str, shown: Iterable[str]) -> None:
         self.labels[value] += 1
-        self._count_menu({value, *shown})
+        self._count_menu(frozenset((value, *shown)))
 
     def forget_passes(self) -> None:
         """Let the worker be asked again for what they passed on. The passes remain evidence."""
@@ -88,19 +89,20 @@ class Tally:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         if not stored:
             return cls()
+        values = tuple(stored["values"])
         return cls(
             answers=Counter(stored["answers"]),
             repeats=Counter(stored["repeats"]),
             labels=Counter(stored["labels"]),
-            menus=Counter({_unpack(int(mask, 16), stored["values"]): n for mask, n in stored["menus"]}),
+            menus=Counter({_unpack(mask, values): n for mask, n in stored["menus"]}),
             passed=set(stored["passed"]),
             passes=stored["passes"],
             silences=stored["silences"],
             unlisted=stored["unlisted"],
         )
 
-    def _count_menu(self, values: set[str]) -> None:
-        self.menus[frozenset(values)] += 1
+    def _count_menu(self, asked: Menu) -> None:
+        self.menus[asked] += 1
         if len(self.menus) > MOST_MENUS:
             # Folding the rarest menu into the one most like it bounds the tally at little cost in bias.
             rarest = min(self.menus, key=self.menus.__getitem__)
@@ -110,5 +112,7 @@ class Tally:
             self.menus[nearest | rarest] += uses
 
 
-def _unpack(mask: int, values: list[str]) -> Menu:
-    return frozenset(value for place, value in enumerate(values) if mask >> place & 1)
+@lru_cache(maxsize=1024)  # Workers are given much the same menus.
+def _unpack(mask: str, values: tuple[str, ...]) -> Menu:
+    bits = int(mask, 16)
+    return frozenset(value for place, value in enumerate(values) if bits >> place & 1)

@@ -1,7 +1,7 @@
 """The forecast that a requester sees."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -116,5 +116,5 @@ def _path_to_size(turns: Sequence[Turn], missing: int, rng: np.random.Generator)
     """When every new entity counts, the values may as well be one."""
     if missing <= 0:
         return []
-    merged = read_history([replace(turn, value="") for turn in turns], [""])
+    merged = read_history([turn._replace(value="") for turn in turns], [""])
     return [fit_repeats(merged, rng)[""].path(missing, rng)]

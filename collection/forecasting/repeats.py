@@ -76,8 +76,9 @@ def fit_repeats(history: History, rng: np.random.Generator) -> dict[str, RepeatM
 def _fit_value(
     history: ValueHistory, usual: Floats, is_steered: bool, rng: np.random.Generator
 ) -> RepeatModel:
-    columns = [(each.known, each.own, each.unlisted, each.is_repeat) for each in history.answers]
-    known, own, unlisted, is_repeat = np.array(columns[-MOST_ANSWERS_READ:], dtype=float).reshape(-1, 4).T
+    latest = history.answers[-MOST_ANSWERS_READ:]
+    columns = [(each.known, each.own, each.unlisted, each.is_repeat) for each in latest]
+    known, own, unlisted, is_repeat = np.array(columns, dtype=float).reshape(-1, 4).T
     now = len(history.names)
 
     first, second = (axis.ravel() for axis in np.meshgrid(np.linspace(-6, 6, 61), np.linspace(-3, 5, 13)))

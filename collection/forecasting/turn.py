@@ -1,11 +1,10 @@
 """One line of a campaign's task log."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     """An answer, a repeat or a pass."""
 
     worker: str

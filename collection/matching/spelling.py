@@ -29,9 +29,12 @@ _TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _IDLE_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
 _MINUS = re.compile(r"^-(?=\d)|(?:(?<=^\w)|(?<=^\w\w))-$")  # -40, or the blood group AB-.
+_NOT_PLAIN = re.compile("[^a-z0-9 ]")
+_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 _WORD = re.compile(r"\d+|[^\d\s]+")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, accents, spacing, punctuation or "the" at an end.
 
@@ -61,9 +64,12 @@ def _in_one_script(word: str) -> str:
 
 def words(folded: str) -> list[str]:
     """The words and numbers of a folded name, with a catalogue's "Birds, The" turned round."""
-    text = _TRAILING_ARTICLE.sub(r"\2 \1 \3", folded) if "," in folded else folded
-    text = _IDLE_HASH.sub(" ", _MINUS.sub("−", _THOUSANDS.sub("", text)))
-    found: list[str] = _WORD.findall("".join(map(_spelled, text)))
+    text = folded
+    if _NOT_PLAIN.search(text):
+        text = _TRAILING_ARTICLE.sub(r"\2 \1 \3", text) if "," in text else text
+        text = _IDLE_HASH.sub(" ", _MINUS.sub("−", _THOUSANDS.sub("", text)))
+        text = "".join(map(_spelled, text))
+    found: list[str] = _WORD.findall(text)
     if not any(word != "and" for word in found) and "and" not in folded:
         # A name such as "!!!" is nothing but its punctuation.
         marks = "".join(character for character in folded if unicodedata.category(character)[0] in "PS")
@@ -75,7 +81,7 @@ def words(folded: str) -> list[str]:
 
 def joined(parts: list[str]) -> str:
     """Run together, except that two numbers stay two: "9 1/2" is not "912"."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(parts))
+    return _NEEDLESS_SPACE.sub("", " ".join(parts))
 
 
 @lru_cache(maxsize=4096)

@@ -50,6 +50,7 @@ class Entity(models.Model):
         indexes = [
             models.Index(fields=["campaign", "key"]),
             models.Index(fields=["campaign", "state", "value"]),
+            models.Index(fields=["campaign", "state", "id"]),
             models.Index(fields=["value", "-mentions", "id"]),
         ]
 

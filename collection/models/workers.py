@@ -1,6 +1,7 @@
 import secrets
 
 from django.db import models
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -70,7 +71,10 @@ class Worker(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["campaign", "seen_at"])]
+        indexes = [
+            models.Index(fields=["campaign", "seen_at"]),
+            models.Index("campaign", (F("suspicion") * F("contributed")).desc(), "id", name="most_at_stake"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["campaign", "person"], name="one_worker_a_person"),
             models.UniqueConstraint(
@@ -135,7 +139,7 @@ class Task(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["campaign", "state", "expires_at"])]
+        indexes = [models.Index(fields=["campaign", "state", "expires_at", "reward"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["worker"], condition=models.Q(state="open"), name="one_task_at_a_time"

@@ -8,7 +8,7 @@ from collection.models.entities import LONGEST_NAME
 from collection.models.money import ZERO
 from collection.services import checks, ledger, names
 from collection.services.assigning import close, honour, turn
-from collection.services.visits import AT_CAP, Turn, Visit, visiting
+from collection.services.visits import AT_CAP, Turn, Visit, one, visiting
 from muster import queries
 from muster.errors import MusterError
 
@@ -73,7 +73,7 @@ def pass_task(worker: Worker, task_id: int) -> Turn:
 def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
     with visiting(worker) as visit:
         task = visit.task(task_id)
-        if task.entity is None:
+        if task.entity_id is None:
             raise MusterError("That question asks for a name, not a check.")
         if task.state in (Task.State.ANSWERED, Task.State.PASSED):
             return turn(visit, ALREADY_SENT)
@@ -84,14 +84,14 @@ def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
         visit.worker.verdicts += 1
         close(visit, task, Task.State.ANSWERED)
         ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
-        checks.weigh(visit.desk, task.entity)
+        checks.weigh(visit.desk, one(queries.select(Entity, "id = %s", task.entity_id)))
         return turn(visit, "Thank you for checking.", accepted=True)
 
 
 def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
     desk, worker = visit.desk, visit.worker
     state = desk.take_place(value)
-    entity = names.store(desk, found, state, worker=worker)
+    entity = names.store(desk, found, state, worker_id=worker.pk)
     desk.note_name(value, entity)
     desk.update_state()
 
@@ -103,7 +103,7 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
         task,
         found,
         entity,
-        value=value,
+        value_id=value.pk,
         outcome=state,
         counted=counted,
         deferred=not counted,
@@ -134,8 +134,8 @@ def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, valu
     if adds_nothing:
         return receipt
     if found.respelled:
-        spelling = names.store(visit.desk, found, Entity.State.MERGED, worker=worker)
-    record(visit, task, found, spelling, value=value, outcome=Answer.Outcome.MENTION)
+        spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+    record(visit, task, found, spelling, value_id=value.pk, outcome=Answer.Outcome.MENTION)
     visit.tally.record_repeat(value.name, visit.asked(task), task.unlisted)
 
     value_before = entity.value_id
@@ -153,10 +153,10 @@ def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **field
     worker = visit.worker
     worker.recent_names = [*worker.recent_names, entity.root.name][-RECENT_NAMES:]
     given = Answer(
-        campaign=visit.desk.campaign,
-        task=task,
-        worker=worker,
-        entity=entity,
+        campaign_id=task.campaign_id,
+        task_id=task.pk,
+        worker_id=worker.pk,
+        entity_id=entity.pk,
         name=found.name,
         details=dict(found.details),
         **fields,

@@ -37,11 +37,10 @@ def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
 
 def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held = next(iter(queries.select(Task, "worker_id = %s AND state = 'open'", visit.worker.pk)), None)
-    if held and not held.live:
+    held = visit.held
+    if held and held.state == Task.State.OPEN and not held.live:
         close(visit, held, Task.State.LAPSED)
-        held = None
-    following = held or assign(visit)
+    following = held if held and held.state == Task.State.OPEN else assign(visit)
     if isinstance(following, Wait):
         visit.worker.status = following.reason
     values = [value.name for value in visit.desk.values.values()]
@@ -58,6 +57,7 @@ def assign(visit: Visit) -> Task | Wait:
         return WARM_UP_FIRST
     if (entity := checks.due(desk, worker)) and ledger.affords(campaign, campaign.check_reward):
         checks.count(campaign, worker, entity)
+        entity.value = desk.values[entity.value_id] if entity.value_id else None
         return give(visit, "Checking someone else's answer.", entity=entity, reward=campaign.check_reward)
 
     if worker.contributed >= campaign.worker_cap:
@@ -83,7 +83,7 @@ def give(visit: Visit, reason: str, **fields: Any) -> Task:
     visit.worker.status = reason
     expires_at = timezone.now() + TASK_LIFETIME
     return queries.insert(
-        Task(campaign=visit.desk.campaign, worker=visit.worker, expires_at=expires_at, **fields)
+        Task(campaign_id=visit.worker.campaign_id, worker_id=visit.worker.pk, expires_at=expires_at, **fields)
     )
 
 

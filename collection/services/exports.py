@@ -1,16 +1,21 @@
 """A campaign's data as tables: a header, and rows that are read as they are sent."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+import orjson
 
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.services import names
 from muster.files.exports import write_csv
+from muster.queries import undecoded
 from muster.web.addresses import site_url
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person
 
 Table = tuple[Sequence[str], Iterable[Sequence[object]]]
+NOBODY = ("", "")
 PERSONAL_FIELDS = ("state", "chosen_for", "affinities", "tally", "suspicion", "earned", "paid", "seen_at")
 
 
@@ -28,55 +33,47 @@ def headed(campaign: Campaign, before: Sequence[str], after: Sequence[str]) -> l
     return [*before, *(f"{name} (field)" if name.casefold() in ours else name for name in extra), *after]
 
 
+def extras(campaign: Campaign) -> Callable[[str], list[str]]:
+    """From details, as JSON, to a cell for each extra field."""
+    fields = [field["name"] for field in campaign.extra_fields]
+
+    @lru_cache(1024)
+    def cells(text: str) -> list[str]:
+        details = orjson.loads(text)
+        return [details.get(name, "") for name in fields]
+
+    return cells
+
+
 def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> Table:
-    workers = who(campaign)
+    workers, extra = who(campaign), extras(campaign)
     rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
-    columns = [
-        "name",
-        "value__name",
-        "details",
-        "worker",
-        "state",
-        "mentions",
-        "times_checked",
-        "created_at",
-        "pk",
-    ]
+    columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
+    found = rows.values_list("name", "value__name", undecoded("details"), *columns)
     after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker"]
     return headed(campaign, ["name", "value"], after), (
-        [
-            name,
-            value,
-            *(details.get(f["name"], "") for f in campaign.extra_fields),
-            *rest,
-            *workers.get(worker, ("", "")),
-        ]
-        for name, value, details, worker, *rest in rows.values_list(*columns).iterator()
+        [name, value, *extra(details), *rest, *workers.get(worker, NOBODY)]
+        for name, value, details, worker, *rest in found.iterator()
     )
 
 
 def answers(campaign: Campaign) -> Table:
-    workers, root = who(campaign), names.roots(campaign)
-    columns = [
-        "name",
-        "value__name",
-        "details",
-        "worker",
-        "entity",
-        "task__values",
-        "outcome",
-        "credit",
-        "created_at",
-    ]
+    workers, extra, root = who(campaign), extras(campaign), names.roots(campaign)
+    menu = lru_cache(1024)(lambda asked: "; ".join(orjson.loads(asked)) if asked else "")
+    columns = [undecoded("task__values"), "worker", "entity", "outcome", "credit", "created_at"]
+    found = campaign.answers.order_by("pk").values_list("name", "value__name", undecoded("details"), *columns)
     after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
     return headed(campaign, ["name", "value"], after), (
         [
-            *(name, value, *(details.get(field["name"], "") for field in campaign.extra_fields), *rest),
-            *("; ".join(asked or ()), root.get(entity, entity), *workers.get(worker, ("", ""))),
+            name,
+            value,
+            *extra(details),
+            *rest,
+            menu(asked),
+            root.get(entity, entity),
+            *workers.get(worker, NOBODY),
         ]
-        for name, value, details, worker, entity, asked, *rest in (
-            campaign.answers.order_by("pk").values_list(*columns).iterator()
-        )
+        for name, value, details, asked, worker, entity, *rest in found.iterator()
     )
 
 

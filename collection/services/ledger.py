@@ -35,7 +35,8 @@ def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
 
 def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
     if amount:
-        queries.insert(LedgerEntry(campaign=campaign, worker=worker, task=task, amount=amount, reason=reason))
+        whose = {"campaign_id": campaign.pk, "worker_id": worker.pk, "task_id": task.pk}
+        queries.insert(LedgerEntry(**whose, amount=amount, reason=reason))
         worker.earned += amount
         queries.update(worker, "earned")
         campaign.spent += amount

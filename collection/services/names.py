@@ -80,7 +80,7 @@ def stands_in_the_way(entity: Entity, value: Value | None, worker_id: int | None
 
 def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
     entity = Entity(
-        campaign=desk.campaign,
+        campaign_id=desk.campaign.pk,
         name=found.name,
         key=matching.name_key(found.name),
         value=found.value,

@@ -1,14 +1,15 @@
 """A campaign's course so far, and the forecast for the rest. Both read its whole log."""
 
-import json
 import time
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
+from operator import itemgetter
 
+import orjson
 from django.core.cache import cache
-from django.db.models import FloatField, TextField
+from django.db.models import Case, FloatField, Q, When
 from django.db.models.functions import Cast
 
 from collection import forecasting
@@ -16,6 +17,7 @@ from collection.models import Answer, Campaign, Entity, Task
 from collection.services import names, planning
 from collection.services.desk import Desk
 from collection.services.insights import Standing
+from muster.queries import undecoded
 
 CURVE_POINTS = 120
 
@@ -47,23 +49,21 @@ def outlook(campaign: Campaign) -> Outlook:
 def history(campaign: Campaign) -> list[Moment]:
     """The campaign after every so many answers, counting each entity as it stands today."""
     values = {value.pk: value for value in campaign.values.all()}
+    first = ~Q(outcome=Answer.Outcome.MENTION) & Q(entity__state=Entity.State.COLLECTED)
     answers = campaign.answers.order_by("pk").values_list(
-        "outcome", "entity__state", "entity__value", Cast("credit", FloatField())
+        Case(When(first, then="entity__value")), Cast("credit", FloatField())
     )
-    total = answers.count()
-    step = total // CURVE_POINTS + 1
-    counts: Counter[int] = Counter()
+    step, rows = campaign.answers.count() // CURVE_POINTS + 1, answers.iterator()
+    counts: Counter[int | None] = Counter()
     moments, spent = [], 0.0
-    for number, (outcome, state, value_id, credit) in enumerate(answers.iterator(), start=1):
-        spent += credit
-        if outcome != Answer.Outcome.MENTION and state == Entity.State.COLLECTED:
-            counts[value_id] += 1
-        if number % step == 0 or number == total:
-            for pk, value in values.items():
-                value.collected = counts[pk]
-            moments.append(
-                Moment(number, counts.total(), Standing(list(values.values())).balance, round(spent, 2))
-            )
+    while stretch := list(islice(rows, step)):
+        places, credits = zip(*stretch, strict=True)
+        counts.update(places)
+        spent += sum(credits)
+        for pk, value in values.items():
+            value.collected = counts[pk]
+        standing = Standing(list(values.values()))
+        moments.append(Moment(counts.total(), standing.collected, standing.balance, round(spent, 2)))
     return moments
 
 
@@ -88,17 +88,16 @@ def turns(campaign: Campaign) -> list[forecasting.Turn]:
     settled = names.settled(campaign)
     tasks = campaign.tasks.filter(entity=None).order_by("pk", "answers__pk")
     answer = ["answers__entity", "answers__value__name", "answers__outcome"]
-    # Many tasks have the same lists, and decoding each afresh would be much of the time.
-    lists, decode = [Cast(name, TextField()) for name in ("values", "avoid")], lru_cache(1024)(json.loads)
-    rows = tasks.values_list("pk", "worker", "state", *lists, *answer).iterator()
+    rows = tasks.values_list("pk", "worker", "state", undecoded("values"), undecoded("avoid"), *answer)
+    decode = lru_cache(1024)(orjson.loads)
+    collected, passed = Answer.Outcome.COLLECTED, Task.State.PASSED
     log = []
-    for (_, worker, state, asked, avoid), answers in groupby(rows, key=lambda row: row[:5]):
-        asked, avoid = asked and decode(asked), decode(avoid)
+    for (_, worker, state, asked, avoid), answers in groupby(rows.iterator(), key=itemgetter(slice(5))):
+        task = str(worker), asked and decode(asked), decode(avoid)
         for *_, entity, typed_value, outcome in answers:
             if entity in settled:
                 name, value = settled[entity]
-                collected = outcome == Answer.Outcome.COLLECTED
-                log.append(forecasting.Turn(str(worker), asked, avoid, name, value or typed_value, collected))
-        if state == Task.State.PASSED:
-            log.append(forecasting.Turn(str(worker), asked, avoid, None, None, False))
+                log.append(forecasting.Turn(*task, name, value or typed_value, outcome == collected))
+        if state == passed:
+            log.append(forecasting.Turn(*task, None, None, False))
     return log

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from django.db.models import F, Sum
 
-from collection.models import Campaign, Entity, Payment, Payout, Worker
+from collection.models import Answer, Campaign, Entity, Payment, Payout, Worker
 from collection.models.money import in_cents
 from collection.services.desk import open_desk
 from muster.errors import MusterError
@@ -19,7 +19,8 @@ def owed(campaign: Campaign, kind: str) -> dict[Worker, Decimal]:
     workers = (
         workers.exclude(prolific_id="") if kind == Payout.Kind.PROLIFIC else workers.filter(prolific_id="")
     )
-    doubted = campaign.answers.filter(entity__state=Entity.State.FLAGGED, in_payout=False)
+    flagged = campaign.entities.filter(state=Entity.State.FLAGGED)
+    doubted = Answer.objects.filter(entity__in=flagged, in_payout=False)
     held = dict(doubted.values_list("worker").annotate(Sum("credit")))
     amounts = {worker: worker.earned - worker.paid - in_cents(held.get(worker.pk)) for worker in workers}
     return {worker: amount for worker, amount in amounts.items() if amount}

@@ -41,11 +41,16 @@ class Visit:
     desk: Desk
     worker: Worker
     tally: Tally = field(init=False)
+    held: Task | None = field(init=False)
+    """The task that was open when the visit began."""
 
     def __post_init__(self) -> None:
         self.tally = Tally.from_json(self.worker.tally)
+        self.held = open_task(self.worker)
 
     def task(self, pk: int) -> Task:
+        if self.held and self.held.pk == pk:
+            return self.held
         return one(
             queries.select(Task, "id = %s AND worker_id = %s", pk, self.worker.pk) if 0 < pk < 2**63 else []
         )
@@ -67,6 +72,10 @@ class Turn:
 
 def find_worker(token: str) -> Worker:
     return one(queries.select(Worker, "token = %s", token))
+
+
+def open_task(worker: Worker) -> Task | None:
+    return next(iter(queries.select(Task, "worker_id = %s AND state = 'open'", worker.pk)), None)
 
 
 def one(rows: list[queries.Row]) -> queries.Row:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -12,7 +12,7 @@ from collection.models import Campaign
 from collection.services import campaigns, renaming
 from collection.services.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
-from collection.views.work import question
+from collection.views.question import question
 from muster.web.forms import bind, errors_into
 from muster.workspaces.access import Actor, back, member_view
 from muster.workspaces.models import Role
@@ -74,7 +74,7 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             return render(
                 request,
                 "collection/preview.html",
-                context | question(campaign, list(quotas), asked, QueryDict()),
+                context | question(campaign, list(quotas), asked, {}),
             )
     started = all(request.POST.get(name) for name in ("noun", "attribute", "target", "size"))
     problem = next(iter(form.errors.values()))[0] if started else ""

@@ -49,7 +49,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         "entity",
         entity=found,
         standing=found.state in Entity.STANDING,
-        verdicts=checks.tallies(found.checks.all())[found.pk],
+        verdicts=checks.tally_of(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
         listing=listing(request, answers, search=["name"], sorts=sorts, default="sent"),
         like=like,

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -11,6 +12,8 @@ from muster.web.files import download
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role
+
+PAYOUTS_SHOWN = 10
 
 
 @campaign_view()
@@ -31,7 +34,9 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         listed=total(campaign.payouts.all(), "total"),
         owed={kind: sum(payouts.owed(campaign, kind).values()) for kind in Payout.Kind.values},
         waiting=ledger.waiting(campaign).count(),
-        payouts=campaign.payouts.order_by("-pk"),
+        payouts=Paginator(campaign.payouts.order_by("-pk"), PAYOUTS_SHOWN).get_page(
+            request.GET.get("payouts")
+        ),
         listing=listing(
             request, entries, search=search, sorts={"at": "pk", "amount": "amount"}, default="-at"
         ),

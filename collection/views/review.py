@@ -33,7 +33,7 @@ def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
                     :EXAMPLES
                 ]
             elif kind == "entity":
-                context["verdicts"] = checks.tallies(item.checks.all())[item.pk]
+                context["verdicts"] = checks.tally_of(item)
             return campaign_page(request, campaign, "review", **context)
         left -= rows.count()
     return redirect(request.path) if skipped else campaign_page(request, campaign, "review")

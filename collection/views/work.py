@@ -7,24 +7,23 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.csrf import csrf_exempt
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, Task, Worker
 from collection.policies.base import NOTHING_LEFT
 from collection.services import answering, assigning, consent, qualification, workers
-from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying
+from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
+from collection.views.question import DETAIL, question
 from muster.errors import MusterError
 from muster.web.addresses import client_address
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
-DETAIL = "details."
 
 
 def token_view(view: TokenView) -> TokenView:
     """The token in the address is the credential, so there is no CSRF to fear, but it must not leak."""
 
-    @csrf_exempt
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def wrapper(request: HttpRequest, token: str) -> HttpResponse:
@@ -41,11 +40,10 @@ def token_view(view: TokenView) -> TokenView:
     return wrapper
 
 
-def show(request: HttpRequest, template: str, campaign: Campaign, **context: Any) -> HttpResponse:
-    status = 400 if context.get("error") else 200
-    return render(
-        request, f"collection/worker/{template}.html", {"campaign": campaign, **context}, status=status
-    )
+def show(template: str, campaign: Campaign, **context: Any) -> HttpResponse:
+    # Without the request, because these pages have no use for the context processors.
+    page = render_to_string(f"collection/worker/{template}.html", {"campaign": campaign, **context})
+    return HttpResponse(page, status=400 if context.get("error") else 200)
 
 
 @token_view
@@ -94,11 +92,9 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
     campaign = worker.campaign
     context = {"worker": worker, "error": error}
     if worker.state != Worker.State.ACTIVE:
-        return show(
-            request, "rest", campaign, message=CLOSED_DOORS[Worker.State(worker.state)], final=True, **context
-        )
+        return show("rest", campaign, message=CLOSED_DOORS[Worker.State(worker.state)], final=True, **context)
     values = list(campaign.values.values_list("name", flat=True))
-    if (held := worker.tasks.filter(state=Task.State.OPEN).first()) and held.live:
+    if (held := open_task(worker)) and held.live:
         return show_turn(request, Turn(worker, values, held), error)
     if wait := assigning.STOPPED.get(Campaign.State(campaign.state)):
         return show_turn(request, Turn(worker, values, wait), error)
@@ -108,59 +104,35 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
         return show_turn(request, Turn(worker, values, assigning.WARM_UP_FIRST), error)
     if error:
         return show_turn(request, assigning.next_task(worker), error)
-    return show(request, "rest", campaign, message="Ready when you are.", **context)
+    return show("rest", campaign, message="Ready when you are.", **context)
 
 
-def show_terms(request: HttpRequest, campaign: Campaign, **context: Any) -> HttpResponse:
+def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
     terms = consent.text_for(campaign)
-    return show(request, "consent", campaign, terms=terms, version=consent.version_of(terms), **context)
+    return show("consent", campaign, terms=terms, version=consent.version_of(terms), **context)
 
 
 def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None) -> HttpResponse:
     campaign, following = turn.worker.campaign, turn.next
     context: dict[str, Any] = {"worker": turn.worker, "turn": turn, "error": error}
     if following is assigning.CONSENT_FIRST:
-        return show_terms(request, campaign, **context)
+        return show_terms(campaign, **context)
     if following is assigning.WARM_UP_FIRST:
-        return show(request, "warm_up", campaign, questions=qualification.questions(turn.worker), **context)
+        return show("warm_up", campaign, questions=qualification.questions(turn.worker), **context)
     if not isinstance(following, Task):
         context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
-        return show(request, "rest", campaign, exhausted=following == NOTHING_LEFT, **context)
+        return show("rest", campaign, exhausted=following == NOTHING_LEFT, **context)
     if following.entity_id:
-        return show(request, "check", campaign, task=following, **context)
-    typed = request.POST if error else QueryDict()
-    return show(
-        request,
-        "task",
-        campaign,
-        task=following,
-        **question(campaign, turn.values, following.values, typed),
-        **context,
-    )
-
-
-def question(
-    campaign: Campaign, values: list[str], asked: list[str] | None, typed: QueryDict
-) -> dict[str, Any]:
-    """The context of the form that asks for a name, which the requester's preview shares."""
-    wanted = set(asked or values)
-    return {
-        "asked": [value for value in values if value in wanted],
-        "others": [value for value in values if value not in wanted],
-        "few_values": len(values) <= 16,
-        "typed": typed,
-        "extras": [
-            {**field, "key": (key := DETAIL + field["name"]), "typed": typed.get(key, "")}
-            for field in campaign.extra_fields
-        ],
-    }
+        return show("check", campaign, task=following, **context)
+    form = question(campaign, turn.values, following.values, request.POST.dict() if error else {}, error)
+    return show("task", campaign, task=following, avoid=" · ".join(following.avoid), **form, **context)
 
 
 @token_view
 def join(request: HttpRequest, token: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, open_token=token)
     if request.method != "POST":
-        return show_terms(request, campaign)
+        return show_terms(campaign)
     prolific_id, session = request.GET.get("PROLIFIC_PID", "").strip(), request.GET.get("SESSION_ID", "")
     try:
         worker = consent.join(
@@ -172,7 +144,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             request.POST.get("contact", ""),
         )
     except MusterError as error:
-        return show_terms(request, campaign, error=error)
+        return show_terms(campaign, error=error, contact=request.POST.get("contact", ""))
     return redirect(worker.path)
 
 
@@ -181,4 +153,4 @@ def stop(request: HttpRequest, token: str) -> HttpResponse:
     worker = get_object_or_404(Worker, stop_token=token)
     if request.method == "POST":
         workers.opt_out(worker)
-    return show(request, "stop", worker.campaign, done=worker.opted_out or request.method == "POST")
+    return show("stop", worker.campaign, done=worker.opted_out or request.method == "POST")

@@ -10,7 +10,7 @@ def screen_requests(get_response: Handler) -> Handler:
     """Turn away what no view should see, and give errors under /api/ the API's shape."""
 
     def screen(request: HttpRequest) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
+        length = request.META.get("CONTENT_LENGTH", "")
         if length.isdecimal() and float(length) > settings.MUSTER_MAX_UPLOAD_BYTES:
             message = f"This site takes uploads of up to {settings.MUSTER_MAX_UPLOAD_BYTES // 2**20:,} MB."
             return render(request, "400.html", {"exception": message}, status=413)

@@ -9,6 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -31,9 +32,12 @@ def write_csv(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
     buffer.write("\ufeff")  # Without the mark, Excel does not read UTF-8.
     # Quoting all text keeps it in one cell where the spreadsheet expects semicolons.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
-    csv.writer(buffer).writerow(map(_csv_cell, header))
+    csv.writer(buffer).writerow(map(protect, header))
+    text = lru_cache(4096)(protect)  # Most columns repeat a few texts.
     for row in rows:
-        writer.writerow(map(_csv_cell, row))
+        writer.writerow(
+            [text(c) if isinstance(c, str) else c.isoformat() if isinstance(c, date) else c for c in row]
+        )
         if buffer.tell() > BLOCK:
             yield buffer.getvalue().encode()
             buffer.seek(0)
@@ -85,12 +89,6 @@ def write_xlsx(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
             yield from iter(lambda: saved.read(BLOCK), b"")
 
     return blocks()
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str):
-        return protect(value)
-    return value.isoformat() if isinstance(value, date) else value
 
 
 class Format(NamedTuple):

@@ -12,7 +12,12 @@ from tests.collection.campaigning import fresh, hire, start
 
 def test_rows_read_and_written_either_way_are_the_same(actor):
     campaign = start(actor)
-    fields = {"values": ["'; --", "%s"], "verdict": False, "reward": Decimal("0.10"), "state": "answered"}
+    fields = {
+        "values": ["'; --", "%s", "Amélie 🎬"],
+        "verdict": False,
+        "reward": Decimal("0.10"),
+        "state": "answered",
+    }
     fields |= {
         "campaign": campaign,
         "worker": hire(campaign),

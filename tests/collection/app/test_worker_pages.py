@@ -37,6 +37,9 @@ def test_pages_set_no_cookie_leak_no_link_and_a_get_changes_nothing(client, camp
         assert response.status_code == 200
         assert not response.cookies
         assert (response["Referrer-Policy"], response["Cache-Control"]) == ("no-referrer", "no-store")
+        assert (response["X-Frame-Options"], response["X-Content-Type-Options"]) == ("DENY", "nosniff")
+        assert "default-src 'none'" in response["Content-Security-Policy"]
+    assert client.get(worker.path.rstrip("/")).url == worker.path
 
 
 def test_consent_comes_first_and_is_recorded_with_the_text_shown(actor, client, campaign):

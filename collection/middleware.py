@@ -1,0 +1,19 @@
+from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
+
+from muster.web.middleware import Handler
+
+WORKER_PAGES = ("/answer/", "/join/")
+
+
+def serve_workers(get_response: Handler) -> Handler:
+    """Workers have no account or session, so their pages skip the middleware that comes after this."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith(WORKER_PAGES):
+            return get_response(request)
+        match = request.resolver_match = resolve(request.path_info)
+        response: HttpResponse = match.func(request, **match.kwargs)
+        return response
+
+    return middleware
