@@ -11,9 +11,9 @@ from collection.api.money import Money
 from collection.api.terms import BriefOut
 from collection.api.turns import CompletionCode, TaskOut, completion_code
 from collection.api.workers import WorkerState
-from collection.models import Campaign, Task, Worker
+from collection.models import Campaign, Worker
 from collection.services import consent, qualification, workers
-from collection.services.visits import find_worker, needs_qualifying
+from collection.services.visits import find_worker, needs_qualifying, open_task
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
 
@@ -93,7 +93,7 @@ def join_campaign(request: HttpRequest, token: str, body: JoinIn) -> Status[dict
 def get_part(request: HttpRequest, token: str) -> dict[str, Any]:
     """Where the worker stands. This changes nothing."""
     worker = find_worker(token)
-    active, held = worker.state == Worker.State.ACTIVE, worker.tasks.filter(state=Task.State.OPEN).first()
+    active, held = worker.state == Worker.State.ACTIVE, open_task(worker)
     warm_up = None
     if active and worker.consented and needs_qualifying(worker.campaign, worker):
         warm_up = {"attempt": worker.failed_tries, "questions": qualification.questions(worker)}

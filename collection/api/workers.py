@@ -19,7 +19,6 @@ from muster.workspaces.models import Role
 router = Router(tags=["workers"])
 
 WorkerState = Annotated[str, one_of(Worker.State.values)]
-NAMES = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
 
 
 class WorkerOut(Schema):
@@ -63,7 +62,7 @@ def list_workers(
     request: KeyRequest, campaign_id: int, state: WorkerState | None = None, q: str = ""
 ) -> Detailed:
     campaign = get_campaign(request, campaign_id)
-    rows = searched(campaign.workers.select_related("person"), NAMES, q).order_by("pk")
+    rows = searched(campaign.workers.select_related("person"), workers.SEARCHED, q).order_by("pk")
     return Detailed(rows.filter(state=state) if state else rows, partial(described, request, campaign))
 
 

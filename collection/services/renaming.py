@@ -1,9 +1,13 @@
 """Renaming a value, which tallies, priors and tasks know by its name."""
 
+import json
+from collections import defaultdict
+
 from collection.estimation import Tally
 from collection.models import Campaign, Task, Value, Worker
 from collection.services.desk import Desk, editing
 from collection.services.terms import check_value_name, require
+from muster.queries import undecoded
 from muster.workspaces.access import Actor
 
 BATCH = 500
@@ -29,11 +33,15 @@ def respell(desk: Desk, value: Value, new: str) -> None:
             worker.affinities[new] = worker.affinities.pop(old)
     Worker.objects.bulk_update(workers, ["tally", "affinities"], BATCH)
 
-    asking = campaign.tasks.filter(values__isnull=False).only("campaign", "values")
-    tasks = [task for task in asking.iterator() if old in (task.values or ())]
-    for task in tasks:
-        task.values = [new if name == old else name for name in task.values or ()]
-    Task.objects.bulk_update(tasks, ["values"], BATCH)
+    # Tasks are many and their menus few, and workers wait until this ends.
+    menus = defaultdict(list)
+    for menu, pk in campaign.tasks.filter(values__isnull=False).values_list(undecoded("values"), "pk"):
+        menus[menu].append(pk)
+    for menu, tasks in menus.items():
+        if old in (asked := json.loads(menu)):
+            renamed = [new if name == old else name for name in asked]
+            for start in range(0, len(tasks), BATCH):
+                Task.objects.filter(pk__in=tasks[start : start + BATCH]).update(values=renamed)
 
     value.name, campaign.plan = new, {}
     value.save(update_fields=["name"])

@@ -17,6 +17,7 @@ from recruit.models import Crowd, Person
 from recruit.services import departures
 
 SUBJECTS_NAMED = 3
+SEARCHED = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
 
 
 def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:

@@ -10,6 +10,8 @@ from collection.services import insights
 from muster.workspaces.access import Actor, View, member_view
 from muster.workspaces.models import Role
 
+ANSWER_SORTS = {"name": "name", "value": "value__position", "outcome": "outcome", "sent": "pk"}
+
 
 def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:
     """A member's view that gets the address's campaign after the actor."""

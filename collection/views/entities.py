@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from collection.forms import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services import checks, curation, known, names
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.web.files import on_disk
@@ -40,7 +40,6 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         return redirect(found.root)
     family = names.family(found)
     answers = Answer.objects.filter(entity__in=family).select_related("value", "worker__person")
-    sorts = {"name": "name", "value": "value__position", "outcome": "outcome", "sent": "pk"}
     others = campaign.entities.filter(state__in=Entity.STANDING).exclude(pk=pk).select_related("value")
     like = request.GET.get("like", "").strip()
     return campaign_page(
@@ -51,7 +50,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         standing=found.state in Entity.STANDING,
         verdicts=checks.tally_of(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
-        listing=listing(request, answers, search=["name"], sorts=sorts, default="sent"),
+        listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),
         like=like,
         matches=searched(others, ["name"], like)[:MATCHES_SHOWN] if like else [],
     )

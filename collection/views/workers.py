@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from collection.models import Campaign, Worker
 from collection.services import insights
 from collection.services import workers as service
-from collection.views.base import campaign_page, campaign_view
+from collection.views.base import ANSWER_SORTS, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
 from muster.web.listing import listing
@@ -36,10 +36,13 @@ def bars(mix: Mapping[str, float]) -> dict[str, object]:
 
 @campaign_view()
 def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    search = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
     sorts = {"joined": "pk", "state": "state", "added": "contributed", "earned": "earned"}
     found = listing(
-        request, campaign.workers.select_related("person"), search=search, sorts=sorts, default="joined"
+        request,
+        campaign.workers.select_related("person"),
+        search=service.SEARCHED,
+        sorts=sorts,
+        default="joined",
     )
     mixes = insights.mixes(campaign, list(found.page))
     rows = [(worker, bars(mixes[worker.pk])) for worker in found.page]
@@ -54,9 +57,8 @@ def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     chart = Chart(
         "bar", "This worker's estimated mix", [shares], list(mix), y_title="% of what they would name"
     )
-    sorts = {"name": "name", "value": "value__position", "outcome": "outcome", "sent": "pk"}
     answers = listing(
-        request, found.answers.select_related("value"), search=["name"], sorts=sorts, default="-sent"
+        request, found.answers.select_related("value"), search=["name"], sorts=ANSWER_SORTS, default="-sent"
     )
     return campaign_page(request, campaign, "worker", worker=found, mix=chart, listing=answers)
 

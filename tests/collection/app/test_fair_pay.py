@@ -155,3 +155,10 @@ def test_a_renamed_value_keeps_its_entities_tallies_and_live_tasks(actor, campai
     assert campaign.values.get(name="Fifties").collected == 2
     with pytest.raises(MusterError, match="already a value"):
         renaming.rename(actor, campaign, "Fifties", "other")
+
+
+def test_payouts_are_listed_a_page_at_a_time(actor, campaign, admin_client):
+    made = [campaign.payouts.create(kind="plain", total=1) for _ in range(11)]
+    page = f"{campaign.get_absolute_url()}payments/"
+    assert list(admin_client.get(page).context["payouts"]) == made[:0:-1]
+    assert list(admin_client.get(page, {"payouts": 2}).context["payouts"]) == made[:1]
