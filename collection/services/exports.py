@@ -60,8 +60,10 @@ def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED
 def answers(campaign: Campaign) -> Table:
     workers, extra, root = who(campaign), extras(campaign), names.roots(campaign)
     menu = lru_cache(1024)(lambda asked: "; ".join(orjson.loads(asked)) if asked else "")
-    columns = [undecoded("task__values"), "worker", "entity", "outcome", "credit", "created_at"]
-    found = campaign.answers.order_by("pk").values_list("name", "value__name", undecoded("details"), *columns)
+    columns = ["worker", "entity", "outcome", "credit", "created_at"]
+    found = campaign.answers.order_by("pk").values_list(
+        "name", "value__name", undecoded("details"), undecoded("task__values"), *columns
+    )
     after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
     return headed(campaign, ["name", "value"], after), (
         [
