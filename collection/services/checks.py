@@ -54,7 +54,8 @@ def due(desk: Desk, checker: Worker) -> Entity | None:
         if not checking.urgency(suspicion, contributed):
             break
         for entity in queries.select(Entity, LEAST_CHECKED, pk, checker.pk):
-            if checking.urgency(suspicion, contributed, tally_of(entity)):
+            tally = tally_of(entity) if entity.times_checked else checking.Tally()
+            if checking.urgency(suspicion, contributed, tally):
                 return entity
     return None
 
@@ -78,7 +79,7 @@ def tallies(condition: str, *parameters: Any) -> defaultdict[int, checking.Tally
 
 
 def tally_of(entity: Entity) -> checking.Tally:
-    return tallies("entity.id = %s", entity.pk)[entity.pk] if entity.times_checked else checking.Tally()
+    return tallies("entity.id = %s", entity.pk)[entity.pk]
 
 
 def weigh(desk: Desk, entity: Entity) -> None:
