@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import answering, commands, formation, ingest, linking, pages, sources
+from benchmarks import answering, commands, contention, formation, ingest, linking, pages, sources
 from benchmarks.common import DATA, report
 from benchmarks.stock import Stock
 
@@ -17,6 +17,7 @@ PARTS = {
     "crowds": formation.figures,
     "greedy": formation.greedy_figures,
     "answering": answering.figures,
+    "contention": contention.figures,
     "pool-pages": pages.pool_figures,
     "campaign-pages": pages.campaign_figures,
     "start-up": commands.start_up_figures,

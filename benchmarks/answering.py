@@ -28,19 +28,24 @@ AT_ONCE = 20
 SECONDS = 3
 ROUNDS = 5
 TURKLE_TASKS = 1500
+FORM = "application/x-www-form-urlencoded"
 PATHS = "from collection.models import Worker; print(*(worker.path for worker in Worker.objects.all()))"
 
 Step = Callable[[], None]
+Kind = Callable[[int, list[str], Iterator[str]], Step]
 
 
 class Browser:
-    def __init__(self, port: int, cookie: str = "") -> None:
+    def __init__(self, port: int, cookie: str = "", content_type: str = FORM) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        self.headers = {"Content-Type": "application/x-www-form-urlencoded", "Cookie": cookie}
+        self.headers = {"Content-Type": content_type, "Cookie": cookie}
 
     def open(self, path: str, form: dict[str, str] | None = None) -> tuple[str, str]:
+        return self.send(path, urlencode(form) if form else None)
+
+    def send(self, path: str, body: str | None) -> tuple[str, str]:
         """The address and text of the page that this leads to."""
-        self.connection.request("GET" if form is None else "POST", path, urlencode(form or {}), self.headers)
+        self.connection.request("GET" if body is None else "POST", path, body, self.headers)
         response = self.connection.getresponse()
         text = response.read().decode()
         if response.status == 302:
@@ -50,7 +55,7 @@ class Browser:
         return path, text
 
 
-def muster_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
+def page_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
     """One connection, which takes turns for several workers if there are more than AT_ONCE."""
     browser, turns = Browser(port), cycle(paths)
     pages = {path: browser.open(path, {"action": "next"})[1] for path in paths}
@@ -62,6 +67,22 @@ def muster_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
         if value := re.search(r'name="value" value="(\w+)', pages[path]):
             form |= {"action": "answer", "name": next(names), "value": value[1]}
         pages[path] = browser.open(path, form)[1]
+
+    return step
+
+
+def api_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
+    browser = Browser(port, content_type="application/json")
+    tasks = f"/api{paths[0].rstrip('/')}/tasks"
+    task = json.loads(browser.send(tasks, "")[1])["task"]
+
+    def step() -> None:
+        nonlocal task
+        if task["check"]:
+            action, body = "verdict", json.dumps({"right": True})
+        else:
+            action, body = "answer", json.dumps({"name": next(names), "value": task["values"][0]})
+        task = json.loads(browser.send(f"{tasks}/{task['id']}/{action}", body)[1])["task"]
 
     return step
 
@@ -80,12 +101,16 @@ def turkle_worker(port: int, session: str) -> Step:
 
 
 @contextmanager
-def muster(stock: Stock, entities: int, workers: int) -> Iterator[list[Step]]:
+def muster(stock: Stock, entities: int, workers: int, kind: Kind = page_worker) -> Iterator[list[Step]]:
     with stock.copy(stock.campaign(entities, workers)) as site:
-        paths = site.python(PATHS).split()
-        site.serve()
-        names = iter(made_up_names(30_000, seed=1))
-        yield [muster_worker(site.port, paths[first::AT_ONCE], names) for first in range(AT_ONCE)]
+        yield serve_workers(site, kind)
+
+
+def serve_workers(site: Site, kind: Kind = page_worker) -> list[Step]:
+    paths = site.python(PATHS).split()
+    site.serve()
+    names = iter(made_up_names(30_000, seed=1))
+    return [kind(site.port, paths[first::AT_ONCE], names) for first in range(AT_ONCE)]
 
 
 @contextmanager
@@ -129,10 +154,12 @@ def figures(stock: Stock) -> Iterator[Figure]:
             stack.enter_context(turkle(Path(folder))),
             stack.enter_context(muster(stock, 100, AT_ONCE)),
             stack.enter_context(muster(stock, entities, workers)),
+            stack.enter_context(muster(stock, 100, AT_ONCE, api_worker)),
         ]
         rounds = [[seconds_an_answer(steps) for steps in sites] for _ in range(ROUNDS)]
-    peer, small, large = map(statistics.median, zip(*rounds, strict=True))
+    peer, small, large, api = map(statistics.median, zip(*rounds, strict=True))
     work, size = "Answer and get the next task", f"{entities:,} entities, {workers:,} workers"
-    rates = f"{1 / small:.0f} a second against {1 / peer:.0f}"
-    yield Figure(work, "page", "from 100 entities, 20 workers", small, "Turkle 3.1", peer, rates)
+    for interface, ours in (("page", small), ("API", api)):
+        rates = f"{1 / ours:.0f} a second against {1 / peer:.0f}"
+        yield Figure(work, interface, "from 100 entities, 20 workers", ours, "Turkle 3.1", peer, rates)
     yield Figure(work, "page", size, large, "from 100 entities", small, f"{1 / large:.0f} a second")

@@ -37,7 +37,8 @@ def figures(stock: Stock) -> Iterator[Figure]:
         yield beside_bm25s(size, build, stock.bm25s(people)[1])
         with stock.copy(site) as copy:
             more = costs.muster(copy, "ingest", stock.more_posts(people), "--pool", POOL)
-        yield Figure("Add 1% more posts", "command", size, more.seconds, "afresh", build.seconds, str(more))
+        note = f"{more} against {build}"
+        yield Figure("Add 1% more posts", "command", size, more.seconds, "afresh", build.seconds, note)
 
 
 def celery_figures(stock: Stock) -> Iterator[Figure]:
