@@ -22,6 +22,7 @@ PARTS = {
     "campaign-pages": pages.campaign_figures,
     "start-up": commands.start_up_figures,
     "commands": commands.figures,
+    "replay": commands.replay_figures,
     "backup": commands.backup_figures,
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from benchmarks import costs
 from benchmarks.common import Figure
 from benchmarks.costs import Cost
+from benchmarks.replays import SIZES, log_path
 from benchmarks.stock import POOL, TENTH, Stock, pool_size
 from tests.processes import Site
 
@@ -58,6 +59,13 @@ def figures(stock: Stock) -> Iterator[Figure]:
     small, large = (stock.pool(people)[0] for people in stock.sizes)
     for (_, short), (work, long) in zip(use(small), use(large), strict=True):
         yield Figure(work, "command", pool_size(stock.people), long.seconds, TENTH, short.seconds, str(long))
+
+
+def replay_figures(stock: Stock) -> Iterator[Figure]:
+    with stock.copy(stock.new_site()[0]) as site:
+        for log in ("companies", "movie_tweets"):
+            cost = costs.muster(site, "replay", log_path(log), "-k", SIZES[log])
+            yield Figure(f"Replay {log}", "command", f"{SIZES[log]} entities", cost.seconds, note=str(cost))
 
 
 def back_up_and_restore(stock: Stock, people: int) -> Iterator[tuple[str, Cost]]:
