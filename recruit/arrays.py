@@ -64,11 +64,14 @@ def distinct(values: Array) -> Array:
     return ordered.compress(changes(ordered))
 
 
-def sorted_with_order(numbers: Array) -> tuple[Array, Array]:
-    """Numbers from 0 to 2**31 in order, and their stable order, which `np.argsort` is slower to find."""
+def sorted_with_order(numbers: Array, *, in_runs: bool = False) -> tuple[Array, Array]:
+    """Numbers from 0 to 2**31 in order, and their stable order, which `np.argsort` is slower to find.
+
+    If they come in long ascending runs, as postings do, merging those is quicker than sorting.
+    """
     packed = np.left_shift(numbers, 32, dtype=np.int64)
     packed |= np.arange(len(numbers))
-    packed.sort()
+    packed.sort(stable=in_runs)
     return packed >> 32, packed & 2**32 - 1
 
 

@@ -60,15 +60,15 @@ def mix(parts: Sequence[tuple[PostScores, float]]) -> PostScores:
 
 
 def total_by_post(posts: Array, values: Array) -> PostScores:
-    totals = PostScores(*total_by(posts, values))
+    totals = PostScores(*total_by(posts, values, in_runs=True))
     return totals if totals.scores.min(initial=1) > 0 else totals.where(totals.scores > 0)
 
 
-def total_by(groups: Array, values: Array) -> tuple[Array, Array]:
+def total_by(groups: Array, values: Array, *, in_runs: bool = False) -> tuple[Array, Array]:
     """The distinct groups in order, and the sum of each one's values, taken in the order given."""
     if (groups[1:] > groups[:-1]).all():
         return groups, values
-    ordered, order = sorted_with_order(groups)
+    ordered, order = sorted_with_order(groups, in_runs=in_runs)
     is_first = changes(ordered)
     return ordered.compress(is_first), np.bincount(is_first.cumsum(), values.take(order))[1:]
 

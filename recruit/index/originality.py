@@ -41,15 +41,17 @@ def novelty(sketches: Array) -> Array:
 
 def _nearest_earlier(sketches: Array) -> Array:
     """Each post's greatest estimated Jaccard similarity to one before it."""
-    count = sketches.shape[-2]
-    equal = np.zeros((*sketches.shape[:-1], count), np.uint8)
-    for values in np.ascontiguousarray(np.moveaxis(sketches, -1, 0)):
-        equal += values[..., :, None] == values[..., None, :]
-    empty = np.ascontiguousarray(np.packbits(sketches == 0, axis=-1)).view(np.uint16)
-    both_empty = np.bitwise_count(empty & empty.swapaxes(-1, -2))
-    agreed = (equal - both_empty) * np.tri(count, k=-1, dtype=np.uint8)
-    similarity: Array = (agreed.astype(np.float32) / np.maximum(BINS - both_empty, 1)).max(axis=-1, initial=0)
-    return similarity.astype(float)
+    # Transposed, so that NumPy's inner loops run over many people and not over one person's few posts.
+    count, bins = sketches.shape[-2], np.ascontiguousarray(sketches.T)
+    agreed = np.zeros((count, *bins.shape[1:]), np.uint8)
+    for values in bins:
+        agreed += (values[:, None] == values).view(np.uint8)
+    empty = np.ascontiguousarray(np.packbits(sketches == 0, axis=-1)).view(np.uint16).T[0].copy()
+    both_empty = np.bitwise_count(empty[:, None] & empty)
+    agreed -= both_empty
+    agreed[np.tri(count, dtype=bool)] = 0
+    similarity: Array = (agreed.astype(np.float32) / np.maximum(BINS - both_empty, 1)).max(axis=0, initial=0)
+    return similarity.T.astype(float)
 
 
 def joint_variety(sketches: Array) -> Array:

@@ -12,7 +12,7 @@ from recruit import arrays
 from recruit.arrays import Array, DamagedError, locate, offsets
 from recruit.index.originality import grammar, variety
 from recruit.index.segment import Post, Segment, build_segment
-from recruit.index.stack import Places, Runs, Stack
+from recruit.index.stack import Places, Stack
 from recruit.linking import Linker
 
 VECTORS_AT_ONCE = 1024
@@ -128,16 +128,15 @@ class Index:
 
     def frequencies(self, keys: Array) -> Array:
         """How many posts have each phrase."""
-        sizes = self._stack.find("postings.bounds", keys).sizes
-        totals: Array = sizes.reshape(len(self.segments), len(keys)).sum(axis=0)
-        return totals
+        phrases, found = self._stack.find("postings.bounds", keys)
+        return np.bincount(phrases, found.sizes, len(keys)).astype(np.int64)
 
     def postings(self, keys: Array) -> Postings:
-        found = self._stack.find("postings.bounds", keys)
+        phrases, found = self._stack.find("postings.bounds", keys)
         places = found.places()
         posts = self._post_bounds[:-1].repeat(np.diff(places.cuts))
         posts += self._stack.gather("postings.values", places)
-        return Postings(self._phrases_of(found), posts, self._stack.gather("counts", places))
+        return Postings(phrases.repeat(found.sizes), posts, self._stack.gather("counts", places))
 
     def contents(self, posts: Array) -> tuple[Array, Array]:
         """Every phrase of these posts: the post's place among them, and the phrase's key."""
@@ -149,8 +148,8 @@ class Index:
 
     def spell(self, keys: Array) -> list[str]:
         """How each phrase is most often written in the pool, or "" if it never is."""
-        found = self._stack.find("spelling_bounds", keys)
-        rows, phrases = found.places(), self._phrases_of(found)
+        phrases, found = self._stack.find("spelling_bounds", keys)
+        rows, phrases = found.places(), phrases.repeat(found.sizes)
         counts, hashes = (self._stack.gather(name, rows) for name in ("spelling_counts", "spelling_hashes"))
         _, examples, which = np.unique(phrases << 32 | hashes, return_index=True, return_inverse=True)
         examples = examples[np.argsort(-np.bincount(which, counts), kind="stable")]
@@ -159,11 +158,6 @@ class Index:
             segment = self.segments[bisect(rows.cuts, best) - 1]
             texts[phrases[best]] = " ".join(map(segment.words.text, segment.spellings.row(rows.local[best])))
         return texts
-
-    def _phrases_of(self, found: Runs) -> Array:
-        """For each value in the runs, the place of its key among those that were looked for."""
-        count = len(self.segments)
-        return np.tile(np.arange(len(found.sizes) // count), count).repeat(found.sizes)
 
     def _by_segment(self, posts: Array) -> tuple[Array, Places]:
         """The order that sorts the posts, and where they then stand in their segments."""

@@ -1,6 +1,7 @@
 """One field of many segments at once, with a single NumPy call for each: those calls are much of a query."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from recruit.arrays import Array, offsets, ranges
 from recruit.index.segment import Segment
 
 BOTH_ENDS = np.arange(2)
+KEYS_PER_BUCKET = 4
 
 
 class Places(NamedTuple):
@@ -36,31 +38,39 @@ class Stack:
 
     def __init__(self, segments: Sequence[Segment]) -> None:
         self._segments = segments
-        # A search needs a key to land on, and the stand-in has an empty run.
-        self._fields = {
-            "keys": [each.keys if len(each.keys) else np.zeros(1, np.uint64) for each in segments]
-        }
+        self._fields: dict[str, list[Array]] = {}
 
     def gather(self, name: str, places: Places) -> Array:
-        """A place past the end of its segment's field gives the last value."""
         arrays, local = self._field(name), places.local
         spans = zip(arrays, pairwise(places.cuts), strict=True)
-        parts = [array.take(local[start:end], 0, mode="clip") for array, (start, end) in spans if end > start]
+        parts = [array.take(local[start:end], 0) for array, (start, end) in spans if end > start]
         return np.concatenate(parts) if parts else arrays[0][local]
 
     def runs(self, bounds: str, rows: Places) -> Runs:
         starts, ends = self.gather(bounds, Places(rows.local[:, None] + BOTH_ENDS, rows.cuts)).T
         return Runs(starts, ends - starts, rows.cuts)
 
-    def find(self, bounds: str, keys: Array) -> Runs:
-        """Every segment's run for every key, which is empty if the segment lacks the key."""
-        cuts = [number * len(keys) for number in range(len(self._segments) + 1)]
-        if not len(keys):
-            return Runs(np.empty(0, np.int64), np.empty(0, np.int64), cuts)
-        rows = Places(np.concatenate([table.searchsorted(keys) for table in self._field("keys")]), cuts)
-        found = self.gather("keys", rows).reshape(-1, len(keys)) == keys
-        starts, sizes, _ = self.runs(bounds, rows)
-        return Runs(starts, sizes * found.ravel(), cuts)
+    def find(self, bounds: str, keys: Array) -> tuple[Array, Runs]:
+        """A run for each segment that has each key, and the place of each run's key among those given."""
+        shift, directory = self._directory
+        buckets, count = (keys >> shift).astype(np.int64), len(self._segments)
+        starts, ends = (directory.take(buckets + end, 0).T.ravel() for end in (0, 1))
+        near = Runs(starts, ends - starts, [number * len(keys) for number in range(count + 1)])
+        places, asked = near.places(), np.tile(np.arange(len(keys)), count).repeat(near.sizes)
+        hits = np.flatnonzero(self.gather("keys", places) == keys.take(asked))
+        rows = Places(places.local.take(hits), hits.searchsorted(places.cuts).tolist())
+        return asked.take(hits), self.runs(bounds, rows)
+
+    @cached_property
+    def _directory(self) -> tuple[int, Array]:
+        """Keys are hashes, so their first bits lead to a few neighbours, without a search in each segment.
+
+        The table has a row for each value of those bits, with where it starts among each segment's keys.
+        """
+        tables = self._field("keys")
+        bits = max((sum(map(len, tables)) // len(tables) // KEYS_PER_BUCKET).bit_length(), 1)
+        sizes = (np.bincount((keys >> 64 - bits).astype(np.int64), minlength=2**bits) for keys in tables)
+        return 64 - bits, np.column_stack([offsets(each).astype(np.int32) for each in sizes])
 
     def _field(self, name: str) -> list[Array]:
         if name not in self._fields:
