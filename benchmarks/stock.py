@@ -1,6 +1,7 @@
 """What is slow to make and used by several benchmarks: made once, and kept in a folder."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -74,6 +75,7 @@ class Stock:
             Site(Path(folder), "", redis_url) as site,
         ):
             shutil.copytree(original.home, site.home)
+            os.sync()  # Or the site's first commit would wait for the whole copy to reach the disk.
             yield site
 
     def _kept(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:

@@ -39,9 +39,16 @@ class PostScores(NamedTuple):
 
     def best_first(self, index: Index) -> Array:
         """An order that depends on the posts alone, and not on how they were imported."""
-        authors = index.person_hashes[index.authors[self.posts]]
-        ties = (-index.times[self.posts], authors, index.take("fingerprints", self.posts))
-        return np.lexsort((*ties, -self.scores))
+        fingerprints = index.take("fingerprints", self.posts)
+        order = fingerprints.argsort()
+        order = order[np.argsort(-self.scores[order], kind="stable")]
+        # Only copies of one text are still tied, so the slow sort has few posts to do.
+        is_first = changes(fingerprints[order]) | changes(self.scores[order])
+        tied = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
+        posts = self.posts[order[tied]]
+        ties = (posts, -index.times[posts], index.person_hashes[index.authors[posts]])
+        order[tied] = order[tied][np.lexsort((*ties, is_first.cumsum()[tied]))]
+        return order
 
 
 def score_posts(scope: Scope, terms: Mapping[int, float]) -> PostScores:
