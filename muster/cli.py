@@ -1,5 +1,6 @@
 """The `muster` program, which `manage.py` also runs."""
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,7 @@ def main() -> None:
         print(overview())
     else:
         execute_from_command_line(["muster", *sys.argv[1:]])
+        gc.freeze()  # Python would spend a fifth of a second collecting what the exit frees anyway.
 
 
 def overview() -> str:

@@ -10,7 +10,7 @@ at all, and one that exists is left as it is. A crash can leave a scratch folder
 `.<folder name>-*`. Queries pay a little for each segment: aim for SEGMENT_POSTS posts in each. A post
 belongs in one segment only, and a person has one id in all of them.
 
-`Index` raises DamagedError, whose `folder` names the segment, if one is missing, altered, in another
+`Index` and `open_segment` raise DamagedError, with its `folder`, if a segment is missing, altered, in another
 language or without the vectors of the linker's encoder. Nothing derived from posts is written anywhere but in
 their segment. Segments written with other graphs still open, but lack the new graphs' longer aliases until
 they are written again.
@@ -18,7 +18,7 @@ they are written again.
 
 from recruit.arrays import DamagedError
 from recruit.index.pool import Index
-from recruit.index.segment import Post, write_segment
+from recruit.index.segment import Post, open_segment, write_segment
 from recruit.index.summaries import Profile, frequent_phrases, profile
 
 SEGMENT_POSTS = 100_000
@@ -30,6 +30,7 @@ __all__ = [
     "Post",
     "Profile",
     "frequent_phrases",
+    "open_segment",
     "profile",
     "write_segment",
 ]

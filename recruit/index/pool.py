@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit import arrays
-from recruit.arrays import Array, DamagedError, locate, offsets
+from recruit.arrays import Array, locate, offsets
 from recruit.index.originality import grammar, variety
-from recruit.index.segment import Post, Segment, build_segment
+from recruit.index.segment import build_segment, open_segment
 from recruit.index.stack import Places, Stack
 from recruit.linking import Linker
 
@@ -31,12 +30,7 @@ class Index:
 
     def __init__(self, folders: Iterable[Path], linker: Linker) -> None:
         self.linker = linker
-        self.segments = []
-        for folder in folders:
-            self.segments.append(Segment(**arrays.load(folder)))
-            if not _suits(self.segments[-1], linker):
-                raise DamagedError(folder)
-        self.segments = self.segments or [build_segment(list[Post](), linker)]
+        self.segments = [open_segment(folder, linker) for folder in folders] or [build_segment([], linker)]
         self._stack = Stack(self.segments)
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
         self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
@@ -165,11 +159,3 @@ class Index:
         ordered = posts[order]
         cuts = ordered.searchsorted(self._post_bounds)
         return order, Places(ordered - self._post_bounds[:-1].repeat(cuts[1:] - cuts[:-1]), cuts.tolist())
-
-
-def _suits(segment: Segment, linker: Linker) -> bool:
-    if segment.language != linker.language.code:
-        return False
-    if linker.encoder is None or not len(segment.post_ids):
-        return True
-    return linker.encoder.could_have_made(segment.model, segment.model_checksum)

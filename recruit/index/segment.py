@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recruit import arrays
-from recruit.arrays import Array, Ragged, offsets, runs
+from recruit.arrays import Array, DamagedError, Ragged, offsets, runs
 from recruit.index.originality import sketch
 from recruit.index.vectors import Report, embed_posts
 from recruit.linking import Linker
@@ -58,6 +58,21 @@ class Segment:
     spelling_counts: Array
     spelling_hashes: Array
     words: Ragged
+
+
+def open_segment(folder: Path, linker: Linker) -> Segment:
+    segment = Segment(**arrays.load(folder))
+    if not _suits(segment, linker):
+        raise DamagedError(folder)
+    return segment
+
+
+def _suits(segment: Segment, linker: Linker) -> bool:
+    if segment.language != linker.language.code:
+        return False
+    if linker.encoder is None or not len(segment.post_ids):
+        return True
+    return linker.encoder.could_have_made(segment.model, segment.model_checksum)
 
 
 def write_segment(

@@ -4,10 +4,11 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 from django.db import connection
 
 from muster.jobs.execution import Run
-from recruit.index import DamagedError, Index
+from recruit.index import DamagedError, open_segment
 from recruit.models import Import, Pool
 from recruit.services import graph_files, leftovers, look_up_cache
 from recruit.services.bulk import writing
@@ -67,9 +68,10 @@ def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
 
 def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:
     try:
-        return not len(Index([pool.folder / segment["name"]], linker_for(linking)).people(pool.departed))
+        people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
     except DamagedError:
         return False
+    return not np.isin(people, pool.departed).any()
 
 
 def _see_off_departed(run: Run, pool: Pool) -> None:
