@@ -39,7 +39,9 @@ class Authors:
 
     def store(self, identities: Iterable[Identity]) -> dict[Identity, int | None]:
         """Add those who are new, and give everybody's id. Those who must stay out have none."""
-        wanted = sorted({*identities, *self.profiles} - self.opted_out.keys(), key=lambda each: each[1])
+        # A flagged person with an address is stored until publication, which then excludes the address too.
+        left_out = {each for each in self.opted_out if not self.profiles.get(each, UNKNOWN)[EMAIL]}
+        wanted = sorted({*identities, *self.profiles} - left_out, key=lambda each: each[1])
         ids: dict[Identity, int | None] = {}
         for part in bulk.slices(wanted):
             ids |= self._store_batch(part)

@@ -44,10 +44,11 @@ class Store:
                 added = self._write(posts)
                 room -= added
                 characters -= sum([len(post.text) for post in posts]) * added // max(len(posts), 1)
-            if room < index.SEGMENT_POSTS:
-                ids = self._origin.posts.filter(pk__gt=last).aggregate(first=Min("pk"), last=Max("pk"))
-                first, last = ids["first"] or last, ids["last"] or last
-                yield first, last
+            ids = self._origin.posts.filter(pk__gt=last).aggregate(first=Min("pk"), last=Max("pk"))
+            # There are none if all were repeats, or their authors have left since.
+            if ids["first"]:
+                last = ids["last"]
+                yield ids["first"], last
 
     def _read(
         self, records: Iterator[sources.Record], room: int, characters: int

@@ -1,5 +1,6 @@
 import itertools
 import json
+from contextlib import contextmanager
 
 import pytest
 from django.apps import apps
@@ -102,6 +103,24 @@ def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, sma
     assert_consistent(pool)
 
 
+def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
+    actor, ingest, monkeypatch, small_batches
+):
+    writing = bulk.writing
+
+    @contextmanager
+    def erasing(*arguments):
+        with writing(*arguments) as pool:
+            yield pool
+        if ada := pool.people.filter(author_id="ada", posts__isnull=False).first():
+            people.erase(actor, ada)
+
+    monkeypatch.setattr(bulk, "writing", erasing)
+    origin = ingest([*(post("ben", f"Bird {n}") for n in range(15)), post("ada", "An owl")])
+    assert (origin.added, origin.skipped) == (15, 1)
+    assert_consistent(origin.pool)
+
+
 def test_a_flag_holds_for_earlier_posts_and_later_imports(pool, ingest, small_batches):
     earlier = [post("shy", f"Bird {n}", name="Shy") for n in range(20)]
     origin = ingest([*earlier, post("shy", "Bye", bio="#noindex"), post("ada", "Bye", opted_out="yes")])
@@ -182,6 +201,16 @@ def test_a_flag_follows_somebody_who_is_evidently_the_same(ingest, who):
     ingest([{**who, "text": "Bye", "opted_out": "yes"}, post("9", "Hi")], "Second")
     assert not has_posts(first, who["author"])
     assert ingest([{**who, "text": "A wren"}, post("9", "Hi")], "Third").added == 1
+
+
+@pytest.mark.parametrize("between", [0, 7, 20])
+def test_a_flag_holds_for_an_address_in_an_earlier_row(ingest, small_batches, between):
+    theirs, others = post("2", "A wren", email="a@x.org"), [post("9", f"Bird {n}") for n in range(between)]
+    origin = ingest([theirs, *others, post("2", "Bye", opted_out="yes"), post("9", "Hi")], "First")
+    assert (origin.added, origin.skipped) == (between + 1, 2)
+    assert not Person.objects.filter(author_id="2").exists()
+    assert_consistent(origin.pool)
+    assert ingest([theirs, post("9", "Hi")], "Second").added == 1
 
 
 @pytest.mark.parametrize(("leave", "author"), [(people.erase, "2"), (people.opt_out, "user_2")])
