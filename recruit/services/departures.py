@@ -46,7 +46,11 @@ def honour_flags(actor: Actor, pool: Pool, authors: Addresses) -> None:
     """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
     # Nobody reviews what a file's flags do, so a name in common is not enough to reach another pool.
     flagged = {mark for each in authors.items() for mark in marks(pool, *each, by_name=False)}
-    people = [each for each in _marked(pool.workspace_id, authors, flagged) if not each.opted_out]
+    found = list(_marked(pool.workspace_id, authors, flagged))
+    # The flag's row may lack an address that the pool has for them.
+    if more := _marks_of([each for each in found if each.pool_id == pool.pk], by_name=False) - flagged:
+        found = list(_marked(pool.workspace_id, authors, flagged | more))
+    people = [each for each in found if not each.opted_out]
     exclude(pool.workspace_id, flagged | _marks_of(people, by_name=False), Exclusion.Reason.OPTED_OUT)
     new = [each for each in people if not each.post_count]
     _opt_out(actor, [each for each in people if each.post_count])

@@ -213,6 +213,17 @@ def test_a_flag_holds_for_an_address_in_an_earlier_row(ingest, small_batches, be
     assert ingest([theirs, post("9", "Hi")], "Second").added == 1
 
 
+def test_a_flag_reaches_other_pools_by_an_address_that_its_row_lacks(ingest):
+    theirs = post("2", "A wren", email="a@x.org")
+    same = ingest([theirs, post("9", "Hi")], "Same").pool
+    namesake = ingest([post("2", "A jay", email="b@x.org")], "Namesake").pool
+    ingest([theirs, post("9", "Hi")], "Flagged")
+    ingest([post("2", "Bye", opted_out="yes"), post("9", "Again")], "Flagged")
+    assert not has_posts(same, "2")
+    assert has_posts(namesake, "2")
+    assert_consistent(same)
+
+
 @pytest.mark.parametrize(("leave", "author"), [(people.erase, "2"), (people.opt_out, "user_2")])
 def test_a_serial_number_means_nobody_in_another_pool(actor, ingest, leave, author):
     rows = [post(author, "An owl"), post("9", "Hi")]
