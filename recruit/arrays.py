@@ -83,6 +83,13 @@ def locate(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     return found, places[found]
 
 
+def without(ordered: Array, unwanted: Array) -> Array:
+    """As `np.setdiff1d`, which does not use the fact that these values are sorted and distinct."""
+    kept = np.ones(len(ordered), bool)
+    kept[locate(ordered, unwanted)[1]] = False
+    return ordered.compress(kept)
+
+
 @dataclass(frozen=True)
 class Ragged:
     """Rows of unequal length, laid end to end."""

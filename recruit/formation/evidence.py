@@ -53,19 +53,18 @@ def gather_evidence(
     index = scope.index
     posts = posts.where(index.are_by(posts.posts, np.append(index.authors.take(qualifying), scope.pinned)))
     authors = index.authors.take(posts.posts)
-    closeness = np.minimum(direct.at(posts.posts), LARGEST_DIRECT)
+    closeness = np.minimum(direct.along(index, posts.posts), LARGEST_DIRECT)
     squares = posts.scores**2
     worth = exact(
         np.stack([squares / (squares + tuning.halfway**2), closeness**2])
         * recency(scope, posts.posts, tuning)
     )
-    is_qualifying = np.zeros(index.post_count, bool)
-    is_qualifying[qualifying] = True
-    qualifies = is_qualifying[posts.posts]
+    qualifies = index.are_among(posts.posts, qualifying)
 
     people, counts = count_by(authors.compress(qualifies))
     sums = np.stack([np.bincount(authors, row, len(index.person_ids))[people] for row in worth])
-    usual = float(np.median(np.sort(sums[1])[-LEADERS:])) if len(people) else 0.0
+    leaders = min(LEADERS, len(people))
+    usual = float(np.median(np.partition(sums[1], -leaders)[-leaders:])) if leaders else 0.0
     trust = usual / (usual + tuning.enough_direct)
 
     def strength(sums: Array) -> Array:

@@ -34,6 +34,12 @@ class PostScores(NamedTuple):
         scores[found] = self.scores[places]
         return scores
 
+    def along(self, index: Index, posts: Array) -> Array:
+        """As `at`, and quicker for many. These posts must be ascending too, so that shared ones line up."""
+        shared, scores = self.where(index.are_among(self.posts, posts)), np.zeros(len(posts))
+        scores[np.flatnonzero(index.are_among(posts, shared.posts))] = shared.scores
+        return scores
+
     def nth_best(self, rank: int) -> float:
         return float(np.partition(self.scores, -rank)[-rank]) if rank < len(self.scores) else 0.0
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array, distinct, locate
+from recruit.arrays import Array, distinct, locate, without
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.sampling import Sample
 from recruit.formation.scope import Scope
@@ -130,4 +130,4 @@ def _presence(index: Index, meaning: Meaning) -> float:
 
 
 def _clues(index: Index, phrase: QueryPhrase, meaning: Meaning) -> Array:
-    return np.setdiff1d(signs(index, meaning, family(meaning)), np.array(phrase.keys, np.uint64), True)
+    return without(signs(index, meaning, family(meaning)), np.array(phrase.keys, np.uint64))

@@ -5,13 +5,13 @@ from itertools import compress
 
 import numpy as np
 
-from recruit.arrays import Array, locate
+from recruit.arrays import Array, locate, without
 from recruit.formation.induction import induce_types
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
 from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, count_by, mix, score_posts
+from recruit.formation.scoring import PostScores, mix, score_posts
 from recruit.formation.senses import choose_sense, family, in_sense, synonyms
 from recruit.formation.tuning import Tuning
 from recruit.index.summaries import rarity
@@ -74,7 +74,7 @@ def understand(scope: Scope, phrases: list[QueryPhrase], tuning: Tuning) -> Topi
     related = _credible(scope, from_graph)
     seeds = mix([(direct, 1), (related, tuning.graph_weight)])
     sample = draw_sample(index, seeds, tuning.sample_size) if from_graph or len(phrases) != 1 else samples[0]
-    associates = sample.associates(np.setdiff1d(sample.shared_phrases(), own, assume_unique=True))
+    associates = sample.associates(without(sample.shared_phrases(), own))
     types = induce_types(sample, associates.keys[:PHRASES_TYPED], tuning.subtopics)
     chosen = _affordable(associates.frequencies[: tuning.mined_phrases])
     mined = dict(zip(associates.keys[chosen].tolist(), associates.lifts[chosen].tolist(), strict=True))
@@ -125,15 +125,16 @@ def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:
 def _with_all(scope: Scope, words: list[int]) -> Array:
     """The posts that have all of several words, wherever they stand."""
     keys = np.unique(np.array(words if len(words) > 1 else [], np.uint64))
-    posts, found = count_by(scope.postings(keys).posts)
-    complete: Array = posts[found == len(keys)]
-    return complete
+    # A post comes once for each word that it has.
+    posts = np.sort(scope.postings(keys).posts, stable=True)
+    last = posts[len(keys) - 1 :]
+    return last.compress(last == posts[: len(last)])
 
 
 def _from_graph(sample: Sample, meaning: Meaning, own: Array, on_trust: bool) -> dict[int, float]:
     """Weights for the phrases under a sense that the pool confirms."""
     members = family(meaning)
-    keys = np.setdiff1d(members.keys, own, assume_unique=True)
+    keys = without(members.keys, own)
     if on_trust:
         frequencies = sample.index.frequencies(keys)
         best = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]

@@ -115,7 +115,7 @@ class Graph:
         found = level = concepts
         while len(level) and len(found) < most:
             reached = np.concatenate([self.narrower.take(level).values, self.members.take(level).values])
-            level = np.setdiff1d(arrays.distinct(reached), found, assume_unique=True)
+            level = arrays.without(arrays.distinct(reached), found)
             found = np.concatenate([found, level])
         return found[:most]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recruit.arrays import Array, locate, offsets
+from recruit.arrays import Array, locate, offsets, sorted_with_order
 from recruit.index.originality import grammar, variety
 from recruit.index.segment import build_segment, open_segment
 from recruit.index.stack import Places, Stack
@@ -113,6 +113,13 @@ class Index:
         theirs: Array = wanted.take(self.authors.take(posts))
         return theirs
 
+    def are_among(self, posts: Array, others: Array) -> Array:
+        """Which of these posts are among the others."""
+        wanted = np.zeros(self.post_count, bool)
+        wanted[others] = True
+        found: Array = wanted.take(posts)
+        return found
+
     def names(self, people: Array) -> list[tuple[str, str]]:
         """Each person's source and author id."""
         rows = self._name_of[people]
@@ -155,7 +162,6 @@ class Index:
 
     def _by_segment(self, posts: Array) -> tuple[Array, Places]:
         """The order that sorts the posts, and where they then stand in their segments."""
-        order = np.argsort(posts, kind="stable")
-        ordered = posts[order]
+        ordered, order = sorted_with_order(posts)
         cuts = ordered.searchsorted(self._post_bounds)
         return order, Places(ordered - self._post_bounds[:-1].repeat(cuts[1:] - cuts[:-1]), cuts.tolist())

@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recruit.arrays import without
 from recruit.formation.scoring import PostScores, count_by, places_in_groups, total_by
 from tests.recruit.formation.pools import index_of, posts_of
 
@@ -27,6 +28,20 @@ def test_counts_and_places_are_those_of_a_loop(groups):
     array = np.array(groups, np.int32)
     assert list(zip(*count_by(array), strict=True)) == sorted(Counter(groups).items())
     assert places_in_groups(array).tolist() == [groups[:at].count(group) for at, group in enumerate(groups)]
+
+
+@given(st.sets(st.integers(0, 12)), st.lists(st.integers(0, 12)))
+def test_without_is_the_difference_of_sets(values, unwanted):
+    left = without(np.array(sorted(values), np.int64), np.array(unwanted, np.int64))
+    assert left.tolist() == sorted(values - set(unwanted))
+
+
+@given(st.dictionaries(st.integers(0, 12), st.floats(0.1, 9)), st.sets(st.integers(0, 12)))
+def test_scores_are_looked_up_as_in_a_dictionary(index, scores, wanted):
+    posts, asked = np.array(sorted(scores), np.int64), np.array(sorted(wanted), np.int64)
+    known = PostScores(posts, np.array([scores[post] for post in posts]))
+    expected = [scores.get(post, 0) for post in asked]
+    assert known.at(asked).tolist() == known.along(index, asked).tolist() == expected
 
 
 def test_posts_are_ordered_by_score_then_text_then_author_then_newest(tmp_path, linker):
