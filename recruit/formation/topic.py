@@ -11,7 +11,7 @@ from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
 from recruit.formation.sampling import Associates, Sample, best_posts, draw_sample
 from recruit.formation.scope import Scope
-from recruit.formation.scoring import PostScores, mix, score_posts
+from recruit.formation.scoring import PostScores, count_by, mix, score_posts
 from recruit.formation.senses import choose_sense, family, in_sense, synonyms
 from recruit.formation.tuning import Tuning
 from recruit.index.summaries import rarity
@@ -125,10 +125,9 @@ def _credible(scope: Scope, terms: dict[int, float]) -> PostScores:
 def _with_all(scope: Scope, words: list[int]) -> Array:
     """The posts that have all of several words, wherever they stand."""
     keys = np.unique(np.array(words if len(words) > 1 else [], np.uint64))
-    # A post comes once for each word that it has.
-    posts = np.sort(scope.postings(keys).posts, stable=True)
-    last = posts[len(keys) - 1 :]
-    return last.compress(last == posts[: len(last)])
+    posts, found = count_by(scope.postings(keys).posts)
+    complete: Array = posts[found == len(keys)]
+    return complete
 
 
 def _from_graph(sample: Sample, meaning: Meaning, own: Array, on_trust: bool) -> dict[int, float]:
