@@ -1,3 +1,5 @@
+import re
+
 from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -59,3 +61,12 @@ def test_no_page_makes_more_queries_as_its_data_grows(actor, admin_client):
     before = queries()
     grow(actor, campaign, 10)
     assert queries() == before
+
+
+def test_older_payouts_are_a_link_away(actor, admin_client):
+    campaign = start(actor, reward=TEN_CENTS)
+    made = [str(campaign.payouts.create(kind="plain", total=TEN_CENTS)) for _ in range(12)][::-1]
+    path = f"{campaign.get_absolute_url()}payments/"
+    first = admin_client.get(path).text
+    second = admin_client.get(path + re.search(r'href="([^"]+)">Older', first)[1]).text
+    assert [re.findall(r"Payout \d+", page) for page in (first, second)] == [made[:10], made[10:]]
