@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from muster.admin import ServiceAdmin, service_action
 from recruit.admin.actions import asking_first, workspace_of
 from recruit.admin.large import LargeTableAdmin
-from recruit.models import Exclusion, Person, Pool, Post
+from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services import people
 
 
@@ -43,3 +43,8 @@ class PostAdmin(LargeTableAdmin):
 class ExclusionAdmin(ServiceAdmin):
     list_display = ["__str__", "workspace", "reason", "created_at"]
     list_filter = ["reason", "workspace"]
+
+
+@admin.register(ExclusionKey)
+class ExclusionKeyAdmin(ServiceAdmin):
+    list_display = ["__str__", "workspace"]

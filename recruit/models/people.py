@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.db import models
 from django.db.models import Func, TextField, Value
@@ -17,6 +18,10 @@ def new_pseudonym() -> str:
     return secrets.token_hex(8)
 
 
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
 def shown_name(path: str = "") -> Func:
     """`str(person)` in SQL and in lower case, to sort by."""
     name, handle = (NullIf(path + field, Value(""), output_field=TextField()) for field in ("name", "handle"))
@@ -30,6 +35,7 @@ class Person(models.Model):
     # Together these two fit a PostgreSQL index row, even at four bytes a character.
     source = models.CharField(max_length=255, blank=True)
     author_id = models.CharField(max_length=255)
+    folded_id = models.CharField(max_length=255, editable=False, help_text="The author id, to compare.")
     name = models.TextField(blank=True)
     handle = models.TextField(blank=True)
     url = models.TextField(blank=True)
@@ -40,8 +46,9 @@ class Person(models.Model):
 
     class Meta:
         verbose_name_plural = "people"
-        # These are partial so that PostgreSQL, lacking statistics, cannot choose them to look authors up.
         indexes = [
+            models.Index(fields=["folded_id"], name="people_by_folded_id"),
+            # The next two are partial so that PostgreSQL, lacking statistics, cannot look authors up in them.
             # Answers a pool's totals, and finds any page of its people, without reading their rows.
             models.Index(
                 fields=["pool", "post_count", "id", "opted_out"], condition=LISTED, name="people_by_posts"
@@ -56,6 +63,13 @@ class Person(models.Model):
     def __str__(self) -> str:
         return self.name or self.handle or self.author_id
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # Imported here, so that commands start without the readers' libraries.
+        from recruit.sources.ids import fold_id
+
+        self.folded_id = fold_id(self.author_id)
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("recruit:person", args=[self.pool.workspace.slug, self.pk])
 
@@ -69,6 +83,9 @@ class Exclusion(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="exclusions", db_index=False)
     digest = models.CharField(max_length=64)
+    clues = models.BinaryField(
+        default=b"", help_text="Keyed hashes of where the alias was used, and for what."
+    )
     reason = models.CharField(max_length=10, choices=Reason)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -77,3 +94,18 @@ class Exclusion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_reason_display()} {self.digest[:8]}"
+
+
+class ExclusionKey(models.Model):
+    """Keys a workspace's exclusions. It is stored with them, so that no change of settings can void them."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="exclusion_keys")
+    secret = models.CharField(max_length=64, default=new_secret, editable=False)
+    legacy_workspace = models.BigIntegerField(
+        null=True,
+        blank=True,
+        help_text="For the first release's exclusions, the workspace id that they hashed.",
+    )
+
+    def __str__(self) -> str:
+        return f"Exclusion key {self.pk}"

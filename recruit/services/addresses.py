@@ -8,8 +8,6 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
-from django.db.models import Q
-from django.db.models.functions import Lower
 
 from muster.errors import MusterError
 from muster.files.tables import read_table
@@ -17,7 +15,9 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person, Pool
 from recruit.services import bulk
+from recruit.services.matches import going_by
 from recruit.sources import COLUMNS
+from recruit.sources.ids import fold_id
 
 LONGEST_ADDRESS = 254
 TABLE = {"email": [*COLUMNS["email"], "address"], "author": [*COLUMNS["author"], "id"]}
@@ -67,20 +67,17 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
 
 def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
     """Everybody whom each name could mean. A wrong guess would mail a stranger, so callers make none."""
-    people = pool.people.filter(opted_out=False)
-    found = defaultdict(list)
-    for pk, author_id in people.filter(author_id__in=names).values_list("pk", "author_id"):
-        found[author_id].append(pk)
-    handles = {name: name.lstrip("@").lower() for name in names - found.keys() if name.lstrip("@")}
-    spellings = {spelling for handle in handles.values() for spelling in (handle, f"@{handle}")}
-    # SQLite lowers ASCII letters only, so handles with other letters are all compared here.
-    candidates = Q(low__in=spellings)
-    if not "".join(spellings).isascii():
-        candidates |= Q(handle__regex=r"[^ -~]")
-    by_handle = defaultdict(list)
-    for pk, handle in people.annotate(low=Lower("handle")).filter(candidates).values_list("pk", "handle"):
-        by_handle[handle.lstrip("@").lower()].append(pk)
-    return found | {name: by_handle[handle] for name, handle in handles.items()}
+    people, folded = pool.people.filter(opted_out=False), {fold_id(name) for name in names}
+    by_id, by_folded_id, by_handle = defaultdict(list), defaultdict(list), defaultdict(list)
+    for person in people.filter(folded_id__in=folded):
+        by_id[person.author_id].append(person.pk)
+        by_folded_id[person.folded_id].append(person.pk)
+    if handles := {fold_id(name) for name in names - by_id.keys()}:
+        for pk, person in going_by(people, handles, ["handle"]).items():
+            by_handle[fold_id(person.handle)].append(pk)
+    return {
+        name: by_id[name] or list({*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]}) for name in names
+    }
 
 
 def _is_address(email: str) -> bool:

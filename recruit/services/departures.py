@@ -1,95 +1,92 @@
-"""Opting out and erasure. Both hold for the same author in every pool of the workspace."""
+"""Opting out and erasure. Both hold for the same person in every pool of the workspace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
-from django.db.models.functions import Lower
-
+from muster.errors import MusterError
 from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Person, Pool, Repeat
 from recruit.services import leftovers
-from recruit.services.bulk import BATCH, slices
-from recruit.services.exclusions import Addresses, Identity, exclude, fold, marks
+from recruit.services.bulk import slices
+from recruit.services.exclusions import Author, Identity, exclude
+from recruit.services.matches import Match, certain_by_id, confirmed, matches_of, presumed
 from recruit.services.schedule import request_upkeep
 from recruit.services.settling import update_totals
 from recruit.signals import person_erased, person_opted_out
 
 
-def opt_out(actor: Actor, person: Person) -> None:
-    """Remove their posts and keep them out. Who they are stays, so that they can be paid or erased later."""
+def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -> None:
+    """Remove their posts and keep them out. Who they are stays, so that they can be paid or erased later.
+
+    `also` has the ids of the uncertain matches who are them too.
+    """
     actor.require(Role.EDITOR, person.pool.workspace_id)
     with holding_pools(actor.workspace.pk):
-        people = list(same_author(person))
-        exclude(actor.workspace.pk, _marks_of([person, *people]), Exclusion.Reason.OPTED_OUT)
-        _opt_out(actor, [each for each in people if not each.opted_out])
+        matches = matches_of(person)
+        also = presumed(person, matches) if also is None else also
+        people = _exclude_confirmed(person, matches, also, Exclusion.Reason.OPTED_OUT)
+        opt_out_rows(actor, [each for each in people if not each.opted_out])
     person.opted_out, person.post_count = True, 0
 
 
-def erase(actor: Actor, person: Person) -> None:
-    """Remove everything about them, and keep them out."""
+def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> None:
+    """Remove everything about them, and keep them out.
+
+    `also` has the ids of the uncertain matches who are them too. It is required if there are any.
+    """
     actor.require(Role.EDITOR, person.pool.workspace_id)
     with holding_pools(actor.workspace.pk):
-        people = list(same_author(person))
-        exclude(actor.workspace.pk, _marks_of([person, *people]), Exclusion.Reason.ERASED)
-        for each in people:
-            person_erased.send(Person, person=each)
-            actor.audit("erased the person", each.pseudonym)
-        _withdraw(people)
-        Person.objects.filter(pk__in=[each.pk for each in people]).delete()
-        leftovers.forget(person)
+        matches = matches_of(person)
+        if also is None and (uncertain := [match.person for match in matches if not match.certain]):
+            listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
+            raise MusterError(f"Say which of these are the same person, if any: {listed}.", field="also")
+        erase_rows(actor, _exclude_confirmed(person, matches, also or (), Exclusion.Reason.ERASED))
 
 
-def honour_flags(actor: Actor, pool: Pool, authors: Addresses) -> None:
-    """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
-    # Nobody reviews what a file's flags do, so a name in common is not enough to reach another pool.
-    flagged = {mark for each in authors.items() for mark in marks(pool, *each, by_name=False)}
-    found = list(_marked(pool.workspace_id, authors, flagged))
-    # The flag's row may lack an address that the pool has for them.
-    if more := _marks_of([each for each in found if each.pool_id == pool.pk], by_name=False) - flagged:
-        found = list(_marked(pool.workspace_id, authors, flagged | more))
-    people = [each for each in found if not each.opted_out]
-    exclude(pool.workspace_id, flagged | _marks_of(people, by_name=False), Exclusion.Reason.OPTED_OUT)
-    new = [each for each in people if not each.post_count]
-    _opt_out(actor, [each for each in people if each.post_count])
-    for each in new:
-        person_opted_out.send(Person, person=each)
-    _withdraw(new)
-    for ids in slices([each.pk for each in new]):
-        Person.objects.filter(pk__in=ids).delete()
-
-
-def same_author(person: Person) -> QuerySet[Person]:
-    workspace_id = person.pool.workspace_id
-    found = _marked(workspace_id, [(person.source, person.author_id)], _marks_of([person]))
-    return _people_of(workspace_id).filter(pk__in=[each.pk for each in found])
-
-
-def _marks_of(people: Iterable[Person], *, by_name: bool = True) -> set[str]:
-    return {
-        mark
-        for each in people
-        for mark in marks(each.pool, (each.source, each.author_id), each.email, by_name=by_name)
+def _exclude_confirmed(
+    person: Person, matches: list[Match], also: Collection[int], reason: str
+) -> list[Person]:
+    people = confirmed(person, matches, also)
+    theirs = {alias for each in people for alias in Author.of(each).aliases}
+    # An alias that somebody else has too would shut them out of later imports.
+    others = {
+        alias for each in matches if each.person not in people for alias in Author.of(each.person).aliases
     }
+    exclude(person.pool.workspace_id, people, reason, everywhere=theirs - others)
+    return people
 
 
-def _marked(workspace_id: int, identities: Iterable[Identity], wanted: set[str]) -> Iterator[Person]:
-    """Those who have one of these author ids, however it is written, and one of these marks."""
-    people, authors = _people_of(workspace_id), {fold(author) for _, author in identities}
-    rows = people.values_list("pk", "author_id")
-    # SQLite lowers only ASCII letters, so other ids are compared here alone.
-    if len(authors) <= BATCH and all(map(str.isascii, authors)):
-        written = [sign + author for author in authors for sign in ("", "@")]
-        rows = rows.alias(lowered=Lower("author_id")).filter(lowered__in=written)
-    namesakes = people.in_bulk([pk for pk, author in rows.iterator() if fold(author) in authors])
-    return (each for each in namesakes.values() if _marks_of([each]) & wanted)
+def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
+    """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
+    flagged = [
+        Person(pool=pool, source=source, author_id=author_id, name=name, handle=handle, email=email)
+        for source, author_id, name, handle, email, *_ in authors
+    ]
+    # Nobody reviews what a file's flags do, so only certain matches count. The second search is by the
+    # addresses and posts that the flags' own rows lack.
+    stored = certain_by_id(pool.workspace_id, flagged)
+    people = [each for each in certain_by_id(pool.workspace_id, stored) if not each.opted_out]
+    exclude(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT)
+    opt_out_rows(actor, [each for each in people if each.post_count])
+    _remove([each for each in people if not each.post_count])
 
 
-def _people_of(workspace_id: int) -> QuerySet[Person]:
-    pools = Pool.objects.filter(workspace=workspace_id).values("pk")
-    return Person.objects.filter(pool__in=pools).select_related("pool")
+def remove_unlisted(pool: Pool, identities: Iterable[Identity]) -> None:
+    """Remove what an import stored of excluded people before it recognised them. Hold the pools for this."""
+    excluded, unlisted = set(identities), pool.people.filter(post_count=0, opted_out=False)
+    for author_ids in slices(list({author_id for _, author_id in excluded})):
+        namesakes = unlisted.filter(author_id__in=author_ids)
+        _remove([each for each in namesakes if (each.source, each.author_id) in excluded])
+
+
+def _remove(people: list[Person]) -> None:
+    for each in people:
+        person_opted_out.send(Person, person=each)
+    _withdraw(people)
+    for ids in slices([each.pk for each in people]):
+        Person.objects.filter(pk__in=ids).delete()
 
 
 @contextmanager
@@ -101,7 +98,19 @@ def holding_pools(workspace_id: int) -> Iterator[None]:
         yield
 
 
-def _opt_out(actor: Actor, people: list[Person]) -> None:
+def erase_rows(actor: Actor, people: list[Person]) -> None:
+    """Erase just these rows, which are already excluded. Hold the pools for this."""
+    for person in people:
+        person_erased.send(Person, person=person)
+        actor.audit("erased the person", person.pseudonym)
+    _withdraw(people)
+    Person.objects.filter(pk__in=[person.pk for person in people]).delete()
+    for person in people:
+        leftovers.forget(person)
+
+
+def opt_out_rows(actor: Actor, people: list[Person]) -> None:
+    """Opt out just these rows, which are already excluded. Hold the pools for this."""
     for person in people:
         person.opted_out = True
         person.save(update_fields=["opted_out"])

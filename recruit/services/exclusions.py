@@ -1,65 +1,124 @@
-"""Keeping people out of a workspace without remembering who they are."""
+"""Keeping people out of a workspace without remembering who they are.
 
-import re
-from collections.abc import Iterable, Mapping
+An exclusion is the keyed hash of an alias, with keyed hashes of its clues (see `recognition`).
+"""
 
-from django.utils.crypto import salted_hmac
+import hmac
+from collections.abc import Container, Iterable, Iterator, Sequence
+from hashlib import blake2b
 
-from recruit.models import Exclusion, Pool
+from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
+from recruit.services import legacy_exclusions
 from recruit.services.bulk import slices
-from recruit.sources.formats.plain import DEFAULT_NETWORK
+from recruit.services.recognition import (
+    Author,
+    Identity,
+    are_their_posts,
+    clues_shown,
+    clues_to_keep,
+    sentences_of,
+)
 
-Identity = tuple[str, str]  # A source, and an author id there.
-Addresses = Mapping[Identity, str]  # Each author's e-mail address, or "".
+__all__ = ["Author", "Identity", "exclude", "excluded_among", "merge", "reasons_to_exclude"]
 
-ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
-SERIAL = re.compile(r"(?:[a-z]{0,2}|user|author|person|member|participant|respondent)[-_ #]?[\d.-]+")
+CLUE_BYTES = 8
 
 
-def fold(author_id: str) -> str:
-    return author_id.lower().removeprefix("@")
+def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
+    """Those who must stay out of the pool. `authors` is not read if nobody has left the workspace.
 
-
-def marks(pool: Pool, identity: Identity, address: str, *, by_name: bool = True) -> set[str]:
-    """Two authors are the same person if they have a mark in common.
-
-    Tables that name no network share one source, and each may number or name its authors as it likes. There
-    an id holds in its own pool, and elsewhere only with the same e-mail address or, `by_name`, as a name.
+    An import asks under the pool's lock, so that an erasure during it holds. It asks about the authors of
+    every batch, since the row or the profile that gives somebody away may come after their first. What it
+    has stored of such a person by then goes through `departures.remove_unlisted`.
     """
-    source, author = identity[0], fold(identity[1])
-    if source != DEFAULT_NETWORK or ADDRESS.fullmatch(author):
-        return {f"{source}\0{author}"}
-    # The pool's key outlasts a new name, and its name outlasts deleting it and importing again.
-    scopes = [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
-    if ADDRESS.fullmatch(address):
-        scopes.append(f"address {address.lower()}")
-    if by_name and not SERIAL.fullmatch(author):
-        scopes.append("anywhere")
-    return {f"{source}\0{author}\0{scope}" for scope in scopes}
+    return set(reasons_to_exclude(pool, authors))
 
 
-def exclude(workspace_id: int, their_marks: Iterable[str], reason: str) -> None:
-    rows = [
-        Exclusion(workspace_id=workspace_id, digest=_digest(workspace_id, mark), reason=reason)
-        for mark in their_marks
-    ]
-    Exclusion.objects.bulk_create(rows, ignore_conflicts=True)
+def reasons_to_exclude(pool: Pool, authors: Iterable[Author]) -> dict[Identity, str]:
+    keys = list(ExclusionKey.objects.filter(workspace=pool.workspace_id))
+    if not keys:
+        return {}
+    authors = list(authors)
+    reasons = dict(Exclusion.objects.filter(workspace=pool.workspace_id).values_list("digest", "reason"))
+    found: dict[Identity, str] = {}
+    for key in keys:
+        recognise = _recognised if key.legacy_workspace is None else legacy_exclusions.recognised
+        for identity, digest in recognise(pool, key, authors, reasons.keys()):
+            if found.get(identity) != Exclusion.Reason.ERASED:
+                found[identity] = reasons[digest]
+    return found
 
 
-def excluded_among(pool: Pool, authors: Addresses) -> set[Identity]:
-    exclusions = Exclusion.objects.filter(workspace=pool.workspace_id)
-    if not authors or not exclusions.exists():
-        return set()
-    pairs = [
-        (_digest(pool.workspace_id, mark), identity)
-        for identity, address in authors.items()
-        for mark in marks(pool, identity, address)
-    ]
-    found: set[str] = set()
-    for digests in slices([digest for digest, _ in pairs]):
-        found.update(exclusions.filter(digest__in=digests).values_list("digest", flat=True))
-    return {identity for digest, identity in pairs if digest in found}
+def exclude(
+    workspace_id: int, people: Sequence[Person], reason: str, everywhere: Container[str] = ()
+) -> None:
+    """Keep people out, while they still have their posts. Aliases in `everywhere` are theirs in any pool."""
+    if not people:
+        return
+    keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
+    key = keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
+    secret, rows = bytes.fromhex(key.secret), []
+    for person in people:
+        author, said = Author.of(person), sentences_of(person)
+        for alias in author.aliases:
+            clues = said | clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
+            hashes = b"".join(_clue_hash(secret, alias, clue) for clue in clues)
+            rows.append(Exclusion(digest=_digest(secret, alias), reason=reason, clues=hashes))
+    merge(workspace_id, rows)
 
 
-def _digest(workspace_id: int, mark: str) -> str:
-    return salted_hmac("recruit.exclusions", f"{workspace_id}\0{mark}", algorithm="sha256").hexdigest()
+def merge(workspace_id: int, rows: Sequence[Exclusion]) -> None:
+    """Save exclusions, joining those of one alias. Call this while holding the workspace."""
+    stored = Exclusion.objects.filter(workspace=workspace_id)
+    for part in slices(rows):
+        joined: dict[str, Exclusion] = {}
+        for row in (*stored.filter(digest__in=[each.digest for each in part]), *part):
+            both = joined.setdefault(row.digest, Exclusion(workspace_id=workspace_id, digest=row.digest))
+            both.clues = b"".join(sorted(_split(both.clues) | _split(row.clues)))
+            both.created_at = min(both.created_at, row.created_at)
+            if both.reason != Exclusion.Reason.ERASED:
+                both.reason = row.reason
+        Exclusion.objects.bulk_create(
+            joined.values(),
+            update_conflicts=True,
+            unique_fields=["workspace", "digest"],
+            update_fields=["reason", "clues"],
+        )
+
+
+def _recognised(
+    pool: Pool, key: ExclusionKey, authors: list[Author], digests: Container[str]
+) -> Iterator[tuple[Identity, str]]:
+    secret = bytes.fromhex(key.secret)
+    for author in authors:
+        for alias in author.aliases:
+            if (digest := _digest(secret, alias)) in digests:
+                row = Exclusion.objects.get(workspace=pool.workspace_id, digest=digest)
+                if _shows_a_clue(pool, author, alias, secret, _split(row.clues)):
+                    yield author.identity, digest
+
+
+def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, kept: set[bytes]) -> bool:
+    def was_kept(clue: str) -> bool:
+        return _clue_hash(secret, alias, clue) in kept
+
+    if author.is_listed:
+        # They stayed when the other left, so they are somebody else. These rows may still not be theirs.
+        return are_their_posts(author.texts, was_kept)
+    if any(map(was_kept, clues_shown(pool, author, alias))):
+        return True
+    people = pool.people.filter(source=author.source, author_id=author.author_id)
+    stored = Post.objects.filter(person__in=people).values_list("text", flat=True)
+    return are_their_posts([*author.texts, *stored], was_kept)
+
+
+def _digest(secret: bytes, alias: str) -> str:
+    return hmac.digest(secret, alias.encode(), "sha256").hex()
+
+
+def _clue_hash(secret: bytes, alias: str, clue: str) -> bytes:
+    return blake2b(f"{alias}\0{clue}".encode(), key=secret, digest_size=CLUE_BYTES).digest()
+
+
+def _split(clues: bytes | memoryview) -> set[bytes]:
+    return {bytes(clues[start : start + CLUE_BYTES]) for start in range(0, len(clues), CLUE_BYTES)}

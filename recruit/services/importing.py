@@ -53,7 +53,8 @@ def _add(run: Run, pool: Pool, origin: Import) -> None:
     with departures.holding_pools(pool.workspace_id):
         run.update()
         # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
-        departures.honour_flags(run.actor, pool, store.authors.opted_out)
+        departures.honour_flags(run.actor, pool, store.authors.opted_out.values())
+        departures.remove_unlisted(pool, store.authors.excluded)
         origin.added = Post.objects.filter(origin=origin).count()
         store.report.add(skips.EXCLUDED, store.added - origin.added)
         store.authors.publish()

@@ -1,18 +1,20 @@
 """A pool's people: finding them, and what is held about one."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import orjson
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
-from recruit.services.departures import erase, opt_out, same_author
+from recruit.services.departures import erase, opt_out
+from recruit.services.matches import confirmed, going_by, matches_of, presumed, same_author
 from recruit.signals import person_exported
+from recruit.sources.ids import fold_id
 
 __all__ = [
     "SEARCHED",
@@ -45,10 +47,9 @@ def posts_of(person: Person) -> QuerySet[Post]:
 def find(pool: Pool, who: str, source: str = "") -> Person:
     """By author id, or else by handle or e-mail address."""
     people = pool.people.filter(source=source) if source else pool.people.all()
-    bare = who.lstrip("@")
-    others = Q(handle__iexact=bare) | Q(handle__iexact=f"@{bare}") | Q(email__iexact=who)
-    others |= Q(author_id__iexact=bare) | Q(author_id__iexact=f"@{bare}")
-    found = list(people.filter(author_id=who)[:10] or people.filter(others)[:10]) if bare else []
+    folded = fold_id(who)
+    found = list(people.filter(author_id=who)[:10] or people.filter(folded_id=folded)[:10])
+    found = found or list(going_by(people, {folded}, ("handle", "email")).values())[:10]
     if not found:
         raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")
     if len(found) > 1:
@@ -57,11 +58,12 @@ def find(pool: Pool, who: str, source: str = "") -> Person:
     return found[0]
 
 
-def export(actor: Actor, person: Person) -> Iterator[bytes]:
-    """All that the workspace holds about this author, as one JSON document."""
+def export(actor: Actor, person: Person, also: Collection[int] | None = None) -> Iterator[bytes]:
+    """All that the workspace holds about this author, as one JSON document. `also` is as for `opt_out`."""
     actor.require(Role.EDITOR, person.pool.workspace_id)
+    matches = matches_of(person)
+    records = confirmed(person, matches, presumed(person, matches) if also is None else also)
     actor.audit("exported everything about the person", person.pseudonym)
-    records = list(same_author(person).order_by("pk"))
 
     def document() -> Iterator[bytes]:
         yield b'{"pools": ['

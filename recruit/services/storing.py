@@ -71,7 +71,7 @@ class Store:
 
     def _write(self, posts: list[sources.Post]) -> int:
         identities = [post[:2] for post in posts]
-        people = map(self.authors.store(identities).get, identities)
+        people = map(self.authors.store(posts).get, identities)
         authored = [(person, post) for person, post in zip(people, posts, strict=True) if person]
         authored.sort(key=itemgetter(0))
         self.report.add(skips.EXCLUDED, len(posts) - len(authored))

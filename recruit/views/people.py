@@ -53,7 +53,7 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
             set_address(actor, found, form.cleaned_data["email"])
             messages.success(request, "The address is saved.")
             return redirect(found)
-    posts, elsewhere = people.posts_of(found), list(people.same_author(found).exclude(pk=found.pk))
+    posts, elsewhere = people.posts_of(found), people.same_author(found)[1:]
     context = {
         "person": found,
         "pool": found.pool,

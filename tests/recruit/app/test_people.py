@@ -226,13 +226,13 @@ def test_a_flag_reaches_other_pools_by_an_address_that_its_row_lacks(ingest):
 
 @pytest.mark.parametrize(("leave", "author"), [(people.erase, "2"), (people.opt_out, "user_2")])
 def test_a_serial_number_means_nobody_in_another_pool(actor, ingest, leave, author):
-    rows = [post(author, "An owl"), post("9", "Hi")]
-    first, second = (ingest(rows, name).pool for name in ("First", "Second"))
+    theirs, strangers = ([post(author, text), post("9", "Hi")] for text in ("An owl", "A jay"))
+    first, second = ingest(theirs, "First").pool, ingest(strangers, "Second").pool
     leave(actor, first.people.get(author_id=author))
     assert (has_posts(first, author), has_posts(second, author)) == (False, True)
     pools.delete(actor, first)
     run_jobs()
-    assert [ingest(rows, name).added for name in ("First", "Third")] == [1, 2]
+    assert [ingest(strangers, name).added for name in ("First", "Third")] == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,145 @@
+"""What shows that an author is somebody who has left.
+
+A person goes by several aliases: their author id, name, handle and e-mail address. An alias alone may be a
+stranger's too, so it counts only with a clue: the site or pool where it was used, an address beside it, or
+the sentences that were posted under it.
+"""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+from unicodedata import normalize
+
+from recruit.models import Person, Pool
+from recruit.sources.formats.plain import DEFAULT_NETWORK
+from recruit.sources.ids import fold_id
+
+Identity = tuple[str, str]  # A source, and an author id there.
+
+ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+SERIAL = re.compile(r"(?:[a-z]{0,2}|user|author|person|member|participant|respondent)[-_ #]?[\d.-]+")
+# A table does not count its own authors into the millions, so such a number was given out by a site.
+LONG_NUMBER = re.compile(r"\D*[1-9]\d{6,}")
+# Strangers can both write "Thanks!" or "I agree", but hardly this many bytes of the same letters.
+DISTINCTIVE_LENGTH = 20
+ANYWHERE = "anywhere"
+
+_SENTENCE_END = re.compile(
+    r"[\n。]|[.!?…](?=\s|<)|</?(?:p|br|div|li|pre|blockquote|t[rdh]|h[r1-6])\b[^<>]*>|\[/?quote\b[^\[\]]*\]",
+    re.IGNORECASE,
+)
+_NOT_A_WORD = re.compile(r"</?[a-z][^<>]*>|https?://\S+|[\W_]")
+
+
+class Author(NamedTuple):
+    source: str
+    author_id: str
+    name: str = ""
+    handle: str = ""
+    email: str = ""
+    texts: Sequence[str] = ()
+    is_listed: bool = False  # Whether the pool already shows somebody under this identity.
+
+    @classmethod
+    def of(cls, person: Person) -> "Author":
+        return cls(person.source, person.author_id, person.name, person.handle, person.email)
+
+    @property
+    def identity(self) -> Identity:
+        return self.source, self.author_id
+
+    @property
+    def aliases(self) -> set[str]:
+        return {fold_id(text) for text in (self.author_id, self.name, self.handle, self.email) if text}
+
+
+def names_no_site(source: str) -> bool:
+    """Such tables may each number or name their authors as they like."""
+    return source.partition(":")[0] == DEFAULT_NETWORK
+
+
+def is_distinctive(alias: str, source: str) -> bool:
+    """Whether the alias could mean the same person in another file, which a row's number does not."""
+    if not SERIAL.fullmatch(alias):
+        return True
+    said_to_be_others = source.startswith(f"{DEFAULT_NETWORK}:")
+    return bool(LONG_NUMBER.fullmatch(alias)) and not said_to_be_others
+
+
+def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> set[str]:
+    """For somebody who leaves. With `everywhere`, the alias is taken to be theirs in other pools too."""
+    clues = _exact_clues(pool, author, alias)
+    is_id = alias == fold_id(author.author_id)
+    if ADDRESS.fullmatch(alias):
+        if is_id or everywhere:
+            clues.add(f"any site, {ANYWHERE}")
+    elif is_distinctive(alias, author.source):
+        # A table's id could be from any site, and any site's alias could become a table's id.
+        site = "any site" if is_id and names_no_site(author.source) else "a table's id"
+        clues |= {f"{site}, {place}" for place in _places(pool, author, alias, everywhere=everywhere)}
+    return clues
+
+
+def clues_shown(pool: Pool, author: Author, alias: str) -> set[str]:
+    """For somebody who arrives. One of these among those that were kept shows that they are the same."""
+    clues = _exact_clues(pool, author, alias)
+    if is_distinctive(alias, author.source):
+        sites = ["any site"]
+        if alias == fold_id(author.author_id) and names_no_site(author.source):
+            sites.append("a table's id")
+        places = _places(pool, author, alias, everywhere=True)
+        clues |= {f"{site}, {place}" for site in sites for place in places}
+    return clues
+
+
+def _exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
+    clues = set()
+    if alias == fold_id(author.author_id):
+        places = pool_names(pool) if names_no_site(author.source) else [ANYWHERE]
+        clues |= {f"an id on {author.source}, {place}" for place in places}
+    if author.email and alias != fold_id(author.email):
+        clues.add(f"beside the address {fold_id(author.email)}")
+    return clues
+
+
+def _places(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> list[str]:
+    is_display_name = alias not in map(fold_id, (author.author_id, author.handle, author.email))
+    return [*pool_names(pool), ANYWHERE] if everywhere and not is_display_name else pool_names(pool)
+
+
+def pool_names(pool: Pool) -> list[str]:
+    """The pool's key outlasts a new name, and its name outlasts deleting it and importing again."""
+    return [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
+
+
+def sentences(text: str) -> list[str]:
+    """Each sentence's letters and digits, which stay the same however a file marks the text up."""
+    parts = _SENTENCE_END.split(html.unescape(text))
+    letters = (_NOT_A_WORD.sub("", normalize("NFKC", part).casefold()) for part in parts)
+    return list(filter(None, letters)) or [text]
+
+
+def texts_of(person: Person) -> list[str]:
+    return list(person.posts.values_list("text", flat=True)) if person.pk else []
+
+
+def sentences_of(person: Person) -> set[str]:
+    return {sentence for text in texts_of(person) for sentence in sentences(text)}
+
+
+def repeated_length(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> tuple[int, int]:
+    """The length of the distinct posts that are mostly somebody's sentences, and that of all of them."""
+    repeated = total = 0
+    for post in {tuple(sentences(text)) for text in texts}:
+        length = len("".join(post).encode())
+        total += length
+        if 2 * len("".join(filter(is_theirs, post)).encode()) >= length:
+            repeated += length
+    return repeated, total
+
+
+def are_their_posts(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> bool:
+    """Whether posts under somebody's alias repeat enough of their sentences, or hold nothing else."""
+    repeated, total = repeated_length(texts, is_theirs)
+    return repeated >= DISTINCTIVE_LENGTH or 0 < repeated == total

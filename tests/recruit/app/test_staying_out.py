@@ -1,0 +1,114 @@
+import pytest
+from django.utils.crypto import salted_hmac
+
+from recruit.models import Exclusion, Person, Pool
+from recruit.services import exclusions, people
+from recruit.services.exclusions import Author, excluded_among
+from recruit.services.legacy_exclusions import keep_key
+from recruit.sources.ids import fold_id
+from tests.recruit.app.community import assert_consistent, post
+
+HERON = "A heron stood in the mill pond all morning"
+NEW = "Something that was never imported before"
+
+
+def stored(pool, source, author_id, *texts, **details):
+    person = Person.objects.create(pool=pool, source=source, author_id=author_id, post_count=1, **details)
+    origin = pool.imports.create(workspace=pool.workspace, state="done")
+    for number, text in enumerate(texts):
+        person.posts.create(origin=origin, digest=number, text=text)
+    return person
+
+
+@pytest.fixture
+def here(workspace):
+    return Pool.objects.create(workspace=workspace, name="Here")
+
+
+@pytest.fixture
+def there(workspace):
+    return Pool.objects.create(workspace=workspace, name="There")
+
+
+def is_out(pool, *fields, texts=(NEW,), **details):
+    return bool(excluded_among(pool, [Author(*fields, texts=texts, **details)]))
+
+
+def test_spellings_of_an_id_fold_to_one():
+    assert {fold_id(text) for text in ("Straße_É", "@STRASSE_E\u0301", "\uff20strasse_é")} == {"strasse_é"}
+    assert len(fold_id("ß" * 255)) == 255
+
+
+def test_authors_are_not_read_while_nobody_has_left(here):
+    authors = iter([Author("table", "ann")])
+    assert excluded_among(here, authors) == set()
+    assert next(authors)
+
+
+@pytest.mark.parametrize("leave", [people.erase, people.opt_out])
+def test_own_rows_are_known_anywhere_and_nobody_elses_are(actor, here, there, leave, settings):
+    leave(
+        actor,
+        stored(here, "table", "2", f"> Seen any?\n<b>{HERON}</b> &amp; more", "Thanks!", name="Mira Fen"),
+    )
+    settings.SECRET_KEY = "another key"
+    texts = [f"{HERON.upper()} & more", NEW]
+    for pool in (here, there):
+        assert is_out(pool, "forum", "2", texts=texts)
+        assert is_out(pool, "table:b", "2", texts=texts)
+        assert is_out(pool, "telegram", "user7001", name="mira fen", texts=texts)
+        assert is_out(pool, "forum", "2", texts=["Thanks!"])
+        assert not is_out(pool, "forum", "2", texts=["Thanks!", NEW])
+        assert not is_out(pool, "table", "A co-author", texts=texts)
+    assert (is_out(here, "table", "2"), is_out(there, "table", "2")) == (True, False)
+
+
+@pytest.mark.parametrize("author_id", ["48213377", "ann_b", "ann@example.org"])
+@pytest.mark.parametrize(("before", "after"), [("table", "table"), ("table", "forum"), ("forum", "table")])
+def test_a_distinctive_id_holds_with_or_without_a_site(actor, here, there, author_id, before, after):
+    people.erase(actor, stored(here, before, author_id, HERON))
+    assert all(is_out(pool, after, author_id.upper()) for pool in (here, there))
+
+
+def test_a_name_is_not_taken_for_one_on_another_site(actor, here, there):
+    people.erase(actor, stored(here, "reddit", "ann", HERON, name="Ann Lee"))
+    assert not is_out(here, "twitter", "77", name="Ann Lee", handle="ann")
+    assert not is_out(there, "table", "Ann Lee")
+
+
+def test_an_address_holds_under_any_id_unless_others_share_it(actor, here, there):
+    people.erase(actor, stored(here, "table", "1", HERON, email="ann@x.org"))
+    stored(here, "table", "3", NEW, email="office@x.org")
+    people.erase(actor, stored(here, "table", "2", HERON, email="office@x.org"), also=[])
+    assert is_out(there, "slack", "U1", email="Ann@x.org")
+    assert not is_out(there, "slack", "U3", email="office@x.org")
+
+
+def test_a_recognisable_row_may_come_in_a_later_batch(actor, ingest, small_batches):
+    people.erase(actor, ingest([post("2", HERON), post("9", "Hi")]).pool.people.get(author_id="2"))
+    news = [post(who, f"Bird number {n}") for n in range(30) for who in ("2", "9")]
+    origin = ingest([*news[:30], post("2", HERON), *news[30:]], "Other")
+    assert (origin.added, origin.skipped) == (30, 31)
+    assert not Person.objects.filter(author_id="2").exists()
+    assert_consistent(origin.pool)
+
+
+def exclude_as_the_release_did(pool, *marks):
+    workspace = pool.workspace_id
+    keep_key(workspace, workspace, "the old key")
+    hashes = (
+        salted_hmac("recruit.exclusions", f"{workspace}\0{m}", "the old key", algorithm="sha256")
+        for m in marks
+    )
+    exclusions.merge(workspace, [Exclusion(digest=each.hexdigest(), reason="erased") for each in hashes])
+
+
+def test_those_whom_the_first_release_excluded_stay_out(here, there):
+    in_pool = [f"table\0{author}\0pool {here.pk}" for author in ("2", "48213377")]
+    exclude_as_the_release_did(here, *in_pool, "table\0mira fen\0anywhere", "reddit\0straße")
+    assert is_out(there, "telegram", "user7001", name="Mira Fen")
+    assert is_out(there, "reddit", "t2_abc", handle="Straße")
+    assert is_out(there, "table", "48213377")
+    assert is_out(here, "forum", "2")
+    assert not is_out(there, "table", "2")
+    assert not is_out(here, "table:b", "2")
