@@ -73,6 +73,12 @@ def same_author(person: Person) -> list[Person]:
     return [person, *(match.person for match in matches_of(person) if match.certain)]
 
 
+def with_same_id(person: Person) -> list[Person]:
+    """A quick part of their matches, which takes no search and reads no posts."""
+    others = _people_of(person.pool.workspace_id).filter(folded_id=person.folded_id).exclude(pk=person.pk)
+    return [other for other in others if _by_identity(person, other, {person.folded_id})]
+
+
 def presumed(person: Person, matches: list[Match]) -> list[int]:
     """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
     namesakes = (match.person for match in matches if match.evidence == Evidence.NAME)

@@ -17,6 +17,7 @@ from recruit.models import Person
 from recruit.services import people
 from recruit.services.addresses import load_addresses, set_address
 from recruit.services.indexes import RebuildingError, open_index
+from recruit.services.matches import with_same_id
 from recruit.views.pools import pool_of
 
 INTERESTS_DRAWN = 10
@@ -53,7 +54,7 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
             set_address(actor, found, form.cleaned_data["email"])
             messages.success(request, "The address is saved.")
             return redirect(found)
-    posts, elsewhere = people.posts_of(found), people.same_author(found)[1:]
+    posts, elsewhere = people.posts_of(found), with_same_id(found)
     context = {
         "person": found,
         "pool": found.pool,
