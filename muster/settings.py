@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "muster.jobs",
     "muster.api",
     "muster.webhooks",
+    "muster.submissions",
     "recruit",
     "collection",
     # urls.py loads the admin modules, so that commands start without them.
@@ -64,6 +65,7 @@ MIDDLEWARE = [
     "muster.api.middleware.screen_requests",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "muster.submissions.middleware.submit_once",
     "collection.middleware.serve_workers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -84,6 +86,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "muster.submissions.tags",
                 "muster.templatetags.assets",
                 "muster.templatetags.parts",
             ],

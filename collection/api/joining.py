@@ -12,7 +12,7 @@ from collection.api.terms import BriefOut
 from collection.api.turns import CompletionCode, TaskOut, completion_code
 from collection.api.workers import WorkerState
 from collection.models import Campaign, Worker
-from collection.services import consent, qualification, workers
+from collection.services import admission, consent, qualification, workers
 from collection.services.visits import find_worker, needs_qualifying, open_task
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
@@ -57,6 +57,12 @@ class OfferOut(Schema):
     version: str
 
 
+class OpenOfferOut(OfferOut):
+    refusal: str = Field(
+        description="Why no newcomer can join just now, if so. Show it instead of the terms."
+    )
+
+
 class PartOut(OfferOut):
     token: str = Field(description="The worker's own, for the routes under /answer.")
     state: WorkerState
@@ -73,10 +79,11 @@ def offer(campaign: Campaign) -> dict[str, Any]:
     return {"campaign": campaign, "values": values, "terms": terms, "version": consent.version_of(terms)}
 
 
-@router.get("/join/{token}", response=OfferOut)
+@router.get("/join/{token}", response=OpenOfferOut)
 def get_offer(request: HttpRequest, token: str) -> dict[str, Any]:
     """The campaign behind an open link, and its terms."""
-    return offer(get_object_or_404(Campaign, open_token=token))
+    campaign = get_object_or_404(Campaign, open_token=token)
+    return offer(campaign) | {"refusal": admission.refusal(campaign)}
 
 
 @router.post("/join/{token}", response={201: PartOut})

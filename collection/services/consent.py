@@ -9,8 +9,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from collection.models import Campaign, Consent, Worker
+from collection.services import admission
 from collection.services.answering import clean_text
-from collection.services.assigning import STOPPED, TASK_LIFETIME
+from collection.services.assigning import TASK_LIFETIME
 from collection.services.desk import open_desk
 from collection.services.ledger import SPARE_ALLOWANCE
 from collection.services.visits import visiting
@@ -69,11 +70,9 @@ def join(
                     raise MusterError("That Prolific id has already taken part.")
                 return returning
 
-        if campaign.state != Campaign.State.RUNNING:
-            raise MusterError(STOPPED[Campaign.State(campaign.state)].reason)
+        if refusal := admission.refusal(campaign):
+            raise MusterError(refusal)
         outsiders = campaign.workers.exclude(origin=Worker.Origin.POOL)
-        if outsiders.count() >= campaign.open_places:
-            raise MusterError("All the places have been taken. Thank you for coming.")
         recent = outsiders.filter(address=worker.address, created_at__gt=timezone.now() - timedelta(hours=1))
         if recent.count() >= JOINS_AN_HOUR:
             raise MusterError("Many people have just joined from your network. Please try again in an hour.")

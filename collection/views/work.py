@@ -12,13 +12,15 @@ from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, Task, Worker
 from collection.policies.base import NOTHING_LEFT
-from collection.services import answering, assigning, consent, qualification, workers
+from collection.services import admission, answering, assigning, consent, qualification, workers
 from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
 from collection.views.question import DETAIL, question
 from muster.errors import MusterError
 from muster.web.addresses import client_address
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
+
+HISTORY_ONLY = "private, no-cache"
 
 
 def token_view(view: TokenView) -> TokenView:
@@ -34,7 +36,8 @@ def token_view(view: TokenView) -> TokenView:
         except Http404:
             response = render(request, "collection/worker/unknown.html", status=404)
         response["Referrer-Policy"] = "no-referrer"
-        response["Cache-Control"] = "no-store"
+        # Back needs the browser's own copy of a page that answered a POST, or it offers to send that again.
+        response.setdefault("Cache-Control", HISTORY_ONLY if request.method == "POST" else "no-store")
         return response
 
     return wrapper
@@ -98,6 +101,8 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
         return show_turn(request, Turn(worker, values, held), error)
     if wait := assigning.STOPPED.get(Campaign.State(campaign.state)):
         return show_turn(request, Turn(worker, values, wait), error)
+    if not worker.consented and campaign.out_of_money:
+        return show_turn(request, Turn(worker, values, assigning.BUDGET_SPENT), error)
     if not worker.consented:
         return show_turn(request, Turn(worker, values, assigning.CONSENT_FIRST), error)
     if needs_qualifying(campaign, worker):
@@ -110,6 +115,13 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
 def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
     terms = consent.text_for(campaign)
     return show("consent", campaign, terms=terms, version=consent.version_of(terms), **context)
+
+
+def show_offer(campaign: Campaign, prolific_id: str, **context: Any) -> HttpResponse:
+    """The terms behind the open link, unless agreeing to them would be in vain."""
+    if refusal := admission.refusal(campaign, prolific_id):
+        return show("no_place", campaign, refusal=refusal, **context)
+    return show_terms(campaign, **context)
 
 
 def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None) -> HttpResponse:
@@ -131,9 +143,12 @@ def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None
 @token_view
 def join(request: HttpRequest, token: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, open_token=token)
-    if request.method != "POST":
-        return show_terms(campaign)
     prolific_id, session = request.GET.get("PROLIFIC_PID", "").strip(), request.GET.get("SESSION_ID", "")
+    if request.method != "POST":
+        response = show_offer(campaign, prolific_id)
+        # Going back then finds the same form, and sending it again leads to the same worker.
+        response["Cache-Control"] = HISTORY_ONLY
+        return response
     try:
         worker = consent.join(
             campaign,
@@ -144,7 +159,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             request.POST.get("contact", ""),
         )
     except MusterError as error:
-        return show_terms(campaign, error=error, contact=request.POST.get("contact", ""))
+        return show_offer(campaign, prolific_id, error=error, contact=request.POST.get("contact", ""))
     return redirect(worker.path)
 
 

@@ -36,7 +36,8 @@ def test_pages_set_no_cookie_leak_no_link_and_a_get_changes_nothing(client, camp
     for response in [*responses, agree(client, worker.path)]:
         assert response.status_code == 200
         assert not response.cookies
-        assert (response["Referrer-Policy"], response["Cache-Control"]) == ("no-referrer", "no-store")
+        assert response["Referrer-Policy"] == "no-referrer"
+        assert response["Cache-Control"] == ("no-store" if response in responses else "private, no-cache")
         assert (response["X-Frame-Options"], response["X-Content-Type-Options"]) == ("DENY", "nosniff")
         assert "default-src 'none'" in response["Content-Security-Policy"]
     assert client.get(worker.path.rstrip("/")).url == worker.path

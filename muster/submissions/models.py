@@ -1,0 +1,13 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Submission(models.Model):
+    """A form that has been sent. The request itself is the key to the response, and is not stored."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    sealed_response = models.TextField(blank=True, help_text="Empty until the view has answered.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest
