@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from muster.jobs.services import are_moving
 from muster.workspaces.models import Workspace
 
 logger = logging.getLogger(__name__)
@@ -18,7 +19,11 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def readyz(request: HttpRequest) -> HttpResponse:
-    """Requests can succeed. Redis is left out: without it jobs wait, but pages and answers still work."""
+    """Requests can succeed.
+
+    Stalled jobs are reported, but fail the probe only under `?require=jobs`: pages and answers still work, so
+    a load balancer must not take the site away.
+    """
     checks = {"database": Workspace.objects.exists, "storage": write_to_storage}
     passed = dict.fromkeys(checks, True)
     for name, check in checks.items():
@@ -27,7 +32,11 @@ def readyz(request: HttpRequest) -> HttpResponse:
         except (Error, OSError) as error:
             logger.warning("The %s is not ready: %s", name, error)
             passed[name] = False
-    return JsonResponse(passed, status=200 if all(passed.values()) else 503)
+    ready = all(passed.values())
+    passed["jobs"] = passed["database"] and are_moving()
+    if request.GET.get("require") == "jobs":
+        ready &= passed["jobs"]
+    return JsonResponse(passed, status=200 if ready else 503)
 
 
 def write_to_storage() -> None:

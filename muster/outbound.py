@@ -7,10 +7,13 @@ resolve names out of the check's sight.
 """
 
 import ipaddress
+import os
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 
 import requests
@@ -19,6 +22,7 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, Retry
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NameResolutionError
 
+from muster import deadlines
 from muster.errors import MusterError
 
 CONNECT_SECONDS = 10
@@ -32,12 +36,12 @@ class PrivateAddressError(MusterError):
 
 def session(
     contact: str = "", *, allow_private: bool = False, retries: int = 3, timeout: float = 30
-) -> requests.Session:
+) -> "Session":
     """A session whose User-Agent names `contact`, the operator's e-mail address or page.
 
     Failed connections are retried, and so are GET and HEAD after a broken reply or a server error. A
     request of any other kind is never sent twice. A 429 is returned, for the caller to wait out with
-    `retry_after`. Unless it is streamed, a body must arrive within `timeout` and MAX_RESPONSE_BYTES.
+    `retry_after`. `timeout` is for the whole of a request, with its retries, redirects and body.
     """
     retry = Retry(
         total=retries,
@@ -49,10 +53,11 @@ def session(
         raise_on_status=False,
     )
     adapter = _Adapter(retry, timeout)
-    if not allow_private:
-        adapter.poolmanager.pool_classes_by_scheme = {"http": _PublicPool, "https": _PublicSecurePool}
-    http = requests.Session()
+    plain, secure = (_Pool, _SecurePool) if allow_private else (_PublicPool, _PublicSecurePool)
+    adapter.poolmanager.pool_classes_by_scheme = {"http": plain, "https": secure}
+    http = Session(timeout)
     http.trust_env = False
+    http.verify = os.environ.get("SSL_CERT_FILE") or True
     http.max_redirects = 5
     contact = " ".join(contact.encode("ascii", "ignore").decode().split())
     http.headers["User-Agent"] = f"Muster ({contact})" if contact else "Muster"
@@ -61,10 +66,25 @@ def session(
     return http
 
 
-def status_of(http: requests.Session, request: requests.Request) -> int:
-    """Send a request for its status alone. No redirect is followed, and no body is waited for."""
-    with http.get_adapter(request.url).send(http.prepare_request(request), stream=True) as response:
-        return response.status_code
+class Session(requests.Session):
+    def __init__(self, timeout: float) -> None:
+        super().__init__()
+        self.timeout = timeout
+
+    def request(self, *args: Any, **options: Any) -> requests.Response:
+        return self._in_time(partial(super().request, *args, **options))
+
+    def status_of(self, request: requests.Request) -> int:
+        """Send a request for its status alone. No redirect is followed, and no body is waited for."""
+        send, prepared = self.get_adapter(request.url).send, self.prepare_request(request)
+        with self._in_time(lambda: send(prepared, stream=True, verify=self.verify or True)) as response:
+            return response.status_code
+
+    def _in_time(self, send: Callable[[], requests.Response]) -> requests.Response:
+        try:
+            return deadlines.within(self.timeout, send)
+        except deadlines.DeadlineError as error:
+            raise (requests.ReadTimeout if error.connected else requests.ConnectTimeout)(error) from error
 
 
 def retry_after(response: requests.Response) -> float | None:
@@ -88,7 +108,17 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
 
 
-class _PublicConnection(HTTPConnection):
+class _Connection(HTTPConnection):
+    def _new_conn(self) -> socket.socket:
+        return deadlines.watch(super()._new_conn)
+
+    def request(self, *args: Any, **options: Any) -> None:
+        if kept_open := self.sock:  # It may have been opened under an earlier request's deadline.
+            deadlines.watch(lambda: kept_open)
+        super().request(*args, **options)
+
+
+class _PublicConnection(_Connection):
     def _new_conn(self) -> socket.socket:
         name = self._dns_host
         try:
@@ -110,8 +140,20 @@ class _PublicConnection(HTTPConnection):
             self._dns_host = name  # The Host header and the certificate check need the name.
 
 
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
 class _PublicSecureConnection(_PublicConnection, HTTPSConnection):
     pass
+
+
+class _Pool(HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _SecurePool(HTTPSConnectionPool):
+    ConnectionCls = _SecureConnection
 
 
 class _PublicPool(HTTPConnectionPool):
@@ -139,9 +181,9 @@ class _Adapter(HTTPAdapter):
         return response
 
     def _body(self, response: requests.Response) -> bytes:
-        body, deadline = bytearray(), time.monotonic() + self._timeout
+        body = bytearray()
         while block := response.raw.read1(1 << 16, decode_content=True):
             body += block
-            if len(body) > MAX_RESPONSE_BYTES or time.monotonic() > deadline:
-                raise HTTPError("The reply is too long or too slow.")
+            if len(body) > MAX_RESPONSE_BYTES:
+                raise HTTPError("The reply is too long.")
         return bytes(body)

@@ -1,18 +1,25 @@
-"""Serving pages and running jobs from one command."""
+"""Serving pages and running jobs from one command.
+
+The command's own process only supervises, so that the site outlives a crash of any other. One child accepts
+connections and serves workers. It hands all other requests to a second child, where a heavy page can hold
+neither the threads nor the interpreter lock that an answer needs.
+"""
 
 import os
 import socket
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
-from waitress.server import create_server
 
 from muster.errors import MusterError
-from muster.jobs.models import Job
-from muster.jobs.runner import LONG_PROCESSES, exit_on_sigterm, runner
-from muster.operations.receiving import Channel
+from muster.jobs import runner
+from muster.supervisor import exit_on_sigterm, supervised, yield_to_answers
 
 THREADS = 8
 
@@ -27,25 +34,48 @@ def listen(host: str, port: int) -> socket.socket:
         raise MusterError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
     if not os.environ.get("MUSTER_URL"):
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        # The runner's processes read it from the environment.
+        # Child processes read these from the environment.
         settings.MUSTER_URL = os.environ["MUSTER_URL"] = f"http://{name}:{listener.getsockname()[1]}"
-        settings.ALLOWED_HOSTS.append(name)
+        os.environ["MUSTER_ALLOWED_HOSTS"] = ",".join(filter(None, [*settings.ALLOWED_HOSTS, name]))
     return listener
 
 
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
-    get_resolver().check()  # Loads every view now, rather than during the first request.
-    server = create_server(
-        get_wsgi_application(),
-        sockets=[listener],
-        threads=THREADS,
-        connection_limit=500,
-        max_request_body_size=settings.MUSTER_MAX_UPLOAD_BYTES,
-        # Django decides which forwarded headers to believe.
-        clear_untrusted_proxy_headers=False,
-    )
-    server.channel_class = Channel  # type: ignore[union-attr]
     exit_on_sigterm()
-    with runner([Job.Queue.SHORT.value] * 2 + [Job.Queue.LONG.value] * LONG_PROCESSES):
+    if hasattr(socket, "send_fds"):
+        sender, receiver = socket.socketpair()
+        servers = [partial(serve_workers, listener, sender), partial(serve_requesters, receiver)]
+    else:  # On Windows, one process serves everybody.
+        servers = [partial(serve_workers, listener, None)]
+    queues = ["short", "short", "outside", *["long"] * runner.LONG_PROCESSES]
+    with supervised(servers), runner.runner(queues), suppress(KeyboardInterrupt):
         announce()
-        server.run()
+        while True:
+            time.sleep(3600)
+
+
+def serve_workers(listener: socket.socket, sender: socket.socket | None) -> None:
+    application = load_application()
+    from muster.operations.handover import FrontServer
+
+    FrontServer(application, listener, THREADS, sender).run()
+
+
+def serve_requesters(receiver: socket.socket) -> None:
+    application = load_application()
+    from muster.operations.handover import BackServer
+
+    yield_to_answers()
+    BackServer(application, receiver, 2 * THREADS).run()
+
+
+def load_application() -> WSGIHandler:
+    """The site, for one of several processes that serve it."""
+    if settings.MUSTER_METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        # A machine's processes add up their request counts through files.
+        counts = settings.MUSTER_HOME / "metrics" / socket.gethostname()
+        counts.mkdir(parents=True, exist_ok=True)
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
+    application = get_wsgi_application()
+    get_resolver().check()  # Loads every view now, rather than during the first request.
+    return application

@@ -149,6 +149,8 @@ if MUSTER_URL.startswith("https://"):
 
 MUSTER_CAN_MAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+if MUSTER_CAN_MAIL and vars()["EMAIL_BACKEND"] == "django.core.mail.backends.smtp.EmailBackend":
+    EMAIL_BACKEND = "muster.smtp.EmailBackend"
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("MUSTER_FROM_EMAIL", f"muster@{urlsplit(MUSTER_URL).hostname}")
 

@@ -6,6 +6,7 @@ with postgres() as database, redis() as broker, Site(tmp_path, database.url(), b
 """
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -15,6 +16,7 @@ import tempfile
 import time
 import uuid
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -173,6 +175,38 @@ def postgres():
         yield server
 
 
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+
+
+def nginx(folder, port, pages_port, answers_port, certificate=None):
+    """nginx with deploy/nginx.conf, on these ports. Without a certificate and key, it speaks plain HTTP."""
+    program = (
+        shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or pytest.skip("nginx is not installed")
+    )
+    site = (ROOT / "deploy/nginx.conf").read_text()
+    for documented, ours in {
+        r"listen 80;": f"listen 127.0.0.1:{free_port()};",
+        r"listen 443 ssl;": f"listen 127.0.0.1:{port}{' ssl' if certificate else ''};",
+        r"(ssl_certificate\w*) .*": rf"\1 {certificate};" if certificate else "",
+        r":8000;": f":{pages_port};",
+        r":8001;": f":{answers_port};",
+        r"/var/log/nginx/error.log": "stderr",
+    }.items():
+        site, count = re.subn(documented, ours, site)
+        assert count, documented
+    scratch = "".join(
+        f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    folder.mkdir(exist_ok=True)
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid pid; events {{}} http {{ {scratch}\n{site} }}"
+    )
+    command = [program, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"]
+    return Process(command, folder / "log", lambda: is_listening(port))
+
+
 class Site(ExitStack):
     """One Muster site: its folder, its settings, and the processes started for it."""
 
@@ -221,6 +255,15 @@ class Site(ExitStack):
     def gunicorn(self, *options):
         command = ["-m", "gunicorn", "muster.wsgi", "--bind", f"127.0.0.1:{self.port}", "--no-control-socket"]
         return self.start("gunicorn", *command, "--workers", 2, "--threads", 4, *options, ready=self.answers)
+
+    def behind_nginx(self, certificate=None, processes=2):
+        """The two gunicorns of docs/deploying.md, and nginx on the site's port."""
+        ports = free_port(), free_port()
+        for port in ports:
+            command = ["-m", "gunicorn", "muster.wsgi", "--preload", "--bind", f"127.0.0.1:{port}"]
+            options = ["--workers", processes, "--threads", 4, "--no-control-socket"]
+            self.start("gunicorn", *command, *options, ready=partial(is_listening, port))
+        return self.enter_context(nginx(self.folder / "nginx", self.port, *ports, certificate))
 
     def worker(self, queue, *options):
         command = ["-m", "celery", "-A", "muster", "worker", "-Q", queue, "--concurrency", 1]

@@ -77,10 +77,11 @@ def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int
             batch.server, batch.sealed_token = draft.server, seal(draft.token)
         batch.save()
         Message.objects.bulk_create(Message(batch=batch, worker=w, reminder=draft.reminder) for w in workers)
-        # One subject for the whole site, since the throttle is the site's too.
-        batch.job = enqueue(
-            actor, "send", str(batch), {"batch": batch.pk}, queue=Job.Queue.SHORT, subject="messages"
-        )
+        # Mail goes one batch at a time for the whole site. A requester's Mastodon server must not hold it up.
+        queue, subject = Job.Queue.SHORT, "messages"
+        if by_mastodon:
+            queue, subject = Job.Queue.OUTSIDE, f"mastodon:{campaign.workspace_id}"
+        batch.job = enqueue(actor, "send", str(batch), {"batch": batch.pk}, queue=queue, subject=subject)
         batch.save(update_fields=["job"])
         actor.audit(f"sent {len(workers):,} {'reminders' if draft.reminder else 'invitations'} for", campaign)
     return batch

@@ -10,7 +10,7 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from muster.celery import app
+from muster.celery import QUEUES, app
 from muster.jobs.models import Job
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def unsent(runnable: QuerySet[Job]) -> dict[int, str]:
     """The queue of each job to send. Only the first on a subject could start."""
     stale = timezone.now() - RESEND_AFTER
     jobs, subjects = {}, set()
-    for queue in Job.Queue.values:
+    for queue in QUEUES:
         oldest = runnable.filter(queue=queue).values_list("pk", "subject", "sent_at")[:MOST_AT_ONCE]
         for pk, subject, sent_at in oldest:
             if not (subject and subject in subjects) and (sent_at is None or sent_at < stale):

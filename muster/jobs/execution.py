@@ -14,6 +14,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
+from muster import deadlines
 from muster.errors import MusterError
 from muster.jobs import services
 from muster.jobs.models import Job
@@ -73,6 +74,11 @@ class Run:
             raise Interrupted
         vars(self.job).update(fields)
 
+    def stop_if_cancelled(self) -> None:
+        with suppress(Error):  # A call that is under way need not fail with the database.
+            if not self.held.filter(cancelling=False).exists():
+                raise Interrupted
+
     @contextmanager
     def transaction(self, **fields: Any) -> Iterator[None]:
         """A transaction that only the current attempt can commit, saving these fields with it."""
@@ -122,14 +128,17 @@ def heartbeat(run: Run) -> Iterator[None]:
 
 def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> bool:
     """Run a job here, and say whether it was free to be run."""
-    job = claim(pk)
-    if job is None:
-        return False
-    run = Run(job, watcher)
+    if job := claim(pk):
+        perform(Run(job, watcher))
+    return job is not None
+
+
+def perform(run: Run) -> None:
+    """Do a job that has been claimed, and record how it ends."""
     try:
-        with heartbeat(run):
+        with heartbeat(run), deadlines.interruptible(run.stop_if_cancelled):
             autodiscover_modules("tasks")
-            result = handlers[job.kind](run)
+            result = handlers[run.job.kind](run)
             services.end(run.held, Job.State.DONE, progress=1, activity="", result=result or {})
     except Interrupted:
         services.end(run.held, Job.State.CANCELLED)
@@ -142,10 +151,10 @@ def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> boo
     except Postponed as postponed:
         services.release(run.held, due_at=timezone.now() + postponed.delay)
     except MusterError as error:
-        services.end(run.held, Job.State.FAILED, error=storable(str(error)))
+        if not services.end(run.held.filter(cancelling=True), Job.State.CANCELLED):
+            services.end(run.held, Job.State.FAILED, error=storable(str(error)))
     except Exception as error:
         fail(run, error)
-    return True
 
 
 def fail(run: Run, error: Exception) -> None:

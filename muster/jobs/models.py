@@ -1,7 +1,10 @@
+from functools import cached_property
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from muster.jobs.details import Details, details_of
 from muster.workspaces.models import Workspace
 
 
@@ -16,15 +19,18 @@ class Job(models.Model):
     class Queue(models.TextChoices):
         SHORT = "short"
         LONG = "long"
+        # For jobs that wait on a server that a user named. Each gets a thread of its own.
+        OUTSIDE = "outside"
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
+    STOPPED = (State.FAILED, State.CANCELLED)
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="jobs")
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
     kind = models.CharField(max_length=50)
     title = models.TextField()
     arguments = models.JSONField(default=dict, blank=True)
-    queue = models.CharField(max_length=5, choices=Queue)
+    queue = models.CharField(max_length=10, choices=Queue)
     subject = models.CharField(max_length=50, blank=True, help_text="Jobs on one subject run one at a time.")
     visible = models.BooleanField(default=True, help_text="Housekeeping is not shown to requesters.")
 
@@ -64,3 +70,11 @@ class Job(models.Model):
     @property
     def ended(self) -> bool:
         return self.state not in self.UNFINISHED
+
+    @cached_property
+    def details(self) -> Details:
+        return details_of(self)
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in self.STOPPED and not self.details.obstacle

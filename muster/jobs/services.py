@@ -10,13 +10,19 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from muster.errors import MusterError
+from muster.jobs.details import details_of
 from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
 MOST_CRASHES = 5
-# Failures stay longer, for the operator to see.
-DAYS_KEPT = {Job.State.DONE: 1, Job.State.CANCELLED: 1, Job.State.FAILED: 30}
+LONGEST_DELAY = timedelta(minutes=1)
+# Failures stay for the operator to see, and webhooks' deliveries for their owners to resend.
+DAYS_KEPT = [
+    (Q(state=Job.State.FAILED), 30),
+    (Q(state__in=[Job.State.DONE, Job.State.CANCELLED], queue=Job.Queue.OUTSIDE), 7),
+    (Q(state__in=[Job.State.DONE, Job.State.CANCELLED]) & ~Q(queue=Job.Queue.OUTSIDE), 1),
+]
 
 # Sent with `job` inside the transaction that ends it, however it ends. Receivers must be quick.
 job_ended = Signal()
@@ -86,8 +92,8 @@ def sweep() -> None:
 
 def prune() -> None:
     """Forget housekeeping that ended a while ago. A job's children stay for as long as it may be retried."""
-    for state, days in DAYS_KEPT.items():
-        ended = Job.objects.filter(visible=False, state=state, ended_at__lt=timezone.now() - timedelta(days))
+    for jobs, days in DAYS_KEPT:
+        ended = Job.objects.filter(jobs, visible=False, ended_at__lt=timezone.now() - timedelta(days))
         old = ended.filter(Q(parent=None) | Q(parent__state=Job.State.DONE))
         if batch := list(old.values_list("pk", flat=True)[:500]):
             old.filter(pk__in=batch).delete()
@@ -111,10 +117,25 @@ def cancel(actor: Actor, job: Job) -> None:
 def retry(actor: Actor, job: Job) -> None:
     """Run a failed or cancelled job again, from its checkpoint."""
     actor.require(Role.EDITOR, job.workspace_id)
-    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if not requeue(
-        stopped, crashes=0, cancelling=False, error="", traceback="", ended_at=None, due_at=timezone.now()
-    ):
+    if obstacle := details_of(job).obstacle:
+        raise MusterError(f"That job cannot be tried again. {obstacle}")
+    if not restart(Job.objects.filter(pk=job.pk, state__in=Job.STOPPED)):
         raise MusterError("Only a failed or cancelled job can be tried again.")
     actor.audit("retried the job", job)
+
+
+def restart(jobs: QuerySet[Job], **fields: Any) -> int:
+    """Queue jobs to start now, whatever became of them before."""
+    fields |= {"crashes": 0, "cancelling": False, "error": "", "traceback": "", "ended_at": None}
+    restarted = requeue(jobs, due_at=timezone.now(), **fields)
     transaction.on_commit(send_to_broker, robust=True)
+    return restarted
+
+
+def are_moving() -> bool:
+    """Whether the processes that run jobs, and take back those of the dead, keep up with what is owed."""
+    lately, running = timezone.now() - LONGEST_DELAY, Job.objects.filter(state=Job.State.RUNNING)
+    # Short jobs should never wait for long. Others may, but only behind one that is running.
+    unserved = Q(queue=Job.Queue.SHORT) | ~Q(queue__in=running.values("queue"))
+    overdue = runnable().filter(unserved, due_at__lt=lately)
+    return not (overdue.exists() or running.filter(leased_until__lt=lately).exists())

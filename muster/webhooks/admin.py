@@ -7,6 +7,6 @@ from muster.webhooks.models import Webhook
 
 @admin.register(Webhook)
 class WebhookAdmin(ServiceAdmin):
-    list_display = ["__str__", "workspace", "tried_at", "error"]
+    list_display = ["__str__", "workspace", "owner", "tried_at", "error"]
     search_fields = ["url", "workspace__name"]
     actions = [service_action(services.ping, "Send a test"), service_action(services.delete, "Delete")]

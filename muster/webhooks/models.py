@@ -1,9 +1,10 @@
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from muster.workspaces.models import Workspace
+from muster.workspaces.models import Role, Workspace
 
 
 class Event(models.TextChoices):
@@ -14,6 +15,12 @@ class Event(models.TextChoices):
 
 class Webhook(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="webhooks")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    needs_owner = models.BooleanField(
+        default=False, help_text="False if it was added with an API key that belongs to no account."
+    )
     url = models.CharField(max_length=500)
     events = models.JSONField()
     sealed_secret = models.TextField(editable=False)
@@ -27,3 +34,18 @@ class Webhook(models.Model):
     def __str__(self) -> str:
         """The host alone: the rest of an address is often a credential."""
         return urlsplit(self.url).hostname or ""
+
+    @property
+    def subject(self) -> str:
+        """Its deliveries share this, so they go one at a time and a slow receiver holds only one thread."""
+        return f"webhook:{self.pk}"
+
+    @property
+    def active(self) -> bool:
+        """Messages go out only while whoever chose the address is still an owner of the workspace."""
+        if self.owner is None:
+            return not self.needs_owner
+        roles = {membership.workspace_id: membership.role for membership in self.owner.memberships.all()}
+        return self.owner.is_active and (
+            self.owner.is_superuser or roles.get(self.workspace_id) == Role.OWNER
+        )

@@ -8,12 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from muster.errors import MusterError
 from muster.jobs.models import Job
-from muster.jobs.services import enqueue
+from muster.jobs.services import enqueue, restart
 from muster.locking import locked
 from muster.sealing import seal
 from muster.webhooks.models import Event, Webhook
@@ -27,7 +28,20 @@ MOST_WEBHOOKS = 20
 
 def webhooks_of(actor: Actor) -> QuerySet[Webhook]:
     actor.require(Role.OWNER)
-    return actor.workspace.webhooks.order_by("pk")
+    return (
+        actor.workspace.webhooks.select_related("owner").prefetch_related("owner__memberships").order_by("pk")
+    )
+
+
+def deliveries_of(actor: Actor, webhook: Webhook) -> QuerySet[Job]:
+    """The job of each message, newest first."""
+    actor.require(Role.OWNER, webhook.workspace_id)
+    return Job.objects.filter(subject=webhook.subject).order_by("-pk")
+
+
+def ownership(actor: Actor) -> dict[str, Any]:
+    account = actor.membership.user if actor.membership else actor.superuser
+    return {"owner": account, "needs_owner": account is not None}
 
 
 def is_web_address(url: str) -> bool:
@@ -51,7 +65,9 @@ def create(actor: Actor, url: str, events: Sequence[str]) -> tuple[Webhook, str]
             raise MusterError("This address already has a webhook.", field="url")
         if existing.count() >= MOST_WEBHOOKS:
             raise MusterError(f"A workspace can have {MOST_WEBHOOKS} webhooks. Delete one first.")
-        webhook = workspace.webhooks.create(url=url, events=sorted(set(events)), sealed_secret=seal(secret))
+        webhook = workspace.webhooks.create(
+            url=url, events=sorted(set(events)), sealed_secret=seal(secret), **ownership(actor)
+        )
         actor.audit("added a webhook to", webhook)
     return webhook, secret
 
@@ -68,10 +84,21 @@ def ping(actor: Actor, webhook: Webhook) -> Job:
     return queue(actor.workspace, [webhook], "ping", {})[0]
 
 
-def being_sent(actor: Actor) -> set[int]:
-    """The webhooks that have a message on its way."""
-    jobs = actor.workspace.jobs.filter(kind=DELIVER, state__in=Job.UNFINISHED, due_at__lte=timezone.now())
-    return {arguments["webhook"] for arguments in jobs.values_list("arguments", flat=True)}
+def take_over(actor: Actor, webhook: Webhook) -> None:
+    """Make the webhook depend on this owner, and no longer on the one who added it."""
+    actor.require(Role.OWNER, webhook.workspace_id)
+    Webhook.objects.filter(pk=webhook.pk).update(**ownership(actor))
+    actor.audit("took over the webhook to", webhook)
+
+
+@transaction.atomic
+def resend(actor: Actor, webhook: Webhook, delivery: Job) -> None:
+    """Send the same message now, with its id, and with the usual retries if that fails."""
+    this = deliveries_of(actor, webhook).filter(pk=delivery.pk).exclude(state=Job.State.RUNNING)
+    if (current := this.select_for_update().first()) is None:
+        raise MusterError("That message is being sent right now.")
+    restart(this, checkpoint={**current.checkpoint, "failures": 0})
+    actor.audit("resent a message to the webhook to", webhook)
 
 
 def announce(workspace: Workspace, event: str, payload: Mapping[str, Any]) -> None:
@@ -103,9 +130,8 @@ def queue(workspace: Workspace, webhooks: list[Webhook], event: str, data: Mappi
             # Any member can read a job, and only owners may know an address.
             f"Send {event} to webhook {webhook.pk}",
             {"webhook": webhook.pk, "id": event_id, "body": body},
-            queue=Job.Queue.SHORT,
-            # One at a time, so that a slow receiver holds only one process.
-            subject=f"webhook:{webhook.pk}",
+            queue=Job.Queue.OUTSIDE,
+            subject=webhook.subject,
             visible=False,
         )
         for webhook in webhooks

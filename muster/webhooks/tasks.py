@@ -22,19 +22,26 @@ WAITS = [timedelta(seconds=10), *(timedelta(minutes=minutes) for minutes in (1, 
 
 @handler(DELIVER)
 def deliver(run: Run) -> None:
-    this = Webhook.objects.filter(pk=run.job.arguments["webhook"])
-    if (webhook := this.first()) is None:
+    if (webhook := Webhook.objects.filter(pk=run.job.arguments["webhook"]).first()) is None:
         return
+    if not webhook.active:
+        raise MusterError("It was not sent, because the webhook had lost its owner.")
+    failures = run.job.checkpoint.get("failures", 0)
     try:
         post(webhook, run.job.arguments["id"], run.job.arguments["body"])
     except MusterError as error:
-        this.update(tried_at=timezone.now(), error=str(error))
-        failures = run.job.checkpoint.get("failures", 0)
+        record_attempt(run, webhook, str(error), failures + 1)
         if failures >= len(WAITS) or isinstance(error, outbound.PrivateAddressError):
             raise
-        run.update(checkpoint={"failures": failures + 1})
         raise Postponed(WAITS[failures]) from None
-    this.update(tried_at=timezone.now(), error="")
+    record_attempt(run, webhook, "", failures)
+
+
+def record_attempt(run: Run, webhook: Webhook, error: str, failures: int) -> None:
+    now = timezone.now()
+    attempts = [*run.job.checkpoint.get("attempts", []), {"at": now.isoformat(), "error": error}]
+    with run.transaction(checkpoint={"failures": failures, "attempts": attempts}):
+        Webhook.objects.filter(pk=webhook.pk).update(tried_at=now, error=error)
 
 
 def post(webhook: Webhook, event_id: str, body: str) -> None:
@@ -53,9 +60,7 @@ def post(webhook: Webhook, event_id: str, body: str) -> None:
         with outbound.session(
             settings.MUSTER_CONTACT, allow_private=private, retries=0, timeout=TIMEOUT_SECONDS
         ) as http:
-            status = outbound.status_of(
-                http, requests.Request("POST", webhook.url, headers, data=body.encode())
-            )
+            status = http.status_of(requests.Request("POST", webhook.url, headers, data=body.encode()))
     except outbound.PrivateAddressError:
         raise outbound.PrivateAddressError(
             "The receiver is not on the public internet, and the operator has not allowed private addresses."
@@ -64,8 +69,10 @@ def post(webhook: Webhook, event_id: str, body: str) -> None:
         raise MusterError(
             "No secure connection could be made to the receiver. Check its certificate."
         ) from None
+    except requests.ReadTimeout:
+        raise MusterError(f"The receiver did not answer within {TIMEOUT_SECONDS} seconds.") from None
     except (requests.RequestException, ValueError):
-        raise MusterError("The receiver could not be reached, or took too long to answer.") from None
+        raise MusterError("The receiver could not be reached.") from None
     if 300 <= status < 400:  # Following it would turn the POST into a GET, which delivers nothing.
         raise MusterError(
             f"The receiver answered with a redirect ({status}). Add the address that it leads to."

@@ -1,11 +1,14 @@
 """Finding a model's files, in a folder or on Hugging Face."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from muster import deadlines
 from muster.errors import MusterError
 
+DOWNLOAD_SECONDS = 1800
 TOKENIZER = "tokenizer.json"
 # The first that a model has is used. Quantised weights run about twice as fast.
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -45,7 +48,8 @@ def _from_hub(model: str, names: tuple[str, ...], cache: Path | None) -> Path | 
                 return Path(path)
         for name in names:
             with suppress(RemoteEntryNotFoundError):
-                return Path(hf_hub_download(model, name, cache_dir=cache))
+                download = partial(hf_hub_download, model, name, cache_dir=cache)
+                return Path(deadlines.within(DOWNLOAD_SECONDS, download))
     except (OSError, ValueError, RuntimeError) as error:
         raise MusterError(
             f"The embedding model “{model}” could not be downloaded from Hugging Face. "

@@ -52,7 +52,7 @@ def start(actor: Actor, pool: Pool | str, request: Request, secret: str = "", la
         title = f"Fetch posts from {Fetch.Network(request.network).label} into {pool}"
         fetch = Fetch.objects.create(
             pool=pool,
-            job=enqueue(actor, FETCH, title, {"pool": pool.pk}),
+            job=enqueue(actor, FETCH, title, {"pool": pool.pk}, queue=Job.Queue.OUTSIDE),
             network=request.network,
             request=asdict(request),
             sealed_secret=seal(secret) if secret else "",
@@ -68,7 +68,7 @@ def resume(actor: Actor, fetch: Fetch) -> Import:
     return _import_for(fetch)
 
 
-def run_fetch(run: Run) -> None:
+def run_fetch(run: Run) -> dict[str, int]:
     fetch = Fetch.objects.filter(job=run.job).first()
     if fetch is None:
         raise MusterError("Muster no longer has what this fetch needs to go on. Start a new one.")
@@ -81,12 +81,15 @@ def run_fetch(run: Run) -> None:
         run.wait(seconds)
 
     secret = unseal(fetch.sealed_secret) if fetch.sealed_secret else ""
+    posts = 0
     with _pages(request, secret, fetch.cursor, wait) as pages:
         for page in pages:
+            posts = page.posts
             with run.transaction():
                 FetchedRecord.objects.bulk_create(_row(origin, record) for record in page.records)
                 Fetch.objects.filter(pk=fetch.pk).update(cursor=page.cursor)
             run.report(page.posts / request.max_posts, f"{page.posts:,} posts fetched")
+    return {"posts": posts}
 
 
 def fetched_records(origin: Import) -> Iterator[Record]:

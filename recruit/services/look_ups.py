@@ -61,7 +61,8 @@ def start(actor: Actor, graph: LiveGraph) -> Job:
             return job
         actor.audit("started look-ups in", graph)
         arguments = {"pool": graph.pool_id, "graph": graph.pk}
-        return enqueue(actor, LOOK_UP, f"Look up phrases in {graph}", arguments, subject=_subject(graph))
+        title = f"Look up phrases in {graph}"
+        return enqueue(actor, LOOK_UP, title, arguments, queue=Job.Queue.OUTSIDE, subject=_subject(graph))
 
 
 def turn_off(actor: Actor, graph: LiveGraph) -> Job | None:

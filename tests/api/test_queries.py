@@ -48,6 +48,7 @@ def grow(world):
     team.invite(actor, "another@people.example", "viewer")
     keys.create(actor, "Another", "viewer")
     webhooks.create(actor, "https://receiver.example/another", ["job.ended"])
+    webhooks.ping(actor, world.webhook)
 
 
 def test_no_list_makes_more_queries_as_its_data_grows(world):

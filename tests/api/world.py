@@ -220,6 +220,7 @@ def add_team(world):
     world.users["operator"] = operator
     world.key, world.keys["operator"] = keys.create(Actor.operator(workspace), "Operator's", Role.OWNER)
     world.webhook, _ = webhooks.create(actor, "https://receiver.example/in", ["job.ended"])
+    world.delivery = webhooks.ping(actor, world.webhook)
 
     world.invitation_token = team.invite(actor, "new@people.example", Role.VIEWER).link.split("/")[-2]
     world.invitation = team.invitations_of(actor).get()

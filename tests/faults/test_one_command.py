@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
+import requests
 
 from muster.operations.outages import DISK
 from tests.faults.people import Workers
@@ -92,7 +95,7 @@ def test_a_full_disk_loses_nothing_and_is_named(site, undisturbed):
             for posts in (POSTS, POSTS * 40):
                 refused = site.upload("Refused", posts)
                 assert (refused.status_code, DISK in refused.content.decode()) == (503, True)
-            assert site.get("/readyz").json() == {"database": True, "storage": False}
+            assert site.get("/readyz").json() == {"database": True, "storage": False, "jobs": ANY}
             if ON_POSTGRES:
                 wait_for(lambda: any(DISK in job["activity"] for job in site.ask("unfinished")))
             else:
@@ -137,6 +140,41 @@ def test_a_damaged_index_is_never_served_and_is_rebuilt(site, whole_pool, undist
     with timed("damaged index: from the first search to the rebuilt index"):
         assert "rebuilding" in site.crowds(whole_pool)
         site.assert_whole(whole_pool, undisturbed.crowds)
+
+
+def test_answers_go_on_while_the_process_of_the_pages_is_stuck(site):
+    with Workers(site) as workers:
+        os.kill(pages := site.ask("process_id"), signal.SIGSTOP)
+        try:
+            workers.go_on()
+            assert site.get("/healthz").ok
+        finally:
+            os.kill(pages, signal.SIGCONT)
+    assert workers.hang_ups == 0
+
+
+def test_one_connection_can_carry_both_kinds_of_request(site):
+    with requests.Session() as session:
+        session.trust_env = False
+        paths = ["/healthz", "/readyz", "/answer/unknown/", "/healthz", "/readyz"]
+        assert [session.get(site.url + path).status_code for path in paths] == [200, 200, 404, 200, 200]
+
+
+def test_the_site_comes_back_after_an_index_is_cut_short_during_a_search(site, whole_pool, undisturbed):
+    folder = Path(site.ask("check_pool", pool=whole_pool)["folder"])
+    searching = site.gate("searching")
+    with Workers(site) as workers, ThreadPoolExecutor() as threads:
+        search = threads.submit(site.crowds, whole_pool)
+        searching.reached()
+        for segment in folder.iterdir():
+            cut_short(segment)
+        searching.open()
+        assert isinstance(search.exception(), requests.ConnectionError)
+        with timed("index cut short during a search: until the next page"):
+            assert "rebuilding" in site.crowds(whole_pool)
+    assert workers.hang_ups == 0
+    assert f"ended with status -{signal.SIGBUS:d}" in site.server.output
+    site.assert_whole(whole_pool, undisturbed.crowds)
 
 
 def test_a_job_outlives_its_process_and_no_process_outlives_the_server(site):

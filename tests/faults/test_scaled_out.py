@@ -92,6 +92,16 @@ def test_killed_while_importing_indexing_inviting_and_answering(site, mailbox, u
     site.assert_whole(pool, undisturbed.crowds)
 
 
+def test_outside_parties_need_no_worker_of_their_own_and_hold_up_nothing(site):
+    waiting = site.gate("waiting")
+    site.ask("add_job", queue="outside")
+    waiting.reached()
+    for queue in ("short", "long", "outside"):
+        site.finished(site.ask("add_job", queue=queue))
+    waiting.open()
+    site.finish_work()
+
+
 def test_an_upload_to_a_full_disk_is_refused_with_the_cause(site):
     with full_disk(site.server):
         refused = site.upload("Refused", POSTS * 200)

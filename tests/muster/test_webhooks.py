@@ -3,15 +3,22 @@ import re
 import threading
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from muster.api import keys
 from muster.jobs.models import Job
 from muster.jobs.services import cancel, enqueue
 from muster.webhooks import services, tasks
+from muster.webhooks.deliveries import Delivery
 from muster.webhooks.models import Event, Webhook
+from muster.workspaces import team
+from muster.workspaces.access import Actor, actor_for
 from muster.workspaces.models import AuditEvent
 from tests.conftest import run_jobs
 from tests.processes import ROOT, free_port
@@ -111,3 +118,71 @@ def test_a_deleted_webhook_gets_nothing_more(actor, receiver):
     services.delete(actor, webhook)
     run_jobs()
     assert (receiver.received, Job.objects.get().state) == ([], "done")
+
+
+def test_a_waiting_message_is_shown_though_a_later_one_arrived_and_can_be_resent(
+    actor, receiver, owner_client
+):
+    receiver.statuses = [500]
+    webhook, _ = services.create(actor, receiver.url, Event.values)
+    first, _ = services.ping(actor, webhook), services.ping(actor, webhook)
+    run_jobs()
+    summary = owner_client.get("/w/default/webhooks/").text
+    assert ("1 waiting" in summary, "Delivered" in summary) == (True, False)
+    deliveries = f"/w/default/webhooks/{webhook.pk}/"
+    assert all(words in owner_client.get(deliveries).text for words in ("status 500", "Next try", "Resend"))
+
+    for _ in range(2):  # While it waits, and after it has arrived.
+        owner_client.post(f"{deliveries}deliveries/{first.pk}/resend/")
+        run_jobs()
+    delivery = Delivery.of(Job.objects.get(pk=first.pk))
+    assert [bool(attempt.error) for attempt in delivery.attempts] == [True, False, False]
+    assert [headers["webhook-id"] for headers, _ in receiver.received].count(delivery.message["id"]) == 3
+    assert "Delivered" in owner_client.get("/w/default/webhooks/").text
+
+
+@pytest.fixture
+def colleague(workspace):
+    user = User.objects.create_user("colleague@example.org")
+    workspace.memberships.create(user=user, role="owner")
+    return actor_for(user, workspace.slug)
+
+
+DEPARTURES = {
+    "leaves": team.leave,
+    "steps down": lambda actor: team.change_role(actor, actor.membership, "editor"),
+    "is switched off": lambda actor: User.objects.filter(username=actor.name).update(is_active=False),
+    "is deleted": lambda actor: actor.membership.user.delete(),
+}
+
+
+@pytest.mark.parametrize("departure", DEPARTURES)
+@pytest.mark.parametrize("by_key", [False, True])
+def test_a_webhook_stops_with_its_owner_until_another_takes_it_over(
+    actor, colleague, receiver, departure, by_key
+):
+    maker = keys.actor_for_key(keys.create(colleague, "Script", "owner")[1]) if by_key else colleague
+    webhook, _ = services.create(maker, receiver.url, Event.values)
+    services.announce(actor.workspace, "value.dry", {})
+    DEPARTURES[departure](colleague)
+    services.announce(actor.workspace, "value.dry", {})
+    run_without_waiting()
+    assert receiver.received == []
+
+    services.take_over(actor, webhook)
+    for delivery in services.deliveries_of(actor, webhook):
+        services.resend(actor, webhook, delivery)
+    run_jobs()
+    assert len(receiver.received) == 2
+
+
+def test_earlier_webhooks_get_their_owners_from_the_audit_trail(actor, colleague):
+    first_key = keys.actor_for_key(keys.create(colleague, "First", "owner")[1])
+    second_key = keys.actor_for_key(keys.create(first_key, "Second", "owner")[1])
+    for number, maker in enumerate([actor, second_key, Actor.operator(actor.workspace), colleague]):
+        services.create(maker, f"https://receiver.example/{number}", Event.values)
+    AuditEvent.objects.latest("pk").delete()
+    Webhook.objects.update(owner=None, needs_owner=False)
+    import_module("muster.webhooks.migrations.0004_find_owners").find_owners(apps, None)
+    found = [(each.owner and each.owner.username, each.active) for each in services.webhooks_of(actor)]
+    assert found == [(actor.name, True), (colleague.name, True), (None, True), (None, False)]

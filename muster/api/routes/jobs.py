@@ -26,6 +26,15 @@ class JobOut(Schema):
     ended_at: datetime | None
 
 
+class JobDetailOut(JobOut):
+    can_retry: bool
+    subject_url: str = Field(description="The path of the page of what it works on, unless that is deleted.")
+
+    @staticmethod
+    def resolve_subject_url(job: Job) -> str:
+        return job.details.subject_url
+
+
 @router.get("/jobs", response=list[JobOut])
 @paginate
 def list_jobs(request: KeyRequest, state: Job.State | None = None) -> QuerySet[Job]:
@@ -34,7 +43,7 @@ def list_jobs(request: KeyRequest, state: Job.State | None = None) -> QuerySet[J
     return jobs.filter(state=state) if state else jobs
 
 
-@router.get("/jobs/{int:job_id}", response=JobOut)
+@router.get("/jobs/{int:job_id}", response=JobDetailOut)
 def get_job(request: KeyRequest, job_id: int) -> Job:
     """Ask until its state is done, failed or cancelled, or have a webhook say so."""
     return get_object_or_404(request.auth.workspace.jobs, pk=job_id)
@@ -42,13 +51,13 @@ def get_job(request: KeyRequest, job_id: int) -> Job:
 
 @router.post("/jobs/{int:job_id}/cancel", response=JobOut)
 def cancel_job(request: KeyRequest, job_id: int) -> Job:
-    """A running job stops at its next step. For editors."""
+    """A running job stops at its next step, or at once if it is waiting for a server. For editors."""
     services.cancel(request.auth, get_object_or_404(request.auth.workspace.jobs, pk=job_id, visible=True))
     return get_job(request, job_id)
 
 
 @router.post("/jobs/{int:job_id}/retry", response=JobOut)
 def retry_job(request: KeyRequest, job_id: int) -> Job:
-    """Run a failed or cancelled job again. For editors."""
+    """Run a failed or cancelled job again, if it has `can_retry`. For editors."""
     services.retry(request.auth, get_object_or_404(request.auth.workspace.jobs, pk=job_id, visible=True))
     return get_job(request, job_id)

@@ -7,10 +7,12 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
+from muster.api.parsing import Detailed
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of
 from muster.jobs.models import Job
 from muster.webhooks import services
+from muster.webhooks.deliveries import Delivery
 from muster.webhooks.models import Event, Webhook
 
 router = Router(tags=["webhooks"])
@@ -25,12 +27,27 @@ class WebhookOut(Schema):
     id: int
     url: str
     events: list[Event]
+    active: bool = Field(description="False once its owner has left or lost the role. Nothing is then sent.")
     tried_at: datetime | None
     error: str = Field(description="Why the latest try failed, if it did.")
 
 
 class NewWebhookOut(WebhookOut):
     secret: str = Field(description="Signs each message. It is not shown again.")
+
+
+class AttemptOut(Schema):
+    at: datetime
+    error: str = Field(description="Empty if the receiver accepted the message.")
+
+
+class DeliveryOut(Schema):
+    id: int
+    message: dict[str, Any]
+    state: Job.State = Field(description="`done` means delivered.")
+    attempts: list[AttemptOut]
+    next_try_at: datetime | None
+    error: str = Field(description="Why it was given up, if it was.")
 
 
 @router.get("/webhooks", response=list[WebhookOut])
@@ -44,7 +61,7 @@ def list_webhooks(request: KeyRequest) -> QuerySet[Webhook]:
 def create_webhook(request: KeyRequest, body: WebhookIn) -> Status[dict[str, Any]]:
     """For owners."""
     webhook, secret = services.create(request.auth, body.url, body.events)
-    return Status(201, {**vars(webhook), "secret": secret})
+    return Status(201, {**vars(webhook), "active": webhook.active, "secret": secret})
 
 
 @router.post("/webhooks/{int:webhook_id}/ping", response={202: JobOut})
@@ -52,6 +69,31 @@ def ping_webhook(request: KeyRequest, webhook_id: int) -> Status[Job]:
     """Send it a message of the type "ping". For owners."""
     webhook = get_object_or_404(services.webhooks_of(request.auth), pk=webhook_id)
     return Status(202, services.ping(request.auth, webhook))
+
+
+@router.post("/webhooks/{int:webhook_id}/take-over", response=WebhookOut)
+def take_over_webhook(request: KeyRequest, webhook_id: int) -> Webhook:
+    """Make it depend on this key's maker, which starts it again if it has lost its owner. For owners."""
+    webhooks = services.webhooks_of(request.auth)
+    services.take_over(request.auth, get_object_or_404(webhooks, pk=webhook_id))
+    return webhooks.get(pk=webhook_id)
+
+
+@router.get("/webhooks/{int:webhook_id}/deliveries", response=list[DeliveryOut])
+@paginate
+def list_deliveries(request: KeyRequest, webhook_id: int) -> Detailed:
+    """Newest first. For owners."""
+    webhook = get_object_or_404(services.webhooks_of(request.auth), pk=webhook_id)
+    return Detailed(services.deliveries_of(request.auth, webhook), lambda jobs: [*map(Delivery.of, jobs)])
+
+
+@router.post("/webhooks/{int:webhook_id}/deliveries/{int:delivery_id}/resend", response={202: DeliveryOut})
+def resend_delivery(request: KeyRequest, webhook_id: int, delivery_id: int) -> Status[Delivery]:
+    """Send the same message now. For owners."""
+    webhook = get_object_or_404(services.webhooks_of(request.auth), pk=webhook_id)
+    deliveries = services.deliveries_of(request.auth, webhook)
+    services.resend(request.auth, webhook, get_object_or_404(deliveries, pk=delivery_id))
+    return Status(202, Delivery.of(deliveries.get(pk=delivery_id)))
 
 
 @router.delete("/webhooks/{int:webhook_id}", response={204: None})

@@ -127,7 +127,7 @@ def test_a_message_that_may_have_gone_is_never_sent_again(actor, campaign, mailb
     mailbox.hang_up = True
     assert send(actor, campaign) == ["uncertain", "failed", "failed"]
     mailbox.hang_up = False
-    jobs.retry(actor, Batch.objects.get().job)
+    jobs.restart(Job.objects.filter(pk=Batch.objects.get().job_id))
     send(actor, campaign)
     assert sorted(mailbox.recipients) == [f"p{n}@people.example" for n in range(3)]
 

@@ -14,7 +14,7 @@ from tests.processes import Site
 
 
 def test_readiness_names_what_is_wrong(client, db, settings):
-    assert client.get("/readyz").json() == {"database": True, "storage": True}
+    assert client.get("/readyz").json() == {"database": True, "storage": True, "jobs": True}
     settings.MUSTER_HOME /= "unmounted"
     response = client.get("/readyz")
     assert (response.status_code, response.json()["storage"]) == (503, False)

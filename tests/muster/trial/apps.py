@@ -22,10 +22,10 @@ class Trial(AppConfig):
 
 def shorten_waits():
     """So that recovery takes seconds."""
-    from muster import celery
+    from muster import celery, jobs
     from muster.jobs import broker, execution, services
 
     execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=3), 0.5
     execution.CRASH_DELAY, services.MOST_CRASHES = timedelta(seconds=1), 50
     broker.RESEND_AFTER, broker.REST_SECONDS = timedelta(seconds=2), 1
-    celery.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5
+    jobs.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5

@@ -1,5 +1,6 @@
 """What a test can have a running site do, which spares it starting a process to ask."""
 
+import os
 from decimal import Decimal
 
 from django.contrib.auth import login
@@ -27,6 +28,10 @@ def sign_in(request):
     operator()
     login(request, User.objects.create_superuser("operator"), BACKEND)
     return get_token(request)
+
+
+def process_id(request):
+    return os.getpid()
 
 
 def add_job(request, queue):

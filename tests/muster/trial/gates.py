@@ -13,6 +13,7 @@ from django.db import transaction
 
 from collection.services import ledger
 from recruit import arrays
+from recruit.services import crowds
 from recruit.services.segments import Builder
 
 
@@ -31,13 +32,15 @@ def after(owner, name, step):
 
     @wraps(original)
     def followed(*args, **kwargs):
-        original(*args, **kwargs)
+        result = original(*args, **kwargs)
         step()
+        return result
 
     setattr(owner, name, followed)
 
 
 def install():
+    after(crowds, "open_index", lambda: pass_gate("searching"))  # Its files are checked and mapped.
     after(Builder, "start", lambda: pass_gate("importing"))  # Some posts are stored, and more are to come.
     after(arrays, "_write", lambda: pass_gate("indexing"))  # A segment is written, but not in its place.
     after(ledger, "enter", lambda: pass_gate("answering"))  # Credited, but not committed.

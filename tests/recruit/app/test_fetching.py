@@ -1,9 +1,11 @@
 import io
 import json
+import threading
 
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from muster.errors import MusterError
 from muster.jobs import services as jobs
@@ -98,3 +100,22 @@ def test_the_command_resumes(db, server):
         call_command("fetch", "mastodon", pool="Birds", server=server.url, hashtag=["birds"])
     call_command("fetch", "mastodon", "--resume", "--json", pool="Birds", stdout=output)
     assert json.loads(output.getvalue())["posts"] == len(EVERY_POST)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_cancelling_does_not_wait_for_a_hanging_server(actor, server):
+    origin, over = start(actor, server), threading.Event()
+
+    def cancel_and_hang(request):
+        jobs.cancel(actor, origin.job)
+        connection.close()
+        over.wait()
+
+    server.respond = cancel_and_hang
+    try:
+        run_jobs()
+    finally:
+        over.set()
+    origin.refresh_from_db()
+    assert (origin.state, origin.job.state, origin.job.error) == ("cancelled", "cancelled", "")
+    assert len(server.requests) == 1

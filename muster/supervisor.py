@@ -1,0 +1,88 @@
+"""Child processes that are replaced when they die, and that end with their parent."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+
+logger = logging.getLogger(__name__)
+
+REVIVE_SECONDS = 0.5
+STOP_SECONDS = 3
+NICENESS = 10
+
+Program = Callable[[], None]
+
+
+@contextmanager
+def supervised(programs: Sequence[Program]) -> Iterator[None]:
+    """Keep each program running in a process of its own. Each is pickled, and must set up Django itself."""
+
+    def revive() -> None:
+        while not stopping.wait(REVIVE_SECONDS):
+            for place, process in enumerate(processes):
+                if not process.is_alive():
+                    logger.error("Process %s ended with status %s", process.pid, process.exitcode)
+                    try:
+                        processes[place] = start(programs[place])
+                    except OSError as error:  # Memory may be short for the moment.
+                        logger.error("It cannot be replaced yet: %s", error)
+
+    stopping = threading.Event()
+    processes = [start(program) for program in programs]
+    supervisor = threading.Thread(target=revive, daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        supervisor.join()
+        for process in processes:
+            process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        for process in processes:
+            process.join(max(deadline - time.monotonic(), 0))
+            process.kill()  # If it has not given back its job by now, the lease will.
+
+
+def start(program: Program) -> BaseProcess:
+    process = multiprocessing.get_context("spawn").Process(target=run_as_child, args=[program], daemon=True)
+    process.start()
+    return process
+
+
+def run_as_child(program: Program) -> None:
+    exit_on_sigterm()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    program()
+
+
+def yield_to_answers() -> None:
+    """Lower the priority of this thread and those that it starts, so that answers get a core at once."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+
+
+def exit_on_sigterm() -> None:
+    """Unwind as for an exception, so that transactions roll back and jobs are given back."""
+
+    def stop(*frame: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager may signal both parent and child.
+        sys.exit(0)
+
+    signal.signal(signal.SIGTERM, stop)
+
+
+def exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(STOP_SECONDS)
+        os._exit(0)
