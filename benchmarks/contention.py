@@ -16,12 +16,12 @@ PAUSE = 0.5
 IDLE_SECONDS = 10
 
 
-def waits(steps: list[Step], meanwhile: Callable[[], object]) -> list[float]:
+def waits(steps: list[Step], meanwhile: Callable[[], object], pause: float = PAUSE) -> list[float]:
     ended = threading.Event()
 
     def work(step: Step) -> list[float]:
         seconds = []
-        while not ended.wait(PAUSE):
+        while not ended.wait(pause):
             started = time.perf_counter()
             step()
             seconds.append(time.perf_counter() - started)

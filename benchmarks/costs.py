@@ -50,9 +50,9 @@ def muster(site: Site, *arguments: object) -> Cost:
 
 
 def private_megabytes(pid: int) -> float:
-    """Without mapped files, such as the index, which processes share and the system can take back."""
-    memory = psutil.Process(pid).memory_info()
-    return float(memory.rss - memory.shared) / 2**20
+    """Of the largest child. Without mapped files, which processes share and the system can take back."""
+    memories = (child.memory_info() for child in psutil.Process(pid).children())
+    return float(max(memory.rss - memory.shared for memory in memories)) / 2**20
 
 
 def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
