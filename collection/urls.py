@@ -34,6 +34,7 @@ of_campaign = [
     path("entities/<int:pk>/", entities.entity, name="entity"),
     path("entities/<int:pk>/act/", entities.act, name="entity-action"),
     path("review/", review.queue, name="review"),
+    path("review/many/", review.resolve_many, name="resolve-many"),
     path("review/<int:pk>/", review.resolve, name="resolve"),
     path("invitations/", invitations.invitations, name="invitations"),
     path("invitations/send/", invitations.send, name="send"),

@@ -28,10 +28,17 @@ class OverruleIn(Input):
     value: str | None = Field(description="Null leaves it to the workers' answers again.")
 
 
+class CorrectionIn(Input):
+    name: str | None = Field(None, description="Null shows the most given spelling again.")
+    details: dict[str, str | None] = Field({}, description="Likewise for each field named. Others are kept.")
+
+
 class EntityOut(Schema):
     id: int
     campaign_id: int
     name: str
+    name_corrected: bool
+    corrected_fields: list[str]
     value: str | None = Field(None, alias="value.name")
     overruled: bool
     details: dict[str, str] = Field(description="The campaign's extra fields.")
@@ -85,6 +92,16 @@ def list_answers(
 @router.get("/entities/{int:entity_id}", response=EntityOut)
 def get_entity(request: KeyRequest, entity_id: int) -> Entity:
     return get_object_or_404(Entity, campaign__workspace=request.auth.workspace, pk=entity_id)
+
+
+@router.patch("/entities/{int:entity_id}", response=EntityOut)
+def correct_entity(request: KeyRequest, entity_id: int, body: CorrectionIn) -> Entity:
+    """Set its name or fields, whatever the workers typed. For editors."""
+    changes = curation.Corrections(details=body.details)
+    if "name" in body.model_fields_set:
+        changes["name"] = body.name
+    curation.correct(request.auth, get_entity(request, entity_id), changes)
+    return get_entity(request, entity_id).root
 
 
 @router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)

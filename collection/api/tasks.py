@@ -5,7 +5,7 @@ from ninja import Field, Router
 
 from collection.api.turns import TurnOut
 from collection.models.entities import LONGEST_NAME
-from collection.services import answering, assigning
+from collection.services import answering, assigning, comparing
 from collection.services.visits import Turn, find_worker
 from muster.api.schemas import Input
 
@@ -16,6 +16,10 @@ class AnswerIn(Input):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
     value: str
     details: dict[str, str] = Field({}, description="The campaign's extra fields.")
+
+
+class ComparisonIn(Input):
+    same_as: int | None = Field(description="The id of the lookalike that it is, or null if it is different.")
 
 
 class VerdictIn(Input):
@@ -35,6 +39,12 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
 def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> Turn:
     """A repeat leaves the task open. Sending an answer twice counts it once."""
     return answering.answer(find_worker(token), task_id, body.name, body.value, body.details)
+
+
+@router.post("/answer/{token}/entities/{int:entity_id}/compare", response=TurnOut)
+def compare_name(request: HttpRequest, token: str, entity_id: int, body: ComparisonIn) -> Turn:
+    """Reply to a `question`. The same name is a mention; a different one is credited after its review."""
+    return comparing.compare(find_worker(token), entity_id, body.same_as)
 
 
 @router.post("/answer/{token}/tasks/{int:task_id}/pass", response=TurnOut)

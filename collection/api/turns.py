@@ -21,6 +21,17 @@ class ClaimOut(Schema):
     details: dict[str, str]
 
 
+class LookalikeOut(ClaimOut):
+    id: int
+
+
+class QuestionOut(Schema):
+    """Is the name just sent the same as one of these? Without a reply, the requester decides."""
+
+    entity_id: int
+    lookalikes: list[LookalikeOut]
+
+
 class TaskOut(Schema):
     id: int
     values: list[str] | None = Field(description="Those asked for, or null for any.")
@@ -43,9 +54,19 @@ class WaitOut(Schema):
 class TurnOut(Schema):
     receipt: str = Field(description="A word on what was just sent.")
     accepted: bool = Field(description="Whether that was a new name or verdict.")
+    question: QuestionOut | None
     task: TaskOut | None
     wait: WaitOut | None = Field(description="Why there is no task.")
     completion_code: CompletionCode
+
+    @staticmethod
+    def resolve_question(turn: Turn) -> dict[str, object] | None:
+        if not turn.lookalikes:
+            return None
+        return {
+            "entity_id": turn.lookalikes[0].entity_id,
+            "lookalikes": [pair.other for pair in turn.lookalikes],
+        }
 
     @staticmethod
     def resolve_task(turn: Turn) -> Task | None:

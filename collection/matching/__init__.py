@@ -7,14 +7,14 @@ characters. For each answer:
 1. ``keys = blocking_keys(name)``; fetch ``rows``, the (key, entity id) pairs with those keys, in one query.
 2. Fetch the entities in ``shortlist(rows)``, and those with an equal `name_key`, as `Candidate` objects.
 3. ``decide(name, value, fields, candidates)`` gives a `Decision`: MERGE into ``decision.entity``; REVIEW,
-   which is a new entity to be queued against ``decision.entity`` with ``decision.reason``; or NEW.
+   which means that somebody must compare it with ``decision.entity`` and any ``decision.rivals``; or NEW.
 4. For a new entity, store a row for each of ``keys_with_room(keys, rows)``.
 
 Step 4 is what bounds the work. A block stops growing at `BLOCK_LIMIT` entities, so a common word cannot make
 step 1 large, and a name is found by its rarer keys. No lock is needed for that: a few rows over do no harm.
 
 To remember a spelling that a person merged, store its keys for the entity too, and pass it as a further
-candidate with the same id. `winning_value` settles an entity's value from its answers.
+candidate with the same id. `winning_value` and `winning_spelling` settle an entity from its answers.
 """
 
 from collection.matching.blocking import (
@@ -25,8 +25,9 @@ from collection.matching.blocking import (
     shortlist,
 )
 from collection.matching.decision import Action, Candidate, Decision, decide
+from collection.matching.identity import is_same_name
 from collection.matching.spelling import KEY_LENGTH, name_key
-from collection.matching.voting import winning_value
+from collection.matching.voting import winning_spelling, winning_value
 
 __all__ = [
     "BLOCKING_KEY_LENGTH",
@@ -37,8 +38,10 @@ __all__ = [
     "Decision",
     "blocking_keys",
     "decide",
+    "is_same_name",
     "keys_with_room",
     "name_key",
     "shortlist",
+    "winning_spelling",
     "winning_value",
 ]

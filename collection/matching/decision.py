@@ -1,15 +1,20 @@
-"""Merge, review or new: a wrong merge loses an entity, so whatever is doubtful goes to a person."""
+"""Merge, review or new. A wrong merge loses an entity, so only an equal name is merged without asking."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from collection.matching.identity import is_same_name
 from collection.matching.likeness import Likeness, likeness
 from collection.matching.names import parse
 from collection.matching.spelling import name_key
 
-RIVAL_MARGIN = 0.05  # A second entity this nearly as alike makes a merge a guess.
+RIVAL_MARGIN = 0.02
+MOST_RIVALS = 2
+# Names that are further apart than this, and have different values, are taken to be two things.
+CLOSE_DISTANCE = 0.125
+EQUAL = Likeness(-1, "The names are the same")
 
 
 class Action(StrEnum):
@@ -20,12 +25,14 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Candidate:
-    """An entity that the campaign has. A missing value or a blank field agrees with anything."""
+    """A spelling that the campaign has. A missing value or a blank field agrees with anything."""
 
     id: int
     name: str
     value: str | None = None
     fields: Mapping[str, object] = field(default_factory=dict)
+    certain: bool = True
+    """False if only a worker has said that this spelling means the entity."""
 
 
 @dataclass(frozen=True)
@@ -35,42 +42,56 @@ class Decision:
     """The id of the candidate to merge with or to be reviewed against."""
     reason: str = ""
     """One sentence for the requester."""
+    same_name: bool = False
+    rivals: Mapping[int, str] = field(default_factory=dict)
+    """Other candidates to be reviewed against because they are about as close, each with its reason."""
 
 
 class _Match(NamedTuple):
     entity: int
     likeness: Likeness
     conflict: str | None
+    respelled: bool
+
+    @property
+    def reason(self) -> str:
+        return (
+            f"{self.likeness.reason}, but {self.conflict}." if self.conflict else f"{self.likeness.reason}."
+        )
 
 
 def decide(
     name: str, value: str | None, fields: Mapping[str, object], candidates: Iterable[Candidate]
 ) -> Decision:
-    typed = parse(name)
-    matches = []
-    for candidate in candidates:
-        if alike := likeness(typed, parse(candidate.name)):
-            other_value = _value_conflict(value, candidate)
-            # Merely similar names with different values are two things. Fields are typed, so they prove less.
-            if alike.safe or not other_value:
-                matches.append(_Match(candidate.id, alike, other_value or _field_conflict(fields, candidate)))
+    """Among candidates that fit equally well, the earlier one is chosen."""
+    matches = [match for candidate in candidates if (match := _compare(name, value, fields, candidate))]
     if not matches:
         return Decision(Action.NEW)
+    matches.sort(key=lambda match: (match.likeness.distance, bool(match.conflict), match.respelled))
+    best = matches[0]
+    if best.likeness == EQUAL and not best.conflict:
+        return Decision(Action.MERGE, best.entity, best.reason, same_name=True)
+    rivals: dict[int, str] = {}
+    for match in matches:
+        is_close = match.likeness.distance <= best.likeness.distance + RIVAL_MARGIN
+        if is_close and match.entity != best.entity and len(rivals) < MOST_RIVALS:
+            rivals.setdefault(match.entity, match.reason)
+    return Decision(Action.REVIEW, best.entity, best.reason, best.likeness == EQUAL, rivals)
 
-    best = min(matches, key=lambda match: (match.likeness.distance, bool(match.conflict), match.entity))
-    reason = best.likeness.reason
-    if best.conflict:
-        return Decision(Action.REVIEW, best.entity, f"{reason}, but {best.conflict}.")
-    if not best.likeness.safe:
-        return Decision(Action.REVIEW, best.entity, f"{reason}.")
-    if best.likeness.distance > 0 and any(_rivals(match, best) for match in matches):
-        return Decision(Action.REVIEW, best.entity, f"{reason}, but another entity is about as close.")
-    return Decision(Action.MERGE, best.entity, f"{reason}.")
 
-
-def _rivals(match: _Match, best: _Match) -> bool:
-    close = match.likeness.distance <= best.likeness.distance + RIVAL_MARGIN
-    return close and match.entity != best.entity and not match.conflict
+def _compare(
+    name: str, value: str | None, fields: Mapping[str, object], candidate: Candidate
+) -> _Match | None:
+    alike: Likeness | None
+    if not is_same_name(name, candidate.name):
+        alike = likeness(parse(name), parse(candidate.name))
+    else:
+        alike = EQUAL if candidate.certain else Likeness(0, "A worker gave this as another spelling")
+    other_value = _value_conflict(value, candidate)
+    if alike is None or (other_value and alike.distance > CLOSE_DISTANCE):
+        return None
+    conflict = other_value or _field_conflict(fields, candidate)
+    return _Match(candidate.id, alike, conflict, name.lower() != candidate.name.lower())
 
 
 def _value_conflict(value: str | None, candidate: Candidate) -> str | None:

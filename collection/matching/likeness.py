@@ -4,16 +4,13 @@ import re
 from typing import NamedTuple
 
 from collection.matching.names import Name, Title
-from collection.matching.slips import DOUBTFUL_DISTANCE, is_plural, is_safe_slip, spelling_distance
+from collection.matching.slips import DOUBTFUL_DISTANCE, is_plural, spelling_distance
 from collection.matching.spelling import ARTICLES
 
-SAFE_PLURAL_OF_PROPER_NAME = 12  # Alien and Aliens are two films.
 _YEAR = re.compile("(19|20)[0-9][0-9]")
 
 
 class Likeness(NamedTuple):
-    safe: bool
-    """Whether the names alone justify a merge."""
     distance: float
     """For ranking candidates: 0 for the same name spelled another way."""
     reason: str
@@ -22,15 +19,15 @@ class Likeness(NamedTuple):
 def likeness(one: Name, other: Name) -> Likeness | None:
     """None when they are plainly different names."""
     if one.key == other.key:
-        return Likeness(True, 0, "The names are the same")
+        return Likeness(0, "The names differ only in accents, capitals, signs or “the”")
     years_apart = abs(one.year - other.year) if one.year and other.year else None
     if years_apart is not None and years_apart > 1:
         return None
     found = _with_asides(one, other) if one.asides or other.asides else _titles(one, other)
     if not found and _all_words(one) == _all_words(other) and one.title.numbers == other.title.numbers:
-        found = Likeness(False, 0.1, "The names have the same words in another order")
+        found = Likeness(0.1, "The names have the same words in another order")
     if found and years_apart == 1:  # Sources often disagree by a year.
-        return Likeness(False, found.distance + 0.1, "The names are alike, and their years are one apart")
+        return Likeness(found.distance + 0.1, "The names are alike, and their years are one apart")
     return found
 
 
@@ -50,18 +47,15 @@ def _with_asides(one: Name, other: Name) -> Likeness | None:
         numbered = any(aside.numbers for aside in (*one.asides, *other.asides))
         if numbered or one.title.text != other.title.text:
             return None
-        return Likeness(False, 0.2, "The names differ only in what stands in brackets")
+        return Likeness(0.2, "The names differ only in what stands in brackets")
     if other.title.text in {title.text for title in (one.title, *one.asides)}:
-        # Without a year to confirm it, this could be Paris (Texas) and Paris.
-        confirmed = one.year is not None and one.year == other.year and not other.asides
-        same_numbers = all(aside.numbers in ((), other.title.numbers) for aside in one.asides)
-        return Likeness(confirmed and same_numbers, 0.03, "One name has more in brackets")
+        return Likeness(0.03, "One name has more in brackets")
     found = _titles(one, other)
     if found:
-        return found._replace(safe=False)
+        return found
     distance = min(spelling_distance(aside, other.title) for aside in one.asides)
     if distance <= DOUBTFUL_DISTANCE:
-        return Likeness(False, distance, "One name is like what the other has in brackets")
+        return Likeness(distance, "One name is like what the other has in brackets")
     return None
 
 
@@ -70,24 +64,21 @@ def _titles(one: Name, other: Name) -> Likeness | None:
         one, other = other, one
     short, long = one.title, other.title
     if short.text == long.text:
-        # Mega Man X is not Mega Man 10.
-        safe = one.numeral_letters == other.numeral_letters
-        return Likeness(safe, 0.01, "The names differ only in an article, a year or how a number is written")
+        return Likeness(0.01, "The names differ only in an article, a year or how a number is written")
     if short.numbers != long.numbers:
         if long.words[:-1] == short.words and (long.words[-1] == "1" or _YEAR.fullmatch(long.words[-1])):
-            return Likeness(False, 0.2, f"One name adds “{long.words[-1]}”")
+            return Likeness(0.2, f"One name adds “{long.words[-1]}”")
         return None
     if _is_lettered(short, long):
         return None
     if is_plural(short.text, long.text):
-        safe = one.lower_case or other.lower_case or len(short.text) >= SAFE_PLURAL_OF_PROPER_NAME
-        return Likeness(safe, 0.02, "One name is the plural of the other")
+        return Likeness(0.02, "One name is the plural of the other")
     distance = spelling_distance(short, long)
     if distance <= DOUBTFUL_DISTANCE:
-        return Likeness(is_safe_slip(short, long), distance, "The names are spelled almost alike")
+        return Likeness(distance, "The names are spelled almost alike")
     same_year = one.year is not None and one.year == other.year
     if (other.heading and other.heading.text == short.text) or _is_shortened(short, long, same_year):
-        return Likeness(False, 0.4 - len(short.text) / len(long.text) / 5, "One name is part of the other")
+        return Likeness(0.4 - len(short.text) / len(long.text) / 5, "One name is part of the other")
     return None
 
 

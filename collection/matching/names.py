@@ -52,9 +52,6 @@ class Name:
     heading: Title | None
     """The part before a subtitle."""
     year: int | None
-    numeral_letters: frozenset[str]
-    """Any lone I, V or X, which may or may not be a number."""
-    lower_case: bool
 
 
 @lru_cache(maxsize=4096)
@@ -65,15 +62,12 @@ def parse(name: str) -> Name:
         text = text[: year.start()]
     main = _BRACKETS.sub(" ", text).strip()
     heading, *subtitles = _SUBTITLE.split(main)
-    main_words = words(main)
     return Name(
         key=name_key(name),
-        title=_title(main_words),
+        title=_title(words(main)),
         asides=tuple(_title(words(aside.strip())) for aside in _BRACKETS.findall(text)),
         heading=_title(words(heading)) if subtitles else None,
         year=int(year[1]) if year else None,
-        numeral_letters=frozenset({"i", "v", "x"}.intersection(main_words)),
-        lower_case=name.islower(),
     )
 
 

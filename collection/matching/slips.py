@@ -1,16 +1,8 @@
 """Plurals, slips of the fingers and spelling by ear."""
 
-import re
-
 from rapidfuzz.distance import OSA, Prefix
 
 from collection.matching.names import Title
-
-# The shortest word in which each slip is far likelier than another name: Iran and Iraq, Gambia and Zambia,
-# nitrate and nitrite are each one letter apart.
-SAFE_SWAP_OR_DOUBLE = 7
-SAFE_OMISSION = 8
-SAFE_WRONG_LETTER = 9
 
 DOUBTFUL_DISTANCE = 0.2
 MOST_EDITS = 4
@@ -18,7 +10,6 @@ LIKELY_SLIP = 0.75  # What one counts for, in edits.
 SHARED_LETTERS = 4  # At most this many count from equal words: "University of" says little.
 
 _PLURAL_ENDINGS = (("s", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"))
-_SYLLABIC = re.compile("[\u2e80-\ud7ff\U00020000-\U0003ffff]")  # Han, kana and Hangul.
 _KEYBOARD_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 
 
@@ -52,19 +43,3 @@ def _is_likely_slip(ours: str, theirs: str) -> bool:
         return True
     at = Prefix.similarity(ours, theirs)
     return ours[at] + theirs[at] in _KEYBOARD_ROWS or theirs[at] + ours[at] in _KEYBOARD_ROWS
-
-
-def is_safe_slip(short: Title, long: Title) -> bool:
-    """One slip inside a long word. At either end it often makes another name: Daniel and Daniela."""
-    if len(short.words) != len(long.words):
-        return False
-    differing = [pair for pair in zip(short.words, long.words, strict=True) if pair[0] != pair[1]]
-    ours, theirs = differing[0]
-    if len(differing) > 1 or OSA.distance(ours, theirs) > 1 or _SYLLABIC.search(theirs):
-        return False
-    if ours[0] != theirs[0] or ours[-1] != theirs[-1]:
-        return False
-    if len(ours) == len(theirs):
-        return len(theirs) >= (SAFE_SWAP_OR_DOUBLE if sorted(ours) == sorted(theirs) else SAFE_WRONG_LETTER)
-    at = Prefix.similarity(ours, theirs)
-    return len(theirs) >= (SAFE_SWAP_OR_DOUBLE if theirs[at] == theirs[at - 1] else SAFE_OMISSION)

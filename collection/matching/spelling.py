@@ -1,4 +1,4 @@
-"""The differences between two spellings that never make another name."""
+"""A name without its accents, punctuation and "the", by which names that may be one find each other."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ ARTICLES = frozenset(
     | {"der", "die", "das", "ein", "eine", "de", "het", "den", "det", "o", "os", "as"}
 )
 
-_TRADE_MARKS = re.compile("[™®©℠]")
+TRADE_MARKS = re.compile("[™®©℠]")
 _SUPERSCRIPT_OR_FRACTION = re.compile("(?=[¹²³¼½¾⅐-⅞])(?<=[0-9])")
 # Marks on Latin and Greek letters, and Hebrew and Arabic vowel points, are often left out in typing.
 # Elsewhere (Devanagari vowels, Japanese voicing, Cyrillic short i) a mark makes another letter.
@@ -26,7 +26,7 @@ _PLAIN_LETTERS = str.maketrans(
 _LOOK_ALIKES = str.maketrans("аевкмнорстухіјѕαβεικορτχ", "aebkmhopctyxijsabeikoptx")
 _APOSTROPHES = re.compile("['’‘`´ʼʻ]")
 _TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(\(.*)?$")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _IDLE_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
 _MINUS = re.compile(r"^-(?=\d)|(?:(?<=^\w)|(?<=^\w\w))-$")  # -40, or the blood group AB-.
 _NOT_PLAIN = re.compile("[^a-z0-9 ]")
@@ -48,26 +48,31 @@ def name_key(name: str) -> str:
 
 def fold(name: str) -> str:
     """In lower case, and without accents or apostrophes unless they are all there is."""
-    text = _APOSTROPHES.sub("", _TRADE_MARKS.sub("", name)).strip() or name
+    text = _APOSTROPHES.sub("", TRADE_MARKS.sub("", name)).strip() or name
     if text.isascii():
         return " ".join(text.lower().split())
     text = unicodedata.normalize("NFKD", _SUPERSCRIPT_OR_FRACTION.sub(" ", text)).casefold()
     text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", text)).translate(_PLAIN_LETTERS)
-    return " ".join(map(_in_one_script, text.split()))
+    return " ".join(map(in_one_script, text.split()))
 
 
-def _in_one_script(word: str) -> str:
+def in_one_script(word: str) -> str:
     """A Latin word with a few Cyrillic or Greek look-alikes in it is that Latin word."""
     latin = word.translate(_LOOK_ALIKES)
     return latin if latin.isascii() and re.search("[a-z]", word) else word
 
 
+def with_article_first(lower_case: str) -> str:
+    """A catalogue's "birds, the" turned round."""
+    return _TRAILING_ARTICLE.sub(r"\2 \1 \3", lower_case) if "," in lower_case else lower_case
+
+
 def words(folded: str) -> list[str]:
-    """The words and numbers of a folded name, with a catalogue's "Birds, The" turned round."""
+    """The words and numbers of a folded name."""
     text = folded
     if _NOT_PLAIN.search(text):
-        text = _TRAILING_ARTICLE.sub(r"\2 \1 \3", text) if "," in text else text
-        text = _IDLE_HASH.sub(" ", _MINUS.sub("−", _THOUSANDS.sub("", text)))
+        text = with_article_first(text)
+        text = _IDLE_HASH.sub(" ", _MINUS.sub("−", THOUSANDS.sub("", text)))
         text = "".join(map(_spelled, text))
     found: list[str] = _WORD.findall(text)
     if not any(word != "and" for word in found) and "and" not in folded:

@@ -1,8 +1,10 @@
-"""Which value an entity has, when its answers disagree."""
+"""Which value and spelling an entity has, when its answers disagree."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
+
+from collection.matching.identity import identity_key
 
 Value = TypeVar("Value")
 
@@ -17,3 +19,10 @@ def winning_value(votes: Iterable[tuple[Value, float]]) -> Value:
     for value, weight in votes:
         totals[value] += weight
     return max(totals, key=lambda value: round(totals[value], 9))
+
+
+def winning_spelling(votes: Iterable[tuple[str, float]]) -> str:
+    """The most given spelling, with the capitals and spacing that most of those who gave it used."""
+    cast = list(votes)
+    key = winning_value((identity_key(text), weight) for text, weight in cast)
+    return winning_value((text, weight) for text, weight in cast if identity_key(text) == key)

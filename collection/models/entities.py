@@ -29,6 +29,11 @@ class Entity(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entities", db_index=False)
     name = models.CharField(max_length=LONGEST_NAME)
     key = models.CharField(max_length=KEY_LENGTH)
+    original_name = models.CharField(
+        max_length=LONGEST_NAME, blank=True, help_text="As it was first given, once its name has changed."
+    )
+    name_corrected = models.BooleanField(default=False, help_text="The requester set the name.")
+    corrected_fields = models.JSONField(default=list, blank=True, help_text="Those that the requester set.")
     value = models.ForeignKey(
         Value, models.RESTRICT, null=True, blank=True, related_name="entities", db_index=False
     )
@@ -36,6 +41,10 @@ class Entity(models.Model):
     details = models.JSONField(default=dict, blank=True, help_text="The campaign's extra fields.")
     state = models.CharField(max_length=10, choices=State)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="spellings")
+    merged_by_worker = models.BooleanField(
+        default=False,
+        help_text="Only a worker said that it is the same, so the next to give it is asked too.",
+    )
     worker = models.ForeignKey(Worker, models.CASCADE, null=True, blank=True, related_name="entities")
     mentions = models.PositiveIntegerField(default=1, help_text="Answers, under any of its spellings.")
     times_checked = models.PositiveSmallIntegerField(default=0)
@@ -96,7 +105,9 @@ class Answer(models.Model):
     counted = models.BooleanField(
         default=False, help_text="It deserves its task's reward while its entity stands."
     )
-    deferred = models.BooleanField(default=False, help_text="Its credit waits for budget, or for a place.")
+    deferred = models.BooleanField(
+        default=False, help_text="Its credit waits for budget, a place or a review."
+    )
     in_payout = models.BooleanField(default=False)
     credit = models.DecimalField(**MONEY, default=ZERO)
     created_at = models.DateTimeField(default=timezone.now)
@@ -110,6 +121,13 @@ class Answer(models.Model):
         return self.name
 
 
+class Reviews(models.QuerySet["Review"]):
+    def open(self) -> "Reviews":
+        """A pair waits while either side is out of the list, except that a name may repeat a rejected one."""
+        undecided = (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
+        return self.exclude(entity__state__in=Entity.REMOVED).exclude(other__state__in=undecided)
+
+
 class Review(models.Model):
     """Two entities that may be one, until a person decides."""
 
@@ -117,6 +135,9 @@ class Review(models.Model):
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="reviews")
     other = models.ForeignKey(Entity, models.CASCADE, related_name="+")
     reason = models.TextField()
+    worker_says_different = models.BooleanField(default=False, help_text="False if they did not reply.")
+
+    objects = Reviews.as_manager()
 
     def __str__(self) -> str:
         return f"{self.entity} or {self.other}"

@@ -1,38 +1,22 @@
 """What a worker sends back: a name, a pass or a verdict. docs/campaigns.md has the table of what is paid."""
 
-import unicodedata
+from dataclasses import replace
 
-from collection.matching import name_key
-from collection.models import Answer, Campaign, Entity, Review, Task, Value, Worker
-from collection.models.entities import LONGEST_NAME
+from collection.models import Answer, Entity, Review, Task, Value, Worker
 from collection.models.money import ZERO
 from collection.services import checks, ledger, names
 from collection.services.assigning import close, honour, turn
+from collection.services.cleaning import clean_details, clean_name
 from collection.services.visits import AT_CAP, Turn, Visit, one, visiting
 from muster import queries
 from muster.errors import MusterError
 
 RECENT_NAMES = 40
-NO_ANSWERS = set(
-    map(name_key, ["idk", "I don't know", "I don't know any", "don't know", "no idea", "not sure"])
-)
-# Letters and symbols that draw nothing.
-FILLERS = dict.fromkeys([0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0], " ")
 ALREADY_SENT = "We already had your reply to that question."
 
 
 def answer(worker: Worker, task_id: int, name: str, value: str, details: names.Details | None = None) -> Turn:
-    name = clean_text(name, "name")
-    if not name:
-        raise MusterError("Type a name.", field="name")
-    if (
-        name_key(name) in NO_ANSWERS
-        or name.casefold() == "n/a"
-        or all(unicodedata.category(each)[0] in "PZ" for each in name)
-    ):
-        raise MusterError(
-            "That is not a name. If none comes to mind, press “I don't know any”.", field="name"
-        )
+    name = clean_name(name)
     with visiting(worker) as visit:
         chosen = visit.desk.value_named(value)
         details = clean_details(visit.desk.campaign, details or {})
@@ -40,8 +24,8 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
         if task.entity_id:
             raise MusterError("That question asks for a check, not a name.")
         if task.state in (Task.State.ANSWERED, Task.State.PASSED):
-            if task.answers.filter(name=name).exists():
-                return turn(visit, ALREADY_SENT)
+            if sent := task.answers.filter(name=name).first():
+                return replace(turn(visit, ALREADY_SENT), lookalikes=lookalikes(worker, sent.entity_id))
             raise MusterError(
                 "That page was out of date, so this name was not recorded. Please send it again."
             )
@@ -52,8 +36,8 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
             return turn(visit, f"“{name}” was not recorded. {AT_CAP.reason}")
         found = names.match(visit.desk, name, chosen, details, worker.pk)
         if found.repeat and found.other:
-            return turn(visit, mention(visit, task, found, found.other, chosen))
-        return turn(visit, add(visit, task, found, chosen), accepted=True)
+            return mention(visit, task, found, found.other, chosen)
+        return add(visit, task, found, chosen)
 
 
 def pass_task(worker: Worker, task_id: int) -> Turn:
@@ -88,7 +72,7 @@ def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
         return turn(visit, "Thank you for checking.", accepted=True)
 
 
-def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
+def add(visit: Visit, task: Task, found: names.Match, value: Value) -> Turn:
     desk, worker = visit.desk, visit.worker
     state = desk.take_place(value)
     entity = names.store(desk, found, state, worker_id=worker.pk)
@@ -97,7 +81,8 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
 
     counted = state == Entity.State.COLLECTED or ledger.pays_for_spare(worker, task, value)
     worker.contributed += 1
-    credit = task.reward if counted else ZERO
+    payable = counted and not found.doubts
+    credit = task.reward if payable else ZERO
     record(
         visit,
         task,
@@ -106,47 +91,90 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> str:
         value_id=value.pk,
         outcome=state,
         counted=counted,
-        deferred=not counted,
+        deferred=not payable,
         credit=credit,
     )
     ledger.enter(desk.campaign, worker, task, credit, "A new entity")
     visit.tally.record_answer(value.name, visit.asked(task), task.unlisted)
     close(visit, task, Task.State.ANSWERED)
 
+    if found.doubts:
+        following = turn(
+            visit, f"“{entity.name}” is recorded, but it is like a name that we have.", accepted=True
+        )
+        return replace(following, lookalikes=lookalikes(worker, entity.pk))
     if state == Entity.State.COLLECTED:
-        return f"Thank you! “{entity.name}” is on the list."
+        return turn(visit, f"Thank you! “{entity.name}” is on the list.", accepted=True)
     kept = f"We have enough for {value.name}, so “{entity.name}” is kept as a spare."
-    return kept if counted or not task.reward else f"{kept} It earns nothing unless it gets a place."
+    unpaid = " It earns nothing unless it gets a place." if task.reward and not counted else ""
+    return turn(visit, kept + unpaid, accepted=True)
 
 
-def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> str:
-    """A name that the campaign has. The task stays open."""
+def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> Turn:
+    """A name that the campaign has, though perhaps for another thing. The task stays open."""
     entity, worker = spelling.root, visit.worker
-    if entity.state in Entity.REMOVED:
-        return f"“{entity.name}” was not accepted for this list. Can you think of another?"
-    receipt = f"We already have “{entity.name}”. Can you think of another?"
-    said_before = spelling.answers.filter(worker=worker).exists()
-    # A name from the avoid list says nothing about the worker, but one with another value is still a vote.
-    copied = entity.name in task.avoid and entity.value_id in (value.pk, None)
-    # One open doubt a worker about each entity, so that nobody can flood the review queue.
-    their_doubts = Review.objects.filter(entity__worker=worker, other=entity)
-    adds_nothing = their_doubts.exists() if found.doubt else copied or said_before
-    if adds_nothing:
-        return receipt
-    if found.respelled:
-        spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+    if found.doubts and entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN):
+        return namesake(visit, task, found, entity, value)
+    # A name from the avoid list says nothing about the worker, unless they mean a namesake of it.
+    as_listed = entity.value_id in (value.pk, None) and spelling.details == entity.details
+    copied = entity.name in task.avoid and as_listed
+    if not (entity.state in Entity.REMOVED or copied or spelling.answers.filter(worker=worker).exists()):
+        if found.respelled:
+            spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+        record_mention(visit, task, found, spelling, value)
+    following = turn(visit, repeat_receipt(entity))
+    # They may be sending a namesake again, by reloading the page that asked about it.
+    return (
+        replace(following, lookalikes=lookalikes(worker, spelling.pk))
+        if spelling.merged_into_id
+        else following
+    )
+
+
+def namesake(visit: Visit, task: Task, found: names.Match, entity: Entity, value: Value) -> Turn:
+    """An equal name with another value or other fields, which counts as the entity until it is reviewed."""
+    worker = visit.worker
+    waiting = worker.entities.filter(state=Entity.State.MERGED, reviews__isnull=False).distinct()
+    if waiting.count() + worker.contributed >= visit.desk.campaign.worker_cap:
+        raise MusterError(
+            f"We already have a “{entity.name}”, and as many of your names wait for the requester as can. "
+            "This one was not recorded.",
+            field="name",
+        )
+    spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+    record_mention(visit, task, found, spelling, value)
+    fate = (
+        "was not accepted for this list"
+        if entity.state == Entity.State.REJECTED
+        else "is one we already have"
+    )
+    following = turn(visit, f"“{entity.name}” {fate}, but it was described differently.")
+    return replace(following, lookalikes=lookalikes(worker, spelling.pk))
+
+
+def record_mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> None:
     record(visit, task, found, spelling, value_id=value.pk, outcome=Answer.Outcome.MENTION)
     visit.tally.record_repeat(value.name, visit.asked(task), task.unlisted)
-
-    value_before = entity.value_id
+    entity = spelling.root
+    before = entity.name, entity.value_id
     names.recount(entity)
-    if entity.value_id != value_before:
+    if (entity.name, entity.value_id) != before:
         visit.desk.settle()
     elif entity.value_id and entity.state in Entity.STANDING:
         visit.desk.note_name(visit.desk.values[entity.value_id], entity)
-    if found.doubt:
-        return f"We already have a “{entity.name}”, described differently. The requester will compare them."
-    return receipt
+
+
+def repeat_receipt(entity: Entity) -> str:
+    if entity.state in Entity.REMOVED:
+        return f"“{entity.name}” was not accepted for this list. Can you think of another?"
+    return f"We already have “{entity.name}”. Can you think of another?"
+
+
+def lookalikes(worker: Worker, entity_id: int) -> list[Review]:
+    """The pairs that a worker can be asked about, for an unpaid name that they alone have given."""
+    theirs = Review.objects.open().filter(entity=entity_id, entity__worker=worker, entity__mentions=1)
+    asked = theirs.filter(worker_says_different=False, entity__answers__credit=0)
+    return list(asked.select_related("entity__value", "other__value").order_by("pk"))
 
 
 def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **fields: object) -> None:
@@ -162,25 +190,3 @@ def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **field
         **fields,
     )
     queries.insert(given)
-
-
-def clean_text(text: str, field: str) -> str:
-    """One line, without control characters. Text with nothing visible in it is empty."""
-    if len(text) > LONGEST_NAME:
-        raise MusterError(f"That is too long: the limit is {LONGEST_NAME} characters.", field=field)
-    kept = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text).translate(
-        FILLERS
-    )
-    visible = any(unicodedata.category(each)[0] in "LNPS" for each in kept)
-    return " ".join(kept.split()) if visible else ""
-
-
-def clean_details(campaign: Campaign, details: names.Details) -> dict[str, str]:
-    required = {field["name"]: field["required"] for field in campaign.extra_fields}
-    if unknown := {name for name, text in details.items() if text} - required.keys():
-        raise MusterError(f"This list has no field “{min(unknown)}”.", field="details")
-    cleaned = {name: text for name in details if (text := clean_text(details[name], f"details.{name}"))}
-    for name, needed in required.items():
-        if needed and name not in cleaned:
-            raise MusterError(f"Fill in “{name}”.", field=f"details.{name}")
-    return cleaned

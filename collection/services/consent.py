@@ -10,8 +10,8 @@ from django.utils.crypto import salted_hmac
 
 from collection.models import Campaign, Consent, Worker
 from collection.services import admission
-from collection.services.answering import clean_text
 from collection.services.assigning import TASK_LIFETIME
+from collection.services.cleaning import clean_text
 from collection.services.desk import open_desk
 from collection.services.ledger import SPARE_ALLOWANCE
 from collection.services.visits import visiting

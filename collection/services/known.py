@@ -7,7 +7,7 @@ from pathlib import Path
 
 from collection.models import Campaign, Entity
 from collection.services import curation, names
-from collection.services.answering import clean_text
+from collection.services.cleaning import clean_text
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.files.tables import ColumnsNotFoundError, read_table
@@ -84,15 +84,15 @@ def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
     """Say whether the name displaced an entity that a worker had given."""
     value = desk.value_named(value_name) if value_name else None
     found = names.match(desk, name, value, {})
-    twin = found.other.root if found.other and found.repeat and not found.doubt else None
+    twin = found.other.root if found.other and not found.doubts else None
     if twin and twin.state == Entity.State.KNOWN:
         twin.value, twin.in_qualification = value or twin.value, qualify or twin.in_qualification
         twin.save(update_fields=["value", "in_qualification"])
         return False
     # The requester's own names are distinct by their word, so only a worker's entity is worth a review.
-    doubt = found.doubt if found.other and found.other.root.worker_id else ""
+    doubts = {other: reason for other, reason in found.doubts.items() if other.state in Entity.ACCEPTED}
     entity = names.store(
-        desk, replace(found, repeat=False, doubt=doubt), Entity.State.KNOWN, in_qualification=qualify
+        desk, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
     )
     if twin and twin.state in Entity.ACCEPTED:
         curation.join(twin, entity)
@@ -113,6 +113,7 @@ def clear(actor: Actor, campaign: Campaign) -> None:
             curation.separate(desk, spelling)
             # Two of them may be spellings of each other.
             curation.put_back(desk, spelling)
+            curation.credit_once(desk, spelling.root, "Not a repeat after all")
         update_qualification(desk.campaign)
         actor.audit("removed the known names of", campaign)
 

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from collection.models import Answer, Campaign, Entity, LedgerEntry, Task, Value, Worker
+from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Value, Worker
 from collection.models.money import ZERO, in_cents
 from muster import queries
 
@@ -53,9 +53,10 @@ def take_back(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> Non
 
 
 def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
-    """Credit an answer that has turned out to deserve it: now, or as soon as the budget allows."""
+    """Credit an answer that has turned out to deserve it: now, or once the budget and any review allow."""
     amount = answer.task.reward - answer.credit
-    answer.counted, answer.deferred = True, not affords(campaign, amount)
+    in_review = bool(amount) and Review.objects.open().filter(entity=answer.entity_id).exists()
+    answer.counted, answer.deferred = True, in_review or not affords(campaign, amount)
     if not answer.deferred:
         enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, amount, reason)
         answer.credit += amount
@@ -65,6 +66,7 @@ def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
 def waiting(campaign: Campaign) -> QuerySet[Answer]:
     """Answers due a credit: those that the budget held up, and unpaid spares that now have a place."""
     due = campaign.answers.filter(Q(counted=True) | Q(entity__state=Entity.State.COLLECTED), deferred=True)
+    due = due.exclude(entity__in=Review.objects.open().filter(campaign=campaign).values("entity"))
     return due.exclude(entity__state__in=Entity.REMOVED).exclude(worker__state__in=Worker.DISTRUSTED)
 
 

@@ -1,7 +1,8 @@
 """Finding the entity that a name refers to, and storing new ones so that later names find them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from collection import matching
@@ -25,17 +26,23 @@ class Match:
     other: Entity | None = None
     """The nearest spelling of the entity that it is, or may be."""
     repeat: bool = False
-    doubt: str = ""
-    """Why a person should look at it."""
+    """Whether it counts as that entity. An equal name does, or it could be sent under every value."""
+    doubts: Mapping[Entity, str] = field(default_factory=dict)
+    """The entities that somebody must compare it with, nearest first, and why."""
 
     @property
     def respelled(self) -> bool:
         """Whether a repeat needs a row of its own, through which the merge can be undone."""
-        return bool(self.doubt) or self.other is None or self.other.name.casefold() != self.name.casefold()
+        return bool(self.doubts) or self.other is None or self.other.name.lower() != self.name.lower()
 
 
 def match(
-    desk: Desk, name: str, value: Value | None, details: Details, worker_id: int | None = None
+    desk: Desk,
+    name: str,
+    value: Value | None,
+    details: Details,
+    worker_id: int | None = None,
+    apart_from: Entity | None = None,
 ) -> Match:
     campaign, key, keys = desk.campaign, matching.name_key(name), matching.blocking_keys(name)
     in_blocks = (
@@ -46,39 +53,41 @@ def match(
     nearby = queries.select(
         Entity, f"(campaign_id = %s AND key = %s) OR id IN ({marks(len(ids))})", campaign.pk, key, *ids
     )
-    spellings = [entity for entity in nearby if stands_in_the_way(entity, value, worker_id)]
-    candidates = [
-        Candidate(
-            each.root.pk, each.name, desk.values[each.value_id].name if each.value_id else None, each.details
-        )
-        for each in spellings
-    ]
+    usable = (each for each in nearby if each.root != apart_from and stands_in_the_way(each.root, worker_id))
+    spellings = {
+        each.pk: each
+        for each in sorted(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
+    }
+    candidates = (candidate for each in spellings.values() for candidate in candidates_for(desk, each))
     decision = matching.decide(name, value.name if value else None, details, candidates)
     free_keys = matching.keys_with_room(keys, blocks)
-    if decision.action == Action.NEW:
+    if decision.entity is None:
         return Match(name, value, details, free_keys)
-
-    def distance(entity: Entity) -> tuple[bool, bool, bool, int]:
-        value_differs = value is not None and entity.value_id != value.pk
-        return entity.key != key, value_differs, entity.name.casefold() != name.casefold(), entity.pk
-
-    other = min((entity for entity in spellings if entity.root.pk == decision.entity), key=distance)
-    if decision.action == Action.MERGE:
-        return Match(name, value, details, free_keys, other, repeat=True)
-    # An equal name counts once until a person says otherwise; else it could be sent under every value.
-    return Match(name, value, details, free_keys, other, repeat=other.key == key, doubt=decision.reason)
+    doubts: dict[Entity, str] = {}
+    if decision.action == Action.REVIEW:
+        for pk, reason in {decision.entity: decision.reason, **decision.rivals}.items():
+            doubts.setdefault(spellings[pk].root, reason)
+    return Match(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
 
 
-def stands_in_the_way(entity: Entity, value: Value | None, worker_id: int | None) -> bool:
-    """A name that one worker spoiled stays free for the others, who can also put its value right."""
-    root = entity.root
-    their_own = worker_id is not None and root.worker_id == worker_id
-    if root.state == Entity.State.REJECTED:
-        return their_own or (value is not None and root.value_id == value.pk)
-    return their_own or root.state not in Entity.REMOVED
+def stands_in_the_way(entity: Entity, worker_id: int | None) -> bool:
+    """A name that is out of the list on account of one worker stays free for the others, unless rejected."""
+    their_own = worker_id is not None and entity.worker_id == worker_id
+    return their_own or entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
+
+
+def candidates_for(desk: Desk, spelling: Entity) -> list[Candidate]:
+    value = desk.values[spelling.value_id].name if spelling.value_id else None
+    return [
+        Candidate(spelling.pk, name, value, spelling.details, certain=not spelling.merged_by_worker)
+        for name in (spelling.name, spelling.original_name)
+        if name
+    ]
 
 
 def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
+    # A doubtful namesake hangs from the entity itself, so that it stays when another spelling is separated.
+    parent = found.other.root if found.other and found.doubts else found.other
     entity = Entity(
         campaign_id=desk.campaign.pk,
         name=found.name,
@@ -86,23 +95,31 @@ def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
         value=found.value,
         details=dict(found.details),
         state=state,
-        merged_into=found.other if found.repeat else None,
+        merged_into=parent if found.repeat else None,
         **fields,
     )
     queries.insert(entity)
-    blocks = [(desk.campaign.pk, key, entity.pk) for key in found.free_keys]
-    queries.insert_values(Block, ["campaign_id", "key", "entity_id"], blocks)
-    if found.other and found.doubt:
-        Review.objects.create(
-            campaign=desk.campaign, entity=entity, other=found.other.root, reason=found.doubt
-        )
+    store_keys(entity, found.free_keys)
+    queue_reviews(entity, found.doubts)
     return entity
 
 
-def family(entity: Entity) -> list[int]:
-    """The ids of the entity and of all that is merged into it, however indirectly."""
+def store_keys(entity: Entity, keys: Iterable[str]) -> None:
+    blocks = [(entity.campaign_id, key, entity.pk) for key in keys]
+    queries.insert_values(Block, ["campaign_id", "key", "entity_id"], blocks)
+
+
+def queue_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
+    for other, reason in doubts.items():
+        queries.insert(Review(campaign_id=entity.campaign_id, entity=entity, other=other, reason=reason))
+
+
+def family(entity: Entity, without: Collection[int] = ()) -> list[int]:
+    """The ids of the entity and of all that is merged into it, however indirectly, bar some branches."""
     ids = generation = [entity.pk]
-    while generation := list(Entity.objects.filter(merged_into__in=generation).values_list("pk", flat=True)):
+    while generation:
+        children = Entity.objects.filter(merged_into__in=generation).values_list("pk", flat=True)
+        generation = [pk for pk in children if pk not in without]
         ids = ids + generation
     return ids
 
@@ -125,15 +142,52 @@ def settled(campaign: Campaign) -> dict[int, tuple[str, str | None]]:
 
 
 def recount(entity: Entity) -> None:
-    """Let an entity's answers set its mentions and, one vote a trusted worker, its value."""
-    answers = Answer.objects.filter(entity__in=family(entity)).order_by("pk")
-    votes: dict[int, tuple[int, float]] = {}
-    for worker, state, value in answers.values_list("worker", "worker__state", "value"):
-        votes.setdefault(worker, (value, float(state not in Worker.DISTRUSTED)))
-    entity.mentions = max(len(votes), 1)
-    if votes and not entity.overruled and entity.state != Entity.State.KNOWN:
-        move(entity, matching.winning_value(votes.values()))
-    entity.save(update_fields=["mentions", "value", "state"])
+    """Let an entity's answers set its mentions and, one vote a trusted worker, its value, name and fields."""
+    voting = agreed = family(entity)
+    if len(voting) > 1 and (in_review := Review.objects.filter(entity__in=voting[1:])):
+        # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
+        agreed = family(entity, {review.entity_id for review in in_review})
+        voting = family(entity, {review.entity_id for review in in_review if review.worker_says_different})
+    columns = ["entity", "worker", "worker__state", "value", "name", "details"]
+    answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
+    weights = {each.worker: float(each.worker__state not in Worker.DISTRUSTED) for each in answers}
+    entity.mentions = max(len(weights), 1)
+    if answers and entity.state != Entity.State.KNOWN:
+        if not entity.overruled:
+            values = {each.worker: each.value for each in reversed(answers)}
+            move(entity, matching.winning_value((values[worker], weights[worker]) for worker in weights))
+        # Its own spelling comes first, so that it wins a tie with one that was merged into it.
+        own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
+        respell(entity, [(a.worker, a.name, a.details) for a in own_first if a.entity in agreed], weights)
+    entity.save(update_fields=["mentions", "value", "state", "name", "key", "original_name", "details"])
+
+
+def respell(entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]) -> None:
+    """Show the most given name and fields, except those that the requester has corrected."""
+
+    def most_given(votes: Iterable[tuple[int, str]]) -> str:
+        return matching.winning_spelling((text, weights[worker]) for worker, text in dict.fromkeys(votes))
+
+    if not answers:
+        return
+    if not entity.name_corrected:
+        rename(entity, most_given((worker, name) for worker, name, _ in answers))
+    given = defaultdict(list)
+    for worker, _, details in answers:
+        for label, text in details.items():
+            given[label].append((worker, text))
+    corrected = {label: text for label, text in entity.details.items() if label in entity.corrected_fields}
+    voted = {
+        label: most_given(votes) for label, votes in given.items() if label not in entity.corrected_fields
+    }
+    entity.details = voted | corrected
+
+
+def rename(entity: Entity, name: str) -> None:
+    """The first name is remembered, because later answers must still find the entity by it."""
+    first = entity.original_name or entity.name
+    entity.name, entity.key = name, matching.name_key(name)
+    entity.original_name = "" if name == first else first
 
 
 def move(entity: Entity, value_id: int) -> None:

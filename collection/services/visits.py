@@ -1,6 +1,6 @@
 """A worker's request: who they are, whether they may work, and what they see next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from collection.estimation import Tally
-from collection.models import Campaign, Task, Worker
+from collection.models import Campaign, Review, Task, Worker
 from collection.policies import Wait
 from collection.policies.base import NOTHING_LEFT
 from collection.services import planning
@@ -68,6 +68,8 @@ class Turn:
     next: Task | Wait
     receipt: str = ""
     accepted: bool = False
+    lookalikes: Sequence[Review] = ()
+    """If the name that they sent may be one that the campaign has, the pairs to ask them about first."""
 
 
 def find_worker(token: str) -> Worker:

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
@@ -7,6 +7,7 @@ from collection.forms import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services import checks, curation, known, names
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
+from collection.views.question import DETAIL
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.web.files import on_disk
@@ -51,6 +52,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         verdicts=checks.tally_of(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
         listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),
+        fields=[(label, DETAIL + label, found.details.get(label, "")) for label in labels(campaign)],
         like=like,
         matches=searched(others, ["name"], like)[:MATCHES_SHOWN] if like else [],
     )
@@ -75,6 +77,12 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> Http
                 actor, found, get_object_or_404(campaign.entities, pk=by_id(request.POST.get("into")))
             )
             outcome = "is merged"
+        case "correct":
+            curation.correct(actor, found, edited(found, request.POST))
+            found, outcome = campaign.entities.get(pk=pk), "is corrected"
+        case "uncorrect":
+            curation.correct(actor, found, {"name": None, "details": dict.fromkeys(labels(campaign))})
+            found, outcome = campaign.entities.get(pk=pk), "is shown as it was most given"
         case "overrule":
             curation.overrule(actor, found, request.POST.get("value") or None)
             outcome = "is updated"
@@ -82,6 +90,21 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> Http
             raise MusterError("Choose what to do.")
     messages.success(request, f"“{found}” {outcome}.")
     return back(request, found)
+
+
+def labels(campaign: Campaign) -> list[str]:
+    return [field["name"] for field in campaign.extra_fields]
+
+
+def edited(entity: Entity, sent: QueryDict) -> curation.Corrections:
+    """The form's changes alone, so that the answers still decide whatever was left as it stood."""
+    typed = {label: sent.get(DETAIL + label) for label in labels(entity.campaign) if DETAIL + label in sent}
+    changes = curation.Corrections(
+        details={label: text for label, text in typed.items() if text != entity.details.get(label, "")}
+    )
+    if sent.get("name", entity.name) != entity.name:
+        changes["name"] = sent.get("name")
+    return changes
 
 
 @campaign_view(Role.EDITOR)

@@ -1,4 +1,4 @@
-"""One decision at a time, from the keyboard: paused workers, entities that failed checks, doubtful pairs."""
+"""What waits for a decision: one at a time from the keyboard, and doubtful pairs by the page."""
 
 from typing import Any
 
@@ -6,11 +6,13 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from collection.models import Campaign, Entity, Review, Worker
 from collection.services import checks, curation
 from collection.views.base import by_id, campaign_page, campaign_view
+from muster.web.listing import Listing, listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role
 
@@ -34,9 +36,29 @@ def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
                 ]
             elif kind == "entity":
                 context["verdicts"] = checks.tally_of(item)
-            return campaign_page(request, campaign, "review", **context)
+            return campaign_page(request, campaign, "review", listing=pairs(request, campaign), **context)
         left -= rows.count()
     return redirect(request.path) if skipped else campaign_page(request, campaign, "review")
+
+
+def pairs(request: HttpRequest, campaign: Campaign) -> Listing:
+    rows = curation.open_reviews(campaign).select_related("entity__value", "other__value")
+    sorts = {"queued": "pk", "name": "entity__key", "reason": "reason", "worker": "worker_says_different"}
+    return listing(
+        request, rows, search=["entity__name", "other__name", "reason"], sorts=sorts, default="queued"
+    )
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def resolve_many(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    """Decide the pairs on the page: each by its own mark, or else by the button that was pressed."""
+    sent = request.POST
+    marks = {by_id(pk): sent.get(f"pair.{pk}") or sent.get("rest") for pk in sent.getlist("pair")}
+    same = {pk: mark == "same" for pk, mark in marks.items() if mark in ("same", "different")}
+    decided = curation.resolve_many(actor, campaign, same)
+    messages.success(request, f"Decided {decided} pair{pluralize(decided)}.")
+    return back(request, campaign)
 
 
 @require_POST

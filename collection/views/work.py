@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, Task, Worker
 from collection.policies.base import NOTHING_LEFT
-from collection.services import admission, answering, assigning, consent, qualification, workers
+from collection.services import admission, answering, assigning, comparing, consent, qualification, workers
 from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
 from collection.views.question import DETAIL, question
 from muster.errors import MusterError
@@ -69,6 +69,9 @@ def act(worker: Worker, sent: QueryDict) -> Turn:
             return answering.answer(
                 worker, number(sent, "task"), sent.get("name", ""), sent.get("value", ""), details
             )
+        case "compare":
+            same_as = number(sent, "same_as") if sent.get("same_as") else None
+            return comparing.compare(worker, number(sent, "entity"), same_as)
         case "pass":
             return answering.pass_task(worker, number(sent, "task"))
         case "right" | "wrong" as verdict:
@@ -127,6 +130,8 @@ def show_offer(campaign: Campaign, prolific_id: str, **context: Any) -> HttpResp
 def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None) -> HttpResponse:
     campaign, following = turn.worker.campaign, turn.next
     context: dict[str, Any] = {"worker": turn.worker, "turn": turn, "error": error}
+    if turn.lookalikes:
+        return show("compare", campaign, entity=turn.lookalikes[0].entity, pairs=turn.lookalikes, **context)
     if following is assigning.CONSENT_FIRST:
         return show_terms(campaign, **context)
     if following is assigning.WARM_UP_FIRST:

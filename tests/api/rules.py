@@ -198,6 +198,7 @@ PAGES = {
         EDITOR, {"action": "merge", "into": Fact("other_entity")}, pk="entity"
     ),
     "collection:review": page(VIEWER),
+    "collection:resolve-many": button(EDITOR, {"pair": Fact("review"), "rest": "same"}),
     "collection:resolve": button(EDITOR, {"action": "same"}, pk="review"),
     "collection:invitations": page(VIEWER),
     "collection:send": {
@@ -310,12 +311,14 @@ API = {
     "list_answers": reads(VIEWER, {"entity_id": Fact("entity")}),
     "get_entity": reads(VIEWER),
     "get_verdicts": reads(VIEWER),
+    "correct_entity": changes(EDITOR, {"name": "Ikiru"}),
     "reject_entity": changes(EDITOR),
     "restore_entity": changes(EDITOR, entity_id="rejected"),
     "merge_entity": changes(EDITOR, {"into_id": Fact("other_entity")}),
     "separate_entity": changes(EDITOR, entity_id="spelling"),
     "overrule_value": changes(EDITOR, {"value": "1980s"}),
     "list_reviews": reads(VIEWER),
+    "resolve_reviews": changes(EDITOR, {"same": [Fact("review")]}),
     "resolve_review": changes(EDITOR, {"same": True}),
     "get_spending": reads(VIEWER),
     "list_ledger_entries": reads(VIEWER),
@@ -330,6 +333,7 @@ API = {
     "opt_out_worker": changes(WORKER),
     "next_task": changes(WORKER),
     "answer_task": changes(WORKER, ANSWER),
+    "compare_name": changes(WORKER, {"same_as": None}, token="checker.token", entity_id="review.entity"),
     "pass_task": changes(WORKER),
     "give_verdict": changes(WORKER, {"right": True}, token="checker.token", task_id="check"),
 }

@@ -150,7 +150,7 @@ def test_curation_moves_entities_and_money(api, campaign):
     assert api.send("put", f"/entities/{other}/value", {"value": "1950s"}).json()["value"] == "1950s"
     assert api.post(f"/api/entities/{other}/reject").json()["state"] == "rejected"
     entries = api.get(f"/api{campaign.path}/ledger").json()["items"]
-    assert [entry["amount"] for entry in entries] == ["0.10", "0.10", "-0.10"]
+    assert [entry["amount"] for entry in entries] == ["0.10", "0.10", "-0.10", "0.10", "-0.10"]
 
 
 def test_invitations_go_once_and_only_to_those_confirmed(api, workspace, settings):

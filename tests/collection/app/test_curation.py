@@ -34,12 +34,12 @@ def test_sequels_stay_apart(campaign):
 def test_an_automatic_merge_can_be_undone_and_is_then_credited(actor, campaign):
     first, second = hire(campaign, 2)
     task = task_of(second)
-    say(first, "The Thing", "1980s")
-    say(second, "Thing", "1980s", task)
-    curation.unmerge(actor, entity(campaign, "Thing"))
-    assert named(campaign) == ["The Thing", "Thing"]
+    say(first, "Black Rain", "1980s")
+    say(second, "Blackrain", "1980s", task)
+    curation.unmerge(actor, entity(campaign, "Blackrain"))
+    assert named(campaign) == ["Black Rain", "Blackrain"]
     assert fresh(second).earned == TEN_CENTS
-    assert entity(campaign, "The Thing").mentions == 1
+    assert entity(campaign, "Black Rain").mentions == 1
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_doubtful_pair_counts_as_two_until_it_is_merged(actor, campaign):
     assert len(named(campaign)) == 2
     curation.resolve(actor, curation.open_reviews(campaign).get(), same=True)
     assert named(campaign) == ["Star Wars: The Empire Strikes Back"]
-    assert fresh(worker).earned == 2 * TEN_CENTS
+    assert fresh(worker).earned == TEN_CENTS
 
 
 def test_the_weight_of_answers_decides_the_value_and_the_requester_can_overrule(actor, campaign):

@@ -62,7 +62,8 @@ def test_a_rejected_name_cannot_be_sold_again_under_another_value(actor, campaig
     say(worker, "Made Up")
     curation.reject(actor, entity(campaign, "Made Up"))
     assert "not accepted" in say(worker, "Made Up", "1980s").receipt
-    assert say(hire(campaign), "Made Up", "1980s").accepted
+    assert not say(hire(campaign), "Made Up", "1980s").accepted
+    assert (named(campaign), fresh(campaign).spent) == ([], 0)
 
 
 def test_an_entity_falls_with_the_last_worker_behind_it(actor, campaign):
@@ -88,14 +89,29 @@ def test_credit_that_the_budget_holds_up_comes_when_it_is_raised(actor, campaign
 
 
 def test_one_worker_cannot_flood_the_review_queue(actor):
-    campaign = start(actor, extra_fields=[{"name": "Star", "required": True}])
+    campaign = start(actor, cap=3, extra_fields=[{"name": "Star", "required": True}])
     worker = hire(campaign)
-    for number in range(5):
+    for number in range(3):
         say(worker, "Vertigo", Star=distinct_name(number))
-    assert campaign.reviews.count() == 1
+    with pytest.raises(MusterError, match="not recorded"):
+        say(worker, "Vertigo", Star="Novak")
 
 
-@pytest.mark.parametrize("name", ["?", "- -", "N/A", "I dont know", "\u3164", "\u2800"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "?",
+        "- -",
+        "N/A",
+        "I dont know",
+        "none",
+        "Nothing.",
+        "No sé",
+        "can't think of any more",
+        "\u3164",
+        "\u2800",
+    ],
+)
 def test_what_is_no_name_is_refused(campaign, name):
     with pytest.raises(MusterError):
         say(hire(campaign), name)

@@ -1,0 +1,70 @@
+"""Tidying the names and fields that people type, and refusing what is no name."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from collection.matching import name_key
+from collection.models import Campaign
+from collection.models.entities import LONGEST_NAME
+from muster.errors import MusterError
+
+# Ways of saying that there is no answer. A few are also real names, such as the film Nope.
+NO_ANSWERS = frozenset(
+    name_key(phrase)
+    for phrases in (
+        "none, none left, none known, none of them, no, nope, no more, no others, no one, nobody, nothing",
+        "nothing else, nil, null, n/a, not applicable, not available, no answer, unknown, pass, skip, blank",
+        "idk, dk, dunno, I dunno, no idea, I have no idea, no clue, not sure, I'm not sure, unsure, I forgot",
+        "that's all, that's it, sorry, no sé, no lo sé, ni idea, ninguno, ninguna, nada, não sei, nenhum",
+        "nenhuma, je ne sais pas, aucun, aucune, aucune idée, rien, keine, keiner, keine Ahnung, nichts",
+        "weiß nicht, ich weiß nicht, non so, non lo so, nessuno, nessuna, niente, geen, geen idee, weet niet",
+        "nie wiem, brak, bilmiyorum, yok, не знаю, нет, لا أعرف",
+        "不知道, 没有, 无, なし, わからない, 없음, 모름",
+    )
+    for phrase in phrases.split(", ")
+)
+DOES_NOT_KNOW = re.compile(
+    r"(sorry)?i?(dont|donot|cant|cannot)(know|remember|recall|thinkof)(any|one|another)?(more|others?|else)?"
+)
+QUOTED = re.compile('["“„«](.+)["”“»]')
+# Letters and symbols that draw nothing.
+FILLERS = dict.fromkeys([0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0], " ")
+NOT_A_NAME = "That is not a name. If none comes to mind, press “I don't know any”."
+
+
+def clean_name(typed: str) -> str:
+    """A worker's name for an entity. In quotation marks, even "None" is taken to be one."""
+    name = clean_text(typed, "name")
+    if not name:
+        raise MusterError("Type a name.", field="name")
+    key = name_key(name)
+    is_punctuation = all(unicodedata.category(each)[0] in "PZ" for each in name)
+    if is_punctuation or key in NO_ANSWERS or DOES_NOT_KNOW.fullmatch(key):
+        quoted = QUOTED.fullmatch(name)
+        if not quoted or not quoted[1].strip():
+            raise MusterError(f"{NOT_A_NAME} If it really is one, put it in quotation marks.", field="name")
+        return quoted[1].strip()
+    return name
+
+
+def clean_text(text: str, field: str) -> str:
+    """One line, without control characters. Text with nothing visible in it is empty."""
+    if len(text) > LONGEST_NAME:
+        raise MusterError(f"That is too long: the limit is {LONGEST_NAME} characters.", field=field)
+    kept = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text).translate(
+        FILLERS
+    )
+    visible = any(unicodedata.category(each)[0] in "LNPS" for each in kept)
+    return " ".join(kept.split()) if visible else ""
+
+
+def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:
+    required = {field["name"]: field["required"] for field in campaign.extra_fields}
+    if unknown := {name for name, text in details.items() if text} - required.keys():
+        raise MusterError(f"This list has no field “{min(unknown)}”.", field="details")
+    cleaned = {name: text for name in details if (text := clean_text(details[name], f"details.{name}"))}
+    for name, needed in required.items():
+        if needed and name not in cleaned:
+            raise MusterError(f"Fill in “{name}”.", field=f"details.{name}")
+    return cleaned
