@@ -29,3 +29,23 @@ def secret_key(home: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(64))
         return path.read_text().strip()
+
+
+def refuse_unnoticed_change(home: Path, key: str) -> None:
+    """Release 0.1.0 ignored a key that starts with $, and sealed credentials with a generated one."""
+    path = home / "secret-key"
+    if key.startswith("$") and path.exists() and path.read_text().strip() != key:
+        raise SystemExit(
+            f"This site has been using the key in {path}, and not MUSTER_SECRET_KEY. "
+            "Unset MUSTER_SECRET_KEY to keep that key, or move the file away to change keys."
+        )
+
+
+def note_address(home: Path, url: str) -> None:
+    (home / "address").write_text(url)
+
+
+def noted_address(home: Path) -> str | None:
+    """Where the site was last served, for commands that were not given its MUSTER_URL."""
+    path = home / "address"
+    return path.read_text().strip() if path.exists() else None

@@ -17,6 +17,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from muster import home
 from muster.errors import MusterError
 from muster.jobs import runner
 from muster.supervisor import exit_on_sigterm, supervised, yield_to_answers
@@ -37,6 +38,8 @@ def listen(host: str, port: int) -> socket.socket:
         # Child processes read these from the environment.
         settings.MUSTER_URL = os.environ["MUSTER_URL"] = f"http://{name}:{listener.getsockname()[1]}"
         os.environ["MUSTER_ALLOWED_HOSTS"] = ",".join(filter(None, [*settings.ALLOWED_HOSTS, name]))
+    with suppress(OSError):  # A full disk is no reason not to serve.
+        home.note_address(settings.MUSTER_HOME, settings.MUSTER_URL)
     return listener
 
 

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from platformdirs import user_data_path
 
-from muster import home
+from muster import environment, home
 
-env = environ.Env()
+env = environment.Environment()
 PACKAGE = Path(__file__).parent
 
 MUSTER_HOME = home.prepare(Path(env.str("MUSTER_HOME", "") or user_data_path("muster")).expanduser())
@@ -27,9 +26,10 @@ MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
 # Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
 MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools"]
 MUSTER_DERIVED_FOLDERS = ["cache"]
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = environment.verifying(env.str("REDIS_URL", ""))
 
 SECRET_KEY = env.str("MUSTER_SECRET_KEY", "") or home.secret_key(MUSTER_HOME)
+home.refuse_unnoticed_change(MUSTER_HOME, SECRET_KEY)
 DEBUG = env.bool("MUSTER_DEBUG", False)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(MUSTER_URL).hostname]
 ALLOWED_HOSTS += env.list("MUSTER_ALLOWED_HOSTS", default=[])
@@ -95,6 +95,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
                 "muster.workspaces.access.page_context",
+                "muster.workspaces.passwords.operator_notices",
             ],
         },
     }
@@ -118,6 +119,20 @@ if database["ENGINE"].endswith("sqlite3"):
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# All of a site's processes share the cache, so that its limits hold whichever one is asked.
+cache: dict[str, Any] = {
+    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+    "LOCATION": MUSTER_HOME / "cache" / "shared",
+    "OPTIONS": {"MAX_ENTRIES": 10_000},
+}
+if REDIS_URL:
+    cache = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": [REDIS_URL],
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 1},
+    }
+CACHES = {"default": {**cache, "KEY_PREFIX": "muster"}}
 
 CELERY_BROKER_URL = REDIS_URL
 NINJA_PAGINATION_CLASS = "muster.api.parsing.Paging"
@@ -145,10 +160,13 @@ if MUSTER_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Browsers take months to drop a preloaded domain, so that is the operator's decision.
+    SECURE_HSTS_PRELOAD = env.bool("MUSTER_HSTS_PRELOAD", False)
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 MUSTER_CAN_MAIL = bool(env.str("EMAIL_URL", ""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+vars().update(environment.email_settings(env.str("EMAIL_URL", "") or "dummymail://"))
 if MUSTER_CAN_MAIL and vars()["EMAIL_BACKEND"] == "django.core.mail.backends.smtp.EmailBackend":
     EMAIL_BACKEND = "muster.smtp.EmailBackend"
 EMAIL_TIMEOUT = 20

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from django.contrib.auth.hashers import make_password
-from django.contrib.auth.models import User
 from django.db import transaction
 
 from collection.demo import community
@@ -16,15 +14,12 @@ from collection.demo.simulation import simulate
 from collection.models import Campaign, Worker
 from collection.services import campaigns
 from collection.services.terms import Terms
-from muster.workspaces import links
+from muster.workspaces import demo, links
 from muster.workspaces.access import Actor
-from muster.workspaces.models import AccessLink, Membership, Role, Workspace
+from muster.workspaces.models import AccessLink
 from recruit.models import Crowd, Pool
 from recruit.services import crowds, imports
 
-# Names that sign-up cannot make, so that the demo never takes over somebody's account or workspace.
-USERNAME = "muster-demo"
-SLUG = "_demo"
 POOL = "Made-up community"
 FINISHED = "Sample: birds by habitat, from simulated workers"
 LIVE = "Your turn: birds by habitat"
@@ -39,11 +34,8 @@ class Demo:
 
 
 def stage(watcher: Watcher) -> Demo:
-    workspace, _ = Workspace.objects.get_or_create(slug=SLUG, defaults={"name": "Demo"})
-    # It has no password: the only way in is the link that this command prints.
-    powers = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
-    user, _ = User.objects.get_or_create(username=USERNAME, defaults=powers)
-    Membership.objects.get_or_create(workspace=workspace, user=user, defaults={"role": Role.OWNER})
+    member = demo.set_up()
+    workspace = member.workspace
     actor = Actor.operator(workspace, "demo")
 
     pool = workspace.pools.filter(name=POOL, post_count__gt=0).first() or import_community(actor, watcher)
@@ -57,7 +49,9 @@ def stage(watcher: Watcher) -> Demo:
     ).filter(simulated=False, state=Worker.State.ACTIVE)
     if not free.exists():
         start(actor, crowd, LIVE, size=30, simulated=5, rounds=4)
-    return Demo(links.issue(AccessLink.Purpose.SIGN_IN, workspace, user=user), free.earliest("pk").link)
+    return Demo(
+        links.issue(AccessLink.Purpose.SIGN_IN, workspace, user=member.user), free.earliest("pk").link
+    )
 
 
 def import_community(actor: Actor, watcher: Watcher) -> Pool:

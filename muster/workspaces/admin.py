@@ -1,10 +1,12 @@
+from http import HTTPStatus
+
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from muster.admin import ServiceAdmin, service_action
-from muster.workspaces import team
+from muster.workspaces import demo, resets, team
 from muster.workspaces.forms import AdminSignInForm
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Workspace
 
@@ -24,7 +26,15 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """Only another operator can take these away, so that the site always keeps one."""
+        if obj and demo.is_demo(obj):
+            return ["username", "email", "is_staff", "is_superuser"]
         return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        response = super().user_change_password(request, id, form_url)
+        if response.status_code == HTTPStatus.FOUND:
+            resets.lift_lockout(User.objects.get(pk=id))
+        return response
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

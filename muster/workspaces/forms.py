@@ -4,12 +4,8 @@ from django import forms
 from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
-from django.core.cache import cache
 
-from muster.workspaces.links import digest
 from muster.workspaces.models import Role
-
-SECONDS_BETWEEN_RESETS = 300
 
 
 def explain_password(first: forms.Field, second: forms.Field) -> None:
@@ -75,11 +71,6 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
 
 class ResetForm(auth_forms.PasswordResetForm):
     email = forms.EmailField(label="E-mail", max_length=254)
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        """Anyone can ask, so asking again at once must not fill a mailbox."""
-        if cache.add(f"reset:{digest(self.cleaned_data['email'].casefold())}", True, SECONDS_BETWEEN_RESETS):
-            super().save(*args, **kwargs)
 
 
 class WorkspaceForm(forms.Form):

@@ -5,7 +5,6 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -38,14 +37,14 @@ def issue(purpose: str, workspace: Workspace, **details: Any) -> str:
     return site_url(reverse("access-link", args=[token]))
 
 
-def has_accounts() -> bool:
-    """The demo's user has no password, and does not count."""
-    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+def has_operator() -> bool:
+    """The demo's account, and those that it invited, do not run the site."""
+    return User.objects.filter(is_superuser=True).exists()
 
 
 def set_up_link() -> str | None:
-    """A link that creates the site's first account, while there is none."""
-    return None if has_accounts() else issue(AccessLink.Purpose.SET_UP, default_workspace())
+    """A link that creates the account of the site's operator, while there is none."""
+    return None if has_operator() else issue(AccessLink.Purpose.SET_UP, default_workspace())
 
 
 def working() -> QuerySet[AccessLink]:
@@ -58,7 +57,7 @@ def working() -> QuerySet[AccessLink]:
 
 def find(token: str) -> AccessLink:
     link = working().filter(digest=digest(token)).first()
-    if link is None or (link.purpose == AccessLink.Purpose.SET_UP and has_accounts()):
+    if link is None or (link.purpose == AccessLink.Purpose.SET_UP and has_operator()):
         raise MusterError(SPENT)
     return link
 

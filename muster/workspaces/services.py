@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from muster.errors import MusterError
+from muster.workspaces import demo
 from muster.workspaces.access import Actor
 from muster.workspaces.models import AuditEvent, Membership, Role, Workspace
 
@@ -25,6 +26,8 @@ def operator_of(slug: str) -> Actor:
 
 @transaction.atomic
 def create_workspace(owner: User, name: str) -> Workspace:
+    if demo.is_demo(owner):
+        raise MusterError("The demo’s account stays in the demo. `muster account` gives you one of your own.")
     stem = slugify(name)[:40] or "workspace"
     # Commands act on the default workspace, so no member may come to own it by choosing its name.
     taken = {DEFAULT_SLUG, *Workspace.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}

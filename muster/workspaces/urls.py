@@ -21,7 +21,7 @@ urlpatterns = [
     path("sign-in/", auth.LoginView.as_view(form_class=SignInForm), name="sign-in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("password/", passwords.ChangePassword.as_view(), name="change-password"),
-    path("password/forgotten/", passwords.ForgottenPassword.as_view(), name="forgotten-password"),
+    path("password/forgotten/", passwords.forgotten_password, name="forgotten-password"),
     path("reset/<uidb64>/<token>/", passwords.NewPassword.as_view(), name="new-password"),
     path("w/<slug:workspace>/", include((team, "team"))),
 ]

@@ -9,8 +9,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from muster.errors import MusterError
-from muster.web.forms import bind
-from muster.workspaces import links, services
+from muster.web.forms import bind, errors_into
+from muster.workspaces import demo, links, services
 from muster.workspaces.access import signed_in, workspaces_of
 from muster.workspaces.forms import AccountForm, FirstAccountForm, WorkspaceForm
 from muster.workspaces.models import AccessLink
@@ -28,7 +28,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def workspaces(request: HttpRequest) -> HttpResponse:
     form = bind(WorkspaceForm, request)
     if form.is_valid():
-        return redirect(services.create_workspace(signed_in(request), form.cleaned_data["name"]))
+        with errors_into(form):
+            return redirect(services.create_workspace(signed_in(request), form.cleaned_data["name"]))
     return render(
         request, "workspaces/list.html", {"form": form, "workspaces": workspaces_of(signed_in(request))}
     )
@@ -58,7 +59,9 @@ def join(request: HttpRequest, link: AccessLink) -> HttpResponse:
     Tying the link to that account would let them take, or block, an invitation from another workspace.
     """
     invited = link.purpose == AccessLink.Purpose.JOIN
-    account = request.user if invited and isinstance(request.user, User) else None
+    # Whoever is signed in to the demo makes an account of their own.
+    user = request.user
+    account = user if invited and isinstance(user, User) and not demo.is_demo(user) else None
     form_class = AccountForm if invited else FirstAccountForm
     form = None if account else bind(form_class, request, initial={"username": link.email})
     if form and form.is_valid():

@@ -1,15 +1,20 @@
 import re
 from io import StringIO
+from smtplib import SMTPDataError
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client
+from django.utils import timezone
 
+from muster import server
+from muster.jobs.models import Job
 from muster.web.addresses import client_address
+from muster.workspaces import resets
 from muster.workspaces.views import BACKEND
-from tests.conftest import PASSWORD
+from tests.conftest import PASSWORD, run_jobs
 
 NEW = {"new_password1": "another long password", "new_password2": "another long password"}
 
@@ -38,6 +43,7 @@ def test_a_reset_is_mailed_once_from_the_sites_own_address(client, owner, settin
     for email in (owner.email.upper(), owner.email, "nobody@example.org"):
         page = client.post("/password/forgotten/", {"email": email}, HTTP_HOST="localhost", follow=True)
         assert "If that address has an account" in page.text
+        run_jobs()
     (message,) = mailoutbox
     link = re.search(r"https://muster\.example(/reset/\S+)", message.body)[1]
     reset(client, link)
@@ -50,6 +56,7 @@ def test_without_mail_the_operator_makes_the_link(client, owner):
     call_command("account", owner.email.upper(), stdout=(printed := StringIO()))
     reset(client, printed.getvalue().strip())
     assert has_new_password(owner)
+    User.objects.update(is_superuser=True)
     for arguments in (["nobody@example.org"], []):
         with pytest.raises(CommandError, match="account"):
             call_command("account", *arguments)
@@ -88,3 +95,76 @@ def test_an_account_that_is_switched_off_gets_no_link(owner):
 def test_a_port_is_no_part_of_the_address_that_limits_count_by(rf, settings, hop, address):
     settings.MUSTER_PROXIES = 1
     assert client_address(rf.get("/", headers={"X-Forwarded-For": f"198.51.100.9, {hop}"})) == address
+
+
+@pytest.fixture
+def refusing_server(settings, monkeypatch):
+    """Calling it mends the server."""
+    settings.MUSTER_CAN_MAIL, send = True, resets.send_mail
+    cache.clear()
+
+    def refuse(*message):
+        raise SMTPDataError(451, "Try later")
+
+    monkeypatch.setattr(resets, "send_mail", refuse)
+    return lambda: monkeypatch.setattr(resets, "send_mail", send)
+
+
+def ask(email):
+    page = Client().post("/password/forgotten/", {"email": email}, follow=True)
+    run_jobs()
+    return [str(message) for message in page.context["messages"]]
+
+
+def let_time_pass():
+    Job.objects.update(due_at=timezone.now())
+    run_jobs()
+
+
+@pytest.mark.parametrize("again", [lambda email: let_time_pass(), ask], ids=["by itself", "on request"])
+def test_a_refused_link_is_tried_again_and_only_operators_are_told(
+    admin_client, owner, refusing_server, mailoutbox, caplog, again
+):
+    assert ask(owner.email) == ask("nobody@example.org")
+    assert "Try later" in caplog.text
+    for path in ("/admin/", "/w/default/"):
+        assert f"refused the link to reset the password of {owner.email}" in admin_client.get(path).text
+    assert "refused" not in Client().get("/admin/login/").text + Client().get("/sign-in/").text
+    refusing_server()
+    again(owner.email)
+    let_time_pass()
+    assert [message.to for message in mailoutbox] == [[owner.email]]
+    assert "refused" not in admin_client.get("/admin/").text
+
+
+def test_the_tries_end(owner, refusing_server):
+    ask(owner.email)
+    for _ in resets.RETRY_WAITS:
+        let_time_pass()
+    assert Job.objects.get().state == "failed"
+    assert resets.unmailed() == [owner]
+
+
+@pytest.mark.parametrize("by_operator", [False, True])
+def test_a_new_password_lifts_the_lockout(admin_client, owner, by_operator):
+    client, password = Client(), NEW["new_password1"]
+    for _ in range(10):
+        page = client.post("/sign-in/", {"username": owner.email, "password": "wrong"})
+    assert page.status_code == 429
+    if by_operator:
+        sent = {"password1": password, "password2": password, "usable_password": "true"}
+        admin_client.post(f"/admin/auth/user/{owner.pk}/password/", sent)
+    else:
+        reset(client, resets.reset_link(owner.email))
+    assert client.post("/sign-in/", {"username": owner.email, "password": password}).status_code == 302
+
+
+def test_the_link_names_the_port_that_the_site_was_last_served_on(owner, settings, monkeypatch, tmp_path):
+    settings.MUSTER_HOME, settings.MUSTER_URL = tmp_path, "http://127.0.0.1:8000"
+    monkeypatch.setattr("os.environ", {})
+    with server.listen("127.0.0.1", 0) as listener:
+        port = listener.getsockname()[1]
+    monkeypatch.setattr("os.environ", {})
+    settings.MUSTER_URL = "http://127.0.0.1:8000"
+    call_command("account", owner.email, stdout=(printed := StringIO()))
+    assert printed.getvalue().startswith(f"http://127.0.0.1:{port}/reset/")

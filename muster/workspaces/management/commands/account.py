@@ -1,7 +1,10 @@
+import os
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
+from muster import home
 from muster.commands import MusterCommand, prepare_database
 from muster.errors import MusterError
 from muster.workspaces.links import set_up_link
@@ -14,9 +17,11 @@ class Command(MusterCommand):
         parser.add_argument("email", nargs="?", help="the account whose password is forgotten")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from muster.workspaces.passwords import reset_link
+        from muster.workspaces.resets import reset_link
 
         prepare_database()
+        if not os.environ.get("MUSTER_URL"):
+            settings.MUSTER_URL = home.noted_address(settings.MUSTER_HOME) or settings.MUSTER_URL
         link = reset_link(options["email"]) if options["email"] else set_up_link()
         if link is None:
             raise MusterError("The site has its first account. To reset a password, give its e-mail address.")

@@ -1,0 +1,10 @@
+from muster.jobs.execution import Run, handler
+
+MAIL_RESET = "workspaces.mail_reset"
+
+
+@handler(MAIL_RESET)
+def mail_reset(run: Run) -> None:
+    from muster.workspaces import resets  # Redis's client is slow to import, and every job loads this module.
+
+    resets.mail_link(run)
