@@ -24,7 +24,7 @@ from muster.api import keys
 from muster.jobs import services as jobs
 from muster.jobs.execution import execute
 from muster.webhooks import services as webhooks
-from muster.workspaces import links, passwords, team
+from muster.workspaces import links, resets, team
 from muster.workspaces.access import Actor, actor_for
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Import
@@ -225,7 +225,7 @@ def add_team(world):
     world.invitation_token = team.invite(actor, "new@people.example", Role.VIEWER).link.split("/")[-2]
     world.invitation = team.invitations_of(actor).get()
     world.sign_in_token = links.issue("sign-in", workspace, user=colleague).split("/")[-2]
-    world.reset_user, world.reset_token = passwords.reset_link(colleague.username).split("/")[-3:-1]
+    world.reset_user, world.reset_token = resets.reset_link(colleague.username).split("/")[-3:-1]
     tried = {"username": world.text("account"), "user_agent": world.text("browser")}
     AccessAttempt.objects.create(**tried, failures_since_start=1)
     AccessLog.objects.create(**tried, logout_time=timezone.now())

@@ -5,7 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from muster.jobs.services import enqueue
-from muster.workspaces.passwords import reset_link
+from muster.workspaces.resets import reset_link
 from tests.browser.conftest import inspect
 from tests.conftest import PASSWORD
 from tests.processes import free_port
