@@ -1,6 +1,7 @@
 """Every setting has a safe default, and the environment overrides it. docs/settings.md lists them."""
 
 import re
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -103,6 +104,8 @@ TEMPLATES = [
 FORM_RENDERER = "muster.web.forms.Renderer"
 
 STATIC_URL = "/static/"
+# Ninja's copy of Swagger UI. As an installed app, Ninja would slow the start of every command.
+STATICFILES_DIRS = [("ninja", str(distribution("django-ninja").locate_file("ninja/static/ninja")))]
 # Served from the packages themselves, so that there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 

@@ -11,7 +11,7 @@ from collection.models import Campaign
 from collection.models.money import in_cents
 from collection.services import campaigns, exports, renaming
 from muster.api.keys import KeyRequest
-from muster.api.schemas import Input, file_answer, one_of
+from muster.api.schemas import Input, example, file_answer, one_of
 from muster.files.exports import FORMATS
 from muster.web.files import download_table
 from muster.web.listing import searched
@@ -32,7 +32,18 @@ class RenamingIn(ValueIn):
     name: str
 
 
-@router.post("/campaigns", response={201: CampaignOut})
+@router.post(
+    "/campaigns",
+    response={201: CampaignOut},
+    openapi_extra=example(
+        noun="a bird",
+        attribute="habitat",
+        target={"Marsh": 2, "Wood": 1},
+        size=30,
+        reward="0.10",
+        budget="5.00",
+    ),
+)
 def create_campaign(request: KeyRequest, body: CampaignIn) -> Status[Campaign]:
     """It runs at once, and sends nothing. For editors."""
     crowd = None if body.crowd_id is None else get_crowd(request, body.crowd_id)

@@ -7,7 +7,7 @@ from collection.api.turns import TurnOut
 from collection.models.entities import LONGEST_NAME
 from collection.services import answering, assigning, comparing
 from collection.services.visits import Turn, find_worker
-from muster.api.schemas import Input
+from muster.api.schemas import Input, example
 
 router = Router(tags=["tasks"], auth=None)
 
@@ -35,7 +35,11 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
     return assigning.next_task(find_worker(token), remembered_more=remembered_more)
 
 
-@router.post("/answer/{token}/tasks/{int:task_id}/answer", response=TurnOut)
+@router.post(
+    "/answer/{token}/tasks/{int:task_id}/answer",
+    response=TurnOut,
+    openapi_extra=example(name="Grey heron", value="Marsh"),
+)
 def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> Turn:
     """A repeat leaves the task open. Sending an answer twice counts it once."""
     return answering.answer(find_worker(token), task_id, body.name, body.value, body.details)

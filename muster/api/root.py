@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 from muster.api.errors import MEANINGS, Problem, answer_errors
 from muster.api.keys import actor_for_key
 from muster.api.parsing import StrictParser
-from muster.api.reference import Reference
+from muster.api.reference import INTRODUCTION, Reference
 from muster.workspaces.access import Actor
 
 ROUTERS = [
@@ -53,6 +53,7 @@ class MusterAPI(NinjaAPI):
 api = MusterAPI(
     title="Muster",
     version=version("muster"),
+    description=INTRODUCTION,
     urls_namespace="api",
     auth=WorkspaceKey(),
     parser=StrictParser(),

@@ -52,3 +52,8 @@ def file_answer(*extensions: str) -> dict[str, Any]:
         FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions
     }
     return {"responses": {200: {"description": "A file.", "content": content}}}
+
+
+def example(**body: Any) -> dict[str, Any]:
+    """The `openapi_extra` of a route whose reference shows this body, in place of one made from its types."""
+    return {"requestBody": {"content": {"application/json": {"example": body}}}}

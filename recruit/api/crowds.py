@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
-from muster.api.schemas import Changes, Input, one_of
+from muster.api.schemas import Changes, Input, example, one_of
 from muster.web.listing import searched
 from recruit.api.pools import get_pool
 from recruit.formation import LARGEST_CROWD, METHODS
@@ -103,7 +103,9 @@ class CrowdOut(Schema):
         return asdict(crowds.choices_of(crowd))
 
 
-@router.post("/crowds", response={201: CrowdOut})
+@router.post(
+    "/crowds", response={201: CrowdOut}, openapi_extra=example(pool_id=1, query="birdwatching", size=10)
+)
 def form_crowd(request: KeyRequest, body: CrowdIn) -> Status[Crowd]:
     """Choose people from a pool for a topic. For editors."""
     pool = get_pool(request, body.pool_id)

@@ -4,7 +4,9 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from muster.api import keys
 from muster.jobs.services import enqueue
+from muster.webhooks.models import Webhook
 from muster.workspaces.resets import reset_link
 from tests.browser.conftest import inspect
 from tests.conftest import PASSWORD
@@ -77,11 +79,31 @@ def test_an_owner_connects_programs(page, site):
     inspect(page, "webhooks")
     press(page, "Send a test")
     expect(page.get_by_text("not on the public internet")).to_be_visible()
+    page.get_by_role("link", name="Deliveries").click()
+    press(page, "Resend")
+    expect(page.get_by_role("list", name="Attempts").get_by_role("listitem")).to_have_count(2)
+    Webhook.objects.update(owner=None)
+    page.reload()
+    inspect(page, "deliveries")
+    confirm(page, "Take over")
+    expect(page.get_by_role("button", name="Resend")).to_be_visible()
 
+
+def test_the_api_reference_has_contents_and_its_example_runs(page, actor):
     open_from_menu(page, "API reference")
-    page.get_by_text("Create key").click()
-    expect(page.locator("#create_key")).to_contain_text("NewKeyOut")
+    page.get_by_role("button", name="Authorize").click()
+    page.get_by_label("auth-bearer-value").fill(keys.create(actor, "Trial", "editor")[1])
+    page.get_by_role("button", name="Apply credentials").click()
+    page.get_by_role("button", name="Close").last.click()
     inspect(page, "api-reference")
+    assert page.evaluate("document.documentElement.scrollHeight") < 3000
+
+    page.get_by_role("link", name="campaigns", exact=True).click()
+    page.get_by_text("Create Campaign").click()
+    press(page, "Try it out")
+    press(page, "Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text('"noun": "a bird"')
+    assert actor.workspace.campaigns.get().size == 30
 
 
 def test_a_forgotten_password_is_replaced(new_page, owner):

@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
 from muster.api.routes.jobs import JobOut
-from muster.api.schemas import Input, one_of
+from muster.api.schemas import Input, example, one_of
 from muster.jobs.models import Job
 from muster.webhooks import services
 from muster.webhooks.deliveries import Delivery
@@ -57,9 +57,22 @@ def list_webhooks(request: KeyRequest) -> QuerySet[Webhook]:
     return services.webhooks_of(request.auth)
 
 
-@router.post("/webhooks", response={201: NewWebhookOut})
+@router.post(
+    "/webhooks",
+    response={201: NewWebhookOut},
+    openapi_extra=example(url="https://example.org/muster", events=["job.ended"]),
+)
 def create_webhook(request: KeyRequest, body: WebhookIn) -> Status[dict[str, Any]]:
-    """For owners."""
+    """For owners.
+
+    A message is a POST of JSON with an `id`, a `type`, a `timestamp`, the `workspace` and its `data`.
+    Answer with a 2xx status within ten seconds; otherwise it is sent again, with the same id, for about a
+    day.
+
+    It is signed in the Standard Webhooks way. The header `webhook-signature` holds `v1,` and the base64
+    HMAC-SHA256 of the headers `webhook-id` and `webhook-timestamp` and the body, joined by full stops. The
+    key is the base64 that follows `whsec_` in the secret, decoded. Refuse old timestamps.
+    """
     webhook, secret = services.create(request.auth, body.url, body.events)
     return Status(201, {**vars(webhook), "active": webhook.active, "secret": secret})
 

@@ -137,10 +137,9 @@ def test_pages_add_up_to_the_list(api, actor):
     assert [event["subject"] for page in pages for event in page["items"]] == [*"3210", "owner, as owner"]
 
 
-def test_the_public_schema_and_docs_cover_every_operation(client, db):
-    schema, docs = client.get("/api/openapi.json").json(), client.get("/api/", follow=True).text
+def test_the_public_schema_covers_every_operation(client, db):
+    schema = client.get("/api/openapi.json").json()
     operations = [operation for methods in schema["paths"].values() for operation in methods.values()]
     assert len({operation["operationId"] for operation in operations}) == len(operations) > 15
     for operation in operations:
-        assert f'id="{operation["operationId"]}"' in docs
         assert set(map(str, MEANINGS)) < set(operation["responses"])
