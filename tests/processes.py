@@ -257,13 +257,13 @@ class Site(ExitStack):
         return self.start("gunicorn", *command, "--workers", 2, "--threads", 4, *options, ready=self.answers)
 
     def behind_nginx(self, certificate=None, processes=2):
-        """The two gunicorns of docs/deploying.md, and nginx on the site's port."""
-        ports = free_port(), free_port()
+        """The two gunicorns of docs/deploying.md, for pages and for workers, and nginx on the site's port."""
+        ports, started = (free_port(), free_port()), []
         for port in ports:
             command = ["-m", "gunicorn", "muster.wsgi", "--preload", "--bind", f"127.0.0.1:{port}"]
             options = ["--workers", processes, "--threads", 4, "--no-control-socket"]
-            self.start("gunicorn", *command, *options, ready=partial(is_listening, port))
-        return self.enter_context(nginx(self.folder / "nginx", self.port, *ports, certificate))
+            started.append(self.start("gunicorn", *command, *options, ready=partial(is_listening, port)))
+        return *started, self.enter_context(nginx(self.folder / "nginx", self.port, *ports, certificate))
 
     def worker(self, queue, *options):
         command = ["-m", "celery", "-A", "muster", "worker", "-Q", queue, "--concurrency", 1]
