@@ -2,7 +2,7 @@ FROM python:3.11-slim
 
 WORKDIR /source
 COPY . .
-RUN pip install --no-cache-dir --constraint constraints.txt ".[server]" \
+RUN pip install --no-cache-dir --constraint constraints.txt ".[server,embeddings]" \
     && useradd --create-home muster \
     && install --directory --owner muster --mode 700 /data
 

@@ -18,7 +18,8 @@ x-muster: &muster
 services:
   web:
     <<: *muster
-    command: gunicorn muster.wsgi --preload --bind 0.0.0.0:8000 --workers 2 --threads 8
+    # With REDIS_URL set, this runs no jobs. Unlike gunicorn, it needs no proxy to keep answers quick.
+    command: muster serve --host 0.0.0.0
     ports:
       # For a proxy on this machine, which adds HTTPS.
       - 127.0.0.1:8000:8000

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
+from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from rich.console import Console
@@ -24,12 +25,23 @@ from muster.workspaces.services import DEFAULT_SLUG, operator_of
 def prepare_database() -> None:
     """Create or upgrade the tables."""
     with FileLock(settings.MUSTER_HOME / "migrate.lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except DatabaseError as error:
-            raise MusterError(f"The database cannot be opened: {error}") from error
+        executor = migration_executor()
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def migration_executor() -> MigrationExecutor:
+    """Raises MusterError if the database cannot be opened, or no table can be made in it."""
+    try:
+        executor = MigrationExecutor(connection)
+        executor.recorder.ensure_schema()
+    except MigrationSchemaMissing as error:
+        reason = str(error.__context__).splitlines()[0]
+        advice = "The database should belong to the user that DATABASE_URL names."
+        raise MusterError(f"The tables cannot be created: {reason}. {advice}") from error
+    except DatabaseError as error:
+        raise MusterError(f"The database cannot be opened: {error}") from error
+    return executor
 
 
 def prepare_to_fork() -> None:

@@ -2,6 +2,7 @@
 
 import re
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -120,6 +121,8 @@ if database["ENGINE"].endswith("sqlite3"):
         # secure_delete: an erased person's posts must not linger in free pages.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-32000",
     }
+elif database["ENGINE"].endswith("postgresql") and not find_spec("psycopg"):
+    raise SystemExit('PostgreSQL needs its driver. In Muster’s folder, run: pip install ".[postgres]"')
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -113,6 +113,18 @@ def announce_job(job: Job, **signal: Any) -> None:
         announce(job.workspace, Event.JOB_ENDED, {name: getattr(job, name) for name in fields})
 
 
+def forget_error(job: Job) -> None:
+    """For an erasure: blank a job's error in the messages that reported it, which are kept for resending."""
+    for delivery in Job.objects.filter(
+        workspace=job.workspace_id, kind=DELIVER, created_at__gte=job.created_at
+    ):
+        message = json.loads(delivery.arguments["body"])
+        if message["type"] == Event.JOB_ENDED and message["data"]["id"] == job.pk:
+            message["data"]["error"] = ""
+            delivery.arguments["body"] = json.dumps(message)
+            delivery.save(update_fields=["arguments"])
+
+
 def queue(workspace: Workspace, webhooks: list[Webhook], event: str, data: Mapping[str, Any]) -> list[Job]:
     event_id = str(uuid.uuid4())
     message = {

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
+from muster.webhooks import services as webhooks
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Fetch, FetchedRecord, Import, Person
@@ -64,7 +65,9 @@ def forget(person: Person) -> None:
         if any(name in label.casefold() for name in telling for label in labels):
             report = [{**entry, "file": ""} for entry in origin.report]
             imports.filter(pk=origin.pk).update(title="Posts", error="", notes=[], report=report)
-            Job.objects.filter(pk=origin.job_id or 0).update(error="")
+            if origin.job:
+                Job.objects.filter(pk=origin.job.pk).update(error="")
+                webhooks.forget_error(origin.job)
 
 
 def _give_up(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:

@@ -6,13 +6,14 @@ import shutil
 import signal
 import time
 
+import psycopg
 import pytest
 
 from muster.operations.outages import DATABASE, DISK
 from tests.faults.people import Workers
 from tests.faults.posts import LATER_POSTS, POSTS
 from tests.faults.sites import ON_POSTGRES, TrialSite, full_disk, timed
-from tests.processes import redis, wait_for
+from tests.processes import Site, redis, wait_for
 
 pytestmark = pytest.mark.processes
 
@@ -145,6 +146,13 @@ def test_redis_stuck_and_then_down(site, broker, undisturbed):
 
 
 if ON_POSTGRES:  # SQLite has no server to restart.
+
+    def test_a_database_that_belongs_to_another_user_is_explained_in_one_line(tmp_path, database):
+        with psycopg.connect(url := database.url(), autocommit=True) as connection:
+            connection.execute("CREATE USER guest; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        refusal = Site(tmp_path, url.replace("muster@", "guest@")).muster("migrate", check=False)
+        assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+        assert "permission denied for schema public. The database should belong to" in refusal.stderr
 
     def test_postgresql_crashes_during_an_import_and_an_answer(site, database, undisturbed):
         with Workers(site) as workers:

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from muster.api import keys
 from muster.jobs.models import Job
-from muster.jobs.services import cancel, enqueue
+from muster.jobs.services import cancel, end, enqueue
 from muster.webhooks import services, tasks
 from muster.webhooks.deliveries import Delivery
 from muster.webhooks.models import Event, Webhook
@@ -186,3 +186,14 @@ def test_earlier_webhooks_get_their_owners_from_the_audit_trail(actor, colleague
     import_module("muster.webhooks.migrations.0004_find_owners").find_owners(apps, None)
     found = [(each.owner and each.owner.username, each.active) for each in services.webhooks_of(actor)]
     assert found == [(actor.name, True), (colleague.name, True), (None, True), (None, False)]
+
+
+def test_an_erased_error_is_not_resent(actor, receiver):
+    services.create(actor, receiver.url, Event.values)
+    erased, other = (enqueue(actor, "any", "Import", {}) for _ in range(2))
+    for job in (erased, other):
+        end(Job.objects.filter(pk=job.pk), "failed", error=f"{job.pk}.zip is cut short.")
+    services.forget_error(erased)
+    run_jobs()
+    errors = [json.loads(body)["data"]["error"] for _, body in receiver.received]
+    assert errors == ["", f"{other.pk}.zip is cut short."]
