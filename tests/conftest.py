@@ -1,8 +1,9 @@
+import gc
 import os
 
 import pytest
 from django.contrib.auth.models import User
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from benchmarks.common import DATA
 from muster.jobs.execution import execute
@@ -15,8 +16,19 @@ from muster.workspaces.views import BACKEND
 PASSWORD = "a long enough password"
 DATABASE_FIXTURES = {"database", "db", "django_db_setup", "live_server", "transactional_db"}
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=50,
+    database=None,
+    # Both of these would fail a sound test on a busy machine.
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+
+# By default the collector goes through every loaded library again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -25,6 +37,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames):
             item.add_marker("database")
+        # tests/test_access.py makes every route's queries on each database.
+        if "browser" in item.fixturenames:
+            item.add_marker("one_database")
 
 
 def pytest_runtest_setup(item):

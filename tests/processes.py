@@ -22,7 +22,11 @@ from pathlib import Path
 import pytest
 import requests
 
+from tests.shared_cache import share_cache_with
+
 ROOT = Path(__file__).parent.parent
+# Seconds to wait for anything that must happen. Only a hang should reach it, however busy the machine is.
+PATIENCE = 180
 SITE_SETTINGS = ("MUSTER_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PROMETHEUS_")
 
 
@@ -31,7 +35,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=PATIENCE):
     """The condition's first true result."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -78,7 +82,7 @@ class Process:
     def stop(self, number=signal.SIGTERM):
         """Ask it to end, and give its exit status."""
         self.send(number)
-        return self.popen.wait(30)
+        return self.popen.wait(PATIENCE)
 
     def family(self):
         """Its id and its children's."""
@@ -112,7 +116,7 @@ class Redis(Process):
     def client(self):
         from redis import Redis
 
-        return Redis.from_url(self.url, socket_timeout=5)
+        return Redis.from_url(self.url, socket_timeout=PATIENCE)
 
     def answers(self):
         from redis import RedisError
@@ -210,8 +214,9 @@ def nginx(folder, port, pages_port, answers_port, certificate=None):
 class Site(ExitStack):
     """One Muster site: its folder, its settings, and the processes started for it."""
 
-    def __init__(self, folder, database_url="", redis_url="", **settings):
+    def __init__(self, folder, database_url="", redis_url="", *, empty_cache=False, **settings):
         super().__init__()
+        self.empty_cache = empty_cache
         self.folder, self.home, self.port = folder, folder / "home", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(SITE_SETTINGS)}
@@ -227,11 +232,17 @@ class Site(ExitStack):
         }
         folder.mkdir(exist_ok=True)
 
+    def command(self, arguments):
+        # Benchmarks start sites too, outside any test run.
+        if "SHARED_TEST_CACHE" in os.environ and not self.empty_cache:
+            share_cache_with(self.home)
+        return [sys.executable, *map(str, arguments)]
+
     def run(self, *arguments, check=True):
         """Run Python to its end."""
-        command = [sys.executable, *map(str, arguments)]
+        command = self.command(arguments)
         done = subprocess.run(
-            command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=300
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE
         )
         assert done.returncode == 0 or not check, done.stderr
         return done
@@ -246,7 +257,7 @@ class Site(ExitStack):
 
     def start(self, name, *arguments, ready=lambda: True):
         log = self.folder / f"{name}-{uuid.uuid4().hex[:6]}.log"
-        process = Process([sys.executable, *arguments], log, ready, env=self.env, cwd=self.folder)
+        process = Process(self.command(arguments), log, ready, env=self.env, cwd=self.folder)
         return self.enter_context(process)
 
     def serve(self):
@@ -275,7 +286,7 @@ class Site(ExitStack):
     def request(self, method, path, **options):
         with requests.Session() as session:
             session.trust_env = False  # A proxy cannot reach this machine's loopback.
-            return session.request(method, self.url + path, **{"timeout": 120, **options})
+            return session.request(method, self.url + path, **{"timeout": PATIENCE, **options})
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

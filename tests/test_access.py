@@ -1,6 +1,7 @@
 """Every route, as everybody. tests/api/rules.py says who should get through."""
 
 from dataclasses import replace
+from datetime import timedelta
 from itertools import chain
 
 import pytest
@@ -24,6 +25,8 @@ def worlds(django_db_setup, django_db_blocker):
     with sealed_site(django_db_blocker):
         ours = build("ours", lambda kind: f"{PRIVATE} {kind}")
         theirs = build("theirs", lambda kind: f"another {kind}")
+        # A key's last use is noted once a minute, which must not count as a change to the data.
+        ApiKey.objects.update(used_at=timezone.now() + timedelta(days=1))
         yield ours, theirs
 
 
@@ -50,12 +53,6 @@ def links_in(reply, links):
     return {link for link in links if link in reply.text}
 
 
-@pytest.fixture(autouse=True)
-def keys_just_used(worlds):
-    """When a key was last used is noted once a minute, which is no change to the workspace's data."""
-    ApiKey.objects.update(used_at=timezone.now())
-
-
 def is_refused(reply):
     place = reply.response.get("Location", "")
     if reply.response.wsgi_request.path == "/admin/logout/":
@@ -69,12 +66,30 @@ def rows_named_by(rule, world):
     return {fact for fact in facts if isinstance(facts_of(world)(fact), Model)}
 
 
+def who_tries(route, rule):
+    """The console's routes share one guard, which everybody tries at its front page."""
+    if route.name.startswith("admin:") and route.name not in ("admin:index", "admin:login"):
+        return ["operator", "owner", "stranger"]
+    return sorted(ANYONE | rule.who)
+
+
+def test_every_route_works_for_somebody(worlds, callers):
+    """The next test's queries, at a small part of its cost, for CI to make on each kind of database."""
+    for route in ROUTES:
+        if (rule := rule_for(route)).who:
+            who = "operator" if "operator" in rule.who else min(rule.who)
+            reply = callers[who].follow(route, rule, facts_of(worlds[0]))
+            assert reply.status < 400, (str(route), reply.text)
+            assert not is_refused(reply), str(route)
+
+
+@pytest.mark.one_database
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_only_those_whom_its_rule_names_get_through(route, worlds, callers, links):
     (ours, theirs), rule = worlds, rule_for(route)
     assert route.method != "GET" or rule.writes in (NOTHING, AUDITED, SESSION), "A GET changes no data."
     rows = rows_named_by(rule, ours)
-    for who in sorted(ANYONE | rule.who):
+    for who in who_tries(route, rule):
         asked = rule
         if rule.who == WORKER and who != "worker":
             # Being a member does not stand in for the token.

@@ -19,10 +19,11 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(installed)
 
-    with Site(tmp_path / "site", PYTHONPATH=str(installed)) as site, requests.Session() as browser:
+    site = Site(tmp_path / "site", empty_cache=True, PYTHONPATH=str(installed))
+    with site, requests.Session() as browser:
         assert site.python("import collection; print(collection.__file__)").startswith(str(installed))
         demo = site.start("demo", "-c", "from muster.cli import main; main()", "demo", "--port", site.port)
-        wait_for(lambda: "/answer/" in demo.output or demo.popen.poll() is not None, 300)
+        wait_for(lambda: "/answer/" in demo.output or demo.popen.poll() is not None)
         sign_in, answer = re.findall(r"http://\S+", demo.output)
 
         browser.trust_env = False

@@ -86,6 +86,7 @@ def takes_more_than_ids(name):
 
 
 # `schema.parametrize()` would give all of these one test id, which pytest-xdist needs to differ.
+@pytest.mark.one_database
 @pytest.mark.parametrize("name", [name for name in ROUTES if takes_more_than_ids(name)])
 def test_generated_requests_get_the_answers_that_the_schema_promises(name, world, schema):
     route, rule = ROUTES[name], rule_for(ROUTES[name])

@@ -1,6 +1,5 @@
 """A made-up workspace with a row of every kind, for tests that go through all the routes."""
 
-import gc
 import json
 import shutil
 import socket
@@ -45,17 +44,6 @@ def rolled_back():
 
 
 @contextmanager
-def seldom_collected():
-    """Thousands of requests would have the collector go through every loaded library again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@contextmanager
 def sealed_site(db_blocker):
     """For a module's fixture: a site that keeps nothing, runs no job by itself and can reach no address."""
     attempts = []
@@ -67,13 +55,7 @@ def sealed_site(db_blocker):
     public = override_settings(
         MUSTER_URL="http://muster.example", MUSTER_CAN_MAIL=True, MUSTER_METRICS_TOKEN=METRICS_TOKEN
     )
-    with (
-        db_blocker.unblock(),
-        rolled_back(),
-        seldom_collected(),
-        public,
-        pytest.MonkeyPatch.context() as patch,
-    ):
+    with db_blocker.unblock(), rolled_back(), public, pytest.MonkeyPatch.context() as patch:
         for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr"):
             patch.setattr(socket, name, refuse)
         for name in ("connect", "connect_ex", "sendto"):

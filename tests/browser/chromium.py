@@ -3,6 +3,7 @@
 import os
 import shutil
 
-BROWSERS = (os.environ.get("MUSTER_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
-BROWSER = next(filter(None, map(shutil.which, BROWSERS)), None)
+# The headless shell comes first, because the full browser builds its own windows even when it shows none.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+BROWSER = next(filter(None, map(shutil.which, (os.environ.get("MUSTER_BROWSER", ""), *BROWSERS))), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -12,7 +12,7 @@ from tests.browser.test_campaign import send
 COLLECTED_BARS = "Chart.getChart(document.querySelector('[data-chart=mix]')).data.datasets[1].data.join()"
 
 
-def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, tmp_path):
+def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs_held, tmp_path):
     posts = tmp_path / "posts.csv.gz"
     with gzip.open(posts, "wt", newline="") as file:
         writer = csv.DictWriter(file, ["author", "id", "text", "created_at"])
@@ -23,8 +23,9 @@ def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, tmp_
     page.get_by_role("button", name="Import posts").click()
     page.get_by_label("Files of posts").set_input_files(posts)
     page.get_by_label("Name of the pool").fill("Neighbours")
-    page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_role("progressbar")).to_be_visible()
+    with jobs_held:
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
 
     page.get_by_label("Topic").fill("birds", timeout=120_000)
     page.get_by_label("People").fill("3")

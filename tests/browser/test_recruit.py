@@ -1,20 +1,11 @@
 import csv
 import json
 
-import pytest
 from playwright.sync_api import expect
 
-from recruit.graph import wordnet
 from recruit.services import imports
-from recruit.services.linkers import cache_folder
 from tests.browser.conftest import inspect
 from tests.recruit.app.community import POSTS, post, write_posts
-
-
-@pytest.fixture(autouse=True)
-def compiled_wordnet():
-    """A site's first import also compiles WordNet, which on a busy machine outlasts the timeout."""
-    wordnet(cache_folder())
 
 
 def click(page, name, role="button"):

@@ -1,12 +1,8 @@
 import json
-import shutil
 from types import SimpleNamespace
 
 import pytest
 
-from recruit.graph import wordnet
-from recruit.linking import Linker
-from recruit.services.linkers import cache_folder
 from tests.faults.people import Mailbox
 from tests.faults.posts import POSTS, QUERIES, essence
 from tests.faults.sites import ON_POSTGRES
@@ -27,9 +23,6 @@ def database():
 def undisturbed(tmp_path_factory, database):
     """A site to copy, where plain commands have imported all the posts at once, and the crowds they gave."""
     site = Site(tmp_path_factory.mktemp("undisturbed"), database.url() if database else "")
-    # Compiled in the suite's own cache, which other tests need too.
-    Linker("en", [wordnet(cache_folder())], cache=cache_folder())
-    shutil.copytree(cache_folder(), site.home / "cache")
     (site.folder / "posts.jsonl").write_text("".join(POSTS))
     (site.folder / "queries.txt").write_text("\n".join(QUERIES))
     site.muster("ingest", "posts.jsonl", "--pool", "Undisturbed")

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.processes
 def site(tmp_path_factory, database, undisturbed, mailbox):
     database_url = database.url(copy_of=undisturbed.database_url) if database else ""
     with TrialSite(tmp_path_factory.mktemp("one"), database_url, EMAIL_URL=mailbox.url) as site:
-        shutil.copytree(undisturbed.home, site.home)
+        shutil.copytree(undisturbed.home, site.home, symlinks=True)
         site.server = site.serve()
         site.sign_in()
         yield site

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import time
 
@@ -25,12 +24,11 @@ def broker():
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, database, broker, undisturbed, mailbox):
+def site(tmp_path_factory, database, broker, mailbox):
     """Its processes start together, on an empty database."""
     settings = {"EMAIL_URL": mailbox.url, "MUSTER_METRICS_TOKEN": "scraper", "MUSTER_LOG_LEVEL": "INFO"}
     database_url = database.url() if database else ""
     with TrialSite(tmp_path_factory.mktemp("scaled"), database_url, broker.url, **settings) as site:
-        shutil.copytree(undisturbed.home / "cache", site.home / "cache")
         site.short, site.long = site.worker("short"), [site.worker("long"), site.worker("long")]
         site.beat()
         site.server = site.gunicorn("--preload", "--access-logfile", "-")

@@ -3,11 +3,12 @@ import pytest
 
 from recruit.graph import wordnet
 from recruit.linking import Linker
+from tests.shared_cache import shared_cache
 
 
 @pytest.fixture(scope="module")
-def graph(tmp_path_factory):
-    return wordnet(tmp_path_factory.mktemp("cache"))
+def graph():
+    return wordnet(shared_cache())
 
 
 def senses(graph, phrase):

@@ -10,6 +10,7 @@ from tests.recruit.graphs.samples import sense
 
 
 @pytest.mark.realdata
+@pytest.mark.one_database
 def test_wikidata_items_change_how_newsgroup_topics_are_read(actor, ingest):
     """Every fifth post is enough, and quicker."""
     lines = gzip.decompress((DATA / "crowds/newsgroups/posts.jsonl.gz").read_bytes()).splitlines()
