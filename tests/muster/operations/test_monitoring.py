@@ -65,7 +65,7 @@ def test_a_log_line_is_json_without_secrets(message):
 @pytest.mark.processes
 def test_the_deployment_checks_pass_behind_https(tmp_path):
     site = Site(tmp_path, MUSTER_URL="https://muster.example")
-    assert "no issues (0 silenced)" in site.muster("check", "--deploy").stdout
+    assert "no issues (1 silenced)" in site.muster("check", "--deploy").stdout  # HSTS preload.
 
 
 @pytest.mark.processes
