@@ -37,7 +37,7 @@ class Store:
     """A campaign's entities, kept and fetched as `collection.matching` asks."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.names = list(names)
+        self.names: list[str] = []
         self.database = sqlite3.connect(":memory:")
         self.database.executescript(
             """
@@ -46,11 +46,15 @@ class Store:
             create table block (key text, entity integer, primary key (key, entity)) without rowid;
             """
         )
-        for entity, name in enumerate(self.names):
-            keys = blocking_keys(name)
-            rows = [(key, entity) for key in keys_with_room(keys, self._rows(keys))]
-            self.database.execute("insert into entity values (?, ?, ?)", (entity, name, name_key(name)))
-            self.database.executemany("insert into block values (?, ?)", rows)
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        entity, keys = len(self.names), blocking_keys(name)
+        rows = [(key, entity) for key in keys_with_room(keys, self._rows(keys))]
+        self.names.append(name)
+        self.database.execute("insert into entity values (?, ?, ?)", (entity, name, name_key(name)))
+        self.database.executemany("insert into block values (?, ?)", rows)
 
     def match(self, name: str, without: int | None = None) -> Decision:
         ids = shortlist(row for row in self._rows(blocking_keys(name)) if row[1] != without)
@@ -76,10 +80,8 @@ def variant_figures(store: Store, variants: list[tuple[str, str]]) -> dict[str, 
         outcomes[
             decision.action, decision.entity is not None and store.names[decision.entity] == canonical
         ] += 1
-    merged = outcomes[Action.MERGE, True] + outcomes[Action.MERGE, False]
     return {
-        "merged": merged / len(variants),
-        "merges right": outcomes[Action.MERGE, True] / merged,
+        "merged": (outcomes[Action.MERGE, True] + outcomes[Action.MERGE, False]) / len(variants),
         "found": (outcomes[Action.MERGE, True] + outcomes[Action.REVIEW, True]) / len(variants),
     }
 
@@ -93,9 +95,39 @@ def list_figures(kind: str) -> dict[str, float]:
     figures["canonical queued"] = actions[Action.REVIEW] / len(store.names)
     figures["canonical merged"] = actions[Action.MERGE] / len(store.names)
     if kind in HARD_NEGATIVES:
-        negatives = [Store([held]).match(typed).action for held, typed in pairs(HARD_NEGATIVES[kind])]
-        figures["hard negatives merged"] = negatives.count(Action.MERGE) / len(negatives)
+        negatives = pair_actions(HARD_NEGATIVES[kind])
+        figures["hard negatives merged"] = negatives[Action.MERGE] / negatives.total()
     return figures
+
+
+def distinct_figures(names: list[str]) -> dict[str, float]:
+    """Names that are all different things, given one after another."""
+    store, outcomes = Store([]), Counter[str]()
+    for name in names:
+        decision = store.match(name)
+        if decision.action == Action.MERGE and decision.entity is not None:
+            spacing = letters(name) == letters(store.names[decision.entity])
+            outcomes["merged for spacing" if spacing else "merged otherwise"] += 1
+        else:
+            outcomes["queued"] += decision.action == Action.REVIEW
+            outcomes["pairs"] += (decision.action == Action.REVIEW) + len(decision.rivals)
+            store.add(name)
+    return {
+        kind: outcomes[kind] / len(names)
+        for kind in ("merged for spacing", "merged otherwise", "queued", "pairs")
+    }
+
+
+def letters(name: str) -> str:
+    return name.lower().replace(" ", "").replace("-", "")
+
+
+def towns(country: str) -> list[str]:
+    return (DATA / "names" / f"towns_{country}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def pair_actions(stem: str) -> Counter[Action]:
+    return Counter(Store([held]).match(typed).action for held, typed in pairs(stem))
 
 
 def large_campaign() -> None:
@@ -123,4 +155,8 @@ def show(label: str, figures: dict[str, float]) -> None:
 if __name__ == "__main__":
     for kind in LISTS:
         show(kind, list_figures(kind))
+    for country in ("us", "gb"):
+        show(f"towns_{country}", distinct_figures(towns(country)))
+    for stem in ("must_not_merge", "must_find"):
+        print(f"{stem}: " + ", ".join(f"{action} {count}" for action, count in pair_actions(stem).items()))
     large_campaign()

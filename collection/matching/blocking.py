@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from collection.matching.names import Title, parse
+from collection.matching.shortening import SHORTEST_CLIPPING, acronyms
 
 BLOCKING_KEY_LENGTH = 8
 BLOCK_LIMIT = 24
@@ -16,10 +17,11 @@ LONGEST_WORDS = 2
 
 
 def blocking_keys(name: str) -> list[str]:
-    """About a dozen short keys, some of which a variant of the name will share."""
+    """A dozen or two short keys, some of which a variant of the name will share."""
     parsed = parse(name)
     titles = [parsed.title, *parsed.asides[:MOST_ASIDES], *filter(None, [parsed.heading])]
-    features = [f"key {parsed.key}", *(f"title {title.text}" for title in titles)]
+    features = [f"key {parsed.key}", f"key {parsed.romanised}", *(f"title {title.text}" for title in titles)]
+    features += (f"title {acronym}" for acronym in acronyms(parsed.title))
     if parsed.title.numbers:  # So that "Titanic 1997" finds "Titanic".
         features.append(f"title {''.join(parsed.title.words[:-1])}")
     # Names with other numbers stay apart, so they need not crowd each other's blocks.
@@ -36,8 +38,13 @@ def _features(title: Title) -> Iterator[str]:
     for length in [length for length in END_LENGTHS if 2 * length <= len(text) + 1][-2:]:
         yield f"start {text[:length]}"
         yield f"end {text[-length:]}"
-    if len(title.words) > 1:  # Among names of one pattern, such as "University of ...", halves are common.
+    if len(title.words) == 1:
+        yield f"start {title.text[:SHORTEST_CLIPPING]}"
+    elif title.words:  # Among names of one pattern, such as "University of ...", halves are common.
         yield f"starts {[word[:3] for word in title.words]}"
+        # An abbreviation keeps its initial, and the word at the other end of the name is likely to be whole.
+        yield f"initial and last {title.words[0][0]} {title.words[-1]}"
+        yield f"first and initial {title.words[0]} {title.words[-1][0]}"
         yield f"endings {[word[-3:] for word in title.words]}"
     for word in (*title.words[:1], *sorted(title.words, key=len, reverse=True)[:LONGEST_WORDS]):
         yield f"word {word}"

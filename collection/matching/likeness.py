@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from collection.matching.names import Name, Title
-from collection.matching.slips import DOUBTFUL_DISTANCE, is_plural, spelling_distance
-from collection.matching.spelling import ARTICLES
+from collection.matching.shortening import is_abbreviation, is_acronym, is_shortened
+from collection.matching.slips import is_plural, spelling_distance
 
 _YEAR = re.compile("(19|20)[0-9][0-9]")
 
@@ -20,6 +20,8 @@ def likeness(one: Name, other: Name) -> Likeness | None:
     """None when they are plainly different names."""
     if one.key == other.key:
         return Likeness(0, "The names differ only in accents, capitals, signs or “the”")
+    if one.romanised == other.romanised:
+        return Likeness(0.01, "The names read the same in Latin letters")
     years_apart = abs(one.year - other.year) if one.year and other.year else None
     if years_apart is not None and years_apart > 1:
         return None
@@ -39,7 +41,7 @@ def _with_asides(one: Name, other: Name) -> Likeness | None:
     if len(one.asides) < len(other.asides):
         one, other = other, one
     if other.asides and not any(
-        spelling_distance(ours, theirs) <= DOUBTFUL_DISTANCE
+        spelling_distance(ours, theirs) is not None
         for ours in one.asides
         for theirs in (other.title, *other.asides)
     ):
@@ -53,9 +55,9 @@ def _with_asides(one: Name, other: Name) -> Likeness | None:
     found = _titles(one, other)
     if found:
         return found
-    distance = min(spelling_distance(aside, other.title) for aside in one.asides)
-    if distance <= DOUBTFUL_DISTANCE:
-        return Likeness(distance, "One name is like what the other has in brackets")
+    for aside in one.asides:
+        if (distance := spelling_distance(aside, other.title)) is not None:
+            return Likeness(distance, "One name is like what the other has in brackets")
     return None
 
 
@@ -73,11 +75,13 @@ def _titles(one: Name, other: Name) -> Likeness | None:
         return None
     if is_plural(short.text, long.text):
         return Likeness(0.02, "One name is the plural of the other")
-    distance = spelling_distance(short, long)
-    if distance <= DOUBTFUL_DISTANCE:
+    if is_abbreviation(one, other):
+        return Likeness(0.05, "One name abbreviates the other")
+    if (distance := spelling_distance(short, long)) is not None:
         return Likeness(distance, "The names are spelled almost alike")
-    same_year = one.year is not None and one.year == other.year
-    if (other.heading and other.heading.text == short.text) or _is_shortened(short, long, same_year):
+    if is_acronym(one, other):
+        return Likeness(0.3, "One name is the initials of the other")
+    if (other.heading and other.heading.text == short.text) or is_shortened(one, other):
         return Likeness(0.4 - len(short.text) / len(long.text) / 5, "One name is part of the other")
     return None
 
@@ -88,19 +92,3 @@ def _is_lettered(one: Title, other: Title) -> bool:
         return False
     differing = [pair for pair in zip(one.words, other.words, strict=True) if pair[0] != pair[1]]
     return all(len(ours) == len(theirs) == 1 for ours, theirs in differing)
-
-
-def _is_shortened(short: Title, long: Title, same_year: bool) -> bool:
-    """Whether `short` is `long` with words left out or its last word cut, and enough remains to notice."""
-    if not short.words:
-        return False
-    remaining = iter(long.words)
-    *first, last = short.words
-    if not all(word in remaining for word in first):
-        return False
-    if not any(word == last or (first and len(last) > 2 and word.startswith(last)) for word in remaining):
-        return False
-    if first or same_year:
-        return True
-    # Alone, a first word is often a short form (Apple, Apple Inc.), a last word the kind (bear, sun bear).
-    return long.words[0] == last or (len(long.words) == 2 and long.words[0] in ARTICLES)

@@ -5,10 +5,13 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from anyascii import anyascii
+
 from collection.matching.spelling import fold, joined, name_key, words
 
 _YEAR = re.compile(r"(?<=\S)\s*[(\[]\s*([12][0-9]{3})\s*[)\]]\W*$")
 _BRACKETS = re.compile(r"(?<=\S) ?\((?:a\.?k\.?a\b\.?)?([^()]+)\)")
+_DOTTED = re.compile(r"(\w+)\.")
 _SUBTITLE = re.compile(r": | [-–—] ")
 
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -25,12 +28,15 @@ _NUMERALS = (
         for number, word in enumerate(_ORDINALS.split(), 1)
     }
 )
+_TENS_AND_UNITS = re.compile(
+    rf"\b({'|'.join(_TENS.split())}) ({'|'.join(_CARDINALS.split()[:9] + _ORDINALS.split()[:9])})\b"
+)
 
 # Letters that a person spelling by ear confuses. Consonants are English; other alphabets pass through.
-_DIGRAPHS = re.compile("ph|ck|qu|c(?=[eiy])|^kn|^gn|^wr|^pt|dg|x")
+_DIGRAPHS = re.compile("ph|ck|qu|sch|c(?=[eiy])|^kn|^gn|^wr|^pt|dg|x")
 _DIGRAPH_SOUNDS = {"ph": "f", "ck": "k", "qu": "k", "c": "s", "kn": "n", "gn": "n", "wr": "r", "pt": "t"}
-_DIGRAPH_SOUNDS |= {"dg": "j", "x": "ks"}
-_LETTER_SOUNDS = str.maketrans("cqzeiouy", "kksaaaaa", "h")
+_DIGRAPH_SOUNDS |= {"sch": "k", "dg": "j", "x": "ks"}
+_LETTER_SOUNDS = str.maketrans("cqzweiouy", "kksvaaaaa", "h")
 _REPEATS = re.compile(r"(\D)\1+")
 
 
@@ -46,12 +52,18 @@ class Title:
 @dataclass(frozen=True)
 class Name:
     key: str
+    romanised: str
+    """The key in Latin letters, which is the same for 東京 and 东京, or for Москва and Moskva."""
     title: Title
     asides: tuple[Title, ...]
     """What stands in brackets: another title, or a note that tells two things apart."""
     heading: Title | None
     """The part before a subtitle."""
     year: int | None
+    dotted_words: frozenset[str]
+    """Those that end in a full stop."""
+    upper_case: bool
+    ends_in_lower_case: bool
 
 
 @lru_cache(maxsize=4096)
@@ -62,22 +74,32 @@ def parse(name: str) -> Name:
         text = text[: year.start()]
     main = _BRACKETS.sub(" ", text).strip()
     heading, *subtitles = _SUBTITLE.split(main)
+    key = name_key(name)
     return Name(
-        key=name_key(name),
+        key=key,
+        romanised=key if name.isascii() else name_key(anyascii(name)) or key,
         title=_title(words(main)),
         asides=tuple(_title(words(aside.strip())) for aside in _BRACKETS.findall(text)),
         heading=_title(words(heading)) if subtitles else None,
         year=int(year[1]) if year else None,
+        dotted_words=frozenset(_DOTTED.findall(main)),
+        upper_case=name.isupper(),
+        ends_in_lower_case=name.rpartition(" ")[2].islower(),
     )
 
 
 def _title(parts: list[str]) -> Title:
     if len(parts) > 1 and parts[0] in ("a", "an") and len(parts[1]) > 2 and parts[1].isalpha():
         parts = parts[1:]
-    parts = " ".join(_NUMERALS.get(word, word) for word in parts).split()
+    numerals = _TENS_AND_UNITS.sub(_compound_number, " ".join(parts)).split()
+    parts = " ".join(_NUMERALS.get(word, word) for word in numerals).split()
     text = joined(parts)
     numbers = [word.lstrip("0") for word in parts if word.isdecimal()]
     if not text.isascii():
         numbers += [sign for sign in text if not sign.isdecimal() and unicodedata.numeric(sign, -1) >= 0]
     sound = _DIGRAPHS.sub(lambda found: _DIGRAPH_SOUNDS[found[0]], text).translate(_LETTER_SOUNDS)
     return Title(tuple(parts), text, _REPEATS.sub(r"\1", sound), tuple(numbers))
+
+
+def _compound_number(found: re.Match[str]) -> str:
+    return _NUMERALS[found[1]][0] + _NUMERALS[found[2]]

@@ -1,16 +1,25 @@
 """Plurals, slips of the fingers and spelling by ear."""
 
+import math
+
 from rapidfuzz.distance import OSA, Prefix
 
 from collection.matching.names import Title
 
-DOUBTFUL_DISTANCE = 0.2
+# The fewest letters that a name needs before each difference is more likely a slip than another name.
+FOR_A_LIKELY_SLIP = 3
+FOR_ANY_ONE_EDIT = 5
+FOR_TWO_EDITS = 8
+FOR_EACH_EDIT_BY_EAR = 2.3
 MOST_EDITS = 4
-LIKELY_SLIP = 0.75  # What one counts for, in edits.
 SHARED_LETTERS = 4  # At most this many count from equal words: "University of" says little.
 
 _PLURAL_ENDINGS = (("s", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"))
-_KEYBOARD_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
+_KEY_PLACES = {
+    key: (row, column + row / 2)
+    for row, keys in enumerate(["qwertyuiop", "asdfghjkl", "zxcvbnm"])
+    for column, key in enumerate(keys)
+}
 
 
 def is_plural(singular: str, plural: str) -> bool:
@@ -24,17 +33,28 @@ def is_plural(singular: str, plural: str) -> bool:
     )
 
 
-def spelling_distance(one: Title, other: Title) -> float:
-    """The share of letters and sounds that differ, a final s aside; 1 for titles that are far apart."""
-    if one.numbers != other.numbers or OSA.distance(one.text, other.text) > MOST_EDITS:
-        return 1
+def spelling_distance(one: Title, other: Title) -> float | None:
+    """The share of letters and sounds that differ, a final s aside, if one could be a slip for the other."""
+    edits = OSA.distance(one.text, other.text)
+    if one.numbers != other.numbers or edits > MOST_EDITS:
+        return None
+    if not edits:
+        return 0
     ours, theirs = one.text.removesuffix("s"), other.text.removesuffix("s")
-    edits = max(min(OSA.distance(ours, theirs), OSA.distance(one.text, other.text)), 1)
-    cost = (edits + OSA.distance(one.sound.removesuffix("s"), other.sound.removesuffix("s"))) / 2
-    if edits == 1 and _is_likely_slip(ours, theirs):
-        cost = min(cost, LIKELY_SLIP)
+    edits = max(min(edits, OSA.distance(ours, theirs)), 1)
+    sounds = OSA.distance(one.sound.removesuffix("s"), other.sound.removesuffix("s"))
     shared = sum(map(len, set(one.words) & set(other.words)))
-    return cost / max(max(len(one.text), len(other.text)) - max(shared - SHARED_LETTERS, 0), 1)
+    letters = max(max(len(one.text), len(other.text)) - max(shared - SHARED_LETTERS, 0), 1)
+    if not sounds:
+        possible = letters >= FOR_EACH_EDIT_BY_EAR * edits
+    elif edits == 1:
+        possible = letters >= (FOR_A_LIKELY_SLIP if _is_likely_slip(ours, theirs) else FOR_ANY_ONE_EDIT)
+    else:
+        # People seldom get the first sound wrong, whereas many names differ in little else.
+        possible = (
+            edits == 2 and sounds == 1 and one.sound[:1] == other.sound[:1] and letters >= FOR_TWO_EDITS
+        )
+    return (edits + sounds) / 2 / letters if possible else None
 
 
 def _is_likely_slip(ours: str, theirs: str) -> bool:
@@ -42,4 +62,5 @@ def _is_likely_slip(ours: str, theirs: str) -> bool:
     if len(ours) != len(theirs) or sorted(ours) == sorted(theirs):
         return True
     at = Prefix.similarity(ours, theirs)
-    return ours[at] + theirs[at] in _KEYBOARD_ROWS or theirs[at] + ours[at] in _KEYBOARD_ROWS
+    places = [_KEY_PLACES[text[at]] for text in (ours, theirs) if text[at] in _KEY_PLACES]
+    return len(places) == 2 and math.dist(*places) < 1.2

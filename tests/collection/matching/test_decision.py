@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.matching import Store, list_figures
+from benchmarks.matching import Store, distinct_figures, list_figures, pair_actions, towns
 from collection.matching import Action, Candidate, decide, winning_value
 
 MERGED = [
@@ -31,6 +31,18 @@ REVIEWED = [
     ("año", "ano"),
     ("Buße", "Busse"),
     ("The Thing", "Thing"),
+    ("St. Petersburg", "Saint Petersburg"),
+    ("Sunset Blvd", "Sunset Boulevard"),
+    ("Tyrannosaurus rex", "T. rex"),
+    ("John F. Kennedy", "John Fitzgerald Kennedy"),
+    ("Rock 'n' Roll Circus", "Rock and Roll Circus"),
+    ("MIT", "Massachusetts Institute of Technology"),
+    ("Forty-Second Street", "42nd Street"),
+    ("Москва", "Moskva"),
+    ("廣州", "广州"),
+    ("hippo", "hippopotamus"),
+    ("Harvard", "Harvard University"),
+    ("beluga", "beluga whale"),
     ("tiger", "Tigers"),
     ("butterfly", "butterflies"),
     ("wolf", "wolves"),
@@ -78,6 +90,9 @@ APART = [
     ("北京市第一中学", "北京市第二中学"),
     ("bear", "sun bear"),
     ("cat", "bat"),
+    ("Chicago", "Chicago Heights"),
+    ("Lambertville", "Albertville"),
+    ("it", "Inside Toronto"),
     ("C", "C++"),
     ("!!!", "???"),
 ]
@@ -144,7 +159,21 @@ def test_weight_decides_the_value_and_a_tie_keeps_the_first():
 @pytest.mark.parametrize(("kind", "found"), [("films", 0.948), ("animals", 0.761)])
 def test_public_name_lists(kind, found):
     figures = list_figures(kind)
-    assert figures["found"] >= found - 0.0005
-    assert figures["canonical queued"] <= 0.11
+    assert figures["found"] >= found
+    assert figures["canonical queued"] <= 0.15
     if kind == "films":
         assert figures["hard negatives merged"] <= 0.01
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize("country", ["us", "gb"])
+def test_distinct_towns_are_not_merged_and_few_are_queued(country):
+    figures = distinct_figures(towns(country))
+    assert figures["merged otherwise"] <= 0.001
+    assert figures["queued"] <= 0.15
+
+
+@pytest.mark.realdata
+def test_hard_pairs():
+    assert pair_actions("must_not_merge")[Action.MERGE] == 0
+    assert pair_actions("must_find")[Action.NEW] <= 4

@@ -78,7 +78,7 @@ def test_an_invisible_name_has_an_empty_key():
 @given(*[st.text(max_size=300) | st.text("ai 1(),:&the's", max_size=12)] * 2)
 def test_any_text_gets_short_keys_and_a_decision(name, other):
     assert len(name_key(name)) <= KEY_LENGTH
-    assert 1 <= len(blocking_keys(name)) <= 24
+    assert 1 <= len(blocking_keys(name)) <= 28
     assert {len(key) for key in blocking_keys(name)} == {BLOCKING_KEY_LENGTH}
     decision = decide(name, None, {}, [Candidate(1, other), Candidate(2, name)])
     assert decision.action == Action.MERGE
