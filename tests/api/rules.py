@@ -101,7 +101,10 @@ PAGES = {
         "GET": reads(SIGNED_IN),
         "POST": changes(SIGNED_IN, {"old_password": PASSWORD, **NEW_PASSWORD}),
     },
-    "forgotten-password": page(ANYONE, {"email": Fact("actor.name")}, writes=frozenset({"jobs_job"})),
+    "forgotten-password": {
+        "GET": reads(ANYONE),
+        "POST": reads(ANYONE, {"email": Fact("actor.name")}, frozenset({"jobs_job"})),
+    },
     # Django moves the token from the address into the session, to keep it out of Referer headers.
     "new-password": page(ANYONE, writes=SESSION, **RESET),
     "/healthz": page(ANYONE),
