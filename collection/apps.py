@@ -9,10 +9,17 @@ class CollectionConfig(AppConfig):
 
     def ready(self) -> None:
         from muster.jobs.services import job_ended
-        from recruit.signals import person_erased, person_exported, person_opted_out, pool_deleting
+        from recruit.signals import (
+            erasure_previewed,
+            person_erased,
+            person_exported,
+            person_opted_out,
+            pool_deleting,
+        )
 
         for signal, receiver in [
             (person_erased, "collection.services.workers.on_erasure"),
+            (erasure_previewed, "collection.services.workers.on_erasure_preview"),
             (person_opted_out, "collection.services.workers.on_opt_out"),
             (person_exported, "collection.services.exports.on_person_export"),
             (pool_deleting, "collection.services.payouts.on_pool_deletion"),

@@ -4,6 +4,8 @@ from django.dispatch import Signal
 
 # Sent inside the erasing transaction, before the person's row goes.
 person_erased = Signal()
+# A receiver returns what erasing the person would cost in its app, as a list of sentences.
+erasure_previewed = Signal()
 # Sent inside the transaction that opts them out.
 person_opted_out = Signal()
 # A receiver returns what its app holds about the person, as a dictionary of sections for their export.

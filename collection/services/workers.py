@@ -102,7 +102,7 @@ def forget(actor: Actor, worker: Worker) -> None:
 def opt_out(worker: Worker) -> None:
     """At the worker's own wish. Someone from a pool also stays out of the workspace's later crowds."""
     if worker.person:
-        departures.opt_out(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
+        departures.opt_out_at_own_wish(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
     else:
         dismiss(worker)
 
@@ -119,6 +119,16 @@ def dismiss(worker: Worker, **fields: object) -> None:
 def on_opt_out(person: Person, **signal: object) -> None:
     for worker in person.workers.order_by("campaign"):
         dismiss(worker)
+
+
+def on_erasure_preview(person: Person, **signal: object) -> list[str]:
+    losses = []
+    for worker in person.workers.select_related("campaign").order_by("campaign"):
+        losses.append(f"They leave the campaign “{worker.campaign}”, which keeps their answers.")
+        if owed := worker.earned - worker.paid:
+            currency = worker.campaign.currency
+            losses.append(f"They are owed {owed} {currency}. Pay them first: no later payout can name them.")
+    return losses
 
 
 def on_erasure(person: Person, **signal: object) -> None:

@@ -1,12 +1,19 @@
+from collections.abc import Callable
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.response import TemplateResponse
 
 from muster.admin import ServiceAdmin, service_action
-from recruit.admin.actions import asking_first, workspace_of
+from muster.workspaces.access import Actor
+from recruit.admin.actions import MOST_AT_ONCE, workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services import people
+from recruit.services.consequences import consequences
+from recruit.services.matches import matches_of
+from recruit.views.people import confirmed_matches
 
 
 @admin.register(Person)
@@ -16,10 +23,37 @@ class PersonAdmin(LargeTableAdmin):
     list_select_related = ["pool"]
     search_fields = ["name", "handle", "email", "author_id__exact", "pseudonym__exact"]
     readonly_fields = ["pseudonym"]
-    actions = [
-        asking_first(service_action(people.opt_out, "Opt out", workspace_of)),
-        asking_first(service_action(people.erase, "Erase", workspace_of)),
-    ]
+    actions = ["opt_out", "erase"]
+
+    @admin.action(description="Opt out", permissions=["operate"])
+    def opt_out(self, request: HttpRequest, rows: QuerySet[Person]) -> TemplateResponse | None:
+        return self._after_asking(request, rows, people.opt_out, "Opt out")
+
+    @admin.action(description="Erase", permissions=["operate"])
+    def erase(self, request: HttpRequest, rows: QuerySet[Person]) -> TemplateResponse | None:
+        return self._after_asking(request, rows, people.erase, "Erase")
+
+    def _after_asking(
+        self, request: HttpRequest, rows: QuerySet[Person], service: Callable[..., object], description: str
+    ) -> TemplateResponse | None:
+        def with_ticked_matches(actor: Actor, person: Person) -> None:
+            # They may have gone as an earlier row's match.
+            if Person.objects.filter(pk=person.pk).exists():
+                ticked = confirmed_matches(request) or []
+                service(
+                    actor, person, [each.person.pk for each in matches_of(person) if each.person.pk in ticked]
+                )
+
+        if request.POST.get("confirmed"):
+            service_action(with_ticked_matches, description, workspace_of)(self, request, rows)
+            return None
+        everybody = [
+            consequences(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
+            for person in rows[:MOST_AT_ONCE]
+        ]
+        context = {"title": f"{description}?", "action": service.__name__, "everybody": everybody}
+        context |= self.admin_site.each_context(request)
+        return TemplateResponse(request, "recruit/admin_confirm_people.html", context)
 
 
 @admin.register(Post)

@@ -3,7 +3,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Query, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
@@ -14,6 +14,7 @@ from recruit.api.pools import get_pool
 from recruit.index import Profile, profile
 from recruit.models import Person, Post
 from recruit.services import addresses, people
+from recruit.services.consequences import Consequences, consequences
 from recruit.services.indexes import open_index
 
 router = Router(tags=["people"])
@@ -61,6 +62,27 @@ class AddressesOut(Schema):
     invalid: list[int] = Field(description="Lines whose address is not one.")
 
 
+class AffectedOut(Schema):
+    person: PersonOut
+    evidence: str = Field(description="Why they match. Empty for the person asked about.")
+    certain: bool = Field(description="If not, they are covered only when `also` has their id.")
+    sample: str = Field(description="The start of one of their posts.")
+    losses: list[str] = Field(description="What erasing them costs, besides their posts and details.")
+
+
+class ConsequencesOut(Schema):
+    people: list[AffectedOut]
+    discarded: list[str] = Field(description="Unread uploads and fetches, which any erasure discards.")
+
+
+class Confirmation(Schema):
+    also: list[int] = Field([], description="The ids of the uncertain matches who are the same person.")
+    no_others: bool = Field(False, description="Says that none of the uncertain matches is.")
+
+    def ids(self) -> list[int] | None:
+        return self.also if self.also or self.no_others else None
+
+
 @router.get("/pools/{int:pool_id}/people", response=list[PersonOut])
 @paginate
 def list_people(request: KeyRequest, pool_id: int, q: str = "") -> QuerySet[Person]:
@@ -102,23 +124,37 @@ def get_interests(request: KeyRequest, person_id: int) -> Profile:
     return profile(open_index(person.pool), person.pk) if person.post_count else {"concepts": [], "types": []}
 
 
+@router.get("/people/{int:person_id}/matches", response=ConsequencesOut)
+def get_matches(request: KeyRequest, person_id: int) -> Consequences:
+    """Who is, or may be, the same person in any pool, and what erasing them would discard. For editors."""
+    return consequences(request.auth, get_person(request, person_id), erasing=True)
+
+
 @router.get("/people/{int:person_id}/export", openapi_extra=file_answer("json"))
-def export_person(request: KeyRequest, person_id: int) -> HttpResponseBase:
+def export_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> HttpResponseBase:
     """All that the workspace holds about this author. For editors."""
     person = get_person(request, person_id)
-    return download(people.export(request.auth, person), f"person {person.pseudonym}", "json")
+    return download(
+        people.export(request.auth, person, confirmed.ids()), f"person {person.pseudonym}", "json"
+    )
 
 
 @router.post("/people/{int:person_id}/opt-out", response=PersonOut)
-def opt_out_person(request: KeyRequest, person_id: int) -> Person:
-    """Delete their posts from every pool, and keep them out. It cannot be undone. For editors."""
+def opt_out_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> Person:
+    """Delete their posts from every pool, and keep them out. It cannot be undone. For editors.
+
+    If they have uncertain matches, it takes `also` or `no_others`.
+    """
     person = get_person(request, person_id)
-    people.opt_out(request.auth, person)
+    people.opt_out(request.auth, person, confirmed.ids())
     return person
 
 
 @router.delete("/people/{int:person_id}", response={204: None})
-def erase_person(request: KeyRequest, person_id: int) -> Status[None]:
-    """Opt them out, and delete who they are too. It cannot be undone. For editors."""
-    people.erase(request.auth, get_person(request, person_id))
+def erase_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> Status[None]:
+    """Opt them out, and delete who they are too. It cannot be undone. For editors.
+
+    If they have uncertain matches, it takes `also` or `no_others`.
+    """
+    people.erase(request.auth, get_person(request, person_id), confirmed.ids())
     return Status(204, None)

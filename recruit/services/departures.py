@@ -7,48 +7,56 @@ from muster.errors import MusterError
 from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
-from recruit.models import Crowd, Exclusion, Person, Pool, Repeat
-from recruit.services import leftovers
+from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
+from recruit.services import leftovers, redaction
 from recruit.services.bulk import slices
-from recruit.services.exclusions import Author, Identity, exclude
+from recruit.services.exclusions import Author, Identity, exclude, excluded_among
 from recruit.services.matches import Match, certain_by_id, confirmed, matches_of, presumed
 from recruit.services.schedule import request_upkeep
 from recruit.services.settling import update_totals
 from recruit.signals import person_erased, person_opted_out
 
+# Actions in the audit trail.
+ERASED, OPTED_OUT = "erased the person", "opted out the person"
 
-def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -> None:
+
+def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
     """Remove their posts and keep them out. Who they are stays, so that they can be paid or erased later.
 
-    `also` has the ids of the uncertain matches who are them too.
+    `also` has the ids of the uncertain matches who are them too, and is required if there are any such
+    matches. The result has every row that was covered.
     """
     actor.require(Role.EDITOR, person.pool.workspace_id)
     with holding_pools(actor.workspace.pk):
-        matches = matches_of(person)
-        also = presumed(person, matches) if also is None else also
-        people = _exclude_confirmed(person, matches, also, Exclusion.Reason.OPTED_OUT)
-        opt_out_rows(actor, [each for each in people if not each.opted_out])
-    person.opted_out, person.post_count = True, 0
+        people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.OPTED_OUT)
+        opt_out_rows(actor, people)
+    return people
 
 
-def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> None:
-    """Remove everything about them, and keep them out.
-
-    `also` has the ids of the uncertain matches who are them too. It is required if there are any.
-    """
-    actor.require(Role.EDITOR, person.pool.workspace_id)
+def opt_out_at_own_wish(actor: Actor, person: Person) -> None:
+    """For a worker, who may not be shown other people's rows to choose from."""
     with holding_pools(actor.workspace.pk):
         matches = matches_of(person)
-        if also is None and (uncertain := [match.person for match in matches if not match.certain]):
-            listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
-            raise MusterError(f"Say which of these are the same person, if any: {listed}.", field="also")
-        erase_rows(actor, _exclude_confirmed(person, matches, also or (), Exclusion.Reason.ERASED))
+        also = presumed(person, matches)
+        opt_out_rows(actor, _exclude_confirmed(person, matches, also, Exclusion.Reason.OPTED_OUT))
+
+
+def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
+    """Remove everything about them, and keep them out. `also` and the result are as for `opt_out`."""
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    with holding_pools(actor.workspace.pk):
+        people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.ERASED)
+        erase_rows(actor, people)
+    return people
 
 
 def _exclude_confirmed(
-    person: Person, matches: list[Match], also: Collection[int], reason: str
+    person: Person, matches: list[Match], also: Collection[int] | None, reason: str
 ) -> list[Person]:
-    people = confirmed(person, matches, also)
+    if also is None and (uncertain := [match.person for match in matches if not match.certain]):
+        listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
+        raise MusterError(f"First say which of these are the same person, if any: {listed}.", field="also")
+    people = confirmed(person, matches, also or ())
     theirs = {alias for each in people for alias in Author.of(each).aliases}
     # An alias that somebody else has too would shut them out of later imports.
     others = {
@@ -69,13 +77,17 @@ def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
     stored = certain_by_id(pool.workspace_id, flagged)
     people = [each for each in certain_by_id(pool.workspace_id, stored) if not each.opted_out]
     exclude(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT)
-    opt_out_rows(actor, [each for each in people if each.post_count])
     _remove([each for each in people if not each.post_count])
+    opt_out_rows(actor, [each for each in people if each.post_count])
 
 
 def remove_unlisted(pool: Pool, identities: Iterable[Identity]) -> None:
     """Remove what an import stored of excluded people before it recognised them. Hold the pools for this."""
     excluded, unlisted = set(identities), pool.people.filter(post_count=0, opted_out=False)
+    began = pool.imports.filter(state=Import.State.WORKING).values("created_at").order_by("pk")[:1]
+    if pool.workspace.audit_events.filter(action__in=[ERASED, OPTED_OUT], at__gte=began).exists():
+        # Somebody left during the import, perhaps between its asking about them and storing their posts.
+        excluded |= excluded_among(pool, map(Author.of, unlisted.iterator()))
     for author_ids in slices(list({author_id for _, author_id in excluded})):
         namesakes = unlisted.filter(author_id__in=author_ids)
         _remove([each for each in namesakes if (each.source, each.author_id) in excluded])
@@ -102,20 +114,21 @@ def erase_rows(actor: Actor, people: list[Person]) -> None:
     """Erase just these rows, which are already excluded. Hold the pools for this."""
     for person in people:
         person_erased.send(Person, person=person)
-        actor.audit("erased the person", person.pseudonym)
+        actor.audit(ERASED, person.pseudonym)
+        leftovers.forget(person)
+        redaction.redact(person)
     _withdraw(people)
     Person.objects.filter(pk__in=[person.pk for person in people]).delete()
-    for person in people:
-        leftovers.forget(person)
 
 
 def opt_out_rows(actor: Actor, people: list[Person]) -> None:
     """Opt out just these rows, which are already excluded. Hold the pools for this."""
+    people = [person for person in people if not person.opted_out]
     for person in people:
-        person.opted_out = True
+        person.opted_out, person.post_count = True, 0
         person.save(update_fields=["opted_out"])
         person_opted_out.send(Person, person=person)
-        actor.audit("opted out the person", person.pseudonym)
+        actor.audit(OPTED_OUT, person.pseudonym)
     _withdraw(people)
 
 

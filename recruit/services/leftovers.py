@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
-from muster.webhooks import services as webhooks
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Fetch, FetchedRecord, Import, Person
@@ -18,7 +17,6 @@ from recruit.services.schedule import EXPIRE
 
 # How long an import may wait for an answer, and a stopped fetch to be resumed.
 PATIENCE = timedelta(days=1)
-SHORTEST_TELLING_NAME = 3
 
 
 def release(origin: Import) -> None:
@@ -51,23 +49,17 @@ def expire() -> None:
                 uploads.remove(folder.name)
 
 
+def unread(workspace_id: int) -> tuple[QuerySet[Import], QuerySet[Fetch]]:
+    """The imports that wait for an answer, and the fetches that have stopped."""
+    fetches = Fetch.objects.filter(pool__workspace=workspace_id).exclude(job__state__in=Job.UNFINISHED)
+    return Import.objects.filter(workspace=workspace_id, state=Import.State.WAITING), fetches
+
+
 def forget(person: Person) -> None:
     """For an erasure. What has not been read cannot be searched for the person, so all of it goes."""
-    imports = Import.objects.filter(workspace=person.pool.workspace_id)
-    _give_up(imports, Fetch.objects.filter(pool__workspace=person.pool.workspace_id))
-    FetchedRecord.objects.filter(origin__in=imports, author_id=person.author_id).delete()
-
-    # An export's files are often named after their owner.
-    names = (person.name, person.handle.lstrip("@").partition("@")[0], person.author_id, person.email)
-    telling = [name.casefold() for name in names if len(name) >= SHORTEST_TELLING_NAME]
-    for origin in imports:
-        labels = [origin.title, origin.error, *origin.notes, *(entry["file"] for entry in origin.report)]
-        if any(name in label.casefold() for name in telling for label in labels):
-            report = [{**entry, "file": ""} for entry in origin.report]
-            imports.filter(pk=origin.pk).update(title="Posts", error="", notes=[], report=report)
-            if origin.job:
-                Job.objects.filter(pk=origin.job.pk).update(error="")
-                webhooks.forget_error(origin.job)
+    workspace_id = person.pool.workspace_id
+    _give_up(*unread(workspace_id))
+    FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
 
 
 def _give_up(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:

@@ -17,7 +17,6 @@ from recruit.services.recognition import (
     Identity,
     is_distinctive,
     names_no_site,
-    pool_names,
 )
 from recruit.sources.formats.plain import DEFAULT_NETWORK
 
@@ -49,7 +48,7 @@ def _marks(pool: Pool, author: Author, pool_sites: set[str], every_pool: list[st
         sites, places = {author.source}, [f"address {author.email.lower()}"] if author.email else []
         distinctive = is_distinctive(alias, author.source)
         if distinctive or not author.source.startswith(f"{DEFAULT_NETWORK}:"):
-            places += pool_names(pool)
+            places += [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
         if distinctive:
             sites |= {DEFAULT_NETWORK, *(pool_sites if names_no_site(author.source) else ())}
             places += every_pool if LONG_NUMBER.fullmatch(alias) else [ANYWHERE]

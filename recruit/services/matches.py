@@ -36,9 +36,10 @@ class Evidence(StrEnum):
     ADDRESS = "only the same address"
     NAME = "only the same id or name"
     SHORT_POSTS = "only the same number and a few words"
+    NAME_AND_POSTS = "another id, but the same name and some of the same words"
 
 
-UNCERTAIN = (Evidence.ADDRESS, Evidence.NAME, Evidence.SHORT_POSTS)
+UNCERTAIN = (Evidence.ADDRESS, Evidence.NAME, Evidence.SHORT_POSTS, Evidence.NAME_AND_POSTS)
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,6 @@ def matches_of(person: Person) -> list[Match]:
             if match.certain:
                 certain.append(match.person)
     return sorted(found.values(), key=lambda match: (match.person.pool.name, match.person.pk))
-
-
-def same_author(person: Person) -> list[Person]:
-    """The person, and everybody who is certainly them."""
-    return [person, *(match.person for match in matches_of(person) if match.certain)]
 
 
 def with_same_id(person: Person) -> list[Person]:
@@ -123,14 +119,18 @@ def going_by(people: QuerySet[Person], aliases: set[str], fields: Sequence[str])
 def _compare(person: Person, others: list[Person]) -> Iterator[Match]:
     said = cache(lambda: sentences_of(person))
     for other in others:
-        if not (shared := Author.of(person).aliases & Author.of(other).aliases):
+        shared = Author.of(person).aliases & Author.of(other).aliases
+        shares_id = not shared.isdisjoint(fold_id(each.author_id) for each in (person, other))
+        # A source that gave them two ids knows better than a name that they share, such as "Anonymous".
+        told_apart = not shares_id and (person.pool_id, person.source) == (other.pool_id, other.source)
+        if not shared or (told_apart and fold_id(person.email) not in shared):
             continue
         evidence = _by_identity(person, other, shared)
         if evidence in (None, *UNCERTAIN) and said():
             repeated, total = repeated_length(texts_of(other), said().__contains__)
             if repeated >= DISTINCTIVE_LENGTH:
-                evidence = Evidence.POSTS
-            elif 0 < repeated == total:
+                evidence = Evidence.POSTS if shares_id else evidence or Evidence.NAME_AND_POSTS
+            elif shares_id and 0 < repeated == total:
                 evidence = Evidence.POSTS if evidence else Evidence.SHORT_POSTS
         if evidence:
             yield Match(other, evidence)

@@ -12,7 +12,7 @@ from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
 from recruit.services.departures import erase, opt_out
-from recruit.services.matches import confirmed, going_by, matches_of, presumed, same_author
+from recruit.services.matches import confirmed, going_by, matches_of, presumed
 from recruit.signals import person_exported
 from recruit.sources.ids import fold_id
 
@@ -24,7 +24,6 @@ __all__ = [
     "opt_out",
     "people_of",
     "posts_of",
-    "same_author",
     "visible_to",
 ]
 
@@ -59,7 +58,10 @@ def find(pool: Pool, who: str, source: str = "") -> Person:
 
 
 def export(actor: Actor, person: Person, also: Collection[int] | None = None) -> Iterator[bytes]:
-    """All that the workspace holds about this author, as one JSON document. `also` is as for `opt_out`."""
+    """All that the workspace holds about this author, as one JSON document.
+
+    `also` has the ids of the uncertain matches who are them too. Without it, the likeliest are presumed.
+    """
     actor.require(Role.EDITOR, person.pool.workspace_id)
     matches = matches_of(person)
     records = confirmed(person, matches, presumed(person, matches) if also is None else also)

@@ -109,8 +109,8 @@ def _places(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> list
 
 
 def pool_names(pool: Pool) -> list[str]:
-    """The pool's key outlasts a new name, and its name outlasts deleting it and importing again."""
-    return [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
+    """When the pool was made outlasts a new name, and its name outlasts deleting it and importing again."""
+    return [f"pool made at {pool.created_at.timestamp()}", f"pool named {pool.name.lower()}"]
 
 
 def sentences(text: str) -> list[str]:

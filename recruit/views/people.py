@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from muster.web.charts import Chart, Series
 from muster.web.files import download, on_disk
@@ -16,8 +15,9 @@ from recruit.index import profile
 from recruit.models import Person
 from recruit.services import people
 from recruit.services.addresses import load_addresses, set_address
+from recruit.services.consequences import consequences
 from recruit.services.indexes import RebuildingError, open_index
-from recruit.services.matches import with_same_id
+from recruit.services.matches import matches_of, with_same_id
 from recruit.views.pools import pool_of
 
 INTERESTS_DRAWN = 10
@@ -63,7 +63,6 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "seats": found.seats.select_related("crowd").order_by("-crowd")[:CROWDS_OFFERED],
         "other_crowds": found.pool.crowds.exclude(seats__person=found).order_by("-pk")[:CROWDS_OFFERED],
         "elsewhere": elsewhere,
-        "their_pools": [each.pool.name for each in (found, *elsewhere)],
     }
     return render(request, "recruit/person.html", context | interests(found))
 
@@ -89,25 +88,43 @@ def interests(person: Person) -> dict[str, Any]:
     }
 
 
-@require_POST
 @member_view(Role.EDITOR)
 def export(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
-    found = person_of(actor, pk)
-    return download(people.export(actor, found), f"person {found.pseudonym}", "json")
+    found, also = person_of(actor, pk), confirmed_matches(request)
+    if request.method != "POST":
+        return confirmation(request, actor, found, "Export")
+    if also is None and not all(match.certain for match in matches_of(found)):
+        return redirect(request.path)
+    return download(people.export(actor, found, also), f"person {found.pseudonym}", "json")
 
 
-@require_POST
 @member_view(Role.EDITOR)
 def opt_out(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = person_of(actor, pk)
-    people.opt_out(actor, found)
+    if request.method != "POST":
+        return confirmation(request, actor, found, "Opt out")
+    people.opt_out(actor, found, confirmed_matches(request))
     return redirect(found)
 
 
-@require_POST
 @member_view(Role.EDITOR)
 def erase(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = person_of(actor, pk)
-    people.erase(actor, found)
+    if request.method != "POST":
+        return confirmation(request, actor, found, "Erase")
+    people.erase(actor, found, confirmed_matches(request))
     messages.success(request, "The person is erased, and will stay out of later imports.")
     return redirect("recruit:people", actor.workspace.slug, found.pool_id)
+
+
+def confirmation(request: HttpRequest, actor: Actor, person: Person, action: str) -> HttpResponseBase:
+    found = consequences(actor, person, erasing=action == "Erase")
+    return render(
+        request, "recruit/confirm_wish.html", {"pool": person.pool, "found": found, "action": action}
+    )
+
+
+def confirmed_matches(request: HttpRequest) -> list[int] | None:
+    """The matches that were ticked in recruit/consequences.html, or None if that was not shown."""
+    ticked = [int(value) for value in request.POST.getlist("also") if value.isdecimal() and len(value) < 20]
+    return ticked if request.POST.get("confirmed") else None

@@ -110,7 +110,9 @@ def test_a_pool_and_its_people(page, actor, tmp_path):
     with page.expect_download() as download:
         click(page, "Export")
     assert json.loads(download.value.path().read_bytes())["pools"][0]["email"] == "ada@example.org"
-    confirm(page, "Erase")
+    click(page, "Erase")
+    expect(page.get_by_role("heading", name="This covers")).to_be_visible()
+    click(page, "Erase")
     expect(page.get_by_text("42 posts by 7 people")).to_be_visible()
 
     click(page, "Settings", "link")

@@ -4,6 +4,7 @@ import json
 
 from recruit.models import Person, Pool, Post
 from recruit.services import crowds, pools
+from recruit.services.exclusions import Author, excluded_among
 from recruit.services.indexes import open_index
 from recruit.services.linkers import wanted_linking
 
@@ -81,3 +82,20 @@ def assert_consistent(pool):
         each["name"] for each in pool.manifest["segments"]
     }
     assert pool.departed == []
+
+
+HERON = "A heron stood in the mill pond all morning"
+NEW = "Something that was never imported before"
+
+
+def stored(pool, source, author_id, *texts, **details):
+    """A person with posts, without the cost of an import."""
+    person = Person.objects.create(pool=pool, source=source, author_id=author_id, post_count=1, **details)
+    origin = pool.imports.create(workspace=pool.workspace, state="done")
+    for number, text in enumerate(texts):
+        person.posts.create(origin=origin, digest=number, text=text)
+    return person
+
+
+def is_out(pool, *fields, texts=(NEW,), **details):
+    return bool(excluded_among(pool, [Author(*fields, texts=texts, **details)]))

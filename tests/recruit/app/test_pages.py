@@ -20,11 +20,14 @@ PAGES = {
     "person": ["person"],
     "crowd": ["crowd", "map", "methods"],
 }
-FORMS = {None: ["upload", "mastodon", "bluesky"], "pool": ["pool-settings", "addresses"]}
+FORMS = {
+    None: ["upload", "mastodon", "bluesky"],
+    "pool": ["pool-settings", "addresses"],
+    "person": ["export-person", "opt-out", "erase"],
+}
 ACTIONS = {
     "pool": ["delete-pool"],
     "import": ["undo-import", "abandon-import", "resume-fetch"],
-    "person": ["export-person", "opt-out", "erase"],
     "crowd": ["delete-crowd", "sense", "drop-subtopic", "restore-subtopics", "form-again"],
     "seat": ["seat"],
 }

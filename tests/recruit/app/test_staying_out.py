@@ -6,18 +6,7 @@ from recruit.services import exclusions, people
 from recruit.services.exclusions import Author, excluded_among
 from recruit.services.legacy_exclusions import keep_key
 from recruit.sources.ids import fold_id
-from tests.recruit.app.community import assert_consistent, post
-
-HERON = "A heron stood in the mill pond all morning"
-NEW = "Something that was never imported before"
-
-
-def stored(pool, source, author_id, *texts, **details):
-    person = Person.objects.create(pool=pool, source=source, author_id=author_id, post_count=1, **details)
-    origin = pool.imports.create(workspace=pool.workspace, state="done")
-    for number, text in enumerate(texts):
-        person.posts.create(origin=origin, digest=number, text=text)
-    return person
+from tests.recruit.app.community import HERON, NEW, assert_consistent, is_out, post, stored
 
 
 @pytest.fixture
@@ -28,10 +17,6 @@ def here(workspace):
 @pytest.fixture
 def there(workspace):
     return Pool.objects.create(workspace=workspace, name="There")
-
-
-def is_out(pool, *fields, texts=(NEW,), **details):
-    return bool(excluded_among(pool, [Author(*fields, texts=texts, **details)]))
 
 
 def test_spellings_of_an_id_fold_to_one():
