@@ -1,48 +1,53 @@
-"""How often the forecasts made halfway through a replay come true.
+"""How near the forecasts made during a replay come to the truth.
 
 python -m benchmarks.forecasts
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from statistics import mean, median
+from collections.abc import Sequence
+from statistics import median, quantiles
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.replays import SIZES, print_header, print_row, public_log
-from collection.forecasting import Forecast, Interval, Turn, forecast
+from collection.forecasting import Turn, dry_values, forecast
+from collection.forecasting.history import read_history
 from collection.policies import make_policy
 from collection.replay import Log, replay
 from collection.target import to_quotas
 
-SEEDS = range(40)
+SEEDS = range(20)
+STAGES = (0.25, 0.5, 0.75)
 
 
 class Case(NamedTuple):
-    forecast: Forecast
-    answers: int
-    tasks: int
-    remaining: Counter[str]
-    """Per value, the entities that the workers seen so far know and nobody has named."""
+    ratio: float
+    """The answers forecast, over those that it took."""
+    flagged: set[str]
+    short: set[str]
+    """The values that the workers seen so far could not have filled."""
 
 
-def halfway(log: Log, policy_name: str, size: int, seed: int) -> Case:
-    policy = make_policy(policy_name)
+def cases(log: Log, policy_name: str, size: int, seed: int) -> list[Case]:
+    """One for each stage of a replay."""
+    policy, quotas = make_policy(policy_name), to_quotas(log.weights(), size)
     turns = replay(log, policy, size, seed=seed).turns
-    split = [place for place, turn in enumerate(turns) if turn.collected][size // 2 - 1] + 1
-    before, after = turns[:split], turns[split:]
-    given = Counter(turn.worker for turn in before if turn.entity)
-    outlook = forecast(
-        before,
-        to_quotas(log.weights(), size),
-        Counter(turn.value for turn in before if turn.value and turn.collected),
-        np.random.default_rng(seed),
-        keeps_surplus=policy.keeps_surplus,
-        gone={worker for worker, count in given.items() if count == len(log.repertoires[worker])},
-    )
-    assert outlook is not None
-    return Case(outlook, sum(turn.entity is not None for turn in after), len(after), still_known(log, before))
+    collecting = [place for place, turn in enumerate(turns) if turn.collected]
+    found = []
+    for stage in STAGES:
+        split, rng = collecting[int(size * stage) - 1] + 1, np.random.default_rng(seed)
+        before, after = turns[:split], turns[split:]
+        have = Counter(turn.value for turn in before if turn.value and turn.collected)
+        outlook = forecast(before, quotas, have, rng, keeps_surplus=policy.keeps_surplus)
+        assert outlook is not None
+        given = Counter(turn.worker for turn in before if turn.entity)
+        gone = {worker for worker, count in given.items() if count == len(log.repertoires[worker])}
+        flagged = dry_values(quotas, have, read_history(before, list(quotas)).workers, rng, gone)
+        known = still_known(log, before)
+        short = {value for value, quota in quotas.items() if have[value] + known[value] < quota}
+        found.append(Case(outlook.answers / sum(bool(turn.entity) for turn in after), set(flagged), short))
+    return found
 
 
 def still_known(log: Log, turns: Sequence[Turn]) -> Counter[str]:
@@ -52,34 +57,21 @@ def still_known(log: Log, turns: Sequence[Turn]) -> Counter[str]:
     return Counter(value for key, value in known.items() if key not in named)
 
 
-def holds(interval: Interval, truth: int) -> bool:
-    return interval.low <= truth <= interval.high
-
-
-def summary(cases: Sequence[Case]) -> Iterator[str]:
-    yield f"{mean(holds(case.forecast.answers, case.answers) for case in cases):.0%}"
-    yield f"{median(case.forecast.answers.high / case.forecast.answers.low for case in cases):.2f}"
-    yield f"{mean(holds(case.forecast.tasks, case.tasks) for case in cases):.0%}"
-    values = [(each, case.remaining[value]) for case in cases for value, each in case.forecast.values.items()]
-    held = [holds(each.remaining, truth) for each, truth in values if each.remaining]
-    yield f"{mean(held):.0%}" if held else "none given"
-    flags = [truth < each.room for each, truth in values if each.dry]
-    yield f"{sum(flags)} of {len(flags)}"
-    yield f"{sum(truth < each.room for each, truth in values)}"
-
-
 def main() -> None:
-    columns = "Answers held", "High / low", "Tasks held", "Remaining held", "Dry flags right", "Truly dry"
-    print_header("Policy", "Log", *columns)
+    print_header("Policy", "Log", "Median error", "90th percentile", "Dry flags right", "Truly dry")
     for policy in ("steer", "quota", "none"):
-        everything = []
         for name, size in SIZES.items():
-            cases = [halfway(public_log(name), policy, size, seed) for seed in SEEDS]
-            print_row(policy, name, *summary(cases))
-            everything += cases
-        print_row(policy, "all", *summary(everything))
-        first_ten = [case for place, case in enumerate(everything) if place % len(SEEDS) < 10]
-        print_row(policy, "all, seeds 0 to 9", *summary(first_ten))
+            found = [case for seed in SEEDS for case in cases(public_log(name), policy, size, seed)]
+            errors = [abs(case.ratio - 1) for case in found]
+            right = sum(len(case.flagged & case.short) for case in found)
+            print_row(
+                policy,
+                name,
+                f"{median(errors):.0%}",
+                f"{quantiles(errors, n=10)[-1]:.0%}",
+                f"{right} of {sum(len(case.flagged) for case in found)}",
+                f"{sum(len(case.short) for case in found)}",
+            )
 
 
 if __name__ == "__main__":

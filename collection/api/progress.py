@@ -14,7 +14,7 @@ class ValueOut(Schema):
     name: str
     quota: int
     collected: int
-    dry: bool = Field(description="Whether these workers seem to know no more of it.")
+    dry: bool = Field(description="Whether those who came seem to know no more of it.")
 
 
 class FunnelOut(Schema):
@@ -22,7 +22,7 @@ class FunnelOut(Schema):
     invited: int
     agreed: int
     asked: int
-    contributing: int
+    contributing: int = Field(description="Those who were first to name an entity in the list.")
 
 
 class ProgressOut(Schema):
@@ -30,6 +30,7 @@ class ProgressOut(Schema):
     balance: float | None = Field(description="The part of the list that is in the target's proportions.")
     kl_divergence: float = Field(description="From the target to the collected mix, in nats.")
     values: list[ValueOut]
+    all_finished: bool = Field(description="Whether nobody who came can be asked for more.")
     funnel: FunnelOut
     to_review: int = Field(description="Open reviews, flagged entities and paused workers.")
 
@@ -45,34 +46,23 @@ class MomentOut(Schema):
         return f"{moment.spent:.2f}"
 
 
-class IntervalOut(Schema):
-    """An 80% interval around a median."""
-
-    low: int
-    middle: int
-    high: int
-
-
 class ValueForecastOut(Schema):
     room: int
-    remaining: IntervalOut | None = Field(
-        description="How many more this crowd knows, if an end is in sight."
-    )
     coverage: float | None = Field(description="The chance that an unprompted answer is a repeat.")
-    answers: IntervalOut = Field(description="Further answers to fill it.")
-    dry: bool
+    answers: int = Field(description="About how many further answers would fill it.")
 
 
 class ForecastOut(Schema):
     values: dict[str, ValueForecastOut]
-    answers: IntervalOut = Field(description="Further answers to finish, repeats included.")
-    tasks: IntervalOut = Field(description="The same, with passes.")
+    answers: int = Field(description="About how many more it takes to finish, if such people keep coming.")
     curve: list[list[int]] = Field(description="Pairs of further answers, and entities collected by then.")
 
 
 class OutlookOut(Schema):
     history: list[MomentOut]
-    forecast: ForecastOut | None = Field(description="Null before the tenth answer, and once complete.")
+    forecast: ForecastOut | None = Field(
+        description="Null before the tenth answer, once complete or closed, and while all have finished."
+    )
 
 
 @router.get("/campaigns/{int:campaign_id}/progress", response=ProgressOut)
@@ -84,6 +74,7 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
         "balance": standing.balance,
         "kl_divergence": standing.divergence,
         "values": standing.values,
+        "all_finished": standing.all_finished,
         "funnel": insights.funnel(campaign),
         "to_review": insights.to_review(campaign),
     }
@@ -92,4 +83,5 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
 @router.get("/campaigns/{int:campaign_id}/forecast", response=OutlookOut)
 def get_forecast(request: KeyRequest, campaign_id: int) -> outlook.Outlook:
     """The course so far, and what the rest should take."""
-    return outlook.outlook(get_campaign(request, campaign_id))
+    campaign = get_campaign(request, campaign_id)
+    return outlook.outlook(campaign, insights.standing(campaign))

@@ -33,7 +33,8 @@ class WorkerOut(Schema):
     state: WorkerState
     status: str = Field(description="What they were last asked, or why they wait.")
     consented: bool
-    contributed: int
+    contributed: int = Field(description="New names that they sent, which count towards their cap.")
+    added: int = Field(description="The entities in the list that they were first to name.")
     earned: Money
     paid: Money
     seen_at: datetime | None
@@ -46,7 +47,7 @@ def described(request: KeyRequest, campaign: Campaign, rows: list[Worker]) -> li
     mixes, editor = insights.mixes(campaign, rows), request.auth.has(Role.EDITOR)
     return [
         vars(worker)
-        | {"name": str(worker), "mix": mixes[worker.pk]}
+        | {"name": str(worker), "added": worker.added, "mix": mixes[worker.pk]}
         | {"link": worker.link if editor else None, "token": worker.token if editor else None}
         for worker in rows
     ]
@@ -63,6 +64,7 @@ def list_workers(
 ) -> Detailed:
     campaign = get_campaign(request, campaign_id)
     rows = searched(campaign.workers.select_related("person"), workers.SEARCHED, q).order_by("pk")
+    rows = insights.with_added(rows)
     return Detailed(rows.filter(state=state) if state else rows, partial(described, request, campaign))
 
 

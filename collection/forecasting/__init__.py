@@ -1,16 +1,15 @@
-"""How much more a crowd knows, and what it will cost to finish.
+"""What it will cost to finish, and which values a crowd cannot fill.
 
-    outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus, gone=worker_ids)
+    outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus)
 
 `turns` is the campaign's task log, oldest first: one `Turn` for each answer, repeat or pass. The result,
 a `Forecast`, is None while there are too few answers. At each time point, `dry_values` gives the values
 that have run dry from the workers' tallies alone. Seed `rng` alike each time to keep a page steady.
 """
 
-from collection.forecasting.interval import Interval
 from collection.forecasting.outlook import Forecast, ValueForecast, forecast
-from collection.forecasting.richness import chao92, coverage
+from collection.forecasting.richness import coverage
 from collection.forecasting.supply import dry_values
 from collection.forecasting.turn import Turn
 
-__all__ = ["Forecast", "Interval", "Turn", "ValueForecast", "chao92", "coverage", "dry_values", "forecast"]
+__all__ = ["Forecast", "Turn", "ValueForecast", "coverage", "dry_values", "forecast"]

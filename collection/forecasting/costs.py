@@ -1,18 +1,15 @@
 """What it will take to fill every value."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
 from collection.estimation.evidence import Floats
+from collection.forecasting.draws import DRAWS
 from collection.forecasting.history import History
-from collection.forecasting.interval import DRAWS
 from collection.forecasting.repeats import Path
 
-UNSHARED_PASSES = 0.15
-PASS_SPREAD = 0.3
-EARLY_PASSES = 7
 CURVE_POINTS = 20
 
 
@@ -26,24 +23,6 @@ def value_shares(history: History, rng: np.random.Generator) -> dict[str, Floats
     resampled = rng.exponential(size=(DRAWS, len(places))) @ counts
     resampled += rng.gamma(1.5, size=resampled.shape)
     return dict(zip(history.values, (resampled / resampled.sum(axis=1, keepdims=True)).T, strict=True))
-
-
-def steered_passes(history: History, paths: Mapping[str, Path], rng: np.random.Generator) -> Floats:
-    """Draws of the passes that will come with each value's further answers."""
-    alone = [np.zeros(DRAWS)]
-    for value, path in paths.items():
-        each = history.values[value]
-        passes, answers = _recent(each.passes), _recent(answer.when for answer in each.answers)
-        alone.append(
-            path.answers[:, -1] * rng.gamma(passes + 0.5, size=DRAWS) / rng.gamma(answers + 2, size=DRAWS)
-        )
-    # One pass covers a whole menu, so the other values mostly share the scarcest one's passes.
-    most = np.max(alone, axis=0)
-    total = most + UNSHARED_PASSES * (np.sum(alone, axis=0) - most)
-    # Until workers begin to run out, passes are fewer than they will be, and say little.
-    early = min(EARLY_PASSES / (history.passes + 1), 1)
-    expected = total * rng.lognormal(early, np.sqrt(PASS_SPREAD**2 + early), DRAWS)
-    return np.asarray(rng.poisson(expected), dtype=float)
 
 
 def discovery_curve(paths: Iterable[Path], total: int, is_steered: bool) -> list[tuple[int, int]]:
@@ -63,8 +42,3 @@ def discovery_curve(paths: Iterable[Path], total: int, is_steered: bool) -> list
     )
     spent = np.maximum(shares * total, found)
     return sorted({(round(answers), round(entities)) for answers, entities in zip(spent, found, strict=True)})
-
-
-def _recent(times: Iterable[float]) -> float:
-    """A count in which later events weigh more, since workers run out as a campaign goes on."""
-    return float(sum(time**1.5 for time in times))

@@ -11,8 +11,6 @@ from collection.forecasting.turn import Turn
 
 class Answer(NamedTuple):
     worker: str
-    when: float
-    """How far through the log it came, from 0 to 1."""
     known: int
     """Names of its value that the campaign had by then."""
     own: int
@@ -25,8 +23,6 @@ class Answer(NamedTuple):
 @dataclass
 class ValueHistory:
     answers: list[Answer] = field(default_factory=list)
-    passes: list[float] = field(default_factory=list)
-    """When each pass on this value came."""
     names: set[str] = field(default_factory=set)
     free_mentions: Counter[str] = field(default_factory=Counter)
     """Mentions made while none of the value's names was listed to avoid. A menu alone does not bias them."""
@@ -42,29 +38,23 @@ class History:
     def answers(self) -> int:
         return sum(len(each.answers) for each in self.values.values())
 
-    @property
-    def passes(self) -> int:
-        return sum(worker.tally.passes for worker in self.workers)
-
 
 def read_history(turns: Sequence[Turn], values: Sequence[str]) -> History:
     histories = {value: ValueHistory() for value in values}
     workers: dict[str, Worker] = {}
     given: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for number, turn in enumerate(turns, start=1):
+    for turn in turns:
         if turn.worker not in workers:
             workers[turn.worker] = Worker(turn.worker)
-        tally, asked, when = workers[turn.worker].tally, turn.values or values, number / len(turns)
+        tally, asked = workers[turn.worker].tally, turn.values or values
         if turn.entity is None:
             tally.record_pass(asked)
-            for value in histories.keys() & asked:
-                histories[value].passes.append(when)
         elif turn.value in histories:
             history, own = histories[turn.value], given[turn.worker, turn.value]
             listed, known = history.names.intersection(turn.avoid), len(history.names)
             is_repeat = turn.entity in history.names
             unlisted = known - len(own) - len(listed - own)
-            history.answers.append(Answer(turn.worker, when, known, len(own), unlisted, is_repeat))
+            history.answers.append(Answer(turn.worker, known, len(own), unlisted, is_repeat))
             if not listed:
                 history.free_mentions[turn.entity] += 1
             history.names.add(turn.entity)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from collection.estimation.evidence import Floats
+from collection.forecasting.draws import DRAWS
 from collection.forecasting.history import History, ValueHistory
-from collection.forecasting.interval import DRAWS
 from collection.policies import LONGEST_AVOID_LIST
 
 # Priors: the campaign's risk, a value's risk around the campaign's (both as logs), and growth.
@@ -45,15 +45,12 @@ class RepeatModel:
     crowded_out: float | None
     """Names left unlisted because other values shared the avoid list; None without steering."""
 
-    def path(self, entities: int, rng: np.random.Generator, *, overlap_only: bool = False) -> Path:
-        """With `overlap_only`, today's names are never repeated and later ones are never avoided."""
+    def path(self, entities: int, rng: np.random.Generator) -> Path:
         marks = np.unique(np.linspace(0, entities, MOST_STEPS + 1).round())
         sizes = np.diff(marks)
         known = self.known + marks[:-1] + (sizes - 1) / 2
         unlisted, floor = self.others_share * known, 0.0
-        if overlap_only:
-            unlisted = known - self.known
-        elif self.crowded_out is not None:
+        if self.crowded_out is not None:
             unlisted, floor = np.maximum(unlisted - LONGEST_AVOID_LIST, 0) + self.crowded_out, WIDE_MENU_ODDS
         grown = ((known + 1) / (self.known + 1)) ** self.growth[:, None]
         odds = floor + self.risk[:, None] * unlisted * grown
@@ -86,9 +83,6 @@ def _fit_value(
     growths = USUAL_GROWTH + GROWTH_SPREAD * second
     logits = log_risks[:, None] + np.log(unlisted + SLIP) + np.outer(growths, np.log((known + 1) / (now + 1)))
     drawn = _draw(logits @ is_repeat - np.log1p(np.exp(logits)).sum(axis=1) - (first**2 + second**2) / 2, rng)
-    # Ranking the draws like the campaign's keeps the doubt that all values share from cancelling out.
-    ranks = np.argsort(np.argsort(usual + rng.normal(0, VALUE_SPREAD, DRAWS)))
-    drawn = drawn[np.argsort(log_risks[drawn])][ranks]
 
     recent = slice(len(known) // 2, None)
     others_share = 1 - own[recent].sum() / (known[recent].sum() + 1)

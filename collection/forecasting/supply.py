@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from collection.estimation import Evidence, Worker, pooled
 from collection.estimation.evidence import Floats, row, table
 from collection.estimation.fitting import fit_prior
-from collection.forecasting.interval import DRAWS
+from collection.forecasting.draws import DRAWS
 
 SURE = 0.9
 FEWEST_PASSES = 5
@@ -39,8 +39,8 @@ def dry_values(
 ) -> list[str]:
     """The values that this crowd will very likely fail to fill.
 
-    `workers` is the whole crowd: give those yet to start an empty tally. `gone` has the ids of those who
-    will not answer again.
+    `workers` are those who have come, since most people who are invited never do. `gone` has the ids of
+    those who will not answer again.
     """
     if not workers:
         return []

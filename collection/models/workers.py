@@ -1,4 +1,5 @@
 import secrets
+from functools import cached_property
 
 from django.db import models
 from django.db.models import F
@@ -8,6 +9,7 @@ from django.utils import timezone
 from collection.checking import NEWCOMER
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
+from muster import queries
 from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.models.people import new_pseudonym
@@ -94,6 +96,12 @@ class Worker(models.Model):
     def alias(self) -> str:
         """A name for records that outlive an erasure."""
         return f"Worker {self.pseudonym[:8]}"
+
+    @cached_property
+    def added(self) -> int:
+        """The entities in the list that they were first to name."""
+        theirs = "collection_entity WHERE worker_id = %s AND state = 'collected'"
+        return int(queries.fetch(f"SELECT COUNT(*) FROM {theirs}", self.pk)[0][0])
 
     @property
     def path(self) -> str:

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Value
 from collection.models.workers import new_token
-from collection.services import ledger, priors, renaming, workers
+from collection.services import insights, ledger, priors, renaming, workers
 from collection.services.desk import Desk, editing, open_desk
 from collection.services.terms import Terms, require
 from collection.target import to_quotas
@@ -80,10 +80,11 @@ def set_target(desk: Desk, terms: Terms) -> None:
 
 
 def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
-    """Keep what a value has, and move the rest of its share to the values that have not run dry."""
+    """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
     with editing(actor, campaign.pk) as desk:
         dry = desk.value_named(name)
-        heirs = {v.name: v.weight for v in desk.values.values() if v != dry and v.weight and not v.dry}
+        others = [value for value in insights.standing(desk.campaign).values if value != dry and value.weight]
+        heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
         if not dry.room or not heirs:
             raise MusterError(f"“{dry}” is full." if heirs else NO_HEIRS)
         extra = to_quotas(heirs, dry.room) | {dry.name: -dry.room}

@@ -6,7 +6,7 @@ from functools import lru_cache
 import orjson
 
 from collection.models import Campaign, Entity, Payout, Worker
-from collection.services import names
+from collection.services import insights, names
 from muster.files.exports import write_csv
 from muster.queries import undecoded
 from muster.web.addresses import site_url
@@ -94,7 +94,7 @@ def log(campaign: Campaign) -> Table:
 
 def workers(campaign: Campaign) -> Table:
     header = ["name", "worker", "source", "author_id", "origin", "simulated", "chosen_for", "state"]
-    return [*header, "contributed", "earned", "paid", "last_seen"], (
+    return [*header, "contributed", "earned", "paid", "last_seen", "added"], (
         [
             *(
                 str(w),
@@ -103,8 +103,9 @@ def workers(campaign: Campaign) -> Table:
                 w.person.author_id if w.person else "",
             ),
             *(w.origin, w.simulated, w.chosen_for, w.state, w.contributed, w.earned, w.paid, w.seen_at),
+            w.added,
         ]
-        for w in campaign.workers.select_related("person").order_by("pk").iterator()
+        for w in insights.with_added(campaign.workers.select_related("person")).order_by("pk").iterator()
     )
 
 

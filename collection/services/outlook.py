@@ -1,22 +1,21 @@
 """A campaign's course so far, and the forecast for the rest. Both read its whole log."""
 
-import time
-from collections import Counter
+import math
+from collections import Counter, deque
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 
 import orjson
-from django.core.cache import cache
-from django.db.models import Case, FloatField, Q, When
+from django.db.models import FloatField
 from django.db.models.functions import Cast
 
 from collection import forecasting
 from collection.models import Answer, Campaign, Entity, Task
 from collection.services import names, planning
 from collection.services.desk import Desk
-from collection.services.insights import Standing
+from collection.services.insights import Standing, kept
 from muster.queries import undecoded
 
 CURVE_POINTS = 120
@@ -36,30 +35,37 @@ class Outlook:
     forecast: forecasting.Forecast | None
 
 
-def outlook(campaign: Campaign) -> Outlook:
-    key = f"outlook:{campaign.pk}:{campaign.state}:{campaign.size}:{campaign.created_at.timestamp()}"
-    if (kept := cache.get(key)) is None:
-        started = time.monotonic()
-        kept = Outlook(history(campaign), forecast(campaign))
-        cache.set(key, kept, int(planning.KEPT_FOR * (time.monotonic() - started)))
-    found: Outlook = kept
-    return found
+def outlook(campaign: Campaign, standing: Standing) -> Outlook:
+    """The history ends at the figures of this moment, even if the rest of it was worked out a while ago."""
+    desk = Desk(campaign)
+    found = kept("outlook", desk, lambda: Outlook(history(campaign), forecast(desk)))
+    now = Moment(campaign.answers.count(), standing.collected, standing.balance, float(campaign.spent))
+    moments = [moment for moment in found.history if moment.answers < now.answers]
+    has_future = not standing.all_finished and campaign.state != Campaign.State.CLOSED
+    return Outlook([*moments, now] if now.answers else [], found.forecast if has_future else None)
 
 
 def history(campaign: Campaign) -> list[Moment]:
-    """The campaign after every so many answers, counting each entity as it stands today."""
+    """The campaign after every so many answers, counting each entity and credit as it stands today.
+
+    An entity enters with its first answer, and the pay for a check among the answers of its time.
+    """
     values = {value.pk: value for value in campaign.values.all()}
-    first = ~Q(outcome=Answer.Outcome.MENTION) & Q(entity__state=Entity.State.COLLECTED)
-    answers = campaign.answers.order_by("pk").values_list(
-        Case(When(first, then="entity__value")), Cast("credit", FloatField())
-    )
-    step, rows = campaign.answers.count() // CURVE_POINTS + 1, answers.iterator()
+    unnamed = dict(campaign.entities.filter(state=Entity.State.COLLECTED).values_list("pk", "value"))
+    for_checks = campaign.ledger.filter(task__entity__isnull=False).order_by("task")
+    entries = deque(for_checks.values_list("task", Cast("amount", FloatField())))
+    total = campaign.answers.count()
+    answers = campaign.answers.order_by("pk").values_list("entity", "task", Cast("credit", FloatField()))
+    rows = answers[:total].iterator()
     counts: Counter[int | None] = Counter()
     moments, spent = [], 0.0
-    while stretch := list(islice(rows, step)):
-        places, credits = zip(*stretch, strict=True)
-        counts.update(places)
+    while stretch := list(islice(rows, total // CURVE_POINTS + 1)):
+        entities, tasks, credits = zip(*stretch, strict=True)
         spent += sum(credits)
+        counts.update(unnamed.pop(entity, None) for entity in entities)
+        last_task = max(tasks) if counts.total() < total else math.inf
+        while entries and entries[0][0] <= last_task:
+            spent += entries.popleft()[1]
         for pk, value in values.items():
             value.collected = counts[pk]
         standing = Standing(list(values.values()))
@@ -67,19 +73,16 @@ def history(campaign: Campaign) -> list[Moment]:
     return moments
 
 
-def forecast(campaign: Campaign) -> forecasting.Forecast | None:
-    desk = Desk(campaign)
+def forecast(desk: Desk) -> forecasting.Forecast | None:
     progress = desk.progress
     if desk.policy.is_complete(progress):
         return None
     return forecasting.forecast(
-        turns(campaign),
+        turns(desk.campaign),
         progress.quotas,
         progress.collected,
-        planning.steady(campaign),
+        planning.steady(desk.campaign),
         keeps_surplus=desk.policy.keeps_surplus,
-        newcomers=planning.newcomers(campaign).count(),
-        gone=planning.gone(campaign),
     )
 
 

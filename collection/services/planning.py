@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -17,6 +18,7 @@ from muster.webhooks.services import announce
 TIME_POINT = timedelta(seconds=5)
 # Short, because others may be kept waiting for an active worker who has in fact gone.
 ACTIVE_FOR = timedelta(seconds=90)
+GONE_AFTER = timedelta(days=1)
 # What depends on the whole crowd is kept this many times as long as it took, so that a large one stays quick.
 KEPT_FOR = 20
 
@@ -28,10 +30,6 @@ def models_of(workers: QuerySet[Worker]) -> list[estimation.Worker]:
     ]
 
 
-def newcomers(campaign: Campaign) -> QuerySet[Worker]:
-    return campaign.workers.filter(state=Worker.State.ACTIVE, seen_at=None)
-
-
 def steady(campaign: Campaign) -> np.random.Generator:
     """The same draws each time, so that a forecast changes only when the answers do."""
     return np.random.default_rng(campaign.pk)
@@ -39,7 +37,11 @@ def steady(campaign: Campaign) -> np.random.Generator:
 
 def gone(campaign: Campaign) -> set[str]:
     """The workers who will not answer again."""
-    finished = campaign.workers.exclude(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
+    finished = campaign.workers.filter(seen_at__isnull=False).exclude(
+        state=Worker.State.ACTIVE,
+        contributed__lt=campaign.worker_cap,
+        seen_at__gt=timezone.now() - GONE_AFTER,
+    )
     return set(map(str, finished.values_list("pk", flat=True)))
 
 
@@ -64,14 +66,32 @@ def plan(campaign: Campaign) -> None:
     active = models_of(seen.filter(here))
     departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
     fresh = desk.policy.plan(desk.progress, active, np.random.default_rng(), departed, campaign.plan)
-    flag_dry_values(desk, [*active, *departed, *models_of(newcomers(campaign)[:MOST_DEPARTED])])
+    flag_dry_values(desk, [*active, *departed])
     lasts = max(TIME_POINT, timedelta(seconds=KEPT_FOR * (time.thread_time() - started)))
     Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
 
+class Supply(NamedTuple):
+    dry: list[str]
+    """The values that those who have come will very likely fail to fill."""
+    all_finished: bool
+    """Whether somebody has come, and nobody who has can be asked for more."""
+
+
+def supply(desk: Desk, crowd: list[estimation.Worker]) -> Supply:
+    progress, left = desk.progress, gone(desk.campaign)
+    unfilled = [] if desk.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
+    can_answer = any(each.id not in left and desk.policy.wanted_from(progress, each) for each in crowd)
+    if not unfilled or not (crowd or left):
+        return Supply([], all_finished=False)
+    if not can_answer:
+        return Supply(unfilled, all_finished=True)
+    dry = dry_values(progress.quotas, progress.collected, crowd, steady(desk.campaign), left)
+    return Supply(dry, all_finished=False)
+
+
 def flag_dry_values(desk: Desk, crowd: list[estimation.Worker]) -> None:
-    campaign, progress = desk.campaign, desk.progress
-    dry = dry_values(progress.quotas, progress.collected, crowd, steady(campaign), gone(campaign))
+    campaign, dry = desk.campaign, supply(desk, crowd).dry
     for value in desk.values.values():
         is_dry = value.name in dry
         changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)

@@ -42,9 +42,9 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         "campaign": campaign,
         "standing": standing,
         "funnel": funnel,
-        "dry": [value for value in values if value.dry and value.room],
+        "dry": [value for value in values if value.dry],
         "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
-        "recent": seen.select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
+        "recent": insights.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
         "mix_chart": Chart(
             "bar", "Collected against the target, for each value", mix, [v.name for v in values]
         ),
@@ -64,11 +64,13 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
 @campaign_view()
 def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The slower half of the page, fetched on its own."""
-    found, standing = outlooks.outlook(campaign), insights.standing(campaign)
+    standing = insights.standing(campaign)
+    found = outlooks.outlook(campaign, standing)
     history, forecast = found.history, found.forecast
     context: dict[str, Any] = {
         "campaign": campaign,
         "forecast": forecast,
+        "any_dry": any(value.dry for value in standing.values),
         "rows": [(value, forecast.values.get(value.name) if forecast else None) for value in standing.values],
         "cost": (campaign.size - standing.collected) * campaign.reward,
     }
@@ -77,7 +79,8 @@ def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
         if forecast:
             ahead = [(history[-1].answers + answers, collected) for answers, collected in forecast.curve]
             discovery.append(Series("Forecast", ahead, "muted", dashed=True))
-        balance = Series("Balance", [(m.answers, round(100 * m.balance)) for m in history if m.balance])
+        balances = [(m.answers, round(100 * m.balance)) for m in history if m.balance is not None]
+        balance = Series("Balance", balances)
         spending = Series("Spent", [(0, 0), *((m.answers, m.spent) for m in history)], "warn")
         context["charts"] = {
             "discovery": Chart("line", "Entities collected as answers came", discovery, x_title="Answers"),

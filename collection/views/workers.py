@@ -36,10 +36,10 @@ def bars(mix: Mapping[str, float]) -> dict[str, object]:
 
 @campaign_view()
 def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    sorts = {"joined": "pk", "state": "state", "added": "contributed", "earned": "earned"}
+    sorts = {"joined": "pk", "state": "state", "added": "added", "earned": "earned"}
     found = listing(
         request,
-        campaign.workers.select_related("person"),
+        insights.with_added(campaign.workers.select_related("person")),
         search=service.SEARCHED,
         sorts=sorts,
         default="joined",

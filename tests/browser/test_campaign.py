@@ -170,12 +170,17 @@ def test_the_dashboard_forecasts_and_offers_a_way_out_of_a_dry_value(page, actor
     for number in range(20):
         say(crowd[number % 5], distinct_name(number), "1980s")
     say(crowd[0], "Vertigo", HOSTILE)
+    page.goto(campaign.get_absolute_url())
+    expect(page.get_by_text("Finishing should take")).to_be_visible()
+    inspect(page, "forecast")
     for worker in crowd:
         while hasattr(task := task_of(worker), "pk"):
             answering.pass_task(worker, task.pk)
 
-    page.goto(campaign.get_absolute_url())
-    expect(page.get_by_text("Finishing should take")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Everybody who came has finished")).to_be_visible()
+    expect(page.get_by_role("heading", name="Discovery")).to_be_visible()
+    expect(page.get_by_text("should take")).to_have_count(0)
     page.get_by_text("What is this?").click()
     expect(page.get_by_text("KL divergence")).to_be_visible()
     inspect(page, "dashboard")

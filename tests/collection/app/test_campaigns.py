@@ -7,6 +7,7 @@ from django.http import Http404
 from collection.forms import CampaignForm
 from collection.models import Campaign, Task
 from collection.services import answering, campaigns, curation, outlook
+from collection.services.desk import Desk
 from collection.services.terms import Terms
 from muster.errors import MusterError
 from muster.webhooks.models import Webhook
@@ -110,7 +111,7 @@ def test_a_dry_value_is_flagged_and_announced_and_its_share_can_move(actor):
     crowd = hire(campaign, 5)
     for number in range(20):
         say(crowd[number % 5], distinct_name(number), "1980s")
-    assert outlook.forecast(fresh(campaign)).values["1950s"].room == 20
+    assert outlook.forecast(Desk(fresh(campaign))).values["1950s"].room == 20
     for worker in crowd:
         while isinstance(task := task_of(worker), Task):
             answering.pass_task(worker, task.pk)

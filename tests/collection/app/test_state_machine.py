@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from collection.models import Task
-from collection.services import answering, campaigns, curation, known, payouts, workers
+from collection.services import answering, campaigns, comparing, curation, known, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, assert_sound, edit, expire, hire, start, task_of
 from tests.conftest import run_jobs
@@ -65,6 +65,17 @@ def test_no_sequence_of_events_breaks_a_quota_the_budget_or_the_ledger(actor):
                     answering.pass_task(task.worker, task.pk)
                 else:
                     expire(task)
+
+        @rule(which=ANY, same=st.booleans())
+        def compare(self, which, same):
+            with suppress(*REFUSALS):
+                pair = pick(self.campaign.reviews.filter(entity__worker__isnull=False), which)
+                comparing.compare(pair.entity.worker, pair.entity_id, pair.other_id if same else None)
+
+        @rule(which=ANY, name=st.none() | NAMES)
+        def correct(self, which, name):
+            with suppress(*REFUSALS):
+                curation.correct(actor, pick(self.campaign.entities, which), {"name": name})
 
         @rule(one=ANY, other=ANY)
         def merge(self, one, other):

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.forecasts import halfway, holds
+from benchmarks.forecasts import cases
 from collection.estimation import Worker
-from collection.forecasting import Interval, Turn, dry_values, forecast
+from collection.forecasting import Turn, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
 from collection.replay import replay
@@ -30,18 +30,11 @@ def test_there_is_no_forecast_from_a_handful_of_answers():
     assert outlook([], {"x": 9}) is outlook(free_turns(50, 9), {"x": 9}) is None
 
 
-def test_repeats_tell_how_many_entities_are_left():
+def test_repeats_tell_how_much_has_been_named():
     turns = free_turns(100, 150)
     value = outlook(turns, {"x": 90}).values["x"]
     unseen = 100 - len({turn.entity for turn in turns})
-    assert holds(value.remaining, unseen)
     assert value.coverage == pytest.approx(1 - unseen / 100, abs=0.08)
-    assert not value.dry
-
-
-def test_a_value_whose_names_all_keep_recurring_is_dry():
-    values = outlook(free_turns(9, 120) + free_turns(500, 60, "y"), {"x": 20, "y": 80}).values
-    assert (values["x"].dry, values["y"].dry) == (True, False)
 
 
 def test_answers_under_an_avoid_list_are_not_read_as_endless_supply():
@@ -51,16 +44,13 @@ def test_answers_under_an_avoid_list_are_not_read_as_endless_supply():
     history = read_history(free + steered, ["x"]).values["x"]
     assert history.free_mentions == Counter(turn.entity for turn in free)
     assert history.answers[-1].unlisted == len(listed) - 20
-    assert outlook(free + steered, {"x": 40}).values["x"].remaining.high < 15
 
 
 @pytest.mark.parametrize("policy", ["steer", "quota", "none"])
-def test_the_cost_intervals_hold_in_most_simulated_replays(policy):
-    cases = [halfway(simulated_log(workers=120, seed=seed), policy, 90, seed) for seed in range(12)]
-    assert sum(holds(case.forecast.answers, case.answers) for case in cases) >= 7
-    assert np.median([case.forecast.answers.middle / case.answers for case in cases]) == pytest.approx(
-        1, abs=0.3
-    )
+def test_the_cost_is_about_right_in_simulated_replays(policy):
+    logs = {seed: simulated_log(workers=120, seed=seed) for seed in range(5)}
+    ratios = [case.ratio for seed, log in logs.items() for case in cases(log, policy, 90, seed)]
+    assert np.median(ratios) == pytest.approx(1, abs=0.3)
 
 
 @pytest.mark.parametrize("name", POLICIES)
@@ -70,10 +60,10 @@ def test_the_curve_runs_from_now_to_the_finish_and_a_finished_campaign_costs_not
     early = outcome.turns[:30]
     have = Counter(turn.value for turn in early if turn.collected)
     ahead = forecast(early, quotas, have, rng(), keeps_surplus=policy.keeps_surplus)
-    assert (ahead.curve[0], ahead.curve[-1]) == ((0, have.total()), (ahead.answers.middle, 60))
-    assert 60 - have.total() <= ahead.answers.low <= ahead.tasks.high
+    assert (ahead.curve[0], ahead.curve[-1]) == ((0, have.total()), (ahead.answers, 60))
+    assert 60 - have.total() <= ahead.answers
     done = forecast(outcome.turns, quotas, outcome.collected, rng(), keeps_surplus=policy.keeps_surplus)
-    assert (done.answers, done.tasks, done.curve) == ((0, 0, 0), (0, 0, 0), [])
+    assert (done.answers, done.curve) == (0, [])
 
 
 def crowd_short_of_y():
@@ -99,8 +89,3 @@ def test_recruiting_or_lowering_the_quota_lifts_the_flag():
 def test_everything_with_room_is_dry_once_everyone_has_gone():
     crowd = crowd_short_of_y()[:2]
     assert dry_values({"x": 20, "y": 5}, {"x": 12}, crowd, rng(), gone={"0", "1"}) == ["x", "y"]
-
-
-def test_an_interval_of_few_whole_numbers_is_as_near_80_percent_as_it_can_be():
-    assert Interval.of(np.repeat([0.0, 1, 2], [12, 76, 12])) == (1, 1, 1)
-    assert Interval.of(np.arange(100.0)) == (10, 49, 89)

@@ -1,0 +1,11 @@
+"""A forecast is the median of many simulated futures."""
+
+import numpy as np
+
+from collection.estimation.evidence import Floats
+
+DRAWS = 500
+
+
+def median(draws: Floats) -> int:
+    return round(float(np.median(draws)))

@@ -1,0 +1,137 @@
+"""The figures that a requester sees agree with each other, and with who is still there to answer."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from collection.models import Task
+from collection.services import answering, campaigns, comparing, curation, exports, insights, outlook, workers
+from muster.errors import MusterError
+from tests.collection.campaigning import (
+    TEN_CENTS,
+    assert_sound,
+    distinct_name,
+    edit,
+    fresh,
+    hire,
+    say,
+    start,
+    task_of,
+)
+
+NAMES = [
+    "Kingston",
+    "Kinston",
+    "King Ston",
+    "Puffin",
+    "Pufin",
+    "Puffins",
+    "Eider",
+    "Dune",
+    "Ran",
+    "Up",
+    "Giant",
+]
+
+
+def work(campaign, rng):
+    worker = rng.choice(campaign.workers.order_by("pk"))
+    if not isinstance(task := task_of(worker), Task):
+        return
+    if task.entity_id:
+        answering.pass_task(worker, task.pk)
+        return
+    for pair in say(worker, rng.choice(NAMES), rng.choice("ab"), task).lookalikes[: rng.randrange(2)]:
+        comparing.compare(worker, pair.entity_id, rng.choice([pair.other_id, None]))
+
+
+def curate(actor, campaign, rng):
+    one, other = rng.choices(campaign.entities.order_by("pk"), k=2)
+    decisions = {review.pk: rng.random() < 0.5 for review in campaign.reviews.order_by("pk")[:2]}
+    edits = [
+        lambda: curation.merge(actor, one, other),
+        lambda: curation.unmerge(actor, one),
+        lambda: curation.reject(actor, one),
+        lambda: curation.restore(actor, one),
+        lambda: curation.overrule(actor, one, rng.choice("ab")),
+        lambda: curation.correct(actor, one, {"name": rng.choice(NAMES)}),
+        lambda: curation.resolve_many(actor, campaign, decisions),
+        lambda: rng.choice([workers.block, workers.reinstate])(actor, one.worker),
+        lambda: edit(actor, campaign, size=rng.randrange(4, 20)),
+    ]
+    rng.choice(edits)()
+
+
+def assert_figures_agree(campaign):
+    campaign = fresh(campaign)
+    listed = list(exports.entities(campaign)[1])
+    standing, charted = insights.standing(campaign), outlook.history(campaign)[-1]
+    added = [worker.added for worker in insights.with_added(campaign.workers.order_by("pk"))]
+    assert added == [worker.added for worker in campaign.workers.order_by("pk")]
+    assert len(listed) == standing.collected == charted.collected == sum(added)
+    assert Counter(row[1] for row in listed) == Counter(
+        {each.name: each.collected for each in standing.values}
+    )
+    assert insights.funnel(campaign)["contributing"] == sum(map(bool, added))
+    assert (charted.balance, charted.spent) == (standing.balance, float(campaign.spent))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_figures_agree_after_random_edits(actor, seed):
+    rng = random.Random(seed)
+    pay = {"reward": TEN_CENTS, "check_reward": Decimal("0.02"), "check_share": 1}
+    campaign = start(actor, target={"a": 1, "b": 1}, size=14, **pay)
+    say(hire(campaign, 5)[0], "Vertigo", "a")
+    for step in range(60):
+        with suppress(MusterError, PermissionDenied):
+            if step < 15 or rng.random() < 0.4:
+                work(campaign, rng)
+            else:
+                curate(actor, campaign, rng)
+        if step % 5 == 4:
+            assert_figures_agree(campaign)
+    assert_sound(campaign)
+
+
+@pytest.fixture
+def campaign(actor):
+    """Thirty are invited, and twenty come and name one thing each."""
+    campaign = start(actor, size=200)
+    for number, worker in enumerate(hire(campaign, 30)[:20]):
+        say(worker, distinct_name(number))
+    return campaign
+
+
+def pass_everything(worker):
+    while isinstance(task := task_of(worker), Task):
+        answering.pass_task(worker, task.pk)
+
+
+def test_those_who_never_came_are_no_supply_and_nothing_is_forecast_of_the_finished(
+    actor, campaign, admin_client
+):
+    page = campaign.get_absolute_url()
+    ahead = admin_client.get(f"{page}outlook/").text
+    assert ("should take" in ahead, ahead.count("Move its share"), ahead.count(">Find new")) == (True, 2, 2)
+    for worker in campaign.workers.filter(seen_at__isnull=False):
+        pass_everything(worker)
+    now = admin_client.get(page).text
+    assert (now.count("is running dry"), "10 with a link have not come" in now) == (2, True)
+    assert campaign.values.filter(dry=True).count() == 2
+    assert "should take" not in admin_client.get(f"{page}outlook/").text
+    campaigns.give_up_on(actor, campaign, "1980s")
+    assert campaign.values.get(name="1950s").quota == 200
+
+
+def test_workers_who_left_without_passing_stop_counting_after_a_day(campaign):
+    assert not insights.standing(campaign).all_finished
+    campaign.workers.filter(seen_at__isnull=False).update(seen_at=timezone.now() - timedelta(days=2))
+    standing = insights.standing(campaign)
+    assert standing.all_finished
+    assert all(value.dry for value in standing.values)
