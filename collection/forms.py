@@ -169,20 +169,24 @@ class DraftForm(forms.Form):
         label="As a reminder, to those who were invited and have not come", required=False
     )
     note = forms.CharField(label="A note of your own", required=False, widget=lines(2))
+    server = forms.CharField(
+        label="Your Mastodon server",
+        required=False,
+        max_length=200,
+        widget=example("mastodon.social"),
+        help_text="Only for direct posts. It sets how long they can be.",
+    )
+
+    def draft(self) -> Draft:
+        return Draft(**self.cleaned_data)
 
 
 class SendForm(DraftForm):
-    """The previewed draft again, with the credentials that only sending needs."""
+    """The previewed draft again, with the credential that only sending needs."""
 
-    server = forms.CharField(
-        label="Your Mastodon server", required=False, max_length=200, widget=example("mastodon.social")
-    )
     token = forms.CharField(
         label="Access token",
         required=False,
         widget=forms.PasswordInput({"autocomplete": "off"}),
         help_text="With the write:statuses scope. It is forgotten when the batch ends.",
     )
-
-    def draft(self) -> Draft:
-        return Draft(**self.cleaned_data)

@@ -1,10 +1,12 @@
+from collection.models import Batch
 from collection.services import invitations, known, priors
 from muster.jobs.execution import Run, handler
 
 
 @handler("send")
 def send(run: Run) -> None:
-    invitations.deliver(run, run.job.arguments["batch"])
+    if batch := Batch.objects.filter(pk=run.job.arguments["batch"]).first():
+        invitations.deliver(run, batch)
 
 
 @handler("known-names")

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.db.models import QuerySet
 from ninja import Field, Router, Schema, Status
@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from collection.api.campaigns import get_campaign
 from collection.models import Batch, Campaign, Message, Worker
-from collection.services import campaigns, invitations, letters
+from collection.services import campaigns, invitations
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of
@@ -21,11 +21,13 @@ class DraftIn(Input):
     channel: Annotated[str, one_of(Batch.Channel.values)]
     reminder: bool = Field(False, description="Write to those who were invited and have not come.")
     note: str = Field("", max_length=invitations.LONGEST_NOTE)
+    server: str = Field(
+        "", max_length=200, description="Your Mastodon server. A preview without it allows 500 characters."
+    )
 
 
 class BatchIn(DraftIn):
     worker_ids: list[int] = Field(min_length=1, description="From the preview. Nobody else is written to.")
-    server: str = Field("", max_length=200, description="Your Mastodon server.")
     token: str = Field("", max_length=500, description="With write:statuses. Forgotten when the batch ends.")
 
 
@@ -42,6 +44,7 @@ class DraftOut(Schema):
     workers: list[RecipientOut]
     subject: str | None = None
     text: str | None = Field(None, description="As the first of them would get it.")
+    notice: str = Field("", description="What to know about this channel before sending.")
 
 
 class InvitationOut(Schema):
@@ -67,18 +70,10 @@ class OpenLinkOut(Schema):
 
 
 @router.post("/campaigns/{int:campaign_id}/invitations/preview", response=DraftOut)
-def preview_invitations(request: KeyRequest, campaign_id: int, body: DraftIn) -> dict[str, Any]:
+def preview_invitations(request: KeyRequest, campaign_id: int, body: DraftIn) -> invitations.Preview:
     """Who would be written to, and in what words. Nothing is sent. For editors."""
-    campaign, draft = get_campaign(request, campaign_id), invitations.Draft(**body.model_dump())
-    request.auth.require(Role.EDITOR)  # The text holds a personal link.
-    invitations.check(campaign, draft)
-    if not (workers := list(invitations.recipients(campaign, draft))):
-        return {"workers": []}
-    return {
-        "workers": workers,
-        "subject": letters.subject(workers[0], reminder=draft.reminder),
-        "text": letters.body(workers[0], draft.note, reminder=draft.reminder),
-    }
+    draft = invitations.Draft(**body.model_dump())
+    return invitations.preview(request.auth, get_campaign(request, campaign_id), draft)
 
 
 @router.post("/campaigns/{int:campaign_id}/invitations", response={202: JobOut})

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from collection.models import Batch, Campaign, Message, Worker
 from collection.services import letters
 from collection.services.desk import open_desk
 from muster.errors import MusterError
-from muster.jobs.execution import Postponed, Run
+from muster.jobs.execution import Interrupted, Postponed, Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from muster.sealing import seal
@@ -22,6 +22,11 @@ from muster.workspaces.models import Role
 
 MINUTE = timedelta(minutes=1)
 LONGEST_NOTE = 2000
+LONGEST_REFUSAL = timedelta(days=1)
+DIRECT_POST_NOTICE = (
+    "By default, Mastodon filters direct posts from accounts that a person does not follow, so people may "
+    "not see yours. An account can usually make 300 posts in three hours, and a larger batch waits its turn."
+)
 
 
 @dataclass(frozen=True)
@@ -33,15 +38,30 @@ class Draft:
     token: str = ""
 
 
+@dataclass(frozen=True)
+class Preview:
+    workers: list[Worker]
+    subject: str | None = None
+    text: str | None = None  # As the first worker would get it.
+    notice: str = ""
+
+
+def may_be_written_to(channel: str, *, reminder: bool) -> Q:
+    """The condition on a worker, both when a batch is made and just before their message goes."""
+    willing = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
+    return willing & letters.REACHABLE[channel] & (Q(seen_at=None) if reminder else Q())
+
+
 def recipients(campaign: Campaign, draft: Draft) -> QuerySet[Worker]:
     """Who the batch would go to. A reminder is for those who were invited and have not come."""
     theirs = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
     workers = campaign.workers.filter(
-        ~Exists(theirs.filter(reminder=draft.reminder)), state=Worker.State.ACTIVE
+        ~Exists(theirs.filter(reminder=draft.reminder)),
+        may_be_written_to(draft.channel, reminder=draft.reminder),
     )
     if draft.reminder:
-        workers = workers.filter(Exists(theirs.exclude(state=Message.State.QUEUED)), seen_at=None)
-    return workers.filter(letters.REACHABLE[draft.channel]).select_related("person").order_by("pk")
+        workers = workers.filter(Exists(theirs.exclude(state=Message.State.QUEUED)))
+    return workers.select_related("person").order_by("pk")
 
 
 def check(campaign: Campaign, draft: Draft) -> None:
@@ -60,15 +80,40 @@ def check(campaign: Campaign, draft: Draft) -> None:
         raise MusterError(f"The campaign is {campaign.state}, so there is nothing to invite people to.")
 
 
+def preview(actor: Actor, campaign: Campaign, draft: Draft) -> Preview:
+    """Who would be written to, and in what words. Refuses a draft that could not be sent."""
+    actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
+    check(campaign, draft)
+    if not (workers := list(recipients(campaign, draft))):
+        return Preview([])
+    check_length(workers, draft)
+    return Preview(
+        workers,
+        letters.subject(workers[0], reminder=draft.reminder),
+        letters.body(workers[0], draft.note, reminder=draft.reminder),
+        DIRECT_POST_NOTICE if draft.channel == Batch.Channel.MASTODON else "",
+    )
+
+
+def check_length(workers: Sequence[Worker], draft: Draft) -> None:
+    if workers and draft.channel == Batch.Channel.MASTODON:
+        letters.check_post_length(
+            workers, draft.note, reminder=draft.reminder, server=draft.server, token=draft.token
+        )
+
+
 def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int]) -> Batch:
     """Queue the draft for those of the previewed workers who are still due it."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     by_mastodon = draft.channel == Batch.Channel.MASTODON
     if by_mastodon and not (draft.server and draft.token):
         raise MusterError("Give your Mastodon server and an access token that may post.", field="token")
+    check(campaign, draft)
+    confirmed = set(previewed)
+    # This may call the requester's server, so it comes before the lock.
+    check_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
     with open_desk(campaign.pk) as desk:
         check(desk.campaign, draft)
-        confirmed = set(previewed)
         workers = [worker for worker in recipients(desk.campaign, draft) if worker.pk in confirmed]
         if not workers:
             raise MusterError("Nobody is left to send this to.")
@@ -87,36 +132,73 @@ def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int
     return batch
 
 
-def deliver(run: Run, batch_id: int) -> None:
-    messages = Message.objects.filter(batch=batch_id).select_related(
-        "batch", "worker__person", "worker__campaign"
-    )
-    total = messages.count()
-    while message := messages.filter(state=Message.State.QUEUED).order_by("pk").first():
-        left = messages.filter(state=Message.State.QUEUED).count()
+def deliver(run: Run, batch: Batch) -> None:
+    """Send the batch's queued messages. Each wait gives the job back, so none follows the last check."""
+    queued, total, pause = batch.messages.filter(state=Message.State.QUEUED), batch.messages.count(), 0.0
+    while message := queued.order_by("pk").first():
+        left = queued.count()
         run.update(progress=1 - left / total, activity=f"{left:,} to go")
-        this = Message.objects.filter(pk=message.pk)
-        if (
-            message.worker.state != Worker.State.ACTIVE
-            or message.worker.campaign.state != Campaign.State.RUNNING
-        ):
-            this.update(state=Message.State.FAILED, error="They had left, or the campaign had stopped.")
+        if pause:
+            run.update(activity=f"{left:,} to go, when the server’s rate limit lifts")
+            raise Postponed(timedelta(seconds=pause))
+        if give_up_unwanted(batch, message):
             continue
         wait_for_throttle()
-        with letters.courier(message.batch) as post:
-            # Marked first: a crash from here on must not lead to a second copy.
+        with letters.courier(batch) as post:
+            # Connecting can take a while, in which the person may have opted out.
             with run.transaction():
-                this.update(state=Message.State.UNCERTAIN, tried_at=timezone.now())
-            try:
-                post(message)
-            except letters.NotSentError as refusal:
-                this.update(state=Message.State.FAILED, error=str(refusal))
-            except OSError:
-                raise MusterError(
-                    "The connection broke, so one message may or may not have been sent."
-                ) from None
-            else:
-                this.update(state=Message.State.SENT)
+                if give_up_unwanted(batch, message):
+                    continue
+                # Marked first: a crash from here on must not lead to a second copy.
+                queued.filter(pk=message.pk).update(state=Message.State.UNCERTAIN, tried_at=timezone.now())
+            pause = attempt(run, post, message)
+
+
+def give_up_unwanted(batch: Batch, message: Message) -> bool:
+    """Mark the message as not sent if it should no longer go, and say whether it was so."""
+    willing = Worker.objects.filter(may_be_written_to(batch.channel, reminder=batch.reminder))
+    if not Campaign.objects.filter(pk=batch.campaign_id, state=Campaign.State.RUNNING).exists():
+        reason = "The campaign had stopped."
+    elif not willing.filter(pk=message.worker_id).exists():
+        reason = "They had left, or were no longer due it."
+    else:
+        return False
+    Message.objects.filter(pk=message.pk).update(state=Message.State.FAILED, error=reason)
+    return True
+
+
+def attempt(run: Run, post: letters.Post, message: Message) -> float:
+    """Send a marked message, record the outcome, and return the seconds to leave before the next."""
+    this = Message.objects.filter(pk=message.pk)
+    try:
+        pause = post(message)
+    except letters.BusyServerError as refusal:
+        requeue(run, this)
+        return refusal.seconds
+    except letters.NotSentError as refusal:
+        this.update(state=Message.State.FAILED, error=str(refusal))
+        if isinstance(refusal, letters.SenderRefusedError):
+            raise MusterError(str(refusal)) from None
+        return 0
+    except OSError:
+        raise MusterError("The connection broke, so one message may or may not have been sent.") from None
+    this.update(state=Message.State.SENT)
+    if run.job.checkpoint:
+        run.update(checkpoint={})
+    return pause
+
+
+def requeue(run: Run, message: QuerySet[Message]) -> None:
+    """Put back a message that a busy server did not take, unless it has taken none for too long."""
+    refused_since = run.job.checkpoint.get("refused_since", timezone.now().isoformat())
+    try:
+        with run.transaction(checkpoint={"refused_since": refused_since}):
+            message.update(state=Message.State.QUEUED, tried_at=None)
+    except Interrupted:  # The job may have ended already, and then nothing would take the message again.
+        message.update(state=Message.State.FAILED, error="The batch was cancelled.")
+        raise
+    if timezone.now() - datetime.fromisoformat(refused_since) > LONGEST_REFUSAL:
+        raise MusterError("The server has taken no message for a day.")
 
 
 def wait_for_throttle() -> None:

@@ -1,8 +1,7 @@
 """An invitation's words, and the two ways of carrying them."""
 
 import smtplib
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.conf import settings
@@ -16,9 +15,13 @@ from muster.errors import MusterError
 from muster.sealing import unseal
 from muster.web.addresses import site_url
 from recruit.models import Person
-from recruit.sources.live import mastodon
+from recruit.sources.live import direct_posts
 
-Post = Callable[[Message], None]
+# Sends a message, and returns the seconds to leave before the next.
+Post = Callable[[Message], float]
+
+SMTP_PAUSE_SECONDS = 300
+LOOK_UP_SECONDS = 5
 
 REACHABLE: dict[str, Q] = {
     Batch.Channel.EMAIL: Q(person__email__contains="@"),
@@ -28,6 +31,18 @@ REACHABLE: dict[str, Q] = {
 
 class NotSentError(Exception):
     """The message certainly did not reach anybody, so it may be tried again."""
+
+
+class SenderRefusedError(NotSentError):
+    """The rest of the batch would fail in the same way."""
+
+
+class BusyServerError(NotSentError):
+    """The server asks for the message to be offered again after a pause."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__("The server is not taking more messages for now.")
+        self.seconds = seconds
 
 
 def person_of(worker: Worker) -> Person:
@@ -56,7 +71,7 @@ def by_mail(batch: Batch) -> Iterator[Post]:
     except OSError as error:
         raise MusterError(f"The mail server cannot be reached, or refused to sign us in: {error}") from error
 
-    def post(message: Message) -> None:
+    def post(message: Message) -> float:
         worker = message.worker
         headers = {
             "List-Unsubscribe": f"<{site_url(worker.stop_path)}>",
@@ -72,7 +87,11 @@ def by_mail(batch: Batch) -> Iterator[Post]:
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPNotSupportedError, ValueError):
             raise NotSentError("The address was refused.") from None
         except smtplib.SMTPResponseException as error:
-            raise NotSentError(f"The mail server refused it, with code {error.smtp_code}.") from None
+            if 400 <= error.smtp_code < 500:
+                raise BusyServerError(SMTP_PAUSE_SECONDS) from None
+            refusal = SenderRefusedError if isinstance(error, smtplib.SMTPSenderRefused) else NotSentError
+            raise refusal(f"The mail server refused it, with code {error.smtp_code}.") from None
+        return 0
 
     try:
         yield post
@@ -82,25 +101,58 @@ def by_mail(batch: Batch) -> Iterator[Post]:
 
 
 @contextmanager
-def by_mastodon(batch: Batch) -> Iterator[Post]:
-    token = unseal(batch.sealed_token)
+def mastodon_account(server: str, token: str, timeout: float = 30) -> Iterator[direct_posts.Account]:
+    # No retries: each attempt to send must follow a fresh look at the recipient's wishes.
+    private = settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
+    with outbound.session(settings.MUSTER_CONTACT, allow_private=private, retries=0, timeout=timeout) as http:
+        yield direct_posts.Account(http, server, token)
 
-    def post(message: Message) -> None:
+
+def check_post_length(
+    workers: Sequence[Worker], note: str, *, reminder: bool, server: str, token: str
+) -> None:
+    """Refuse a note that would make any of these workers' direct posts too long for the server."""
+    limit, rule = direct_posts.USUAL_LIMIT, "Mastodon usually allows"
+    if server:
+        with mastodon_account(server, token, LOOK_UP_SECONDS) as account:
+            if own_limit := account.length_limit():
+                limit, rule = own_limit, f"{account.host} allows"
+
+    def longest(note: str) -> int:
+        return max(
+            direct_posts.length(
+                direct_posts.addressed(person_of(each).handle, body(each, note, reminder=reminder))
+            )
+            for each in workers
+        )
+
+    if (length := longest(note)) <= limit:
+        return
+    fault = f"The longest post would have {length:,} characters, and {rule} {limit:,}."
+    if longest("") > limit:
+        raise MusterError(f"{fault} It is too long even without a note: shorten what the campaign asks for.")
+    advice = "" if server else ", or name your server if it allows more"
+    raise MusterError(f"{fault} Shorten the note by {length - limit:,}{advice}.", field="note")
+
+
+@contextmanager
+def by_mastodon(batch: Batch) -> Iterator[Post]:
+    def post(message: Message) -> float:
         worker = message.worker
         text = body(worker, batch.note, reminder=batch.reminder)
         handle, key = person_of(worker).handle, f"{worker.pseudonym}-{message.pk}"
         try:
-            mastodon.send_direct_post(
-                http, batch.server, token, handle, text, idempotency_key=key, wait=time.sleep
-            )
-        except mastodon.MaybeSentError as error:
+            return account.send(handle, text, idempotency_key=key)
+        except direct_posts.MaybeSentError as error:
             raise OSError from error
+        except direct_posts.RateLimitedError as error:
+            raise BusyServerError(error.seconds) from None
+        except direct_posts.UndeliverableError as error:
+            raise NotSentError(str(error)) from None
         except MusterError as error:
-            raise NotSentError(str(error).replace(handle, "…")) from None
+            raise SenderRefusedError(str(error)) from None
 
-    with outbound.session(
-        settings.MUSTER_CONTACT, allow_private=settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
-    ) as http:
+    with mastodon_account(batch.server, unseal(batch.sealed_token)) as account:
         yield post
 
 

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import DraftForm, OpenLinkForm, SendForm
 from collection.models import Campaign, Message
-from collection.services import campaigns, letters
+from collection.services import campaigns
 from collection.services import invitations as service
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.addresses import site_is_local
@@ -15,7 +15,12 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
 
-def show(request: HttpRequest, campaign: Campaign, open_form: OpenLinkForm | None = None) -> HttpResponseBase:
+def show(
+    request: HttpRequest,
+    campaign: Campaign,
+    open_form: OpenLinkForm | None = None,
+    form: DraftForm | None = None,
+) -> HttpResponseBase:
     sent = Message.objects.filter(batch__campaign=campaign).select_related("worker__person", "batch")
     search = ["worker__person__name", "worker__person__handle", "worker__person__author_id"]
     latest = campaign.batches.select_related("job").order_by("pk").last()
@@ -24,7 +29,7 @@ def show(request: HttpRequest, campaign: Campaign, open_form: OpenLinkForm | Non
         request,
         campaign,
         "invitations",
-        form=DraftForm(),
+        form=form or DraftForm(),
         open_form=open_form or OpenLinkForm(initial=initial),
         local=site_is_local(),
         job=latest and latest.job,
@@ -42,23 +47,28 @@ def invitations(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpR
 @campaign_view(Role.EDITOR)
 def send(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """A GET previews the batch, and a POST confirms it for exactly the people shown."""
-    form = SendForm(request.POST if request.method == "POST" else request.GET)
-    if not form.is_valid():
-        return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
-    draft, context = form.draft(), {}
-    with errors_into(form):
-        service.check(campaign, draft)
-        if workers := list(service.recipients(campaign, draft)):
-            subject = letters.subject(workers[0], reminder=draft.reminder)
-            text = letters.body(workers[0], draft.note, reminder=draft.reminder)
-            context = {"workers": workers, "subject": subject, "text": text}
-        if request.method == "POST":
-            service.send(
-                actor, campaign, draft, [by_id(pk) for pk in request.POST.get("workers", "").split()]
-            )
+    if request.method != "POST":
+        return preview(request, actor, campaign, DraftForm(request.GET))
+    form = SendForm(request.POST)
+    if form.is_valid():
+        with errors_into(form):
+            previewed = [by_id(pk) for pk in request.POST.get("workers", "").split()]
+            service.send(actor, campaign, form.draft(), previewed)
             messages.success(request, "The messages are on their way.")
             return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
-    return campaign_page(request, campaign, "send", form=form, draft=draft, **context)
+    return preview(request, actor, campaign, DraftForm(request.POST), refused=form)
+
+
+def preview(
+    request: HttpRequest, actor: Actor, campaign: Campaign, form: DraftForm, refused: SendForm | None = None
+) -> HttpResponseBase:
+    """The preview, or the draft's form again with what is wrong and what was typed."""
+    if form.is_valid():
+        with errors_into(form):
+            shown = service.preview(actor, campaign, draft := form.draft())
+            confirmation = refused or SendForm(initial=form.cleaned_data)
+            return campaign_page(request, campaign, "send", form=confirmation, draft=draft, **vars(shown))
+    return show(request, campaign, form=form)
 
 
 @require_POST

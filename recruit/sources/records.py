@@ -22,6 +22,7 @@ class Reason(StrEnum):
     PRIVATE = "private"
     OPTED_OUT = "opted out"
     NOT_A_POST = "not a post"
+    EMPTY_FEED = "empty feed"
 
 
 class Post(NamedTuple):

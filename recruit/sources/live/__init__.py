@@ -10,5 +10,5 @@ credential. `page.posts` counts the posts yielded so far; one that two feeds sha
 twice. Rate limits are waited out through `wait(seconds)`, which may raise to cancel. Any other failure
 is a MusterError that is fit to show.
 
-`mastodon.send_direct_post` sends one invitation.
+`direct_posts` sends invitations on Mastodon.
 """

@@ -14,7 +14,7 @@ from muster.files.dates import parse_date
 from muster.outbound import retry_after
 
 DEFAULT_PAUSE = 60
-LONGEST_PAUSE = 3600
+LONGEST_PAUSE = 3 * 3600  # Mastodon counts an account's posts over three hours.
 MAX_PAUSES = 10
 
 Wait = Callable[[float], None]
@@ -45,7 +45,7 @@ class Api:
     def __init__(self, http: requests.Session, server: str, wait: Wait) -> None:
         self._http = http
         self._wait = wait
-        self._pause = 0.0
+        self.pause = 0.0  # The seconds that the last reply asked to be left before the next request.
         self._headers: dict[str, str] = {}
         self._base = _base_url(server)
         self.host = urlsplit(self._base).netloc
@@ -67,15 +67,15 @@ class Api:
         self, method: str, path: str, headers: dict[str, str], **options: Any
     ) -> tuple[Any, requests.Response]:
         for _ in range(MAX_PAUSES):
-            if self._pause:
-                self._wait(self._pause)
+            if self.pause:
+                self._wait(self.pause)
             try:
                 response = self._http.request(method, self._base + path, headers=headers, **options)
             except requests.RequestException as error:
                 raise NoAnswerError(
                     f"{self.host} did not answer. Check the address, or try later."
                 ) from error
-            self._pause = _pause(response)
+            self.pause = _pause(response)
             if response.status_code != 429:
                 break
         if response.status_code >= 300:

@@ -1,4 +1,4 @@
-"""Mastodon: posts under hashtags, their authors' other posts, and direct posts."""
+"""Mastodon: posts under hashtags, and their authors' other posts."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,18 +10,11 @@ import requests
 from muster.errors import MusterError
 from recruit.sources.formats import mastodon
 from recruit.sources.items import convert_items
-from recruit.sources.live.api import Api, NoAnswerError, RefusedError, Wait
+from recruit.sources.live.api import Api, RefusedError, Wait
 from recruit.sources.live.paging import Cursor, Feed, Fetched, Page, walk
 from recruit.sources.records import Post, Reason, Skipped
 
 PAGE_SIZE = 40
-
-_HANDLE = re.compile(r"@?([\w.-]+@[\w.-]+)")
-_MENTION = re.compile(r"(?<![=/A-Za-z0-9])@(?=\w)")
-
-
-class MaybeSentError(MusterError):
-    """The post may have gone out, so it must not be sent again unasked."""
 
 
 def fetch(
@@ -40,44 +33,31 @@ def fetch(
         raise MusterError("Give one or more hashtags, each a single word.", field="hashtags")
     api = Api(http, server, wait)
     api.authorise(token)
-    return walk([Feed("tag", tag) for tag in tags], partial(_page, api), max_posts, cursor)
+    pages = walk([Feed("tag", tag) for tag in tags], partial(_page, api), max_posts, cursor)
+    return pages if cursor else _unless_all_empty(pages, _closed_feeds(api, tags))
 
 
-def send_direct_post(
-    http: requests.Session,
-    server: str,
-    token: str,
-    handle: str,
-    text: str,
-    *,
-    idempotency_key: str,
-    wait: Wait,
-) -> str:
-    """Send `text` to `handle` (user@host) alone, and return the post's id.
+def _unless_all_empty(pages: Iterator[Page], error: MusterError) -> Iterator[Page]:
+    """A closed feed looks like an unused hashtag, so a fetch fails unless some hashtag has posts.
 
-    Raises MaybeSentError if the outcome is unknown. After any other MusterError, nobody received it.
-    The request is repeated only after a 429, which says that it was not carried out.
+    Empty pages are held back until then. With no cursor stored, trying again starts from the first hashtag.
     """
-    if not (recipient := _HANDLE.fullmatch(handle.strip())):
-        raise MusterError(f"“{handle}” is not a Mastodon address such as name@mastodon.social.")
-    api = Api(http, server, wait)
-    api.authorise(token)
-    # Everyone mentioned receives a direct post, and with it the personal link. A word joiner prevents that.
-    status = f"@{recipient[1]} " + _MENTION.sub("@\u2060", text)
-    try:
-        sent = api.post(
-            "/api/v1/statuses",
-            {"status": status, "visibility": "direct"},
-            {"Idempotency-Key": idempotency_key},
-        )
-        key, mentions = str(sent["id"]), sent.get("mentions")
-    except (NoAnswerError, RefusedError, LookupError, TypeError) as error:
-        if isinstance(error, RefusedError) and error.status < 500:
-            raise
-        raise MaybeSentError(f"{api.host} did not confirm the post. It may have been sent.") from error
-    if mentions == []:
-        raise MusterError(f"{api.host} knows no account {recipient[1]}, so the post reached nobody.")
-    return key
+    held = []
+    for page in pages:
+        held.append(page)
+        if not all(isinstance(each, Skipped) and each.reason == Reason.EMPTY_FEED for each in page.records):
+            yield from held
+            yield from pages
+            return
+    raise error
+
+
+def _closed_feeds(api: Api, tags: Iterable[str]) -> MusterError:
+    return MusterError(
+        f"{api.host} gave no posts under {', '.join(f'#{tag}' for tag in tags)}. Its hashtag feeds may be "
+        "closed, or open only to its own accounts. Check the spelling, give an access token that may read, "
+        "or try another server."
+    )
 
 
 def _page(api: Api, feed: Feed) -> Fetched:
@@ -89,11 +69,15 @@ def _page(api: Api, feed: Feed) -> Fetched:
             path, limit=PAGE_SIZE, max_id=feed.token, exclude_reblogs=None if is_tag else "true"
         )
     except RefusedError as error:
+        if is_tag and error.status == 422:  # This is Mastodon's answer when a feed needs a user's token.
+            raise _closed_feeds(api, [feed.name]) from error
         if is_tag or error.status not in (403, 404, 410):
             raise
         return Fetched([Skipped(label, 1, Reason.DELETED, "The account is gone or hidden.")])
     if not isinstance(statuses, list):
         raise api.strange_reply()
+    if is_tag and not statuses and not feed.token:
+        return Fetched([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
     records = list(convert_items(label, enumerate(statuses, 1), mastodon.convert))
     kept = [record.id for record in records if isinstance(record, Post)] if is_tag else []
     authors = (s["account"].get("id") for s in statuses if isinstance(s, dict) and s.get("uri") in kept)

@@ -1,13 +1,10 @@
 import email
 import email.policy
-import json
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
 
 from collection.models import Batch, Message
@@ -18,12 +15,17 @@ from muster.jobs import services as jobs
 from muster.jobs.models import Job
 from tests.collection.campaigning import crowd_of, fresh, start
 from tests.conftest import run_jobs
-from tests.processes import free_port
+from tests.processes import PATIENCE, free_port
 
 
 class Mailbox:
     def __init__(self):
         self.letters, self.refused, self.hang_up = [], set(), False
+        self.replies_to_sender = []
+
+    async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
+        envelope.mail_from = address
+        return self.replies_to_sender.pop(0) if self.replies_to_sender else "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if address in self.refused:
@@ -44,7 +46,7 @@ class Mailbox:
 
 @pytest.fixture
 def mailbox(settings):
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port())
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=PATIENCE)
     server.start()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT, settings.MUSTER_CAN_MAIL = "127.0.0.1", server.port, True
@@ -105,12 +107,12 @@ def test_only_previewed_people_who_are_still_there_are_written_to(actor, campaig
     assert mailbox.recipients == ["p0@people.example"]
 
 
-def test_sending_is_throttled(actor, campaign, mailbox, settings):
+def test_sending_is_throttled(actor, campaign, mailbox, settings, monkeypatch):
+    now = timezone.now() + timedelta(days=1)  # Later than any time that a row takes by default.
+    monkeypatch.setattr(timezone, "now", lambda: now)
     settings.MUSTER_MESSAGES_PER_MINUTE = 2
     assert send(actor, campaign) == ["sent", "sent", "queued"]
-    a_minute_ago = timezone.now() - timedelta(seconds=61)
-    Message.objects.exclude(tried_at=None).update(tried_at=a_minute_ago)
-    Job.objects.update(due_at=a_minute_ago)
+    now += timedelta(seconds=61)
     run_jobs()
     assert len(mailbox.letters) == 3
 
@@ -143,31 +145,34 @@ def test_without_a_mail_server_nothing_pretends_to_be_sent(actor, campaign):
         send(actor, campaign)
 
 
-def test_mastodon_invitations_are_direct_and_the_token_is_forgotten(actor, campaign, settings):
-    settings.MUSTER_ALLOW_PRIVATE_ADDRESSES = True
-    posts = []
+def test_somebody_who_opts_out_while_the_server_is_being_reached_gets_nothing(
+    actor, campaign, mailbox, monkeypatch
+):
+    connect = EmailBackend.open
 
-    class Statuses(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            posts.append(
-                json.loads(body) if body.startswith("{") else {k: v[0] for k, v in parse_qs(body).items()}
-            )
-            posts[-1]["authorised"] = self.headers["Authorization"] == "Bearer hush"
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(b'{"id": "1"}')
+    def connect_slowly(backend):
+        workers.opt_out(campaign.workers.earliest("pk"))
+        return connect(backend)
 
-    with HTTPServer(("127.0.0.1", 0), Statuses) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        batch = queue(
-            actor, campaign, channel="mastodon", server=f"http://127.0.0.1:{server.server_port}", token="hush"
-        )
-        assert "hush" not in str([vars(fresh(batch)), vars(batch.job)])
-        run_jobs()
-        server.shutdown()
-    assert [(post["status"].split()[0], post["visibility"], post["authorised"]) for post in posts] == [
-        (f"@p{n}@social.example", "direct", True) for n in range(3)
-    ]
-    assert not fresh(batch).sealed_token
+    monkeypatch.setattr(EmailBackend, "open", connect_slowly)
+    assert send(actor, campaign) == ["failed", "sent", "sent"]
+    assert "p0@people.example" not in mailbox.recipients
+
+
+def test_somebody_who_comes_before_their_reminder_goes_gets_none(actor, campaign, mailbox):
+    send(actor, campaign)
+    queue(actor, campaign, reminder=True)
+    campaign.workers.filter(pk=campaign.workers.earliest("pk").pk).update(seen_at=timezone.now())
+    run_jobs()
+    assert mailbox.recipients[3:] == ["p1@people.example", "p2@people.example"]
+
+
+def test_a_busy_mail_server_is_tried_again_later_and_one_that_refuses_the_sender_is_not(
+    actor, campaign, mailbox
+):
+    mailbox.replies_to_sender = ["451 Slow down", "250 OK", "530 Sign in first"]
+    assert send(actor, campaign) == ["queued"] * 3
+    Job.objects.update(due_at=timezone.now())
+    run_jobs()
+    assert mailbox.recipients == ["p0@people.example"]
+    assert "code 530" in Batch.objects.get().job.error

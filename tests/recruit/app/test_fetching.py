@@ -68,12 +68,13 @@ def test_a_failed_fetch_keeps_what_it_had_and_resumes(actor, server, owner_clien
     )
 
 
-def test_a_fetch_that_gets_nothing_leaves_no_pool(actor, server):
-    server.respond = lambda request: REFUSAL
+@pytest.mark.parametrize(("reply", "error"), [(REFUSAL, "HTTP 401"), ((200, [], {}), "may be closed")])
+def test_a_fetch_that_gets_nothing_leaves_no_pool(actor, server, reply, error):
+    server.respond = lambda request: reply
     origin = start(actor, server)
     run_jobs()
     origin.refresh_from_db()
-    assert "HTTP 401" in origin.error
+    assert error in origin.error
     assert not Pool.objects.exists()
 
 

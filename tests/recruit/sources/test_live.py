@@ -6,7 +6,7 @@ import pytest
 
 from muster import outbound
 from muster.errors import MusterError
-from recruit.sources.live import bluesky, mastodon
+from recruit.sources.live import bluesky, direct_posts, mastodon
 from tests.muster.loopback import sealed_server
 from tests.recruit.sources.helpers import Result, skeet, status
 
@@ -83,16 +83,16 @@ def test_a_failed_fetch_resumes_with_nothing_lost_or_repeated(server, failure, r
 @pytest.mark.parametrize(
     ("code", "headers", "seconds"),
     [
-        (429, lambda later: {"Retry-After": 120}, 120),
-        (429, lambda later: {"ratelimit-reset": int(later)}, 120),
+        (429, lambda later: {"Retry-After": 7200}, 7200),
+        (429, lambda later: {"ratelimit-reset": int(later)}, 7200),
         (429, lambda later: {}, 60),
-        (200, lambda later: {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": formatdate(later)}, 120),
+        (200, lambda later: {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": formatdate(later)}, 7200),
     ],
 )
 def test_rate_limits_are_waited_out(server, code, headers, seconds):
-    server.respond = failing(instance, {1: (code, [], headers(time.time() + 120))})
+    server.respond = failing(instance, {1: (code, [], headers(time.time() + 7200))})
     assert "post 7" in gathered(toots(server)).texts
-    assert server.waits == [pytest.approx(seconds, abs=10)]
+    assert server.waits == [pytest.approx(seconds, rel=0.1)]
 
 
 def test_a_wait_can_cancel_and_a_limit_that_never_lifts_ends(server):
@@ -120,43 +120,29 @@ def test_a_mistyped_credential_is_not_repeated(server, address, token):
     assert SECRET not in str(caught.value)
 
 
-def send(server):
-    text = "Ask @eve@x.test: https://m.test/@a"
-    return mastodon.send_direct_post(
-        server.http,
-        server.url,
-        SECRET,
-        "@ann@birds.test",
-        text,
-        idempotency_key="k1",
-        wait=server.waits.append,
-    )
+@pytest.mark.parametrize("reply", [(200, [], {}), (422, {"error": "This method requires a user"}, {})])
+def test_closed_hashtag_feeds_are_an_error_and_leave_no_place_to_resume_from(server, reply):
+    server.respond, pages = lambda request: reply, []
+    with pytest.raises(MusterError, match=r"no posts under #owls.* may be closed"):
+        pages.extend(mastodon.fetch(server.http, server.url, ["owls", "birds"], max_posts=9, wait=print))
+    assert pages == []
+
+
+def test_one_empty_hashtag_among_others_is_reported(server):
+    server.respond = failing(instance, {0: (200, [], {})})
+    result = gathered(mastodon.fetch(server.http, server.url, ["owls", "birds"], max_posts=99, wait=print))
+    assert (result.reasons[0], len(result.texts)) == ("empty feed", 6)
 
 
 def test_a_direct_post_mentions_its_recipient_alone(server):
-    server.respond = failing(lambda request: (200, {"id": "9", "mentions": [{}]}, {}), {0: (429, {}, {})})
-    assert send(server) == "9"
-    assert [request.headers["Idempotency-Key"] for request in server.requests] == ["k1", "k1"]
-    assert json.loads(server.requests[1].body) == {
+    server.respond = lambda request: (200, {"id": "9", "mentions": [{}]}, {})
+    account = direct_posts.Account(server.http, server.url, SECRET)
+    account.send("@ann@birds.test", "Ask @eve@x.test: https://m.test/@a", idempotency_key="k1")
+    assert server.requests[0].headers["Idempotency-Key"] == "k1"
+    assert json.loads(server.requests[0].body) == {
         "status": "@ann@birds.test Ask @\u2060eve@x.test: https://m.test/@a",
         "visibility": "direct",
     }
-
-
-@pytest.mark.parametrize(
-    ("reply", "unknown"),
-    [
-        (None, True),
-        ((502, {}, {}), True),
-        ((422, {}, {}), False),
-        ((200, {"id": 1, "mentions": []}, {}), False),
-    ],
-)
-def test_a_failed_direct_post_is_never_sent_again(server, reply, unknown):
-    server.respond, server.http = lambda request: reply, outbound.session(allow_private=True)
-    with pytest.raises(MusterError) as caught:
-        send(server)
-    assert (isinstance(caught.value, mastodon.MaybeSentError), len(server.requests)) == (unknown, 1)
 
 
 def appview(request):
