@@ -1,7 +1,6 @@
-from typing import Any
-
 from django.apps import AppConfig
-from django.utils.module_loading import import_string
+
+from muster.receivers import connect_lazily
 
 
 class CollectionConfig(AppConfig):
@@ -9,6 +8,7 @@ class CollectionConfig(AppConfig):
 
     def ready(self) -> None:
         from muster.jobs.services import job_ended
+        from muster.operations.signals import site_replacing, site_restored
         from recruit.signals import (
             erasure_previewed,
             person_erased,
@@ -23,10 +23,8 @@ class CollectionConfig(AppConfig):
             (person_opted_out, "collection.services.workers.on_opt_out"),
             (person_exported, "collection.services.exports.on_person_export"),
             (pool_deleting, "collection.services.payouts.on_pool_deletion"),
+            (site_replacing, "collection.services.restoring.on_site_replacing"),
+            (site_restored, "collection.services.restoring.on_site_restored"),
             (job_ended, "collection.services.invitations.on_job_ended"),
         ]:
-            # Imported when first needed, so that commands start without the services' libraries.
-            def call(path: str = receiver, **arguments: Any) -> Any:
-                return import_string(path)(**arguments)
-
-            signal.connect(call, weak=False, dispatch_uid=receiver)
+            connect_lazily(signal, receiver)

@@ -4,6 +4,7 @@ from collection.views import (
     campaigns,
     dashboard,
     entities,
+    holds,
     invitations,
     overview,
     payments,
@@ -46,6 +47,7 @@ of_campaign = [
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("restore/", holds.review, name="restore-hold"),
     path("campaigns/", overview.campaigns, name="campaigns"),
     path("campaigns/new/", campaigns.new, name="new"),
     path("campaigns/preview/", campaigns.preview, name="preview"),

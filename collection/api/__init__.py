@@ -5,6 +5,7 @@ from ninja import Router
 from collection.api import (
     campaigns,
     entities,
+    holds,
     invitations,
     joining,
     known,
@@ -20,5 +21,5 @@ REQUESTERS = campaigns, progress, known, workers, recruiting, invitations, entit
 WORKERS = joining, tasks
 
 router = Router()
-for subject in (*REQUESTERS, *WORKERS):
+for subject in (*REQUESTERS, holds, *WORKERS):
     router.add_router("", subject.router)

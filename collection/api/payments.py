@@ -27,6 +27,9 @@ class PayoutOut(Schema):
     id: int
     kind: Payout.Kind
     total: Money
+    before_restore: bool = Field(
+        description="It records a payout made before a restore: do not pay it again."
+    )
     at: datetime
 
 

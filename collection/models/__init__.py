@@ -1,5 +1,6 @@
 from collection.models.campaigns import Campaign, Value
 from collection.models.entities import Answer, Block, Entity, Review
+from collection.models.holds import RestoreHold
 from collection.models.ledger import LedgerEntry, Payment, Payout
 from collection.models.messages import Batch, Message
 from collection.models.workers import Consent, Task, Worker
@@ -15,6 +16,7 @@ __all__ = [
     "Message",
     "Payment",
     "Payout",
+    "RestoreHold",
     "Review",
     "Task",
     "Value",

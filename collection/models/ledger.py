@@ -57,6 +57,9 @@ class Payout(AppendOnly):
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="payouts")
     kind = models.CharField(max_length=10, choices=Kind)
     total = models.DecimalField(**MONEY)
+    before_restore = models.BooleanField(
+        default=False, help_text="Made after a backup that was then restored."
+    )
     at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

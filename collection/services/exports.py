@@ -6,6 +6,7 @@ from functools import lru_cache
 import orjson
 
 from collection.models import Campaign, Entity, Payout, Worker
+from collection.models.holds import refuse_if_held
 from collection.services import insights, names
 from muster.files.exports import write_csv
 from muster.queries import undecoded
@@ -146,6 +147,7 @@ def export(actor: Actor, campaign: Campaign, table: str) -> Table:
 
 def payout_file(actor: Actor, payout: Payout) -> Iterable[bytes]:
     actor.require(Role.EDITOR, payout.campaign.workspace_id)
+    refuse_if_held(payout.campaign.workspace_id)
     actor.audit(f"downloaded payout {payout.pk} of", payout.campaign)
     payments = payout.payments.select_related("worker__person").order_by("pk")
     if payout.kind == Payout.Kind.PROLIFIC:

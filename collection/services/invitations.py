@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from collection.models import Batch, Campaign, Message, Worker
+from collection.models.holds import is_held, refuse_if_held
 from collection.services import letters
 from collection.services.desk import open_desk
 from muster.errors import MusterError
@@ -69,6 +70,7 @@ def check(campaign: Campaign, draft: Draft) -> None:
         raise MusterError("Send by email or by mastodon.", field="channel")
     if len(draft.note) > LONGEST_NOTE:
         raise MusterError(f"Keep the note within {LONGEST_NOTE:,} characters.", field="note")
+    refuse_if_held(campaign.workspace_id)
     if site_is_local():
         raise MusterError(
             f"Links would point at {settings.MUSTER_URL}, which only this machine can open. "
@@ -143,6 +145,9 @@ def deliver(run: Run, batch: Batch) -> None:
             raise Postponed(timedelta(seconds=pause))
         if give_up_unwanted(batch, message):
             continue
+        if is_held(message.worker.campaign.workspace_id):
+            run.update(activity="Held until an owner has reviewed the restore")
+            raise Postponed(timedelta(hours=1))  # Releasing the hold wakes the job sooner.
         wait_for_throttle()
         with letters.courier(batch) as post:
             # Connecting can take a while, in which the person may have opted out.

@@ -2,10 +2,11 @@
 
 from decimal import Decimal
 
-from django.db.models import F, Sum
+from django.db.models import F, Q, Sum
 
 from collection.models import Answer, Campaign, Entity, Payment, Payout, Worker
-from collection.models.money import in_cents
+from collection.models.holds import refuse_if_held
+from collection.models.money import ZERO, in_cents
 from collection.services.desk import open_desk
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
@@ -28,23 +29,29 @@ def owed(campaign: Campaign, kind: str) -> dict[Worker, Decimal]:
 
 def pay_out(actor: Actor, campaign: Campaign, kind: str) -> Payout:
     actor.require(Role.EDITOR, campaign.workspace_id)
+    refuse_if_held(campaign.workspace_id)
     if kind not in Payout.Kind.values:
         raise MusterError("A payout is plain, or for Prolific.", field="kind")
     with open_desk(campaign.pk):
         amounts = owed(campaign, kind)
         if not amounts:
             raise MusterError("Nothing is owed that an earlier payout does not list.")
-        payout = Payout.objects.create(campaign=campaign, kind=kind, total=sum(amounts.values()))
-        Payment.objects.bulk_create(
-            Payment(payout=payout, worker=w, amount=due) for w, due in amounts.items()
-        )
-        for worker, amount in amounts.items():
-            worker.paid += amount
-        Worker.objects.bulk_update(amounts, ["paid"], batch_size=500)
-        listed = campaign.answers.filter(worker__payments__payout=payout, credit__gt=0, in_payout=False)
-        listed.exclude(entity__state=Entity.State.FLAGGED).update(in_payout=True)
+        payout = Payout(campaign=campaign, kind=kind)
+        record(payout, amounts, unlisted=Q(entity__state=Entity.State.FLAGGED))
         actor.audit(f"made a payout of {payout.total} {campaign.currency} for", campaign)
     return payout
+
+
+def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q) -> None:
+    """Save a payout, under its campaign's lock. It lists these workers' answers, except the `unlisted`."""
+    payout.total = sum(amounts.values(), ZERO)
+    payout.save()
+    Payment.objects.bulk_create(Payment(payout=payout, worker=w, amount=due) for w, due in amounts.items())
+    for worker, amount in amounts.items():
+        worker.paid += amount
+    Worker.objects.bulk_update(amounts, ["paid"], batch_size=500)
+    listed = payout.campaign.answers.filter(worker__payments__payout=payout, credit__gt=0, in_payout=False)
+    listed.exclude(unlisted).update(in_payout=True)
 
 
 def on_pool_deletion(pool: Pool, **signal: object) -> None:

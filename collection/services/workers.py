@@ -11,12 +11,16 @@ from collection.models.workers import new_token
 from collection.services import checks, curation, ledger, priors
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
+from muster.operations import journal
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Crowd, Person
 from recruit.services import departures
 
 SUBJECTS_NAMED = 3
+# What identifies a worker who came from outside the pools.
+IDENTIFYING = ("contact", "prolific_id", "prolific_session", "address")
+JOURNAL = "worker left"
 SEARCHED = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
 
 
@@ -96,7 +100,8 @@ def forget(actor: Actor, worker: Worker) -> None:
     if worker.person_id:
         raise MusterError("This worker is from a pool. Erase them on their own page there.")
     with handling(actor, worker, "erased"):
-        dismiss(worker, token=new_token(), contact="", prolific_id="", prolific_session="", address="")
+        dismiss(worker, token=new_token(), **dict.fromkeys(IDENTIFYING, ""))
+        journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": True})
 
 
 def opt_out(worker: Worker) -> None:
@@ -105,6 +110,7 @@ def opt_out(worker: Worker) -> None:
         departures.opt_out_at_own_wish(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
     else:
         dismiss(worker)
+        journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": False})
 
 
 def dismiss(worker: Worker, **fields: object) -> None:

@@ -4,8 +4,12 @@ import io
 import os
 import tempfile
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import orjson
@@ -16,59 +20,149 @@ from django.db import Error, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
+from django.utils import timezone
 from filelock import FileLock
 
 from muster.cli import OWN_PACKAGES
 from muster.errors import MusterError
-from muster.operations import tables
+from muster.jobs.execution import finish
+from muster.jobs.models import Job
+from muster.operations import databases, tables
 from muster.operations.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_to
+from muster.operations.databases import Database, drop_tables
 from muster.operations.loading import indexed_afterwards, load
+from muster.operations.signals import site_replacing, site_restored
 from muster.workspaces.models import AccessLink, Workspace
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
-def site_has_data() -> bool:
+@dataclass
+class Outlasting:
+    """What the restored site takes over from the one that it replaces."""
+
+    last_ids: dict[type[Model], int] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+def data_tables() -> set[str]:
     """Starting a site makes the default workspace and a set-up link, which are no loss."""
     own = [m for m in apps.get_models() if m.__module__.startswith((*OWN_PACKAGES, "django.contrib.auth"))]
     made_at_start = (Workspace, AccessLink, apps.get_model("auth.Permission"))
     names = {model._meta.db_table for model in own if model not in made_at_start}
+    # By table, since the database may be empty, or a release behind the models.
+    return names.intersection(connection.introspection.table_names())
+
+
+def site_has_data() -> bool:
     try:
-        # By table, since the database may be empty, or a release behind the models.
-        present = map(connection.ops.quote_name, names.intersection(connection.introspection.table_names()))
-        return any(tables.run(f"SELECT 1 FROM {name} LIMIT 1") for name in present)
+        return any(
+            tables.run(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1") for name in data_tables()
+        )
     except Error as error:
         raise MusterError(f"The database cannot be opened: {error}") from error
 
 
-def restore(path: Path, report: Report) -> Manifest:
+def differs_from(path: Path) -> bool:
+    """Whether the site has data, with rows added or removed since the backup."""
+    if not site_has_data():
+        return False
+    with explaining_errors(path), ZipFile(path) as archive:
+        saved = read_manifest(archive)["tables"]
+        return any(
+            tables.run(f"SELECT count(*) FROM {connection.ops.quote_name(name)}")[0]
+            != saved.get(name, {}).get("rows", 0)
+            for name in data_tables() - {Job._meta.db_table}
+        )
+
+
+def restore(path: Path, report: Report, former: Database | None = None, *, moving: bool = False) -> Manifest:
+    """`former` is the database that held the site until now, if that is another. It is emptied.
+
+    When `moving`, the backup has only just been made from it, so that nothing can have happened since.
+    """
     with (
         # A process that starts meanwhile must neither create tables nor make up a key.
         FileLock(settings.MUSTER_HOME / "migrate.lock"),
         FileLock(settings.MUSTER_HOME / "secret-key.lock"),
         tempfile.TemporaryDirectory(prefix=".restore-", dir=settings.MUSTER_HOME) as folder,
+        explaining_errors(path),
+        ZipFile(path) as archive,
     ):
-        staging = Path(folder)
-        try:
-            with ZipFile(path) as archive:
-                manifest = read_manifest(archive)
-                unpack_files(archive, manifest, staging, report)
-                # The files go last, as they can be put back if the commit fails.
-                with ExitStack() as undo:
-                    with connection.constraint_checks_disabled(), transaction.atomic():
-                        replace_tables(archive, manifest, report)
-                        replace_files(staging, undo)
-                    undo.pop_all()
-        except DAMAGE as error:
-            raise MusterError(
-                f"{path} is damaged, or is no backup of Muster. Nothing was changed."
-            ) from error
-        except OSError as error:
-            cause = f"{error.strerror} ({error.filename})" if error.filename2 else error.strerror
-            raise MusterError(f"{path} cannot be restored: {cause}. Nothing was changed.") from error
-        except Error as error:
-            raise MusterError(f"The database refused the backup, so nothing was changed: {error}") from error
+        staging, manifest = Path(folder), read_manifest(archive)
+        unpack_files(archive, manifest, staging, report)
+        outlasting = read_former(former) if former and not moving else None
+        # The files go last, as they can be put back if the commit fails.
+        with ExitStack() as undo:
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                outlasting = read_outlasting() or outlasting
+                with secret_key((staging / "secret-key").read_text()):
+                    replace_tables(archive, manifest, report)
+                    replace_files(staging, undo)
+                    jobs = [] if moving else carry_over(outlasting or Outlasting(), manifest)
+            undo.pop_all()
+    if former:
+        databases.delete(former)
+    with suppress(MusterError):  # The site is restored whatever becomes of these, and each keeps its error.
+        finish(jobs, report)
     return manifest
+
+
+@contextmanager
+def explaining_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise MusterError(f"{path} is damaged, or is no backup of Muster. Nothing was changed.") from error
+    except OSError as error:
+        cause = f"{error.strerror} ({error.filename})" if error.filename2 else error.strerror
+        raise MusterError(f"{path} cannot be restored: {cause}. Nothing was changed.") from error
+    except Error as error:
+        raise MusterError(f"The database refused the backup, so nothing was changed: {error}") from error
+
+
+@contextmanager
+def secret_key(key: str) -> Iterator[None]:
+    """The migrations that upgrade a backup need the key that it was made under."""
+    own, settings.SECRET_KEY = settings.SECRET_KEY, key
+    try:
+        yield
+    finally:
+        settings.SECRET_KEY = own
+
+
+def read_former(database: Database) -> Outlasting | None:
+    with databases.using(database), connection.constraint_checks_disabled(), transaction.atomic():
+        outlasting = read_outlasting()
+        transaction.set_rollback(True)
+    return outlasting
+
+
+def read_outlasting() -> Outlasting | None:
+    """From the site that is about to be replaced, which is first upgraded so that the models can read it."""
+    if not site_has_data():
+        return None
+    if connection.vendor == "postgresql":
+        # No erasure may slip in between reading and replacing. On SQLite the transaction sees to that.
+        tables.run(f"LOCK TABLE {', '.join(databases.own_tables())}")
+    upgrade_tables()
+    outlasting = Outlasting({model: tables.last_id(model) or 0 for model in apps.get_models()})
+    answers: list[Any] = site_replacing.send(None)
+    for _, facts in answers:
+        outlasting.facts |= facts or {}
+    return outlasting
+
+
+def carry_over(outlasting: Outlasting, manifest: Manifest) -> list[Job]:
+    # Links, payout files and the first release's exclusions hold ids, which must not come to mean other rows.
+    for model, last_id in outlasting.last_ids.items():
+        if last_id > (tables.last_id(model) or 0):
+            tables.set_last_id(model, last_id)
+    made_at = datetime.fromisoformat(manifest["made_at"])
+    answers: list[Any] = site_restored.send(
+        None, made_at=made_at, began_at=timezone.now(), **outlasting.facts
+    )
+    return [job for _, jobs in answers for job in jobs or ()]
 
 
 def read_manifest(archive: ZipFile) -> Manifest:
@@ -84,7 +178,7 @@ def unpack_files(archive: ZipFile, manifest: Manifest, staging: Path, report: Re
     key = archive.read("secret-key").decode()
     if os.environ.get("MUSTER_SECRET_KEY", "") not in ("", key):
         raise MusterError(
-            "MUSTER_SECRET_KEY is not the backup's key, on which its erasures and credentials depend. "
+            "MUSTER_SECRET_KEY is not the backup's key, on which its stored credentials depend. "
             "Unset it, or set it to the contents of secret-key in the zip file."
         )
     names = [name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/")]
@@ -112,16 +206,13 @@ def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None
                 tables.set_last_id(model, saved["last_id"])
             done += saved["rows"]
         report(1, "Checking")
-    executor = MigrationExecutor(connection, settle)
-    executor.migrate(executor.loader.graph.leaf_nodes())
+    upgrade_tables()
     call_command("migrate", verbosity=0, skip_checks=True)  # For new models' permissions.
 
 
-def drop_tables() -> None:
-    """Muster's alone: the database may hold others."""
-    own = {*connection.introspection.django_table_names(), "django_migrations"}
-    for name in map(connection.ops.quote_name, own.intersection(connection.introspection.table_names())):
-        tables.run(connection.SchemaEditorClass.sql_delete_table % {"table": name})
+def upgrade_tables() -> None:
+    executor = MigrationExecutor(connection, settle)
+    executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def create_tables(migrations: list[tuple[str, str]]) -> list[type[Model]]:

@@ -7,9 +7,10 @@ import hmac
 from collections.abc import Container, Iterable, Iterator, Sequence
 from hashlib import blake2b
 
+from muster.operations import journal
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services import legacy_exclusions
-from recruit.services.bulk import slices
+from recruit.services.bulk import BATCH, slices
 from recruit.services.recognition import (
     Author,
     Identity,
@@ -19,9 +20,10 @@ from recruit.services.recognition import (
     sentences_of,
 )
 
-__all__ = ["Author", "Identity", "exclude", "excluded_among", "merge", "reasons_to_exclude"]
+__all__ = ["JOURNAL", "Author", "Identity", "exclude", "excluded_among", "merge", "reasons_to_exclude"]
 
 CLUE_BYTES = 8
+JOURNAL = "people left"
 
 
 def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
@@ -34,7 +36,10 @@ def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
     return set(reasons_to_exclude(pool, authors))
 
 
-def reasons_to_exclude(pool: Pool, authors: Iterable[Author]) -> dict[Identity, str]:
+def reasons_to_exclude(
+    pool: Pool, authors: Iterable[Author], only: Container[str] | None = None
+) -> dict[Identity, str]:
+    """Why each of those who must stay out must. `only` limits it to the exclusions with these digests."""
     keys = list(ExclusionKey.objects.filter(workspace=pool.workspace_id))
     if not keys:
         return {}
@@ -43,7 +48,7 @@ def reasons_to_exclude(pool: Pool, authors: Iterable[Author]) -> dict[Identity, 
     found: dict[Identity, str] = {}
     for key in keys:
         recognise = _recognised if key.legacy_workspace is None else legacy_exclusions.recognised
-        for identity, digest in recognise(pool, key, authors, reasons.keys()):
+        for identity, digest in recognise(pool, key, authors, reasons if only is None else only):
             if found.get(identity) != Exclusion.Reason.ERASED:
                 found[identity] = reasons[digest]
     return found
@@ -64,26 +69,45 @@ def exclude(
             clues = said | clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
             hashes = b"".join(_clue_hash(secret, alias, clue) for clue in clues)
             rows.append(Exclusion(digest=_digest(secret, alias), reason=reason, clues=hashes))
-    merge(workspace_id, rows)
+    # A profile's flag comes again with every import of it.
+    if not merge(workspace_id, rows) and not any(person.pk for person in people):
+        return
+    record = {
+        "workspace_made_at": key.workspace.created_at.timestamp(),
+        "key": key.secret,
+        "reason": reason,
+        "pseudonyms": [person.pseudonym for person in people if person.pk],
+        "exclusions": [(row.digest, bytes(row.clues).hex()) for row in rows],
+    }
+    journal.append(JOURNAL, record)
 
 
-def merge(workspace_id: int, rows: Sequence[Exclusion]) -> None:
-    """Save exclusions, joining those of one alias. Call this while holding the workspace."""
-    stored = Exclusion.objects.filter(workspace=workspace_id)
+def merge(workspace_id: int, rows: Sequence[Exclusion]) -> set[str]:
+    """Add to the exclusions, while holding the workspace. Returns the digests of those that gained by it."""
+    changed: dict[str, Exclusion] = {}
     for part in slices(rows):
-        joined: dict[str, Exclusion] = {}
-        for row in (*stored.filter(digest__in=[each.digest for each in part]), *part):
-            both = joined.setdefault(row.digest, Exclusion(workspace_id=workspace_id, digest=row.digest))
-            both.clues = b"".join(sorted(_split(both.clues) | _split(row.clues)))
-            both.created_at = min(both.created_at, row.created_at)
-            if both.reason != Exclusion.Reason.ERASED:
-                both.reason = row.reason
-        Exclusion.objects.bulk_create(
-            joined.values(),
-            update_conflicts=True,
-            unique_fields=["workspace", "digest"],
-            update_fields=["reason", "clues"],
-        )
+        stored = Exclusion.objects.filter(workspace=workspace_id, digest__in=[row.digest for row in part])
+        known = {row.digest: row for row in stored}
+        for row in part:
+            old = changed.get(row.digest) or known.get(row.digest) or Exclusion(created_at=row.created_at)
+            clues = b"".join(sorted(_split(old.clues) | _split(row.clues)))
+            reason = old.reason if old.reason == Exclusion.Reason.ERASED else row.reason
+            if (clues, reason) != (bytes(old.clues), old.reason):
+                changed[row.digest] = Exclusion(
+                    workspace_id=workspace_id,
+                    digest=row.digest,
+                    reason=reason,
+                    clues=clues,
+                    created_at=old.created_at,
+                )
+    Exclusion.objects.bulk_create(
+        changed.values(),
+        batch_size=BATCH,
+        update_conflicts=True,
+        unique_fields=["workspace", "digest"],
+        update_fields=["reason", "clues"],
+    )
+    return set(changed)
 
 
 def _recognised(

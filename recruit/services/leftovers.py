@@ -55,10 +55,14 @@ def unread(workspace_id: int) -> tuple[QuerySet[Import], QuerySet[Fetch]]:
     return Import.objects.filter(workspace=workspace_id, state=Import.State.WAITING), fetches
 
 
-def forget(person: Person) -> None:
+def discard_unread(workspace_id: int) -> None:
     """For an erasure. What has not been read cannot be searched for the person, so all of it goes."""
-    workspace_id = person.pool.workspace_id
     _give_up(*unread(workspace_id))
+
+
+def forget(person: Person) -> None:
+    workspace_id = person.pool.workspace_id
+    discard_unread(workspace_id)
     FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
 
 

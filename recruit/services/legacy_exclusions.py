@@ -6,7 +6,6 @@ are no longer read as they were then. So each of an author's aliases is tried as
 
 import hmac
 from collections.abc import Container, Iterator
-from hashlib import sha256
 from unicodedata import normalize
 
 from recruit.models import ExclusionKey, Pool
@@ -19,12 +18,6 @@ from recruit.services.recognition import (
     names_no_site,
 )
 from recruit.sources.formats.plain import DEFAULT_NETWORK
-
-
-def keep_key(workspace_id: int, hashed_id: int, secret_key: str) -> None:
-    """Store what `salted_hmac` derived from a secret key, for exclusions that hashed this workspace id."""
-    secret = sha256(f"recruit.exclusions{secret_key}".encode()).hexdigest()
-    ExclusionKey.objects.get_or_create(workspace_id=workspace_id, legacy_workspace=hashed_id, secret=secret)
 
 
 def recognised(

@@ -19,6 +19,7 @@ SEGMENT = "recruit.segment"
 UPKEEP = "recruit.upkeep"
 RELINK = "recruit.relink"
 EXPIRE = "recruit.expire"
+EMPTY_LOG = "recruit.empty_log"
 BUILD_GRAPH = "recruit.build_graph"
 LOOK_UP = "recruit.look_up"
 

@@ -3,25 +3,28 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 
 import numpy as np
 from django.db import connection
 
-from muster.jobs.execution import Run
+from muster.jobs.execution import Postponed, Run
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
 from recruit.index import DamagedError, open_segment
 from recruit.models import Import, Pool
 from recruit.services import graph_files, leftovers, look_up_cache
 from recruit.services.bulk import writing
 from recruit.services.explanations import forget_vanished_phrases
 from recruit.services.linkers import Linking, current_linking, linker_for
-from recruit.services.schedule import RELINK
+from recruit.services.schedule import EMPTY_LOG, RELINK
 from recruit.services.segments import Builder, Segment, packed
 from recruit.services.senses import forget_lost_choices
 from recruit.services.settling import settle
 
 # Small segments are merged once that would do away with this many.
 SPARE_SEGMENTS = 8
-LOG_TRIES = 15
+LOG_RETRY = timedelta(seconds=5)
 
 
 def run_upkeep(run: Run) -> None:
@@ -79,18 +82,21 @@ def _see_off_departed(run: Run, pool: Pool) -> None:
     forget_vanished_phrases(pool)
     with writing(run, pool.pk) as current:
         Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        _empty_sqlite_log(run)
+    if connection.vendor == "sqlite" and not connection.in_atomic_block and not _empty_sqlite_log():
+        enqueue(run.actor, EMPTY_LOG, "Empty the database's log", {}, queue=Job.Queue.SHORT, visible=False)
 
 
-def _empty_sqlite_log(run: Run) -> None:
-    """Deleted rows stay readable in it. Writers wait while this waits for readers, so each try is brief."""
+def run_empty_log(run: Run) -> None:
+    """For when a long read, such as a backup, was using the log."""
+    if connection.vendor == "sqlite" and not _empty_sqlite_log():
+        raise Postponed(LOG_RETRY)
+
+
+def _empty_sqlite_log() -> bool:
+    """Deleted rows stay readable in it. Writers wait while this waits for readers, so the try is brief."""
     with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.5)) as database:
-        for _ in range(LOG_TRIES):
-            busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if not busy:
-                return
-            run.wait(2)
+        busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy
 
 
 def _remove_unnamed_files(run: Run, pool: Pool) -> None:

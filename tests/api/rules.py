@@ -174,6 +174,7 @@ PAGES = {
     "recruit:look-up-more": button(EDITOR, pk="pool"),
     "recruit:turn-off-look-ups": button(EDITOR, pk="pool"),
     "collection:overview": page(VIEWER),
+    "collection:restore-hold": page(OWNER),
     "collection:campaigns": page(VIEWER),
     "collection:new": {
         "GET": reads(EDITOR, {"crowd": Fact("crowd")}),
@@ -329,6 +330,8 @@ API = {
     "list_payouts": reads(VIEWER),
     "create_payout": changes(EDITOR, {"kind": "plain"}),
     "export_payout": reads(EDITOR, writes=AUDITED),
+    "get_restore_hold": reads(OWNER),
+    "release_restore_hold": reads(OWNER, {"send": [], "already_paid": []}),
     "get_offer": reads(WORKER, token="campaign.open_token"),
     "join_campaign": changes(WORKER, {"version": Fact("version")}, token="campaign.open_token"),
     "get_part": reads(WORKER),

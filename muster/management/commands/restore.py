@@ -5,8 +5,9 @@ from django.core.management.base import CommandParser
 
 from muster.commands import MusterCommand
 from muster.errors import MusterError
+from muster.operations import databases
 from muster.operations.backup import contents
-from muster.operations.restore import restore, site_has_data
+from muster.operations.restore import differs_from, restore, site_has_data
 
 
 class Command(MusterCommand):
@@ -19,7 +20,18 @@ class Command(MusterCommand):
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         if site_has_data() and not overwrite:
             raise MusterError("This site has data, which restoring would replace. To do so, add --overwrite.")
+        if former := databases.left_in_home():
+            with databases.using(former):
+                if differs_from(file) and not overwrite:
+                    raise MusterError(
+                        f"{former['NAME']} has data that the backup lacks, and restoring deletes it. "
+                        "Bring it across whole with `muster move`, or add --overwrite."
+                    )
         with self.progress() as report:
-            manifest = restore(file, report)
+            manifest = restore(file, report, former)
         self.stdout.write(f"Restored {contents(manifest)}, as of {manifest['made_at']}.")
+        if former:
+            self.stdout.write(f"Deleted {former['NAME']}, which erasures would no longer reach.")
+            self.stdout.write(f"They do not reach {file} either, so delete it once the site works.")
+        self.stdout.write("Campaigns' mail and payouts are held until an owner signs in and reviews them.")
         self.stdout.write("Restart any Muster processes that are running, so that they read its secret key.")

@@ -1,12 +1,15 @@
 import errno
 import json
 import re
+import sqlite3
 import threading
+from contextlib import closing
 from functools import partial
 from io import StringIO
 from pathlib import Path
 from zipfile import ZipFile
 
+import psycopg
 import pytest
 from django.conf import settings as site
 from django.core.management import CommandError, call_command
@@ -83,7 +86,7 @@ def test_backups_know_of_every_folder_that_the_apps_keep():
         path.read_text() for app in ("recruit", "collection") for path in (ROOT / app).rglob("*.py")
     )
     used = set(re.findall(r'MUSTER_HOME\)?(?:,| /) f?"([^"/]+)', source))
-    assert used == {*site.MUSTER_KEPT_FOLDERS, *site.MUSTER_DERIVED_FOLDERS}
+    assert used - {"secret-key"} == {*site.MUSTER_KEPT_FOLDERS, *site.MUSTER_DERIVED_FOLDERS}
 
 
 def test_a_place_that_cannot_be_written_is_named(workspace, tmp_path):
@@ -223,3 +226,30 @@ def test_a_site_moves_unchanged_from_this_kind_of_database_to_the_other(tmp_path
         assert expected[-2:] == ["SQL nulls: 0", "next id: 2503"]
         new.muster("restore", "../site.zip")
         assert new.python(f"{start}\ndescribe()").splitlines() == expected
+
+        new.env["DATABASE_URL"] = database.url() if urls[0] else ""
+        new.muster("move", "--from", urls[1])
+        assert new.python(f"{start}\nSample.objects.get(pk=2400)") == ""
+        assert not holds_a_site(urls[1], new.home)
+
+
+def holds_a_site(database_url, home):
+    if not database_url:
+        return any(home.glob("muster.sqlite3*"))
+    with psycopg.connect(database_url) as database:
+        return database.execute("SELECT to_regclass('recruit_person')").fetchone()[0] is not None
+
+
+def test_the_sqlite_file_of_a_moved_site_is_deleted_unless_it_has_more_than_the_backup(backup, monkeypatch):
+    old = site.MUSTER_HOME / "muster.sqlite3"
+    with closing(sqlite3.connect(old)) as database:
+        database.executescript("CREATE TABLE recruit_pool (id); INSERT INTO recruit_pool VALUES (1)")
+    monkeypatch.setattr("muster.management.commands.restore.site_has_data", lambda: False)
+    with pytest.raises(CommandError, match="has data that the backup lacks"):
+        muster("restore", backup)
+    with closing(sqlite3.connect(old)) as database:
+        database.executescript("DELETE FROM recruit_pool")
+    monkeypatch.setattr(restore, "drop_tables", lambda: None)
+    monkeypatch.setattr(restore, "create_tables", partial(models_at, MigrationLoader(None)))
+    muster("restore", backup)
+    assert not old.exists()

@@ -1,16 +1,21 @@
 import itertools
 import json
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.utils import timezone
 
 from muster.errors import MusterError
+from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
 from recruit.services import addresses, bulk, crowds, imports, people, pools, uploads
+from recruit.services.schedule import EMPTY_LOG
 from recruit.signals import person_erased, person_opted_out
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, write_posts
@@ -85,6 +90,19 @@ def test_erasure_reaches_the_databases_own_files(transactional_db, actor, ingest
         files = list(pool.folder.parent.parent.glob("test.sqlite3*"))
         assert files
         assert not any(b"quuxleflap" in path.read_bytes() for path in files)
+
+
+def test_a_long_read_only_delays_emptying_the_log(transactional_db, actor, ingest):
+    pool = ingest([*POSTS, *THEIRS]).pool
+    if connection.vendor == "sqlite":
+        path = Path(connection.settings_dict["NAME"])
+        with closing(sqlite3.connect(path)) as reader:
+            reader.executescript("BEGIN; SELECT count(*) FROM recruit_post")
+            people.erase(actor, pool.people.get(author_id="zyxwendra7"))
+            run_jobs()
+        assert Job.objects.filter(kind=EMPTY_LOG, state="queued").update(due_at=timezone.now()) == 1
+        run_jobs()
+        assert not any(b"quuxleflap" in each.read_bytes() for each in path.parent.glob(f"{path.name}*"))
 
 
 @pytest.mark.parametrize("moment", range(5))

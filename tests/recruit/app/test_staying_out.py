@@ -1,10 +1,12 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.utils.crypto import salted_hmac
 
-from recruit.models import Exclusion, Person, Pool
-from recruit.services import exclusions, people
+from recruit.models import Person, Pool
+from recruit.services import people
 from recruit.services.exclusions import Author, excluded_among
-from recruit.services.legacy_exclusions import keep_key
 from recruit.sources.ids import fold_id
 from tests.recruit.app.community import HERON, NEW, assert_consistent, is_out, post, stored
 
@@ -78,19 +80,13 @@ def test_a_recognisable_row_may_come_in_a_later_batch(actor, ingest, small_batch
     assert_consistent(origin.pool)
 
 
-def exclude_as_the_release_did(pool, *marks):
-    workspace = pool.workspace_id
-    keep_key(workspace, workspace, "the old key")
-    hashes = (
-        salted_hmac("recruit.exclusions", f"{workspace}\0{m}", "the old key", algorithm="sha256")
-        for m in marks
-    )
-    exclusions.merge(workspace, [Exclusion(digest=each.hexdigest(), reason="erased") for each in hashes])
-
-
-def test_those_whom_the_first_release_excluded_stay_out(here, there):
-    in_pool = [f"table\0{author}\0pool {here.pk}" for author in ("2", "48213377")]
-    exclude_as_the_release_did(here, *in_pool, "table\0mira fen\0anywhere", "reddit\0straße")
+def test_those_whom_the_first_release_excluded_stay_out(here, there, settings):
+    marks = [f"table\0{author}\0pool {here.pk}" for author in ("2", "48213377")]
+    for mark in (*marks, "table\0mira fen\0anywhere", "reddit\0straße"):
+        digest = salted_hmac("recruit.exclusions", f"{here.workspace_id}\0{mark}", algorithm="sha256")
+        here.workspace.exclusions.create(digest=digest.hexdigest(), reason="erased")
+    import_module("recruit.migrations.0003_recognise_people").keep_exclusion_keys(apps, None)
+    settings.SECRET_KEY = "another key"
     assert is_out(there, "telegram", "user7001", name="Mira Fen")
     assert is_out(there, "reddit", "t2_abc", handle="Straße")
     assert is_out(there, "table", "48213377")

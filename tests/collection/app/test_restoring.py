@@ -1,0 +1,180 @@
+"""A restore keeps what happened to people after the backup, and holds mail and payouts for an owner."""
+
+import io
+from decimal import Decimal
+from functools import partial
+from types import SimpleNamespace
+
+import pytest
+from django.core.management import call_command
+from django.db.migrations.loader import MigrationLoader
+from django.urls import reverse
+from django.utils import timezone
+
+from collection.models import Message, Payout, RestoreHold, Worker
+from collection.services import exports, holds, invitations, payouts, workers
+from muster.api import keys
+from muster.errors import MusterError
+from muster.operations import restore
+from muster.operations.backup import models_at
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Workspace
+from muster.workspaces.services import create_workspace
+from recruit.models import Person
+from recruit.services import departures
+from tests.collection.campaigning import (
+    TEN_CENTS,
+    assert_sound,
+    crowd_of,
+    distinct_name,
+    fresh,
+    hire,
+    say,
+    start,
+)
+from tests.conftest import run_jobs
+from tests.recruit.app.community import HERON, is_out, stored
+
+
+def muster(*arguments):
+    call_command(*map(str, arguments), stdout=io.StringIO())
+
+
+def invite(actor, campaign, *invited, **draft):
+    return invitations.send(actor, fresh(campaign), invitations.Draft(**draft), [each.pk for each in invited])
+
+
+@pytest.fixture
+def site(actor, settings, tmp_path):
+    """Five people, of whom four have an invitation waiting, and three outside workers who are owed money."""
+    settings.MUSTER_HOME, settings.MUSTER_URL, settings.MUSTER_CAN_MAIL = tmp_path, "https://m.example", True
+    crowd = crowd_of(actor.workspace, 5, email="p{}@people.example", source="forum")
+    campaign = start(actor, crowd, reward=TEN_CENTS, size=100)
+    invited = list(campaign.workers.order_by("pk"))
+    outsiders = hire(campaign, 3, origin=Worker.Origin.OPEN, contact="pay@me.example")
+    for number, worker in enumerate(outsiders):
+        say(worker, distinct_name(number))
+    batch = invite(actor, campaign, *invited[:4])
+    return SimpleNamespace(
+        campaign=campaign, pool=crowd.pool, invited=invited, outsiders=outsiders, batch=batch
+    )
+
+
+@pytest.fixture
+def back_up(transactional_db, tmp_path, monkeypatch):
+    """Gives a function that restores the backup. Other tests make the tables anew, which takes seconds."""
+    monkeypatch.setattr(restore, "drop_tables", lambda: None)
+    monkeypatch.setattr(restore, "create_tables", partial(models_at, MigrationLoader(None)))
+
+    def make():
+        (tmp_path / "pools").mkdir()
+        muster("backup", tmp_path / "site.zip")
+        return partial(muster, "restore", tmp_path / "site.zip", "--overwrite")
+
+    return make
+
+
+@pytest.mark.parametrize("database_is_lost", [False, True])
+def test_later_erasures_and_opt_outs_outlast_a_restore(
+    actor, back_up, site, mailoutbox, monkeypatch, database_is_lost
+):
+    reimported = stored(site.pool, "table", "2", HERON)
+    namesake = stored(actor.workspace.pools.create(name="Other"), "table", "2", "Rye needs a longer rest")
+    actor.workspace.pools.update(wordnet=False, manifest={"segments": []})
+    put_back = back_up()
+    erased, opted_out = site.invited[0].person, site.invited[1].person
+    departures.erase(actor, erased)
+    workers.opt_out(site.invited[1])
+    workers.forget(actor, site.outsiders[0])
+    workers.opt_out(site.outsiders[1])
+    reimported.posts.all().delete()
+    reimported.delete()
+    departures.erase(actor, stored(site.pool, "table", "2", HERON))
+    if database_is_lost:
+        monkeypatch.setattr(restore, "read_outlasting", lambda: None)
+    put_back()
+
+    assert not Person.objects.filter(pk=erased.pk).exists()
+    assert (fresh(opted_out).opted_out, list(Person.objects.filter(author_id="2"))) == (True, [namesake])
+    assert fresh(site.pool).departed == []
+    assert is_out(site.pool, "forum", erased.author_id)
+    assert [(each.opted_out, each.contact) for each in map(fresh, site.outsiders)] == [
+        (True, ""),
+        (True, "pay@me.example"),
+        (False, "pay@me.example"),
+    ]
+    assert "People erased again: 2" in holds.review(actor).kept
+    run_jobs()
+    assert not mailoutbox
+    holds.release(actor, [site.batch.pk], [])
+    run_jobs()
+    assert [letter.to for letter in mailoutbox] == [["p2@people.example"], ["p3@people.example"]]
+
+
+def test_what_was_sent_or_paid_after_the_backup_is_not_done_again(actor, owner, back_up, site, mailoutbox):
+    put_back = back_up()
+    invite(actor, site.campaign, site.invited[4])
+    run_jobs()
+    say(site.outsiders[0], "Vertigo")
+    paid = payouts.pay_out(actor, site.campaign, "plain")
+    younger = create_workspace(owner, "Younger")
+    departures.erase(Actor.operator(younger), stored(younger.pools.create(name="A"), "forum", "ann", HERON))
+    put_back()
+
+    held = holds.review(actor)
+    assert (held.batches, held.owed) == ([], [])
+    assert list(Payout.objects.values_list("pk", "total", "before_restore")) == [
+        (paid.pk, Decimal("0.30"), True)
+    ]
+    assert_sound(site.campaign)
+    holds.release(actor, [], [])
+    run_jobs()
+    assert len(mailoutbox) == 5
+    assert not invitations.recipients(site.campaign, invitations.Draft())
+    younger = Workspace.objects.get(slug="younger", memberships__user=owner)
+    assert is_out(younger.pools.create(name="B"), "forum", "ann")
+
+
+@pytest.fixture
+def hold(site, workspace):
+    return RestoreHold.objects.create(workspace=workspace, backup_made_at=timezone.now())
+
+
+def test_nothing_is_sent_or_listed_during_a_hold(actor, site, hold, mailoutbox):
+    payout = Payout.objects.create(campaign=site.campaign, kind="plain", total=0)
+    for action in (
+        partial(invite, actor, site.campaign, site.invited[4]),
+        partial(payouts.pay_out, actor, site.campaign, "plain"),
+        partial(exports.payout_file, actor, payout),
+    ):
+        with pytest.raises(MusterError, match="held until an owner"):
+            action()
+    run_jobs()
+    assert not mailoutbox
+
+
+def test_the_page_cancels_what_is_not_ticked_and_spares_newer_credit(
+    actor, owner_client, site, hold, mailoutbox
+):
+    say(site.outsiders[0], "Vertigo")
+    address = reverse("collection:restore-hold", args=["default"])
+    assert address in owner_client.get(site.campaign.get_absolute_url()).text
+    owner_client.post(address, {"campaign": site.campaign.pk})
+    run_jobs()
+    assert (mailoutbox, Message.objects.filter(state="failed").count()) == ([], 4)
+    assert payouts.owed(site.campaign, "plain") == {site.outsiders[0]: TEN_CENTS}
+    assert_sound(site.campaign)
+
+
+def test_the_api_reviews_and_releases(actor, client, site, hold, mailoutbox):
+    client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {keys.create(actor, 'Test', 'owner')[1]}"
+    release = partial(client.post, "/api/restore-hold/release", content_type="application/json")
+    held = client.get("/api/restore-hold").json()
+    assert (held["batches"][0]["waiting"], held["owed"][0]["amount"]) == (4, "0.10")
+    assert release({"send": [0], "already_paid": []}).json()["field"] == "send"
+    assert (
+        release({"send": [site.batch.pk], "already_paid": [held["owed"][0]["worker_id"]]}).status_code == 204
+    )
+    run_jobs()
+    assert (len(mailoutbox), list(payouts.owed(site.campaign, "plain"))) == (4, site.outsiders[1:])
+    assert client.get("/api/restore-hold").json()["held"] is False
