@@ -1,12 +1,17 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
 
 from collection import models
 from collection.services import campaigns, curation, workers
-from muster.admin import ServiceAdmin, service_action
+from muster.admin import MOST_AT_ONCE, ServiceAdmin, asking_first, service_action
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
+from recruit.admin.actions import confirmation_page, with_ticked_matches
+from recruit.services import people
 
 
 def of_campaign(row: Any) -> Workspace:
@@ -28,7 +33,11 @@ class CampaignAdmin(ServiceAdmin):
     list_filter = ["state", "policy"]
     search_fields = ["title", "noun"]
     exclude = ["open_token"]
-    actions = [service_action(pause, "Pause"), service_action(close, "Close")]
+    actions = [
+        service_action(pause, "Pause"),
+        asking_first(service_action(close, "Close"), "No new question is asked."),
+        asking_first(service_action(campaigns.delete, "Delete, with its workers and answers")),
+    ]
 
 
 @admin.register(models.Value)
@@ -40,16 +49,41 @@ class ValueAdmin(ServiceAdmin):
 
 @admin.register(models.Worker)
 class WorkerAdmin(ServiceAdmin):
-    list_display = ["__str__", "campaign", "origin", "state", "contributed", "earned"]
+    list_display = ["__str__", "pseudonym", "campaign", "origin", "state", "contributed", "earned"]
     list_select_related = ["person", "campaign"]
     list_filter = ["state", "origin", "opted_out", "simulated"]
-    search_fields = ["pseudonym", "prolific_id", "person__name", "person__handle", "campaign__title"]
+    search_fields = [*workers.SEARCHED, *workers.ADDRESSES, "campaign__title"]
     exclude = ["token", "stop_token"]
     actions = [
-        service_action(workers.block, "Block", of_campaign),
+        asking_first(
+            service_action(workers.block, "Block", of_campaign),
+            "Entities that only they stand behind leave the list, and unpaid credit for those is taken back.",
+        ),
         service_action(workers.reinstate, "Reinstate", of_campaign),
-        service_action(workers.revoke, "Revoke the link", of_campaign),
+        asking_first(service_action(workers.revoke, "Revoke the link", of_campaign)),
+        "erase",
     ]
+
+    @admin.action(description="Erase", permissions=["operate"])
+    def erase(self, request: HttpRequest, rows: QuerySet[models.Worker]) -> TemplateResponse | None:
+        """Somebody from a pool is erased as a person, with their posts."""
+
+        def erase_worker(actor: Actor, worker: models.Worker) -> None:
+            if worker.person:
+                with_ticked_matches(people.erase, request)(actor, worker.person)
+            else:
+                workers.forget(actor, worker)
+
+        if request.POST.get("confirmed"):
+            service_action(erase_worker, "Erase", of_campaign)(self, request, rows)
+            return None
+        persons = {worker: worker.person for worker in rows[:MOST_AT_ONCE]}
+        return confirmation_page(request, "Erase", people.erase, persons)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[models.Worker], search_term: str
+    ) -> tuple[QuerySet[models.Worker], bool]:
+        return super().get_search_results(request, queryset, workers.without_alias_prefix(search_term))
 
 
 @admin.register(models.Consent)

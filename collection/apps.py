@@ -9,6 +9,7 @@ class CollectionConfig(AppConfig):
     def ready(self) -> None:
         from muster.jobs.services import job_ended
         from muster.operations.signals import site_replacing, site_restored
+        from muster.workspaces.signals import workspace_deleting
         from recruit.signals import (
             erasure_previewed,
             person_erased,
@@ -25,6 +26,7 @@ class CollectionConfig(AppConfig):
             (pool_deleting, "collection.services.payouts.on_pool_deletion"),
             (site_replacing, "collection.services.restoring.on_site_replacing"),
             (site_restored, "collection.services.restoring.on_site_restored"),
+            (workspace_deleting, "collection.services.campaigns.on_workspace_deletion"),
             (job_ended, "collection.services.invitations.on_job_ended"),
         ]:
             connect_lazily(signal, receiver)

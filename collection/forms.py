@@ -1,8 +1,10 @@
 from dataclasses import asdict
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 from django import forms
+from django.db.models import QuerySet
+from django.utils.text import Truncator
 
 from collection.estimation import ESTIMATORS
 from collection.models import Batch
@@ -11,6 +13,7 @@ from collection.services.invitations import Draft
 from collection.services.terms import Terms
 from collection.target import parse_target
 from muster.errors import MusterError
+from recruit.models import Crowd
 
 POLICY_LABELS = {
     "steer": "Steer: ask each person for what is missing",
@@ -50,7 +53,7 @@ class CampaignForm(forms.Form):
     budget = money(help_text="Never overspent. Empty for no limit.")
     currency = forms.CharField(required=False, initial="USD")
 
-    title = forms.CharField(required=False, help_text="Workers see it too.")
+    title = forms.CharField(required=False, help_text="Workers see it too. Empty for an automatic one.")
     instructions = forms.CharField(required=False, widget=lines(2))
     extra_fields = forms.CharField(
         required=False,
@@ -96,6 +99,7 @@ class CampaignForm(forms.Form):
     @staticmethod
     def initial_from(terms: Terms) -> dict[str, Any]:
         return asdict(terms) | {
+            "title": "" if terms.title == terms.automatic_title else terms.title,
             "target": "\n".join(f"{value}, {share_text(weight)}" for value, weight in terms.target.items()),
             "keywords": "\n".join(f"{value}: {words}" for value, words in terms.keywords.items()),
             "extra_fields": "\n".join(
@@ -126,6 +130,25 @@ class CampaignForm(forms.Form):
         ]
         given["target"], given["keywords"] = target, parse_keywords(given.get("keywords", ""), list(target))
         return Terms(**given)
+
+
+class CrowdField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Crowd) -> str:
+        return f"{Truncator(obj.query).chars(40)} ({obj.pool})"
+
+
+class CrowdChoiceForm(forms.Form):
+    crowd = CrowdField(
+        Crowd.objects.none(),
+        label="Choose a crowd",
+        required=False,
+        empty_label="No crowd",
+        help_text="Each person in it gets a link. Without one, use the open link, or recruit later.",
+    )
+
+    def __init__(self, *args: Any, crowds: QuerySet[Crowd], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(CrowdField, self.fields["crowd"]).queryset = crowds
 
 
 def share_text(weight: float) -> str:

@@ -1,15 +1,19 @@
 """What the admin console's pages share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.template.response import TemplateResponse
 
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
+
+MOST_AT_ONCE = 200
 
 admin.site.site_header = admin.site.site_title = "Muster admin console"
 admin.site.index_title = "Everything on this site"
@@ -59,3 +63,25 @@ def service_action(
 
     action.__name__ = service.__name__
     return admin.action(description=description, permissions=["operate"])(action)
+
+
+def asking_first(
+    action: Callable[..., None], consequence: str = "This cannot be undone."
+) -> Callable[..., TemplateResponse | None]:
+    """The action, behind a page that lists the rows. Only rows that it has listed are acted on."""
+
+    @wraps(action)
+    def ask(model_admin: ServiceAdmin, request: HttpRequest, rows: QuerySet[Any]) -> TemplateResponse | None:
+        if request.POST.get("confirmed"):
+            action(model_admin, request, rows)
+            return None
+        context = {
+            **model_admin.admin_site.each_context(request),
+            "title": f"{vars(action)['short_description']}?",
+            "consequence": consequence,
+            "action": action.__name__,
+            "rows": rows[:MOST_AT_ONCE],
+        }
+        return TemplateResponse(request, "admin/confirm.html", context)
+
+    return ask

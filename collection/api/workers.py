@@ -13,7 +13,6 @@ from collection.services import insights, workers
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
 from muster.api.schemas import one_of
-from muster.web.listing import searched
 from muster.workspaces.models import Role
 
 router = Router(tags=["workers"])
@@ -63,7 +62,7 @@ def list_workers(
     request: KeyRequest, campaign_id: int, state: WorkerState | None = None, q: str = ""
 ) -> Detailed:
     campaign = get_campaign(request, campaign_id)
-    rows = searched(campaign.workers.select_related("person"), workers.SEARCHED, q).order_by("pk")
+    rows = workers.search(request.auth, campaign, q).order_by("pk")
     rows = insights.with_added(rows)
     return Detailed(rows.filter(state=state) if state else rows, partial(described, request, campaign))
 

@@ -1,18 +1,20 @@
 """Starting, editing and stopping campaigns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.db import transaction
 
-from collection.models import Campaign, Value
+from collection.models import Campaign, Payout, Task, Value
 from collection.models.workers import new_token
-from collection.services import insights, ledger, priors, renaming, workers
+from collection.services import insights, ledger, payouts, priors, renaming, workers
 from collection.services.desk import Desk, editing, open_desk
 from collection.services.terms import Terms, require
 from collection.target import to_quotas
 from muster.errors import MusterError
+from muster.locking import locked
 from muster.workspaces.access import Actor
-from muster.workspaces.models import Role
+from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
 
 MOST_OPEN_PLACES = 100_000
@@ -37,7 +39,10 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
     """Revise a campaign's terms as they now stand. Live tasks keep the reward that they were given with."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     with open_desk(campaign.pk) as desk:
-        terms = revise(Terms.of(desk.campaign))
+        before = Terms.of(desk.campaign)
+        terms = revise(before)
+        if terms.title == before.automatic_title:
+            terms = replace(terms, title="")
         terms.check()
         current, columns = desk.campaign, terms.columns()
         committed = current.spent + ledger.reserved(current)
@@ -107,6 +112,8 @@ def set_state(actor: Actor, campaign: Campaign, state: str) -> None:
     with editing(actor, campaign.pk) as desk:
         if desk.campaign.state == Campaign.State.COMPLETE and state != Campaign.State.CLOSED:
             raise MusterError("The campaign is complete. Raise its size to collect more.")
+        if desk.campaign.state == Campaign.State.CLOSED and state == Campaign.State.PAUSED:
+            raise MusterError("The campaign is closed, so there is nothing to pause.")
         desk.campaign.state = state
         desk.campaign.save(update_fields=["state"])
         actor.audit(f"{verbs[state]} the campaign", campaign)
@@ -133,3 +140,14 @@ def delete(actor: Actor, campaign: Campaign) -> None:
             raise MusterError("A campaign with a ledger is kept for the record. Close it instead.")
         actor.audit("deleted the campaign", campaign)
         desk.campaign.delete()
+
+
+def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: object) -> None:
+    """Take no more answers. The ledger goes with the workspace, and then nobody could say whom to pay."""
+    for pk in workspace.campaigns.order_by("pk").values_list("pk", flat=True):
+        with locked(Campaign, pk) as campaign:
+            if not even_if_owing and any(payouts.owed(campaign, kind) for kind in Payout.Kind.values):
+                raise MusterError(f"Workers are still owed money in “{campaign}”. Make a payout first.")
+            campaign.state, campaign.open_token = Campaign.State.CLOSED, ""
+            campaign.save(update_fields=["state", "open_token"])
+            campaign.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)

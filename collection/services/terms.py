@@ -55,10 +55,14 @@ class Terms:
     def column_names(cls) -> list[str]:
         return [each.name for each in fields(cls) if each.name not in ("target", "keywords")]
 
+    @property
+    def automatic_title(self) -> str:
+        return f"Name {self.noun}, by {self.attribute}"[: LONGEST["title"]]
+
     def columns(self) -> dict[str, Any]:
         """The campaign's own fields."""
         return {name: getattr(self, name) for name in self.column_names()} | {
-            "title": self.title or f"Name {self.noun}, by {self.attribute}"[: LONGEST["title"]],
+            "title": self.title or self.automatic_title,
             "extra_fields": list(self.extra_fields),
             "currency": self.currency.upper(),
             "reward": self.reward.quantize(ZERO),

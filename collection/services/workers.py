@@ -1,9 +1,10 @@
 """The requester's say over workers, and people's own wishes."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from collection.checking import NEWCOMER
 from collection.models import Campaign, Entity, Task, Worker
@@ -12,6 +13,7 @@ from collection.services import checks, curation, ledger, priors
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.operations import journal
+from muster.web.listing import searched
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Crowd, Person
@@ -22,6 +24,18 @@ SUBJECTS_NAMED = 3
 IDENTIFYING = ("contact", "prolific_id", "prolific_session", "address")
 JOURNAL = "worker left"
 SEARCHED = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
+ADDRESSES = ["person__email", "contact"]
+
+
+def search(actor: Actor, campaign: Campaign, text: str) -> QuerySet[Worker]:
+    """Viewers are not shown addresses, so they cannot try them out either."""
+    fields = SEARCHED + ADDRESSES if actor.has(Role.EDITOR) else SEARCHED
+    return searched(campaign.workers.select_related("person"), fields, without_alias_prefix(text))
+
+
+def without_alias_prefix(text: str) -> str:
+    """Pages and the audit trail say "Worker 1a2b3c4d", of which only the pseudonym is stored."""
+    return re.sub(r"(?i)^\s*worker\s+", "", text)
 
 
 def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:

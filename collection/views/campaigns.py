@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collection.forms import CampaignForm
+from collection.forms import CampaignForm, CrowdChoiceForm
 from collection.models import Campaign
 from collection.services import campaigns, renaming
 from collection.services.terms import Terms
@@ -24,13 +24,15 @@ CHOICES_SHOWN = 30
 @member_view(Role.EDITOR)
 def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     crowds = Crowd.objects.filter(pool__workspace=actor.workspace).select_related("pool").order_by("-pk")
-    crowd = get_object_or_404(crowds, pk=by_id(request.GET["crowd"])) if request.GET.get("crowd") else None
+    linked = get_object_or_404(crowds, pk=by_id(request.GET["crowd"])) if request.GET.get("crowd") else None
+    choice = bind(CrowdChoiceForm, request, crowds=crowds.defer("explanation"), initial={"crowd": linked})
     earlier = actor.workspace.campaigns.order_by("-pk")
     initial = {}
     if original := earlier.filter(pk=by_id(request.GET.get("copy"))).first():
         initial = CampaignForm.initial_from(replace(Terms.of(original), title=""))
     form = bind(CampaignForm, request, initial=initial)
-    if form.is_valid():
+    if form.is_valid() and choice.is_valid():
+        crowd = choice.cleaned_data["crowd"] if "crowd" in request.POST else linked
         with errors_into(form):
             campaign = campaigns.create(actor, form.terms(), crowd)
             messages.success(
@@ -41,8 +43,7 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             )
     context = {
         "form": form,
-        "crowd": crowd,
-        "crowds": crowds[:CHOICES_SHOWN],
+        "choice": choice if choice.errors or crowds.exists() else None,
         "earlier": earlier[:CHOICES_SHOWN],
     }
     return render(request, "collection/new.html", context)

@@ -39,8 +39,8 @@ def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
     sorts = {"joined": "pk", "state": "state", "added": "added", "earned": "earned"}
     found = listing(
         request,
-        insights.with_added(campaign.workers.select_related("person")),
-        search=service.SEARCHED,
+        insights.with_added(service.search(actor, campaign, request.GET.get("q", ""))),
+        search=[],
         sorts=sorts,
         default="joined",
     )

@@ -34,7 +34,7 @@ class TwoEndedPaginator(Paginator):  # type: ignore[type-arg]
 def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[Any]:
     """The rows that hold the text in any of the fields."""
     # PostgreSQL refuses NUL in a query, and no stored text holds one.
-    if not (text := text.replace("\0", "").strip()):
+    if not (text := text.replace("\0", "").strip()) or not fields:
         return rows
     # SQLite ignores the case of ASCII letters only.
     spellings = (

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, service_action
+from muster.admin import ServiceAdmin, asking_first, service_action
 from muster.webhooks import services
 from muster.webhooks.models import Webhook
 
@@ -9,4 +9,7 @@ from muster.webhooks.models import Webhook
 class WebhookAdmin(ServiceAdmin):
     list_display = ["__str__", "workspace", "owner", "tried_at", "error"]
     search_fields = ["url", "workspace__name"]
-    actions = [service_action(services.ping, "Send a test"), service_action(services.delete, "Delete")]
+    actions = [
+        service_action(services.ping, "Send a test"),
+        asking_first(service_action(services.delete, "Delete")),
+    ]

@@ -51,12 +51,14 @@ class Actor:
 
 
 def workspaces_of(user: User) -> QuerySet[Workspace]:
-    return Workspace.objects.all() if user.is_superuser else Workspace.objects.filter(memberships__user=user)
+    existing = Workspace.objects.filter(deleting=False)
+    return existing if user.is_superuser else existing.filter(memberships__user=user)
 
 
 def actor_for(user: User, slug: str) -> Actor:
     if user.is_superuser:
-        return Actor(get_object_or_404(Workspace, slug=slug), Role.OWNER, user.get_username(), superuser=user)
+        workspace = get_object_or_404(workspaces_of(user), slug=slug)
+        return Actor(workspace, Role.OWNER, user.get_username(), superuser=user)
     membership = get_object_or_404(user.memberships.select_related("workspace"), workspace__slug=slug)
     return Actor(membership.workspace, membership.role, user.get_username(), membership)
 

@@ -5,8 +5,8 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 
-from muster.admin import ServiceAdmin, service_action
-from muster.workspaces import demo, resets, team
+from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.workspaces import deleting, demo, resets, team
 from muster.workspaces.forms import AdminSignInForm
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Workspace
 
@@ -45,8 +45,11 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
 @admin.register(Workspace)
 class WorkspaceAdmin(ServiceAdmin):
-    list_display = ["name", "slug", "created_at"]
+    list_display = ["name", "slug", "created_at", "deleting"]
     search_fields = ["name", "slug"]
+    actions = [
+        asking_first(service_action(deleting.delete, "Delete, with all that it holds", lambda row: row))
+    ]
 
 
 @admin.register(Membership)
@@ -54,7 +57,12 @@ class MembershipAdmin(ServiceAdmin):
     list_display = ["user", "workspace", "role"]
     list_filter = ["role"]
     search_fields = ["user__username", "workspace__name"]
-    actions = [service_action(team.remove, "Remove from the workspace")]
+    actions = [
+        asking_first(
+            service_action(team.remove, "Remove from the workspace"),
+            "Their API keys, invitations and webhooks stop working.",
+        )
+    ]
 
 
 @admin.register(AccessLink)
@@ -62,7 +70,7 @@ class AccessLinkAdmin(ServiceAdmin):
     list_display = ["purpose", "workspace", "email", "role", "expires_at"]
     list_filter = ["purpose"]
     search_fields = ["email"]
-    actions = [service_action(team.withdraw, "Withdraw")]
+    actions = [asking_first(service_action(team.withdraw, "Withdraw"))]
 
 
 @admin.register(AuditEvent)

@@ -5,7 +5,7 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
 
-from muster.workspaces.models import Role
+from muster.workspaces.models import Role, Workspace
 
 
 def explain_password(first: forms.Field, second: forms.Field) -> None:
@@ -75,6 +75,20 @@ class ResetForm(auth_forms.PasswordResetForm):
 
 class WorkspaceForm(forms.Form):
     name = forms.CharField(max_length=100)
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(label="To confirm, type its name", widget=forms.TextInput({"autocomplete": "off"}))
+    even_if_owing = forms.BooleanField(label="Even if workers are still owed money", required=False)
+
+    def __init__(self, *args: Any, workspace: Workspace, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.workspace = workspace
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"].split() != self.workspace.name.split():
+            raise forms.ValidationError(f"The name is “{self.workspace}”.")
+        return self.workspace.name
 
 
 class RoleForm(forms.Form):

@@ -15,6 +15,7 @@ class Role(models.TextChoices):
 class Workspace(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(unique=True)
+    deleting = models.BooleanField(default=False, help_text="It is closed to all, and a job is emptying it.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

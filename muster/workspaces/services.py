@@ -18,9 +18,10 @@ def default_workspace() -> Workspace:
 def operator_of(slug: str) -> Actor:
     if slug == DEFAULT_SLUG:
         return Actor.operator(default_workspace())
-    if workspace := Workspace.objects.filter(slug=slug).first():
+    existing = Workspace.objects.filter(deleting=False)
+    if workspace := existing.filter(slug=slug).first():
         return Actor.operator(workspace)
-    known = ", ".join(Workspace.objects.values_list("slug", flat=True)) or DEFAULT_SLUG
+    known = ", ".join(existing.values_list("slug", flat=True)) or DEFAULT_SLUG
     raise MusterError(f"There is no workspace “{slug}”. There is: {known}.")
 
 

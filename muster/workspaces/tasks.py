@@ -1,6 +1,9 @@
 from muster.jobs.execution import Run, handler
+from muster.workspaces import deleting
 
 MAIL_RESET = "workspaces.mail_reset"
+
+handler(deleting.PURGE)(deleting.purge)
 
 
 @handler(MAIL_RESET)

@@ -10,9 +10,9 @@ from muster.errors import MusterError
 from muster.web.addresses import site_is_local
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
-from muster.workspaces import services, team
+from muster.workspaces import deleting, services, team
 from muster.workspaces.access import Actor, member_view
-from muster.workspaces.forms import InvitationForm, RoleForm, WorkspaceForm
+from muster.workspaces.forms import DeletionForm, InvitationForm, RoleForm, WorkspaceForm
 from muster.workspaces.models import Role
 
 
@@ -86,6 +86,17 @@ def rename(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         messages.success(request, "The workspace is renamed.")
         return redirect("team:rename", actor.workspace.slug)
     return render(request, "workspaces/rename.html", {"form": form})
+
+
+@member_view(Role.OWNER)
+def delete(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = bind(DeletionForm, request, workspace=actor.workspace)
+    if form.is_valid():
+        with errors_into(form):
+            deleting.delete(actor, actor.workspace, even_if_owing=form.cleaned_data["even_if_owing"])
+            messages.success(request, f"{actor.workspace} is deleted.")
+            return redirect("home")
+    return render(request, "workspaces/delete.html", {"form": form})
 
 
 @member_view(Role.OWNER)

@@ -11,6 +11,7 @@ team = [
     path("members/<int:pk>/remove/", team_views.remove, name="remove"),
     path("members/invitations/<int:pk>/withdraw/", team_views.withdraw, name="withdraw"),
     path("name/", team_views.rename, name="rename"),
+    path("delete/", team_views.delete, name="delete"),
     path("audit/", team_views.audit_trail, name="audit"),
 ]
 

@@ -1,36 +1,57 @@
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from django.db.models import QuerySet
+from django.contrib import admin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from muster.admin import ServiceAdmin
+from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd, Fetch, Person
-
-MOST_AT_ONCE = 200
+from recruit.services import people
+from recruit.services.consequences import consequences
+from recruit.services.matches import matches_of
+from recruit.views.people import confirmed_matches
 
 
 def workspace_of(row: Crowd | Fetch | Person) -> Workspace:
     return row.pool.workspace
 
 
-def asking_first(action: Callable[..., None]) -> Callable[..., TemplateResponse | None]:
-    """The action, behind a page that lists the rows. Only rows that it has listed are acted on."""
+def confirmation_page(
+    request: HttpRequest,
+    description: str,
+    service: Callable[..., object],
+    persons: Mapping[Any, Person | None],
+) -> TemplateResponse:
+    """What erasing or opting out would cover. `persons` has the person, if any, behind each chosen row."""
+    everybody = [
+        consequences(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
+        for person in dict.fromkeys(persons.values())
+        if person
+    ]
+    context = {
+        "title": f"{description}?",
+        "action": service.__name__,
+        "rows": persons,
+        "everybody": everybody,
+    }
+    return TemplateResponse(
+        request, "recruit/admin_confirm_people.html", context | admin.site.each_context(request)
+    )
 
-    @wraps(action)
-    def ask(model_admin: ServiceAdmin, request: HttpRequest, rows: QuerySet[Any]) -> TemplateResponse | None:
-        if request.POST.get("confirmed"):
-            action(model_admin, request, rows)
-            return None
-        context = {
-            **model_admin.admin_site.each_context(request),
-            "title": f"{vars(action)['short_description']}?",
-            "action": action.__name__,
-            "rows": rows[:MOST_AT_ONCE],
-        }
-        return TemplateResponse(request, "recruit/admin_confirm.html", context)
 
-    return ask
+def with_ticked_matches(
+    service: Callable[..., object], request: HttpRequest
+) -> Callable[[Actor, Person], None]:
+    """The service, extended to the matches that were ticked on the confirmation page."""
+
+    def call(actor: Actor, person: Person) -> None:
+        # They may have gone as an earlier row's match.
+        if Person.objects.filter(pk=person.pk).exists():
+            ticked = confirmed_matches(request) or []
+            service(
+                actor, person, [each.person.pk for each in matches_of(person) if each.person.pk in ticked]
+            )
+
+    return call

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, service_action
-from recruit.admin.actions import asking_first, workspace_of
+from muster.admin import ServiceAdmin, asking_first, service_action
+from recruit.admin.actions import workspace_of
 from recruit.models import Crowd, Seat
 from recruit.services import crowds
 

@@ -1,7 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, service_action
-from recruit.admin.actions import asking_first
+from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import LiveGraph, LookUp, StoredGraph
 from recruit.services import graphs, look_up_cache, look_ups

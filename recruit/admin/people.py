@@ -5,15 +5,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from muster.admin import ServiceAdmin, service_action
-from muster.workspaces.access import Actor
-from recruit.admin.actions import MOST_AT_ONCE, workspace_of
+from muster.admin import MOST_AT_ONCE, ServiceAdmin, service_action
+from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services import people
-from recruit.services.consequences import consequences
-from recruit.services.matches import matches_of
-from recruit.views.people import confirmed_matches
 
 
 @admin.register(Person)
@@ -36,24 +32,13 @@ class PersonAdmin(LargeTableAdmin):
     def _after_asking(
         self, request: HttpRequest, rows: QuerySet[Person], service: Callable[..., object], description: str
     ) -> TemplateResponse | None:
-        def with_ticked_matches(actor: Actor, person: Person) -> None:
-            # They may have gone as an earlier row's match.
-            if Person.objects.filter(pk=person.pk).exists():
-                ticked = confirmed_matches(request) or []
-                service(
-                    actor, person, [each.person.pk for each in matches_of(person) if each.person.pk in ticked]
-                )
-
         if request.POST.get("confirmed"):
-            service_action(with_ticked_matches, description, workspace_of)(self, request, rows)
+            service_action(with_ticked_matches(service, request), description, workspace_of)(
+                self, request, rows
+            )
             return None
-        everybody = [
-            consequences(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
-            for person in rows[:MOST_AT_ONCE]
-        ]
-        context = {"title": f"{description}?", "action": service.__name__, "everybody": everybody}
-        context |= self.admin_site.each_context(request)
-        return TemplateResponse(request, "recruit/admin_confirm_people.html", context)
+        persons = {person: person for person in rows[:MOST_AT_ONCE]}
+        return confirmation_page(request, description, service, persons)
 
 
 @admin.register(Post)

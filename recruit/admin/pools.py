@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, service_action
+from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.models import Pool
 from recruit.services import pools
 
@@ -10,4 +10,7 @@ class PoolAdmin(ServiceAdmin):
     list_display = ["name", "workspace", "language", "person_count", "post_count", "created_at"]
     list_filter = ["workspace", "language"]
     search_fields = ["name"]
-    actions = [service_action(pools.rebuild, "Rebuild the index")]
+    actions = [
+        service_action(pools.rebuild, "Rebuild the index"),
+        asking_first(service_action(pools.delete, "Delete, with its people, posts and crowds")),
+    ]

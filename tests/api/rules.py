@@ -120,6 +120,7 @@ PAGES = {
     "team:remove": button(OWNER, pk="member"),
     "team:withdraw": button(OWNER, pk="invitation"),
     "team:rename": form(OWNER, OWNER, {"name": "New"}),
+    "team:delete": form(OWNER, OWNER, {"name": Fact("workspace.name"), "even_if_owing": "on"}),
     "team:audit": page(OWNER),
     "jobs:list": page(VIEWER),
     "jobs:job": page(VIEWER, pk="job"),
@@ -220,6 +221,7 @@ PAGES = {
 
 API = {
     "get_workspace": reads(VIEWER),
+    "delete_workspace": changes(OWNER, {"even_if_owing": True}),
     "rename_workspace": changes(OWNER, {"name": "New"}),
     "list_members": reads(VIEWER),
     "change_role": changes(OWNER, {"role": "viewer"}),

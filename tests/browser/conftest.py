@@ -25,6 +25,9 @@ SERIOUS_VIOLATIONS = """async () => {
 }"""
 
 STEP_TIMEOUT_MS = 60_000
+BUTTONS_OFF_SCREEN = """[...document.querySelectorAll("main button")]
+    .filter((button) => button.getBoundingClientRect().right > innerWidth)
+    .map((button) => button.textContent)"""
 
 expect.set_options(timeout=STEP_TIMEOUT_MS)
 
@@ -106,3 +109,4 @@ def inspect(page, name):
             page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=True)
         assert not page.evaluate(SERIOUS_VIOLATIONS), f"{name}, {device}"
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], f"{name} overflows"
+        assert not page.evaluate(BUTTONS_OFF_SCREEN), f"{name}, {device}"

@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from collection.services import campaigns
-from tests.collection.campaigning import fresh, named, start
+from muster.api import keys
+from tests.browser.conftest import PHONE, inspect
+from tests.collection.campaigning import crowd_of, fresh, named, start
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -25,3 +27,39 @@ def test_a_worker_can_go_back_and_stays_one_worker(new_page, actor, scripts):
     page.go_back()
     expect(page.get_by_role("heading", name="Name a film")).to_be_visible()
     assert (campaign.workers.count(), named(campaign)) == (1, ["Giant", "Vertigo"])
+
+
+def test_the_campaign_form_keeps_its_text_and_a_double_click_starts_one_campaign(page, workspace):
+    crowd = crowd_of(workspace, 2)
+    page.goto("/w/default/campaigns/new/")
+    page.get_by_label("What should people name?").fill("a film")
+    page.get_by_label("balanced by").fill("decade")
+    page.get_by_label("Values and their shares").fill("1950s\n1980s")
+    page.get_by_label("How many in all?").fill("4")
+    page.get_by_label("Choose a crowd").select_option(str(crowd.pk))
+    inspect(page, "new-campaign-with-crowd")
+    # The first click's request, whose response the second click abandons.
+    page.evaluate("fetch('', {method: 'POST', body: new FormData(terms)}).then(() => 1)")
+    page.get_by_role("button", name="Start the campaign").click()
+    expect(page.get_by_text("already been sent")).to_be_visible()
+    assert workspace.campaigns.get().workers.count() == 2
+
+
+def test_an_error_far_down_a_page_is_brought_into_view(page, workspace):
+    crowd = crowd_of(workspace, 10)
+    page.set_viewport_size(PHONE)
+    page.goto(crowd.get_absolute_url())
+    page.locator("#refine [name=query]").fill(" ")
+    page.get_by_role("button", name="Update the crowd").click()
+    expect(page.locator("#refine [role=alert]")).to_be_in_viewport()
+    assert page.evaluate("scrollY") > PHONE["height"]
+
+
+def test_an_owner_on_a_phone_reaches_each_rows_buttons_and_deletes_the_workspace(page, actor, viewer):
+    keys.create(actor, "The nightly export to the warehouse", "viewer")
+    for name in ("members", "keys", "delete"):
+        page.goto(f"/w/default/{name}/")
+        inspect(page, f"settings-{name}")
+    page.get_by_label("type its name").fill("My workspace")
+    page.get_by_role("button", name="Delete the workspace").click()
+    expect(page.get_by_text("My workspace is deleted")).to_be_visible()

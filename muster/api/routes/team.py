@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input
-from muster.workspaces import services, team
+from muster.workspaces import deleting, services, team
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Role
 
 router = Router(tags=["workspace"])
@@ -15,6 +15,10 @@ router = Router(tags=["workspace"])
 
 class WorkspaceIn(Input):
     name: str = Field(min_length=1, max_length=100)
+
+
+class DeletionIn(Input):
+    even_if_owing: bool = Field(False, description="Delete it even if a payout would still list workers.")
 
 
 class WorkspaceOut(Schema):
@@ -74,6 +78,13 @@ def rename_workspace(request: KeyRequest, body: WorkspaceIn) -> dict[str, str]:
     """For owners."""
     services.rename(request.auth, body.name)
     return get_workspace(request)
+
+
+@router.post("/workspace/delete", response={204: None})
+def delete_workspace(request: KeyRequest, body: DeletionIn) -> Status[None]:
+    """Delete it for good, with all that it holds, this key included. For owners."""
+    deleting.delete(request.auth, request.auth.workspace, even_if_owing=body.even_if_owing)
+    return Status(204, None)
 
 
 @router.get("/members", response=list[MemberOut])

@@ -39,3 +39,12 @@ document.addEventListener("keydown", (event) => {
   if (event.target.closest("input, textarea, select, dialog")) return;
   document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
 });
+
+// A page that comes back with an error in a form opens at that error, however far down the form is.
+const firstError = document.querySelector("form .error[role=alert]");
+if (firstError) {
+  const field = firstError.closest(".field");
+  firstError.closest("details")?.setAttribute("open", "");
+  field?.querySelector("input, select, textarea")?.focus({ preventScroll: true });
+  (field ?? firstError).scrollIntoView({ block: "center" });
+}

@@ -67,6 +67,7 @@ def test_the_form_reads_back_what_it_shows(actor):
         actor,
         target={"Queens, NY": 0.125, "1950": 1000, "None: at all": 0},
         size=9000,
+        title="Our films",
         keywords={"None: at all": "zero, nil"},
         extra_fields=[{"name": "Street", "required": False}],
         reward=TEN_CENTS,
@@ -151,3 +152,15 @@ def test_services_refuse_viewers_and_other_workspaces(actor, viewer, outsider):
         curation.reject(actor_for(viewer, actor.workspace.slug), entity(campaign, "Vertigo"))
     with pytest.raises(Http404):
         curation.reject(actor_for(outsider, "elsewhere"), entity(campaign, "Vertigo"))
+
+
+@pytest.mark.parametrize(("title", "after"), [("", "Name a musical, by decade"), ("Our films", "Our films")])
+def test_an_automatic_title_follows_the_noun(actor, owner_client, title, after):
+    campaign = start(actor, title=title)
+    path = f"{campaign.get_absolute_url()}edit/"
+    shown = owner_client.get(path).context["form"].initial
+    sent = {name: value for name, value in shown.items() if value is not None}
+    owner_client.post(path, sent | {"noun": "a musical"})
+    assert fresh(campaign).title == after
+    edit(actor, campaign, attribute="era")
+    assert fresh(campaign).title == after.replace("decade", "era")
