@@ -165,3 +165,21 @@ def test_invitations_go_once_and_only_to_those_confirmed(api, workspace, setting
     run_jobs()
     assert [(letter.to, letter.body) for letter in mail.outbox] == [(["p0@people.example"], preview["text"])]
     assert [each["state"] for each in api.get(f"/api{path}").json()["items"]] == ["sent"]
+
+
+def test_a_program_is_asked_about_a_near_name_and_the_requester_settles_and_corrects(api, campaign):
+    worker = hire(campaign)
+    say(hire(campaign), "Kittywake")
+    own = f"/answer/{worker.token}"
+    task = keyless(f"{own}/tasks").json()["task"]
+    reply = keyless(f"{own}/tasks/{task['id']}/answer", {"name": "Kittiwake", "value": "1950s"}).json()
+    (lookalike,) = reply["question"]["lookalikes"]
+    assert (lookalike["name"], lookalike["value"]) == ("Kittywake", "1950s")
+    keyless(f"{own}/entities/{reply['question']['entity_id']}/compare", {"same_as": None})
+    (review,) = api.get(f"/api{campaign.path}/reviews").json()["items"]
+    assert review["worker_says_different"]
+    decide = f"{campaign.path}/reviews/resolve"
+    assert api.send("post", decide, {"same": [review["id"]], "different": [review["id"]]}).status_code == 400
+    assert api.send("post", decide, {"same": [review["id"], 10**30]}).json() == {"decided": 1}
+    for name, shown in [("Kittiwake", "Kittiwake"), (None, "Kittywake")]:
+        assert api.send("patch", f"/entities/{lookalike['id']}", {"name": name}).json()["name"] == shown
