@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.db.models import Exists, Q
+
 from collection.models import Answer, Entity, Review, Task, Value, Worker
 from collection.models.money import ZERO
 from collection.services import checks, ledger, names
@@ -173,7 +175,8 @@ def repeat_receipt(entity: Entity) -> str:
 def lookalikes(worker: Worker, entity_id: int) -> list[Review]:
     """The pairs that a worker can be asked about, for an unpaid name that they alone have given."""
     theirs = Review.objects.open().filter(entity=entity_id, entity__worker=worker, entity__mentions=1)
-    asked = theirs.filter(worker_says_different=False, entity__answers__credit=0)
+    paid_or_shared = Answer.objects.filter(Q(credit__gt=0) | ~Q(worker=worker), entity=entity_id)
+    asked = theirs.filter(~Exists(paid_or_shared), worker_says_different=False)
     return list(asked.select_related("entity__value", "other__value").order_by("pk"))
 
 
