@@ -79,7 +79,7 @@ def differs_from(path: Path) -> bool:
 def restore(path: Path, report: Report, former: Database | None = None, *, moving: bool = False) -> Manifest:
     """`former` is the database that held the site until now, if that is another. It is emptied.
 
-    When `moving`, the backup has only just been made from it, so that nothing can have happened since.
+    When `moving`, the backup has only just been made, so there is nothing to carry over or to hold.
     """
     with (
         # A process that starts meanwhile must neither create tables nor make up a key.
@@ -91,7 +91,7 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
     ):
         staging, manifest = Path(folder), read_manifest(archive)
         unpack_files(archive, manifest, staging, report)
-        outlasting = read_former(former) if former and not moving else None
+        outlasting = read_former(former) if former else None
         # The files go last, as they can be put back if the commit fails.
         with ExitStack() as undo:
             with connection.constraint_checks_disabled(), transaction.atomic():

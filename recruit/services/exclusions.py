@@ -12,13 +12,17 @@ from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services import legacy_exclusions
 from recruit.services.bulk import BATCH, slices
 from recruit.services.recognition import (
+    DISTINCTIVE_LENGTH,
     Author,
     Identity,
     are_their_posts,
     clues_shown,
     clues_to_keep,
+    exact_clues,
+    repeated_length,
     sentences_of,
 )
+from recruit.sources.ids import fold_id
 
 __all__ = ["JOURNAL", "Author", "Identity", "exclude", "excluded_among", "merge", "reasons_to_exclude"]
 
@@ -67,8 +71,7 @@ def exclude(
         author, said = Author.of(person), sentences_of(person)
         for alias in author.aliases:
             clues = said | clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
-            hashes = b"".join(_clue_hash(secret, alias, clue) for clue in clues)
-            rows.append(Exclusion(digest=_digest(secret, alias), reason=reason, clues=hashes))
+            rows.append(_exclusion(secret, alias, clues, reason))
     # A profile's flag comes again with every import of it.
     if not merge(workspace_id, rows) and not any(person.pk for person in people):
         return
@@ -118,11 +121,13 @@ def _recognised(
         for alias in author.aliases:
             if (digest := _digest(secret, alias)) in digests:
                 row = Exclusion.objects.get(workspace=pool.workspace_id, digest=digest)
-                if _shows_a_clue(pool, author, alias, secret, _split(row.clues)):
+                if _shows_a_clue(pool, author, alias, secret, row):
                     yield author.identity, digest
 
 
-def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, kept: set[bytes]) -> bool:
+def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Exclusion) -> bool:
+    kept = _split(row.clues)
+
     def was_kept(clue: str) -> bool:
         return _clue_hash(secret, alias, clue) in kept
 
@@ -132,8 +137,17 @@ def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, kept: s
     if any(map(was_kept, clues_shown(pool, author, alias))):
         return True
     people = pool.people.filter(source=author.source, author_id=author.author_id)
-    stored = Post.objects.filter(person__in=people).values_list("text", flat=True)
-    return are_their_posts([*author.texts, *stored], was_kept)
+    texts = [*author.texts, *Post.objects.filter(person__in=people).values_list("text", flat=True)]
+    if repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
+        # The next file from the same place may hold only their newer posts, so this identity is kept too.
+        new_id = fold_id(author.author_id)
+        merge(pool.workspace_id, [_exclusion(secret, new_id, exact_clues(pool, author, new_id), row.reason)])
+    return are_their_posts(texts, was_kept)
+
+
+def _exclusion(secret: bytes, alias: str, clues: set[str], reason: str) -> Exclusion:
+    hashes = b"".join(_clue_hash(secret, alias, clue) for clue in clues)
+    return Exclusion(digest=_digest(secret, alias), reason=reason, clues=hashes)
 
 
 def _digest(secret: bytes, alias: str) -> str:

@@ -69,7 +69,7 @@ def is_distinctive(alias: str, source: str) -> bool:
 
 def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> set[str]:
     """For somebody who leaves. With `everywhere`, the alias is taken to be theirs in other pools too."""
-    clues = _exact_clues(pool, author, alias)
+    clues = exact_clues(pool, author, alias)
     is_id = alias == fold_id(author.author_id)
     if ADDRESS.fullmatch(alias):
         if is_id or everywhere:
@@ -83,7 +83,7 @@ def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -
 
 def clues_shown(pool: Pool, author: Author, alias: str) -> set[str]:
     """For somebody who arrives. One of these among those that were kept shows that they are the same."""
-    clues = _exact_clues(pool, author, alias)
+    clues = exact_clues(pool, author, alias)
     if is_distinctive(alias, author.source):
         sites = ["any site"]
         if alias == fold_id(author.author_id) and names_no_site(author.source):
@@ -93,7 +93,8 @@ def clues_shown(pool: Pool, author: Author, alias: str) -> set[str]:
     return clues
 
 
-def _exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
+def exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
+    """Those that no stranger shares: the same account, or the same address beside the alias."""
     clues = set()
     if alias == fold_id(author.author_id):
         places = pool_names(pool) if names_no_site(author.source) else [ANYWHERE]

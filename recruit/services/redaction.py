@@ -12,7 +12,8 @@ from recruit.services.recognition import Author, is_distinctive
 
 SHORTEST_NAME_BYTES = 3
 REDACTED = "(erased)"
-LABELS = ("title", "error", "notes", "report")
+# The fields that may name an import's files: as text, or under "file" in a list's entries.
+LABELS = ("title", "error", *(each.name for each in Import._meta.fields if each.default is list))
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -80,5 +81,5 @@ def _redacted(label: Any, names: list[str]) -> Any:
     if isinstance(label, list):
         return [_redacted(each, names) for each in label]
     if isinstance(label, dict):
-        return label | {"file": without(label["file"], names)}
+        return {key: without(value, names) if key == "file" else value for key, value in label.items()}
     return without(label, names)

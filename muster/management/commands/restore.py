@@ -33,5 +33,5 @@ class Command(MusterCommand):
         if former:
             self.stdout.write(f"Deleted {former['NAME']}, which erasures would no longer reach.")
             self.stdout.write(f"They do not reach {file} either, so delete it once the site works.")
-        self.stdout.write("Campaigns' mail and payouts are held until an owner signs in and reviews them.")
+        self.stdout.write("The mail and payouts of any campaigns are held until an owner reviews them.")
         self.stdout.write("Restart any Muster processes that are running, so that they read its secret key.")

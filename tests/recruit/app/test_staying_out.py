@@ -40,14 +40,15 @@ def test_own_rows_are_known_anywhere_and_nobody_elses_are(actor, here, there, le
     )
     settings.SECRET_KEY = "another key"
     texts = [f"{HERON.upper()} & more", NEW]
+    assert (is_out(here, "table", "2"), is_out(there, "table", "2")) == (True, False)
     for pool in (here, there):
+        assert is_out(pool, "survey", "2", texts=["Thanks!"])
+        assert not is_out(pool, "survey", "2", texts=["Thanks!", NEW])
+        assert not is_out(pool, "table", "A co-author", texts=texts)
         assert is_out(pool, "forum", "2", texts=texts)
         assert is_out(pool, "table:b", "2", texts=texts)
         assert is_out(pool, "telegram", "user7001", name="mira fen", texts=texts)
-        assert is_out(pool, "forum", "2", texts=["Thanks!"])
-        assert not is_out(pool, "forum", "2", texts=["Thanks!", NEW])
-        assert not is_out(pool, "table", "A co-author", texts=texts)
-    assert (is_out(here, "table", "2"), is_out(there, "table", "2")) == (True, False)
+    assert is_out(there, "telegram", "user7001")
 
 
 @pytest.mark.parametrize("author_id", ["48213377", "ann_b", "ann@example.org"])
