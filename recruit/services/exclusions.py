@@ -19,6 +19,7 @@ from recruit.services.recognition import (
     clues_shown,
     clues_to_keep,
     exact_clues,
+    names_no_site,
     repeated_length,
     sentences_of,
 )
@@ -138,8 +139,8 @@ def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Ex
         return True
     people = pool.people.filter(source=author.source, author_id=author.author_id)
     texts = [*author.texts, *Post.objects.filter(person__in=people).values_list("text", flat=True)]
-    if repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
-        # The next file from the same place may hold only their newer posts, so this identity is kept too.
+    if not names_no_site(author.source) and repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
+        # The next file from the same site may hold only their newer posts, so this identity is kept too.
         new_id = fold_id(author.author_id)
         merge(pool.workspace_id, [_exclusion(secret, new_id, exact_clues(pool, author, new_id), row.reason)])
     return are_their_posts(texts, was_kept)

@@ -12,8 +12,7 @@ from recruit.services.recognition import Author, is_distinctive
 
 SHORTEST_NAME_BYTES = 3
 REDACTED = "(erased)"
-# The fields that may name an import's files: as text, or under "file" in a list's entries.
-LABELS = ("title", "error", *(each.name for each in Import._meta.fields if each.default is list))
+LABELS = ("title", "error", "notes", "report")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -81,5 +80,5 @@ def _redacted(label: Any, names: list[str]) -> Any:
     if isinstance(label, list):
         return [_redacted(each, names) for each in label]
     if isinstance(label, dict):
-        return {key: without(value, names) if key == "file" else value for key, value in label.items()}
+        return label | {"file": without(label["file"], names)}
     return without(label, names)
