@@ -62,6 +62,8 @@ def page_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
 
     def step() -> None:
         path = next(turns)
+        if entity := re.search(r'name="entity" value="(\d+)', pages[path]):
+            pages[path] = browser.open(path, {"action": "compare", "entity": entity[1], "same_as": ""})[1]
         [task] = re.findall(r'name="task" value="(\d+)', pages[path])
         form = {"action": "right", "task": task}
         if value := re.search(r'name="value" value="(\w+)', pages[path]):

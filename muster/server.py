@@ -7,14 +7,16 @@ neither the threads nor the interpreter lock that an answer needs.
 
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import get_resolver
 
 from muster import home
@@ -45,14 +47,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     exit_on_sigterm()
+    load_application()
+    announce()
+    connection.close()  # A forked process must not share it.
     if hasattr(socket, "send_fds"):
         sender, receiver = socket.socketpair()
-        servers = [partial(serve_workers, listener, sender), partial(serve_requesters, receiver)]
+        servers = [partial(serve_requesters, listener, receiver), partial(serve_workers, listener, sender)]
     else:  # On Windows, one process serves everybody.
         servers = [partial(serve_workers, listener, None)]
     queues = ["short", "short", "outside", *["long"] * runner.LONG_PROCESSES]
-    with supervised(servers), runner.runner(queues), suppress(KeyboardInterrupt):
-        announce()
+    # A forked server has the views loaded, so it is ready at once. Only Linux forks safely.
+    start_method = "fork" if sys.platform == "linux" else "spawn"
+    with suppress(KeyboardInterrupt), supervised(servers, start_method), runner.runner(queues):
         while True:
             time.sleep(3600)
 
@@ -64,7 +70,8 @@ def serve_workers(listener: socket.socket, sender: socket.socket | None) -> None
     FrontServer(application, listener, THREADS, sender).run()
 
 
-def serve_requesters(receiver: socket.socket) -> None:
+def serve_requesters(listener: socket.socket, receiver: socket.socket) -> None:
+    listener.close()  # Or a slow page would keep the port from a site that is restarted.
     application = load_application()
     from muster.operations.handover import BackServer
 
@@ -72,6 +79,7 @@ def serve_requesters(receiver: socket.socket) -> None:
     BackServer(application, receiver, 2 * THREADS).run()
 
 
+@cache
 def load_application() -> WSGIHandler:
     """The site, for one of several processes that serve it."""
     if settings.MUSTER_METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:

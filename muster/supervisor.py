@@ -10,19 +10,20 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
+from typing import Any
 
 logger = logging.getLogger(__name__)
 
 REVIVE_SECONDS = 0.5
 STOP_SECONDS = 3
-NICENESS = 10
+NICENESS = 5
 
 Program = Callable[[], None]
 
 
 @contextmanager
-def supervised(programs: Sequence[Program]) -> Iterator[None]:
-    """Keep each program running in a process of its own. Each is pickled, and must set up Django itself."""
+def supervised(programs: Sequence[Program], start_method: str = "spawn") -> Iterator[None]:
+    """Keep each program running in a process of its own. Each must see to it that Django is set up."""
 
     def revive() -> None:
         while not stopping.wait(REVIVE_SECONDS):
@@ -30,12 +31,12 @@ def supervised(programs: Sequence[Program]) -> Iterator[None]:
                 if not process.is_alive():
                     logger.error("Process %s ended with status %s", process.pid, process.exitcode)
                     try:
-                        processes[place] = start(programs[place])
+                        processes[place] = start(programs[place], start_method)
                     except OSError as error:  # Memory may be short for the moment.
                         logger.error("It cannot be replaced yet: %s", error)
 
     stopping = threading.Event()
-    processes = [start(program) for program in programs]
+    processes = [start(program, start_method) for program in programs]
     supervisor = threading.Thread(target=revive, daemon=True)
     supervisor.start()
     try:
@@ -51,8 +52,9 @@ def supervised(programs: Sequence[Program]) -> Iterator[None]:
             process.kill()  # If it has not given back its job by now, the lease will.
 
 
-def start(program: Program) -> BaseProcess:
-    process = multiprocessing.get_context("spawn").Process(target=run_as_child, args=[program], daemon=True)
+def start(program: Program, method: str) -> BaseProcess:
+    context: Any = multiprocessing.get_context(method)
+    process: BaseProcess = context.Process(target=run_as_child, args=[program], daemon=True)
     process.start()
     return process
 

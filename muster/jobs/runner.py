@@ -39,6 +39,8 @@ def runner(queues: Sequence[str], parent_job: int | None = None) -> AbstractCont
 
 def work(queue: str, parent_job: int | None) -> None:
     """Do a queue's jobs one after another."""
+    if parent_job is None:  # A command has no answers to give way to.
+        yield_to_answers()
     django.setup()
     from muster.jobs import execution, services
 
@@ -47,7 +49,6 @@ def work(queue: str, parent_job: int | None) -> None:
         job = (waiting.filter(parent=parent_job) if parent_job else waiting).first()
         return job is not None and execution.execute(job.pk)
 
-    yield_to_answers()
     poll(do_next)
 
 
