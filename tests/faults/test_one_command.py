@@ -26,12 +26,13 @@ def site(tmp_path_factory, database, undisturbed, mailbox):
     with TrialSite(tmp_path_factory.mktemp("one"), database_url, EMAIL_URL=mailbox.url) as site:
         shutil.copytree(undisturbed.home, site.home, symlinks=True)
         site.server = site.serve()
-        site.sign_in()
+        site.first_link = site.get(re.search(r"/link/\S+", site.server.output)[0])
+        site.sign_in()  # This makes an operator, which ends the link.
         yield site
 
 
 def test_the_first_link_works_and_logs_hide_tokens(site):
-    assert site.get(re.search(r"/link/\S+", site.server.output)[0]).ok
+    assert site.first_link.ok
     site.assert_logs_hide_tokens(site.server)
 
 
