@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import cache
 
 from dateutil import parser
 
@@ -50,6 +51,7 @@ ZONE_HOURS = {
     "NZST": 12,
     "NZDT": 13,
 }
+MONTH_LANGUAGES = "ca cs da de el es fi fr hu id it nb nl pl pt ro ru sv tr uk"
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
@@ -57,6 +59,9 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d (?:\+0000|[PMCE][SD]T) \d{4}")
 _EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
+_YEAR = re.compile(r"\d{4}|\d\d?([./ -])\w+\1\d\d")
+_WORD = re.compile(r"[^\W\d_]+")
+_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?:\s?[ap]m\b)?", re.IGNORECASE)
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
 
 
@@ -112,6 +117,17 @@ def parse_date(text: str, day_first: bool | None = None) -> datetime | None:
         raise MusterError(f"“{text[:60]}” is not a date. Write it as 2024-12-31.") from None
 
 
+def looks_like_date(text: str, *, numbers: bool) -> bool:
+    """Whether a cell of unknown meaning is a date. A bare number can be one only if `numbers` allows."""
+    if not (numbers if _NUMBER.fullmatch(text) else _YEAR.search(text)):
+        return False
+    try:
+        moment = parse_date(text, day_first=True)
+    except MusterError:
+        return False
+    return moment is not None and 1900 <= moment.year <= 2100
+
+
 def _parse(text: str, day_first: bool | None) -> datetime | None:
     text = text.strip()
     if text.lower() in NO_DATE:
@@ -143,10 +159,36 @@ def _from_words(text: str, day_first: bool) -> datetime:
     # dateutil reads GMT+2 as POSIX does, with the sign reversed; people do not.
     text = _ZONE_BEFORE_OFFSET.sub("", text)
     text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).replace("·", " ")
-    moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
+    try:
+        moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
+    except parser.ParserError:
+        moment = _from_other_language(text)
     if moment.year < 1000:
         raise ValueError(text)
     return moment
+
+
+def _from_other_language(text: str) -> datetime:
+    """A day, a month's name and a year, with a time if there is one. Other words are passed over."""
+    clock = _CLOCK.search(text)
+    day, year = sorted(map(int, re.findall(r"\d+", text[: clock.start()] if clock else text)))
+    # The weekday comes first, and can look like a month: “mar” is also Tuesday.
+    months = [_month_numbers()[word] for word in _WORD.findall(text.casefold()) if word in _month_numbers()]
+    if not months or year < 1000:
+        raise ValueError(text)
+    return parser.parse(f"{year:04}-{months[-1]:02}-{day:02} {clock[0] if clock else ''}", yearfirst=True)
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    return {
+        name.casefold().removeprefix("de ").removeprefix("d’").rstrip("."): number
+        for language in ("en", *MONTH_LANGUAGES.split())
+        for width in ("abbreviated", "wide")
+        for number, name in get_month_names(width, locale=language).items()
+    }
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

@@ -3,6 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from muster.errors import MusterError
@@ -10,6 +11,7 @@ from muster.files import limits
 
 SEPARATORS = ",\t;|"
 NO_SEPARATOR = "\x1f"
+LINE_ENDINGS = ("\n", "\r")
 
 Cells = tuple[int, list[str]]
 
@@ -20,37 +22,52 @@ class Fault(NamedTuple):
     cause: str
 
 
+CUT_OFF = Fault("the file is cut off in this row")
+
+
 def delimited_rows(
-    name: str, lines: Iterable[str], separator: str
+    name: str, lines: Iterable[str], separator: str, *, expect_cut: bool = False
 ) -> Iterator[tuple[int, list[str] | Fault]]:
-    """Each row's first line number and cells."""
+    """Each row's first line number and cells.
+
+    With `expect_cut`, a last row that lacks its line ending and is shorter than all others counts as cut off.
+    """
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = iter(lines)
     taken: list[str] = []
     returned: deque[str] = deque()
+    ran_out = False
 
     def feed() -> Iterator[str]:
+        nonlocal ran_out
+        ran_out = False
         while line := returned.popleft() if returned else next(lines, ""):
             taken.append(line)
             if len(taken) > limits.MAX_ROW_LINES:
                 raise csv.Error
             yield line
+        ran_out = True
 
-    number, lines_reread = 1, 0
+    number, lines_reread, narrowest = 1, 0, limits.MAX_COLUMNS
     while True:
-        try:
+        with suppress(csv.Error):
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if 0 < len(cells) < narrowest:
+                    if expect_cut and number > 2 and not taken[-1].endswith(LINE_ENDINGS):
+                        yield number, CUT_OFF
+                        return
+                    narrowest = len(cells)
                 yield number, cells
                 number += len(taken)
                 taken.clear()
             return
-        except csv.Error as error:
-            never_closed = "end of data" in str(error)
-        if never_closed and not taken[-1].endswith(("\n", "\r")):
-            raise MusterError(
-                f"{name} is cut off: it ends inside a quoted cell that starts on line {number}. "
-                "Download or save it again."
-            )
+        if (
+            ran_out
+            and not taken[-1].endswith(LINE_ENDINGS)
+            and not _is_stray_quote(taken, separator, narrowest)
+        ):
+            yield number, CUT_OFF
+            return
         lines_reread += len(taken)
         if lines_reread > 10 * (number + limits.MAX_ROW_LINES):  # Or the time would grow as the square.
             raise MusterError(f"{name} has too many unclosed quotation marks, as in line {number}.")
@@ -58,6 +75,11 @@ def delimited_rows(
         returned.extendleft(reversed(taken[1:]))
         taken.clear()
         number += 1
+
+
+def _is_stray_quote(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the lines after an unclosed quotation mark are rows of their own, and no cell's text."""
+    return len(lines) > 1 and width > 1 and all(line.count(separator) >= width - 1 for line in lines[1:])
 
 
 def _reread(line: str, separator: str) -> list[str] | Fault:

@@ -4,67 +4,55 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
-from muster.errors import MusterError
 from muster.files.cells import unprotect
 from muster.files.delimited import Cells
 
-PREVIEW_ROWS = 5
 TITLE_ROWS = 3
+LONGEST_HEADING = 200
 
 Columns = Mapping[str, Sequence[str]]
 
 
-class ColumnsNotFoundError(MusterError):
-    """Carries what a page needs to offer a mapping: the header, a few rows, and the fields found."""
-
-    def __init__(
-        self,
-        name: str,
-        header: list[str],
-        preview: list[list[str]],
-        missing: list[str],
-        found: dict[str, str],
-        chosen: Mapping[str, str],
-    ) -> None:
-        absent = (f"{field} named “{chosen[field]}”" if chosen.get(field) else field for field in missing)
-        shown = ", ".join(f"“{cell[:40]}”" for cell in header[:30])
-        super().__init__(
-            f"{name} has no column for {' or '.join(absent)}. Its columns are {shown}. "
-            "Rename them, or choose which to use."
-        )
-        self.name, self.header, self.preview, self.missing, self.found = name, header, preview, missing, found
-
-
 @dataclass(frozen=True)
 class Header:
+    """A table without a header has one of empty cells, on the line before its first row."""
+
     line: int
     cells: list[str]
     positions: dict[str, int]
 
-    @cached_property
-    def width(self) -> int:
-        return len(self.cells)
+    @property
+    def headings(self) -> list[str]:
+        """A distinct name for each column, by which it can be chosen."""
+        headings: dict[str, None] = {}
+        for number, cell in enumerate(self.cells, 1):
+            heading = " ".join(unprotect(cell.strip()).split())[:LONGEST_HEADING] or f"Column {number}"
+            while heading in headings:
+                heading += f" ({number})"
+            headings[heading] = None
+        return list(headings)
 
 
+@lru_cache(maxsize=10_000)
 def name_key(name: str) -> str:
     """Makes one name of “Author ID”, “author_id” and “authorId”."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
+    folded = unicodedata.normalize("NFKC", name[:LONGEST_HEADING]).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
 
-class Wanted:
-    """The columns that a caller asks for. Only the fields in `sharing` may use another field's column."""
+def place_of(name: str, headings: Sequence[str]) -> int | None:
+    """The column that the user means: the one named exactly so, or else the first named alike."""
+    if name in headings:
+        return headings.index(name)
+    return next((place for place, each in enumerate(headings) if name_key(each) == name_key(name)), None)
 
-    def __init__(
-        self,
-        columns: Columns,
-        required: Collection[str],
-        chosen: Mapping[str, str] | None,
-        sharing: Collection[str] = (),
-    ) -> None:
-        self.sharing = sharing
+
+class Wanted:
+    """The fields that a caller asks for, with their usual headings and those that the user chose."""
+
+    def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None) -> None:
         self.chosen = dict(chosen or {})
         self.names = {
             field: [name_key(name) for name in (*names, field)]
@@ -75,17 +63,17 @@ class Wanted:
 
     def positions(self, cells: Sequence[str]) -> dict[str, int]:
         """Where each field is. A field's earlier names win."""
-        keys = [name_key(cell[:200]) for cell in cells]
-        found = {}
-        for field, name in self.chosen.items():
-            if name and name_key(name) in keys:
-                found[field] = cells.index(name) if name in cells else keys.index(name_key(name))
+        chosen = {field: place_of(name, cells) for field, name in self.chosen.items() if name}
+        found = {field: place for field, place in chosen.items() if place is not None}
+        first_places = {name_key(cell[:LONGEST_HEADING]): n for n, cell in reversed(list(enumerate(cells)))}
         for field, names in self.names.items():
-            places = (keys.index(key) for key in names if key in keys)
-            taken = () if field in self.sharing else found.values()
-            if (place := next((p for p in places if p not in taken), None)) is not None:
+            places = (first_places[key] for key in names if key in first_places)
+            if (place := next((p for p in places if p not in found.values()), None)) is not None:
                 found[field] = place
         return found
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        return [field for field in self.required if field not in found]
 
     def header(self, rows: Sequence[Cells]) -> Header | None:
         """The first of the rows that name the most fields, if it names all that are required."""
@@ -94,7 +82,7 @@ class Wanted:
                 row for row in rows if _filled(row[1]) > 1
             ]
         headers = [Header(line, cells, self.positions(cells)) for line, cells in rows]
-        complete = [h for h in headers if h.positions and all(f in h.positions for f in self.required)]
+        complete = [header for header in headers if header.positions and not self.missing(header.positions)]
         return max(complete, key=lambda header: len(header.positions), default=None)
 
     def bare_list(self, rows: Sequence[Cells]) -> Header | None:
@@ -104,18 +92,14 @@ class Wanted:
             return Header(0, [""] * len(first), {self.required[0]: next(i for i, c in enumerate(first) if c)})
         return None
 
-    def not_found(self, name: str, rows: Sequence[Cells]) -> MusterError:
+    def first_full_row(self, rows: Sequence[Cells], is_header: bool) -> Header:
+        """The header of a table whose names are unknown, or that has none. Titles above it are narrower."""
         width = usual_width(rows)
-        filled = [[unprotect(cell.strip()) for cell in cells] for _, cells in rows if _filled(cells)]
-        if not filled:
-            return MusterError(f"{name} is empty.")
-        start = next(i for i, cells in enumerate(filled) if _filled(cells) >= width)
-        return self.missing(name, filled[start], filled[start + 1 :])
-
-    def missing(self, name: str, header: list[str], rows: list[list[str]]) -> ColumnsNotFoundError:
-        found = {field: header[place] for field, place in self.positions(header).items()}
-        missing = [field for field in self.required if field not in found]
-        return ColumnsNotFoundError(name, header, rows[:PREVIEW_ROWS], missing, found, self.chosen)
+        line, cells = next(row for row in rows if _filled(row[1]) >= width)
+        if not is_header:
+            line = next(line for line, cells in rows if _filled(cells) >= min(width, 2)) - 1
+            cells = [""] * max(len(cells) for _, cells in rows)
+        return Header(line, cells, self.positions(Header(line, cells, {}).headings))
 
 
 def usual_width(rows: Sequence[Cells]) -> int:

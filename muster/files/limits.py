@@ -10,6 +10,8 @@ EXPANSION_ALLOWANCE = 32 * MB
 MAX_ARCHIVE_FILES = 500_000
 # A workbook's distinct strings are held in memory while it is read.
 MAX_WORKBOOK_BYTES = 1000 * MB
+# A bibliography is parsed whole.
+MAX_BIBLIOGRAPHY_BYTES = 200 * MB
 MAX_RECORD_BYTES = 16 * MB
 MAX_ROW_LINES = 100_000
 # Excel's own limits.

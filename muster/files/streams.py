@@ -72,6 +72,9 @@ class File:
     open_stored: Callable[[], IO[bytes]]
     archive: str = ""
     is_workbook: bool = False
+    encoding: str = ""  # As the user gave it. Otherwise it is detected.
+    # If set, a compressed stream that ends too early gives its whole lines and calls this, and is no error.
+    on_cut_off: Callable[[], None] | None = None
 
     @property
     def basename(self) -> str:
@@ -84,7 +87,7 @@ class File:
         with _explained(self.name), self.open_stored() as stored:
             self._try_start(stored)
             stream, unpacked = self._unpacked(stored), 0
-            while block := stream.read(BLOCK):
+            for block in self._read(stream):
                 unpacked += len(block)
                 check_size(self.name, stored.tell(), unpacked)
                 if meter:
@@ -94,9 +97,28 @@ class File:
     def _try_start(self, stored: IO[bytes]) -> None:
         """Unpacking is far quicker than parsing, so a file that swells is caught before any is done."""
         stream, unpacked = self._unpacked(stored), 0
-        while stream is not stored and stored.tell() < BLOCK and (block := stream.read(BLOCK)):
+        for block in self._read(stream) if stream is not stored else ():
             unpacked += len(block)
             check_size(self.name, stored.tell(), unpacked)
+            if stored.tell() >= BLOCK:
+                return
+
+    def _read(self, stream: Any) -> Iterator[bytes]:
+        """Blocks of BLOCK bytes. `read` would drop the last one when it meets an early end."""
+        block = b""
+        try:
+            while part := stream.read1(BLOCK - len(block)):
+                block += part
+                if len(block) == BLOCK:
+                    yield block
+                    block = b""
+        except EOFError:
+            if self.on_cut_off is None:
+                raise
+            self.on_cut_off()
+            block = block[: block.rfind(b"\n") + 1]
+        if block:
+            yield block
 
     def _unpacked(self, stored: IO[bytes]) -> IO[bytes]:
         stored.seek(0)

@@ -1,30 +1,73 @@
 """Read a table as people save it: CSV, TSV or xlsx, plain or compressed."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from muster.errors import MusterError
 from muster.files import limits
 from muster.files.cells import unprotect
 from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, Fault, delimited_rows
-from muster.files.headers import Columns, ColumnsNotFoundError, Header, Wanted, usual_width
+from muster.files.headers import Columns, Header, Wanted, usual_width
+from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, Layout, new_layout
 from muster.files.streams import File, Meter, open_file
 from muster.files.text import text_lines
 from muster.files.workbooks import open_sheets
 
-__all__ = ["ColumnsNotFoundError", "Row", "read_table", "table_rows"]
+__all__ = ["ColumnsNotFoundError", "Row", "Table", "read_table", "tables_in"]
 
 HEAD_ROWS = 50
 
-Rows = Iterator[tuple[int, dict[str, str] | Fault]]
+Rows = Iterator[tuple[int, list[Any] | Fault]]
 
 
 class Row(NamedTuple):
     line: int
     fields: dict[str, str]
+
+
+@dataclass
+class Table:
+    """A delimited file, or one sheet of a workbook. Each row has a cell for every heading."""
+
+    file: File
+    headings: list[str]
+    positions: dict[str, int]  # Of the wanted fields that were found.
+    rows: Rows
+    text_of: Callable[[Any], str]  # Trims a cell, and undoes what an export did to protect it.
+    sheet: str = ""
+    unread_sheets: Sequence[str] = ()
+
+    def sample(self, count: int) -> list[list[str]]:
+        """The text of the first sound rows, which stay among `rows`."""
+        first = list(islice(self.rows, count))
+        self.rows = chain(first, self.rows)
+        return [list(map(self.text_of, cells)) for _, cells in first if not isinstance(cells, Fault)]
+
+    def layout(self, wanted: Wanted) -> Layout:
+        """Raises ColumnsNotFoundError if a required field has no column."""
+        columns = {field: self.headings[place] for field, place in self.positions.items()}
+        rows = self.sample(PREVIEW_ROWS)
+        layout = new_layout(self.file, self.headings, rows, columns)
+        layout["sheet"], layout["unread_sheets"] = self.sheet, list(self.unread_sheets)
+        if missing := wanted.missing(columns):
+            raise ColumnsNotFoundError(layout, missing, wanted.chosen)
+        layout["read_as"] = [
+            {field: row[place][:LONGEST_CELL] for field, place in self.positions.items()} for row in rows
+        ]
+        return layout
+
+    def fields(self) -> Iterator[Row]:
+        """The wanted fields of each row that has any. Raises MusterError at a row that cannot be split."""
+        for line, cells in self.rows:
+            if isinstance(cells, Fault):
+                raise MusterError(f"{self.file.name}, line {line}: {cells.cause}.")
+            fields = {field: self.text_of(cells[place]) for field, place in self.positions.items()}
+            if any(fields.values()):
+                yield Row(line, fields)
 
 
 def read_table(
@@ -37,49 +80,76 @@ def read_table(
     picked, or to "" for none. Raises ColumnsNotFoundError if a required field has no column, and
     MusterError at a row that cannot be split into its cells.
     """
+    wanted = Wanted(columns, required, chosen)
     with open_file(path) as file:
-        for line, fields in table_rows(file, Wanted(columns, required, chosen)):
-            if isinstance(fields, Fault):
-                raise MusterError(f"{file.name}, line {line}: {fields.cause}.")
-            yield Row(line, dict.fromkeys(columns, "") | fields)
+        for table in tables_in(file, wanted):
+            table.layout(wanted)
+            for line, fields in table.fields():
+                yield Row(line, dict.fromkeys(columns, "") | fields)
 
 
-def table_rows(file: File, wanted: Wanted, meter: Meter | None = None) -> Rows:
-    """As `read_table`, but a bad row is yielded as a Fault, and empty fields are left out."""
-    read = _workbook_rows if file.is_workbook else _delimited_rows
-    return read(file, wanted, meter)
+def tables_in(
+    file: File, wanted: Wanted, meter: Meter | None = None, *, has_header: bool = True
+) -> Iterator[Table]:
+    """The tables that have the required columns, or else the likeliest. Read each before taking the next."""
+    read = _workbook_tables if file.is_workbook else _delimited_table
+    return read(file, wanted, meter, has_header)
 
 
-def _workbook_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
-    """The rows of every sheet that has the columns, so that none is lost unnoticed."""
+def _workbook_tables(file: File, wanted: Wanted, meter: Meter | None, has_header: bool) -> Iterator[Table]:
     with open_sheets(file, meter) as sheets:
-        heads = [list(islice(sheet, HEAD_ROWS)) for sheet in sheets]
-        headers = [wanted.header(head) for head in heads]
-        widest = max(heads, key=usual_width, default=[])
-        if not any(headers):
-            headers = [wanted.bare_list(head) if head is widest else None for head in heads]
-        if not any(headers):
-            raise wanted.not_found(file.name, widest)
-        for header, head, sheet in zip(headers, heads, sheets, strict=True):
-            for line, cells in chain(head, sheet) if header else ():
-                if header and line > header.line and (fields := _fields(cells, header, protected=False)):
-                    yield line, fields
+        heads = {name: list(islice(rows, HEAD_ROWS)) for name, rows in sheets.items()}
+        headers = {name: header for name in heads if has_header and (header := wanted.header(heads[name]))}
+        if not headers:
+            widest = max(heads, key=lambda name: usual_width(heads[name]), default="")
+            headers[widest] = _unnamed_header(file, heads.get(widest, []), wanted, has_header)
+        unread = [name for name, head in heads.items() if name not in headers and usual_width(head)]
+        for name, header in headers.items():
+            rows = _rows_under(header, chain(heads[name], sheets[name]))
+            yield Table(file, header.headings, header.positions, rows, str.strip, name, unread)
 
 
-def _delimited_rows(file: File, wanted: Wanted, meter: Meter | None) -> Rows:
+def _delimited_table(file: File, wanted: Wanted, meter: Meter | None, has_header: bool) -> Iterator[Table]:
     lines = text_lines(file, meter)
     head = _head(lines)
-    separator, header = _layout(file.name, head, wanted)
-    for line, cells in delimited_rows(file.name, chain(head, lines), separator):
+    if sum(line.count("\0") for line in head) > len(head):
+        raise MusterError(f"{file.name} is not a table or any other kind of text. Use CSV or .xlsx.")
+    samples = {separator: _sample(head, separator) for separator in NO_SEPARATOR + SEPARATORS}
+    headers = {key: header for key, rows in samples.items() if has_header and (header := wanted.header(rows))}
+    if headers:
+        separator = max(headers, key=lambda key: (len(headers[key].positions), len(headers[key].cells)))
+        header = headers[separator]
+    else:
+        separator = max(samples, key=lambda key: usual_width(samples[key]))
+        header = _unnamed_header(file, samples[separator], wanted, has_header)
+    rows = delimited_rows(file.name, chain(head, lines), separator, expect_cut=bool(file.on_cut_off))
+    yield Table(file, header.headings, header.positions, _rows_under(header, rows, separator), _cell_text)
+
+
+def _unnamed_header(file: File, rows: list[Cells], wanted: Wanted, has_header: bool) -> Header:
+    if not usual_width(rows):
+        raise MusterError(f"{file.name} is empty.")
+    return wanted.bare_list(rows) or wanted.first_full_row(rows, has_header)
+
+
+def _rows_under(header: Header, rows: Iterable[tuple[int, list[str] | Fault]], separator: str = "") -> Rows:
+    width = len(header.cells)
+    for line, cells in rows:
         if line <= header.line:
             continue
         if isinstance(cells, Fault):
             yield line, cells
-        elif len(cells) > header.width and "".join(cells[header.width :]).strip():
-            cause = f"there are {len(cells)} cells under {header.width} headings"
+        elif separator and len(cells) > width and "".join(cells[width:]).strip():
+            cause = f"there are {len(cells)} cells under {width} headings"
             yield line, Fault(f"{cause}; put quotation marks around text that contains {separator!r}")
-        elif fields := _fields(cells, header, protected=True):
-            yield line, fields
+        # Files that were joined end to end repeat their header.
+        elif any(cells) and (cells != header.cells or width == 1):
+            yield line, cells if len(cells) == width else [*cells, *[""] * width][:width]
+
+
+def _cell_text(cell: str) -> str:
+    text = cell.strip()
+    return unprotect(text) if text[:1] == "'" else text
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -89,20 +159,6 @@ def _head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _layout(name: str, head: list[str], wanted: Wanted) -> tuple[str, Header]:
-    """The separator under which the header names the most fields."""
-    if sum(line.count("\0") for line in head) > len(head):
-        raise MusterError(f"{name} is not a table or any other kind of text. Use CSV or .xlsx.")
-    readings = {separator: _sample(head, separator) for separator in NO_SEPARATOR + SEPARATORS}
-    found = [(separator, header) for separator, rows in readings.items() if (header := wanted.header(rows))]
-    if found:
-        return max(found, key=lambda pair: (len(pair[1].positions), pair[1].width))
-    widest = max(readings.values(), key=usual_width)
-    if usual_width(widest) == 1 and (header := wanted.bare_list(readings[NO_SEPARATOR])):
-        return NO_SEPARATOR, header
-    raise wanted.not_found(name, widest)
-
-
 def _sample(head: list[str], separator: str) -> list[Cells]:
     rows: list[Cells] = []
     with suppress(MusterError):  # Faults are reported when the file is read in earnest.
@@ -110,15 +166,3 @@ def _sample(head: list[str], separator: str) -> list[Cells]:
             if not isinstance(cells, Fault):
                 rows.append((line, cells[: limits.MAX_COLUMNS]))
     return rows
-
-
-def _fields(cells: list[str], header: Header, protected: bool) -> dict[str, str]:
-    if cells == header.cells and len(header.positions) > 1:  # Files joined end to end repeat it.
-        return {}
-    if len(cells) < header.width:
-        cells += [""] * (header.width - len(cells))
-    fields = {}
-    for field, place in header.positions.items():
-        if text := cells[place].strip():
-            fields[field] = unprotect(text) if text[0] == "'" and protected else text
-    return fields

@@ -10,8 +10,27 @@ from muster.errors import MusterError
 from muster.files import limits
 from muster.files.streams import File, Meter, as_stream
 
-# A few accents fit many code pages about equally, and Western Windows is by far the likeliest.
-HEAD_START = {"cp1252": 0.025}
+# What the pages offer. A command takes any encoding that Python knows.
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European (Windows-1252)",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "cp1250": "Central European (Windows-1250)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB18030)",
+    "big5hkscs": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
 
 
 def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
@@ -19,13 +38,16 @@ def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
     blocks = file.blocks(meter)
     for block in blocks:
         # Plain ASCII says nothing of the encoding, so the first block with more in it decides.
-        if block.isascii():
+        if block.isascii() and not file.encoding:
             yield block
-        else:
-            block += next(blocks, b"")
-            text = codecs.iterdecode(chain([block], blocks), _encoding(file, block), "replace")
+            continue
+        block += next(blocks, b"")
+        text = codecs.iterdecode(chain([block], blocks), file.encoding or _detect(file, block), "replace")
+        try:
             yield next(text, "").removeprefix("\ufeff").encode()
             yield from map(str.encode, text)
+        except UnicodeError:
+            raise MusterError(f"{file.name} is not in the encoding {file.encoding}.") from None
 
 
 def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
@@ -38,27 +60,39 @@ def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
             yield line
 
 
+def encoding_of(file: File) -> str:
+    """The encoding in which the file's start is read, or "" if any would read it alike."""
+    if file.is_workbook:
+        return ""
+    blocks = file.blocks()
+    start = next(blocks, b"")
+    return file.encoding or ("" if start.isascii() else _detect(file, start + next(blocks, b"")))
+
+
+def check_encoding(name: str) -> None:
+    try:
+        b"a".decode(name or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise MusterError(
+            f"There is no encoding “{name}”. Usual ones are utf-8, utf-16 and cp1252.", field="encoding"
+        ) from None
+
+
 def record_too_long(file: File, line: int) -> MusterError:
     limit = limits.MAX_RECORD_BYTES // limits.MB
     return MusterError(f"{file.name}, line {line}: one record is longer than the limit of {limit} MB.")
 
 
-def _encoding(file: File, block: bytes) -> str:
-    text = block.decode(errors="ignore")
-    valid = len(text.encode())
-    if 2 * (len(block) - valid) <= valid - len(text):  # For one broken character, chardet rules UTF-8 out.
-        return "utf-8"
-    import chardet
+def _detect(file: File, block: bytes) -> str:
+    import chardet  # It loads slowly, and plain ASCII does not need it.
 
-    guesses = chardet.detect_all(
+    encoding = chardet.detect(
         block,
-        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(block),
         prefer_superset=True,
         compat_names=False,
-    )
-    best = max(guesses, key=lambda guess: guess["confidence"] + HEAD_START.get(str(guess["encoding"]), 0))
-    if best["encoding"] is None:
+    )["encoding"]
+    if encoding is None:
         raise MusterError(f"{file.name} is not text in a known encoding. Save it as UTF-8, or as .xlsx.")
-    return best["encoding"]
+    return encoding

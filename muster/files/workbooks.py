@@ -14,8 +14,8 @@ from muster.files.streams import File, Meter, check_size
 
 
 @contextmanager
-def open_sheets(file: File, meter: Meter | None = None) -> Iterator[list[Iterator[Cells]]]:
-    """The rows of each visible sheet."""
+def open_sheets(file: File, meter: Meter | None = None) -> Iterator[dict[str, Iterator[Cells]]]:
+    """The rows of each visible sheet, by its name."""
     import openpyxl
 
     with file.open_stored() as stored:
@@ -26,7 +26,8 @@ def open_sheets(file: File, meter: Meter | None = None) -> Iterator[list[Iterato
             raise MusterError(f"{file.name} is too large to read as a workbook. Save it as CSV.")
         with _explained(file), warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
-        yield [_rows(file, sheet, meter) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        yield {sheet.title: _rows(file, sheet, meter) for sheet in visible}
 
 
 def _rows(file: File, sheet: Any, meter: Meter | None) -> Iterator[Cells]:

@@ -173,6 +173,15 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
+def storable_json(value: Any) -> Any:
+    """As `storable`, for every string within lists and dictionaries."""
+    if isinstance(value, dict):
+        return {storable(key): storable_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(storable_json, value))
+    return storable(value) if isinstance(value, str) else value
+
+
 def finish(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:
     """See the jobs to their end, running here those that nobody else takes. Raises if one is not done."""
     ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")

@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 from muster.admin import MOST_AT_ONCE, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import LargeTableAdmin
-from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
+from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post, StatedDetails
 from recruit.services import people
 
 
@@ -56,6 +56,13 @@ class PostAdmin(LargeTableAdmin):
             authors = Person.objects.filter(pool__in=Pool.objects.values("pk"), author_id=author_id)
             queryset = queryset.filter(person__in=authors)
         return queryset, False
+
+
+@admin.register(StatedDetails)
+class StatedDetailsAdmin(LargeTableAdmin):
+    list_display = ["person", "origin", "name", "handle", "email"]
+    list_select_related = ["person", "origin"]
+    search_fields = ["person__author_id__exact"]
 
 
 @admin.register(Exclusion)

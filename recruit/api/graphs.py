@@ -1,27 +1,36 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
-from pydantic import BaseModel
 
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input
+from muster.files.layouts import Choices
 from muster.web.listing import searched
 from recruit.api.crowds import SenseOut
 from recruit.api.pools import get_pool
+from recruit.api.tables import ChoicesIn, TableIn, TableOut
+from recruit.graph.providers.table_rows import COLUMNS
 from recruit.models import StoredGraph
 from recruit.services import graphs, senses
 
 router = Router(tags=["graphs"])
 
 
-class GraphIn(BaseModel):
+class GraphIn(TableIn):
     name: str = Field("", max_length=graphs.LONGEST_NAME, description="The file's name unless given.")
     language: str = Field("", pattern="^([a-z]{2,3})?$", description="en unless given.")
+    column: list[Annotated[str, Field(pattern=f"^({'|'.join(COLUMNS)})=")]] = Field(
+        [], description=f"FIELD=HEADER, or FIELD= to read none. The fields are {', '.join(COLUMNS)}."
+    )
+
+
+class GraphChoicesIn(ChoicesIn):
+    preview: bool = Field(False, description="Stay paused, and show the table as these choices read it.")
 
 
 class PoolGraphsIn(Input):
@@ -35,9 +44,10 @@ class GraphOut(Schema):
     name: str
     language: str
     kind: str
-    state: Literal["building", "ready", "failed", "cancelled", "damaged"]
+    state: Literal["paused", "building", "ready", "failed", "cancelled", "damaged"]
     concept_count: int
     notes: list[str]
+    tables: list[TableOut]
     created_at: datetime
 
 
@@ -61,7 +71,17 @@ class GraphSenseOut(SenseOut):
 @router.post("/graphs", response={202: GraphOut})
 def upload_graph(request: KeyRequest, form: Form[GraphIn], file: File[UploadedFile]) -> Status[StoredGraph]:
     """Upload a table, a SKOS vocabulary or a Wikidata dump, and ask for it until it is built. For editors."""
-    return Status(202, graphs.add_upload(request.auth, file, form.name, form.language))
+    choices = Choices(dict(each.split("=", 1) for each in form.column), form.encoding, form.has_header)
+    graph = graphs.add_upload(request.auth, file, form.name, form.language, choices, preview=form.preview)
+    return Status(202, graph)
+
+
+@router.post("/graphs/{int:graph_id}/confirm", response={202: GraphOut})
+def confirm_graph(request: KeyRequest, graph_id: int, body: GraphChoicesIn) -> Status[StoredGraph]:
+    """Build a graph that was uploaded with `preview`. For editors."""
+    graph = get_graph(request, graph_id)
+    graphs.confirm(request.auth, graph, Choices(**graph.choices | body.changes()), preview=body.preview)
+    return Status(202, graph)
 
 
 @router.get("/graphs", response=list[GraphOut])

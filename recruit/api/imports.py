@@ -10,14 +10,19 @@ from pydantic.json_schema import SkipJsonSchema
 
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
-from muster.api.schemas import Input, one_of
+from muster.api.schemas import one_of
 from muster.jobs.models import Job
 from recruit.api.pools import PoolName
+from recruit.api.tables import ChoicesIn, TableIn, TableOut
 from recruit.models import Import
 from recruit.services import imports
-from recruit.sources import COLUMNS, Options
+from recruit.sources import FIELDS, Options
 
 router = Router(tags=["imports"])
+
+DAY_FIRST = "Whether 01/02/2024 is in February."
+PUBLIC = "That anybody could read a conversation whose file does not say. Private ones stay out regardless."
+SAME_PEOPLE = "Whether a table's numeric author ids mean the people who have them in the pool."
 
 
 class Destination(BaseModel):
@@ -25,25 +30,31 @@ class Destination(BaseModel):
     language: str = Field("", pattern="^([a-z]{2,3})?$", description="Of a new pool; en unless given.")
 
 
-class UploadIn(Destination):
+class UploadIn(Destination, TableIn):
     network: str = Field("", max_length=100, description="The site that a table or forum dump comes from.")
-    column: list[Annotated[str, Field(pattern=f"^({'|'.join(COLUMNS)})=")]] = Field(
-        [], description=f"FIELD=HEADER, or FIELD= to read none. The fields are {', '.join(COLUMNS)}."
+    column: list[Annotated[str, Field(pattern=f"^({'|'.join(FIELDS)})=")]] = Field(
+        [], description=f"FIELD=HEADER, or FIELD= to read none. The fields are {', '.join(FIELDS)}."
     )
-    day_first: bool | SkipJsonSchema[None] = Field(None, description="Whether 01/02/2024 is in February.")
+    day_first: bool | SkipJsonSchema[None] = Field(None, description=DAY_FIRST)
+    public: bool = Field(False, description=PUBLIC)
+    same_people: bool | SkipJsonSchema[None] = Field(None, description=SAME_PEOPLE)
 
 
-class ClarificationIn(Input):
-    columns: dict[Annotated[str, one_of(COLUMNS)], str] = Field({}, description="A field to its header.")
-    day_first: bool | None = None
+class ClarificationIn(ChoicesIn):
+    files: dict[str, ChoicesIn] | None = Field(None, description="Choices for single files, by their names.")
+    day_first: bool | None = Field(None, description=DAY_FIRST)
+    public: bool | None = Field(None, description=PUBLIC)
+    same_people: bool | None = Field(None, description=SAME_PEOPLE)
+    preview: bool = Field(False, description="Stay paused, and show the tables as these choices read them.")
 
 
 class QuestionOut(Schema):
-    about: Literal["columns", "dates"]
+    about: Literal["columns", "dates", "audience", "people"]
     message: str
-    header: list[str] = []
-    rows: list[list[str]] = Field([], description="The file's first rows.")
-    found: dict[str, str] = Field({}, description="The fields whose columns were recognised.")
+    tables: list[TableOut] = Field([], description="For columns: each table as it would be read.")
+    header: list[str] = Field([], description="Of the first table.")
+    rows: list[list[str]] = Field([], description="The first table's first rows.")
+    found: dict[str, str] = Field({}, description="The fields whose columns were recognised in it.")
 
 
 class SkippedOut(Schema):
@@ -66,11 +77,21 @@ class ImportOut(Schema):
     skipped: int
     report: list[SkippedOut]
     notes: list[str]
+    tables: list[TableOut] = Field(description="The columns that were used and ignored.")
     created_at: datetime
 
     @staticmethod
     def resolve_question(origin: Import) -> dict[str, Any] | None:
-        return origin.question if origin.state == Import.State.WAITING else None
+        if origin.state != Import.State.WAITING:
+            return None
+        if not (tables := origin.question.get("tables")):
+            return dict(origin.question)
+        first = {"header": tables[0]["header"], "rows": tables[0]["rows"], "found": tables[0]["columns"]}
+        return {**origin.question, **first}
+
+    @staticmethod
+    def resolve_state(origin: Import) -> str:
+        return origin.shown_state
 
 
 @router.post("/imports", response={202: ImportOut})
@@ -79,8 +100,11 @@ def upload_posts(
 ) -> Status[Import]:
     """Send multipart/form-data, then ask for the import until its state is not running. For editors."""
     columns = dict(each.split("=", 1) for each in form.column)
-    options = Options(columns, form.day_first, form.network)
-    return Status(202, imports.import_uploads(request.auth, form.pool, files, options, form.language))
+    options = Options(columns, **form.model_dump(exclude={"pool", "language", "column", "preview"}))
+    origin = imports.import_uploads(
+        request.auth, form.pool, files, options, form.language, preview=form.preview
+    )
+    return Status(202, origin)
 
 
 @router.get("/imports", response=list[ImportOut])
@@ -98,9 +122,11 @@ def get_import(request: KeyRequest, import_id: int) -> Import:
 
 @router.post("/imports/{int:import_id}/clarify", response={202: ImportOut})
 def clarify_import(request: KeyRequest, import_id: int, body: ClarificationIn) -> Status[Import]:
-    """Answer a paused import's question. For editors."""
+    """Answer a paused import's question. An empty object confirms a preview. For editors."""
     origin = get_import(request, import_id)
-    imports.answer(request.auth, origin, columns=body.columns, day_first=body.day_first)
+    changes = body.changes()
+    changes["columns"] = origin.request.get("options", {}).get("columns", {}) | changes.get("columns", {})
+    imports.answer(request.auth, origin, preview=body.preview, **changes)
     return Status(202, origin)
 
 

@@ -9,6 +9,15 @@ from recruit.services.linkers import WORDNET
 from recruit.services.look_ups import LONGEST_CONTACT
 from recruit.services.pools import DEFAULT_LANGUAGE
 
+FIELD_LABELS = {
+    "name": "Name",
+    "aliases": "Other names",
+    "types": "Kind of",
+    "related": "Related",
+    "description": "Description",
+    "id": "Id",
+}
+
 
 class GraphForm(forms.Form):
     file = forms.FileField(help_text="Muster tells by itself what kind it is. It may be compressed.")

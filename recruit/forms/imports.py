@@ -2,20 +2,21 @@ from typing import Any
 
 from django import forms
 
-from recruit import sources
 from recruit.forms.fields import ManyFilesField, WordsField, languages
 from recruit.models import Fetch, Pool
-from recruit.services import fetching, pools
+from recruit.services import fetching, pools, questions
 
 FIELD_LABELS = {
     "author": "Author",
     "text": "Text of the post",
-    "id": "Id of the post",
     "date": "Date",
+    "title": "Title, to go before the text",
+    "id": "Id of the post",
     "name": "Author’s name",
     "handle": "Author’s handle",
     "link": "Author’s profile link",
     "email": "Author’s e-mail address",
+    "network": "Author’s site",
 }
 
 
@@ -50,7 +51,8 @@ class UploadForm(DestinationForm):
     files = ManyFilesField(  # type: ignore[assignment]
         label="Files of posts",
         help_text="A table with an author and a text column (CSV, Excel, JSON), or an export from X, "
-        "Mastodon, Bluesky, Reddit, Stack Exchange, Slack, Discourse or DBLP. Zipped is fine.",
+        "Mastodon, Bluesky, Reddit, Stack Exchange, Slack, Discord, Telegram or Discourse, or a bibliography "
+        "(BibTeX, RIS, DBLP). Zipped is fine.",
     )
     network = forms.CharField(
         label="Site that the posts come from (optional)",
@@ -105,30 +107,46 @@ class BlueskyForm(FetchForm):
     field_order = ["accounts", "query", "login", "secret", "max_posts"]
 
 
-class ColumnsForm(forms.Form):
-    def __init__(self, *args: Any, question: dict[str, Any], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        headers = [(name, name[:60]) for name in dict.fromkeys(question["header"]) if name]
-        for field, label in FIELD_LABELS.items():
-            required = field in sources.REQUIRED
-            self.fields[field] = forms.ChoiceField(
-                label=label,
-                required=required,
-                choices=[("", "Choose a column" if required else "None"), *headers],
-                initial=question["found"].get(field),
-            )
+class QuestionForm(forms.Form):
+    """One of the questions that an import asks. The choice that is made sets one option."""
+
+    title: str
+    option: str
 
     def answer(self) -> dict[str, Any]:
-        """Only what the requester changed, so that other files' columns are still recognised."""
-        return {"columns": {field: self.cleaned_data[field] for field in self.changed_data}}
+        return {self.option: self.cleaned_data["choice"] == "yes"}
 
 
-class DatesForm(forms.Form):
-    order = forms.ChoiceField(
-        label="What does 01/02/2024 mean in these files?",
-        choices=[("day", "1 February: the day comes first"), ("month", "January 2: the month comes first")],
-        widget=forms.RadioSelect,
+def _choice(label: str, yes: str, no: str) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices={"yes": yes, "no": no}, widget=forms.RadioSelect)
+
+
+class DatesForm(QuestionForm):
+    title, option = "Day or month first?", "day_first"
+    choice = _choice(
+        "What does 01/02/2024 mean in these files?",
+        "1 February: the day comes first",
+        "January 2: the month comes first",
+    )
+
+
+class PeopleForm(QuestionForm):
+    title, option = "Are these the same people?", "same_people"
+    choice = _choice(
+        "Whom do this table’s author ids mean?",
+        "The people who have those ids already",
+        "Other people, who are numbered alike by chance",
+    )
+
+
+class AudienceForm(QuestionForm):
+    title = "Was this conversation public?"
+    public = forms.BooleanField(
+        label="Anybody could read these messages", help_text="If it was private, discard the upload."
     )
 
     def answer(self) -> dict[str, Any]:
-        return {"day_first": self.cleaned_data["order"] == "day"}
+        return {"public": True}
+
+
+QUESTION_FORMS = {questions.DATES: DatesForm, questions.PEOPLE: PeopleForm, questions.AUDIENCE: AudienceForm}

@@ -1,5 +1,6 @@
 """A pool's segments seen as one index. Whatever depends on the whole pool is worked out here, in memory."""
 
+import time
 from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
@@ -15,6 +16,8 @@ from recruit.index.stack import Places, Stack
 from recruit.linking import Linker
 
 VECTORS_AT_ONCE = 1024
+# A local time that is read as UTC can be this many seconds ahead.
+TIME_ZONE_SLACK = 14 * 3600
 
 
 class Postings(NamedTuple):
@@ -57,7 +60,9 @@ class Index:
 
     @cached_property
     def times(self) -> Array:
-        return self.column("times")
+        """A date in the future is wrong, and counts as none."""
+        times = self.column("times")
+        return np.where(times > time.time() + TIME_ZONE_SLACK, np.nan, times)
 
     @cached_property
     def person_hashes(self) -> Array:

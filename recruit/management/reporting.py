@@ -5,6 +5,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from muster.commands import MusterCommand
+from muster.files.layouts import summary
 from recruit.models import Import
 
 LINES_SHOWN = 10
@@ -15,8 +16,8 @@ def counted(number: int, nouns: str) -> str:
 
 
 def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any], as_json: bool) -> None:
-    """Counts go to standard output, and what was left out to standard error."""
-    for note in origin.notes:
+    """Counts go to standard output, and how tables were read and what was left out to standard error."""
+    for note in (*map(summary, origin.tables), *origin.notes):
         command.stderr.write(note, style_func=str)
     for entry in origin.report:
         lines = ", ".join(map(str, entry["lines"][:LINES_SHOWN]))

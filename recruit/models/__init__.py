@@ -2,7 +2,7 @@ from recruit.models.crowds import Crowd, Seat
 from recruit.models.fetches import Fetch, FetchedRecord
 from recruit.models.graphs import LiveGraph, LookUp, StoredGraph
 from recruit.models.imports import Import
-from recruit.models.people import Exclusion, ExclusionKey, Person
+from recruit.models.people import Exclusion, ExclusionKey, Person, StatedDetails
 from recruit.models.pools import Pool
 from recruit.models.posts import Post, Repeat
 
@@ -20,5 +20,6 @@ __all__ = [
     "Post",
     "Repeat",
     "Seat",
+    "StatedDetails",
     "StoredGraph",
 ]

@@ -23,6 +23,8 @@ class StoredGraph(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, blank=True)
     folder = models.CharField(max_length=50, help_text="Under MUSTER_HOME/graphs.")
     source = models.TextField(blank=True, help_text="The file to read, until it has been read.")
+    choices = models.JSONField(default=dict, blank=True, help_text="How to read it, if it is a table.")
+    tables = models.JSONField(default=list, blank=True, help_text="The columns that are used and ignored.")
     ready = models.BooleanField(default=False)
     concept_count = models.PositiveIntegerField(default=0)
     notes = models.JSONField(default=list, blank=True)
@@ -41,9 +43,11 @@ class StoredGraph(models.Model):
 
     @property
     def state(self) -> str:
-        """Ready, building, failed, cancelled or damaged."""
+        """Ready, paused, building, failed, cancelled or damaged. A paused one awaits confirmation."""
         if self.ready:
             return "ready"
+        if self.source and self.tables and not self.job_id:
+            return "paused"
         if not (self.source and self.job):
             return "damaged"
         return self.job.state if self.job.ended else "building"

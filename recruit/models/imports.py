@@ -17,6 +17,14 @@ class Import(models.Model):
         CANCELLED = "cancelled"
         UNDONE = "undone"
 
+    class PostsHave(models.TextChoices):
+        ID_AND_DATE = "id and date"
+        ID = "id"
+        DATE = "date"
+        NEITHER = "neither"
+        VARIOUS = "various"
+        UNRECORDED = "unrecorded"
+
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="imports")
     # A new pool goes when its first import fails, and the import stays to say why.
     pool = models.ForeignKey(Pool, models.SET_NULL, null=True, blank=True, related_name="imports")
@@ -32,6 +40,13 @@ class Import(models.Model):
     added = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=list, blank=True, help_text="Reasons and line numbers, never content.")
+    tables = models.JSONField(default=list, blank=True, help_text="The columns that were used and ignored.")
+    posts_have = models.CharField(
+        max_length=12,
+        choices=PostsHave,
+        default=PostsHave.UNRECORDED,
+        help_text="Only imports that agree in this give the same post the same digest.",
+    )
     notes = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -40,3 +55,9 @@ class Import(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("recruit:import", args=[self.workspace.slug, self.pk])
+
+    @property
+    def shown_state(self) -> State:
+        """An import is not done, for those who wait for it, until the pool's counts include it."""
+        is_counting = self.state == self.State.DONE and not self.settled
+        return self.State.WORKING if is_counting else self.State(self.state)

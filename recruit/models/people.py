@@ -74,6 +74,28 @@ class Person(models.Model):
         return reverse("recruit:person", args=[self.pool.workspace.slug, self.pk])
 
 
+class StatedDetails(models.Model):
+    """What one import or editor said of a person, kept so that undoing an import brings the rest back.
+
+    Null says nothing, whereas an empty address is an editor's removal of it.
+    """
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="stated_details")
+    origin = models.ForeignKey(
+        "recruit.Import", models.CASCADE, null=True, blank=True, related_name="stated_details"
+    )
+    name = models.TextField(null=True, blank=True)  # noqa: DJ001
+    handle = models.TextField(null=True, blank=True)  # noqa: DJ001
+    url = models.TextField(null=True, blank=True)  # noqa: DJ001
+    email = models.TextField(null=True, blank=True)  # noqa: DJ001
+
+    class Meta:
+        verbose_name_plural = "stated details"
+
+    def __str__(self) -> str:
+        return f"Details of person {self.person_id}"
+
+
 class Exclusion(models.Model):
     """Keeps somebody out of a workspace's imports, by a keyed hash that does not say who they are."""
 

@@ -32,6 +32,9 @@ class Repeat(models.Model):
 
     post = models.ForeignKey(Post, models.DO_NOTHING, related_name="repeats", db_index=False)
     origin = models.ForeignKey(Import, models.CASCADE, related_name="repeats")
+    revision = models.JSONField(
+        null=True, blank=True, help_text="The post as this import read it, until the import is done."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "origin"], name="one_repeat_an_import")]

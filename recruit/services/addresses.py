@@ -14,7 +14,7 @@ from muster.files.tables import read_table
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person, Pool
-from recruit.services import bulk
+from recruit.services import bulk, details
 from recruit.services.matches import going_by
 from recruit.sources import COLUMNS
 from recruit.sources.ids import fold_id
@@ -36,8 +36,9 @@ def set_address(actor: Actor, person: Person, email: str) -> None:
     actor.require(Role.EDITOR, person.pool.workspace_id)
     if email and not _is_address(email):
         raise MusterError(f"“{email}” is not an e-mail address.", field="email")
-    if not Person.objects.filter(pk=person.pk, opted_out=False).update(email=email):
-        raise MusterError("This person has opted out.")
+    with transaction.atomic():
+        if not details.set_addresses([(person.pk, email)]):
+            raise MusterError("This person has opted out.")
     person.email = email
     actor.audit("changed the e-mail address of the person", person.pseudonym)
 
@@ -56,11 +57,9 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
                 loaded.unmatched.append(line)
             else:
                 addresses[matches[0]] = fields["email"]
-    table = Person._meta.db_table
-    sql = f"UPDATE {table} SET email = column2 FROM {{given}} WHERE id = column1 AND NOT opted_out"
     for part in bulk.batches(list(addresses.items())):
         with transaction.atomic():
-            loaded.updated += bulk.execute(sql, Person, ("id", "email"), part)
+            loaded.updated += details.set_addresses(part)
     actor.audit("loaded e-mail addresses into the pool", pool)
     return loaded
 

@@ -1,120 +1,167 @@
 """The people behind an import's posts.
 
-New people have no counted posts, so they cannot be seen yet. What would change somebody already in the pool
-waits in memory for publication.
+New people have no counted posts, so they cannot be seen yet. What an import says of somebody who is already
+in the pool takes effect once it is done.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import Any
+from unicodedata import normalize
 
 from muster.jobs.execution import Run
 from recruit import sources
-from recruit.models import Person, Pool
+from recruit.models import Import, Person, Pool
 from recruit.models.people import new_pseudonym
-from recruit.services import bulk
+from recruit.services import bulk, details
+from recruit.services.collisions import CollisionCheck
 from recruit.services.exclusions import Author, Identity, excluded_among
+from recruit.services.identities import FormerIdentities, PostsByAuthor, StoredPerson, comparable, find_people
+from recruit.sources import Profile
 from recruit.sources.ids import fold_id
 
-DETAILS = ("name", "handle", "url", "email")
-COLUMNS = ("pool_id", "source", "author_id", "folded_id", "pseudonym", "opted_out", "post_count", *DETAILS)
-EMAIL = DETAILS.index("email")
-UNKNOWN = ("",) * len(DETAILS)
+COLUMNS = (
+    "pool_id",
+    "source",
+    "author_id",
+    "folded_id",
+    "pseudonym",
+    "opted_out",
+    "post_count",
+    *details.FIELDS,
+)
+NO_DETAILS = ("",) * len(details.FIELDS)
 
-Details = tuple[str, ...]
-Texts = Callable[[], Mapping[Identity, list[str]]]  # Grouped only if somebody has left the workspace.
+# A row's identity, and the ways in which the import spells it.
+Spellings = dict[Identity, list[Identity]]
 
 
 class Authors:
-    def __init__(self, run: Run, pool: Pool) -> None:
+    def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.opted_out: dict[Identity, Author] = {}
         self.excluded: set[Identity] = set()
-        self.profiles: dict[Identity, Details] = {}  # Those read since the last `store`.
-        self._new_details: dict[int, Details] = {}
-        self._run, self._pool = run, pool
+        self.profiles: dict[Identity, Profile] = {}  # Those read since the last `store`.
+        self.former = FormerIdentities(pool)
+        # These two are set for each table.
+        self.exact_ids = False
+        self.collisions: CollisionCheck | None = None
+        self._run, self._pool, self._origin = run, pool, origin
 
-    def note(self, profile: sources.Profile) -> None:
+    def note(self, profile: Profile) -> None:
         identity = profile[:2]
         if profile.opted_out:
             self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
+        elif older := self.profiles.get(identity):
+            self.profiles[identity] = Profile._make(
+                new or old for old, new in zip(older, profile, strict=True)
+            )
         else:
-            details = profile.name, profile.handle, profile.link, profile.email
-            self.profiles[identity] = _merged(self.profiles.get(identity, UNKNOWN), details)
+            self.profiles[identity] = profile
 
-    def store(self, posts: Sequence[sources.Post]) -> dict[Identity, int | None]:
+    def store(self, posts: Sequence[sources.Post]) -> dict[Identity, int]:
         """Add those who are new, and give everybody's id. Those who must stay out have none."""
-        # A flagged person with an address is stored until publication, which then excludes the address too.
-        left_out = {each for each in self.opted_out if not self.profiles.get(each, UNKNOWN)[EMAIL]}
-        identities = {post[:2] for post in posts} | self.profiles.keys()
-        wanted = sorted(identities - left_out - self.excluded, key=lambda each: each[1])
-        texts = cache(partial(_texts_by_author, posts))
-        ids: dict[Identity, int | None] = {}
+        identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
+        for each in self.opted_out:
+            # A flagged person with an address is stored until publication, which excludes the address too.
+            if each not in self.profiles or not self.profiles[each].email:
+                identities.pop(each, None)
+        # The sort is stable, so of several spellings the file's first comes first.
+        wanted = sorted(identities, key=lambda each: fold_id(each[1]))
+        by_author = cache(partial(_by_author, posts))
+        ids: dict[Identity, int] = {}
         for part in bulk.slices(wanted):
-            ids |= self._store_batch(part, texts)
+            ids |= self._store_batch(part, by_author)
         self.profiles.clear()
         return ids
 
-    def publish(self) -> None:
-        _save_details(self._new_details)
+    def _store_batch(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
+        found = find_people(self._pool, identities, self.exact_ids)
+        if self.collisions:
+            self.collisions.check(found, self.profiles, posts)
+        found |= self.former.find([each for each in identities if each not in found], self.profiles, posts)
+        spellings = self._spellings(identities, found)
+        stated = self._stated_details(spellings)
+        stored = {person.identity: person for person in found.values()}
+        with bulk.writing(self._run, self._pool.pk) as pool:
+            self.excluded |= excluded_among(pool, _described(spellings, stored, stated, posts))
+            new = [each for each in spellings if each not in stored and each not in self.excluded]
+            # Somebody may have left since they were looked up.
+            gone = set(pool.departed)
+            ids = {
+                each: person.id
+                for each, person in stored.items()
+                if not (person.opted_out or person.id in gone or each in self.excluded)
+            }
+            ids |= self._insert(new, stated)
+            self._state(stated, ids, stored)
+        return {spelling: pk for each, pk in ids.items() for spelling in spellings[each]}
 
-    def _store_batch(self, identities: Sequence[Identity], texts: Texts) -> dict[Identity, int | None]:
-        ids = self._find(identities)
-        new = {each: self.profiles.get(each, UNKNOWN) for each in identities if each not in ids}
-        changes = self._changes([each for each in identities if each in self.profiles and ids.get(each)])
-        rows = {
-            each: (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *new[each])
-            for each in new
-        }
-        with bulk.writing(self._run, self._pool.pk):
-            barred = excluded_among(self._pool, self._described(identities, texts))
-            bulk.insert(Person, COLUMNS, [row for each, row in rows.items() if each not in barred])
-            _save_details(changes)
-        self.excluded |= barred
-        return ids | self._find(list(new)) | dict.fromkeys(barred)
-
-    def _described(self, identities: Sequence[Identity], texts: Texts) -> Iterator[Author]:
-        rows = self._select(f"source, author_id, post_count, {', '.join(DETAILS)}", identities)
-        stored = {row[:2]: row[2:] for row in rows}
+    def _spellings(self, identities: Sequence[Identity], found: Mapping[Identity, StoredPerson]) -> Spellings:
+        spellings: Spellings = {}
+        first_spellings: dict[Identity, Identity] = {}
         for each in identities:
-            post_count, *details = stored.get(each, (0, *UNKNOWN))
-            name, handle, _, email = _merged(tuple(details), self.profiles.get(each, UNKNOWN))
-            yield Author(*each, name, handle, email, texts().get(each, ()), is_listed=post_count > 0)
+            if each in found:
+                row = found[each].identity
+            else:
+                normal = each[0], normalize("NFC", each[1])[: sources.MAX_NAME_CHARACTERS]
+                row = first_spellings.setdefault(comparable(each, self.exact_ids), normal)
+            spellings.setdefault(row, []).append(each)
+        return spellings
 
-    def _find(self, identities: Sequence[Identity]) -> dict[Identity, int | None]:
-        rows = self._select("source, author_id, id, opted_out", identities)
-        return {(source, author): None if opted_out else pk for source, author, pk, opted_out in rows}
+    def _stated_details(self, spellings: Spellings) -> dict[Identity, tuple[str, ...]]:
+        stated: dict[Identity, tuple[str, ...]] = {}
+        for row, spelt in spellings.items() if self.profiles else ():
+            for profile in filter(None, map(self.profiles.get, spelt)):
+                stated[row] = _merged(profile[2:6], stated.get(row, NO_DETAILS))
+        return stated
 
-    def _changes(self, identities: Sequence[Identity]) -> dict[int, Details]:
-        """The new details of those who cannot be seen yet. The others' are put by."""
-        unseen: dict[int, Details] = {}
-        for row in self._select(f"source, author_id, id, post_count, {', '.join(DETAILS)}", identities):
-            identity, pk, post_count, stored = row[:2], row[2], row[3], row[4:]
-            older = self._new_details.get(pk, stored)
-            if (details := _merged(older, self.profiles[identity])) != older:
-                (self._new_details if post_count else unseen)[pk] = details
-        return unseen
+    def _insert(
+        self, new: Sequence[Identity], stated: Mapping[Identity, tuple[str, ...]]
+    ) -> dict[Identity, int]:
+        rows = [
+            (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
+            for each in new
+        ]
+        inserted = bulk.insert_returning(Person, COLUMNS, rows, "source, author_id, id")
+        return {(source, author): pk for source, author, pk in inserted}
 
-    def _select(self, columns: str, identities: Sequence[Identity]) -> list[Any]:
-        # As a constant, the pool would look empty to PostgreSQL's planner, which would then scan it per row.
-        rows = [(self._pool.pk, *identity) for identity in identities]
-        sql = f"""
-            SELECT {columns} FROM {{given}} CROSS JOIN {Person._meta.db_table}
-            WHERE pool_id = column1 AND source = column2 AND author_id = column3"""
-        return bulk.select(sql, Person, COLUMNS[:3], rows)
+    def _state(
+        self,
+        stated: Mapping[Identity, tuple[str, ...]],
+        ids: Mapping[Identity, int],
+        stored: Mapping[Identity, StoredPerson],
+    ) -> None:
+        """Record the details. For people who cannot be seen yet, new ones take effect at once."""
+        unseen = {each: person[5:] for each, person in stored.items() if not person.post_count}
+        news = [
+            each
+            for each, fields in stated.items()
+            if each in ids
+            and any(fields)
+            and (each not in unseen or _merged(unseen[each], fields) != unseen[each])
+        ]
+        details.state(self._origin.pk, [(ids[each], stated[each]) for each in news])
+        details.refresh([ids[each] for each in news if each in unseen])
 
 
-def _texts_by_author(posts: Sequence[sources.Post]) -> dict[Identity, list[str]]:
-    texts: dict[Identity, list[str]] = {}
+def _described(
+    spellings: Spellings,
+    stored: Mapping[Identity, StoredPerson],
+    stated: Mapping[Identity, tuple[str, ...]],
+    posts: PostsByAuthor,
+) -> Iterator[Author]:
+    for each, spelt in spellings.items():
+        person = stored.get(each)
+        name, handle, _, email = _merged(person[5:] if person else NO_DETAILS, stated.get(each, NO_DETAILS))
+        texts = [post.text for spelling in spelt for post in posts().get(spelling, ())]
+        yield Author(*each, name, handle, email, texts, is_listed=bool(person and person.post_count))
+
+
+def _by_author(posts: Sequence[sources.Post]) -> dict[Identity, list[sources.Post]]:
+    grouped: dict[Identity, list[sources.Post]] = {}
     for post in posts:
-        texts.setdefault(post[:2], []).append(post.text)
-    return texts
+        grouped.setdefault(post[:2], []).append(post)
+    return grouped
 
 
-def _merged(older: Details, newer: Details) -> Details:
-    return newer if older is UNKNOWN else tuple(new or old for old, new in zip(older, newer, strict=True))
-
-
-def _save_details(details: dict[int, Details]) -> None:
-    changes = ", ".join(f"{name} = column{number}" for number, name in enumerate(DETAILS, 2))
-    sql = f"UPDATE {Person._meta.db_table} SET {changes} FROM {{given}} WHERE id = column1 AND NOT opted_out"
-    bulk.execute(sql, Person, ("id", *DETAILS), [(pk, *fields) for pk, fields in details.items()])
+def _merged(older: tuple[str, ...], newer: tuple[str, ...]) -> tuple[str, ...]:
+    return older if newer is NO_DETAILS else tuple(new or old for old, new in zip(older, newer, strict=True))

@@ -17,7 +17,7 @@ from muster.workspaces.access import Actor
 from recruit.models import Fetch, FetchedRecord, Import, Pool
 from recruit.services import pools
 from recruit.services.schedule import FETCH
-from recruit.sources import Post, Profile, Record, Skipped
+from recruit.sources import Post, Profile, Record, Skipped, TableStart
 from recruit.sources.live.paging import Cursor, Page
 
 DEFAULT_POSTS = 5000
@@ -154,6 +154,7 @@ def _row(origin: Import, record: Record) -> FetchedRecord:
     if isinstance(record, Skipped):
         # The feed's name is an account's, and a report names nobody.
         return FetchedRecord(origin=origin, kind="skipped", fields=["", 0, record.reason, record.detail])
+    assert not isinstance(record, TableStart), "A network sends no tables."
     kind = "post" if isinstance(record, Post) else "profile"
     fields = [value.isoformat() if isinstance(value, datetime) else value for value in record]
     return FetchedRecord(origin=origin, kind=kind, author_id=record.author, fields=fields)
@@ -161,6 +162,6 @@ def _row(origin: Import, record: Record) -> FetchedRecord:
 
 def _record(row: FetchedRecord) -> Record:
     if row.kind == "post":
-        source, author, key, text, date = row.fields
-        return Post(source, author, key, text, date and datetime.fromisoformat(date))
+        source, author, key, text, date, *unread_date = row.fields
+        return Post(source, author, key, text, date and datetime.fromisoformat(date), *unread_date)
     return Profile(*row.fields) if row.kind == "profile" else Skipped(*row.fields)

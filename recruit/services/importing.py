@@ -6,14 +6,14 @@ from typing import Any
 from django.db.models import Max, Min
 
 from muster.errors import MusterError
-from muster.jobs.execution import Run, storable
+from muster.jobs.execution import Run, storable_json
 from recruit import sources
 from recruit.models import Import, Pool, Post
-from recruit.services import departures, skips
-from recruit.services.bulk import seldom_collecting, writing
+from recruit.services import departures, questions, skips
+from recruit.services.bulk import seldom_collecting, slices, writing
 from recruit.services.fetching import fetched_records
 from recruit.services.linkers import current_linking
-from recruit.services.segments import Builder
+from recruit.services.segments import Builder, mark_stale
 from recruit.services.settling import settle
 from recruit.services.storing import Store
 
@@ -29,7 +29,13 @@ def run_import(run: Run) -> dict[str, Any]:
     pool = origin.pool
     settle(run, pool)
     if origin.state not in (Import.State.DONE, Import.State.UNDONE):
-        _add(run, pool, origin)
+        try:
+            _add(run, pool, origin)
+        except questions.ERRORS as error:
+            # The job's work is done for now. Its end pauses the import, and the answer starts another job.
+            with run.transaction():
+                Import.objects.filter(pk=origin.pk).update(question=questions.from_error(error))
+            return {}
         settle(run, pool)
     return {
         "added": origin.added,
@@ -57,11 +63,22 @@ def _add(run: Run, pool: Pool, origin: Import) -> None:
         departures.remove_unlisted(pool, store.authors.excluded)
         origin.added = Post.objects.filter(origin=origin).count()
         store.report.add(skips.EXCLUDED, store.added - origin.added)
-        store.authors.publish()
+        store.rereading.publish()
+        origin.tables = storable_json(list(store.tables.values())[:MOST_NOTES])
+        origin.notes += _remarks(store)
         origin.skipped, origin.report = store.report.total, store.report.entries
         origin.state = Import.State.DONE
-        origin.save(update_fields=["state", "added", "skipped", "report", "notes"])
+        origin.save(update_fields=["state", "added", "skipped", "report", "notes", "tables"])
         Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
+        for renamed in slices(store.authors.former.publish()):
+            mark_stale(pool.pk, Post.objects.filter(person__in=renamed))
+
+
+def _remarks(store: Store) -> Iterator[str]:
+    if store.unread_dates:
+        yield f"Posts that were imported without their date, which could not be read: {store.unread_dates:,}."
+    if store.rereading.revised:
+        yield f"Stored posts that took their date, id or text from this import: {store.rereading.revised:,}."
 
 
 def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
@@ -71,31 +88,8 @@ def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
     def notify(note: str) -> None:
         origin.notes = list(dict.fromkeys([*origin.notes, note]))[:MOST_NOTES]
 
-    try:
-        options = sources.Options(**origin.request["options"])
-        yield from sources.read_sources(origin.request["paths"], options, progress, notify)
-    # These two quote the file, so their words go in the question, which is dropped with the upload.
-    except sources.ColumnsNotFoundError as error:
-        preview = {"file": error.name, "header": error.header, "rows": error.preview, "found": error.found}
-        _ask(run, origin, {"about": "columns", "message": str(error), **preview})
-        raise MusterError(f"Muster needs to be told which columns of {error.name} to read.") from None
-    except sources.AmbiguousDateError as error:
-        _ask(run, origin, {"about": "dates", "message": str(error)})
-        raise MusterError("Muster needs to be told whether dates have the day or the month first.") from None
-
-
-def _ask(run: Run, origin: Import, question: dict[str, Any]) -> None:
-    with run.transaction():
-        Import.objects.filter(pk=origin.pk).update(question=_storable(question))
-
-
-def _storable(value: Any) -> Any:
-    """Fit for the database, and short enough to show."""
-    if isinstance(value, dict):
-        return {key: _storable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_storable(item) for item in value[:200]]
-    return storable(value[:2000])
+    options = sources.Options(**origin.request["options"])
+    return sources.read_sources(origin.request["paths"], options, progress, notify)
 
 
 def run_undo(run: Run) -> None:

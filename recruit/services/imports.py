@@ -4,7 +4,7 @@ origin = import_files(actor, "Birders", [path])    # a Pool, or the name of one,
 wait(origin)                                       # {"added", "skipped", "posts", "people"}
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,9 @@ from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Pool
-from recruit.services import leftovers, pools, uploads
+from recruit.services import leftovers, pools, questions, uploads
 from recruit.services.endings import queue_import
-from recruit.services.schedule import UNDO, Watcher, finish_upkeep, see_through
+from recruit.services.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, see_through
 from recruit.sources import Options
 
 # Less than this is seldom more than one segment, which a second process could not help with.
@@ -46,11 +46,15 @@ def import_uploads(
     files: Sequence[File],  # type: ignore[type-arg]
     options: Options | None = None,
     language: str = "",
+    *,
+    preview: bool = False,
 ) -> Import:
+    """With `preview`, an import that has tables waits until `answer` confirms how they are read."""
     actor.require(Role.EDITOR)
     folder = uploads.keep(files)
     try:
-        return _start(actor, pool, sorted(folder.iterdir()), options, language, {"upload": folder.name})
+        request = {"upload": folder.name, "preview": preview}
+        return _start(actor, pool, sorted(folder.iterdir()), options, language, request)
     except BaseException:
         uploads.remove(folder.name)
         raise
@@ -67,43 +71,63 @@ def _start(
     if language:
         pools.check_linking(language)
     title = Truncator(storable(", ".join(path.name for path in paths))).chars(200)
+    request |= {"paths": list(map(str, paths)), "options": asdict(options or Options())}
+    question = questions.before_reading(request)
     with transaction.atomic():
         pool = pools.destination(actor, pool, language)
-        request |= {"paths": list(map(str, paths)), "options": asdict(options or Options())}
         request |= {"pool": pool.name, "language": pool.language}
         origin = Import(workspace=actor.workspace, title=title, request=request)
-        queue_import(origin, pool)
+        _ask_or_queue(origin, pool, question)
         actor.audit("started an import into the pool", pool)
     return origin
 
 
-@transaction.atomic
-def answer(
-    actor: Actor, origin: Import, *, columns: Mapping[str, str] | None = None, day_first: bool | None = None
-) -> None:
-    """Go on with an import that stopped to ask its `question`."""
+def answer(actor: Actor, origin: Import, *, preview: bool = False, **options: Any) -> None:
+    """Go on with an import that is waiting, with these changes to its `Options`.
+
+    With `preview` it shows its tables again, as they would now be read.
+    """
     actor.require(Role.EDITOR, origin.workspace_id)
+    origin.refresh_from_db()
     _require_waiting(origin)
-    origin.request["options"]["columns"].update(columns or {})
-    if day_first is not None:
-        origin.request["options"]["day_first"] = day_first
-    name = origin.request["pool"]
-    is_new = origin.pool is None and not pools.pools_of(actor).filter(name=name).exists()
-    language = origin.request["language"] if is_new or (origin.pool and not origin.pool.manifest) else ""
-    queue_import(origin, pools.destination(actor, origin.pool or name, language))
+    request = origin.request | {"options": origin.request["options"] | options}
+    if origin.question["about"] == questions.COLUMNS or preview:
+        request["preview"] = preview
+    question = questions.before_reading(request)  # It reads files, so it comes before the transaction.
+    with transaction.atomic():
+        _lock_waiting(origin)
+        origin.request, name = request, request["pool"]
+        is_new = origin.pool is None and not pools.pools_of(actor).filter(name=name).exists()
+        language = request["language"] if is_new or (origin.pool and not origin.pool.manifest) else ""
+        _ask_or_queue(origin, pools.destination(actor, origin.pool or name, language), question)
+
+
+def _ask_or_queue(origin: Import, pool: Pool, question: dict[str, Any]) -> None:
+    if not question:
+        queue_import(origin, pool)
+        return
+    origin.pool, origin.state, origin.question = pool, Import.State.WAITING, question
+    origin.save()
+    leftovers.expire_later(origin.workspace)
+    if not pool.manifest:
+        request_upkeep(pool)  # It removes a new pool, which the answer makes again.
 
 
 @transaction.atomic
 def abandon(actor: Actor, origin: Import) -> None:
     """Give up an import that is waiting for an answer."""
     actor.require(Role.EDITOR, origin.workspace_id)
-    _require_waiting(origin)
+    _lock_waiting(origin)
     origin.state = Import.State.CANCELLED
     leftovers.release(origin)
 
 
-def _require_waiting(origin: Import) -> None:
+def _lock_waiting(origin: Import) -> None:
     origin.refresh_from_db(from_queryset=Import.objects.select_for_update(no_key=True))
+    _require_waiting(origin)
+
+
+def _require_waiting(origin: Import) -> None:
     if origin.state != Import.State.WAITING:
         raise MusterError("That import is no longer waiting for an answer.")
 
@@ -129,7 +153,10 @@ def wait(origin: Import, watcher: Watcher | None = None) -> dict[str, int]:
     files = (file for path in map(Path, origin.request.get("paths", [])) for file in (path, *path.rglob("*")))
     size = sum(file.stat().st_size for file in files if file.is_file())
     try:
-        return dict(see_through(job, watcher, large=size >= LARGE_BYTES).result)
+        counts = dict(see_through(job, watcher, large=size >= LARGE_BYTES).result)
     finally:
         finish_upkeep(pool, watcher)
         origin.refresh_from_db()
+    if origin.state == Import.State.WAITING:
+        raise MusterError(origin.question["message"])
+    return counts

@@ -11,6 +11,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
+from recruit.services import details
 from recruit.services.departures import erase, opt_out
 from recruit.services.matches import confirmed, going_by, matches_of, presumed
 from recruit.signals import person_exported
@@ -86,6 +87,7 @@ def _about(person: Person) -> dict[str, Any]:
     about = {
         "pool": person.pool.name,
         **{field: getattr(person, field) for field in fields},
+        "stated_details": list(person.stated_details.order_by("pk").values(*details.FIELDS)),
         "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
     }
     answers: list[Any] = person_exported.send(Person, person=person)

@@ -12,7 +12,9 @@ from recruit.services.recognition import Author, is_distinctive
 
 SHORTEST_NAME_BYTES = 3
 REDACTED = "(erased)"
-LABELS = ("title", "error", "notes", "report")
+LABELS = ("title", "error", "notes", "report", "tables")
+# The parts of a report's entries, and of a table's layout, that come from the file.
+FROM_THE_FILE = ("file", "sheet", "unread_sheets", "header", "ignored")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -80,5 +82,5 @@ def _redacted(label: Any, names: list[str]) -> Any:
     if isinstance(label, list):
         return [_redacted(each, names) for each in label]
     if isinstance(label, dict):
-        return label | {"file": without(label["file"], names)}
+        return label | {key: _redacted(label[key], names) for key in FROM_THE_FILE if key in label}
     return without(label, names)

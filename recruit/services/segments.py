@@ -6,9 +6,9 @@ Post ids only rise and a pool's imports take turns, so a segment is simply the p
 import secrets
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
 from muster.jobs import execution
 from muster.jobs.execution import Run
@@ -30,6 +30,7 @@ class Segment(TypedDict):
     last: int
     posts: int
     characters: int
+    stale: NotRequired[bool]  # Some of its posts or people have been revised since it was built.
 
 
 class Builder:
@@ -90,6 +91,16 @@ def build(run: Run) -> dict[str, Any]:
         pool.folder / segment["name"], posts, linker_for(arguments["linking"]), earlier, report
     )
     return {"segment": segment}
+
+
+def mark_stale(pool_id: int, posts: QuerySet[Post]) -> None:
+    """Have upkeep build the segments with these posts again. Hold the pool for this."""
+    ids = posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    manifest = Pool.objects.get(pk=pool_id).manifest
+    for segment in manifest.get("segments", []):
+        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+            segment["stale"] = True
+    Pool.objects.filter(pk=pool_id).update(manifest=manifest)
 
 
 def packed(segments: Iterable[Segment]) -> list[list[Segment]]:

@@ -4,29 +4,34 @@ Every job on a pool starts here, so it never meets what a crash left. Each step 
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
 
 from muster.jobs.execution import Run
-from recruit.models import Import, Person, Pool, Post, Repeat, Seat
+from recruit.models import Import, Person, Pool, Post, Repeat, Seat, StatedDetails
 from recruit.models.people import LISTED
-from recruit.services import bulk
+from recruit.services import bulk, details
 from recruit.services.bulk import batches, slices, writing
+from recruit.services.segments import mark_stale
 
 
 def settle(run: Run, pool: Pool) -> None:
     unsettled = list(pool.imports.filter(settled=False).order_by("-pk"))
     if not unsettled:
         return
-    for each in unsettled:
-        if each.state == Import.State.DONE:
-            for people in slices(sorted(_ids(each.posts.distinct(), "person_id"))):
-                counts = _post_counts(people)
-                with writing(run, pool.pk):
-                    _save_counts(counts)
-        else:
-            _discard(run, pool, each)
+    done = [each for each in unsettled if each.state == Import.State.DONE]
+    dropped = [each for each in unsettled if each not in done]
+    for each in dropped:
+        _discard(run, pool, each)
+    for each in done:
+        _apply_revisions(run, pool, each)
+        _count_posts(run, pool, each)
     _drop_people_without_posts(run, pool)
+    for each in dropped:
+        _withdraw_details(run, pool, each)
+    for each in done:
+        _apply_details(run, pool, each)
     with writing(run, pool.pk):
         update_totals(pool)
         for each in unsettled:
@@ -37,6 +42,59 @@ def settle(run: Run, pool: Pool) -> None:
 def update_totals(pool: Pool) -> None:
     totals = pool.people.filter(post_count__gt=0).aggregate(people=Count("pk"), posts=Sum("post_count"))
     Pool.objects.filter(pk=pool.pk).update(person_count=totals["people"], post_count=totals["posts"] or 0)
+
+
+def _count_posts(run: Run, pool: Pool, origin: Import) -> None:
+    for people in slices(sorted(_ids(origin.posts.distinct(), "person_id"))):
+        counts = _post_counts(people)
+        with writing(run, pool.pk):
+            _save_counts(counts)
+
+
+def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
+    """Give stored posts the dates, ids, texts and authors that this import read for them."""
+    posts, columns = Post._meta.db_table, ("person_id", "digest", "source_id", "text", "timestamp")
+    changes = ", ".join(f"{column} = column{number}" for number, column in enumerate(columns, 2))
+    sql = f"""
+        UPDATE {posts} SET {changes} FROM {{given}} WHERE id = column1
+        AND EXISTS (SELECT 1 FROM {Person._meta.db_table} p WHERE p.id = column2 AND NOT p.opted_out)
+        AND NOT EXISTS (
+            SELECT 1 FROM {posts} p WHERE p.person_id = column2 AND p.digest = column3 AND p.id <> column1)"""
+    for ids in batches(_ids(origin.repeats.filter(revision__isnull=False))):
+        with writing(run, pool.pk):
+            repeats = Repeat.objects.filter(pk__in=ids)
+            # Of two revisions that would make the same post, one is applied.
+            revisions: dict[tuple[int, int], list[Any]] = {
+                (each["person_id"], each["digest"]): [pk, *(each[column] for column in columns)]
+                for pk, each in repeats.values_list("post", "revision")
+                if each
+            }
+            people = {*_ids(repeats, "post__person"), *(person for person, _ in revisions)}
+            bulk.execute(sql, Post, ("id", *columns), list(revisions.values()))
+            _save_counts(_post_counts(people))
+            mark_stale(pool.pk, Post.objects.filter(repeats__in=ids))
+            repeats.update(revision=None)
+
+
+def _apply_details(run: Run, pool: Pool, origin: Import) -> None:
+    """New people have had their details from the start."""
+    if not pool.person_count:
+        return
+    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
+        with writing(run, pool.pk):
+            details.refresh(people)
+
+
+def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
+    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
+        with writing(run, pool.pk):
+            stated = origin.stated_details.filter(person__in=people)
+            if origin.state == Import.State.UNDONE:
+                # A worker with no posts left still has to be paid, under the last details that there were.
+                others = StatedDetails.objects.filter(person=OuterRef("person")).exclude(origin=origin)
+                stated.filter(~Exists(others), person__post_count=0).update(origin=None)
+            stated.delete()
+            details.refresh(people)
 
 
 def _discard(run: Run, pool: Pool, origin: Import) -> None:
@@ -78,11 +136,12 @@ def _drop_people_without_posts(run: Run, pool: Pool) -> None:
         return
     unknown = pool.people.filter(post_count=0, opted_out=False)
     for relation in Person._meta.related_objects:
-        unknown = unknown.filter(**{f"{relation.name}__isnull": True})
+        if relation.related_model is not StatedDetails:
+            unknown = unknown.filter(**{f"{relation.name}__isnull": True})
     for ids in batches(_ids(unknown)):
         with writing(run, pool.pk):
             unknown.filter(pk__in=ids).only("pk").delete()
 
 
-def _ids(rows: QuerySet[Post] | QuerySet[Repeat] | QuerySet[Person], field: str = "pk") -> list[int]:
+def _ids(rows: QuerySet[Any], field: str = "pk") -> list[int]:
     return list(rows.values_list(field, flat=True))

@@ -1,6 +1,5 @@
 """An import's account of what it left out. It holds reasons and line numbers, and nothing of the posts."""
 
-import re
 from typing import TypedDict
 
 from recruit.sources import Reason
@@ -9,14 +8,14 @@ REPEATED = "already there"
 EXCLUDED = "excluded"
 MOST_LINES = 200
 MOST_ENTRIES = 200
-QUOTATION = re.compile(r"(?:^Line \d+: )?“.*”", re.DOTALL)
 
 EXPLANATIONS: dict[str, str] = {
     REPEATED: "The pool already has these posts.",
     EXCLUDED: "Their authors have opted out or been erased.",
     Reason.BAD_ROW: "These could not be read.",
+    Reason.CUT_OFF: "The file ends in the middle of this line. The lines before it were imported.",
     Reason.NO_AUTHOR: "These name no author.",
-    Reason.NO_TEXT: "These have no text.",
+    Reason.NO_TEXT: "These have no words of their author’s own.",
     Reason.TOO_LONG: "These are longer than Muster takes.",
     Reason.REPOST: "A repost is not the reposter’s own knowledge.",
     Reason.DELETED: "The post or its account was deleted.",
@@ -42,7 +41,6 @@ class SkipReport:
     def add(self, reason: str, count: int = 1, file: str = "", line: int = 0, detail: str = "") -> None:
         if not count:
             return
-        detail = QUOTATION.sub("A value", detail)
         if (reason, file, detail) not in self._entries and len(self._entries) >= MOST_ENTRIES:
             file, line, detail = "", 0, ""
         key = reason, file, detail

@@ -5,33 +5,37 @@ rewrite pages all over the database's indexes.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
 from operator import itemgetter
 
 from django.db.models import Max, Min
 
+from muster.files.layouts import Layout, without_rows
 from muster.jobs.execution import Run
 from recruit import index, sources
 from recruit.models import Import, Pool, Post, Repeat
 from recruit.services import bulk, skips
 from recruit.services.authors import Authors
+from recruit.services.collisions import CollisionCheck, kind_of
+from recruit.services.rereading import PostRow, Rereading, post_row
 from recruit.services.segments import SEGMENT_CHARACTERS
 from recruit.sources.records import MAX_POST_CHARACTERS
 
 BATCH_CHARACTERS = 2_000_000
-# The years 1000 to 9000. Nearer the calendar's ends, a change of time zone overflows.
-EARLIEST, LATEST = -30_610_224_000, 221_845_392_000
-COLUMNS = ("person_id", "digest", "origin_id", "source_id", "text", "timestamp")
 
 Authored = tuple[int, sources.Post]  # With its person's id.
 
 
 class Store:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
-        self.added = 0
+        self.added = self.unread_dates = 0
         self.report = skips.SkipReport()
-        self.authors = Authors(run, pool)
+        self.tables: dict[tuple[str, ...], Layout] = {}  # The first with each header.
+        self.authors = Authors(run, pool, origin)
+        self.rereading = Rereading(pool, origin)
         self._run, self._pool, self._origin = run, pool, origin
+        self._next_table: sources.TableStart | None = None
+        earlier = pool.imports.filter(state=Import.State.DONE).values_list("tables", flat=True)
+        self._earlier_kinds = {kind_of(layout) for tables in earlier for layout in tables}
 
     def take(self, records: Iterable[sources.Record]) -> Iterator[tuple[int, int]]:
         """Store the records, yielding the first and last id of each segment's worth of new posts."""
@@ -53,7 +57,9 @@ class Store:
     def _read(
         self, records: Iterator[sources.Record], room: int, characters: int
     ) -> tuple[list[sources.Post], bool]:
-        """The posts that fill this room, and whether the records ran out."""
+        """The posts that fill this room or end a table, and whether the records ran out."""
+        if self._next_table:
+            self._start_table(self._next_table)
         posts: list[sources.Post] = []
         for record in records:
             if isinstance(record, sources.Post):
@@ -63,33 +69,52 @@ class Store:
                     return posts, False
             elif isinstance(record, sources.Skipped):
                 self.report.add(record.reason, 1, record.file, record.line, record.detail)
+            elif isinstance(record, sources.TableStart):
+                self._next_table = record
+                return posts, False
             else:
                 self.authors.note(record)
                 if len(self.authors.profiles) > index.SEGMENT_POSTS:
                     return posts, False
         return posts, True
 
+    def _start_table(self, table: sources.TableStart) -> None:
+        is_like_earlier = kind_of(table.layout) in self._earlier_kinds or not self._earlier_kinds
+        self.authors.exact_ids = table.has_exact_ids
+        if self._origin.request["options"].get("same_people") is None:
+            self.authors.collisions = CollisionCheck(table.layout, is_like_earlier)
+        self._earlier_kinds.add(kind_of(table.layout))
+        self.tables.setdefault(tuple(table.layout["header"]), without_rows(table.layout))
+        self._next_table = None
+
     def _write(self, posts: list[sources.Post]) -> int:
-        identities = [post[:2] for post in posts]
-        people = map(self.authors.store(posts).get, identities)
+        ids = self.authors.store(posts)
+        people = map(ids.get, [post[:2] for post in posts])
         authored = [(person, post) for person, post in zip(people, posts, strict=True) if person]
         authored.sort(key=itemgetter(0))
         self.report.add(skips.EXCLUDED, len(posts) - len(authored))
-        return sum(map(self._write_batch, _batches(authored)))
+        self.unread_dates += sum([1 for _, post in authored if post.unread_date])
+        formerly = {ids[each]: row.id for each, row in self.authors.former.rows.items() if each in ids}
+        return sum(self._write_batch(batch, formerly) for batch in _batches(authored))
 
-    def _write_batch(self, posts: Sequence[Authored]) -> int:
+    def _write_batch(self, posts: Sequence[Authored], formerly: dict[int, int]) -> int:
         origin = self._origin.pk
-        rows = [_row(person, post, origin) for person, post in posts]
+        rows, repeats = self.rereading.split(
+            [post_row(person, post, origin) for person, post in posts], formerly
+        )
         with bulk.writing(self._run, self._pool.pk) as pool:
             # Somebody may have left since they were looked up.
             if gone := set(pool.departed):
-                rows = [row for row in rows if row[0] not in gone]
-            added = bulk.insert(Post, COLUMNS, rows)
+                rows = [row for row in rows if row.person_id not in gone]
+                remaining = Post.objects.only("pk").in_bulk([each.post_id for each in repeats])
+                repeats = [each for each in repeats if each.post_id in remaining]
+            added = bulk.insert(Post, PostRow._fields, rows)
             if added < len(rows):
                 _note_repeats([row[:3] for row in rows])
+            Repeat.objects.bulk_create(repeats, ignore_conflicts=True)
         self.added += added
-        self.report.add(skips.REPEATED, len(rows) - added)
-        self.report.add(skips.EXCLUDED, len(posts) - len(rows))
+        self.report.add(skips.REPEATED, len(rows) + len(repeats) - added)
+        self.report.add(skips.EXCLUDED, len(posts) - len(rows) - len(repeats))
         return added
 
 
@@ -102,20 +127,10 @@ def _batches(posts: list[Authored]) -> Iterator[list[Authored]]:
             start, characters = end, 0
 
 
-def _row(person: int, post: sources.Post, origin: int) -> tuple[int, int, int, str, str, int | None]:
-    _, _, key, text, created_at = post
-    timestamp = int(created_at.timestamp()) if created_at else None
-    if timestamp and not EARLIEST < timestamp < LATEST:
-        timestamp = None
-    # The digest covers the text too: files often reuse an id, and that must not cost a post.
-    digest = blake2b(f"{key or timestamp}\0{text}".encode(), digest_size=8).digest()
-    return person, int.from_bytes(digest, signed=True), origin, key or "", text, timestamp
-
-
 def _note_repeats(keys: list[tuple[int, int, int]]) -> None:
     sql = f"""
         INSERT INTO {Repeat._meta.db_table} (post_id, origin_id)
         SELECT id, column3 FROM {{given}} CROSS JOIN {Post._meta.db_table}
         WHERE person_id = column1 AND digest = column2 AND origin_id <> column3
         ON CONFLICT DO NOTHING"""
-    bulk.execute(sql, Post, COLUMNS[:3], keys)
+    bulk.execute(sql, Post, PostRow._fields[:3], keys)

@@ -74,7 +74,7 @@ def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:
         people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
     except DamagedError:
         return False
-    return not np.isin(people, pool.departed).any()
+    return not segment.get("stale") and not np.isin(people, pool.departed).any()
 
 
 def _see_off_departed(run: Run, pool: Pool) -> None:

@@ -1,4 +1,4 @@
-"""Posts from users' files and from live networks, as streams of three light records.
+"""Posts from users' files and from live networks, as streams of light records.
 
     for record in read_sources(paths, Options(columns={"text": "Comment"}), progress=print):
         ...
@@ -12,21 +12,24 @@ each format. It yields:
   come before or after the person's posts, more than once, or for someone with no post kept. Empty
   fields are unknown. `opted_out` holds for all of that person's posts, earlier ones included.
 - `Skipped(file, line, reason, detail)` for each item left out. `line` counts items in a JSON document.
+- `TableStart(layout, has_exact_ids)` before the records of each table, saying how its columns are read.
+  `preview_tables` gives the same layouts without reading further.
 
 Every string can be stored as it is: it has no NUL or lone surrogate, a text has at most
 `MAX_POST_CHARACTERS`, and any other has at most `MAX_NAME_CHARACTERS`. Links are http or https.
 
 A file that cannot be imported raises MusterError, possibly after some records have been yielded.
-Its subclass `ColumnsNotFoundError` carries a preview for mapping the fields in `COLUMNS`, and
-`AmbiguousDateError` asks for `Options.day_first`.
+Three subclasses ask for an option: `ColumnsNotFoundError` for `columns`, `AmbiguousDateError` for
+`day_first`, and `UnknownAudienceError` for `public`.
 
 `recruit.sources.live` fetches the same records from Mastodon and Bluesky.
 """
 
 from muster.files.dates import AmbiguousDateError
-from muster.files.tables import ColumnsNotFoundError
-from recruit.sources.fields import COLUMNS, REQUIRED
-from recruit.sources.reading import read_sources
+from muster.files.layouts import ColumnsNotFoundError
+from recruit.sources.columns import COLUMNS, REQUIRED
+from recruit.sources.context import UnknownAudienceError
+from recruit.sources.reading import FIELDS, check_options, preview_tables, read_sources
 from recruit.sources.records import (
     MAX_NAME_CHARACTERS,
     MAX_POST_CHARACTERS,
@@ -36,10 +39,12 @@ from recruit.sources.records import (
     Reason,
     Record,
     Skipped,
+    TableStart,
 )
 
 __all__ = [
     "COLUMNS",
+    "FIELDS",
     "MAX_NAME_CHARACTERS",
     "MAX_POST_CHARACTERS",
     "REQUIRED",
@@ -51,5 +56,9 @@ __all__ = [
     "Reason",
     "Record",
     "Skipped",
+    "TableStart",
+    "UnknownAudienceError",
+    "check_options",
+    "preview_tables",
     "read_sources",
 ]

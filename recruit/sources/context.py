@@ -3,21 +3,45 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from muster.errors import MusterError
 from muster.files.streams import BLOCK, File, Meter, as_stream
 from muster.files.text import utf8_blocks
 from recruit.sources.records import Options, Record
 
 
+class PrivateFileError(MusterError):
+    def __init__(self, file_name: str, kind: str) -> None:
+        super().__init__(f"{file_name} is {kind}. Private messages are never imported.")
+
+
+class UnknownAudienceError(MusterError):
+    """The file holds a conversation, and does not say who could read it."""
+
+
 class Context:
     def __init__(
-        self, options: Options, progress: Callable[[float], None], notify: Callable[[str], None]
+        self,
+        options: Options,
+        progress: Callable[[float], None] = lambda fraction: None,
+        notify: Callable[[str], None] = lambda message: None,
+        *,
+        is_preview: bool = False,
     ) -> None:
         self.options = options
+        self.is_preview = is_preview
+        self.author_columns: dict[tuple[str, ...], str] = {}  # By header, so that like tables agree.
         self._progress = progress
         self._notify = notify
         self._notes: set[str] = set()
         self._total = 1
         self._finished = 0
+
+    def require_public(self, file: File) -> None:
+        if not self.options.public:
+            raise UnknownAudienceError(
+                f"{file.name} holds a conversation, and does not show whether it was public. "
+                "Private messages are never imported."
+            )
 
     def expect(self, files: Sequence[File]) -> None:
         self._total = max(1, sum(file.size for file in files))

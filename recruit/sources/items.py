@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from muster.errors import MusterError
 from muster.files.dates import AmbiguousDateError, parse_date
+from recruit.sources.markup import own_words
 from recruit.sources.records import (
     MAX_NAME_CHARACTERS,
     MAX_POST_CHARACTERS,
@@ -19,6 +19,8 @@ from recruit.sources.records import (
 
 REMEMBERED_PROFILES = 20_000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_BROKEN = re.compile("[\0\ud800-\udfff\ufffd]")
+_RETWEET = re.compile(r"RT @|rt @\w+:")
 _OPT_OUT = re.compile(r"#no(?:bots?|index|archive)\b", re.IGNORECASE)
 
 Item = TypeVar("Item")
@@ -31,6 +33,10 @@ class Skip(NamedTuple):
 
 
 Outcome = Post | Profile | Skip
+# Different ids can be broken alike, and would then make one person.
+BROKEN_ID = Skip(
+    Reason.BAD_ROW, "The author or id holds a broken character. Choose the file's encoding, or mend the id."
+)
 
 
 def convert_items(
@@ -52,7 +58,7 @@ def convert_items(
                     if len(seen) == REMEMBERED_PROFILES:
                         seen.clear()
                     seen.add(outcome)
-                    if 0 < len(outcome.author) <= MAX_NAME_CHARACTERS:
+                    if 0 < len(outcome.author) <= MAX_NAME_CHARACTERS and not _BROKEN.search(outcome.author):
                         yield _storable_profile(outcome)
         except AmbiguousDateError as error:
             raise AmbiguousDateError(f"{name}, line {line}: {error}", field=error.field) from None
@@ -60,8 +66,12 @@ def convert_items(
             yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
 
 
-def moment(value: object) -> datetime | None:
-    return None if value is None else parse_date(str(value))
+def dated_post(source: str, author: str, key: str | None, text: str, date: object) -> Post:
+    """A date that cannot be read costs only the date."""
+    try:
+        return Post(source, author, key, text, None if date is None else parse_date(str(date)))
+    except MusterError:
+        return Post(source, author, key, text, None, str(date))
 
 
 def identifier(value: object) -> str:
@@ -82,7 +92,7 @@ def _fault(error: Exception) -> str:
 
 
 def _storable_post(post: Post) -> Post | Skip:
-    source, author, key, text, created_at = post
+    source, author, key, text, created_at, unread_date = post
     names = source + author + (key or "")
     if not author:
         return Skip(Reason.NO_AUTHOR)
@@ -90,14 +100,20 @@ def _storable_post(post: Post) -> Post | Skip:
         return Skip(Reason.TOO_LONG, f"The text has more than {MAX_POST_CHARACTERS:,} characters.")
     if len(names) > MAX_NAME_CHARACTERS and max(map(len, (source, author, key or ""))) > MAX_NAME_CHARACTERS:
         return Skip(Reason.TOO_LONG, f"The author or id has more than {MAX_NAME_CHARACTERS} characters.")
-    if not names.isprintable() and _UNSTORABLE.search(names):
-        return Skip(Reason.BAD_ROW, "The author or id holds a broken character.")
+    if not (names.isascii() and names.isprintable()) and (
+        _BROKEN.search(author) or _UNSTORABLE.search(names)
+    ):
+        return BROKEN_ID
+    if text[2:4] == " @" and _RETWEET.match(text):
+        return Skip(Reason.REPOST)
     if "\0" in text or not (text.isascii() or _encodes(text)):
         text = _UNSTORABLE.sub(" ", text)
-    text = text.strip()
+    text = own_words(text).strip()
     if not text:
         return Skip(Reason.NO_TEXT)
-    return post if text is post.text else Post(source, author, key, text, created_at)
+    if text is post.text and not unread_date:
+        return post
+    return Post(source, author, key, text, created_at, _short(unread_date))
 
 
 def _encodes(text: str) -> bool:
@@ -112,9 +128,8 @@ def _storable_profile(profile: Profile) -> Profile:
     source, author, name, handle, link, email = (_short(text or "") for text in profile[:6])
     is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
     is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
-    return Profile(
-        source, author, name, handle, link if is_link else "", email if is_email else "", profile.opted_out
-    )
+    link, email = link if is_link else "", email if is_email else ""
+    return Profile(source, author, name, handle, link, email, profile.opted_out, _short(profile.listed_as))
 
 
 def _short(text: str) -> str:

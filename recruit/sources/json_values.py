@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -23,8 +24,10 @@ LIST_KEYS = (
 )
 # An object up to this size is read whole, so that its posts keep their context.
 WHOLE_OBJECT = 4 * limits.MB
+ITEMS_A_PART = 100
 
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
+_OPEN_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+', re.DOTALL)
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(strict=False)
 _UNFINISHED = object()
@@ -52,13 +55,16 @@ def line_values(file: File, meter: Meter | None = None) -> Iterator[tuple[int, A
                 if line.isspace():
                     continue
                 value = _line_value(line)
-                if isinstance(value, Skip) and not line.endswith((b"\n", b"}")) and line[0] in b"{[":
-                    raise _cut_off(file, number) from None
+                if isinstance(value, Skip) and not line.endswith(b"\n") and line[0] in b"{[":
+                    value = Skip(Reason.CUT_OFF)
             yield number, value
 
 
 def document_values(file: File, meter: Meter | None = None) -> Iterator[tuple[int, Any]]:
-    """The numbered items of each top-level array or huge wrapping object; other values whole."""
+    """The numbered items of a top-level array, and other values whole.
+
+    A huge object that wraps a list comes several times, each with its earlier members and a part of the list.
+    """
     return enumerate(_Document(file, meter).values(), 1)
 
 
@@ -101,13 +107,16 @@ class _Document:
             yield self._value()
 
     def _object(self) -> Iterator[Any]:
-        rest, streamed = {}, False
+        rest: dict[str, Any] = {}
+        streamed = False
         for _ in self._members("{", "}"):
             key = str(self._value())
             self._expect(":")
             if key in LIST_KEYS and self._peek() == "[":
                 streamed = True
-                yield from self._array()
+                items = self._array()
+                while part := list(islice(items, ITEMS_A_PART)):
+                    yield {**rest, key: part}
             else:
                 rest[key] = self._value()
                 if len(rest) > 1000:
@@ -136,8 +145,7 @@ class _Document:
             except RecursionError:
                 raise self._invalid(self._at, "it is nested too deeply") from None
             except json.JSONDecodeError as error:
-                # A block can end anywhere, even within "false" or an escape.
-                if error.pos < len(self._text) - 12 and not error.msg.startswith("Unterminated"):
+                if not self._may_go_on(error.pos):
                     raise self._invalid(error.pos, error.msg.lower()) from None
                 if len(self._text) - self._at > limit:
                     return _UNFINISHED
@@ -151,6 +159,10 @@ class _Document:
                 if end < len(self._text) - 2 or not self._read_more():  # A number may go on.
                     self._at = end
                     return value
+
+    def _may_go_on(self, position: int) -> bool:
+        """Whether a fault here may be only the end of what is held: within a string, "false" or an escape."""
+        return position >= len(self._text) - 12 or bool(_OPEN_STRING.fullmatch(self._text, position))
 
     def _read_more(self) -> bool:
         """Doubles what is held, so that parsing a long value again and again stays linear."""

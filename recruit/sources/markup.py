@@ -1,4 +1,4 @@
-"""The words that a person wrote, without the markup around them."""
+"""The words that a person wrote, without the markup around them or the words of others."""
 
 import html.entities
 import re
@@ -6,14 +6,37 @@ from functools import lru_cache
 
 from lxml import etree
 
-# Discourse puts quoted posts and link previews in <aside>: they are someone else's words.
-UNSAID = ("script", "style", "aside")
+# Discourse puts quoted posts and link previews in <aside>, and Mastodon links to a quoted post in a class.
+_UNSAID = etree.XPath(
+    "//script | //style | //aside | //blockquote"
+    " | //*[contains(@class, 'quote-inline') or contains(@class, 'gmail_quote')]"
+)
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _BLOCK_EDGE = re.compile(r"<(?=/?(?:p|br|div|li|pre|blockquote|t[rdh]|h[r1-6])[\s/>])", re.IGNORECASE)
 _PAGE_END = re.compile(r"</(?:body|html)\s*>|\0", re.IGNORECASE)  # The parser would stop there.
 _PARSER = etree.HTMLParser(huge_tree=True)
-_HTML = re.compile(r"</(?:p|a|div)>|<br ?/?>", re.IGNORECASE)
+_HTML = re.compile(
+    r"</(?:[pabiusq]|div|span|em|strong|blockquote|code|pre|[ou]l|li|h[1-6]|su[bp]|font|table|del|mark)>"
+    r"|<(?:br|hr|p) ?/?>|<img [^<>]*>",
+    re.IGNORECASE,
+)
+# A line that starts with > is quoted, unless it is a comparison, a face or a Reddit spoiler.
+_QUOTED_LINE = r" {0,3}>(?![!=\d]|[._]<).*\n?"
+_ATTRIBUTION = r".{0,200}(?:wrote|writes|schrieb|a écrit|escribió) ?:\r?\n(?:\r?\n)?"
+_QUOTED_LINES = re.compile(rf"^(?:{_ATTRIBUTION})?{_QUOTED_LINE}", re.MULTILINE)
+# What follows any of these is somebody else's: a retweet by hand, a quoted post or a forwarded mail.
+_QUOTED_REST = re.compile(
+    r"(?<!\S)RT @\w+:|//@[\w-]+[:：]|« @[\w.:-]+ ?:"
+    r"|^(?:-{2,20} ?(?i:original message|forwarded message)|Begin forwarded message:)",
+    re.MULTILINE,
+)
+_FORUM_QUOTE = re.compile(r"\[(/?)quote(?:[= ][^\[\]]*)?\]", re.IGNORECASE)
+_REMOVED = re.compile(
+    r"\[ ?(?:deleted|removed)(?: by [^\]]+| in response to [^\]]+)? ?\]"
+    r"|(?:this|the) message (?:was|has been) deleted\.?",
+    re.IGNORECASE,
+)
 
 
 def decode_entities(text: str) -> str:
@@ -24,7 +47,8 @@ def decode_entities(text: str) -> str:
 def html_to_text(markup: str) -> str:
     markup = _PAGE_END.sub(" ", markup.encode(errors="replace").decode())
     page = etree.HTML("<body>" + _BLOCK_EDGE.sub("\n<", markup), _PARSER)
-    etree.strip_elements(page, *UNSAID, with_tail=False)
+    for element in _UNSAID(page):
+        element.clear(keep_tail=True)
     text: str = etree.tostring(page, method="text", encoding="unicode")
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
@@ -32,6 +56,37 @@ def html_to_text(markup: str) -> str:
 def any_to_text(text: str) -> str:
     """For text of unknown origin, where `a<b` or a lone `<title>` is meant as written."""
     return html_to_text(text) if "<" in text and _HTML.search(text) else decode_entities(text)
+
+
+def own_words(text: str) -> str:
+    """The text without what it quotes. Looking for a mark first is many times quicker than the patterns."""
+    if ">" in text:
+        text = _QUOTED_LINES.sub("", text)
+    may_quote = ("@" in text and ("RT @" in text or "/@" in text or "« @" in text)) or "essage" in text
+    if may_quote and (mark := _QUOTED_REST.search(text)):
+        text = text[: mark.start()]
+    return _without_forum_quotes(text) if "[/" in text else text
+
+
+def without_chat_quote(text: str) -> str:
+    """In Discord and Slack, >>> quotes all that follows it."""
+    return re.split(r"^>>>", text, maxsplit=1, flags=re.MULTILINE)[0]
+
+
+def is_removed(text: str) -> bool:
+    """Whether this is the notice that a site leaves in a removed post's place."""
+    return len(text) < 100 and bool(_REMOVED.fullmatch(text))
+
+
+def _without_forum_quotes(text: str) -> str:
+    """BBCode's [quote]…[/quote], which may be nested."""
+    first, *rest = _FORUM_QUOTE.split(text)
+    kept, depth = [first], 0
+    for closes, following in zip(rest[::2], rest[1::2], strict=True):
+        depth = max(depth - 1, 0) if closes else depth + 1
+        if not depth:
+            kept.append(following)
+    return " ".join(kept)
 
 
 @lru_cache(maxsize=1000)

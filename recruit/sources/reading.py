@@ -5,13 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from muster.errors import MusterError
+from muster.files.layouts import ColumnsNotFoundError, Layout
 from muster.files.streams import File, open_files
-from recruit.sources.context import Context, Export, head
-from recruit.sources.fields import COLUMNS
+from muster.files.text import check_encoding
+from recruit.sources.columns import COLUMNS
+from recruit.sources.context import Context, Export, PrivateFileError, head
 from recruit.sources.formats import (
+    bibliographies,
     dblp,
     json_posts,
     mastodon_archive,
@@ -22,17 +27,24 @@ from recruit.sources.formats import (
     x_archive,
 )
 from recruit.sources.json_values import is_json_lines
-from recruit.sources.records import Options, Post, Reason, Record, Skipped
+from recruit.sources.marks import MARKS, OPTIONAL_MARKS
+from recruit.sources.records import Options, Post, Reason, Record, Skipped, TableStart
 
+FIELDS = (*COLUMNS, *MARKS)
 # Each takes the files that came together, and returns the exports that it recognises among them.
 ARCHIVES = (x_archive.find, slack.find, mastodon_archive.find, stackexchange.find)
-FAULTS = (Reason.BAD_ROW, Reason.ROUNDED_ID, Reason.NO_AUTHOR, Reason.NO_TEXT, Reason.TOO_LONG)
-DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".xml")
+FAULTS = (
+    Reason.BAD_ROW,
+    Reason.CUT_OFF,
+    Reason.ROUNDED_ID,
+    Reason.NO_AUTHOR,
+    Reason.NO_TEXT,
+    Reason.TOO_LONG,
+)
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".xml", ".bib", ".ris")
+MOST_FILES_PREVIEWED = 50
 
 _JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
-_PRIVATE_CHAT = re.compile(
-    r'"type":\s*"(?:personal_chat|bot_chat|saved_messages|private_(?:\w*group|channel))"'
-)
 _XML_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
 
 
@@ -47,16 +59,57 @@ def read_sources(
     `progress` hears the fraction of bytes read, a few times for each megabyte. `notify` hears remarks
     on a file as a whole, which the user should see though nothing was skipped.
     """
-    options = options or Options()
-    if unknown := sorted(options.columns.keys() - COLUMNS.keys()):
-        raise MusterError(f"There is no field “{unknown[0]}”. Choose from {', '.join(COLUMNS)}.")
-    context = Context(options, progress, notify)
+    context = Context(options or Options(), progress, notify)
     with ExitStack() as stack:
-        exports = [export for files in _groups(paths, stack) for export in _exports(files, context)]
+        exports = _open_exports(paths, context, stack)
         context.expect([file for export in exports for file in export.files])
         for export in exports:
-            yield from _checked(export)
+            try:
+                yield from _checked(export)
+            except PrivateFileError as error:
+                if len(exports) == 1:
+                    raise
+                context.note(str(error))
     progress(1)
+
+
+def preview_tables(paths: Iterable[Path | str], options: Options) -> list[Layout]:
+    """How the first tables among these files would be read, going by their first rows alone."""
+    context, layouts = Context(options, is_preview=True), []
+    with ExitStack() as stack:
+        exports = _open_exports(paths, context, stack)
+        for export in exports[:MOST_FILES_PREVIEWED]:
+            try:
+                starts = takewhile(lambda record: isinstance(record, TableStart), export.records)
+                layouts += [start.layout for start in starts if isinstance(start, TableStart)]
+            except ColumnsNotFoundError as error:
+                layouts.append(error.layout)
+            except PrivateFileError:
+                if len(exports) == 1:
+                    raise
+    return layouts
+
+
+def check_options(options: Options) -> None:
+    for choices in (options, *map(options.choices_for, options.files)):
+        check_encoding(choices.encoding)
+        for field, heading in choices.columns.items():
+            if field not in FIELDS:
+                raise MusterError(f"There is no field “{field}”. Choose from {', '.join(FIELDS)}.")
+            if not heading and field in MARKS and field not in OPTIONAL_MARKS:
+                raise MusterError(f"Rows that are marked “{MARKS[field]}” are never imported.")
+
+
+def _open_exports(paths: Iterable[Path | str], context: Context, stack: ExitStack) -> list[Export]:
+    def as_chosen(file: File) -> File:
+        note = f"{file.name} is cut off. Its whole lines were imported."
+        encoding = context.options.choices_for(file.name).encoding
+        return replace(file, encoding=encoding, on_cut_off=partial(context.note, note))
+
+    check_options(context.options)
+    return [
+        export for files in _groups(paths, stack) for export in _exports(list(map(as_chosen, files)), context)
+    ]
 
 
 def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File]]:
@@ -109,8 +162,8 @@ def _read_file(file: File, context: Context) -> Iterator[Record]:
     start = head(file)
     if x_archive.holds(start):
         raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
-    if _JSON.match(start) and _PRIVATE_CHAT.search(start.partition('"messages"')[0]):
-        raise MusterError(f"{file.name} is a private Telegram chat. Private messages are never imported.")
+    if file.basename.startswith("direct messages - "):  # DiscordChatExporter's tables say so only here.
+        raise PrivateFileError(file.name, "a private Discord conversation")
     if _JSON.match(start) or is_json_lines(start):
         yield from json_posts.read(file, context, is_json_lines(start))
     elif start.lstrip().startswith("<") and (root := _XML_ROOT.search(start)):
@@ -121,6 +174,8 @@ def _read_file(file: File, context: Context) -> Iterator[Record]:
         else:
             kind = "a web page" if root[1].lower() == "html" else f"XML of another kind (<{root[1]}>)"
             raise MusterError(f"{file.name} is {kind}. Muster reads Stack Exchange's Posts.xml and DBLP.")
+    elif bibliographies.recognises(start):
+        yield from bibliographies.read(file, context, start)
     elif separator := sentiment140.separator(start):
         yield from sentiment140.read(file, context, separator)
     else:
@@ -138,6 +193,6 @@ def _checked(export: Export) -> Iterator[Record]:
         if isinstance(record, Skipped):
             first = first or record
     if first:
-        fault = first.detail or f"It has {first.reason}."
+        fault = first.detail or f"It {'is' if first.reason == Reason.CUT_OFF else 'has'} {first.reason}."
         raise MusterError(f"{first.file} has no usable post. Line {first.line}: {fault}")
     raise MusterError(f"{export.files[0].name} holds no posts.")

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from muster.files.layouts import Choices, Layout
 
 MAX_POST_CHARACTERS = 200_000
 MAX_NAME_CHARACTERS = 255
@@ -16,6 +18,7 @@ class Reason(StrEnum):
     NO_TEXT = "no text"
     TOO_LONG = "too long"
     ROUNDED_ID = "rounded id"
+    CUT_OFF = "cut off"
     REPOST = "repost"
     DELETED = "deleted"
     BOT = "bot"
@@ -31,6 +34,7 @@ class Post(NamedTuple):
     id: str | None
     text: str
     created_at: datetime | None
+    unread_date: str = ""  # What stood for the date, if that could not be read.
 
 
 class Profile(NamedTuple):
@@ -41,6 +45,7 @@ class Profile(NamedTuple):
     link: str = ""
     email: str = ""
     opted_out: bool = False
+    listed_as: str = ""  # What else the row gave as its author: a list of co-authors, or a name.
 
 
 class Skipped(NamedTuple):
@@ -50,16 +55,28 @@ class Skipped(NamedTuple):
     detail: str = ""
 
 
-Record = Post | Profile | Skipped
+class TableStart(NamedTuple):
+    layout: Layout
+    has_exact_ids: bool  # Whether letter case tells its authors apart.
+
+
+Record = Post | Profile | Skipped | TableStart
 
 
 @dataclass(frozen=True)
-class Options:
-    """`columns` maps a field to the header or key that holds it, or to "" for none.
+class Options(Choices):
+    """The choices hold for every table, except those that `files` has choices of their own for.
 
-    `network` names the site that a plain table, a Stack Exchange dump or a Discourse file came from.
+    `network` names the site that a table, a bibliography or a forum's file came from. `public` and
+    `same_people` answer the questions that an import can ask.
     """
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     day_first: bool | None = None
     network: str = ""
+    public: bool = False
+    same_people: bool | None = None
+
+    def choices_for(self, file_name: str) -> Choices:
+        shared = {"columns": self.columns, "encoding": self.encoding, "has_header": self.has_header}
+        return Choices(**{**shared, **self.files.get(file_name, {})})

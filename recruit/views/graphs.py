@@ -7,13 +7,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
+from muster.files.layouts import Choices, summary
 from muster.jobs.execution import storable
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 from recruit.forms.fields import language_name
-from recruit.forms.graphs import GraphForm
+from recruit.forms.graphs import FIELD_LABELS, GraphForm
+from recruit.forms.tables import TableForm
+from recruit.graph.providers.table_rows import REQUIRED
 from recruit.models import StoredGraph
 from recruit.services import graphs, pools, senses
 from recruit.views.pools import pool_of
@@ -32,7 +35,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = bind(GraphForm, request)
     if form.is_valid():
         with errors_into(form):
-            return redirect(graphs.add_upload(actor, **form.cleaned_data))
+            return redirect(graphs.add_upload(actor, **form.cleaned_data, preview=True))
     return render(request, "recruit/graphs/add.html", {"form": form})
 
 
@@ -45,15 +48,31 @@ def wordnet(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @member_view()
 def graph(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = get_object_or_404(graphs.graphs_of(actor), pk=pk)
+    if found.state == "paused":
+        return _confirmation(request, actor, found)
     alike = actor.workspace.pools.filter(language=found.language).exclude(manifest={})
     context = {
         "graph": found,
+        "tables": map(summary, found.tables),
         "language": language_name(found.language),
         "users": alike.filter(graphs=found),
         "others": alike.exclude(graphs=found),
         **(_trial(request, actor, found) if found.ready else {}),
     }
     return render(request, "recruit/graphs/graph.html", context)
+
+
+def _confirmation(request: HttpRequest, actor: Actor, graph: StoredGraph) -> HttpResponseBase:
+    choices = Choices(**graph.choices)
+    form = bind(
+        TableForm, request, layouts=graph.tables, choices=choices, labels=FIELD_LABELS, required=REQUIRED
+    )
+    if form.is_valid():
+        with errors_into(form):
+            again = "preview" in request.POST or form.changes_headings
+            graphs.confirm(actor, graph, Choices(**form.choices()), preview=again)
+            return redirect(graph)
+    return render(request, "recruit/graphs/confirm.html", {"graph": graph, "form": form})
 
 
 def _trial(request: HttpRequest, actor: Actor, graph: StoredGraph | None) -> dict[str, Any]:

@@ -1,19 +1,23 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
+from muster.files.layouts import by_header, summary
 from muster.jobs.models import Job
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm
-from recruit.forms.imports import ColumnsForm, DatesForm, FetchForm, UploadForm
+from recruit.forms.imports import FIELD_LABELS, QUESTION_FORMS, FetchForm, UploadForm
+from recruit.forms.tables import TableForm
 from recruit.models import Import, Pool
-from recruit.services import fetching, imports, pools
+from recruit.services import fetching, imports, pools, questions
 from recruit.services.schedule import UNDO, jobs_of
-from recruit.sources import Options
+from recruit.sources import REQUIRED, Options
 from recruit.views.pools import pool_of
 
 
@@ -32,9 +36,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         with errors_into(form):
             files, options = form.cleaned_data["files"], Options(network=form.cleaned_data["network"])
-            return redirect(
-                imports.import_uploads(actor, form.destination, files, options, form.chosen_language)
-            )
+            pool, language = form.destination, form.chosen_language
+            return redirect(imports.import_uploads(actor, pool, files, options, language, preview=True))
     return render(request, "recruit/new_import.html", {"form": form})
 
 
@@ -68,7 +71,8 @@ def import_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase
 def detail(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     origin = import_of(actor, pk)
     if origin.state == Import.State.WAITING:
-        return question(request, actor, origin)
+        page = confirmation if origin.question["about"] == questions.COLUMNS else question
+        return page(request, actor, origin)
     pool = pools.pools_of(actor).filter(pk=origin.pool_id or 0).first()
     jobs = [origin.job] if origin.job and not origin.job.ended else []
     if pool:
@@ -77,20 +81,50 @@ def detail(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "import": origin,
         "pool": pool,
         "jobs": jobs,
+        "tables": list(map(summary, origin.tables)),
         "form": NewCrowdForm(pools=pools.pools_of(actor)),
     }
     return render(request, "recruit/import.html", context)
 
 
 def question(request: HttpRequest, actor: Actor, origin: Import) -> HttpResponseBase:
-    form: ColumnsForm | DatesForm = bind(DatesForm, request)
-    if origin.question["about"] == "columns":
-        form = bind(ColumnsForm, request, question=origin.question)
+    form = bind(QUESTION_FORMS[origin.question["about"]], request)
     if form.is_valid():
         with errors_into(form):
             imports.answer(actor, origin, **form.answer())
             return redirect(origin)
     return render(request, "recruit/question.html", {"import": origin, "form": form})
+
+
+def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResponseBase:
+    """Shows each kind of table as it will be read, to confirm or change."""
+    options = Options(**origin.request["options"])
+    forms = [
+        bind(
+            TableForm,
+            request,
+            prefix=f"table{number}",
+            layouts=layouts,
+            choices=options.choices_for(layouts[0]["file"]),
+            labels=FIELD_LABELS,
+            required=REQUIRED,
+        )
+        for number, layouts in enumerate(by_header(origin.question["tables"]))
+    ]
+    if all(form.is_valid() for form in forms):
+        with errors_into(forms[0]):
+            again = "preview" in request.POST or any(form.changes_headings for form in forms)
+            imports.answer(actor, origin, preview=again, **_changes(forms, origin, options))
+            return redirect(origin)
+    return render(request, "recruit/confirm_tables.html", {"import": origin, "forms": forms})
+
+
+def _changes(forms: list[TableForm], origin: Import, options: Options) -> dict[str, Any]:
+    """A preview shows only the first files of an upload. If those are all alike, the rest are taken to be."""
+    if len(forms) == 1 and origin.request.get("preview") and not options.files:
+        return forms[0].choices()
+    changed = {name: form.choices() for form in forms if form.has_changed() for name in form.file_names}
+    return {"files": {**options.files, **changed}}
 
 
 @require_POST

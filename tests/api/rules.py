@@ -144,7 +144,9 @@ PAGES = {
     "recruit:upload": form(EDITOR, EDITOR, {"files": POSTS, "network": "forum", **NEW_POOL}),
     "recruit:mastodon": form(EDITOR, EDITOR, {**MASTODON, **NEW_POOL}),
     "recruit:bluesky": form(EDITOR, EDITOR, {"accounts": "ada.sky.example", "max_posts": 9, **NEW_POOL}),
-    "recruit:import": form(VIEWER, EDITOR, {"author": "Who", "text": "Said"}, pk="paused_import"),
+    "recruit:import": form(
+        VIEWER, EDITOR, {"table0-author": "Who", "table0-text": "Said"}, pk="paused_import"
+    ),
     "recruit:undo-import": button(EDITOR, pk="origin"),
     "recruit:abandon-import": button(EDITOR, pk="paused_import"),
     "recruit:resume-fetch": button(EDITOR, pk="stopped_import"),
@@ -279,6 +281,7 @@ API = {
     "drop_subtopic": changes(EDITOR, {"key": Fact("subtopic")}),
     "restore_subtopics": changes(EDITOR),
     "upload_graph": changes(EDITOR, {"file": NAMES, "name": "New"}),
+    "confirm_graph": changes(EDITOR, {"columns": {"types": ""}}, graph_id="paused_graph"),
     "list_graphs": reads(VIEWER),
     "get_graph": reads(VIEWER),
     "delete_graph": changes(EDITOR, graph_id="spare_graph"),

@@ -150,3 +150,25 @@ def test_an_uploaded_graph_changes_how_a_topic_is_read(api, pool):
     run_jobs()
     assert api.get(f"/api/pools/{pool}/graphs").json() == chosen
     assert set(seated(api, api.send("post", "/crowds", {"pool_id": pool, "query": "bop"}).json())) == {"hana"}
+
+
+def test_a_table_is_previewed_and_then_confirmed(api):
+    file = SimpleUploadedFile("posts.csv", b"kit;A dunlin;17.05.2023\nlou;A knot;18.05.2023\n")
+    paused = api.post("/api/imports", {"pool": "Village", "files": file, "preview": True}).json()
+    clarify = f"/api/imports/{paused['id']}/clarify"
+    choices = {"has_header": False, "columns": {"author": "Column 1", "text": "Column 2"}}
+    (table,) = api.post(clarify, choices | {"preview": True}, "application/json").json()["question"]["tables"]
+    assert [row["date"] for row in table["read_as"]] == ["2023-05-17 00:00", "2023-05-18 00:00"]
+    done = finished(api, api.post(clarify, {}, "application/json"))
+    assert (done["added"], done["tables"]) == (2, [table | {"rows": [], "read_as": []}])
+
+
+def test_a_graphs_table_is_previewed_and_then_confirmed(api):
+    file = SimpleUploadedFile("tools.csv", b"Name,Other names,Sort,Price\nKubernetes,k8s,platform,0\n")
+    graph = api.post("/api/graphs", {"file": file, "preview": True}).json()
+    assert (graph["state"], graph["tables"][0]["ignored"]) == ("paused", ["Sort", "Price"])
+    api.post(f"/api/graphs/{graph['id']}/confirm", {"columns": {"types": "Sort"}}, "application/json")
+    run_jobs()
+    assert api.get(f"/api/graphs/{graph['id']}").json()["tables"][0]["ignored"] == ["Price"]
+    (sense,) = api.get("/api/senses", {"phrase": "k8s", "graph_id": graph["id"]}).json()["items"]
+    assert sense["types"] == ["platform"]

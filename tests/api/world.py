@@ -99,7 +99,7 @@ def add_pool(world):
     posts = [
         {
             **post,
-            "author": f"{text('author')} {post['author']}",
+            "author_id": f"{text('author')} {post['author']}",
             "name": text("name"),
             "handle": text("handle"),
             "profile_url": text("link"),
@@ -109,7 +109,7 @@ def add_pool(world):
         for post in POSTS
     ]
     world.origin = upload(world, f"{text('file')}.jsonl", "\n".join(map(json.dumps, posts)))
-    upload(world, "again.jsonl", json.dumps(posts[0]))
+    upload(world, "again.jsonl", "\n".join(map(json.dumps, posts[:18])))
     world.pool = world.origin.pool
     people.opt_out(world.actor, world.pool.people.latest("pk"))
     header = json.dumps({"Who": "ada", "Said": text("cell"), text("header"): "1"})
@@ -130,6 +130,8 @@ def add_graphs(world):
         graphs.add_upload(actor, ContentFile(json.dumps(concept).encode(), "graph.jsonl"), name)
         for name in (text("graph"), "Spare")
     )
+    table = ContentFile(json.dumps({text("header"): "1", **concept}).encode(), "graph.jsonl")
+    world.paused_graph = graphs.add_upload(actor, table, "Paused", preview=True)
     run_jobs(world)
     graphs.use(actor, world.pool, world.graph)
     run_jobs(world)

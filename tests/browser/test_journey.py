@@ -23,6 +23,8 @@ def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs
     page.get_by_role("button", name="Import posts").click()
     page.get_by_label("Files of posts").set_input_files(posts)
     page.get_by_label("Name of the pool").fill("Neighbours")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("heading", name="Does this look right?")).to_be_visible()
     with jobs_held:
         page.get_by_role("button", name="Import", exact=True).click()
         expect(page.get_by_role("progressbar")).to_be_visible()

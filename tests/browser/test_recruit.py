@@ -34,6 +34,9 @@ def test_from_an_upload_to_an_explained_crowd(page, tmp_path):
     )
     page.get_by_label("Name of the pool").fill("Village")
     click(page, "Import")
+    expect(page.get_by_role("cell", name="Eli Brandt").first).to_be_visible()
+    inspect(page, "import-preview")
+    click(page, "Import")
     expect(page.get_by_role("region", name="What was skipped")).to_contain_text("more.jsonl line 25")
     inspect(page, "import")
 
@@ -69,19 +72,25 @@ def test_from_an_upload_to_an_explained_crowd(page, tmp_path):
 
 
 def test_mapping_columns_settling_dates_and_undoing(page, tmp_path):
-    (tmp_path / "odd.csv").write_text("Wer;Was;Wann\nann;Saw an owl;01/02/2024\nbob;Baked rye;03/04/2024\n")
+    (tmp_path / "odd.csv").write_text("ann;Saw an owl;01/02/2024\nbob;Baked rye;03/04/2024\n")
     page.goto("/w/default/pools/imports/files/")
     page.get_by_label("Files of posts").set_input_files(tmp_path / "odd.csv")
     page.get_by_label("Name of the pool").fill("Odd")
     click(page, "Import")
+    expect(page.get_by_role("columnheader", name="Saw an owl")).to_be_visible()
+    page.get_by_label("The first row is data").check()
+    click(page, "Import")
     expect(page.get_by_role("cell", name="Saw an owl")).to_be_visible()
     inspect(page, "import-columns")
-    for label, column in (("Author", "Wer"), ("Text of the post", "Was"), ("Date", "Wann")):
+    for label, column in (("Author", "Column 1"), ("Text of the post", "Column 2")):
         page.get_by_label(label, exact=True).select_option(column)
+    click(page, "Show the rows again")
+    expect(page.get_by_text("text from “Column 2”, date from “Column 3”")).to_be_visible()
     click(page, "Import")
     page.get_by_label("the day comes first").check()
     inspect(page, "import-dates")
-    click(page, "Import")
+    click(page, "Go on")
+    expect(page.get_by_text("odd.csv: author from “Column 1”")).to_be_visible()
     confirm(page, "Undo the import")
     expect(page.get_by_text("This import was undone")).to_be_visible()
     click(page, "Odd", "link")

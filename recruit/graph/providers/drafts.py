@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from muster.errors import MusterError
+from muster.files.layouts import Choices, Layout
 from muster.files.streams import Meter
 from recruit.graph.structure import Concept
 
@@ -28,6 +29,8 @@ class Reading:
     meter: Meter | None = None
     limit: int = MOST_CONCEPTS
     notes: list[str] = field(default_factory=list)  # What was left out, and why.
+    choices: Choices = field(default_factory=Choices)
+    layouts: list[Layout] = field(default_factory=list)  # How each table was read.
 
     def check(self, name: str, concepts: int) -> None:
         if concepts > self.limit:

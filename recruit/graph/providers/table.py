@@ -59,7 +59,7 @@ class Table:
 def read(file: File, language: str, reading: Reading) -> list[Draft]:
     table, nameless = Table(file.name, reading), 0
     cells: dict[str, list[tuple[Draft, Any]]] = {field: [] for field in LISTS}
-    for row in rows_of(file, reading.meter):
+    for row in rows_of(file, reading):
         if not (name := _text(row.get("name"))):
             nameless += 1
             continue

@@ -4,66 +4,82 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from muster.errors import MusterError
 from muster.files.delimited import SEPARATORS, Fault, delimited_rows
-from muster.files.headers import ColumnsNotFoundError, Wanted, name_key
-from muster.files.streams import File, Meter
-from muster.files.tables import table_rows
+from muster.files.headers import Wanted, name_key
+from muster.files.streams import File
+from muster.files.tables import Table, tables_in
 from muster.files.text import text_lines
+from recruit.graph.providers.drafts import Reading
 from recruit.sources.context import head
-from recruit.sources.json_values import document_values, is_json_lines, line_values
+from recruit.sources.json_rows import value_text
+from recruit.sources.json_values import LIST_KEYS, document_values, is_json_lines, line_values
 
 COLUMNS = {
     "name": ["name", "label", "display name", "pref label", "term", "concept", "entity", "title", "topic"],
     "id": ["id", "key", "qid", "uri", "slug", "topic"],
-    "aliases": ["aliases", "alias", "synonyms", "synonym", "alt labels", "alt label", "also known as"],
-    "types": ["types", "type", "broader", "categories", "category", "parents", "parent", "class", "is a"],
-    "related": ["related", "see also"],
+    "aliases": [
+        *("aliases", "alias", "synonyms", "synonym", "alt labels", "alt label", "also known as", "aka"),
+        *("other names", "other name", "alternative names", "alternate names", "alt names", "variants"),
+    ],
+    "types": [
+        *("types", "type", "broader", "categories", "category", "parents", "parent", "class", "is a"),
+        *("kind of", "kind", "type of", "instance of", "subclass of", "broader term", "broader terms"),
+    ],
+    "related": ["related", "see also", "related to", "related terms"],
     "description": ["description", "short description", "definition", "gloss"],
 }
+REQUIRED = ("name",)
 RELATIONS = {name_key(name): field for field in ("aliases", "types", "related") for name in COLUMNS[field]}
-RELATIONS |= dict.fromkeys(["instanceof", "subclassof", "rdftype"], "types")
+RELATIONS["rdftype"] = "types"
+SAMPLE_OBJECTS = 100
 
-Rows = Iterator[tuple[int, dict[str, Any] | Fault]]
+Rows = Iterator[dict[str, Any]]
 
 
-def rows_of(file: File, meter: Meter | None) -> Iterator[dict[str, Any]]:
+def rows_of(file: File, reading: Reading) -> Rows:
     """Each row's fields. From JSON they may be lists, numbers or None."""
-    start, wanted = head(file), Wanted(COLUMNS, ["name"], None)
-    rows: Rows
+    start, wanted = head(file), Wanted(COLUMNS, REQUIRED, reading.choices.columns)
     if is_json_lines(start) or "".join(start[:1000].split()).startswith(("{", "[{", "[]")):
-        rows = _objects(file, wanted, meter, is_json_lines(start))
-    elif separator := _statement_separator(start):
-        rows = _statements(file, separator, meter)
-    else:
-        rows = table_rows(file, wanted, meter)
-    try:
-        for line, fields in rows:
-            if isinstance(fields, Fault):
-                raise MusterError(f"{file.name}, line {line}: {fields.cause}.")
-            if not str(fields.get("name")).startswith("```"):  # A table copied from Markdown is fenced.
-                yield fields
-    except ColumnsNotFoundError as error:
-        found = ", ".join(f"“{cell[:40]}”" for cell in error.header[:30])
-        raise MusterError(
-            f"{file.name} is not a Wikidata dump, SKOS, or a table with a “name” column. It has {found}."
-        ) from None
+        return _objects(file, wanted, reading, is_json_lines(start))
+    if not any(wanted.chosen.values()) and (separator := _statement_separator(start)):
+        return _statements(file, separator, reading)
+    return _rows(file, wanted, reading)
 
 
-def _objects(file: File, wanted: Wanted, meter: Meter | None, in_lines: bool) -> Rows:
-    layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for line, value in (line_values if in_lines else document_values)(file, meter):
-        if not isinstance(value, dict):
-            yield line, Fault("this is not a JSON object")
-            continue
-        if (keys := tuple(value)) not in layouts:
-            layouts[keys] = wanted.positions(keys)
-            if len(layouts) == 1 and "name" not in layouts[keys]:
-                raise wanted.missing(file.name, list(keys), [])
-        yield line, {field: value[keys[place]] for field, place in layouts[keys].items()}
+def _rows(file: File, wanted: Wanted, reading: Reading) -> Rows:
+    for table in tables_in(file, wanted, reading.meter, has_header=reading.choices.has_header):
+        reading.layouts.append(table.layout(wanted))
+        # A table that was copied from Markdown is fenced.
+        yield from (row.fields for row in table.fields() if not row.fields["name"].startswith("```"))
+
+
+def _objects(file: File, wanted: Wanted, reading: Reading, in_lines: bool) -> Rows:
+    @lru_cache(maxsize=1000)
+    def keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
+        return {field: keys[place] for field, place in wanted.positions(keys).items()}
+
+    def objects() -> Rows:
+        for line, value in (line_values if in_lines else document_values)(file, reading.meter):
+            is_wrapper = isinstance(value, dict) and "name" not in keys_by_field(tuple(value))
+            lists = (value[key] for key in LIST_KEYS if is_wrapper and isinstance(value.get(key), list))
+            for item in next(lists, [value]):
+                if not isinstance(item, dict):
+                    raise MusterError(f"{file.name}, line {line}: this is not a JSON object.")
+                yield item
+
+    rest = objects()
+    if first := list(islice(rest, SAMPLE_OBJECTS)):
+        headings = list(dict.fromkeys(chain.from_iterable(first)))
+        rows = enumerate([item.get(heading) for heading in headings] for item in first)
+        reading.layouts.append(
+            Table(file, headings, wanted.positions(headings), rows, value_text).layout(wanted)
+        )
+    for item in chain(first, rest):
+        yield {field: item[key] for field, key in keys_by_field(tuple(item)).items()}
 
 
 def _statement_separator(start: str) -> str | None:
@@ -77,17 +93,13 @@ def _statement_separator(start: str) -> str | None:
     return None
 
 
-def _statements(file: File, separator: str, meter: Meter | None) -> Rows:
-    for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
+def _statements(file: File, separator: str, reading: Reading) -> Rows:
+    for line, cells in delimited_rows(file.name, text_lines(file, reading.meter), separator):
         if isinstance(cells, Fault):
-            yield line, cells
-        elif len(cells) == 3:
+            raise MusterError(f"{file.name}, line {line}: {cells.cause}.")
+        if len(cells) == 3:
             subject, relation, value = (cell.replace("_", " ") for cell in cells)
-            yield line, {"name": subject, _field(relation): [value]}
+            yield {"name": subject, RELATIONS.get(name_key(relation), "related"): [value]}
         elif "".join(cells).strip():
-            yield line, Fault(f"there are {len(cells)} cells, where the other lines have 3")
-
-
-@lru_cache
-def _field(relation: str) -> str:
-    return RELATIONS.get(name_key(relation), "related")
+            cause = f"there are {len(cells)} cells, where the other lines have 3"
+            raise MusterError(f"{file.name}, line {line}: {cause}.")

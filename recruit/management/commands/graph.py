@@ -3,13 +3,17 @@ from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterable
 from typing import Any
 
+from rich.console import RenderableType
 from rich.table import Table
 
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
+from muster.files.layouts import summary
 from muster.jobs.models import Job
 from muster.workspaces.access import Actor
+from recruit.graph.providers.table_rows import COLUMNS
 from recruit.management.reporting import counted
+from recruit.management.tables import add_table_arguments, previewed, table_choices, with_summary
 from recruit.models import LiveGraph, Pool, StoredGraph
 from recruit.services import graphs, look_ups, pools, senses
 from recruit.services.linkers import WORDNET
@@ -38,6 +42,7 @@ class Command(WorkspaceCommand):
             "--language", type=str.lower, default="", help="of the names to read (default: the pool's, or en)"
         )
         add.add_argument("--pool", help="a pool that is to use it besides its other graphs")
+        add_table_arguments(add, COLUMNS)
         action("remove", "delete a graph, and relink its pools").add_argument("name")
         use = action("use", "link a pool to these graphs and no other")
         use.add_argument("names", nargs="*", metavar="NAME", help=f"{WORDNET} is one")
@@ -64,16 +69,19 @@ class Command(WorkspaceCommand):
     def do_list(self, actor: Actor, options: dict[str, Any]) -> tuple[object, Table]:
         users = pools.pools_of(actor).filter(language="en", wordnet=True)
         built_in = {"name": WORDNET, "kind": WORDNET, "language": "en", "state": "ready", "concepts": None}
-        rows = [{**built_in, "pools": [pool.name for pool in users], "notes": []}]
+        rows = [{**built_in, "pools": [pool.name for pool in users], "notes": [], "tables": []}]
         rows += map(_about, graphs.graphs_of(actor).prefetch_related("pools"))
         return rows, _table(rows, ["name", "kind", "language", "state", "concepts", "pools"])
 
-    def do_add(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
+    def do_add(self, actor: Actor, options: dict[str, Any]) -> tuple[object, RenderableType]:
+        choices = table_choices(options)
+        if options["preview"]:
+            return previewed(graphs.preview_file(options["file"], choices))
         pool = pools.find(actor, options["pool"]) if options["pool"] else None
         language = options["language"] or (pool.language if pool else "")
         if pool and language != pool.language:
             raise MusterError(f"The language of {pool} is “{pool.language}”, so its graphs’ must be too.")
-        graph = graphs.add_file(actor, options["file"], options["name"], language)
+        graph = graphs.add_file(actor, options["file"], options["name"], language, choices)
         try:
             self.finish([graph.job])
         except MusterError:
@@ -82,8 +90,9 @@ class Command(WorkspaceCommand):
         graph.refresh_from_db()
         if pool:
             self.finish([graphs.use(actor, pool, graph)])
-        summary = f"Added {graph}, with {counted(graph.concept_count, 'concept,concepts')}."
-        return _about(graph), " ".join([summary, *graph.notes, *([f"{pool} uses it."] if pool else [])])
+        added = f"Added {graph}, with {counted(graph.concept_count, 'concept,concepts')}."
+        sentences = [added, *graph.notes, *([f"{pool} uses it."] if pool else [])]
+        return _about(graph), "\n".join([*map(summary, graph.tables), " ".join(sentences)])
 
     def do_remove(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
         if (graph := _find(actor, options["name"])) is None:
@@ -147,6 +156,7 @@ def _follow_ups(pool: Pool) -> list[Job]:
 
 def _about(graph: StoredGraph) -> dict[str, Any]:
     about = {name: getattr(graph, name) for name in ("name", "kind", "language", "state", "notes")}
+    about["tables"] = list(map(with_summary, graph.tables))
     return {**about, "concepts": graph.concept_count, "pools": [pool.name for pool in graph.pools.all()]}
 
 

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import asdict
 from typing import Any
 
 from muster.commands import WorkspaceCommand
@@ -6,14 +7,17 @@ from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from recruit.management.reporting import report_import
+from recruit.management.tables import add_table_arguments, previewed, table_choices
 from recruit.models import Import, Pool
-from recruit.services import imports, pools
+from recruit.services import imports, pools, questions
 from recruit.services.schedule import RELINK, jobs_of, see_through
-from recruit.sources import COLUMNS, Options
+from recruit.sources import FIELDS, Options, preview_tables
 
 ADVICE = {
-    "columns": "Choose with flags such as --column author=NAME --column text=NAME.",
-    "dates": "Use --day-first or --month-first.",
+    questions.COLUMNS: "Choose with flags such as --column author=NAME --column text=NAME.",
+    questions.DATES: "Use --day-first or --month-first.",
+    questions.PEOPLE: "Use --same-people or --other-people.",
+    questions.AUDIENCE: "Only if anybody could read it, say so with --public.",
 }
 
 
@@ -30,25 +34,30 @@ class Command(WorkspaceCommand):
             "--embedding-model", metavar="MODEL", help='one of MUSTER_EMBEDDING_MODELS, or "" for none'
         )
         parser.add_argument("--network", default="", help="where a table's authors are from")
-        parser.add_argument(
-            "--column",
-            action="append",
-            default=[],
-            metavar="FIELD=NAME",
-            help=f"which column holds a field, or FIELD= for none; the fields are {', '.join(COLUMNS)}",
-        )
+        add_table_arguments(parser, FIELDS)
         order = parser.add_mutually_exclusive_group()
         order.add_argument("--day-first", action="store_const", const=True, help="01/02 is 1 February")
         order.add_argument(
             "--month-first", action="store_const", const=False, dest="day_first", help="01/02 is January 2"
         )
+        people = parser.add_mutually_exclusive_group()
+        people.add_argument(
+            "--same-people", action="store_const", const=True, help="numeric ids mean the pool's people"
+        )
+        people.add_argument(
+            "--other-people", action="store_const", const=False, dest="same_people", help="they mean others"
+        )
+        parser.add_argument(
+            "--public", action="store_true", help="anybody could read a conversation whose file does not say"
+        )
         parser.add_argument("--json", action="store_true", help="print the counts as JSON")
 
     def handle(self, **options: Any) -> None:
-        if unclear := [choice for choice in options["column"] if "=" not in choice]:
-            raise MusterError(f"Write --column as FIELD=NAME, such as text={unclear[0]}.")
-        columns = dict(choice.split("=", 1) for choice in options["column"])
-        reading = Options(columns, options["day_first"], options["network"])
+        answers = {name: options[name] for name in ("day_first", "network", "public", "same_people")}
+        reading = Options(**asdict(table_choices(options)), **answers)
+        if options["preview"]:
+            self._preview(options["files"], reading, options["json"])
+            return
         actor, model = self.actor(options), options["embedding_model"]
         pools.check_embedding_model(model or "")
         origin = imports.import_files(actor, options["pool"], options["files"], reading, options["language"])
@@ -64,6 +73,13 @@ class Command(WorkspaceCommand):
         if model is not None and origin.pool:
             self._use_model(actor, origin.pool, model)
         report_import(self, origin, counts, options["json"])
+
+    def _preview(self, files: list[str], reading: Options, as_json: bool) -> None:
+        document, shown = previewed(preview_tables(files, reading))
+        if as_json:
+            self.write_json(document)
+        else:
+            self.console.print(shown)
 
     def _use_model(self, actor: Actor, pool: Pool, model: str) -> None:
         """This follows the import, so that the posts are kept and searchable if it is interrupted."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, moment, opts_out
+from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
 from recruit.sources.records import Post, Profile, Reason
 
 SOURCE = "bluesky"
@@ -17,7 +17,7 @@ def recognises(item: Json) -> bool:
 def convert(item: Json) -> Iterator[Outcome]:
     post = item.get("post", item)
     author = post["author"]
-    labels = _labels(author) | _labels(post)
+    labels = labels_of(author) | labels_of(post)
     if (item.get("reason") or {}).get("$type", "").endswith("#reasonRepost"):
         yield Skip(Reason.REPOST)
     elif labels & REMOVED:
@@ -29,16 +29,24 @@ def convert(item: Json) -> Iterator[Outcome]:
         if person.opted_out or "!no-unauthenticated" in labels:
             yield Skip(Reason.OPTED_OUT)
         else:
-            record = post["record"]
-            yield Post(SOURCE, person.author, post["uri"], record["text"], moment(record.get("createdAt")))
+            yield _post(post, person.author)
+
+
+def _post(post: Json, author: str) -> Post:
+    """`createdAt` is whatever the poster's client declared, and cannot be after the server saw the post."""
+    text, dates = post["record"]["text"], (post["record"].get("createdAt"), post.get("indexedAt"))
+    declared, indexed = (dated_post(SOURCE, author, post["uri"], text, date) for date in dates)
+    if indexed.created_at and (not declared.created_at or declared.created_at > indexed.created_at):
+        return indexed
+    return declared
 
 
 def profile(author: Json) -> Profile:
     did = author["did"]
-    opted_out = "!no-unauthenticated" in _labels(author) or opts_out(author.get("description"))
+    opted_out = "!no-unauthenticated" in labels_of(author) or opts_out(author.get("description"))
     link = f"https://bsky.app/profile/{did}"
     return Profile(SOURCE, did, author.get("displayName", ""), author.get("handle", ""), link, "", opted_out)
 
 
-def _labels(subject: Json) -> set[str]:
+def labels_of(subject: Json) -> set[str]:
     return {label["val"] for label in subject.get("labels") or () if not label.get("neg")}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from muster.files.streams import File
 from recruit.sources.context import Context
-from recruit.sources.items import Outcome, Skip, convert_items, moment
-from recruit.sources.records import Post, Reason, Record
+from recruit.sources.items import Outcome, Skip, convert_items, dated_post
+from recruit.sources.records import Reason, Record
 from recruit.sources.xml_records import Element, xml_records
 
 SOURCE = "dblp"
@@ -25,4 +25,4 @@ def _convert(paper: Element) -> Iterator[Outcome]:
         title, year = " ".join(paper.texts("title")), next(iter(paper.texts("year")), None)
         # DBLP tells namesakes apart by a number after the name, so the name is an id.
         for author in paper.texts("author") or [""]:
-            yield Post(SOURCE, author, f"{paper.attributes['key']}#{author}", title, moment(year))
+            yield dated_post(SOURCE, author, f"{paper.attributes['key']}#{author}", title, year)

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, identifier, moment
+from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.records import Profile, Reason
 
 REGULAR, WHISPER = 1, 4
 
 
 def recognises(item: Json) -> bool:
     return "cooked" in item and "post_number" in item
+
+
+def shows_audience(post: Json) -> bool:
+    """A topic says whether it is a private message, and only public topics have a category."""
+    return bool(post.get("topic_archetype") or post.get("category_id"))
 
 
 def topic_posts(topic: Json) -> list[Json]:
@@ -35,4 +40,4 @@ def convert(post: Json, site: str) -> Iterator[Outcome]:
         title = post.get("topic_title") if int(post["post_number"]) == 1 else None
         text = f"{title or ''}\n{html_to_text(post['cooked'])}"
         yield Profile(source, author, post.get("name") or "", post["username"])
-        yield Post(source, author, f"{author}/{identifier(post['id'])}", text, moment(post.get("created_at")))
+        yield dated_post(source, author, f"{author}/{identifier(post['id'])}", text, post.get("created_at"))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from recruit.sources.items import Json, Outcome, Skip, moment, opts_out
+from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.records import Profile, Reason
 
 SOURCE = "mastodon"
 
@@ -30,7 +30,7 @@ def convert(status: Json) -> Iterator[Outcome]:
             yield Skip(Reason.REPOST)
         else:
             text = f"{status.get('spoiler_text') or ''}\n{html_to_text(status['content'])}"
-            yield Post(SOURCE, person.author, status["uri"], text, moment(status.get("created_at")))
+            yield dated_post(SOURCE, person.author, status["uri"], text, status.get("created_at"))
 
 
 def profile(account: Json) -> Profile:
@@ -38,8 +38,14 @@ def profile(account: Json) -> Profile:
     # Servers leave their own domain out of `acct`, and before version 4.2 give no `uri`.
     handle = account["acct"] if "@" in account["acct"] else f"{account['acct']}@{urlsplit(link).hostname}"
     author = account.get("uri") or link.replace("/@", "/users/")
-    opted_out = bool(account.get("noindex")) or bio_opts_out(account.get("note"), account.get("fields"))
+    opted_out = flags_opt_out(account) or bio_opts_out(account.get("note"), account.get("fields"))
     return Profile(SOURCE, author, account.get("display_name", ""), handle, link, "", opted_out)
+
+
+def flags_opt_out(account: Json) -> bool:
+    """`noindex` is sent for a server's own accounts only. The other flags are null when they are unknown."""
+    is_hidden = account.get("discoverable") is False or account.get("indexable") is False
+    return is_hidden or bool(account.get("noindex") or account.get("memorial"))
 
 
 def bio_opts_out(note: str | None, fields: list[Json] | None) -> bool:

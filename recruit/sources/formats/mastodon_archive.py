@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from muster.errors import MusterError
 from muster.files.streams import File
 from recruit.sources.context import Context, Export, folder
-from recruit.sources.formats.mastodon import SOURCE, bio_opts_out
-from recruit.sources.items import Json, Outcome, Skip, convert_items, moment
+from recruit.sources.formats.mastodon import SOURCE, bio_opts_out, flags_opt_out
+from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post
 from recruit.sources.json_values import document_values
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.records import Profile, Reason, Record
 
 PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
 
@@ -38,7 +38,7 @@ def convert(activity: Json, actor: Json | None = None) -> Iterator[Outcome]:
     else:
         yield (person := _profile(activity["actor"], actor))
         text = html_to_text(f"{note.get('summary') or ''}<br>{note.get('content') or ''}")
-        post = Post(SOURCE, person.author, note["id"], text, moment(note.get("published")))
+        post = dated_post(SOURCE, person.author, note["id"], text, note.get("published"))
         yield Skip(Reason.OPTED_OUT) if person.opted_out else post
 
 
@@ -65,6 +65,6 @@ def _audience(note: Json) -> Iterator[str]:
 def _profile(uri: str, actor: Json) -> Profile:
     address = urlsplit(uri)
     user = actor.get("preferredUsername") or address.path.rpartition("/")[2]
-    opted_out = bio_opts_out(actor.get("summary"), actor.get("attachment"))
+    opted_out = flags_opt_out(actor) or bio_opts_out(actor.get("summary"), actor.get("attachment"))
     link = actor.get("url") or uri
     return Profile(SOURCE, uri, actor.get("name", ""), f"{user}@{address.hostname}", link, "", opted_out)

@@ -1,141 +1,193 @@
-"""Tables and JSON objects of no particular network, understood by their column names."""
+"""Tables and JSON objects of no particular network, understood by their headings and first rows."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
 
-from muster.files.dates import DateColumn
-from muster.files.delimited import Fault
-from muster.files.streams import File
-from muster.files.tables import table_rows
+from muster.files.delimited import CUT_OFF, Fault
+from muster.files.headers import name_key, place_of
+from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, new_layout
+from muster.files.streams import File, Meter
+from muster.files.tables import Table, tables_in
+from recruit.sources.columns import COLUMNS, Columns, wanted_columns
 from recruit.sources.context import Context
-from recruit.sources.fields import wanted_columns
-from recruit.sources.items import Outcome, Skip, convert_items, opts_out
-from recruit.sources.markup import any_to_text
-from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.items import Json, Outcome, Skip, convert_items
+from recruit.sources.json_rows import flattened, value_text
+from recruit.sources.marks import MARKS, find_marks, may_be_private
+from recruit.sources.records import Post, Profile, Reason, Record, Skipped, TableStart
+from recruit.sources.rows import RowReader, WholeColumns
 
 DEFAULT_NETWORK = "table"
-FLAGS = {"opted_out": Reason.OPTED_OUT, "private": Reason.PRIVATE, "bot": Reason.BOT, "repost": Reason.REPOST}
-# Excel writes TRUE and FALSE in its own language. The last of each are values of a visibility column.
-YES = {
-    *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
-    *("wahr", "ja", "vrai", "oui", "verdadero", "sí"),
-    *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
-}
-NO = {
-    *("", "0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"),
-    *("-", "na", "n/a", "nan", "null", "none", "\\n", "public", "unlisted"),
-}
-NOBODY = {"NULL", "NaN", "NA", "N/A", "#N/A", "\\N"}
-DELETED = ("[deleted]", "[removed]")
-ESSENTIALS = {"author", "text", "id", "date"}
+SAMPLE_ROWS = 100
+# Qualtrics puts each question's words, and then its own ids for them, under the header.
+SURVEY_HEADER_ROWS = 2
 
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
-_PADDED = re.compile(r"\d{15}0{2,}")
-_WRAPPED = re.compile(r'(\d+)\.0|="(\d+)"')
-
-
-class Rows:
-    """Converts the fields of one file's rows. `column` returns all of one field's text afresh."""
-
-    def __init__(self, file: File, context: Context, column: Callable[[str], Iterable[str]]) -> None:
-        self._name = file.name
-        self._context = context
-        self._network = context.options.network.strip().lower() or DEFAULT_NETWORK
-        self._dates = DateColumn(partial(column, "date"), context.options.day_first)
-        self._is_padded = cache(lambda field: _is_padded(column(field)))
-
-    def convert(self, fields: dict[str, str]) -> list[Outcome]:
-        """A field may be absent or empty."""
-        author, key, text = fields.get("author", ""), fields.get("id"), fields.get("text", "")
-        if author in NOBODY:
-            return [Skip(Reason.NO_AUTHOR)]
-        source = self._network
-        outcomes: list[Outcome] = []
-        if not author.isalnum() or author[-2:] == "00":
-            if self._is_rounded("author", author):
-                return [Skip(Reason.ROUNDED_ID, _rounding(f"author id ({author})"))]
-            author = _whole(author)
-        if not ESSENTIALS.issuperset(fields):
-            source = fields.get("network", "").lower() or source
-            outcomes = _about(source, author, fields)
-            if outcomes and isinstance(outcomes[-1], Skip):
-                return outcomes
-            if (title := fields.get("title")) and not text.startswith(title):
-                text = f"{title}\n{'' if text in DELETED else text}"
-        if author in DELETED or text in DELETED:
-            return [Skip(Reason.DELETED)]
-        if text[:4] == "RT @":
-            return [Skip(Reason.REPOST)]
-        if key and (not key.isalnum() or key[-2:] == "00"):
-            key = self._post_id(key)
-        if "&" in text or "<" in text:
-            text = any_to_text(text)
-        outcomes.append(Post(source, author, key or None, text, self._dates.read(fields.get("date", ""))))
-        return outcomes
-
-    def _post_id(self, key: str) -> str | None:
-        if not self._is_rounded("id", key):
-            return _whole(key)
-        self._context.note(f"{self._name}: {_rounding('post ids')} The posts were imported without them.")
-        return None
-
-    def _is_rounded(self, field: str, key: str) -> bool:
-        return bool(_ROUNDED.fullmatch(key) or (_PADDED.fullmatch(key) and self._is_padded(field)))
+Objects = Callable[[Meter | None], Iterator[tuple[int, Json | Skip]]]
 
 
 def read_table(file: File, context: Context) -> Iterator[Record]:
-    read = partial(table_rows, file, wanted_columns(context.options.columns))
+    choices = context.options.choices_for(file.name)
 
-    def column(field: str) -> Iterator[str]:
-        return (fields.get(field, "") for _, fields in read() if isinstance(fields, dict))
+    def tables(meter: Meter | None = None) -> Iterator[Table]:
+        return tables_in(file, wanted_columns(choices.columns), meter, has_header=choices.has_header)
 
-    rows = read(context.meter(file))
-    items = ((line, bad_row(row) if isinstance(row, Fault) else row) for line, row in rows)
-    return convert_items(file.name, items, Rows(file, context, column).convert)
+    for table in tables(context.meter(file)):
+        yield from _read_rows(table, context, tables)
+
+
+def _read_rows(table: Table, context: Context, tables: Callable[[], Iterator[Table]]) -> Iterator[Record]:
+    def values(field: str) -> Iterator[str]:
+        place = plan.columns.positions[field]
+        for again in tables():
+            if again.headings == table.headings:
+                yield from (cells[place].strip() for _, cells in again.rows if not isinstance(cells, Fault))
+
+    extra_header_rows = _extra_header_rows(table)
+    table.rows = islice(table.rows, extra_header_rows, None)
+    plan = Plan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values)
+    reader = plan.reader(plan.columns, table.text_of)
+    rows = ((line, bad_row(cells) if isinstance(cells, Fault) else cells) for line, cells in table.rows)
+    return plan.records(rows, reader.convert, lambda cells: list(map(table.text_of, cells)), table)
+
+
+def read_objects(file: File, context: Context, objects: Objects) -> Iterator[Record]:
+    """The first objects settle the columns. Any object may have other keys, which are read by their names."""
+    chosen = context.options.choices_for(file.name).columns
+    paths = list(filter(None, chosen.values()))
+
+    def rows(meter: Meter | None = None) -> Iterator[tuple[int, Json | Skip]]:
+        for line, item in objects(meter):
+            yield line, item if isinstance(item, Skip) else flattened(item, paths)
+
+    def cells_of(row: Json) -> list[str]:
+        return [value_text(row.get(heading)) for heading in headings]
+
+    @lru_cache(maxsize=1000)
+    def reader_for(keys: tuple[str, ...]) -> RowReader:
+        settled = {field: heading for field, heading in plan.headings.items() if heading in keys}
+        sample = [[value_text(row.get(key)) for key in keys] for row in first_rows]
+        return plan.reader(Columns(keys, sample, {**chosen, **settled}), value_text)
+
+    def values(field: str) -> Iterator[str]:
+        for _, row in rows():
+            if not isinstance(row, Skip):
+                yield reader_for(tuple(row)).fields(list(row.values())).get(field, "")
+
+    stream = rows(context.meter(file))
+    first = list(islice(stream, SAMPLE_ROWS))
+    first_rows = [row for _, row in first if not isinstance(row, Skip)]
+    if not first_rows:
+        return convert_items(file.name, first, lambda row: [])
+    headings = list(dict.fromkeys(chain.from_iterable(first_rows)))
+    plan = Plan(file, context, headings, list(map(cells_of, first_rows)), values)
+    return plan.records(
+        chain(first, stream), lambda row: reader_for(tuple(row)).convert(list(row.values())), cells_of
+    )
+
+
+class Plan:
+    """How one table is read. `values` returns all of one field's text afresh."""
+
+    def __init__(
+        self,
+        file: File,
+        context: Context,
+        headings: list[str],
+        sample: list[list[str]],
+        values: Callable[[str], Iterable[str]],
+    ) -> None:
+        self._file, self._context = file, context
+        self._chosen = context.options.choices_for(file.name).columns
+        earlier = context.author_columns.get(tuple(headings))
+        self.columns = Columns(
+            headings, sample, {"author": earlier, **self._chosen} if earlier else self._chosen
+        )
+        places = self.columns.positions
+        self.headings = {field: headings[places[field]] for field in COLUMNS if field in places}
+        if "author" in places and "author" not in self._chosen:
+            context.author_columns[tuple(headings)] = self.headings["author"]
+        self._network = context.options.network.strip().lower() or DEFAULT_NETWORK
+        if self._network == DEFAULT_NETWORK and context.options.same_people is False:
+            self._network += ":" + hashlib.sha256(repr(sample[:1]).encode()).hexdigest()[:8]
+
+        def sampled(field: str) -> list[str]:
+            return self.columns.values(self.columns.positions[field])
+
+        self._whole = WholeColumns(file.name, context, sampled if context.is_preview else values)
+
+    def reader(self, columns: Columns, text_of: Callable[[Any], str]) -> RowReader:
+        return RowReader(columns, find_marks(columns, self._chosen), self._whole, self._network, text_of)
+
+    def records(
+        self,
+        rows: Iterator[tuple[int, Any]],
+        convert: Callable[[Any], Iterable[Outcome]],
+        cells_of: Callable[[Any], list[str]],
+        table: Table | None = None,
+    ) -> Iterator[Record]:
+        """The table's layout, and then its rows unless this is a preview."""
+        marks = find_marks(self.columns, self._chosen)
+        if may_be_private(self.columns, marks):
+            self._context.require_public(self._file)
+        first = list(islice(rows, PREVIEW_ROWS))
+        read = [(row, list(convert_items(self._file.name, [(line, row)], convert))) for line, row in first]
+        shown = [cells_of(row) for row, records in read if _may_be_shown(row, records)]
+        checked = {self.columns.headings[mark.place]: str(mark.label) for mark in marks}
+        layout = new_layout(self._file, self.columns.headings, shown, self.headings, checked)
+        if table:
+            layout["sheet"], layout["unread_sheets"] = table.sheet, list(table.unread_sheets)
+        if missing := self._missing():
+            raise ColumnsNotFoundError(layout, missing, self._chosen)
+        layout["read_as"] = [row for _, records in read for row in _as_read(records)]
+        yield TableStart(layout, self.columns.has_exact_ids)
+        if not self._context.is_preview:
+            yield from convert_items(self._file.name, chain(first, rows), convert)
+
+    def _missing(self) -> list[str]:
+        absent_marks = [
+            field
+            for field in MARKS
+            if self._chosen.get(field) and place_of(self._chosen[field], self.columns.headings) is None
+        ]
+        return wanted_columns(self._chosen).missing(self.headings) + absent_marks
 
 
 def bad_row(fault: Fault) -> Skip:
-    return Skip(Reason.BAD_ROW, f"{fault.cause.capitalize()}.")
+    return Skip(Reason.CUT_OFF) if fault is CUT_OFF else Skip(Reason.BAD_ROW, f"{fault.cause.capitalize()}.")
 
 
-def _about(source: str, author: str, fields: Mapping[str, str]) -> list[Outcome]:
-    """The author's profile if the row has one, then a Skip if a flag rules the post out."""
-    flags = {field: fields.get(field, "").lower() for field in FLAGS}
-    reasons = [FLAGS[field] for field, value in flags.items() if value in YES]
-    if opts_out(fields.get("bio")):
-        reasons.insert(0, Reason.OPTED_OUT)
-    if not reasons and (unclear := [field for field, value in flags.items() if value not in NO]):
-        cause = f"“{fields[unclear[0]][:60]}” is neither yes nor no, in the column for {unclear[0]}."
-        return [Skip(Reason.BAD_ROW, f"{cause} Write yes or no, or choose no column for it.")]
-    name, handle, link, email = (fields.get(field, "") for field in ("name", "handle", "link", "email"))
-    opted_out = Reason.OPTED_OUT in reasons
-    if reasons and not opted_out:
-        return [Skip(reasons[0])]
-    known = name or handle or link or email or opted_out
-    profile: list[Outcome] = [Profile(source, author, name, handle, link, email, opted_out)] if known else []
-    return [*profile, *map(Skip, reasons[:1])]
-
-
-def _whole(key: str) -> str:
-    """pandas writes 7 as 7.0 in a column with gaps, and exports write ="7" so that Excel cannot round it."""
-    match = _WRAPPED.fullmatch(key)
-    return match[1] or match[2] if match else key
-
-
-def _is_padded(column: Iterable[str]) -> bool:
-    """Excel keeps 15 digits and shows zeros for the rest. One id may end so by chance, but not all."""
-    long_ids = (key for key in column if len(key) > 16 and key.isdecimal())
+def _extra_header_rows(table: Table) -> int:
+    """How many rows under the header are more of it: survey tools word each heading again there."""
     count = 0
-    for key in long_ids:
-        if not _PADDED.fullmatch(key):
-            return False
-        count += 1
-    return count > 1
+    for number, cells in enumerate(table.sample(SURVEY_HEADER_ROWS), 1):
+        pairs = zip(cells, table.headings, strict=True)
+        repeated = sum(name_key(cell[:200]) == name_key(heading) for cell, heading in pairs)
+        if repeated > 1 or any(cell.startswith('{"ImportId"') for cell in cells):
+            count = number
+    return count
 
 
-def _rounding(what: str) -> str:
-    return (
-        f"A spreadsheet such as Excel rounded the {what}, so different ones look alike. "
-        "Use the original file, or open it with that column as text."
+def _may_be_shown(row: object, records: Sequence[Record]) -> bool:
+    hidden = (Reason.PRIVATE, Reason.OPTED_OUT)
+    return not isinstance(row, Skip) and not any(
+        isinstance(r, Skipped) and r.reason in hidden for r in records
     )
+
+
+def _as_read(records: Sequence[Record]) -> Iterator[dict[str, str]]:
+    profiles = {record.author: record for record in records if isinstance(record, Profile)}
+    for record in records:
+        if isinstance(record, Skipped):
+            yield {"left_out": str(record.reason)}
+        elif isinstance(record, Post):
+            profile = profiles.get(record.author, Profile("", ""))
+            date = f"{record.created_at:%Y-%m-%d %H:%M}" if record.created_at else ""
+            yield {
+                "author": record.author,
+                "text": record.text[:LONGEST_CELL],
+                "date": date or (record.unread_date and f"? {record.unread_date[:60]}"),
+                "id": record.id or "",
+                **{field: getattr(profile, field) for field in ("name", "handle", "link", "email")},
+            }

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, identifier, moment
-from recruit.sources.markup import decode_entities
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
+from recruit.sources.markup import decode_entities, is_removed
+from recruit.sources.records import Profile, Reason
 
 SOURCE = "reddit"
-GONE = ("[deleted]", "[removed]")
 
-_QUOTED_LINE = re.compile(r"^ {0,3}>(?!!).*\n?", re.MULTILINE)
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|~~)(?=\S)([^*~\n]{1,300})\1")
 _BOT_SIGNATURE = re.compile(r"I am a bot, and this action was performed automatically")
@@ -23,15 +21,15 @@ def recognises(item: Json) -> bool:
 
 
 def convert(item: Json) -> Iterator[Outcome]:
-    author = identifier(item["author"] or GONE[0])
+    author = identifier(item["author"] or "[deleted]")
     if "body" not in item:
-        kind, body = "t3", item.get("selftext") or ""
-        text = f"{item['title']}\n{'' if body in GONE else body}"
+        kind, parts = "t3", [item["title"], item.get("selftext") or ""]
     else:
-        kind, text = "t1", item["body"]
+        kind, parts = "t1", [item["body"]]
+    text = "\n".join(parts)
     if "dest" in item or item.get("subreddit_type") == "private":
         yield Skip(Reason.PRIVATE)
-    elif author in GONE or text in GONE:
+    elif item.get("removed_by_category") or any(map(is_removed, [author, *parts])):
         yield Skip(Reason.DELETED)
     elif author == "AutoModerator" or _BOT_SIGNATURE.search(text):
         yield Skip(Reason.BOT)
@@ -40,9 +38,9 @@ def convert(item: Json) -> Iterator[Outcome]:
     else:
         yield Profile(SOURCE, author, handle=author, link=f"https://www.reddit.com/user/{author}")
         key = f"{kind}_{identifier(item['id'])}"  # Comments and submissions are numbered apart.
-        yield Post(SOURCE, author, key, _own_words(text), moment(item.get("created_utc")))
+        yield dated_post(SOURCE, author, key, _plain(text), item.get("created_utc"))
 
 
-def _own_words(markdown: str) -> str:
-    text = _QUOTED_LINE.sub("", decode_entities(markdown))
+def _plain(markdown: str) -> str:
+    text = decode_entities(markdown)
     return _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", text)).replace("&#x200B;", "")

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from muster.files.delimited import Fault, delimited_rows
 from muster.files.streams import File, Meter
 from muster.files.text import text_lines
+from recruit.sources.columns import Columns
 from recruit.sources.context import Context
 from recruit.sources.formats import plain
 from recruit.sources.items import Skip, convert_items
 from recruit.sources.records import Record
+from recruit.sources.rows import RowReader, WholeColumns
 
 # It names people by handle, where Twitter's own files use numbers, which a handle can equal.
 SOURCE = "sentiment140"
-WIDTH = 6
+HEADINGS = ("polarity", "id", "date", "query", "handle", "text")
 
 _ROW = re.compile(r'\s*"?[024]"?([,;\t])"?[\d.E+]+"?\1"?\w{3} \w{3} \d\d \d\d:\d\d:\d\d \w+ \d{4}')
 
@@ -24,21 +26,22 @@ def separator(start: str) -> str:
 
 
 def read(file: File, context: Context, separator: str) -> Iterator[Record]:
-    def rows(meter: Meter | None = None) -> Iterator[tuple[int, dict[str, str] | Skip]]:
+    def rows(meter: Meter | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
         for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
             if any(cells):
                 yield line, _row(cells)
 
-    def column(field: str) -> Iterator[str]:
-        return (fields[field] for _, fields in rows() if isinstance(fields, dict))
+    def values(field: str) -> Iterator[str]:
+        return (cells[columns.positions[field]] for _, cells in rows() if isinstance(cells, list))
 
-    return convert_items(file.name, rows(context.meter(file)), plain.Rows(file, context, column).convert)
+    columns = Columns(HEADINGS, [], {})
+    reader = RowReader(columns, [], WholeColumns(file.name, context, values), SOURCE, str.strip)
+    return convert_items(file.name, rows(context.meter(file)), reader.convert)
 
 
-def _row(cells: list[str] | Fault) -> dict[str, str] | Skip:
+def _row(cells: list[str] | Fault) -> list[str] | Skip:
     if isinstance(cells, Fault):
         return plain.bad_row(cells)
-    if len(cells) < WIDTH or any(cells[WIDTH:]):
-        return plain.bad_row(Fault(f"there are {len(cells)} cells, not {WIDTH}"))
-    _, key, date, _, user, text = map(str.strip, cells[:WIDTH])
-    return {"network": SOURCE, "author": user, "handle": user, "id": key, "date": date, "text": text}
+    if len(cells) < len(HEADINGS) or any(cells[len(HEADINGS) :]):
+        return plain.bad_row(Fault(f"there are {len(cells)} cells, not {len(HEADINGS)}"))
+    return cells

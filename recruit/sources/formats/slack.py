@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from muster.files.streams import File
 from recruit.sources.context import Context, Export
-from recruit.sources.items import Json, Outcome, Skip, convert_items, identifier, moment
+from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post, identifier
 from recruit.sources.json_values import document_values
-from recruit.sources.markup import decode_entities
-from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.markup import decode_entities, without_chat_quote
+from recruit.sources.records import Profile, Reason, Record
 
 SOURCE = "slack"
 SPOKEN = (None, "thread_broadcast", "me_message", "file_share")
@@ -68,7 +68,7 @@ def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterato
         name, handle = details.get("real_name", ""), user.get("name", "")
         yield Profile(SOURCE, author, name, handle, email=details.get("email", ""))
         text = decode_entities(_REFERENCE.sub(partial(_shown, people=people), message["text"]))
-        yield Post(SOURCE, author, f"{author}/{message['ts']}", text, moment(message["ts"]))
+        yield dated_post(SOURCE, author, f"{author}/{message['ts']}", without_chat_quote(text), message["ts"])
 
 
 def _shown(reference: re.Match[str], people: dict[str, Json]) -> str:

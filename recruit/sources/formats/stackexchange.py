@@ -7,7 +7,7 @@ from itertools import chain
 
 from muster.files.streams import File
 from recruit.sources.context import Context, Export, folder, head
-from recruit.sources.items import Outcome, Skip, convert_items, moment, opts_out
+from recruit.sources.items import Outcome, Skip, convert_items, dated_post, opts_out
 from recruit.sources.markup import html_to_text
 from recruit.sources.records import Post, Profile, Reason, Record
 from recruit.sources.xml_records import Element, xml_records
@@ -60,7 +60,7 @@ def _post(source: str, row: Element) -> Outcome:
     if author.startswith("-"):
         return Skip(Reason.BOT)
     text = f"{post.get('Title', '')}\n{html_to_text(post.get('Body', ''))}"
-    return Post(source, author, post["Id"], text, moment(post.get("CreationDate")))
+    return dated_post(source, author, post["Id"], text, post.get("CreationDate"))
 
 
 def _profile(source: str, row: Element) -> Profile:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, identifier, moment, opts_out
+from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier, opts_out
 from recruit.sources.markup import decode_entities
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.records import Profile, Reason
 
 SOURCE = "twitter"
 V2_MARKS = {"edit_history_tweet_ids", "reply_settings", "public_metrics", "referenced_tweets", "__twarc"}
@@ -49,10 +49,10 @@ def post(tweet: Json, author: str) -> Outcome:
     whole = tweet.get("extended_tweet") or tweet.get("note_tweet") or tweet
     text = whole.get("full_text") or whole.get("text", "")
     references = {reference["type"] for reference in tweet.get("referenced_tweets") or ()}
-    if tweet.get("retweeted_status") or "retweeted" in references or text.startswith("RT @"):
+    if tweet.get("retweeted_status") or "retweeted" in references:
         return Skip(Reason.REPOST)
     key = identifier(tweet.get("id_str") or tweet["id"])  # The numeric id is often rounded.
-    return Post(SOURCE, author, key, decode_entities(text), moment(tweet.get("created_at")))
+    return dated_post(SOURCE, author, key, decode_entities(text), tweet.get("created_at"))
 
 
 def _is_message(item: Json) -> bool:

@@ -1,17 +1,25 @@
 """The archive that X gives an account's owner. Only its tweets are read, never its messages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from muster.errors import MusterError
+from muster.files.dates import parse_date
 from muster.files.streams import File
 from recruit.sources.context import Context, Export, folder, head
 from recruit.sources.formats import twitter
-from recruit.sources.items import convert_items, identifier
+from recruit.sources.items import Json, Outcome, Skip, convert_items, identifier, opts_out
 from recruit.sources.json_values import document_values
-from recruit.sources.records import Profile, Record
+from recruit.sources.records import Post, Profile, Reason, Record
 
 _PART = re.compile(r"\s*window\.YTD\.(\w+)\.part")
+_READ_FILES = re.compile(r"(?:tweet|account|profile|protected).*\.js$")
+_LINKS_AND_MENTIONS = re.compile(r"https?://\S+|@\w+")
+
+# An archive's files, by what each holds.
+Parts = dict[str, list[File]]
 
 
 def holds(start: str) -> str:
@@ -20,34 +28,86 @@ def holds(start: str) -> str:
 
 
 def find(files: Sequence[File], context: Context) -> Iterator[Export]:
-    scripts = [
-        (holds(head(file)), file) for file in files if re.search(r"(tweet|account).*\.js$", file.basename)
-    ]
-    tweets = [file for kind, file in scripts if kind in ("tweets", "tweet")]
-    for place in dict.fromkeys(map(folder, tweets)):
-        parts = [file for file in tweets if folder(file) == place]
-        accounts = [file for kind, file in scripts if kind == "account" and folder(file) == place]
-        if len(accounts) != 1:
+    archives: dict[str, Parts] = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        if _READ_FILES.search(file.basename):
+            archives[folder(file)][holds(head(file))].append(file)
+    for parts in archives.values():
+        if not (tweets := parts["tweets"] + parts["tweet"]):
+            continue
+        if len(parts["account"]) != 1:
             raise MusterError(
-                f"{parts[0].name} does not say whose tweets it holds. "
+                f"{tweets[0].name} does not say whose tweets it holds. "
                 "Import it together with its one account.js, or use the archive's zip."
             )
-        yield Export([*parts, *accounts], _read(parts, accounts[0], context))
+        about = [
+            file for kind in ("account", "profile", "protected_history", "note_tweet") for file in parts[kind]
+        ]
+        yield Export([*tweets, *about], _read(tweets, parts, context))
 
 
-def _read(parts: list[File], account: File, context: Context) -> Iterator[Record]:
-    owner = _owner(account, context)
-    yield from convert_items(account.name, [(1, owner)], lambda profile: [profile])
-    for file in parts:
-        items = document_values(file, context.meter(file))
-        yield from convert_items(file.name, items, lambda t: [twitter.post(t.get("tweet", t), owner.author)])
-
-
-def _owner(file: File, context: Context) -> Profile:
+def _read(tweets: list[File], parts: Parts, context: Context) -> Iterator[Record]:
     try:
-        account = next(document_values(file, context.meter(file)))[1]["account"]
-        details = (str(account.get(key) or "") for key in ("accountDisplayName", "username", "email"))
-        name, handle, email = details
-        return twitter.profile(identifier(account["accountId"]), name, handle, email)
-    except (StopIteration, LookupError, TypeError, AttributeError):
-        raise MusterError(f"{file.name} names no account. Use the one from the archive.") from None
+        owner, is_protected, long_texts = _owner(parts), _is_protected(parts), _long_texts(parts)
+    except (LookupError, TypeError, AttributeError, ValueError):
+        name = parts["account"][0].name
+        raise MusterError(
+            f"{name} names no account, or the files beside it are damaged. Use the zip."
+        ) from None
+
+    def convert(item: Json) -> Iterator[Outcome]:
+        if is_protected or owner.opted_out:
+            yield Skip(Reason.PRIVATE if is_protected else Reason.OPTED_OUT)
+        else:
+            post = twitter.post(item.get("tweet", item), owner.author)
+            yield _made_whole(post, long_texts) if isinstance(post, Post) else post
+
+    if owner.opted_out or not is_protected:
+        yield from convert_items(parts["account"][0].name, [(1, owner)], lambda profile: [profile])
+    for file in tweets:
+        yield from convert_items(file.name, document_values(file, context.meter(file)), convert)
+
+
+def _entries(files: list[File], key: str) -> list[Json]:
+    return [value[key] for file in files for _, value in document_values(file)]
+
+
+def _owner(parts: Parts) -> Profile:
+    account = _entries(parts["account"], "account")[0]
+    name, handle, email = (str(account.get(key) or "") for key in ("accountDisplayName", "username", "email"))
+    bios = [profile.get("description", {}).get("bio") for profile in _entries(parts["profile"], "profile")]
+    return twitter.profile(identifier(account["accountId"]), name, handle, email, any(map(opts_out, bios)))
+
+
+def _is_protected(parts: Parts) -> bool:
+    """Protection covers all of an account's posts, old and new, so only the last change counts."""
+    changes = _entries(parts["protected_history"], "protectedHistory")
+    return (
+        bool(changes)
+        and max(changes, key=lambda change: change["protectedAt"])["action"].lower() != "unprotect"
+    )
+
+
+def _long_texts(parts: Parts) -> dict[int, list[str]]:
+    """The whole texts of long posts, by the minute of posting: nothing else ties them to their tweets."""
+    texts = defaultdict(list)
+    for note in _entries(parts["note_tweet"], "noteTweet"):
+        texts[_minute(parse_date(note["createdAt"]))].append(note["core"]["text"])
+    return texts
+
+
+def _made_whole(post: Post, long_texts: dict[int, list[str]]) -> Post:
+    minute = _minute(post.created_at)
+    for text in (text for near in (minute, minute - 1, minute + 1) for text in long_texts.get(near, ())):
+        if "…" in post.text and _letters(text).startswith(_letters(post.text) or "…"):
+            return post._replace(text=text)
+    return post
+
+
+def _minute(moment: datetime | None) -> int:
+    return int(moment.timestamp() // 60) if moment else 0
+
+
+def _letters(text: str) -> str:
+    """A tweet has other links than its long text, and names those whom it answers."""
+    return "".join(filter(str.isalnum, _LINKS_AND_MENTIONS.sub("", text)))

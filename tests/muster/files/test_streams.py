@@ -5,6 +5,7 @@ import lzma
 import random
 import zipfile
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -123,9 +124,9 @@ def test_a_missing_file_is_named(tmp_path):
 @pytest.mark.parametrize(
     "word", ["Café", "Zoë’s “naïve” crêpe – £5", "Åsa Öberg", "Fië Gödö-Giçvödü", "a\xa0b"]
 )
-@pytest.mark.parametrize("plain_lines", [1, BLOCK // 5])
+@pytest.mark.parametrize("plain_lines", [20, BLOCK // 40])
 def test_every_usual_encoding_gives_the_same_text(tmp_path, encoding, word, plain_lines):
-    text = "name,x\n" * plain_lines + word + "\n"
+    text = "ann,A grey heron stood in the reeds this morning\n" * plain_lines + word + "\n"
     assert decode(tmp_path / "text", text.encode(encoding)) == text
 
 
@@ -164,13 +165,14 @@ def test_other_code_pages_are_read(tmp_path, encoding, post, rows):
 
 @pytest.mark.parametrize("word", ["Søren", "José Muñoz", "£5", "crème", "São Paulo"])
 def test_a_lone_accent_is_western(tmp_path, word):
-    text = "name,x\n" * 200 + word + "\n"
+    text = "author,text\n" + "ann,A grey heron stood in the reeds this morning\n" * 200 + word + "\n"
     assert decode(tmp_path / "text", text.encode("cp1252")) == text
 
 
-def test_a_broken_character_spoils_only_itself(tmp_path):
-    content = "José,café crème\nZoë,naïve".encode() + b"\xe2\x80\n"
-    assert decode(tmp_path / "text", content) == "José,café crème\nZoë,naïve\ufffd\n"
+def test_in_a_chosen_encoding_a_broken_character_spoils_only_itself(tmp_path):
+    (tmp_path / "text").write_bytes("José,café crème\nZoë,naïve".encode() + b"\xe2\x80\n")
+    with open_file(tmp_path / "text") as file:
+        assert "".join(text_lines(replace(file, encoding="utf-8"))) == "José,café crème\nZoë,naïve\ufffd\n"
 
 
 def test_what_is_not_text_is_refused(tmp_path):

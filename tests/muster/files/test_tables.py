@@ -97,9 +97,9 @@ def test_unknown_columns_come_with_a_preview_and_can_be_chosen(tmp_path):
     content = "Survey\nWho;Film;User\n" + "ann;Ran;7\n" * 9
     with pytest.raises(ColumnsNotFoundError, match="no column for entity") as caught:
         read(tmp_path, content)
-    assert caught.value.header == ["Who", "Film", "User"]
-    assert caught.value.preview == [["ann", "Ran", "7"]] * 5
-    assert caught.value.found == {"worker": "User"}
+    assert caught.value.layout["header"] == ["Who", "Film", "User"]
+    assert caught.value.layout["rows"] == [["ann", "Ran", "7"]] * 5
+    assert caught.value.layout["columns"] == {"worker": "User"}
     rows = read(tmp_path, content, chosen={"worker": "Who", "entity": "film"})
     assert rows[0].fields == {"worker": "ann", "entity": "Ran", "value": ""}
 
@@ -117,7 +117,7 @@ def test_a_chosen_column_must_exist_and_none_may_be_chosen(tmp_path):
         ("", "is empty"),
         ("user,name\na,Paris, Texas\n", "line 2: there are 3 cells under 2 headings"),
         ('user,name\na,"Ran\nb,Ikiru\n', "line 2: a quotation mark is not closed"),
-        ('user,name\na,Ran\nb,"Iki', "cut off.*line 3"),
+        ('user,name\na,Ran\nb,"Iki', "line 3: the file is cut off"),
         (b"\0\1\2\0" * 50, "not a table"),
         (workbook([["user", "name"]])[:-200], "cut off"),
     ],

@@ -103,7 +103,7 @@ def test_ingest_after_a_real_kill(tmp_path):
         )
         done = site.muster(*command)
     assert json.loads(done.stdout) == {"added": 40_000, "skipped": 0, "posts": 40_000, "people": 500}
-    assert done.stderr == ""
+    assert done.stderr == "big.jsonl: author from “author”, text from “text”.\n"
 
 
 @pytest.mark.realdata

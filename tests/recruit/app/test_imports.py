@@ -86,13 +86,13 @@ def test_awkward_values_are_stored(ingest):
     origin = ingest(
         [
             post("1086316494450032641", "nul \0 and 100% of {braces} and %s", id="9" * 40),
-            post(long_id, "NULL", name="\\N"),
+            post(long_id, "NULL", name="a\\N"),
             post("early", "long ago", date="0001-01-01T00:00:00Z"),
         ]
     )
     assert {each.author_id for each in origin.pool.people.all()} == {"1086316494450032641", long_id, "early"}
     assert Post.objects.get(source_id="9" * 40).text == "nul   and 100% of {braces} and %s"
-    assert Post.objects.get(person__name="\\N").text == "NULL"
+    assert Post.objects.get(person__name="a\\N").text == "NULL"
 
 
 def test_the_report_has_reasons_and_lines_but_no_content(actor):
@@ -100,8 +100,9 @@ def test_the_report_has_reasons_and_lines_but_no_content(actor):
         actor, "author,text,date\nann,fine,\nbob,,\ncat,RT @ann: fine,\ndan,,\neve,hi,secret\n"
     )
     report = {entry["reason"]: entry["lines"] for entry in origin.report}
-    assert report == {"no text": [3, 5], "repost": [4], "bad row": [6]}
-    assert "secret" not in str(origin.report)
+    assert report == {"no text": [3, 5], "repost": [4]}
+    assert origin.notes == ["Posts that were imported without their date, which could not be read: 1."]
+    assert "secret" not in str(Import.objects.values().get())
 
 
 def test_nothing_shows_until_an_import_is_published(actor, pool, ingest, monkeypatch, small_batches):
@@ -192,7 +193,8 @@ def test_an_undone_repeat_inherits_nothing(actor, ingest):
 
 def test_an_import_asks_about_columns_and_then_dates(actor):
     origin, folder = upload(actor, "Wer;Was;Wann\nann;An owl;01/02/2024\n")
-    assert (origin.question["header"], origin.question["rows"][0][0]) == (["Wer", "Was", "Wann"], "ann")
+    (table,) = origin.question["tables"]
+    assert (table["header"], table["rows"][0][0]) == (["Wer", "Was", "Wann"], "ann")
     assert not Pool.objects.exists()
     imports.answer(actor, origin, columns={"author": "Wer", "text": "Was", "date": "Wann"})
     run_jobs()

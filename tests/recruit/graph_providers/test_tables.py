@@ -88,8 +88,8 @@ def test_names_hold_nothing_that_a_database_refuses(table):
     [
         ("", "is empty"),
         ("name,types\n", "names no concept"),
-        ("author,text\nann,hello\n", "a table with a “name” column. It has “author”, “text”"),
-        ('{"author": "ann"}\n', "a table with a “name” column. It has “author”"),
+        ("author,text\nann,hello\n", "no column for name. Its columns are “author”, “text”"),
+        ('{"author": "ann"}\n', "no column for name. Its columns are “author”"),
         ('{"name": "a"}\n{"name": "b"}\n[1]\n', "line 3: this is not a JSON object"),
         ('# Drinks\n{"name": "a"}\n{"name": "b"}\n', "line 1: this is not a JSON object"),
         ("name,types\ntea,drink,hot\n", "line 2: there are 3 cells"),

@@ -64,6 +64,6 @@ def test_bad_input_gets_one_message_and_leaves_nothing(pool, arguments, message)
 
 def test_a_file_that_is_no_graph_leaves_nothing(workspace, table):
     table.write_text("author,text\nann,hello\n")
-    with pytest.raises(CommandError, match="not a Wikidata dump"):
+    with pytest.raises(CommandError, match="no column for name"):
         graph("add", table)
     assert not StoredGraph.objects.exists()

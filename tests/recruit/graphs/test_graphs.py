@@ -110,7 +110,7 @@ def test_a_cancelled_build_writes_nothing_and_can_be_tried_again(actor, upload, 
 def test_a_bad_file_says_why_and_gives_way_to_a_good_one(actor, upload):
     upload("author,text\nann,hello\n")
     run_jobs()
-    assert "a table with a “name” column" in StoredGraph.objects.get().job.error
+    assert "no column for name" in StoredGraph.objects.get().job.error
     upload()
     run_jobs()
     assert (StoredGraph.objects.get().state, len(files(actor.workspace))) == ("ready", 1)

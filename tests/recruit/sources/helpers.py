@@ -9,8 +9,8 @@ WHEN = "2024-02-01T12:00:00Z"
 
 
 class Result:
-    def __init__(self, records):
-        records = list(records)
+    def __init__(self, records, notes=()):
+        records, self.notes = list(records), notes
         self.posts, self.profiles, self.skipped = (
             [record for record in records if isinstance(record, kind)] for kind in (Post, Profile, Skipped)
         )
@@ -32,14 +32,19 @@ def read(folder, content, name="upload", **options):
 def read_files(folder, files, **options):
     for name, content in files.items():
         (folder / name).write_bytes(encoded(content))
-    return Result(read_sources([folder / name for name in files], Options(**options)))
+    return read_paths([folder / name for name in files], options)
+
+
+def read_paths(paths, options):
+    notes = []
+    return Result(read_sources(paths, Options(**options), notify=notes.append), notes)
 
 
 def read_zip(folder, files):
     with zipfile.ZipFile(folder / "export.zip", "w") as archive:
         for name, content in files.items():
             archive.writestr(name, encoded(content))
-    return Result(read_sources([folder / "export.zip"]))
+    return read_paths([folder / "export.zip"], {})
 
 
 def lines(*items):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from muster.errors import MusterError
-from recruit.sources import Profile
+from recruit.sources import Profile, UnknownAudienceError
 from tests.recruit.sources.helpers import WHEN, lines, read, read_files, read_zip, skeet, status
 
 ACTOR = "https://birds.test/users/ann"
@@ -70,19 +70,22 @@ def test_twitter_v2_leaves_out_what_is_included_for_context(tmp_path):
 def test_mastodon_statuses(tmp_path):
     nobot = '<p><a href="https://birds.test/tags/nobot">#<span>NoBot</span></a></p>'
     statuses = [
-        status(1, content="<p>a &amp; b<br>#<span>c</span></p><p>d</p>", account={"indexable": False}),
+        status(1, content="<p>a &amp; b<br>#<span>c</span></p><p>d</p>", account={"indexable": None}),
         status(2, reblog=status(9, "bob")),
         status(3, visibility="direct"),
         status(4, visibility="private"),
         status(5, "bot", {"bot": True}),
         status(6, "cy", {"noindex": True}),
         status(7, "di", {"note": nobot}),
+        status(8, "ed", {"indexable": False}),
+        status(9, "flo", {"discoverable": False}),
+        status(10, "gil", {"memorial": True}),
     ]
     result = read(tmp_path, statuses)
     assert [(post.author, post.text) for post in result.posts] == [(ACTOR, "a & b\n#c\nd")]
-    assert result.reasons == ["repost", "private", "private", "bot", "opted out", "opted out"]
+    assert result.reasons == ["repost", "private", "private", "bot", *["opted out"] * 5]
     assert result.profiles[0].handle == "ann@birds.test"
-    assert len(result.opted_out) == 2
+    assert len(result.opted_out) == 5
 
 
 def test_a_column_mapping_does_not_let_private_posts_in(tmp_path):
@@ -99,8 +102,9 @@ def test_a_mastodon_archive_is_the_same_person_as_in_the_api(tmp_path):
     result = read_zip(tmp_path, {"outbox.json": outbox, "actor.json": {"name": "Ann"}, "likes.json": {}})
     assert ([post.author for post in result.posts], result.reasons) == ([ACTOR] * 2, ["private", "repost"])
     assert result.profiles[0].name == "Ann"
-    result = read_zip(tmp_path, {"outbox.json": outbox, "actor.json": {"summary": "#noarchive"}})
-    assert (result.posts, result.opted_out) == ([], {ACTOR})
+    for actor in ({"summary": "#noarchive"}, {"indexable": False}):
+        result = read_zip(tmp_path, {"outbox.json": outbox, "actor.json": actor})
+        assert (result.posts, result.opted_out) == ([], {ACTOR})
 
 
 def test_a_bluesky_feed(tmp_path):
@@ -120,7 +124,10 @@ def test_reddit(tmp_path):
     common = {"subreddit": "birds", "author": "ann", "created_utc": 1706788800, "id": "a"}
     items = [
         common | {"body": "&gt; their words\n\n**My** [reply](https://x.test/a_(b))"},
-        common | {"title": "Wrens", "selftext": "[removed]"},
+        common | {"title": "Wrens", "selftext": ""},
+        common | {"title": "Eggs for sale", "selftext": "[removed]"},
+        common | {"title": "Eggs for sale", "selftext": "", "removed_by_category": "moderator"},
+        common | {"body": "[ Removed by Reddit ]"},
         common | {"body": "x", "author": "[deleted]"},
         common | {"body": "x", "author": "AutoModerator"},
         common | {"body": "x", "dest": "bob"},
@@ -129,7 +136,7 @@ def test_reddit(tmp_path):
     for content in (lines(*items), listing):
         result = read(tmp_path, content)
         assert [(post.id, post.text) for post in result.posts] == [("t1_a", "My reply"), ("t3_a", "Wrens")]
-        assert result.reasons == ["deleted", "bot", "private"]
+        assert result.reasons == [*["deleted"] * 4, "bot", "private"]
 
 
 def test_discourse(tmp_path):
@@ -137,9 +144,12 @@ def test_discourse(tmp_path):
     post = {"id": 1, "user_id": 1, "username": "ann", "post_number": 1, "cooked": cooked, "created_at": WHEN}
     posts = [post, post | {"post_type": 4}, post | {"user_id": -1}, post | {"user_deleted": True}]
     topic = {"post_stream": {"posts": posts}, "title": "Wrens"}
-    result = read(tmp_path, topic)
+    with pytest.raises(UnknownAudienceError):
+        read(tmp_path, topic)
+    assert read(tmp_path, topic, public=True).texts == ["Wrens\nmine"]
+    result = read(tmp_path, topic | {"archetype": "regular"})
     assert (result.texts, result.reasons) == (["Wrens\nmine"], ["private", "bot", "deleted"])
-    assert read(tmp_path, topic | {"archetype": "private_message"}).reasons == ["private"] * 4
+    assert read(tmp_path, topic | {"archetype": "private_message"}, public=True).reasons == ["private"] * 4
 
 
 def test_slack_reads_public_channels_only(tmp_path):

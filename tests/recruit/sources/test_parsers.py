@@ -24,7 +24,7 @@ SAMPLES = [
     {"author": "a", "text": "x", "id": 1, "date": "2024-01-01", "email": "a@x.test"},
     {"id_str": "1", "text": "x", "user": {"id_str": "7", "screen_name": "a", "name": "A"}},
     {"subreddit": "r", "author": "a", "created_utc": 1706788800, "id": "a", "body": "x"},
-    {"id": 1, "user_id": 1, "username": "a", "name": "A", "post_number": 1, "cooked": "x"},
+    {"id": 1, "user_id": 1, "username": "a", "name": "A", "post_number": 1, "cooked": "x", "category_id": 1},
     status(1),
     skeet(1),
 ]
@@ -48,7 +48,9 @@ def test_an_array_streams_alike_wherever_blocks_end(tmp_path_factory, items, blo
 @given(items=st.lists(values, max_size=5), before=values, block=st.integers(1, 20))
 def test_a_large_wrapper_streams_its_list(tmp_path_factory, items, before, block):
     text = json.dumps({"@context": before, "orderedItems": items, "id": "outbox"})
-    assert streamed(tmp_path_factory.getbasetemp(), text, block) == items
+    parts = streamed(tmp_path_factory.getbasetemp(), text, block)
+    assert [item for part in parts for item in part["orderedItems"]] == items
+    assert all(part["@context"] == before for part in parts)
 
 
 @given(items=st.lists(values, min_size=1, max_size=4), data=st.data())
@@ -64,9 +66,9 @@ def test_any_value_in_any_field_costs_at_most_its_own_item(tmp_path_factory, sam
     odd = json.loads(json.dumps(sample))
     part = data.draw(st.sampled_from([odd, *(v for v in odd.values() if isinstance(v, dict))]))
     part[data.draw(st.sampled_from(sorted(part)))] = value
-    result = read(tmp_path_factory.getbasetemp(), lines(sample, odd, sample))
+    result = read(tmp_path_factory.getbasetemp(), lines(sample, odd, sample), public=True)
     assert result.posts[0] == result.posts[-1]
-    assert len(result.posts) + len(result.skipped) == 3
+    assert len(result.posts) + len(result.skipped) >= 3  # A list of authors gives a post to each.
     for record in result.posts + result.profiles:
         assert all(isinstance(field, str) for field in (*record[:2], record[2] or "", record[3]))
 

@@ -45,7 +45,10 @@ def test_text_that_only_resembles_markup_is_kept(tmp_path):
 def test_unknown_names_offer_a_mapping(tmp_path, content):
     with pytest.raises(ColumnsNotFoundError) as caught:
         read(tmp_path, content)
-    assert (caught.value.header, caught.value.preview) == (["Who", "Said"], [["ann", "hello"]])
+    assert (caught.value.layout["header"], caught.value.layout["rows"]) == (
+        ["Who", "Said"],
+        [["ann", "hello"]],
+    )
     result = read(tmp_path, content, columns={"author": "Who", "text": "Said"}, network="Forum")
     assert result.posts == [Post("forum", "ann", None, "hello", None)]
 
@@ -95,14 +98,7 @@ def test_a_flag_is_never_taken_for_no_because_it_is_unfamiliar(tmp_path):
     )
     assert (result.texts, result.opted_out) == (["kept"], {"b"})
     assert result.reasons == ["opted out", "private", "bad row", "bad row"]
-    assert "“circle” is neither yes nor no" in result.skipped[-1].detail
-
-
-def test_a_private_chat_is_refused_and_a_public_one_read(tmp_path):
-    chat = {"name": "Birders", "type": "public_supergroup", "messages": [{"from": "Ann", "text": "hello"}]}
-    assert read(tmp_path, chat).texts == ["hello"]
-    with pytest.raises(MusterError, match="private Telegram chat"):
-        read(tmp_path, chat | {"type": "personal_chat"})
+    assert "“visibility” holds something that is neither yes nor no" in result.skipped[-1].detail
 
 
 def test_gaps_in_the_author_column_do_not_become_a_person(tmp_path):
@@ -123,16 +119,16 @@ def test_a_chosen_column_that_is_absent_is_named(tmp_path):
 def test_bad_table_rows_are_reported_and_the_rest_kept(tmp_path):
     content = 'author,text,date\na,one,\n,two,\nc,,\nd,"open,\ne,x,soon\nf,x,,y\ng,"last, one",\n'
     result = read(tmp_path, content)
-    assert result.texts == ["one", "last, one"]
+    assert result.texts == ["one", "x", "last, one"]
     assert [(s.line, s.reason) for s in result.skipped] == [
         (3, "no author"),
         (4, "no text"),
-        *((line, "bad row") for line in (5, 6, 7)),
+        *((line, "bad row") for line in (5, 7)),
     ]
 
 
 def test_bad_lines_are_reported_and_the_rest_kept(tmp_path):
-    odd = [5, {"author": "a", "text": ["x"]}, {"author": "a", "text": "x" * (MAX_POST_CHARACTERS + 1)}]
+    odd = [5, {"author": "a", "text": []}, {"author": "a", "text": "x" * (MAX_POST_CHARACTERS + 1)}]
     result = read(
         tmp_path, '{"author": \n' + lines(ITEM, ITEM, ITEM) + "\n" + lines(*odd) + "[" * 5000 + "\n"
     )
@@ -140,7 +136,7 @@ def test_bad_lines_are_reported_and_the_rest_kept(tmp_path):
     assert [(s.line, s.reason) for s in result.skipped] == [
         (1, "bad row"),
         (6, "bad row"),
-        (7, "bad row"),
+        (7, "no text"),
         (8, "too long"),
         (9, "bad row"),
     ]
@@ -225,7 +221,7 @@ def test_progress_rises_to_one(tmp_path):
     paths, fractions = [tmp_path / "a.jsonl", tmp_path / "b.jsonl"], []
     for path in paths:
         path.write_text(lines(ITEM) * 6000)
-    assert len(list(read_sources(paths, progress=fractions.append))) == 12_000
+    assert len(Result(read_sources(paths, progress=fractions.append)).posts) == 12_000
     assert fractions == sorted(fractions)
     assert (fractions[0] < 0.3, 0.5 in fractions, fractions[-1]) == (True, True, 1)
 
@@ -237,8 +233,8 @@ def test_progress_rises_to_one(tmp_path):
         ("author,text\n", "holds no posts"),
         ("[]", "holds no posts"),
         ('["a", "b"]', "not a JSON object"),
-        ("author,text,date\na,x,soon\n", "Line 2: “soon” is not a date"),
-        (lines(ITEM, ITEM)[:-20], "cut off in line 2"),
+        ("author,text\nREDACTED,x\n", "Line 2: It has no author"),
+        (lines(ITEM)[:-20], "cut off"),
         (json.dumps([ITEM, ITEM])[:-20], "cut off"),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "a web page"),
         ("<rss></rss>", "XML of another kind"),

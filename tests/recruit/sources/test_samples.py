@@ -54,8 +54,18 @@ def test_twitter_v2(name):
 
 
 @pytest.mark.parametrize("name", ["mastodon/api_timeline_tag.json", "mastodon/api_account_statuses.json"])
-def test_mastodon_api(name):
-    check(name, load(name), lambda status: not status["reblog"] and not status["account"].get("noindex"))
+def test_mastodon_api(name, tmp_path):
+    def is_listed(account):
+        return not account.get("noindex") and False not in (account["discoverable"], account.get("indexable"))
+
+    # Most of these accounts are not listed, so each status also comes from a copy that is.
+    flags = {"discoverable": True, "indexable": True, "noindex": False}
+    statuses = load(name)
+    statuses += [each | {"uri": f"{each['uri']}/2", "account": each["account"] | flags} for each in statuses]
+    (tmp_path / "both.json").write_text(json.dumps(statuses))
+    check(
+        str(tmp_path / "both.json"), statuses, lambda each: not each["reblog"] and is_listed(each["account"])
+    )
 
 
 def test_mastodon_outbox():

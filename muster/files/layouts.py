@@ -1,0 +1,104 @@
+"""How a table is to be read, and the account of it that pages, commands and the API give."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from muster.errors import MusterError
+from muster.files.streams import File
+from muster.files.text import encoding_of
+
+PREVIEW_ROWS = 5
+MOST_HEADINGS = 200
+LONGEST_CELL = 300
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about a table. `columns` maps a field to its heading, or to "" for none."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str = ""
+    has_header: bool = True
+
+
+class Layout(TypedDict):
+    file: str
+    sheet: str
+    unread_sheets: list[str]  # Those of the workbook that lack the columns.
+    encoding: str
+    header: list[str]
+    columns: dict[str, str]  # Each field's heading.
+    checked: dict[str, str]  # The headings that can rule a row out, and what each of them marks.
+    ignored: list[str]
+    rows: list[list[str]]  # The first rows, as written.
+    read_as: list[dict[str, str]]  # The same rows, by field. One that is left out has only `left_out`.
+
+
+class ColumnsNotFoundError(MusterError):
+    """Carries the layout, so that a page can offer the table's columns to choose from."""
+
+    def __init__(self, layout: Layout, missing: Iterable[str], chosen: Mapping[str, str]) -> None:
+        absent = (f"{field} named “{chosen[field]}”" if chosen.get(field) else field for field in missing)
+        super().__init__(
+            f"{layout['file']} has no column for {' or '.join(absent)}. "
+            f"Its columns are {_quoted(layout['header'])}. Rename them, or choose which to use."
+        )
+        self.layout = layout
+
+
+def new_layout(
+    file: File,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    columns: Mapping[str, str],
+    checked: Mapping[str, str] | None = None,
+) -> Layout:
+    """A layout that is short enough to store and show. The caller fills in the sheets and `read_as`."""
+    checked = dict(checked or {})
+    used = {*columns.values(), *checked}
+    shown = [place for place, heading in enumerate(header) if place < MOST_HEADINGS or heading in used]
+    return Layout(
+        file=file.name,
+        sheet="",
+        unread_sheets=[],
+        encoding=encoding_of(file),
+        header=[header[place] for place in shown],
+        columns=dict(columns),
+        checked=checked,
+        ignored=[header[place] for place in shown if header[place] not in used],
+        rows=[[row[place][:LONGEST_CELL] for place in shown] for row in rows[:PREVIEW_ROWS]],
+        read_as=[],
+    )
+
+
+def without_rows(layout: Layout) -> Layout:
+    """What a report keeps, since it must hold nothing that anybody wrote."""
+    return {**layout, "rows": [], "read_as": []}
+
+
+def by_header(layouts: Iterable[Layout]) -> list[list[Layout]]:
+    """Tables that have the same header are read alike, and so are shown once."""
+    groups: dict[tuple[str, ...], list[Layout]] = {}
+    for layout in layouts:
+        groups.setdefault(tuple(layout["header"]), []).append(layout)
+    return list(groups.values())
+
+
+def summary(layout: Layout) -> str:
+    """Which columns are used and which are ignored, in the same words wherever it is shown."""
+    where = ", ".join(filter(None, (layout["file"], layout["sheet"], layout["encoding"])))
+    used = ", ".join(f"{field} from “{heading}”" for field, heading in layout["columns"].items())
+    checked = ", ".join(f"“{heading}” ({marks})" for heading, marks in layout["checked"].items())
+    sentences = [
+        f"{where}: {used or 'no column is recognised'}.",
+        checked and f"Checked: {checked}.",
+        layout["ignored"] and f"Ignored: {_quoted(layout['ignored'])}.",
+        layout["unread_sheets"] and f"Sheets that lack these columns: {_quoted(layout['unread_sheets'])}.",
+    ]
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _quoted(headings: Sequence[str], most: int = 30) -> str:
+    more = f" and {len(headings) - most} more" if len(headings) > most else ""
+    return ", ".join(f"“{heading[:40]}”" for heading in headings[:most]) + more

@@ -1,0 +1,75 @@
+"""What a table's author cell says: nobody, somebody, or several people."""
+
+import re
+from collections.abc import Sequence
+
+DELETED = {"[deleted]", "[removed]", "deleted user", "deleted account"}
+PLACEHOLDERS = {
+    *("none", "null", "nil", "undefined", "unknown", "n/a", "missing", "redacted", "withheld", "hidden"),
+    *("anonymous", "anonymous user", "anonymous member", "anonymous participant", "anon", "guest"),
+    *("anonymized", "anonymised", "no author", "no author name available", "no author id available"),
+    *("name?", "value!", "ref!", "others", "et al"),
+}
+# In other letter cases these are names.
+EXACT_PLACEHOLDERS = {"NA", "<NA>", "NaN", "nan", "\\N"}
+
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_SEMICOLON = re.compile(r"\s*;\s*")
+_BAR = re.compile(r"\s*\|\s*")
+_AND = re.compile(r",?\s+(?:and|&)\s+")
+# The commas in “Fen, M., Rye, T.” that stand before initials are within a name.
+_COMMA = re.compile(r",?\s+(?:and|&)\s+|,(?!\s*(?:\w\.[\s-]*|Jr\.?|Sr\.?)+(?:,|$))\s*")
+_QUOTED_ITEM = re.compile(r"'([^']+)'|\"([^\"]+)\"")
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+def is_nobody(author: str) -> bool:
+    """Whether this is what a tool writes when it has no author, or hides them."""
+    bare = author.strip("[]<>()#*_-?. ").casefold()
+    return not bare or bare in PLACEHOLDERS or author in EXACT_PLACEHOLDERS
+
+
+def is_display_name(author: str) -> bool:
+    return " " in author or (author.isalpha() and not author.islower())
+
+
+class AuthorLists:
+    """Splits the cells of one column into the people whom they list.
+
+    Under a heading such as “Authors” a list is expected, and the first rows show how it is written. Under
+    any other, a cell is split only if it could not be one name.
+    """
+
+    def __init__(self, is_plural: bool, sample: Sequence[str]) -> None:
+        self._is_plural = is_plural
+        self._separator = next((each for each in (_SEMICOLON, _BAR) if any(map(each.search, sample))), None)
+
+    def split(self, cell: str) -> list[str]:
+        if cell[:2] in ("['", '["'):
+            return ["".join(groups) for groups in _QUOTED_ITEM.findall(cell)]
+        if ";" in cell and not _ENTITY.search(cell):
+            names = _parts(_SEMICOLON, cell)
+            return names if len(names) > 1 or cell.endswith(";") else [cell]
+        if self._is_plural and self._separator:
+            return _parts(self._separator, cell)
+        for separator in (_AND, _COMMA) if _is_surname_first(cell) else (_COMMA,):
+            if len(names := _parts(separator, cell)) > 1 and self._are_people(names, cell):
+                return names
+        return [cell]
+
+    def _are_people(self, names: list[str], cell: str) -> bool:
+        if all("@" in name[1:] or name.startswith("@") for name in names):
+            return True
+        if all(" " in name for name in names):
+            # “van Dyke, Mary Ann” is one person.
+            return self._is_plural or len(names) > 2 or bool(_AND.search(cell))
+        # So is “Fen, Mira”, whereas ids and handles are not capitalised as names are.
+        return self._is_plural and ("," not in cell or len(names) > 2 or not cell.istitle())
+
+
+def _is_surname_first(cell: str) -> bool:
+    return all(name.count(",") == 1 for name in _AND.split(cell))
+
+
+def _parts(separator: re.Pattern[str], cell: str) -> list[str]:
+    return [part.strip() for part in separator.split(cell) if _LETTER_OR_DIGIT.search(part)]

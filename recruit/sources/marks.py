@@ -1,0 +1,170 @@
+"""The columns by which a table marks a row as private, a repost, removed, a bot's, or opted out."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from muster.errors import MusterError
+from muster.files.headers import name_key, place_of
+from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, Columns
+from recruit.sources.items import opts_out
+from recruit.sources.records import Reason
+
+# The marks that a user can point out, by the names that options give them.
+MARKS = {
+    "opted_out": Reason.OPTED_OUT,
+    "bio": Reason.OPTED_OUT,
+    "private": Reason.PRIVATE,
+    "bot": Reason.BOT,
+    "repost": Reason.REPOST,
+    "deleted": Reason.DELETED,
+}
+# The others keep a promise to the people in the file, so no option turns them off.
+OPTIONAL_MARKS = ("repost",)
+
+# Excel writes TRUE and FALSE in its own language. The last of each are values of a visibility column.
+YES = {
+    *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
+    *("wahr", "ja", "vrai", "oui", "verdadero", "sí", "sì", "vero", "sim", "verdadeiro", "waar"),
+    *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
+}
+FALSE = {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "onwaar"}
+EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}"}
+NO = {*FALSE, *EMPTY, "public", "unlisted", "everyone"}
+
+_OWN = f"(?:{'|'.join((*AUTHOR_WORDS, *ACCOUNT_WORDS))})?"
+_PLACE = "(?:channel|chat|group|topic|thread|conversation|subreddit|post|message|tweet|comment)?"
+_PASSED_ON = "(?:retweet|repost|reblog|reshare|boost|forward|fwd|crosspost|rt)(?:ed|ged|d)?"
+_KINDS = {
+    Reason.REPOST: re.compile(f"{_PASSED_ON}|shared?|announce|.*reasonrepost"),
+    Reason.PRIVATE: re.compile(
+        "private.*|protected|direct(?:message|textchat|grouptextchat)?|(?:group)?dm|pm|im|mpim|personalchat"
+    ),
+    Reason.DELETED: re.compile("deleted?|removed|spam|trash|suspended|deactivated"),
+    Reason.BOT: re.compile("bot(?:message)?|webhook"),
+    Reason.NOT_A_POST: re.compile("service|system|(?:channel|group|guildmember)(?:join|leave)"),
+}
+_CHAT_COLUMN = re.compile(
+    "(?:chat|room|peer|dialog|guild)(?:id|name|title).*|chat|sender.*|dateunixtime|textentities|"
+    "mentioneveryone|participants|to"
+)
+_DISCORD_TABLE = {"authorid", "author", "date", "content", "attachments", "reactions"}
+
+Judge = Callable[[str], Reason | None]
+
+
+class Mark(NamedTuple):
+    """A column that can rule a row out. `judge` takes a cell that is not empty, and says why it does."""
+
+    place: int
+    label: str
+    judge: Judge
+
+
+def find_marks(columns: Columns, chosen: Mapping[str, str]) -> list[Mark]:
+    marks = [mark for place in range(len(columns.keys)) for mark in _marks_in(columns, place)]
+    for field, reason in MARKS.items():
+        if field in OPTIONAL_MARKS and field in chosen:
+            marks = [mark for mark in marks if mark.label != reason]
+        if chosen.get(field) and (place := place_of(chosen[field], columns.headings)) is not None:
+            judge = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
+            marks.append(Mark(place, reason, partial(_if_filled, reason) if field == "repost" else judge))
+    return marks
+
+
+def may_be_private(columns: Columns, marks: list[Mark]) -> bool:
+    """Whether these look like a chat's messages, with nothing to say who could read them."""
+    is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys)) or _DISCORD_TABLE.issubset(columns.keys)
+    return is_chat and not any(mark.label == Reason.PRIVATE for mark in marks)
+
+
+def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
+    key, heading = columns.keys[place], columns.headings[place]
+
+    def named(pattern: str) -> bool:
+        return bool(re.fullmatch(pattern, key))
+
+    def yes_or_no(reason: Reason) -> Mark:
+        return Mark(place, reason, partial(_if_yes, reason, heading))
+
+    if _names_recipient(columns, key):
+        yield Mark(place, Reason.PRIVATE, lambda cell: None if cell.lower() in EMPTY else Reason.PRIVATE)
+    elif place in (columns.positions.get("text"), columns.positions.get("author")):
+        return
+    elif named(f"{_OWN}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
+        yield yes_or_no(Reason.OPTED_OUT)
+    elif named(f"{_OWN}(?:is)?(?:indexable|discoverable)"):
+        yield Mark(place, Reason.OPTED_OUT, partial(_if_false, Reason.OPTED_OUT))
+    elif named(f"{_OWN}(?:raw|profile)?(?:bio|biography|description|about(?:me)?|note|signature|labels)"):
+        yield Mark(place, Reason.OPTED_OUT, _by_bio)
+    elif named(
+        f"{_OWN}{_PLACE}(?:is)?(?:private|protected|direct|dm|visibility|privacy)(?:account|message|status)?"
+        "|is(?:mp)?im"
+    ):
+        yield yes_or_no(Reason.PRIVATE)
+    elif named(f"{_PLACE}(?:is)?public"):
+        yield Mark(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
+    elif named(f"{_OWN}(?:is)?(?:bot|automated)"):
+        yield yes_or_no(Reason.BOT)
+    elif named("(?:via)?botid|viabot|webhookid"):
+        yield Mark(place, Reason.BOT, partial(_if_filled, Reason.BOT))
+    elif named(f"{_OWN}(?:is|was)?(?:deleted|removed|removal|suspended)(?:at|on|by.*|date|reason)?"):
+        yield Mark(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
+    elif _marks_reposts(columns, place):
+        yield Mark(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
+    elif named(
+        f"{_OWN}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub)?"
+        "(?:type|kind|status|state)|relationship|action|reason|referencedtweets(?:0?type)?"
+    ):
+        yield Mark(place, "kind of post", _by_kind)
+
+
+def _names_recipient(columns: Columns, key: str) -> bool:
+    """Whether the column shows that a row was sent to somebody. Alone, “to” can name whom a reply answers."""
+    if key in ("to", "toid", "toemail", "toname"):
+        return any(each.startswith(("from", "sender")) for each in columns.keys)
+    pattern = (
+        "(?:recipient|receiver)s?(?:id|name|screenname|username)?|dest|bcc|dmconversationid|(?:is)?fromme"
+    )
+    return bool(re.fullmatch(pattern, key))
+
+
+def _marks_reposts(columns: Columns, place: int) -> bool:
+    key = columns.keys[place]
+    if re.fullmatch(_PASSED_ON, key):
+        # Beside “favorited”, “retweeted” says what the account that fetched the posts has done with them.
+        is_viewers = key.endswith("ed") and not {"favorited", "favourited"}.isdisjoint(columns.keys)
+        is_count = any(re.fullmatch(r"[2-9]|[1-9]\d{1,7}", value) for value in columns.values(place))
+        return not is_viewers and not is_count
+    original = (
+        "status|tweet|post|message|from|of|parent|origin|source|user|author|account|id|date|text|ur[il]"
+    )
+    pattern = f"isa?(?:{_PASSED_ON}|shared?)|(?:referencedtweets)?{_PASSED_ON}(?:{original}).*|userrt(?:id)?"
+    return bool(re.fullmatch(pattern, key)) and not key.endswith(("count", "users", "ids"))
+
+
+def _if_yes(reason: Reason, heading: str, cell: str) -> Reason | None:
+    if cell.lower() in NO:
+        return None
+    if cell.lower() not in YES:
+        raise MusterError(f"The column “{heading[:60]}” holds something that is neither yes nor no.")
+    return reason
+
+
+def _if_false(reason: Reason, cell: str) -> Reason | None:
+    return reason if cell.lower() in FALSE else None
+
+
+def _if_filled(reason: Reason, cell: str) -> Reason | None:
+    return None if cell.lower() in NO else reason
+
+
+def _by_bio(cell: str) -> Reason | None:
+    return Reason.OPTED_OUT if opts_out(cell) or "!no-unauthenticated" in cell else None
+
+
+def _by_kind(cell: str) -> Reason | None:
+    if '"retweeted"' in cell or "'retweeted'" in cell:  # A list of references, written into one cell.
+        return Reason.REPOST
+    return next((reason for reason, kinds in _KINDS.items() if kinds.fullmatch(name_key(cell[:100]))), None)

@@ -1,0 +1,200 @@
+"""Turn one row of a table, or one flattened JSON object, into posts."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import cache, lru_cache, partial
+from typing import Any
+
+from muster.errors import MusterError
+from muster.files.dates import AmbiguousDateError, DateColumn
+from recruit.sources import authors
+from recruit.sources.columns import Columns
+from recruit.sources.context import Context
+from recruit.sources.items import Outcome, Skip
+from recruit.sources.json_rows import joined_text
+from recruit.sources.marks import Mark
+from recruit.sources.markup import any_to_text, is_removed
+from recruit.sources.records import Post, Profile, Reason
+
+DETAILS = ("name", "handle", "link", "email")
+# Each of these reasons says more than those after it, and an opt-out must never be hidden by another.
+PRECEDENCE = (Reason.OPTED_OUT, Reason.PRIVATE, Reason.BOT, Reason.DELETED, Reason.REPOST, Reason.NOT_A_POST)
+
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+_PADDED = re.compile(r"\d{15}0{2,}")
+_WRAPPED = re.compile(r'(\d+)\.0|="(\d+)"')
+
+
+class WholeColumns:
+    """What only a whole column can settle. `values` returns all of one field's text afresh."""
+
+    def __init__(self, name: str, context: Context, values: Callable[[str], Iterable[str]]) -> None:
+        self._name, self._context = name, context
+        self._dates = DateColumn(partial(values, "date"), context.options.day_first)
+        self._is_padded = cache(lambda field: _is_padded(values(field)))
+
+    def date(self, text: str) -> tuple[datetime | None, str]:
+        """The date, or else the text that could not be read as one."""
+        try:
+            return self._dates.read(text), ""
+        except AmbiguousDateError:
+            if not self._context.is_preview:  # The rows beyond a preview may settle it.
+                raise
+        except MusterError:
+            pass
+        return None, text
+
+    def post_id(self, key: str) -> str | None:
+        if not self.is_rounded("id", key):
+            return _whole(key)
+        self._context.note(f"{self._name}: {_rounding('post ids')} The posts were imported without them.")
+        return None
+
+    def is_rounded(self, field: str, key: str) -> bool:
+        return bool(_ROUNDED.fullmatch(key) or (_PADDED.fullmatch(key) and self._is_padded(field)))
+
+
+class RowReader:
+    """Reads rows that have the same headings. `text_of` gives a cell's text."""
+
+    def __init__(
+        self,
+        columns: Columns,
+        marks: list[Mark],
+        whole: WholeColumns,
+        network: str,
+        text_of: Callable[[Any], str],
+    ) -> None:
+        self._marks, self._whole, self._network, self._text_of = marks, whole, network, text_of
+        self._places = list(columns.positions.items())
+        if (place := columns.passed_over_author) is not None:
+            self._places.append(("listed_as", place))
+        self._text_place = columns.positions.get("text")
+        self._has_details = not columns.positions.keys().isdisjoint(DETAILS)
+        self._lists = {
+            field: authors.AuthorLists(_is_plural(columns.keys[place]), columns.values(place))
+            for field, place in self._places
+            if field == "author" or field in DETAILS
+        }
+        self._authors_in = lru_cache(maxsize=10_000)(self._find_authors)
+        # twarc-csv writes a line break as a backslash and an n. Elsewhere that is somebody's text.
+        self._escapes_lines = any(key.startswith(("twarc", "referencedtweetsre")) for key in columns.keys)
+
+    def fields(self, cells: Sequence[Any]) -> dict[str, str]:
+        text_of = self._text_of
+        fields = {field: text_of(cells[place]) for field, place in self._places}
+        if self._text_place is not None and isinstance(parts := cells[self._text_place], list):
+            fields["text"] = joined_text(parts).strip()
+        return fields
+
+    def convert(self, cells: Sequence[Any]) -> list[Outcome]:
+        fields = self.fields(cells)
+        if not any(fields.values()):
+            return []
+        reason = self._ruled_out(cells) if self._marks else None
+        if reason and reason != Reason.OPTED_OUT:
+            return [Skip(reason)]
+        people = self._authors_in(fields.get("author", ""))
+        if isinstance(people, Skip):
+            return [people]
+        source = fields.get("network", "").lower() or self._network
+        outcomes: list[Outcome] = []
+        if self._has_details or reason or len(people) > 1:
+            outcomes += self._profiles(source, people, fields, opted_out=bool(reason))
+        if reason or is_removed(fields.get("text", "")):
+            return [*outcomes, Skip(reason or Reason.DELETED)]
+        key, text = fields.get("id") or None, self._text(fields)
+        if key and (not key.isalnum() or key[-2:] == "00"):
+            key = self._whole.post_id(key)
+        date, unread_date = self._whole.date(fields.get("date", ""))
+        for author in people:
+            outcomes.append(Post(source, author, key, text, date, unread_date))
+        return outcomes
+
+    def _ruled_out(self, cells: Sequence[Any]) -> Reason | None:
+        reasons, unclear = set(), None
+        for place, _, judge in self._marks:
+            if text := self._text_of(cells[place]):
+                try:
+                    reasons.add(judge(text))
+                except MusterError as error:
+                    unclear = error
+        reasons.discard(None)
+        if unclear and not reasons:
+            raise unclear
+        return min(filter(None, reasons), key=PRECEDENCE.index) if reasons else None
+
+    def _find_authors(self, cell: str) -> list[str] | Skip:
+        if cell.casefold() in authors.DELETED:
+            return Skip(Reason.DELETED)
+        if cell == "AutoModerator" or cell.endswith("[bot]"):
+            return Skip(Reason.BOT)
+        if self._whole.is_rounded("author", cell):
+            return Skip(Reason.ROUNDED_ID, _rounding("author id"))
+        listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
+        return [_whole(each) for each in listed if not authors.is_nobody(each)] or Skip(Reason.NO_AUTHOR)
+
+    def _profiles(
+        self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
+    ) -> list[Profile]:
+        if len(people) == 1:
+            name, handle, link, email = (_detail(fields.get(field, "").rstrip(";")) for field in DETAILS)
+            is_known = name or handle or link or email or opted_out
+            listed_as = fields.get("listed_as", "")
+            return (
+                [Profile(source, people[0], name, handle, link, email, opted_out, listed_as)]
+                if is_known
+                else []
+            )
+        # A detail is one co-author's only if its cell lists as many as there are.
+        lists = [self._lists[field].split(fields[field]) if field in fields else [] for field in DETAILS]
+        aligned = [each if len(each) == len(people) else [""] * len(people) for each in lists]
+        return [
+            Profile(source, author, name, handle, link, email, opted_out, listed_as=fields["author"])
+            for author, name, handle, link, email in zip(people, *aligned, strict=True)
+        ]
+
+    def _text(self, fields: dict[str, str]) -> str:
+        text = fields.get("text", "")
+        if len(fields.get("long_text", "")) > len(text):
+            text = fields["long_text"]
+        if self._escapes_lines:
+            text = text.replace("\\n", "\n")
+        if "&" in text or "<" in text:
+            text = any_to_text(text)
+        if (title := fields.get("title")) and not text.startswith(title := any_to_text(title)):
+            text = f"{title}\n{text}"
+        return text
+
+
+def _is_plural(key: str) -> bool:
+    return bool(re.search("authors|creators|ids$|names$", key))
+
+
+def _detail(text: str) -> str:
+    return "" if not text or authors.is_nobody(text) else text
+
+
+def _whole(key: str) -> str:
+    """pandas writes 7 as 7.0 in a column with gaps, and exports write ="7" so that Excel cannot round it."""
+    match = _WRAPPED.fullmatch(key)
+    return match[1] or match[2] if match else key
+
+
+def _is_padded(column: Iterable[str]) -> bool:
+    """Excel keeps 15 digits and shows zeros for the rest. One id may end so by chance, but not all."""
+    long_ids = (key for key in column if len(key) > 16 and key.isdecimal())
+    count = 0
+    for key in long_ids:
+        if not _PADDED.fullmatch(key):
+            return False
+        count += 1
+    return count > 1
+
+
+def _rounding(what: str) -> str:
+    return (
+        f"A spreadsheet such as Excel rounded the {what}, so different ones look alike. "
+        "Use the original file, or open it with that column as text."
+    )
