@@ -43,7 +43,7 @@ def test_recruit_for_the_target_and_again_for_a_dry_value(page, actor, tmp_path,
     allow_mail(settings, pool)
     page.get_by_role("link", name="Progress").click()
     inspect(page, "recruit-dry")
-    page.get_by_role("link", name="Find new people for coast").click()
+    page.get_by_role("link", name="Find new people for coast").first.click()
     expect(page.locator(".letter")).to_contain_text("(coast)")
     inspect(page, "recruit-again")
     page.get_by_role("button", name="Invite 2 people").click()
