@@ -224,12 +224,16 @@ def create_tables(migrations: list[tuple[str, str]]) -> list[type[Model]]:
 
 
 def settle(stage: str, *details: object) -> None:
-    """Leave constraints as a commit after each migration would: checked, and deferred again.
+    """Check constraints at once during each migration, and defer them again after it, as a commit would.
 
-    PostgreSQL alters no table that has checks pending, and adding a foreign key makes it immediate.
+    PostgreSQL alters no table that has checks pending, and updating a row that this transaction has loaded
+    queues one.
     """
-    if stage == "apply_success" and connection.vendor == "postgresql":
-        connection.check_constraints()
+    if connection.vendor == "postgresql":
+        if stage == "apply_start":
+            tables.run("SET CONSTRAINTS ALL IMMEDIATE")
+        elif stage == "apply_success":
+            connection.check_constraints()
 
 
 def replace_files(staging: Path, undo: ExitStack) -> None:

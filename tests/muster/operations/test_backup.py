@@ -16,12 +16,14 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils.crypto import salted_hmac
 
 from muster.operations import restore
 from muster.operations.backup import back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
 from tests.processes import ROOT, Site, postgres
+from tests.recruit.app.community import is_out
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -203,17 +205,24 @@ def constraints():
         }
 
 
-def test_a_backup_replaces_the_site_and_is_upgraded_if_from_an_earlier_release(backup, actor):
+def test_a_backup_replaces_the_site_and_is_upgraded_if_from_an_earlier_release(backup, actor, settings):
     expected = constraints()
+    pool = actor.workspace.pools.create(name="Birds")
+    person = pool.people.create(author_id="@Ben")
+    digest = salted_hmac("recruit.exclusions", f"{pool.workspace_id}\0forum\0ann", algorithm="sha256")
+    actor.workspace.exclusions.create(digest=digest.hexdigest(), reason="erased")
+    call_command("migrate", "recruit", "0002", verbosity=0)
     call_command("migrate", "webhooks", "zero", verbosity=0)
     muster("backup", backup, "--overwrite")
     assert not MigrationRecorder.Migration.objects.filter(app="webhooks").exists()
     rewrite(backup, "files/uploads/", lambda absent: b"")  # As when it is unpacked and zipped again.
     upload().write_text("later")
     actor.audit("was forgotten")
+    settings.SECRET_KEY = "changed since the backup"
     muster("restore", backup, "--overwrite")
     assert (state(), actor.workspace.webhooks.count()) == ((["saved", "went on"], "after"), 0)
     assert constraints() == expected
+    assert (pool.people.get(folded_id="ben"), is_out(pool, "forum", "Ann")) == (person, True)
 
 
 @pytest.mark.processes
