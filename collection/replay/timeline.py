@@ -12,6 +12,8 @@ from muster.files.dates import DateColumn
 PAPER_STEP = 5.0
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+# Days since 1900, from 1982 to 2064. The time of day, as a fraction, tells them from a count.
+_SPREADSHEET_DATE = re.compile(r"[345]\d{4}(?:[.,]\d+)?")
 
 
 def time_points(rows: Sequence[Row], step: float) -> list[list[Row]]:
@@ -27,6 +29,10 @@ def time_points(rows: Sequence[Row], step: float) -> list[list[Row]]:
 
 def row_times(rows: Sequence[Row]) -> list[float]:
     """Each row's time: in hours if the log has dates, and as written if it has numbers."""
+    if all(_SPREADSHEET_DATE.fullmatch(row.time) for row in rows) and not all(
+        row.time.isdecimal() for row in rows
+    ):
+        return [float(row.time.replace(",", ".")) * 24 for row in rows]
     has_numbers = bool(_NUMBER.fullmatch(rows[0].time))
     dates = DateColumn(lambda: (row.time for row in rows))
     times = []

@@ -142,9 +142,13 @@ def _rows_under(header: Header, rows: Iterable[tuple[int, list[str] | Fault]], s
         elif separator and len(cells) > width and "".join(cells[width:]).strip():
             cause = f"there are {len(cells)} cells under {width} headings"
             yield line, Fault(f"{cause}; put quotation marks around text that contains {separator!r}")
-        # Files that were joined end to end repeat their header.
-        elif any(cells) and (cells != header.cells or width == 1):
+        # Files that were joined end to end repeat their header, and one copied from Markdown is fenced.
+        elif any(cells) and (cells != header.cells or width == 1) and not _is_fence(cells):
             yield line, cells if len(cells) == width else [*cells, *[""] * width][:width]
+
+
+def _is_fence(cells: list[str]) -> bool:
+    return len(cells) == 1 and cells[0].startswith("```")
 
 
 def _cell_text(cell: str) -> str:

@@ -53,8 +53,7 @@ def rows_of(file: File, reading: Reading) -> Rows:
 def _rows(file: File, wanted: Wanted, reading: Reading) -> Rows:
     for table in tables_in(file, wanted, reading.meter, has_header=reading.choices.has_header):
         reading.layouts.append(table.layout(wanted))
-        # A table that was copied from Markdown is fenced.
-        yield from (row.fields for row in table.fields() if not row.fields["name"].startswith("```"))
+        yield from (row.fields for row in table.fields())
 
 
 def _objects(file: File, wanted: Wanted, reading: Reading, in_lines: bool) -> Rows:

@@ -100,8 +100,11 @@ def test_in_time_order_crowddec_holds_back_whoever_skews_the_mix():
     assert run("crowddec", 60, log, time_step=2).figures["kl"] < 0.01
 
 
-def test_dates_are_cut_into_hours():
-    times = ["2024-03-01T06:00:00Z", "2024-03-01 01:00", "1 March 2024 05:59"]
+@pytest.mark.parametrize(
+    "times",
+    [("2024-03-01T06:00:00Z", "2024-03-01 01:00", "1 March 2024 05:59"), ("45352.25", "45352", "45352,2")],
+)
+def test_dates_are_cut_into_hours(times):
     points = time_points([Row("w", str(number), "x", time) for number, time in enumerate(times)], 5)
     assert [[row.entity for row in rows] for rows in points] == [["1", "2"], ["0"]]
 

@@ -43,11 +43,12 @@ def workbook(*sheets):
         "name\tuser\rAmélie, “2001”\t1363962940592820226\rRan\tw2\r".encode("utf-16"),
         gzip.compress("\ufeffuser|name\n1363962940592820226|Amélie, “2001”\nw2|Ran\n".encode()),
         'Films, by "user\n\n user , name ,\n,,\n1363962940592820226, "Amélie, “2001”",\n\nw2 , Ran\n \n',
+        "```csv\nuser;name\n1363962940592820226;Amélie, “2001”\nw2;Ran\n```\n",
         "sep=;\nuser;name;notes\n1363962940592820226;Amélie, “2001”;x\nw2;Ran\n",
         workbook([["Notes"]], [["Films"], [], [None, "User", "Name"], *([None, *r.values()] for r in CLEAN)]),
         workbook(*([["user", "name"], list(row.values())] for row in CLEAN)),
     ],
-    ids=["clean", "excel", "utf-16", "gzip", "title", "sep-line", "xlsx", "two-sheets"],
+    ids=["clean", "excel", "utf-16", "gzip", "title", "fenced", "sep-line", "xlsx", "two-sheets"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
     assert [row.fields for row in read(tmp_path, content)] == CLEAN
