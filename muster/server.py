@@ -42,6 +42,7 @@ def listen(host: str, port: int) -> socket.socket:
         os.environ["MUSTER_ALLOWED_HOSTS"] = ",".join(filter(None, [*settings.ALLOWED_HOSTS, name]))
     with suppress(OSError):  # A full disk is no reason not to serve.
         home.note_address(settings.MUSTER_HOME, settings.MUSTER_URL)
+    share_request_counts()  # The demo imports the views before it serves.
     return listener
 
 
@@ -82,11 +83,15 @@ def serve_requesters(listener: socket.socket, receiver: socket.socket) -> None:
 @cache
 def load_application() -> WSGIHandler:
     """The site, for one of several processes that serve it."""
-    if settings.MUSTER_METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
-        # A machine's processes add up their request counts through files.
-        counts = settings.MUSTER_HOME / "metrics" / socket.gethostname()
-        counts.mkdir(parents=True, exist_ok=True)
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
+    share_request_counts()
     application = get_wsgi_application()
     get_resolver().check()  # Loads every view now, rather than during the first request.
     return application
+
+
+def share_request_counts() -> None:
+    """A machine's processes add up their counts through files. This must come before any view is imported."""
+    if settings.MUSTER_METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        counts = settings.MUSTER_HOME / "metrics" / socket.gethostname()
+        counts.mkdir(parents=True, exist_ok=True)
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)

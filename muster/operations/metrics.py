@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from django.apps import apps
 from django.conf import settings
@@ -41,7 +42,8 @@ def time_requests(get_response: Handler) -> Handler:
         # Labels come from fixed sets. A path could hold a token.
         view = request.resolver_match.view_name if request.resolver_match else "none"
         method = request.method if request.method in METHODS else "other"
-        requests.labels(view, method, response.status_code).observe(time.perf_counter() - started)
+        with suppress(OSError):  # The counts are kept in files, and a full disk must not fail the request.
+            requests.labels(view, method, response.status_code).observe(time.perf_counter() - started)
         return response
 
     return middleware

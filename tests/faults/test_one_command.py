@@ -23,7 +23,8 @@ pytestmark = pytest.mark.processes
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, database, undisturbed, mailbox):
     database_url = database.url(copy_of=undisturbed.database_url) if database else ""
-    with TrialSite(tmp_path_factory.mktemp("one"), database_url, EMAIL_URL=mailbox.url) as site:
+    settings = {"EMAIL_URL": mailbox.url, "MUSTER_METRICS_TOKEN": "scraper"}
+    with TrialSite(tmp_path_factory.mktemp("one"), database_url, **settings) as site:
         shutil.copytree(undisturbed.home, site.home, symlinks=True)
         site.server = site.serve()
         site.first_link = site.get(re.search(r"/link/\S+", site.server.output)[0])
@@ -159,6 +160,8 @@ def test_one_connection_can_carry_both_kinds_of_request(site):
         session.trust_env = False
         paths = ["/healthz", "/readyz", "/answer/unknown/", "/healthz", "/readyz"]
         assert [session.get(site.url + path).status_code for path in paths] == [200, 200, 404, 200, 200]
+    scraped = site.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+    assert 'status="404",view="worker:page"' in scraped, "Either process reports the other's requests"
 
 
 def test_the_site_comes_back_after_an_index_is_cut_short_during_a_search(site, whole_pool, undisturbed):
