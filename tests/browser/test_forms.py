@@ -63,3 +63,17 @@ def test_an_owner_on_a_phone_reaches_each_rows_buttons_and_deletes_the_workspace
     page.get_by_label("type its name").fill("My workspace")
     page.get_by_role("button", name="Delete the workspace").click()
     expect(page.get_by_text("My workspace is deleted")).to_be_visible()
+
+
+def test_a_new_key_survives_a_reload_and_back_leads_to_the_list(page, workspace):
+    page.goto("/w/default/keys/")
+    page.get_by_label("Name").fill("Script")
+    page.get_by_role("button", name="Make key").click()
+    secret = page.inner_text("#secret")
+    page.reload()
+    assert page.inner_text("#secret") == secret
+    page.get_by_role("link", name="Webhooks").click()
+    page.wait_for_url("**/webhooks/")
+    page.go_back()
+    expect(page.get_by_role("button", name="Revoke")).to_be_visible()
+    assert secret not in page.content()

@@ -48,3 +48,11 @@ if (firstError) {
   field?.querySelector("input, select, textarea")?.focus({ preventScroll: true });
   (field ?? firstError).scrollIntoView({ block: "center" });
 }
+
+// Browsers keep no copy of a page that shows a secret. Once it is left, Back fetches the page without the secret,
+// instead of offering to send the form again. Until then, a reload shows the secret again.
+if (document.getElementById("secret")) {
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("a, button:not([data-copy])")) history.replaceState(null, "");
+  });
+}
