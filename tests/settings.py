@@ -23,6 +23,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production: threads that share a database in memory do not lock alike.
     DATABASES["default"]["TEST"] = {"NAME": str(MUSTER_HOME / "test.sqlite3")}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+# The cache folder is shared by the whole run, and one test's limits must not bind another's.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Otherwise every test client lists all the static files first.
 WHITENOISE_AUTOREFRESH = True

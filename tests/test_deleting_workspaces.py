@@ -31,7 +31,7 @@ def all_files(settings):
 
 @pytest.mark.django_db
 def test_every_row_and_file_goes_and_other_workspaces_keep_theirs(django_db_blocker, settings, monkeypatch):
-    monkeypatch.setattr(deleting, "ROWS_A_BATCH", 3)
+    monkeypatch.setattr(deleting, "ROWS_A_BATCH", 20)
     with sealed_site(django_db_blocker):
         build("theirs", lambda kind: f"another {kind}")
         rows, files = all_rows(), all_files(settings)

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from collection.services import campaigns
 from muster.api import keys
-from tests.browser.conftest import PHONE, inspect
+from tests.browser.conftest import BUTTONS_OFF_SCREEN, PHONE, inspect
 from tests.collection.campaigning import crowd_of, fresh, named, start
 
 
@@ -37,7 +37,6 @@ def test_the_campaign_form_keeps_its_text_and_a_double_click_starts_one_campaign
     page.get_by_label("Values and their shares").fill("1950s\n1980s")
     page.get_by_label("How many in all?").fill("4")
     page.get_by_label("Choose a crowd").select_option(str(crowd.pk))
-    inspect(page, "new-campaign-with-crowd")
     # The first click's request, whose response the second click abandons.
     page.evaluate("fetch('', {method: 'POST', body: new FormData(terms)}).then(() => 1)")
     page.get_by_role("button", name="Start the campaign").click()
@@ -57,9 +56,12 @@ def test_an_error_far_down_a_page_is_brought_into_view(page, workspace):
 
 def test_an_owner_on_a_phone_reaches_each_rows_buttons_and_deletes_the_workspace(page, actor, viewer):
     keys.create(actor, "The nightly export to the warehouse", "viewer")
-    for name in ("members", "keys", "delete"):
+    page.set_viewport_size(PHONE)
+    for name in ("members", "keys"):
         page.goto(f"/w/default/{name}/")
-        inspect(page, f"settings-{name}")
+        assert not page.evaluate(BUTTONS_OFF_SCREEN)
+    page.goto("/w/default/delete/")
+    inspect(page, "delete-workspace")
     page.get_by_label("type its name").fill("My workspace")
     page.get_by_role("button", name="Delete the workspace").click()
     expect(page.get_by_text("My workspace is deleted")).to_be_visible()
