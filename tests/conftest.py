@@ -1,5 +1,6 @@
 import gc
 import os
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
@@ -52,6 +53,15 @@ def pytest_sessionfinish(session):
     if os.environ.get("MUSTER_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, and MUSTER_NO_SKIPS is set.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_results_at_any_speed():
+    """On a slow machine, a campaign would keep its forecasts for longer and plan again in mid-test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("collection.services.planning.KEPT_FOR", 0)
+        patch.setattr("collection.services.planning.TIME_POINT", timedelta(hours=1))
+        yield
 
 
 def member(workspace, role):

@@ -22,6 +22,8 @@ share_cache_with(MUSTER_HOME)
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production: threads that share a database in memory do not lock alike.
     DATABASES["default"]["TEST"] = {"NAME": str(MUSTER_HOME / "test.sqlite3")}
+    # On a busy machine, fifty racing threads can keep one of them waiting for longer than production allows.
+    DATABASES["default"]["OPTIONS"]["timeout"] = 180
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 # The cache folder is shared by the whole run, and one test's limits must not bind another's.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}

@@ -10,7 +10,19 @@ from django.utils import timezone
 
 from muster.api.models import ApiKey
 from tests.api.routes import Caller, Route, discover, facts_of, filled
-from tests.api.rules import ANYONE, API, AUDITED, EDITOR, NOTHING, PAGES, SESSION, VIEWER, WORKER, rule_for
+from tests.api.rules import (
+    ANYONE,
+    API,
+    AUDITED,
+    EDITOR,
+    NOTHING,
+    OPERATOR,
+    PAGES,
+    SESSION,
+    VIEWER,
+    WORKER,
+    rule_for,
+)
 from tests.api.world import METRICS_TOKEN, build, sealed_site
 
 pytestmark = pytest.mark.django_db
@@ -67,20 +79,26 @@ def rows_named_by(rule, world):
 
 
 def who_tries(route, rule):
-    """The console's routes share one guard, which everybody tries at its front page."""
+    """Everybody, except an operator whom the rule admits, who has a test of their own."""
+    everybody = ANYONE | rule.who
     if route.name.startswith("admin:") and route.name not in ("admin:index", "admin:login"):
-        return ["operator", "owner", "stranger"]
-    return sorted(ANYONE | rule.who)
+        # The console's routes share one guard, which everybody tries at its front page.
+        everybody = {"operator", "owner", "stranger"}
+    return sorted(everybody - (rule.who & OPERATOR))
 
 
-def test_every_route_works_for_somebody(worlds, callers):
-    """The next test's queries, at a small part of its cost, for CI to make on each kind of database."""
+def assert_got_through(reply, rule, attempt):
+    assert reply.status < 400, (attempt, reply.text)
+    assert not is_refused(reply), attempt
+    assert reply.written if rule.writes is None else reply.written <= rule.writes, attempt
+
+
+def test_every_route_works_for_the_operator_or_its_own_user(worlds, callers):
+    """This makes every route's queries once, so it is the part that CI runs on each kind of database."""
     for route in ROUTES:
-        if (rule := rule_for(route)).who:
-            who = "operator" if "operator" in rule.who else min(rule.who)
-            reply = callers[who].follow(route, rule, facts_of(worlds[0]))
-            assert reply.status < 400, (str(route), reply.text)
-            assert not is_refused(reply), str(route)
+        rule = rule_for(route)
+        for who in rule.who & OPERATOR or rule.who:
+            assert_got_through(callers[who].follow(route, rule, facts_of(worlds[0])), rule, str(route))
 
 
 @pytest.mark.one_database
@@ -97,9 +115,7 @@ def test_only_those_whom_its_rule_names_get_through(route, worlds, callers, link
         reply = callers[who].follow(route, asked, facts_of(ours))
         assert who in EDITOR | WORKER or not links_in(reply, links), who
         if who in rule.who:
-            assert reply.status < 400, (who, reply.text)
-            assert not is_refused(reply), who
-            assert reply.written if rule.writes is None else reply.written <= rule.writes, who
+            assert_got_through(reply, rule, who)
             continue
         if who == "outsider" and not (route.view or rows or rule.who == WORKER):
             # An API route that names no row acts in whichever workspace the key belongs to.

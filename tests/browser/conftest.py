@@ -90,9 +90,8 @@ def page(new_page, owner, site):
     """A page on which the workspace's owner has signed in."""
     client, page = Client(), new_page()
     client.force_login(owner, BACKEND)
-    page.context.add_cookies(
-        [{"name": c.key, "value": c.value, "url": site} for c in client.cookies.values()]
-    )
+    for cookie in client.cookies.values():
+        page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
     page.goto("/")
     return page
 

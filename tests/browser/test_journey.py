@@ -29,7 +29,7 @@ def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs
         page.get_by_role("button", name="Import", exact=True).click()
         expect(page.get_by_role("progressbar")).to_be_visible()
 
-    page.get_by_label("Topic").fill("birds", timeout=120_000)
+    page.get_by_label("Topic").fill("birds")
     page.get_by_label("People").fill("3")
     page.get_by_role("button", name="Find people").click()
     expect(page.locator(".seat")).to_have_count(3)

@@ -11,7 +11,7 @@ from aiosmtpd.controller import Controller
 from lxml import html
 
 from tests.collection.campaigning import distinct_name
-from tests.processes import free_port, wait_for
+from tests.processes import PATIENCE, free_port, wait_for
 
 ACKNOWLEDGEMENTS = ("is on the list", "kept as a spare", "already had your reply")
 
@@ -70,7 +70,7 @@ class Workers:
 
     def send(self, path, form):
         """As a person would: reload if the site hangs up, and press the button if it asks for that."""
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + PATIENCE
         while not self.given_up and (started := time.monotonic()) < deadline:
             try:
                 page = self.site.request("POST", path, data=form)
@@ -92,7 +92,7 @@ class Mailbox:
 
     def __init__(self):
         self.received, self.stall_at, self.server = [], None, Controller(self, "127.0.0.1", free_port())
-        self.server.ready_timeout = 60
+        self.server.ready_timeout = PATIENCE
         self.url = f"smtp://127.0.0.1:{self.server.port}"
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802 (aiosmtpd's name)

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import time
 
 import psycopg
 import pytest
@@ -127,9 +126,8 @@ def test_redis_emptied(site, broker, undisturbed):
 def test_redis_stuck_and_then_down(site, broker, undisturbed):
     with Workers(site) as workers:
         broker.send(signal.SIGSTOP)
-        started = time.monotonic()
         site.start_import("Delayed", POSTS)
-        assert time.monotonic() - started < 15, "The request waited for the broker"
+        assert "The broker is out of reach" in site.server.output, "The request should have given up on it"
         workers.go_on()
         broker.kill()
         short = site.ask("add_job", queue="short")

@@ -1,4 +1,5 @@
 import gzip
+import threading
 import time
 from email.utils import formatdate
 
@@ -7,6 +8,7 @@ import requests
 
 from muster import outbound
 from tests.muster.loopback import sealed_server
+from tests.processes import PATIENCE
 
 PUBLIC = "11.22.33.44"  # Only ever an answer of the stubbed resolver.
 
@@ -80,14 +82,16 @@ def test_only_safe_requests_are_repeated(server, method, status, calls):
 
 
 def test_retry_after_may_be_a_date(server):
-    server.respond = lambda request: (429, {}, {"Retry-After": formatdate(time.time() + 90, usegmt=True)})
-    assert 80 < outbound.retry_after(outbound.session(allow_private=True).get(server.url)) <= 90
+    server.respond = lambda request: (429, {}, {"Retry-After": formatdate(time.time() + 9000, usegmt=True)})
+    assert 8000 < outbound.retry_after(outbound.session(allow_private=True).get(server.url)) <= 9000
 
 
 def test_a_silent_server_times_out(server):
-    server.respond = lambda request: time.sleep(0.3)
+    given_up = threading.Event()
+    server.respond = lambda request: given_up.wait(PATIENCE) and None
     with pytest.raises(requests.Timeout):
         outbound.session(allow_private=True, timeout=0.05).post(server.url)
+    given_up.set()
 
 
 def test_a_reply_is_bounded_once_unpacked(server, monkeypatch):

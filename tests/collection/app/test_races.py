@@ -2,7 +2,6 @@
 
 import random
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from decimal import Decimal
@@ -25,6 +24,7 @@ from tests.collection.campaigning import (
     start,
     task_of,
 )
+from tests.processes import PATIENCE
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -43,13 +43,17 @@ def at_once(function, items):
         return list(threads.map(run, items))
 
 
-def race_for_the_last_place(actor, monkeypatch):
+def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
     campaign = start(actor, target={"1950s": 1}, size=1)
     tasks = [task_of(worker) for worker in hire(campaign, 20)]
-    take_place = desk.Desk.take_place
+    take_place, counted, rival_has_counted = desk.Desk.take_place, [], threading.Event()
 
     def dawdle(self, value):
-        time.sleep(0.03)  # Between counting and writing.
+        """Between counting and writing, the first worker waits for a second to count."""
+        counted.append(self)
+        if len(counted) > 1:
+            rival_has_counted.set()
+        rival_has_counted.wait(seconds_for_a_rival)
         return take_place(self, value)
 
     monkeypatch.setattr(desk.Desk, "take_place", dawdle)
@@ -58,7 +62,7 @@ def race_for_the_last_place(actor, monkeypatch):
 
 
 def test_twenty_workers_fill_the_last_place_once(actor, monkeypatch):
-    campaign = race_for_the_last_place(actor, monkeypatch)
+    campaign = race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival=0.5)
     assert (len(named(campaign)), len(named(campaign, "spare"))) == (1, 19)
     assert_sound(campaign)
 
@@ -69,7 +73,7 @@ def test_without_the_lock_the_race_overfills_it(actor, monkeypatch):
         yield model.objects.get(pk=pk)
 
     monkeypatch.setattr(desk, "locked", unlocked)
-    assert len(named(race_for_the_last_place(actor, monkeypatch))) > 1
+    assert len(named(race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival=PATIENCE))) > 1
 
 
 @pytest.mark.parametrize(("budget", "state"), [(Decimal("20.00"), "complete"), (Decimal("3.05"), "running")])

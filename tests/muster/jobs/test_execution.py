@@ -1,6 +1,5 @@
 import errno
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -13,6 +12,7 @@ from muster.jobs import execution, services
 from muster.jobs.execution import Interrupted, Postponed, Run, claim, execute, finish
 from muster.jobs.models import Job
 from muster.workspaces.models import AuditEvent
+from tests.processes import wait_for
 
 
 def now(job):
@@ -78,10 +78,7 @@ def test_the_heartbeat_keeps_a_silent_job(add, monkeypatch):
     monkeypatch.setattr(execution, "HEARTBEAT_SECONDS", 0.02)
 
     def silent(run):
-        deadline = time.monotonic() + 20
-        while now(run.job).leased_until == run.job.leased_until and time.monotonic() < deadline:
-            time.sleep(0.02)
-        return {"renewed": now(run.job).leased_until > run.job.leased_until}
+        return {"renewed": wait_for(lambda: now(run.job).leased_until > run.job.leased_until)}
 
     assert finish([add(silent)])[0].result == {"renewed": True}
 

@@ -11,10 +11,12 @@ pytestmark = pytest.mark.processes
 def test_a_commands_runner_takes_only_its_own_jobs_and_gives_them_back_when_stopped(tmp_path):
     script = """
 import multiprocessing, pathlib, time
+from muster import supervisor
 from muster.jobs.models import Job
 from muster.jobs.runner import runner
 from muster.jobs.services import enqueue
 from muster.workspaces.services import operator_of
+supervisor.STOP_SECONDS = 120  # However slow the machine, the process has time to give its job back.
 actor, gate = operator_of("default"), pathlib.Path("waiting.gate")
 gate.touch()
 parent = enqueue(actor, "trial.wait", "Not the runner's", {})

@@ -22,7 +22,7 @@ from muster.operations import restore
 from muster.operations.backup import back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
-from tests.processes import ROOT, Site, postgres
+from tests.processes import PATIENCE, ROOT, Site, postgres
 from tests.recruit.app.community import is_out
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -188,7 +188,7 @@ def test_writers_go_on_during_a_backup_and_are_left_out_of_it(workspace, tmp_pat
         if fraction:
             writer = threading.Thread(target=write)
             writer.start()
-            writer.join(10)
+            writer.join(PATIENCE)
             assert not writer.is_alive()
 
     saved = back_up(tmp_path / "site.zip", between_tables)["tables"]

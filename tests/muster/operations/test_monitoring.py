@@ -29,7 +29,7 @@ def test_metrics_need_the_token(client, db, settings):
 
 def test_metrics_count_jobs_rows_and_requests(client, actor, settings):
     settings.MUSTER_METRICS_TOKEN = "scraper"
-    enqueue(actor, "any", "Late", {}, due_at=timezone.now() - timedelta(minutes=2))
+    enqueue(actor, "any", "Late", {}, due_at=timezone.now() - timedelta(hours=2))
     enqueue(actor, "any", "Not due", {}, queue="short", due_at=timezone.now() + timedelta(1))
     Import.objects.create(workspace=actor.workspace, state="done")
     client.get("/link/s3cret/")
@@ -37,7 +37,7 @@ def test_metrics_count_jobs_rows_and_requests(client, actor, settings):
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     found = {(sample.name, *sample.labels.values()): sample.value for sample in samples}
     assert found["muster_jobs", "long", "queued"] == 1
-    assert 120 <= found["muster_queue_age_seconds", "long"] < 180
+    assert 7200 <= found["muster_queue_age_seconds", "long"] < 9000
     assert found["muster_queue_age_seconds", "short"] == 0
     assert found["muster_rows", "recruit.import", "done"] == 1
     assert found["muster_request_seconds_count", "GET", "410", "access-link"] == 1

@@ -24,8 +24,10 @@ def shorten_waits():
     """So that recovery takes seconds."""
     from muster import celery, jobs
     from muster.jobs import broker, execution, services
+    from tests.muster.trial import leases
 
-    execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=3), 0.5
+    execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=1), 0.5
+    leases.spare_living_processes()
     execution.CRASH_DELAY, services.MOST_CRASHES = timedelta(seconds=1), 50
     broker.RESEND_AFTER, broker.REST_SECONDS = timedelta(seconds=2), 1
     jobs.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5

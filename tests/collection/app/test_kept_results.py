@@ -1,0 +1,16 @@
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from collection.services import insights, planning
+from collection.services.desk import Desk
+from tests.collection.campaigning import start
+
+
+@pytest.mark.parametrize(("seconds", "results"), [(0, [0, 1]), (100, [0, 0])])
+def test_only_a_result_that_was_slow_to_work_out_is_kept(actor, monkeypatch, seconds, results):
+    monkeypatch.setattr(planning, "KEPT_FOR", 20)
+    monkeypatch.setattr(insights, "time", SimpleNamespace(thread_time=count(0, seconds).__next__))
+    desk, work_out = Desk(start(actor)), count().__next__
+    assert [insights.kept("anything", desk, work_out) for _ in range(2)] == results
