@@ -131,7 +131,11 @@ def spoiled(data, text):
             yield data | {name: Upload(f"name,author,email,value\n{f'{text},' * 4}".encode())}
 
 
-@pytest.mark.parametrize("text", [HOSTILE + BREAKS, f"{HOSTILE}\0"], ids=["line breaks", "NUL"])
+@pytest.mark.parametrize(
+    "text",
+    [pytest.param(HOSTILE + BREAKS, marks=pytest.mark.one_database), f"{HOSTILE}\0"],
+    ids=["line breaks", "NUL"],
+)
 def test_every_form_and_search_takes_it_or_refuses_it(world, operator, text):
     searches = dict.fromkeys(["q", "sort", "page", "like", "state", "skip", "copy", "next"], text)
     for route, rule in open_routes():

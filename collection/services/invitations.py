@@ -145,7 +145,7 @@ def deliver(run: Run, batch: Batch) -> None:
             raise Postponed(timedelta(seconds=pause))
         if give_up_unwanted(batch, message):
             continue
-        if is_held(message.worker.campaign.workspace_id):
+        if is_held(batch.campaign.workspace_id):
             run.update(activity="Held until an owner has reviewed the restore")
             raise Postponed(timedelta(hours=1))  # Releasing the hold wakes the job sooner.
         wait_for_throttle()

@@ -18,7 +18,7 @@ from tests.api.routes import Fact, facts_of, filled, has_files, operations
 from tests.api.rules import rule_for
 from tests.api.world import build, rolled_back, sealed_site
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.one_database]
 
 EXAMPLES = 8  # Of each kind. The profile in tests/conftest.py makes them the same in every run.
 ROUTES = {route.name.removeprefix("api:"): route for route in operations()}
@@ -86,7 +86,6 @@ def takes_more_than_ids(name):
 
 
 # `schema.parametrize()` would give all of these one test id, which pytest-xdist needs to differ.
-@pytest.mark.one_database
 @pytest.mark.parametrize("name", [name for name in ROUTES if takes_more_than_ids(name)])
 def test_generated_requests_get_the_answers_that_the_schema_promises(name, world, schema):
     route, rule = ROUTES[name], rule_for(ROUTES[name])

@@ -32,6 +32,7 @@ def site(tmp_path_factory, database, undisturbed, mailbox):
         yield site
 
 
+@pytest.mark.one_database
 def test_the_first_link_works_and_logs_hide_tokens(site):
     assert site.first_link.ok
     site.assert_logs_hide_tokens(site.server)
@@ -136,6 +137,7 @@ def whole_pool(site):
 
 
 @pytest.mark.parametrize("damage", [cut_short, overwritten, header_altered, shutil.rmtree])
+@pytest.mark.one_database
 def test_a_damaged_index_is_never_served_and_is_rebuilt(site, whole_pool, undisturbed, damage):
     assert site.crowds(whole_pool) == undisturbed.crowds  # The server now has the files mapped.
     damage(min(Path(site.ask("check_pool", pool=whole_pool)["folder"]).iterdir()))
@@ -144,6 +146,7 @@ def test_a_damaged_index_is_never_served_and_is_rebuilt(site, whole_pool, undist
         site.assert_whole(whole_pool, undisturbed.crowds)
 
 
+@pytest.mark.one_database
 def test_answers_go_on_while_the_process_of_the_pages_is_stuck(site):
     with Workers(site) as workers:
         os.kill(pages := site.ask("process_id"), signal.SIGSTOP)
@@ -155,6 +158,7 @@ def test_answers_go_on_while_the_process_of_the_pages_is_stuck(site):
     assert workers.hang_ups == 0
 
 
+@pytest.mark.one_database
 def test_one_connection_can_carry_both_kinds_of_request(site):
     with requests.Session() as session:
         session.trust_env = False
@@ -164,6 +168,7 @@ def test_one_connection_can_carry_both_kinds_of_request(site):
     assert 'status="404",view="worker:page"' in scraped, "Either process reports the other's requests"
 
 
+@pytest.mark.one_database
 def test_the_site_comes_back_after_an_index_is_cut_short_during_a_search(site, whole_pool, undisturbed):
     folder = Path(site.ask("check_pool", pool=whole_pool)["folder"])
     searching = site.gate("searching")
@@ -181,6 +186,7 @@ def test_the_site_comes_back_after_an_index_is_cut_short_during_a_search(site, w
     site.assert_whole(whole_pool, undisturbed.crowds)
 
 
+@pytest.mark.one_database
 def test_a_job_outlives_its_process_and_no_process_outlives_the_server(site):
     waiting = site.gate("waiting")
     held = site.ask("add_job", queue="long")
