@@ -62,7 +62,7 @@ _EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 _YEAR = re.compile(r"\d{4}|\d\d?([./ -])\w+\1\d\d")
 _WORD = re.compile(r"[^\W\d_]+")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?:\s?[ap]m\b)?", re.IGNORECASE)
-_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
+_ZONE_BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|[(\[].*[)\]]$|(?<=[+-]\d{4}) [A-Z]{3,5}$")
 
 
 class AmbiguousDateError(MusterError):
@@ -157,8 +157,8 @@ def _from_number(text: str) -> datetime:
 
 def _from_words(text: str, day_first: bool) -> datetime:
     # dateutil reads GMT+2 as POSIX does, with the sign reversed; people do not.
-    text = _ZONE_BEFORE_OFFSET.sub("", text)
-    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).replace("·", " ")
+    text = _ZONE_BESIDE_OFFSET.sub("", text)
+    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).replace("·", " ").replace("M - ", "M ")
     try:
         moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
     except parser.ParserError:

@@ -41,7 +41,9 @@ class UploadIn(Destination, TableIn):
 
 
 class ClarificationIn(ChoicesIn):
-    files: dict[str, ChoicesIn] | None = Field(None, description="Choices for single files, by their names.")
+    files: dict[str, ChoicesIn] | None = Field(
+        None, description="Choices for single files, by their names, or for a sheet, by `FILE/SHEET`."
+    )
     day_first: bool | None = Field(None, description=DAY_FIRST)
     public: bool | None = Field(None, description=PUBLIC)
     same_people: bool | None = Field(None, description=SAME_PEOPLE)

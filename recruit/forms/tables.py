@@ -27,7 +27,7 @@ class TableForm(forms.Form):
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
-        self.layout = layouts[0]
+        self.layouts, self.layout = layouts, layouts[0]
         self.file_names = list(dict.fromkeys(layout["file"] for layout in layouts))
         self._choices, self._labels = choices, labels
         self.initial = {"first_row_is_data": not choices.has_header, "encoding": choices.encoding}

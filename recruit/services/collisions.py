@@ -46,12 +46,9 @@ class CollisionCheck:
             _details_agree(profiles[each], row) for each, row in colliding.items() if each in profiles
         ]
         agreeing, differing = verdicts.count(True), verdicts.count(False)
-        if agreeing or differing:
-            # Somebody may change both their name and their address, but most people do not.
-            is_doubtful = differing >= agreeing
-        else:
-            is_doubtful = self._could_be_chance(colliding) and not _share_posts(colliding, posts)
-        if is_doubtful:
+        # Somebody may change both their name and their address, but most people do not.
+        is_doubtful = differing >= agreeing if agreeing or differing else self._could_be_chance(colliding)
+        if is_doubtful and not _share_posts(colliding, posts, against_details=bool(differing)):
             whose = "people with other names or addresses" if differing else "people from an earlier table"
             raise CollidingIdsError(
                 f"{self._file} numbers its authors, and {whose} have the same numbers in this pool. "
@@ -82,10 +79,16 @@ def _details_agree(profile: sources.Profile, person: StoredPerson) -> bool | Non
     return any(same) if same else None
 
 
-def _share_posts(colliding: Mapping[Identity, StoredPerson], posts: PostsByAuthor) -> bool:
-    """Whether these authors have a telling post in common with those people, or bring nothing new at all."""
+def _share_posts(
+    colliding: Mapping[Identity, StoredPerson], posts: PostsByAuthor, against_details: bool
+) -> bool:
+    """Whether these authors have a telling post in common with those people, or bring nothing new at all.
+
+    It takes both to outweigh other names or addresses, since strangers can choose one answer in a survey.
+    """
     compared = list(colliding.items())[:PEOPLE_COMPARED]
     stored = load_posts([person.id for _, person in compared])
     pairs = [(stored[person.id], posts().get(each, [])) for each, person in compared]
     are_all_repeats = all(old.like(post_row(0, post, 0)) for old, new in pairs for post in new)
-    return are_all_repeats or any(count_shared(old, new) for old, new in pairs)
+    has_telling_post = any(count_shared(old, new) for old, new in pairs)
+    return are_all_repeats and has_telling_post if against_details else are_all_repeats or has_telling_post

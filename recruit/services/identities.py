@@ -64,7 +64,7 @@ class FormerIdentities:
     """Finds authors whom an earlier table stored under another id or no site, by their posts or contact.
 
     The first to be recognised keeps the row, under their new identity. If that row stood for several
-    people, the others get rows of their own, and their posts move there.
+    people, the others get rows of their own, and their posts move there. A row that has a site keeps it.
     """
 
     def __init__(self, pool: Pool) -> None:
@@ -89,9 +89,10 @@ class FormerIdentities:
         sql = f"""
             UPDATE {Person._meta.db_table} SET source = column2, author_id = column3, folded_id = column4
             FROM {{given}} WHERE id = column1"""
-        rows = [(pk, source, author, fold_id(author)) for pk, (source, author) in self._keepers.items()]
+        renamed = {pk: each for pk, each in self._keepers.items() if names_no_site(self.rows[each].source)}
+        rows = [(pk, source, author, fold_id(author)) for pk, (source, author) in renamed.items()]
         bulk.execute(sql, Person, ("id", "source", "author_id", "folded_id"), rows)
-        return list(self._keepers)
+        return list(renamed)
 
     def _recognise(
         self, newcomers: list[Identity], profiles: Mapping[Identity, sources.Profile], posts: PostsByAuthor
@@ -104,7 +105,7 @@ class FormerIdentities:
             for identity, names in aliases.items()
             for name in sorted(names)
             for person in namesakes.get(name, ())
-            if person.post_count and names_no_site(person.source)
+            if person.post_count and (names_no_site(person.source) or _may_lack_site(identity, person))
         ]
         stored = load_posts({person.id for _, person in candidates})
         for identity, person in candidates:
@@ -118,6 +119,11 @@ class FormerIdentities:
             ):
                 self.rows[identity] = person
                 self._keepers.setdefault(person.id, identity)
+
+
+def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
+    """Whether this could be the person's own id, in a file that is imported again without its site."""
+    return names_no_site(identity[0]) and identity[1] == person.author_id
 
 
 def _has_their_contact(profile: sources.Profile, person: StoredPerson) -> bool:

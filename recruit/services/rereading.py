@@ -25,7 +25,7 @@ POSTS_HAVE = {
     (False, False): Import.PostsHave.NEITHER,
 }
 
-_CUT_WORD_OR_LINK = re.compile(r"\w*…|https?://\S+|@\w+")
+_CUT_WORD_OR_LINK = re.compile(r"(?<!\w)\w*…|…|https?://\S+|@\w+")
 
 
 class PostRow(NamedTuple):
@@ -56,32 +56,54 @@ class StoredPosts:
     def __init__(self, rows: Mapping[int, PostRow], unrecorded_imports: Collection[int] = ()) -> None:
         self.rows = rows
         self.by_digest = {row.digest: pk for pk, row in rows.items()}
+        self._unrecorded = {pk for pk, row in rows.items() if row.origin_id in unrecorded_imports}
         self._by_words: dict[str, list[int]] = defaultdict(list)
+        self._by_part: dict[str, list[int]] = defaultdict(list)
         self._by_id_and_date: dict[tuple[str, int | None], list[int]] = defaultdict(list)
         for pk, row in rows.items():
             self._by_words[_words(row.text)].append(pk)
-            if row.source_id and row.timestamp and row.origin_id in unrecorded_imports:
-                self._by_id_and_date[row.source_id, row.timestamp].append(pk)
+            if pk in self._unrecorded:
+                for part in _title_and_body(row.text):
+                    self._by_part[part].append(pk)
+                if row.source_id and row.timestamp:
+                    self._by_id_and_date[row.source_id, row.timestamp].append(pk)
 
     def like(self, post: PostRow) -> list[int]:
         """Those that this post could be: they have its words, and no other id or date."""
         alike = [pk for pk in self._by_words.get(_words(post.text), ()) if _agree(self.rows[pk], post)]
+        if alike or not self._unrecorded:
+            return alike
         # The first release kept quotations and cut long posts short, and only the id and date can show that.
         namesakes = self._by_id_and_date.get((post.source_id, post.timestamp), ())
-        return alike or [pk for pk in namesakes if _one_holds_the_other(self.rows[pk].text, post.text)]
+        whole = [pk for pk in namesakes if _one_holds_the_other(self.rows[pk].text, post.text)]
+        return whole or self._retitled(post)
+
+    def _retitled(self, post: PostRow) -> list[int]:
+        """The first release put a thread's title before replies, and read some titles or abstracts alone."""
+        pairs = [(pk, post.text) for pk in self._by_part.get(_words(post.text), ())]
+        pairs += [(pk, part) for part in _title_and_body(post.text) for pk in self._by_words.get(part, ())]
+        return [
+            pk
+            for pk, shared in pairs
+            if pk in self._unrecorded
+            and _agree(self.rows[pk], post)
+            and (len(shared) >= DISTINCTIVE_LENGTH or _have_same_id_or_date(self.rows[pk], post))
+        ]
 
 
 def load_posts(
-    people: Collection[int], imports: Mapping[int, str] | None = None
+    people: Collection[int], imports: Collection[int] | None = None
 ) -> defaultdict[int, StoredPosts]:
-    """These people's posts. `imports` limits them to those imports, and says what the posts of each have."""
+    """These people's posts. `imports` limits them to those imports."""
     rows: dict[int, dict[int, PostRow]] = defaultdict(dict)
     for part in bulk.slices(list(people)):
         for pk, *fields in Post.objects.filter(person__in=part).values_list("pk", *PostRow._fields):
             row = PostRow(*fields)
             if imports is None or row.origin_id in imports:
                 rows[row.person_id][pk] = row
-    unrecorded = {pk for pk, have in (imports or {}).items() if have == Import.PostsHave.UNRECORDED}
+    origins = {row.origin_id for posts in rows.values() for row in posts.values()}
+    done = Import.objects.filter(pk__in=origins, state=Import.State.DONE)
+    unrecorded = set(done.filter(posts_have=Import.PostsHave.UNRECORDED).values_list("pk", flat=True))
     found = {person: StoredPosts(posts, unrecorded) for person, posts in rows.items()}
     return defaultdict(lambda: StoredPosts({}), found)
 
@@ -107,7 +129,7 @@ class Rereading:
         }
         self._kinds |= kinds
         # Reading stored posts is slow, and digests alone find the repeats among imports of one kind.
-        imports = {pk: have for pk, have in self._earlier.items() if formerly or {have} != kinds}
+        imports = {pk for pk, have in self._earlier.items() if formerly or {have} != kinds}
         if not imports:
             return rows, []
         stored = load_posts({formerly.get(row.person_id, row.person_id) for row in rows}, imports)
@@ -160,6 +182,16 @@ def _agree(stored: PostRow, post: PostRow) -> bool:
     if stored.source_id and post.source_id:
         return stored.source_id == post.source_id
     return stored.timestamp is None or post.timestamp is None or stored.timestamp == post.timestamp
+
+
+def _have_same_id_or_date(stored: PostRow, post: PostRow) -> bool:
+    return stored.source_id == post.source_id != "" or (
+        post.timestamp is not None and stored.timestamp == post.timestamp
+    )
+
+
+def _title_and_body(text: str) -> list[str]:
+    return list(filter(None, map(_words, text.split("\n", 1)))) if "\n" in text else []
 
 
 def _words(text: str) -> str:

@@ -3,22 +3,31 @@
 import re
 from collections.abc import Sequence
 
-DELETED = {"[deleted]", "[removed]", "deleted user", "deleted account"}
+DELETED = {"[deleted]", "[removed]", "deleted", "deleted user", "deleted account"}
 PLACEHOLDERS = {
     *("none", "null", "nil", "undefined", "unknown", "n/a", "missing", "redacted", "withheld", "hidden"),
     *("anonymous", "anonymous user", "anonymous member", "anonymous participant", "anon", "guest"),
     *("anonymized", "anonymised", "no author", "no author name available", "no author id available"),
+    *("facebook user", "instagram user", "linkedin member", "unknown user", "guest user", "former member"),
     *("name?", "value!", "ref!", "others", "et al"),
 }
 # In other letter cases these are names.
 EXACT_PLACEHOLDERS = {"NA", "<NA>", "NaN", "nan", "\\N"}
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_SEMICOLON = re.compile(r"\s*;\s*")
-_BAR = re.compile(r"\s*\|\s*")
-_AND = re.compile(r",?\s+(?:and|&)\s+")
+_SEMICOLON = re.compile(";")
+_BAR = re.compile(r"\|")
+_AND = re.compile(r"(?:, )?(?<=\s)(?:and|&)\s")
 # The commas in “Fen, M., Rye, T.” that stand before initials are within a name.
-_COMMA = re.compile(r",?\s+(?:and|&)\s+|,(?!\s*(?:\w\.[\s-]*|Jr\.?|Sr\.?)+(?:,|$))\s*")
+_COMMA = re.compile(rf"{_AND.pattern}|,(?!\s*(?:\w\.[\s-]*|Jr\.?|Sr\.?)+(?:,|$))")
+# Medical journals list authors as “Fen M, Rye TJ; A Study Group.”
+_VANCOUVER_NAME = re.compile(r"\w [A-Z]{1,3}, ")
+_VANCOUVER_SEPARATOR = re.compile(r"[,;]|\.$")
+_OBJECT = re.compile(r"""\{['"]\w+['"]: """)
+_OBJECT_KEYS = [
+    re.compile(rf"""['"](?:{keys})['"]: (?:'([^']+)'|"([^"]+)"|(\d+))""")
+    for keys in ("id_str|id|did|authorId", "screen_name|username|handle|login|acct", "name")
+]
 _QUOTED_ITEM = re.compile(r"'([^']+)'|\"([^\"]+)\"")
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -27,6 +36,15 @@ def is_nobody(author: str) -> bool:
     """Whether this is what a tool writes when it has no author, or hides them."""
     bare = author.strip("[]<>()#*_-?. ").casefold()
     return not bare or bare in PLACEHOLDERS or author in EXACT_PLACEHOLDERS
+
+
+def is_bot(name: str) -> bool:
+    return name == "AutoModerator" or name.endswith("[bot]")
+
+
+def is_object(cell: str) -> bool:
+    """Whether a program wrote a whole account, or a list of them, into this cell, as pandas does."""
+    return bool(_OBJECT.search(cell))
 
 
 def is_display_name(author: str) -> bool:
@@ -43,8 +61,16 @@ class AuthorLists:
     def __init__(self, is_plural: bool, sample: Sequence[str]) -> None:
         self._is_plural = is_plural
         self._separator = next((each for each in (_SEMICOLON, _BAR) if any(map(each.search, sample))), None)
+        self._is_vancouver = is_plural and any(map(_VANCOUVER_NAME.search, sample))
 
     def split(self, cell: str) -> list[str]:
+        if is_object(cell):
+            ids = [
+                "".join(groups) for groups in next(filter(None, (k.findall(cell) for k in _OBJECT_KEYS)), [])
+            ]
+            return ids if cell.startswith("[") else ids[:1]
+        if self._is_vancouver:
+            return _parts(_VANCOUVER_SEPARATOR, cell)
         if cell[:2] in ("['", '["'):
             return ["".join(groups) for groups in _QUOTED_ITEM.findall(cell)]
         if ";" in cell and not _ENTITY.search(cell):

@@ -1,7 +1,8 @@
 """Which column of a table holds which field of a post, going by the headings and then by the cells."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 from muster.files.dates import looks_like_date
@@ -39,14 +40,14 @@ COLUMNS = {
     "text": _keys(
         "full_text text tweet_text post_text text_original text_display body content raw_content message "
         "message_text comment_text comment_body comment tweet post selftext review_text review_body review "
-        "answer caption abstract abstract_note title"
+        "answer caption abstract abstract_note comment_content video_description desc title"
     ),
     "id": _keys("id_str id post_id tweet_id status_id message_id comment_id"),
     "date": _keys(
         "created_at created_utc datetime timestamp date created creation_date posted_at published_at "
         "published post_date date_posted posted time"
     ),
-    "title": _keys("title subject"),
+    "title": _keys("title subject article_title document_title"),
     "long_text": _keys("note_tweet_text extended_tweet_full_text"),
     "handle": HANDLES,
     "name": NAMES + AUTHORS,
@@ -58,13 +59,19 @@ COLUMNS = {
 SHARED_WITH_AUTHOR = ("handle", "link", "email")
 
 # A path that ends in one of these holds the value of the key before it, as in “content.rendered”.
-_VALUE_KEY = re.compile(r"(?:\.(?:value|rendered|parts|runs|\$\w+))+$")
+_VALUE_KEY = re.compile(r"(?:\.(?:value|rendered|parts|runs|\$\w+)){1,3}$")
+# In “from_user_id” and “authorships.author.id”, the first word adds nothing.
+_DOUBLED_AUTHOR = re.compile("^(?:authorships|authors?|creator|from(?:id)?)(?=author|user)")
+_COMMENT = re.compile(r"comment[._ ]", re.IGNORECASE)
 _SOMEBODY_ELSES = re.compile("quot|retweet|repost|reblog|forward|repl[yi]|parent|mention|referenc|embed")
 _OTHER_EVENT = re.compile(
     "birth|join|regist|since|updat|edit|modif|expir|last|delet|remov|"
-    "collect|scrap|retriev|fetch|crawl|download|export|access|added"
+    "collect|scrap|retriev|fetch|crawl|download|export|access|added|query"
 )
-_TIME_WORD = re.compile("time|date|year|epoch|utc|unix|when|created|posted|published|sent$|^ts$|^column")
+_TIME_WORD = re.compile(
+    "time|date|year|epoch|utc|unix|when|creat|posted|published|sent$|^(?:.*server)?ts$|^column"
+)
+_POSTS_OWN = re.compile("post|tweet|message|comment")
 
 Sample = Sequence[Sequence[str]]
 
@@ -91,11 +98,29 @@ class Columns:
         for field in COLUMNS:
             if field not in chosen and field not in REQUIRED:
                 self._choose(field, self._date_columns() if field == "date" else self._named(COLUMNS[field]))
+        if "title" not in chosen and self._has_thread_titles():
+            del self.positions["title"]
 
     @property
     def passed_over_author(self) -> int | None:
         """A column headed “Author” or the like, if a more stable one identifies the authors instead."""
         return next((place for place in self._named(AUTHORS) if place != self.positions.get("author")), None)
+
+    @property
+    def second_text(self) -> int | None:
+        """Where a table of two kinds of post keeps the text of the second kind."""
+        return next(
+            (p for p in self._named(("selftext", "caption")) if p != self.positions.get("text")), None
+        )
+
+    def guest_ids(self, place: int) -> set[str]:
+        """The numbers that a site gives to all who have no account, and so to people of several names."""
+        names = self._named((*HANDLES, *EMAILS, *NAMES))
+        return {
+            number
+            for number in ("0", "-1")
+            if any(len({row[name] for row in self._sample if row[place] == number}) > 1 for name in names)
+        }
 
     def values(self, place: int) -> list[str]:
         """The column's cells in the sample, apart from empty ones."""
@@ -122,8 +147,9 @@ class Columns:
         """The columns with these names in that order, those with something in them first."""
         ranks = {name: rank for rank, name in reversed(list(enumerate(names)))}
         places = [place for place, key in enumerate(self.keys) if key in ranks]
+        # Of two with one name, the one that had to share more of its path with the text is nearer to it.
         return sorted(
-            places, key=lambda p: (not self.values(p), ranks[self.keys[p]], -self.headings[p].count("."))
+            places, key=lambda p: (not self.values(p), ranks[self.keys[p]], -len(name_key(self.headings[p])))
         )
 
     def _text_columns(self) -> list[int]:
@@ -136,24 +162,45 @@ class Columns:
                 if key in COLUMNS["text"] and not _SOMEBODY_ELSES.search(parents.lower()):
                     rank = COLUMNS["text"].index(key)
                     ranked.append((key == "title", not self.values(place), depth, rank, place))
-        return [place for *_, place in sorted(ranked)]
+        places = [place for *_, place in sorted(ranked)]
+        if any(_COMMENT.match(self.headings[place]) and self.values(place) for place in places):
+            # A table of comments repeats the post that each one answers.
+            places.sort(key=lambda place: self.headings[place].lower().startswith("post"))
+        keys = list(map(name_key, self.headings))
+        if places and keys[places[0]] == "title" and "description" in keys:
+            # Beside a title, as in a feed, a description is the text. Elsewhere it is the author's bio.
+            places.insert(0, keys.index("description"))
+        return places
+
+    def _has_thread_titles(self) -> bool:
+        """Whether most titles stand over different people's different texts, and so are not their words."""
+        if not self.positions.keys() >= {"title", *REQUIRED}:
+            return False
+        title, author, text = (self.positions[field] for field in ("title", *REQUIRED))
+        authors, texts = (
+            Counter(each for each, _ in {(row[title], row[place]) for row in self._sample})
+            for place in (author, text)
+        )
+        titles = self.values(title)
+        return 2 * sum(authors[each] > 1 and texts[each] > 1 for each in titles) > len(titles)
 
     def _author_columns(self) -> list[int]:
         """Two people can share a display name, so it identifies them only when nothing else can."""
-
-        people = {
-            place: [value for value in self.values(place) if not is_nobody(value)]
-            for place in self._named(COLUMNS["author"])
-        }
+        people = {}
+        for place in self._named(COLUMNS["author"]):
+            guests = self.guest_ids(place)
+            people[place] = [each for each in self.values(place) if not (each in guests or is_nobody(each))]
         named_authors = max((len(set(people[p])) for p in people if self.keys[p] in AUTHORS), default=0)
 
-        def drawbacks(place: int) -> tuple[bool, bool]:
+        def drawbacks(place: int) -> tuple[bool, bool, bool]:
             key, values = self.keys[place], people[place]
             is_sparse = 2 * len(values) < len(self._sample)
             # A handle or an address that many authors have in common is a group's.
             is_shared = key not in AUTHOR_IDS and 2 * len(set(values)) < named_authors
             is_name = any(map(is_display_name, values)) if key in AUTHORS else key in DISPLAY_NAMES
-            return is_sparse or is_shared, is_name
+            # Beside their full names, a list of authors has only initials.
+            is_abbreviated = key == "authors" and "authorfullnames" in self.keys
+            return is_sparse or is_shared, is_name, is_abbreviated
 
         return sorted(people, key=drawbacks)
 
@@ -162,14 +209,17 @@ class Columns:
         readable = [place for place in named if self._holds_dates(place, numbers=True)]
         return readable or [*self._unnamed_date_columns(), *named]
 
-    def _unnamed_date_columns(self) -> Iterator[int]:
+    def _unnamed_date_columns(self) -> list[int]:
+        places = []
         for place, key in enumerate(self.keys):
             is_about_author = key.startswith((*AUTHOR_WORDS, *ACCOUNT_WORDS))
             if is_about_author or _SOMEBODY_ELSES.search(key) or _OTHER_EVENT.search(key):
                 continue
             # Any id or count could be read as a Unix time or a year, so numbers need a heading's support.
             if self._holds_dates(place, numbers=bool(_TIME_WORD.search(key)) and not key.endswith("id")):
-                yield place
+                places.append(place)
+        # “Post Created” comes before “Page Created”.
+        return sorted(places, key=lambda place: not _POSTS_OWN.match(name_key(self.headings[place])))
 
     def _holds_dates(self, place: int, numbers: bool) -> bool:
         values = self.values(place)[:20]
@@ -179,6 +229,11 @@ class Columns:
 def _key_beside(heading: str, text_heading: str) -> str:
     """A heading without the path that it shares with the text: “post.user.id” beside “post.text”."""
     path, home = _VALUE_KEY.sub("", heading).split("."), _VALUE_KEY.sub("", text_heading).split(".")
+    if path[-1] == "_":  # Telethon's key for an object's type.
+        path[-1] = "type"
     while len(path) > 1 and len(home) > 1 and path[0] == home[0]:
         del path[0], home[0]
-    return name_key(".".join(path))
+    key = name_key(".".join(path))
+    if _COMMENT.match(text_heading) and key != "commentid":
+        key = key.removeprefix("comment") or key
+    return _DOUBLED_AUTHOR.sub("", key)

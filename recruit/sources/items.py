@@ -20,7 +20,7 @@ from recruit.sources.records import (
 REMEMBERED_PROFILES = 20_000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _BROKEN = re.compile("[\0\ud800-\udfff\ufffd]")
-_RETWEET = re.compile(r"RT @|rt @\w+:")
+_RETWEET = re.compile(r"RT:? @\w|(?:rt|MT) @\w+:")
 _OPT_OUT = re.compile(r"#no(?:bots?|index|archive)\b", re.IGNORECASE)
 
 Item = TypeVar("Item")
@@ -62,7 +62,7 @@ def convert_items(
                         yield _storable_profile(outcome)
         except AmbiguousDateError as error:
             raise AmbiguousDateError(f"{name}, line {line}: {error}", field=error.field) from None
-        except (MusterError, LookupError, TypeError, AttributeError, ValueError) as error:
+        except (MusterError, LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
             yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
 
 
@@ -104,7 +104,7 @@ def _storable_post(post: Post) -> Post | Skip:
         _BROKEN.search(author) or _UNSTORABLE.search(names)
     ):
         return BROKEN_ID
-    if text[2:4] == " @" and _RETWEET.match(text):
+    if "@" in text[:5] and _RETWEET.match(text):
         return Skip(Reason.REPOST)
     if "\0" in text or not (text.isascii() or _encodes(text)):
         text = _UNSTORABLE.sub(" ", text)

@@ -6,7 +6,7 @@ from typing import Any
 from recruit.sources.items import Json
 
 # Other lists of objects are left whole: they hold replies, media and the like, and can be long.
-LISTS_OF_COLUMNS = {"authors", "author", "creators", "referenced_tweets", "labels"}
+LISTS_OF_COLUMNS = {"authors", "author", "authorships", "creators", "referenced_tweets", "labels"}
 
 
 class Column(list[Any]):
@@ -50,7 +50,8 @@ def value_text(value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(filter(None, map(value_text, value)))
     if isinstance(value, dict):
-        return value_text(value.get("name") or value.get("val") or value.get("text"))
+        full_name = " ".join(filter(None, (value_text(value.get(key)) for key in ("given", "family"))))
+        return full_name or value_text(value.get("name") or value.get("val") or value.get("text"))
     # The last digits of so large a float are lost, and must not pass for exact.
     return f"{value:.14E}" if isinstance(value, float) and abs(value) >= 1e15 else str(value)
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from muster.errors import MusterError
 from muster.files.headers import name_key, place_of
-from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, Columns
+from recruit.sources.authors import is_object
+from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, REQUIRED, Columns
 from recruit.sources.items import opts_out
 from recruit.sources.records import Reason
 
@@ -23,32 +24,46 @@ MARKS = {
 # The others keep a promise to the people in the file, so no option turns them off.
 OPTIONAL_MARKS = ("repost",)
 
-# Excel writes TRUE and FALSE in its own language. The last of each are values of a visibility column.
+# The values of a visibility column.
+RESTRICTED = {
+    *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
+    *("only me", "members", "specified"),
+}
+UNRESTRICTED = {"public", "unlisted", "everyone", "visible", "home"}
+# Excel writes TRUE and FALSE in its own language.
 YES = {
     *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
     *("wahr", "ja", "vrai", "oui", "verdadero", "sí", "sì", "vero", "sim", "verdadeiro", "waar"),
-    *("private", "direct", "dm", "followers", "followers only", "friends", "protected"),
+    *RESTRICTED,
 }
 FALSE = {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "onwaar"}
-EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}"}
-NO = {*FALSE, *EMPTY, "public", "unlisted", "everyone"}
+EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}", "list()"}
+NO = {*FALSE, *EMPTY, *UNRESTRICTED}
 
 _OWN = f"(?:{'|'.join((*AUTHOR_WORDS, *ACCOUNT_WORDS))})?"
 _PLACE = "(?:channel|chat|group|topic|thread|conversation|subreddit|post|message|tweet|comment)?"
 _PASSED_ON = "(?:retweet|repost|reblog|reshare|boost|forward|fwd|crosspost|rt)(?:ed|ged|d)?"
+_REMOVED = "(?:deleted?|removed|removal|suspended)(?:at|on|by.*|date(?:time)?|reason)?"
 _KINDS = {
-    Reason.REPOST: re.compile(f"{_PASSED_ON}|shared?|announce|.*reasonrepost"),
+    Reason.REPOST: re.compile(f"(?:{_PASSED_ON}|shared?)(?:post|withoutcomment)?|announce|.*reasonrepost"),
     Reason.PRIVATE: re.compile(
-        "private.*|protected|direct(?:message|textchat|grouptextchat)?|(?:group)?dm|pm|im|mpim|personalchat"
+        "private.*|protected|direct|.*(?:direct|private)(?:message|post|(?:group)?(?:text)?chat)s?|"
+        "(?:group)?dm|pm|im|mpim|personalchat|oneonone|peer(?:user|chat)"
     ),
     Reason.DELETED: re.compile("deleted?|removed|spam|trash|suspended|deactivated"),
-    Reason.BOT: re.compile("bot(?:message)?|webhook"),
-    Reason.NOT_A_POST: re.compile("service|system|(?:channel|group|guildmember)(?:join|leave)"),
+    Reason.BOT: re.compile("bot(?:message)?|webhook|mnotice"),
+    Reason.NOT_A_POST: re.compile(
+        "m(?:image|file|video|audio|roommember)|"  # Matrix gives a file's name as its text.
+        "service|system(?:join|leave|add|remove|event|message|$).*|(?:channel|group|guildmember)(?:join|leave)"
+    ),
 }
 _CHAT_COLUMN = re.compile(
     "(?:chat|room|peer|dialog|guild)(?:id|name|title).*|chat|sender.*|dateunixtime|textentities|"
     "mentioneveryone|participants|to"
 )
+# A phone number, or what WhatsApp writes in place of a picture.
+_MESSENGER_CELL = re.compile(r"\+\d[\d ()-]{6,}|<Media omitted>|\W?(?:image|video|audio|sticker) omitted")
+_FLAG_IN_OBJECT = re.compile(r"""['"](protected|is_?private|(?:is_?)?bot)['"]: true""", re.IGNORECASE)
 _DISCORD_TABLE = {"authorid", "author", "date", "content", "attachments", "reactions"}
 
 Judge = Callable[[str], Reason | None]
@@ -76,6 +91,8 @@ def find_marks(columns: Columns, chosen: Mapping[str, str]) -> list[Mark]:
 def may_be_private(columns: Columns, marks: list[Mark]) -> bool:
     """Whether these look like a chat's messages, with nothing to say who could read them."""
     is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys)) or _DISCORD_TABLE.issubset(columns.keys)
+    places = [columns.positions[field] for field in REQUIRED if field in columns.positions]
+    is_chat |= any(_MESSENGER_CELL.fullmatch(cell) for place in places for cell in columns.values(place))
     return is_chat and not any(mark.label == Reason.PRIVATE for mark in marks)
 
 
@@ -90,6 +107,8 @@ def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
 
     if _names_recipient(columns, key):
         yield Mark(place, Reason.PRIVATE, lambda cell: None if cell.lower() in EMPTY else Reason.PRIVATE)
+    elif key in (*AUTHOR_WORDS, *ACCOUNT_WORDS) and any(map(is_object, columns.values(place))):
+        yield Mark(place, "account's flags", _by_account)
     elif place in (columns.positions.get("text"), columns.positions.get("author")):
         return
     elif named(f"{_OWN}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
@@ -103,19 +122,21 @@ def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
         "|is(?:mp)?im"
     ):
         yield yes_or_no(Reason.PRIVATE)
+    elif key == "audience":
+        yield Mark(place, "kind of post", lambda cell: Reason.PRIVATE if cell.lower() in RESTRICTED else None)
     elif named(f"{_PLACE}(?:is)?public"):
         yield Mark(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
-    elif named(f"{_OWN}(?:is)?(?:bot|automated)"):
+    elif named(f"{_OWN}(?:is)?(?:bot|automated)(?:account)?"):
         yield yes_or_no(Reason.BOT)
     elif named("(?:via)?botid|viabot|webhookid"):
         yield Mark(place, Reason.BOT, partial(_if_filled, Reason.BOT))
-    elif named(f"{_OWN}(?:is|was)?(?:deleted|removed|removal|suspended)(?:at|on|by.*|date|reason)?"):
+    elif named(f"{_OWN}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
         yield Mark(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
     elif _marks_reposts(columns, place):
         yield Mark(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
     elif named(
-        f"{_OWN}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub)?"
-        "(?:type|kind|status|state)|relationship|action|reason|referencedtweets(?:0?type)?"
+        f"{_OWN}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub|entry|peerid|msg)?"
+        "(?:type|kind|status|state)|relationship|action|approved|reason|referencedtweets(?:0?type)?"
     ):
         yield Mark(place, "kind of post", _by_kind)
 
@@ -123,7 +144,9 @@ def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
 def _names_recipient(columns: Columns, key: str) -> bool:
     """Whether the column shows that a row was sent to somebody. Alone, “to” can name whom a reply answers."""
     if key in ("to", "toid", "toemail", "toname"):
-        return any(each.startswith(("from", "sender")) for each in columns.keys)
+        return any(name_key(each).startswith(("from", "sender")) for each in columns.headings)
+    if key == "recipientid" and "streamid" in columns.keys:  # In Zulip, a channel is a recipient too.
+        return False
     pattern = (
         "(?:recipient|receiver)s?(?:id|name|screenname|username)?|dest|bcc|dmconversationid|(?:is)?fromme"
     )
@@ -140,7 +163,10 @@ def _marks_reposts(columns: Columns, place: int) -> bool:
     original = (
         "status|tweet|post|message|from|of|parent|origin|source|user|author|account|id|date|text|ur[il]"
     )
-    pattern = f"isa?(?:{_PASSED_ON}|shared?)|(?:referencedtweets)?{_PASSED_ON}(?:{original}).*|userrt(?:id)?"
+    pattern = (
+        f"isa?(?:{_PASSED_ON}|shared?)|(?:referencedtweets)?{_PASSED_ON}(?:{original}).*"
+        "|userrt(?:id)?|.*re(?:tweet|post)of"
+    )
     return bool(re.fullmatch(pattern, key)) and not key.endswith(("count", "users", "ids"))
 
 
@@ -162,6 +188,12 @@ def _if_filled(reason: Reason, cell: str) -> Reason | None:
 
 def _by_bio(cell: str) -> Reason | None:
     return Reason.OPTED_OUT if opts_out(cell) or "!no-unauthenticated" in cell else None
+
+
+def _by_account(cell: str) -> Reason | None:
+    if flag := _FLAG_IN_OBJECT.search(cell):
+        return _by_bio(cell) or (Reason.BOT if flag[1].lower().endswith("bot") else Reason.PRIVATE)
+    return _by_bio(cell)
 
 
 def _by_kind(cell: str) -> Reason | None:

@@ -8,7 +8,7 @@ from lxml import etree
 
 # Discourse puts quoted posts and link previews in <aside>, and Mastodon links to a quoted post in a class.
 _UNSAID = etree.XPath(
-    "//script | //style | //aside | //blockquote"
+    "//script | //style | //aside | //blockquote | //q"
     " | //*[contains(@class, 'quote-inline') or contains(@class, 'gmail_quote')]"
 )
 
@@ -17,24 +17,28 @@ _BLOCK_EDGE = re.compile(r"<(?=/?(?:p|br|div|li|pre|blockquote|t[rdh]|h[r1-6])[\
 _PAGE_END = re.compile(r"</(?:body|html)\s*>|\0", re.IGNORECASE)  # The parser would stop there.
 _PARSER = etree.HTMLParser(huge_tree=True)
 _HTML = re.compile(
-    r"</(?:[pabiusq]|div|span|em|strong|blockquote|code|pre|[ou]l|li|h[1-6]|su[bp]|font|table|del|mark)>"
+    r"</(?:[pabiusq]|div|span|em|strong|blockquote|code|pre|[ou]l|li|h[1-6]|su[bp]|font|table|del|mark|jats:\w+)>"
     r"|<(?:br|hr|p) ?/?>|<img [^<>]*>",
     re.IGNORECASE,
 )
 # A line that starts with > is quoted, unless it is a comparison, a face or a Reddit spoiler.
-_QUOTED_LINE = r" {0,3}>(?![!=\d]|[._]<).*\n?"
+_QUOTED_LINE = r" {0,3}>(?![!=\d]|[._]<|:[()]).*\n?"
 _ATTRIBUTION = r".{0,200}(?:wrote|writes|schrieb|a écrit|escribió) ?:\r?\n(?:\r?\n)?"
-_QUOTED_LINES = re.compile(rf"^(?:{_ATTRIBUTION})?{_QUOTED_LINE}", re.MULTILINE)
+# Code between fences is kept, prompts and all. Zulip quotes between fences.
+_FENCED = r"```quote\n(?s:.*?)(?:^```|\Z)|(?P<code>```\w*\r?\n(?s:.*?)(?:^```|\Z))"
+_QUOTED_LINES = re.compile(rf"^(?:{_FENCED}|(?:{_ATTRIBUTION})?{_QUOTED_LINE})", re.MULTILINE)
 # What follows any of these is somebody else's: a retweet by hand, a quoted post or a forwarded mail.
 _QUOTED_REST = re.compile(
-    r"(?<!\S)RT @\w+:|//@[\w-]+[:：]|« @[\w.:-]+ ?:"
-    r"|^(?:-{2,20} ?(?i:original message|forwarded message)|Begin forwarded message:)",
+    r"(?<!\S)[RMQ]T @\w+:|//@[\w-]+[:：]|« @[\w.:-]+ ?:"
+    r"|^(?:-{2,20} ?(?i:original message|forwarded message)|Begin forwarded message:|From: .*\nSent: )",
     re.MULTILINE,
 )
+_QUOTED_TWEET = re.compile(r'["“]@\w+: [^"“”]*["”]')
 _FORUM_QUOTE = re.compile(r"\[(/?)quote(?:[= ][^\[\]]*)?\]", re.IGNORECASE)
 _REMOVED = re.compile(
-    r"\[ ?(?:deleted|removed)(?: by [^\]]+| in response to [^\]]+)? ?\]"
-    r"|(?:this|the) message (?:was|has been) deleted\.?",
+    r"\[ ?(?:deleted|removed|flagged|dead)(?: by [^\]]+| in response to [^\]]+)? ?\]"
+    r"|(?:this |the )?(?:message|post|comment) (?:was |has been )?(?:deleted|removed)"
+    r"(?: by (?:\w+ )?(?:author|user|moderator|admin)s?)?\.?",
     re.IGNORECASE,
 )
 
@@ -60,9 +64,12 @@ def any_to_text(text: str) -> str:
 
 def own_words(text: str) -> str:
     """The text without what it quotes. Looking for a mark first is many times quicker than the patterns."""
-    if ">" in text:
-        text = _QUOTED_LINES.sub("", text)
-    may_quote = ("@" in text and ("RT @" in text or "/@" in text or "« @" in text)) or "essage" in text
+    if ">" in text or "```" in text:
+        text = _QUOTED_LINES.sub(r"\g<code>", text)
+    if '"@' in text or "“@" in text:
+        text = _QUOTED_TWEET.sub("", text)
+    has_handle = "@" in text and ("T @" in text or "/@" in text or "« @" in text)
+    may_quote = has_handle or "essage" in text or "\nSent: " in text
     if may_quote and (mark := _QUOTED_REST.search(text)):
         text = text[: mark.start()]
     return _without_forum_quotes(text) if "[/" in text else text

@@ -165,7 +165,10 @@ def _read_file(file: File, context: Context) -> Iterator[Record]:
     if file.basename.startswith("direct messages - "):  # DiscordChatExporter's tables say so only here.
         raise PrivateFileError(file.name, "a private Discord conversation")
     if _JSON.match(start) or is_json_lines(start):
-        yield from json_posts.read(file, context, is_json_lines(start))
+        try:
+            yield from json_posts.read(file, context, is_json_lines(start))
+        except RecursionError:
+            raise MusterError(f"{file.name} is nested too deeply.") from None
     elif start.lstrip().startswith("<") and (root := _XML_ROOT.search(start)):
         if root[1] == "dblp":
             yield from dblp.read(file, context)

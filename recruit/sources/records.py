@@ -67,6 +67,8 @@ Record = Post | Profile | Skipped | TableStart
 class Options(Choices):
     """The choices hold for every table, except those that `files` has choices of their own for.
 
+    A key of `files` is a file's name, or else `sheet_key` for the columns of one sheet.
+
     `network` names the site that a table, a bibliography or a forum's file came from. `public` and
     `same_people` answer the questions that an import can ask.
     """
@@ -77,6 +79,12 @@ class Options(Choices):
     public: bool = False
     same_people: bool | None = None
 
-    def choices_for(self, file_name: str) -> Choices:
+    def choices_for(self, file_name: str, sheet: str = "") -> Choices:
         shared = {"columns": self.columns, "encoding": self.encoding, "has_header": self.has_header}
-        return Choices(**{**shared, **self.files.get(file_name, {})})
+        choices = Choices(**{**shared, **self.files.get(file_name, {})})
+        own = self.files.get(sheet_key(file_name, sheet)) if sheet and choices.has_header else None
+        return Choices(**own) if own else choices
+
+
+def sheet_key(file_name: str, sheet: str) -> str:
+    return f"{file_name}/{sheet}"

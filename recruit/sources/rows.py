@@ -8,6 +8,7 @@ from typing import Any
 
 from muster.errors import MusterError
 from muster.files.dates import AmbiguousDateError, DateColumn
+from muster.files.headers import name_key
 from recruit.sources import authors
 from recruit.sources.columns import Columns
 from recruit.sources.context import Context
@@ -70,10 +71,15 @@ class RowReader:
         self._places = list(columns.positions.items())
         if (place := columns.passed_over_author) is not None:
             self._places.append(("listed_as", place))
+        if (place := columns.second_text) is not None:
+            self._places.append(("second_text", place))
+        self._guest_ids = (
+            columns.guest_ids(columns.positions["author"]) if columns.key_of("author") else set()
+        )
         self._text_place = columns.positions.get("text")
         self._has_details = not columns.positions.keys().isdisjoint(DETAILS)
         self._lists = {
-            field: authors.AuthorLists(_is_plural(columns.keys[place]), columns.values(place))
+            field: authors.AuthorLists(_is_plural(columns.headings[place]), columns.values(place))
             for field, place in self._places
             if field == "author" or field in DETAILS
         }
@@ -86,6 +92,8 @@ class RowReader:
         fields = {field: text_of(cells[place]) for field, place in self._places}
         if self._text_place is not None and isinstance(parts := cells[self._text_place], list):
             fields["text"] = joined_text(parts).strip()
+        if "second_text" in fields and not fields.get("text"):
+            fields["text"] = fields["second_text"]
         return fields
 
     def convert(self, cells: Sequence[Any]) -> list[Outcome]:
@@ -98,6 +106,8 @@ class RowReader:
         people = self._authors_in(fields.get("author", ""))
         if isinstance(people, Skip):
             return [people]
+        if self._has_details and authors.is_bot(fields.get("handle") or fields.get("name", "")):
+            return [Skip(Reason.BOT)]
         source = fields.get("network", "").lower() or self._network
         outcomes: list[Outcome] = []
         if self._has_details or reason or len(people) > 1:
@@ -128,7 +138,9 @@ class RowReader:
     def _find_authors(self, cell: str) -> list[str] | Skip:
         if cell.casefold() in authors.DELETED:
             return Skip(Reason.DELETED)
-        if cell == "AutoModerator" or cell.endswith("[bot]"):
+        if cell in self._guest_ids:
+            return Skip(Reason.NO_AUTHOR)
+        if authors.is_bot(cell):
             return Skip(Reason.BOT)
         if self._whole.is_rounded("author", cell):
             return Skip(Reason.ROUNDED_ID, _rounding("author id"))
@@ -138,10 +150,11 @@ class RowReader:
     def _profiles(
         self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
     ) -> list[Profile]:
+        listed_as = fields.get("listed_as", "")
         if len(people) == 1:
             name, handle, link, email = (_detail(fields.get(field, "").rstrip(";")) for field in DETAILS)
+            name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
             is_known = name or handle or link or email or opted_out
-            listed_as = fields.get("listed_as", "")
             return (
                 [Profile(source, people[0], name, handle, link, email, opted_out, listed_as)]
                 if is_known
@@ -151,7 +164,7 @@ class RowReader:
         lists = [self._lists[field].split(fields[field]) if field in fields else [] for field in DETAILS]
         aligned = [each if len(each) == len(people) else [""] * len(people) for each in lists]
         return [
-            Profile(source, author, name, handle, link, email, opted_out, listed_as=fields["author"])
+            Profile(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
             for author, name, handle, link, email in zip(people, *aligned, strict=True)
         ]
 
@@ -163,17 +176,23 @@ class RowReader:
             text = text.replace("\\n", "\n")
         if "&" in text or "<" in text:
             text = any_to_text(text)
-        if (title := fields.get("title")) and not text.startswith(title := any_to_text(title)):
+        title = fields.get("title")
+        # A reply's title is that of the post which it answers, and some tools make one of the text's start.
+        if (
+            title
+            and title[:3].lower() != "re:"
+            and not text.startswith((title := any_to_text(title)).rstrip(".…"))
+        ):
             text = f"{title}\n{text}"
         return text
 
 
-def _is_plural(key: str) -> bool:
-    return bool(re.search("authors|creators|ids$|names$", key))
+def _is_plural(heading: str) -> bool:
+    return bool(re.search("authors|creators|ids$|names$", name_key(heading)))
 
 
 def _detail(text: str) -> str:
-    return "" if not text or authors.is_nobody(text) else text
+    return "" if not text or authors.is_nobody(text) or authors.is_object(text) else text
 
 
 def _whole(key: str) -> str:

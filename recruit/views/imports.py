@@ -18,6 +18,7 @@ from recruit.models import Import, Pool
 from recruit.services import fetching, imports, pools, questions
 from recruit.services.schedule import UNDO, jobs_of
 from recruit.sources import REQUIRED, Options
+from recruit.sources.records import sheet_key
 from recruit.views.pools import pool_of
 
 
@@ -105,7 +106,7 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
             request,
             prefix=f"table{number}",
             layouts=layouts,
-            choices=options.choices_for(layouts[0]["file"]),
+            choices=options.choices_for(layouts[0]["file"], layouts[0]["sheet"]),
             labels=FIELD_LABELS,
             required=REQUIRED,
         )
@@ -123,7 +124,14 @@ def _changes(forms: list[TableForm], origin: Import, options: Options) -> dict[s
     """A preview shows only the first files of an upload. If those are all alike, the rest are taken to be."""
     if len(forms) == 1 and origin.request.get("preview") and not options.files:
         return forms[0].choices()
-    changed = {name: form.choices() for form in forms if form.has_changed() for name in form.file_names}
+    changed = {}
+    for form in filter(TableForm.has_changed, forms):
+        others = {name for other in forms if other is not form for name in other.file_names}
+        for layout in form.layouts:
+            # A workbook's other sheets have other headings, so they keep their own columns.
+            is_one_sheet = layout["file"] in others and not form.changes_headings
+            key = sheet_key(layout["file"], layout["sheet"]) if is_one_sheet else layout["file"]
+            changed[key] = form.choices()
     return {"files": {**options.files, **changed}}
 
 

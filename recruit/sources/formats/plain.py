@@ -46,7 +46,7 @@ def _read_rows(table: Table, context: Context, tables: Callable[[], Iterator[Tab
 
     extra_header_rows = _extra_header_rows(table)
     table.rows = islice(table.rows, extra_header_rows, None)
-    plan = Plan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values)
+    plan = Plan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values, table.sheet)
     reader = plan.reader(plan.columns, table.text_of)
     rows = ((line, bad_row(cells) if isinstance(cells, Fault) else cells) for line, cells in table.rows)
     return plan.records(rows, reader.convert, lambda cells: list(map(table.text_of, cells)), table)
@@ -97,9 +97,10 @@ class Plan:
         headings: list[str],
         sample: list[list[str]],
         values: Callable[[str], Iterable[str]],
+        sheet: str = "",
     ) -> None:
         self._file, self._context = file, context
-        self._chosen = context.options.choices_for(file.name).columns
+        self._chosen = context.options.choices_for(file.name, sheet).columns
         earlier = context.author_columns.get(tuple(headings))
         self.columns = Columns(
             headings, sample, {"author": earlier, **self._chosen} if earlier else self._chosen

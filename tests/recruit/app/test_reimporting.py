@@ -1,7 +1,10 @@
 """A second import meets the people and posts of the first."""
 
+from io import BytesIO
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl import Workbook
 
 from recruit.models import Import, Person, Post
 from recruit.services import addresses, crowds, imports
@@ -187,3 +190,66 @@ def test_an_import_is_not_done_until_it_is_counted(load):
     assert origin.shown_state == "done"
     origin.settled = False
     assert origin.shown_state == "running"
+
+
+@pytest.mark.parametrize(
+    ("stored", "again"),
+    [
+        (
+            'author,text\nada,"Theirs\nA heron stood in the reeds"\n',
+            "author,title,text\nada,Re: Theirs,A heron stood in the reeds\n",
+        ),
+        (
+            "author,title,date\nada,Herons,2020\n",
+            "author,title,abstract_note,date\nada,Herons,They wade,2020\n",
+        ),
+        (
+            "author,title,date\nada,Herons,2020\n",
+            "author_id,author,title,abstract_note,date\nu7,ada,Herons,They wade,2020\n",
+        ),
+    ],
+)
+def test_a_title_that_the_first_release_read_otherwise_doubles_nothing(load, stored, again):
+    load(stored)
+    Import.objects.update(posts_have=Import.PostsHave.UNRECORDED)
+    assert load(again).pool.post_count == 1
+
+
+def test_a_short_post_is_not_taken_for_part_of_another(load):
+    load('author,text\nada,"A heron\nThanks"\n')
+    Import.objects.update(posts_have=Import.PostsHave.UNRECORDED)
+    assert load("author,text\nada,Thanks\n").added == 1
+
+
+def test_a_file_that_comes_again_without_its_site_doubles_nobody(load):
+    load(RUNS)
+    load(RUNS, network="club")
+    assert load(RUNS).added == 0
+    assert list(Person.objects.values_list("source", flat=True)) == ["club"] * 2
+
+
+@pytest.mark.parametrize(("second_post", "asks"), [("An owl", False), ("Bagels", True)])
+def test_other_names_are_not_asked_about_if_every_post_is_stored(load, second_post, asks):
+    load("user_id,name,text\n5,Ada,A heron stood in the reeds\n6,Ben,An owl\n")
+    origin = load(f"user_id,name,text\n5,Cy,A heron stood in the reeds\n6,Di,{second_post}\n")
+    assert bool(origin.question) == asks
+
+
+def test_each_sheet_keeps_its_own_columns(actor, owner_client):
+    book, content = Workbook(), BytesIO()
+    for name, text, note in (("Spring", "text", "Seen"), ("Autumn", "body", "Heard")):
+        sheet = book.create_sheet(name)
+        sheet.append(["author", text, note])
+        sheet.append(["ada", f"{name} text", f"{name} note"])
+    book.save(content)
+    upload = SimpleUploadedFile("birds.xlsx", content.getvalue())
+    origin = imports.import_uploads(actor, "Village", [upload], preview=True)
+    chosen = {
+        "table0-author": "author",
+        "table0-text": "Seen",
+        "table1-author": "author",
+        "table1-text": "body",
+    }
+    owner_client.post(origin.get_absolute_url(), chosen)
+    run_jobs()
+    assert posts() == [("ada", "Autumn text"), ("ada", "Spring note")]
