@@ -29,7 +29,8 @@ def fill(entities: int, workers: int) -> None:
     campaign = campaigns.create(operator_of("default"), terms)
     rng, now, values = random.Random(0), timezone.now(), list(campaign.values.all())
     crowd = Worker.objects.bulk_create(
-        Worker(campaign=campaign, simulated=True, consented=True, seen_at=now) for _ in range(workers)
+        Worker(campaign=campaign, simulated=True, consented=True, vouched=True, seen_at=now)
+        for _ in range(workers)
     )
     tallies = {worker: Tally() for worker in crowd}
     blocks: Counter[str] = Counter()

@@ -1,5 +1,5 @@
 from collection.models import Batch
-from collection.services import invitations, known, priors
+from collection.services import invitations, known, priors, returns
 from muster.jobs.execution import Run, handler
 
 
@@ -12,6 +12,11 @@ def send(run: Run) -> None:
 @handler("known-names")
 def load_known_names(run: Run) -> None:
     known.add_all(run, **run.job.arguments)
+
+
+@handler("mail-link")
+def mail_link(run: Run) -> None:
+    returns.mail_link(run.job.arguments["worker"])
 
 
 @handler("priors")

@@ -1,5 +1,6 @@
 from datetime import datetime
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -9,9 +10,10 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.checking import Tally
-from collection.models import Answer, Entity
-from collection.services import checks, curation, names
+from collection.models import Answer, Campaign, Entity
+from collection.services import checks, curation, evidence, names
 from muster.api.keys import KeyRequest
+from muster.api.parsing import Detailed
 from muster.api.schemas import Input, one_of
 from muster.web.listing import searched
 
@@ -50,6 +52,10 @@ class EntityOut(Schema):
     created_at: datetime
 
 
+class ListedEntityOut(EntityOut):
+    confirmed: evidence.Confirmation = Field(description="Whether somebody independent confirms it, and how.")
+
+
 class VerdictsOut(Schema):
     right: int
     wrong: int
@@ -68,13 +74,21 @@ class AnswerOut(Schema):
     created_at: datetime
 
 
-@router.get("/campaigns/{int:campaign_id}/entities", response=list[EntityOut])
+@router.get("/campaigns/{int:campaign_id}/entities", response=list[ListedEntityOut])
 @paginate
 def list_entities(
     request: KeyRequest, campaign_id: int, state: EntityState = "collected", q: str = ""
-) -> QuerySet[Entity]:
-    rows = get_campaign(request, campaign_id).entities.filter(state=state).select_related("value")
-    return searched(rows, ["name", "value__name"], q).order_by("pk")
+) -> Detailed:
+    campaign = get_campaign(request, campaign_id)
+    rows = campaign.entities.filter(state=state).select_related("value")
+    return Detailed(searched(rows, ["name", "value__name"], q).order_by("pk"), partial(listed, campaign))
+
+
+def listed(campaign: Campaign, entities: list[Entity]) -> list[dict[str, Any]]:
+    return [
+        vars(entity) | {"value": entity.value, "confirmed": confirmed}
+        for entity, confirmed in evidence.with_confirmations(campaign, entities)
+    ]
 
 
 @router.get("/campaigns/{int:campaign_id}/answers", response=list[AnswerOut])
@@ -89,7 +103,14 @@ def list_answers(
     return rows if worker_id is None else rows.filter(worker__pk=worker_id)
 
 
-@router.get("/entities/{int:entity_id}", response=EntityOut)
+@router.get(
+    "/entities/{int:entity_id}", response=ListedEntityOut, operation_id="get_entity", summary="Get Entity"
+)
+def show_entity(request: KeyRequest, entity_id: int) -> dict[str, Any]:
+    entity = get_entity(request, entity_id)
+    return listed(entity.campaign, [entity])[0]
+
+
 def get_entity(request: KeyRequest, entity_id: int) -> Entity:
     return get_object_or_404(Entity, campaign__workspace=request.auth.workspace, pk=entity_id)
 

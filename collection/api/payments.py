@@ -1,4 +1,5 @@
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any
 
 from django.db.models import QuerySet
@@ -10,7 +11,7 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.models import LedgerEntry, Payout
-from collection.models.money import ZERO, total
+from collection.models.money import in_cents, total
 from collection.services import exports, ledger, payouts
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_answer, one_of
@@ -21,6 +22,7 @@ router = Router(tags=["payments"])
 
 class PayoutIn(Input):
     kind: Annotated[str, one_of(Payout.Kind.values)] = Field(description="Prolific's workers are paid apart.")
+    include_doubtful: bool = Field(False, description="Also list the credit that `doubtful` adds up.")
 
 
 class PayoutOut(Schema):
@@ -30,7 +32,12 @@ class PayoutOut(Schema):
     before_restore: bool = Field(
         description="It records a payout made before a restore: do not pay it again."
     )
+    erased: Money = Field(description="What its Prolific file leaves out, for workers since erased.")
     at: datetime
+
+    @staticmethod
+    def resolve_erased(payout: Payout) -> Decimal:
+        return in_cents(getattr(payout, "erased", None))
 
 
 class LedgerEntryOut(Schema):
@@ -48,17 +55,33 @@ class SpendingOut(Schema):
     reserved: Money = Field(description="For tasks that are still live.")
     listed: Money = Field(description="In payouts.")
     owed: dict[str, Money] = Field(description="What a payout of each kind would list now.")
+    doubtful: dict[str, Money] = Field(description="What it would leave out, unless told to include it.")
+
+
+class DoubtOut(Schema):
+    worker_id: int = Field(alias="worker.pk")
+    amount: Money
+    doubt: payouts.Doubt
+    is_left_out: bool = Field(description="Of a payout that does not include the doubtful.")
 
 
 @router.get("/campaigns/{int:campaign_id}/spending", response=SpendingOut)
 def get_spending(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
     campaign = get_campaign(request, campaign_id)
-    due = {kind: payouts.owed(campaign, kind) for kind in Payout.Kind.values}
+    dues = payouts.dues(campaign)
     return vars(campaign) | {
         "reserved": ledger.reserved(campaign),
         "listed": total(campaign.payouts.all(), "total"),
-        "owed": {kind: sum(amounts.values(), ZERO) for kind, amounts in due.items()},
+        "owed": payouts.totals(due for due in dues if not due.is_left_out),
+        "doubtful": payouts.totals(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL),
     }
+
+
+@router.get("/campaigns/{int:campaign_id}/doubts", response=list[DoubtOut])
+@paginate
+def list_doubts(request: KeyRequest, campaign_id: int) -> list[payouts.Due]:
+    """The credit to look at before a payout."""
+    return [due for due in payouts.dues(get_campaign(request, campaign_id)) if due.doubt]
 
 
 @router.get("/campaigns/{int:campaign_id}/ledger", response=list[LedgerEntryOut])
@@ -72,17 +95,20 @@ def list_ledger_entries(request: KeyRequest, campaign_id: int) -> QuerySet[Ledge
 @paginate
 def list_payouts(request: KeyRequest, campaign_id: int) -> QuerySet[Payout]:
     """Newest first."""
-    return get_campaign(request, campaign_id).payouts.order_by("-pk")
+    return payouts.made(get_campaign(request, campaign_id))
 
 
 @router.post("/campaigns/{int:campaign_id}/payouts", response={201: PayoutOut})
 def create_payout(request: KeyRequest, campaign_id: int, body: PayoutIn) -> Status[Payout]:
     """List what is owed and no earlier payout lists. Muster moves no money. For editors."""
-    return Status(201, payouts.pay_out(request.auth, get_campaign(request, campaign_id), body.kind))
+    campaign = get_campaign(request, campaign_id)
+    return Status(
+        201, payouts.pay_out(request.auth, campaign, body.kind, include_doubtful=body.include_doubtful)
+    )
 
 
 @router.get("/payouts/{int:payout_id}/export", openapi_extra=file_answer("csv"))
 def export_payout(request: KeyRequest, payout_id: int) -> HttpResponseBase:
-    """The same file each time. For editors."""
+    """The same file each time, less anybody erased. Prolific's is in that account's currency. For editors."""
     payout = get_object_or_404(Payout, campaign__workspace=request.auth.workspace, pk=payout_id)
     return download(exports.payout_file(request.auth, payout), f"{payout} {payout.kind}", "csv")

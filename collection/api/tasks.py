@@ -24,6 +24,7 @@ class ComparisonIn(Input):
 
 class VerdictIn(Input):
     right: bool
+    entity_id: int | None = Field(None, description="One of the alternatives, if not about the check itself.")
 
 
 @router.post("/answer/{token}/tasks", response=TurnOut)
@@ -60,4 +61,4 @@ def pass_task(request: HttpRequest, token: str, task_id: int) -> Turn:
 @router.post("/answer/{token}/tasks/{int:task_id}/verdict", response=TurnOut)
 def give_verdict(request: HttpRequest, token: str, task_id: int, body: VerdictIn) -> Turn:
     """For a task that checks another worker's entity."""
-    return answering.judge(find_worker(token), task_id, right=body.right)
+    return answering.judge(find_worker(token), task_id, right=body.right, entity_id=body.entity_id)

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from ninja import Field, Schema
 
 from collection.api.money import Money
-from collection.models import Task, Worker
+from collection.models import Entity, Task, Worker
 from collection.policies import Wait
 from collection.services.assigning import CONSENT_FIRST, WARM_UP_FIRST
+from collection.services.checks import alternatives_of
 from collection.services.visits import Turn
 
 FIRST_STEPS = {CONSENT_FIRST.reason: "consent", WARM_UP_FIRST.reason: "warm-up"}
@@ -16,6 +17,7 @@ CompletionCode = Annotated[str | None, Field(description="For a worker from Prol
 
 
 class ClaimOut(Schema):
+    id: int
     name: str
     value: str | None = Field(None, alias="value.name")
     details: dict[str, str]
@@ -37,8 +39,15 @@ class TaskOut(Schema):
     values: list[str] | None = Field(description="Those asked for, or null for any.")
     avoid: list[str] = Field(description="Names that the campaign already has.")
     check: ClaimOut | None = Field(alias="entity", description="If set, give a verdict on this, not a name.")
+    alternatives: list[ClaimOut] = Field(
+        description="Show these with a check. A worker who cannot tell may judge one of them instead."
+    )
     reward: Money
     expires_at: datetime
+
+    @staticmethod
+    def resolve_alternatives(task: Task) -> list[Entity]:
+        return alternatives_of(task)
 
 
 class WaitOut(Schema):

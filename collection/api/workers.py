@@ -34,6 +34,8 @@ class WorkerOut(Schema):
     consented: bool
     contributed: int = Field(description="New names that they sent, which count towards their cap.")
     added: int = Field(description="The entities in the list that they were first to name.")
+    at_limit: bool = Field(description="They can add no more until somebody confirms their work.")
+    vouched: bool = Field(description="The requester trusts them, so they have no such limit.")
     earned: Money
     paid: Money
     seen_at: datetime | None
@@ -59,11 +61,18 @@ def worker_of(request: KeyRequest, worker_id: int) -> Worker:
 @router.get("/campaigns/{int:campaign_id}/workers", response=list[WorkerOut])
 @paginate
 def list_workers(
-    request: KeyRequest, campaign_id: int, state: WorkerState | None = None, q: str = ""
+    request: KeyRequest,
+    campaign_id: int,
+    state: WorkerState | None = None,
+    q: str = "",
+    waiting: bool = False,
 ) -> Detailed:
+    """With waiting, only those who need somebody to confirm their work."""
     campaign = get_campaign(request, campaign_id)
     rows = workers.search(request.auth, campaign, q).order_by("pk")
     rows = insights.with_added(rows)
+    if waiting:
+        rows = rows.filter(pk__in=campaign.waiting_workers)
     return Detailed(rows.filter(state=state) if state else rows, partial(described, request, campaign))
 
 
@@ -91,4 +100,12 @@ def block_worker(request: KeyRequest, worker_id: int) -> dict[str, Any]:
 def reinstate_worker(request: KeyRequest, worker_id: int) -> dict[str, Any]:
     """Trust a paused, blocked or unqualified worker again, with their entities. For editors."""
     workers.reinstate(request.auth, worker_of(request, worker_id))
+    return get_worker(request, worker_id)
+
+
+@router.post("/workers/{int:worker_id}/vouch", response=WorkerOut)
+def vouch_for_worker(request: KeyRequest, worker_id: int) -> dict[str, Any]:
+    """Confirm their work on your own word, which lifts their limit. For editors."""
+    worker = worker_of(request, worker_id)
+    workers.vouch(request.auth, worker.campaign, [worker.pk])
     return get_worker(request, worker_id)

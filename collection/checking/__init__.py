@@ -1,36 +1,64 @@
-"""Checks by a second worker, who sees a name and its value and says right, wrong or can't tell.
+"""Earned trust: what independent workers say of somebody's names decides how many more they may add.
 
-Keep a `Tally` of verdicts for each entity, and for each worker their `suspicion`, which starts at
-`NEWCOMER` and is worked out from the tallies of the entities that they gave.
-
-When a worker asks for a task and ``may_check(Checker(...), check tasks so far, entities collected)``:
-
-1. Rank the other unpaused workers by ``urgency(their suspicion, their collected entities)``. Leave out those
-   on whom this checker has already said right or wrong, so that nobody can be paused on one person's word.
-2. Take the first one's least checked entity that this checker has not seen, newest first, and give it out
-   if ``urgency(suspicion, entities, its tally)`` is above zero. Otherwise try the next worker, and
-   failing all of them give an ordinary task.
-
-After a verdict, add it to the entity's tally and work out its contributor's `suspicion` again. Then:
-
-- if ``is_paused(suspicion)``, pause them and withdraw each of their entities unless ``is_confirmed(tally)``;
-- otherwise, if ``is_rejected(tally)``, reject that entity.
-
-Both reopen places. Rejected and withdrawn entities keep their tallies, which still count towards suspicion.
+`verdicts` turns `Testimony` on a worker's entities into their `suspicion`, the chance that they cheat.
+`scheduling` turns that into their `stake`, which limits them and orders the checks, and says who may check.
+`guessing` marks the warm-up. docs/checks.md gives the rules in words.
 """
 
-from collection.checking.scheduling import CHECK_SHARE, Checker, may_check, urgency
-from collection.checking.verdicts import NEWCOMER, Tally, is_confirmed, is_paused, is_rejected, suspicion
+from collection.checking.guessing import passes_warm_up
+from collection.checking.scheduling import (
+    CHECK_SHARE,
+    CHECKS_AT_ONCE,
+    FIRST_NAMES,
+    FULL_STAKE,
+    LONGEST_RUN,
+    NAMES_SHOWN,
+    NETWORK_STAKE,
+    ROUTINE_STAKE,
+    Checker,
+    is_at_limit,
+    may_check,
+    stake,
+)
+from collection.checking.verdicts import (
+    DOUBTED,
+    HOLD_ABOVE,
+    NEWCOMER,
+    TRUSTED,
+    Tally,
+    Testimony,
+    earned_weight,
+    is_confirmed,
+    is_credibly_confirmed,
+    is_rejected,
+    recognition_rate,
+    suspicion,
+)
 
 __all__ = [
+    "CHECKS_AT_ONCE",
     "CHECK_SHARE",
+    "DOUBTED",
+    "FIRST_NAMES",
+    "FULL_STAKE",
+    "HOLD_ABOVE",
+    "LONGEST_RUN",
+    "NAMES_SHOWN",
+    "NETWORK_STAKE",
     "NEWCOMER",
+    "ROUTINE_STAKE",
+    "TRUSTED",
     "Checker",
     "Tally",
+    "Testimony",
+    "earned_weight",
+    "is_at_limit",
     "is_confirmed",
-    "is_paused",
+    "is_credibly_confirmed",
     "is_rejected",
     "may_check",
+    "passes_warm_up",
+    "recognition_rate",
+    "stake",
     "suspicion",
-    "urgency",
 ]

@@ -1,15 +1,22 @@
-"""Who checks, when, and what."""
+"""How much a worker may add unconfirmed, and who may check it."""
 
+import math
 from typing import NamedTuple
 
-from collection.checking.verdicts import NEWCOMER, Tally, is_confirmed, is_rejected
+from collection.checking.verdicts import DOUBTED, NEWCOMER, TRUSTED
 
 CHECK_SHARE = 0.3
 """The default budget: check tasks for each collected entity."""
 
-HELD_FOR_TRUSTED = 3
-MOST_CHECKS = 5  # Of one entity.
-WORTH_A_CHECK = 0.1  # Wrong entities expected; below this the budget is saved for later.
+FIRST_NAMES = 8
+LONGEST_RUN = 40
+FULL_STAKE = 1.0
+NETWORK_STAKE = 2 * FULL_STAKE  # For all the unconfirmed workers behind one address together.
+ROUTINE_STAKE = 0.6 * FULL_STAKE  # Below this, the budget for checks is saved.
+NAMES_SHOWN = FIRST_NAMES  # In one check.
+CHECKS_AT_ONCE = 2  # On one worker.
+FIRST_VERDICTS = 2
+FIRST_CHECKS = 2
 
 
 class Checker(NamedTuple):
@@ -17,39 +24,31 @@ class Checker(NamedTuple):
 
     suspicion: float
     entities: int
-    """How many of their own are collected."""
     verdicts: int
     """How often they have said right or wrong; "can't tell" does not count."""
     checks: int
-    """How many checks they have been given."""
 
 
-def may_check(checker: Checker, checks: int, entities: int, share: float = CHECK_SHARE) -> bool:
-    """Whether this worker may be given a check, when `checks` have been given out and `entities` collected.
+def stake(suspicion: float, run: int) -> float:
+    """How much of a worker's limit, `FULL_STAKE`, a run of unconfirmed names takes up.
 
-    The budget grows with the collection, so some is left for those who join late. Workers who have passed a
-    check get the first call on it, and those under suspicion get none.
+    A newcomer reaches it with `FIRST_NAMES`, and the most trusted worker with `LONGEST_RUN`. The square root
+    keeps one lucky confirmation from lifting it far.
     """
-    # A say in proportion to one's own work keeps a few liars from vouching for each other and taking over.
-    if checker.suspicion > NEWCOMER or checker.verdicts > share * checker.entities / 2:
+    return run * max(math.sqrt(suspicion / NEWCOMER) / FIRST_NAMES, 1 / LONGEST_RUN)
+
+
+def is_at_limit(suspicion: float, run: int) -> bool:
+    """Suspicion brings checks sooner, but leaves everyone enough names to be recognised by."""
+    return run >= FIRST_NAMES and stake(suspicion, run) >= FULL_STAKE
+
+
+def may_check(checker: Checker) -> bool:
+    """Checks go with work of one's own, so nobody can live on them or use up their budget."""
+    if checker.suspicion >= DOUBTED:
         return False
-    # Nor can anyone use up the budget by never being able to tell.
-    if checker.checks >= 2 * (1 + share * checker.entities):
+    # A say in proportion to one's own work keeps a few cheats from approving each other and taking over.
+    if checker.suspicion > TRUSTED and checker.verdicts >= FIRST_VERDICTS + checker.entities // FIRST_NAMES:
         return False
-    held = 0 if checker.suspicion < NEWCOMER else HELD_FOR_TRUSTED
-    return share * entities - checks >= 1 + held
-
-
-def urgency(suspicion: float, entities: int, tally: Tally | None = None) -> float:
-    """How much is at stake in checking a worker who has `entities` collected; zero if it is not worth a task.
-
-    With a `tally`, it is for that one of their entities.
-    """
-    at_stake = suspicion * entities
-    if at_stake < WORTH_A_CHECK:
-        return 0.0
-    if tally is None:
-        return at_stake
-    if is_confirmed(tally) or is_rejected(tally) or sum(tally) >= MOST_CHECKS:
-        return 0.0
-    return at_stake / (1 + sum(tally))
+    for_each_entity = 3 if checker.suspicion < NEWCOMER else 1
+    return checker.checks < FIRST_CHECKS + for_each_entity * checker.entities

@@ -1,3 +1,5 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -7,6 +9,9 @@ from collection.models.money import MONEY, ZERO
 from muster.web.addresses import site_url
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd
+
+if TYPE_CHECKING:
+    from collection.models.workers import Worker
 
 LONGEST_VALUE = 100
 SMALLEST_AUTOMATIC_CAP = 20
@@ -51,6 +56,9 @@ class Campaign(models.Model):
 
     has_qualification = models.BooleanField(default=False)
     checks_given = models.PositiveIntegerField(default=0)
+    checks_on_held = models.PositiveIntegerField(
+        default=0, help_text="Those that led to a hold, which do not use up the checks on everybody else."
+    )
     plan = models.JSONField(default=dict, blank=True)
     plan_due_at = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
@@ -65,6 +73,16 @@ class Campaign(models.Model):
     def worker_cap(self) -> int:
         """How many entities one worker may add. Unless it is set, nobody writes most of a long list."""
         return self.cap or max(self.size // 2, SMALLEST_AUTOMATIC_CAP)
+
+    @property
+    def waiting_workers(self) -> "models.QuerySet[Worker]":
+        """Those who can add no more until somebody confirms their work."""
+        waiting = self.workers.filter(at_limit=True, state="active")
+        return waiting if self.check_share else waiting.none()
+
+    @property
+    def held_workers(self) -> "models.QuerySet[Worker]":
+        return self.workers.filter(state="paused")
 
     @property
     def pays(self) -> bool:

@@ -2,11 +2,10 @@ import secrets
 from functools import cached_property
 
 from django.db import models
-from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from collection.checking import NEWCOMER
+from collection.checking import NEWCOMER, TRUSTED
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
 from muster import queries
@@ -28,7 +27,7 @@ class Worker(models.Model):
     class State(models.TextChoices):
         ACTIVE = "active"
         UNQUALIFIED = "unqualified", "Did not qualify"
-        PAUSED = "paused", "Paused by checks"
+        PAUSED = "paused", "Held for review"
         BLOCKED = "blocked"
         LEFT = "left", "Opted out"
 
@@ -64,18 +63,31 @@ class Worker(models.Model):
     suspicion = models.FloatField(
         default=NEWCOMER, help_text="The chance, from checks, that they are unreliable."
     )
+    confirmed_through = models.PositiveIntegerField(
+        default=0, help_text="How many entities they had added with the newest one that is confirmed."
+    )
+    stake = models.FloatField(default=0, help_text="How much of their limit their unconfirmed names take up.")
+    at_limit = models.BooleanField(default=False, help_text="They wait for somebody to confirm their work.")
+    vouched = models.BooleanField(
+        default=False, help_text="The requester trusts them, so they have no limit."
+    )
     checks_taken = models.PositiveIntegerField(default=0)
     verdicts = models.PositiveIntegerField(default=0)
+    has_been_unsure = models.BooleanField(
+        default=False, help_text="They have passed over a name in a check, so they do not approve everything."
+    )
     unasked_spares = models.PositiveIntegerField(default=0)
     earned = models.DecimalField(**MONEY, default=ZERO)
     paid = models.DecimalField(**MONEY, default=ZERO)
+    link_mailed_at = models.DateTimeField(null=True, blank=True)
     seen_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "seen_at"]),
-            models.Index("campaign", (F("suspicion") * F("contributed")).desc(), "id", name="most_at_stake"),
+            models.Index(fields=["campaign", "address"]),
+            models.Index(fields=["campaign", "-at_limit", "-stake", "id"], name="most_at_stake"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["campaign", "person"], name="one_worker_a_person"),
@@ -102,6 +114,11 @@ class Worker(models.Model):
         """The entities in the list that they were first to name."""
         theirs = "collection_entity WHERE worker_id = %s AND state = 'collected'"
         return int(queries.fetch(f"SELECT COUNT(*) FROM {theirs}", self.pk)[0][0])
+
+    @property
+    def shares_its_record(self) -> bool:
+        """Until each has earned trust, people behind one address are limited and held together."""
+        return bool(self.address) and self.suspicion > TRUSTED and not self.vouched
 
     @property
     def path(self) -> str:
@@ -140,6 +157,11 @@ class Task(models.Model):
     avoid = models.JSONField(default=list, blank=True)
     unlisted = models.FloatField(default=0)
     entity = models.ForeignKey("Entity", models.CASCADE, null=True, blank=True, related_name="checks")
+    alternatives = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="The ids of other entities, of which the checker may judge one instead.",
+    )
     verdict = models.BooleanField(null=True, blank=True)
     reward = models.DecimalField(**MONEY, help_text="Reserved while the task is open and has not expired.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
@@ -147,7 +169,10 @@ class Task(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["campaign", "state", "expires_at", "reward"])]
+        indexes = [
+            models.Index(fields=["campaign", "state", "expires_at", "reward"]),
+            models.Index(fields=["campaign", "id"], condition=models.Q(entity__isnull=False), name="checks"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["worker"], condition=models.Q(state="open"), name="one_task_at_a_time"

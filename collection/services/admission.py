@@ -6,7 +6,7 @@ from collection.services.assigning import BUDGET_SPENT, STOPPED
 
 def refusal(campaign: Campaign, prolific_id: str = "") -> str:
     """Why they cannot join, or nothing if they can. A worker from Prolific can always come back."""
-    if prolific_id.isalnum() and campaign.workers.filter(prolific_id=prolific_id).exists():
+    if prolific_id.isalnum() and campaign.workers.filter(prolific_id__iexact=prolific_id).exists():
         return ""
     if campaign.state != Campaign.State.RUNNING:
         return STOPPED[Campaign.State(campaign.state)].reason

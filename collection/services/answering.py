@@ -9,7 +9,7 @@ from collection.models.money import ZERO
 from collection.services import checks, ledger, names
 from collection.services.assigning import close, honour, turn
 from collection.services.cleaning import clean_details, clean_name
-from collection.services.visits import AT_CAP, Turn, Visit, one, visiting
+from collection.services.visits import AT_CAP, Turn, Visit, visiting
 from muster import queries
 from muster.errors import MusterError
 
@@ -52,11 +52,12 @@ def pass_task(worker: Worker, task_id: int) -> Turn:
             elif task.live:
                 # Paid like a verdict, or it would pay to guess.
                 ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
+                checks.record(visit.desk, visit.worker, task, None)
             close(visit, task, Task.State.PASSED)
         return turn(visit)
 
 
-def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
+def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = None) -> Turn:
     with visiting(worker) as visit:
         task = visit.task(task_id)
         if task.entity_id is None:
@@ -66,11 +67,8 @@ def judge(worker: Worker, task_id: int, *, right: bool) -> Turn:
         if not task.live:
             # They may since have been given another check on the same worker, and would then speak twice.
             return turn(visit, "That check had expired.")
-        task.verdict = right
-        visit.worker.verdicts += 1
-        close(visit, task, Task.State.ANSWERED)
         ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
-        checks.weigh(visit.desk, one(queries.select(Entity, "id = %s", task.entity_id)))
+        checks.record(visit.desk, visit.worker, task, right, entity_id)
         return turn(visit, "Thank you for checking.", accepted=True)
 
 
@@ -164,6 +162,7 @@ def record_mention(visit: Visit, task: Task, found: names.Match, spelling: Entit
         visit.desk.settle()
     elif entity.value_id and entity.state in Entity.STANDING:
         visit.desk.note_name(visit.desk.values[entity.value_id], entity)
+    checks.weigh(visit.desk, entity, visit.worker)
 
 
 def repeat_receipt(entity: Entity) -> str:

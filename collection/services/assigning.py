@@ -1,6 +1,5 @@
 """Giving out tasks, one at a time."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -9,13 +8,12 @@ from collection import estimation
 from collection.models import Campaign, Task, Worker
 from collection.policies import Wait
 from collection.policies.base import COMPLETE
-from collection.services import checks, ledger
+from collection.services import checks, claims, ledger, trust
+from collection.services.claims import TASK_LIFETIME
 from collection.services.planning import TIME_POINT
 from collection.services.visits import AT_CAP, Turn, Visit, needs_qualifying, visiting
 from muster import queries
 from muster.errors import MusterError
-
-TASK_LIFETIME = timedelta(minutes=10)
 
 STOPPED = {
     Campaign.State.PAUSED: Wait("This list is paused. Please come back later."),
@@ -26,6 +24,10 @@ CONSENT_FIRST = Wait("Agree to the terms first.")
 WARM_UP_FIRST = Wait("Do the warm-up first.")
 BUDGET_SPENT = Wait("The budget for this list is used up. Thank you!", final=True)
 BUDGET_HELD = Wait("Others are working on the last paid places. Please try again in a few minutes.")
+PLACES_CLAIMED = Wait("Others are working on the last places. Please try again in a minute or two.")
+UNCONFIRMED = Wait(
+    "Thank you! You can add more once another worker or the requester has confirmed some of your names."
+)
 
 
 def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
@@ -37,7 +39,12 @@ def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
 
 def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held = visit.held
+    held, campaign = visit.held, visit.desk.campaign
+    if visit.worker.at_limit:
+        # Their witnesses may have earned more trust, or the requester may have approved an entity.
+        trust.assess(campaign, visit.worker)
+    else:
+        trust.update_limit(campaign, visit.worker)
     if held and held.state == Task.State.OPEN and not held.live:
         close(visit, held, Task.State.LAPSED)
     following = held if held and held.state == Task.State.OPEN else assign(visit)
@@ -55,17 +62,22 @@ def assign(visit: Visit) -> Task | Wait:
         return CONSENT_FIRST
     if needs_qualifying(campaign, worker):
         return WARM_UP_FIRST
-    if (entity := checks.due(desk, worker)) and ledger.affords(campaign, campaign.check_reward):
-        checks.count(campaign, worker, entity)
-        entity.value = desk.values[entity.value_id] if entity.value_id else None
-        return give(visit, "Checking someone else's answer.", entity=entity, reward=campaign.check_reward)
+    if shown := checks.due(desk, worker):
+        checks.count(campaign, worker)
+        check = {"entity_id": shown[0], "alternatives": shown[1:], "reward": campaign.check_reward}
+        return give(visit, "Checking someone else's answer.", **check)
 
     if worker.contributed >= campaign.worker_cap:
         return AT_CAP
     model = estimation.Worker(str(worker.pk), visit.tally, worker.affinities, worker.recent_names)
-    wanted = desk.policy.ask(desk.progress, model, campaign.plan)
+    progress = desk.progress
+    unclaimed = claims.progress_after(desk, progress)
+    wanted = desk.policy.ask(unclaimed, model, campaign.plan)
     if isinstance(wanted, Wait):
-        return wanted
+        has_more = unclaimed is not progress and desk.policy.wanted_from(progress, model)
+        return PLACES_CLAIMED if has_more else wanted
+    if worker.at_limit:
+        return UNCONFIRMED
     if not ledger.affords(campaign, campaign.reward):
         return BUDGET_SPENT if campaign.out_of_money else BUDGET_HELD
     asking = f"Asked for {', '.join(wanted.values)}. " if wanted.values else ""
@@ -92,7 +104,7 @@ def close(visit: Visit, task: Task, state: str) -> None:
         for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
             visit.tally.record_silence()
     task.state = state
-    queries.update(task, "state", "verdict")
+    queries.update(task, "state")
 
 
 def honour(visit: Visit, task: Task) -> None:
@@ -102,5 +114,9 @@ def honour(visit: Visit, task: Task) -> None:
         return
     if campaign.state != Campaign.State.RUNNING:
         raise MusterError(f"That question had expired, and the list is now {campaign.state}.")
+    if visit.worker.at_limit and campaign.check_share:
+        raise MusterError(
+            "That question had expired. You can add more once some of your names are confirmed."
+        )
     if not ledger.affords(campaign, task.reward):
         raise MusterError("That question had expired, and its reward has since gone to someone else.")

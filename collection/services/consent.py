@@ -1,6 +1,7 @@
 """Joining a campaign: by a personal link or the open one, and always by consent."""
 
 import hashlib
+import ipaddress
 import re
 from datetime import timedelta
 
@@ -8,9 +9,10 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from collection.checking import FIRST_NAMES
 from collection.models import Campaign, Consent, Worker
-from collection.services import admission
-from collection.services.assigning import TASK_LIFETIME
+from collection.services import admission, returns
+from collection.services.claims import TASK_LIFETIME
 from collection.services.cleaning import clean_text
 from collection.services.desk import open_desk
 from collection.services.ledger import SPARE_ALLOWANCE
@@ -24,6 +26,7 @@ PROLIFIC_ID = re.compile(r"[A-Za-z0-9]{1,64}")
 
 def text_for(campaign: Campaign) -> str:
     context = {"campaign": campaign, "allowance": SPARE_ALLOWANCE, "minutes": TASK_LIFETIME.seconds // 60}
+    context["first_names"] = FIRST_NAMES
     return render_to_string("collection/worker/consent.txt", context).strip()
 
 
@@ -57,28 +60,45 @@ def join(
     """Make a worker for someone who has agreed to the terms on the open link."""
     with open_desk(campaign.pk) as desk:
         campaign = desk.campaign
-        worker = Worker(campaign=campaign, origin=Worker.Origin.OPEN, address=fingerprint(campaign, address))
+        worker = Worker(campaign=campaign, origin=Worker.Origin.OPEN)
+        worker.address = fingerprint(campaign, network_of(address))
         worker.contact = clean_text(contact, "contact") if campaign.pays else ""
         if campaign.prolific_code:
             if not PROLIFIC_ID.fullmatch(prolific_id):
                 raise MusterError("Your Prolific id is missing. Open the study from Prolific again.")
             worker.origin, worker.prolific_id = Worker.Origin.PROLIFIC, prolific_id
             worker.prolific_session = fingerprint(campaign, session)
-            if returning := campaign.workers.filter(prolific_id=prolific_id).first():
+            if returning := campaign.workers.filter(prolific_id__iexact=prolific_id).first():
                 # An id is no secret, so coming back takes the same Prolific session too.
-                if returning.prolific_session != worker.prolific_session:
-                    raise MusterError("That Prolific id has already taken part.")
+                if not session or returning.prolific_session != worker.prolific_session:
+                    raise MusterError(f"That Prolific id has already taken part. {returns.USE_YOUR_LINK}")
                 return returning
+        earlier = returns.paid_at(campaign, worker.contact)
+        if earlier is None:
+            return admit(worker, version)
+        advice = returns.offer_link(earlier)
+    # Raised outside the transaction, which has queued the e-mail.
+    raise MusterError(f"That address has already joined this list. {advice}", field="contact")
 
-        if refusal := admission.refusal(campaign):
-            raise MusterError(refusal)
-        outsiders = campaign.workers.exclude(origin=Worker.Origin.POOL)
-        recent = outsiders.filter(address=worker.address, created_at__gt=timezone.now() - timedelta(hours=1))
-        if recent.count() >= JOINS_AN_HOUR:
-            raise MusterError("Many people have just joined from your network. Please try again in an hour.")
-        worker.save()
-        record(worker, version)
-        return worker
+
+def admit(worker: Worker, version: str) -> Worker:
+    if refusal := admission.refusal(worker.campaign):
+        raise MusterError(refusal)
+    neighbours = worker.campaign.workers.filter(address=worker.address)
+    if neighbours.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= JOINS_AN_HOUR:
+        raise MusterError("Many people have just joined from your network. Please try again in an hour.")
+    worker.save()
+    record(worker, version)
+    return worker
+
+
+def network_of(address: str) -> str:
+    """An IPv4 address as it is. With IPv6 every home has a whole /64 to choose addresses from."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
 
 
 def fingerprint(campaign: Campaign, text: str) -> str:

@@ -83,6 +83,7 @@ class Desk:
             value.common_names = list(standing.values_list("name", "mentions")[:COMMON_NAMES])
         Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
         self.update_state()
+        ledger.suspend(self.campaign)
         ledger.catch_up(self.campaign)
 
     def update_state(self) -> None:

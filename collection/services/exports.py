@@ -7,7 +7,7 @@ import orjson
 
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.models.holds import refuse_if_held
-from collection.services import insights, names
+from collection.services import evidence, insights, names
 from muster.files.exports import write_csv
 from muster.queries import undecoded
 from muster.web.addresses import site_url
@@ -51,10 +51,11 @@ def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED
     rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
     columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
     found = rows.values_list("name", "value__name", undecoded("details"), *columns)
-    after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker"]
+    after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
+    confirmed = evidence.confirmations(campaign)
     return headed(campaign, ["name", "value"], after), (
-        [name, value, *extra(details), *rest, *workers.get(worker, NOBODY)]
-        for name, value, details, worker, *rest in found.iterator()
+        [name, value, *extra(details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
+        for name, value, details, worker, *rest, pk in found.iterator()
     )
 
 
@@ -152,7 +153,9 @@ def payout_file(actor: Actor, payout: Payout) -> Iterable[bytes]:
     payments = payout.payments.select_related("worker__person").order_by("pk")
     if payout.kind == Payout.Kind.PROLIFIC:
         # Prolific's bulk bonus box takes bare lines, and the ids are letters and digits alone.
-        return [f"{each.worker.prolific_id},{each.amount}\n".encode() for each in payments]
+        # An erased worker has no id left, and a line without one would spoil the whole file.
+        payable = payments.exclude(worker__prolific_id="")
+        return [f"{each.worker.prolific_id},{each.amount}\n".encode() for each in payable]
     currency = payout.campaign.currency
     rows = ([*payee(each.worker), each.worker.pseudonym, each.amount, currency] for each in payments)
     return write_csv(["name", "email", "handle", "profile", "worker", "amount", "currency"], rows)

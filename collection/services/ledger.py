@@ -52,6 +52,14 @@ def take_back(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> Non
         answer.save(update_fields=["credit"])
 
 
+def suspend(campaign: Campaign) -> None:
+    """Free the budget that held work had earned. Putting an entity back credits it again."""
+    held = campaign.entities.filter(state__in=[Entity.State.FLAGGED, Entity.State.WITHDRAWN])
+    spellings = Entity.objects.filter(merged_into__in=held)
+    for entities in (held, spellings):
+        take_back(campaign, Answer.objects.filter(entity__in=entities, credit__gt=0), "Held for review")
+
+
 def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
     """Credit an answer that has turned out to deserve it: now, or once the budget and any review allow."""
     amount = answer.task.reward - answer.credit

@@ -1,9 +1,12 @@
 """Listing what workers are owed, each credit once. Muster moves no money."""
 
+from collections.abc import Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
-from django.db.models import F, Q, Sum
+from django.db.models import F, Q, QuerySet, Sum, TextChoices
 
+from collection.checking import DOUBTED, NEWCOMER
 from collection.models import Answer, Campaign, Entity, Payment, Payout, Worker
 from collection.models.holds import refuse_if_held
 from collection.models.money import ZERO, in_cents
@@ -14,26 +17,73 @@ from muster.workspaces.models import Role
 from recruit.models import Pool
 
 
-def owed(campaign: Campaign, kind: str) -> dict[Worker, Decimal]:
-    """What a payout would list. Whatever checks have put in doubt waits until the requester decides."""
-    workers = campaign.workers.filter(earned__gt=F("paid")).exclude(state=Worker.State.PAUSED)
-    workers = (
-        workers.exclude(prolific_id="") if kind == Payout.Kind.PROLIFIC else workers.filter(prolific_id="")
-    )
+class Doubt(TextChoices):
+    HELD = "held", "Held for your review"
+    DOUBTFUL = "doubtful", "Others dispute their names, or they have reached their limit unconfirmed"
+    UNCONFIRMED = "unconfirmed", "Their work is not confirmed yet"
+
+
+class Due(NamedTuple):
+    """A worker's credit that no payout lists."""
+
+    worker: Worker
+    amount: Decimal
+    doubt: Doubt | None
+
+    @property
+    def kind(self) -> str:
+        return Payout.Kind.PROLIFIC if self.worker.prolific_id else Payout.Kind.PLAIN
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.doubt in (Doubt.HELD, Doubt.DOUBTFUL)
+
+
+def doubt_about(campaign: Campaign, worker: Worker) -> Doubt | None:
+    if worker.state == Worker.State.PAUSED:
+        return Doubt.HELD
+    if not campaign.check_share or worker.vouched or not worker.contributed:
+        return None
+    if worker.suspicion >= DOUBTED or (worker.at_limit and worker.suspicion >= NEWCOMER):
+        return Doubt.DOUBTFUL
+    return Doubt.UNCONFIRMED if worker.suspicion >= NEWCOMER else None
+
+
+def dues(campaign: Campaign) -> list[Due]:
+    workers = campaign.workers.filter(earned__gt=F("paid")).select_related("person").order_by("pk")
     flagged = campaign.entities.filter(state=Entity.State.FLAGGED)
     doubted = Answer.objects.filter(entity__in=flagged, in_payout=False)
     held = dict(doubted.values_list("worker").annotate(Sum("credit")))
     amounts = {worker: worker.earned - worker.paid - in_cents(held.get(worker.pk)) for worker in workers}
-    return {worker: amount for worker, amount in amounts.items() if amount}
+    return [Due(worker, due, doubt_about(campaign, worker)) for worker, due in amounts.items() if due]
 
 
-def pay_out(actor: Actor, campaign: Campaign, kind: str) -> Payout:
+def totals(found: Iterable[Due]) -> dict[str, Decimal]:
+    """By the kind of payout."""
+    sums = dict.fromkeys(Payout.Kind.values, ZERO)
+    for due in found:
+        sums[due.kind] += due.amount
+    return sums
+
+
+def owed(campaign: Campaign, kind: str, *, include_doubtful: bool = False) -> dict[Worker, Decimal]:
+    """What a payout would list."""
+    return {
+        due.worker: due.amount
+        for due in dues(campaign)
+        if due.kind == kind and (not due.is_left_out or (include_doubtful and due.doubt == Doubt.DOUBTFUL))
+    }
+
+
+def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bool = False) -> Payout:
     actor.require(Role.EDITOR, campaign.workspace_id)
     refuse_if_held(campaign.workspace_id)
     if kind not in Payout.Kind.values:
         raise MusterError("A payout is plain, or for Prolific.", field="kind")
-    with open_desk(campaign.pk):
-        amounts = owed(campaign, kind)
+    with open_desk(campaign.pk) as desk:
+        amounts = owed(desk.campaign, kind, include_doubtful=include_doubtful)
+        if not amounts and owed(desk.campaign, kind, include_doubtful=True):
+            raise MusterError("All that is owed is doubtful. Vouch for those workers, or include it.")
         if not amounts:
             raise MusterError("Nothing is owed that an earlier payout does not list.")
         payout = Payout(campaign=campaign, kind=kind)
@@ -52,6 +102,13 @@ def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q) -> None:
     Worker.objects.bulk_update(amounts, ["paid"], batch_size=500)
     listed = payout.campaign.answers.filter(worker__payments__payout=payout, credit__gt=0, in_payout=False)
     listed.exclude(unlisted).update(in_payout=True)
+
+
+def made(campaign: Campaign) -> QuerySet[Payout]:
+    """Newest first, each with `erased`: what its file leaves out because the Prolific id has been erased."""
+    without_id = Q(kind=Payout.Kind.PROLIFIC, payments__worker__prolific_id="")
+    erased = Sum("payments__amount", filter=without_id, default=0)
+    return campaign.payouts.annotate(erased=erased).order_by("-pk")
 
 
 def on_pool_deletion(pool: Pool, **signal: object) -> None:

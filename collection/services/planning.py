@@ -62,6 +62,7 @@ def plan(campaign: Campaign) -> None:
         state=Worker.State.ACTIVE,
         seen_at__gt=timezone.now() - ACTIVE_FOR,
         contributed__lt=campaign.worker_cap,
+        at_limit=False,
     )
     active = models_of(seen.filter(here))
     departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]

@@ -1,15 +1,16 @@
 """The warm-up: known entities to label, which screen out careless workers and start their model."""
 
 import random
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import count
 
+from collection.checking import passes_warm_up
 from collection.models import Entity, Worker
 from collection.services.visits import needs_qualifying, visiting
 
 TRIES = 2
-QUESTIONS = 8
-RIGHT_NEEDED = 2
-RIGHT_FOR_EACH_WRONG = 3
+QUESTIONS = 20
 
 
 def questions(worker: Worker) -> list[Entity]:
@@ -18,7 +19,13 @@ def questions(worker: Worker) -> list[Entity]:
         campaign=worker.campaign_id, state=Entity.State.KNOWN, in_qualification=True
     )
     pool = list(known.select_related("value").order_by("pk"))
-    return random.Random(f"{worker.pk} {worker.failed_tries}").sample(pool, min(QUESTIONS, len(pool)))
+    rng = random.Random(f"{worker.pk} {worker.failed_tries}")
+    rng.shuffle(pool)
+    # The values take turns, so that no one guess fits most of the questions.
+    turns: defaultdict[int | None, Iterator[int]] = defaultdict(count)
+    drawn = sorted(pool, key=lambda entity: next(turns[entity.value_id]))[:QUESTIONS]
+    rng.shuffle(drawn)
+    return drawn
 
 
 def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
@@ -32,8 +39,7 @@ def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
             return worker
         truths = {entity.pk: str(entity.value) for entity in questions(worker)}
         right = [truth for pk, truth in truths.items() if labels.get(pk) == truth]
-        wrong = sum(bool(labels.get(pk)) for pk in truths) - len(right)
-        if len(right) >= max(min(RIGHT_NEEDED, len(truths)), RIGHT_FOR_EACH_WRONG * wrong):
+        if passes_warm_up(list(truths.values()), [labels.get(pk, "") for pk in truths]):
             worker.qualified = True
             for value in right:
                 visit.tally.record_label(value, truths.values())

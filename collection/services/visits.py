@@ -18,7 +18,10 @@ from muster import queries
 
 CLOSED_DOORS = {
     Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
-    Worker.State.PAUSED: "Others could not confirm your answers, so the requester will look at them.",
+    Worker.State.PAUSED: (
+        "Nobody here has been able to confirm your answers, which also happens with rare knowledge. "
+        "The requester will look at them, and they are credited if accepted."
+    ),
     Worker.State.BLOCKED: "The requester has ended your part in this list.",
     Worker.State.LEFT: "You have opted out, and will not hear from this team again.",
 }
@@ -28,8 +31,9 @@ VISIT_FIELDS = [
     "tally",
     "recent_names",
     "contributed",
+    "stake",
+    "at_limit",
     "checks_taken",
-    "verdicts",
     "unasked_spares",
     "status",
     "seen_at",

@@ -1,15 +1,14 @@
 """The requester's say over workers, and people's own wishes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
 
-from collection.checking import NEWCOMER
 from collection.models import Campaign, Entity, Task, Worker
 from collection.models.workers import new_token
-from collection.services import checks, curation, ledger, priors
+from collection.services import checks, curation, ledger, priors, trust
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.operations import journal
@@ -100,13 +99,35 @@ def reinstate(actor: Actor, worker: Worker) -> None:
         if worker.state in (Worker.State.ACTIVE, Worker.State.LEFT):
             raise MusterError("Only a worker who was paused, blocked or did not qualify can be reinstated.")
         worker.state = Worker.State.LEFT if worker.opted_out else Worker.State.ACTIVE
-        worker.suspicion, worker.failed_tries = NEWCOMER, 0
-        worker.save(update_fields=["state", "suspicion", "failed_tries"])
-        # The requester has overruled the verdicts so far, which must not pause the worker again.
-        worker.entities.filter(times_checked__gt=0).update(approved=True)
+        worker.failed_tries = 0
+        worker.save(update_fields=["state", "failed_tries"])
+        if worker.contributed:
+            grant_trust(desk.campaign, worker)
         for entity in checks.backed_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
             curation.put_back(desk, entity)
         checks.revote(worker)
+
+
+def vouch(actor: Actor, campaign: Campaign, ids: Collection[int]) -> None:
+    """Confirm these workers on the requester's word, which lifts their limit and frees their credit."""
+    with editing(actor, campaign.pk) as desk:
+        chosen = desk.campaign.workers.filter(pk__in=ids)
+        if not ids or len(chosen) != len(set(ids)):
+            raise MusterError("Choose workers of this campaign.")
+        for worker in chosen:
+            if worker.state in Worker.DISTRUSTED:
+                raise MusterError(f"{worker} is held or blocked: reinstate them instead.")
+            grant_trust(desk.campaign, worker)
+            actor.audit("vouched for", f"{worker.alias}, in {desk.campaign}")
+
+
+def grant_trust(campaign: Campaign, worker: Worker) -> None:
+    worker.vouched = True
+    worker.save(update_fields=["vouched"])
+    # The requester has overruled the verdicts so far, which must not hold the worker again.
+    undecided = worker.entities.exclude(state__in=[Entity.State.FLAGGED, Entity.State.REJECTED])
+    undecided.filter(checks__verdict=False).update(approved=True)
+    trust.assess(campaign, worker)
 
 
 def forget(actor: Actor, worker: Worker) -> None:

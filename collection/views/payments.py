@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from collection.models import Campaign, Payout
+from collection.models import Campaign
 from collection.models.money import total
 from collection.services import exports, ledger, payouts
 from collection.views.base import campaign_page, campaign_view
@@ -14,6 +14,7 @@ from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role
 
 PAYOUTS_SHOWN = 10
+DOUBTS_SHOWN = 20
 
 
 @campaign_view()
@@ -26,17 +27,21 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         "worker__pseudonym",
     ]
     entries = campaign.ledger.select_related("worker__person")
+    dues = payouts.dues(campaign)
+    doubts = sorted((due for due in dues if due.doubt), key=lambda due: (not due.is_left_out, -due.amount))
+    doubtful = payouts.totals(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL)
+    at_most = payouts.totals(due for due in dues if due.doubt != payouts.Doubt.HELD)
     return campaign_page(
         request,
         campaign,
         "payments",
         reserved=ledger.reserved(campaign),
         listed=total(campaign.payouts.all(), "total"),
-        owed={kind: sum(payouts.owed(campaign, kind).values()) for kind in Payout.Kind.values},
+        owed=payouts.totals(due for due in dues if not due.is_left_out),
+        with_doubtful={kind: amount for kind, amount in at_most.items() if doubtful[kind]},
+        doubts=Paginator(doubts, DOUBTS_SHOWN).get_page(request.GET.get("doubts")),
         waiting=ledger.waiting(campaign).count(),
-        payouts=Paginator(campaign.payouts.order_by("-pk"), PAYOUTS_SHOWN).get_page(
-            request.GET.get("payouts")
-        ),
+        payouts=Paginator(payouts.made(campaign), PAYOUTS_SHOWN).get_page(request.GET.get("payouts")),
         listing=listing(
             request, entries, search=search, sorts={"at": "pk", "amount": "amount"}, default="-at"
         ),
@@ -46,7 +51,9 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
 @require_POST
 @campaign_view(Role.EDITOR)
 def pay_out(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    payout = payouts.pay_out(actor, campaign, request.POST.get("kind", ""))
+    with_doubtful = request.POST.get("with_doubtful", "")
+    kind = with_doubtful or request.POST.get("kind", "")
+    payout = payouts.pay_out(actor, campaign, kind, include_doubtful=bool(with_doubtful))
     messages.success(
         request, f"{payout} lists {payout.total} {campaign.currency}. Download it below, and pay it once."
     )

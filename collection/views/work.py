@@ -12,7 +12,16 @@ from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, Task, Worker
 from collection.policies.base import NOTHING_LEFT
-from collection.services import admission, answering, assigning, comparing, consent, qualification, workers
+from collection.services import (
+    admission,
+    answering,
+    assigning,
+    checks,
+    comparing,
+    consent,
+    qualification,
+    workers,
+)
 from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
 from collection.views.question import DETAIL, question
 from muster.errors import MusterError
@@ -76,6 +85,9 @@ def act(worker: Worker, sent: QueryDict) -> Turn:
             return answering.pass_task(worker, number(sent, "task"))
         case "right" | "wrong" as verdict:
             return answering.judge(worker, number(sent, "task"), right=verdict == "right")
+        case None if verdicts := [verdict for verdict in ("right", "wrong") if verdict in sent]:
+            task, entity = number(sent, "task"), number(sent, verdicts[0])
+            return answering.judge(worker, task, right=verdicts[0] == "right", entity_id=entity)
         case "agree":
             consent.agree(worker, sent.get("version", ""))
         case "qualify":
@@ -140,7 +152,9 @@ def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None
         context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
         return show("rest", campaign, exhausted=following == NOTHING_LEFT, **context)
     if following.entity_id:
-        return show("check", campaign, task=following, **context)
+        return show(
+            "check", campaign, task=following, alternatives=checks.alternatives_of(following), **context
+        )
     form = question(campaign, turn.values, following.values, request.POST.dict() if error else {}, error)
     return show("task", campaign, task=following, avoid=" · ".join(following.avoid), **form, **context)
 

@@ -1,14 +1,17 @@
 from collections.abc import Callable, Mapping
 
 from django.contrib import messages
+from django.db.models import Count, Prefetch
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from collection.models import Campaign, Worker
+from collection.checking import FIRST_NAMES
+from collection.models import Campaign, Entity, Worker
 from collection.services import insights
 from collection.services import workers as service
-from collection.views.base import ANSWER_SORTS, campaign_page, campaign_view
+from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
 from muster.web.listing import listing
@@ -50,6 +53,28 @@ def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
 
 
 @campaign_view()
+def waiting(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    """The workers who wait for confirmation, each with the newest of their names."""
+    newest = Entity.objects.filter(state__in=Entity.ACCEPTED).select_related("value").order_by("-pk")
+    rows = campaign.waiting_workers.select_related("person").prefetch_related(
+        Prefetch("entities", newest[:FIRST_NAMES], to_attr="newest")
+    )
+    found = listing(request, rows, search=service.SEARCHED, sorts={"joined": "pk"}, default="joined")
+    networks = dict(campaign.workers.exclude(address="").values_list("address").annotate(Count("pk")))
+    shown = [(worker, networks.get(worker.address, 1) - 1) for worker in found.page]
+    return campaign_page(request, campaign, "waiting", listing=found, rows=shown)
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def vouch(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    ids = [by_id(pk) for pk in request.POST.getlist("worker")]
+    service.vouch(actor, campaign, ids)
+    messages.success(request, f"You have vouched for {len(ids)} worker{pluralize(len(ids))}, who can go on.")
+    return back(request, campaign)
+
+
+@campaign_view()
 def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
     found = get_object_or_404(campaign.workers.select_related("person"), pk=pk)
     mix = insights.mixes(campaign, [found])[found.pk]
@@ -60,7 +85,9 @@ def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     answers = listing(
         request, found.answers.select_related("value"), search=["name"], sorts=ANSWER_SORTS, default="-sent"
     )
-    return campaign_page(request, campaign, "worker", worker=found, mix=chart, listing=answers)
+    network = campaign.workers.filter(address=found.address).exclude(address="").exclude(pk=pk)
+    context = {"worker": found, "mix": chart, "neighbours": network.count()}
+    return campaign_page(request, campaign, "worker", listing=answers, **context)
 
 
 @require_POST

@@ -309,6 +309,8 @@ API = {
     "get_worker": reads(VIEWER),
     "revoke_link": changes(EDITOR),
     "block_worker": changes(EDITOR),
+    "vouch_for_worker": changes(EDITOR),
+    "list_doubts": reads(VIEWER),
     "reinstate_worker": changes(EDITOR, worker_id="blocked"),
     "propose_recruits": reads(EDITOR, {"pool_id": Fact("pool"), "query": "bread"}),
     "enrol_workers": changes(EDITOR, {"pool_id": Fact("pool"), "people": [{"person_id": Fact("baker")}]}),

@@ -4,7 +4,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from collection.models import Campaign, Task
-from tests.collection.campaigning import assert_sound, crowd_of, entity, hire, say, task_of
+from tests.collection.campaigning import (
+    assert_sound,
+    crowd_of,
+    distinct_name,
+    edit,
+    entity,
+    hire,
+    say,
+    task_of,
+)
 from tests.conftest import run_jobs
 
 TERMS = {"noun": "a film", "attribute": "decade", "target": {"1950s": 1, "1980s": 1}, "size": 4}
@@ -94,9 +103,26 @@ def test_a_check_shows_the_entity_and_takes_a_verdict(api, campaign):
     vertigo = entity(campaign, "Vertigo")
     Task.objects.filter(pk=task_of(checker).pk).update(entity=vertigo)
     task = keyless(f"/answer/{checker.token}/tasks").json()["task"]
-    assert task["check"] == {"name": "Vertigo", "value": "1950s", "details": {}}
+    assert task["check"] == {"id": vertigo.pk, "name": "Vertigo", "value": "1950s", "details": {}}
     keyless(f"/answer/{checker.token}/tasks/{task['id']}/verdict", {"right": False})
     assert api.get(f"/api/entities/{vertigo.pk}/verdicts").json() == {"right": 0, "wrong": 1, "unsure": 0}
+    assert api.get(f"/api/entities/{vertigo.pk}").json()["confirmed"] == "disputed"
+
+
+def test_a_waiting_worker_is_listed_and_freed_by_an_alternative_or_by_vouching(actor, api, campaign):
+    edit(actor, campaign, size=40, check_share=0.3, budget=None)
+    author, checker = hire(campaign, 2)
+    for number in range(8):
+        say(author, distinct_name(number))
+    [waiting] = api.get(f"/api{campaign.path}/workers?waiting=true").json()["items"]
+    assert waiting["id"] == author.pk
+    task = keyless(f"/answer/{checker.token}/tasks").json()["task"]
+    chosen = task["alternatives"][-1]["id"]
+    keyless(f"/answer/{checker.token}/tasks/{task['id']}/verdict", {"right": True, "entity_id": chosen})
+    listed = api.get(f"/api{campaign.path}/entities").json()["items"]
+    assert [each["id"] for each in listed if each["confirmed"] == "checked"] == [chosen]
+    vouched = api.post(f"/api/workers/{author.pk}/vouch").json()
+    assert (vouched["vouched"], vouched["at_limit"]) == (True, False)
 
 
 def test_the_warm_up_hides_its_values_and_screens(api, campaign):

@@ -42,6 +42,7 @@ def grow(world):
         say(worker, distinct_name(1000 + worker.pk), "1980s")
         say(worker, world.entity.name, "1980s")
         say(worker, distinct_name(1000 + hired[0].pk), world.value)
+    campaign.workers.filter(pk=hired[0].pk).update(state="paused")
     payouts.pay_out(actor, campaign, "plain")
     invitations.send(actor, campaign, invitations.Draft(), [world.newcomer.pk])
     world.workspace.memberships.create(user=User.objects.create_user("another"), role="viewer")

@@ -173,6 +173,9 @@ def add_campaign(world):
     curation.merge(actor, world.spelling, world.entity)
     curation.reject(actor, world.rejected)
     workers.block(actor, world.blocked)
+    world.held = hire(campaign)
+    name(world.held, distinct_name("held"))
+    campaign.workers.filter(pk=world.held.pk).update(state="paused")
     assert fresh(world.entity).state == Entity.State.COLLECTED
 
     world.baker = world.pool.people.filter(posts__text__contains="bread", workers=None).first()

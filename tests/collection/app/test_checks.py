@@ -1,14 +1,23 @@
+"""Earned trust, with simulated workers."""
+
 import random
+from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
+from collection.checking import FIRST_NAMES
 from collection.models import Task, Worker
-from collection.services import answering, payouts, workers
+from collection.services import answering, assigning, checks, curation, evidence, exports, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
     distinct_name,
+    edit,
+    entity,
+    expire,
     fresh,
     hire,
     named,
@@ -20,10 +29,117 @@ from tests.collection.campaigning import (
 
 @pytest.fixture
 def campaign(actor):
-    """Filled by one liar and seven honest simulated workers, who can judge all that they are shown."""
-    campaign = start(actor, size=90, check_share=0.3, reward=TEN_CENTS, check_reward=TEN_CENTS / 2)
+    campaign = start(actor, target={"1950s": 1, "1980s": 0}, size=60, check_share=0.3, reward=TEN_CENTS)
+    yield campaign
+    assert_sound(campaign)
+
+
+def add_until_stopped(worker):
+    """Skip any check, and return why they stopped."""
+    while isinstance(task := task_of(worker), Task):
+        if task.entity:
+            answering.pass_task(worker, task.pk)
+        else:
+            say(worker, distinct_name(task.pk), task=task)
+    return task
+
+
+def trusted(actor, campaign, count):
+    found = hire(campaign, count)
+    workers.vouch(actor, campaign, [worker.pk for worker in found])
+    return found
+
+
+def fail_to_recognise(actor, campaign, contributor):
+    """Have trusted workers say that they cannot tell, until the contributor is held."""
+    for checker in trusted(actor, campaign, 25):
+        if fresh(contributor).state == "active":
+            answering.pass_task(checker, task_of(checker).pk)
+            checker.tasks.filter(state="open").update(state="lapsed")
+
+
+def test_a_newcomer_waits_at_their_limit_until_somebody_confirms_any_name_shown(campaign, client):
+    author, checker = hire(campaign, 2)
+    assert add_until_stopped(author) == assigning.UNCONFIRMED
+    assert fresh(author).contributed == FIRST_NAMES
+    check = task_of(checker)
+    chosen = checks.alternatives_of(check)[2]
+    assert chosen.name in client.get(checker.path).text
+    assert client.post(checker.path, {"task": check.pk, "right": 10**6}).status_code == 400
+    client.post(checker.path, {"task": check.pk, "right": chosen.pk})
+    assert checks.tally_of(chosen) == (1, 0, 0)
+    assert checks.tally_of(check.entity) == (0, 0, 0)
+    assert isinstance(task_of(author), Task)
+
+
+def test_an_expired_task_leads_neither_past_the_limit_nor_to_a_second_verdict(campaign):
+    author, checker = hire(campaign, 2)
+    expire(kept := task_of(author))
+    add_until_stopped(author)
+    with pytest.raises(MusterError, match="once some of your names are confirmed"):
+        say(author, "One More", task=kept)
+    expire(check := task_of(checker))
+    assert "expired" in answering.judge(checker, check.pk, right=True).receipt
+    assert task_of(author) == assigning.UNCONFIRMED
+
+
+def test_there_is_no_limit_when_checks_are_off(actor, campaign):
+    worker = hire(campaign)
+    add_until_stopped(worker)
+    edit(actor, campaign, check_share=0)
+    assert not fresh(campaign).waiting_workers
+    assert isinstance(task_of(worker), Task)
+
+
+def test_one_network_shares_a_limit_and_the_requester_is_shown_how_to_lift_it(campaign, owner_client):
+    classroom = hire(campaign, 5, address="school")
+    for worker in classroom:
+        assert add_until_stopped(worker) == assigning.UNCONFIRMED
+    assert [fresh(worker).contributed for worker in classroom] == [FIRST_NAMES, FIRST_NAMES, 1, 1, 1]
+    assert not campaign.tasks.exclude(entity=None)
+
+    base = campaign.get_absolute_url()
+    for tab in ("", "workers/", "review/"):
+        assert "5 workers can add no more" in owner_client.get(base + tab).text
+    assert named(campaign)[0] in owner_client.get(f"{base}workers/waiting/").text
+    owner_client.post(f"{base}workers/vouch/", {"worker": [worker.pk for worker in classroom]})
+    for worker in classroom:
+        add_until_stopped(worker)
+    assert fresh(campaign).state == "complete"
+
+
+def test_a_network_is_held_together_and_its_members_do_not_save_each_other(actor, campaign):
+    accounts = hire(campaign, 3, address="home")
+    early = task_of(accounts[1])
+    say(accounts[0], "Made Up")
+    say(accounts[1], "Made Up", task=early)
+    for account in accounts:
+        add_until_stopped(account)
+    fail_to_recognise(actor, campaign, accounts[0])
+    assert set(campaign.held_workers) == set(accounts)
+    assert not named(campaign)
+
+
+def test_unrecognised_work_is_held_and_frees_its_budget_until_it_is_accepted(actor, campaign):
+    edit(actor, campaign, budget=FIRST_NAMES * TEN_CENTS)
+    expert = hire(campaign)
+    add_until_stopped(expert)
+    fail_to_recognise(actor, campaign, expert)
+    assert (fresh(expert).state, fresh(campaign).spent, named(campaign)) == ("paused", 0, [])
+    say(other := hire(campaign), "Vertigo")
+    expire(task_of(other))
+
+    workers.reinstate(actor, expert)
+    assert (len(named(campaign)), fresh(expert).earned) == (FIRST_NAMES + 1, (FIRST_NAMES - 1) * TEN_CENTS)
+    edit(actor, campaign, budget=Decimal(10))
+    assert fresh(expert).earned == FIRST_NAMES * TEN_CENTS
+    assert not fresh(expert).at_limit
+
+
+def test_a_liar_among_workers_who_know_everything_is_held(actor, campaign):
+    edit(actor, campaign, size=90)
     crowd, rng = hire(campaign, 8), random.Random(1)
-    for number in range(1000):
+    while fresh(campaign).state == "running" and campaign.tasks.count() < 200:
         worker = fresh(rng.choice(crowd))
         if worker.state != "active" or not isinstance(task := task_of(worker), Task):
             continue
@@ -31,28 +147,97 @@ def campaign(actor):
             assert task.entity.worker != worker
             answering.judge(worker, task.pk, right=task.entity.worker != crowd[0])
         else:
-            say(worker, distinct_name(number), rng.choice(task.values), task)
-        if fresh(campaign).state == "complete":
-            break
-    return campaign
-
-
-def test_a_liar_is_paused_within_the_check_budget_and_can_be_reinstated(actor, campaign):
-    liar = campaign.workers.get(state=Worker.State.PAUSED)
-    assert liar == campaign.workers.earliest("pk")
+            say(worker, distinct_name(task.pk), task=task)
+    assert list(campaign.held_workers) == crowd[:1]
     assert len(named(campaign)) == 90
-    assert not campaign.entities.filter(worker=liar, state="collected").exists()
-    assert 0 < campaign.tasks.exclude(entity=None).count() == fresh(campaign).checks_given <= 27
+    assert crowd[0] not in payouts.owed(campaign, "plain", include_doubtful=True)
 
-    assert liar.earned > 0
-    assert liar not in [
-        payment.worker for payment in payouts.pay_out(actor, campaign, "plain").payments.all()
-    ]
-    with pytest.raises(MusterError, match="Nothing is owed"):
+
+def test_two_who_approve_everything_cannot_keep_each_other_going(campaign):
+    pair = hire(campaign, 2)
+    for worker in pair * 30:
+        if isinstance(task := task_of(worker), Task) and task.entity:
+            answering.judge(worker, task.pk, right=True)
+        elif isinstance(task, Task):
+            say(worker, distinct_name(task.pk), task=task)
+    assert set(campaign.waiting_workers) == set(pair)
+    assert len(named(campaign)) <= 3 * FIRST_NAMES
+
+
+def test_each_entity_says_how_it_is_confirmed(actor, campaign, owner_client):
+    author, neighbour = hire(campaign, 2, address="home")
+    stranger, approver, objector = hire(campaign, 3)
+    early = {worker: task_of(worker) for worker in (neighbour, stranger)}
+    for name in ("Alone", "Echoed", "Seconded", "Restored", "Checked", "Disputed"):
+        say(author, name)
+    say(neighbour, "Echoed", task=early[neighbour])
+    for checker, name in [(approver, "Checked"), (objector, "Disputed")]:
+        Task.objects.filter(pk=task_of(checker).pk).update(entity=entity(campaign, name))
+        answering.judge(checker, task_of(checker).pk, right=checker == approver)
+    say(stranger, "Seconded", task=early[stranger])
+    curation.reject(actor, entity(campaign, "Restored"))
+    curation.restore(actor, entity(campaign, "Restored"))
+
+    header, rows = exports.entities(campaign)
+    assert {row[0]: row[header.index("confirmed")] for row in rows} == {
+        "Alone": "unconfirmed",
+        "Echoed": "unconfirmed",
+        "Seconded": "named",
+        "Restored": "requester",
+        "Checked": "checked",
+        "Disputed": "disputed",
+    }
+    seconded = entity(campaign, "Seconded")
+    for page in (seconded.get_absolute_url(), f"{campaign.get_absolute_url()}entities/"):
+        assert "Named by another worker" in owner_client.get(page).text
+    workers.block(actor, stranger)
+    assert evidence.confirmations(campaign)[seconded.pk] == "unconfirmed"
+
+
+def test_a_payout_shows_doubtful_credit_and_lists_it_only_when_told_to(actor, campaign, owner_client):
+    brief, unconfirmed = hire(campaign, 2)
+    say(brief, "Vertigo")
+    add_until_stopped(unconfirmed)
+    path = f"{campaign.get_absolute_url()}payments/"
+    shown = [(due.worker, due.is_left_out) for due in owner_client.get(path).context["doubts"]]
+    assert shown == [(unconfirmed, True), (brief, False)]
+    assert payouts.pay_out(actor, campaign, "plain").total == TEN_CENTS
+    with pytest.raises(MusterError, match="doubtful"):
         payouts.pay_out(actor, campaign, "plain")
+    owner_client.post(f"{path}pay-out/", {"with_doubtful": "plain"})
+    assert fresh(unconfirmed).paid == FIRST_NAMES * TEN_CENTS
 
-    withdrawn = named(campaign, "withdrawn")
-    workers.reinstate(actor, liar)
-    assert set(withdrawn) <= set(named(campaign, "spare"))
-    assert payouts.pay_out(actor, campaign, "plain").total == liar.earned
-    assert_sound(campaign)
+
+def test_an_erased_prolific_worker_leaves_no_broken_line(actor, campaign, owner_client):
+    erased, kept = (hire(campaign, prolific_id=pid, origin=Worker.Origin.PROLIFIC) for pid in ("a1", "b2"))
+    say(erased, "Vertigo")
+    say(kept, "Giant")
+    payout = payouts.pay_out(actor, campaign, "prolific")
+    workers.forget(actor, erased)
+    assert b"".join(exports.payout_file(actor, payout)) == b"b2,0.10\n"
+    page = owner_client.get(f"{campaign.get_absolute_url()}payments/").text
+    assert "Prolific account's currency" in page
+    assert "It leaves out 0.10" in page
+
+
+@pytest.mark.parametrize("policy", ["steer", "quota", "none"])
+def test_few_more_tasks_are_live_than_there_is_room_for(actor, policy):
+    campaign = start(actor, target={"1950s": 1}, size=1, policy=policy)
+    crowd = hire(campaign, 12)
+    given = [task_of(worker) for worker in crowd]
+    assert given[2:] == [assigning.PLACES_CLAIMED] * 10
+    campaign.tasks.update(expires_at=given[0].expires_at - assigning.TASK_LIFETIME / 2)
+    assert isinstance(task_of(crowd[-1]), Task)
+
+
+def test_a_nearly_full_value_is_asked_of_few_while_the_others_have_room(actor):
+    campaign = start(actor, target={"1950s": 1, "1980s": 29}, size=30)
+    menus = [task_of(worker).values for worker in hire(campaign, 12)]
+    assert 0 < sum("1950s" in menu for menu in menus) <= 3
+
+
+def test_trust_that_was_earned_before_the_limit_existed_is_kept(campaign):
+    checked, unchecked = (hire(campaign, contributed=20, suspicion=level) for level in (0.05, 0.2))
+    import_module("collection.migrations.0006_earned_trust").keep_earned_trust(apps, None)
+    assert isinstance(task_of(checked), Task)
+    assert task_of(unchecked) == assigning.UNCONFIRMED

@@ -6,7 +6,7 @@ import pytest
 
 from collection.estimation import Tally
 from collection.models import Entity, Task
-from collection.services import answering, curation, ledger, payouts, renaming, workers
+from collection.services import curation, ledger, payouts, renaming, workers
 from collection.services.desk import open_desk
 from muster.errors import MusterError
 from recruit.services import pools
@@ -17,7 +17,6 @@ from tests.collection.campaigning import (
     distinct_name,
     edit,
     entity,
-    expire,
     fresh,
     hire,
     named,
@@ -134,20 +133,6 @@ def test_a_payout_protects_what_it_lists_and_leaves_out_what_is_in_doubt(actor, 
     for name in ("Vertigo", "Doubted"):
         curation.reject(actor, entity(campaign, name))
     assert payouts.pay_out(actor, campaign, "plain").total == TEN_CENTS
-
-
-def test_one_checker_neither_uses_up_the_checks_nor_speaks_twice(actor, campaign):
-    edit(actor, campaign, check_share=3, check_reward=TEN_CENTS)
-    busy, checker = hire(campaign, 2)
-    for number in range(10):
-        say(busy, distinct_name(number))
-    lapsed = task_of(checker)
-    expire(lapsed)
-    live = task_of(checker)
-    assert "expired" in answering.judge(checker, lapsed.pk, right=False).receipt
-    following = answering.pass_task(checker, live.pk).next
-    assert (bool(lapsed.entity), bool(live.entity), following.entity) == (True, True, None)
-    assert fresh(checker).earned == TEN_CENTS
 
 
 def test_a_pool_stays_while_its_people_are_owed_money(actor):

@@ -16,6 +16,7 @@ from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
     distinct_name,
+    edit,
     expire,
     fresh,
     hire,
@@ -44,8 +45,9 @@ def at_once(function, items):
 
 
 def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
-    campaign = start(actor, target={"1950s": 1}, size=1)
+    campaign = start(actor, target={"1950s": 1}, size=20)
     tasks = [task_of(worker) for worker in hire(campaign, 20)]
+    edit(actor, campaign, size=1)
     take_place, counted, rival_has_counted = desk.Desk.take_place, [], threading.Event()
 
     def dawdle(self, value):

@@ -1,79 +1,71 @@
-from statistics import mean
+import itertools
+import random
 
 import pytest
 
-from benchmarks.checking import LYING_CHECKERS, campaign
-from collection.checking import (
-    NEWCOMER,
-    Checker,
-    Tally,
-    is_confirmed,
-    is_paused,
-    is_rejected,
-    may_check,
-    suspicion,
-    urgency,
-)
+from collection import checking
+from collection.checking import HOLD_ABOVE, NEWCOMER, is_at_limit, passes_warm_up, suspicion
+from collection.checking.guessing import chance_by_guessing
 
-RIGHT, WRONG, UNSURE = Tally(right=1), Tally(wrong=1), Tally(unsure=1)
-TRUSTED = Checker(suspicion([RIGHT]), entities=10, verdicts=0, checks=0)
+RIGHT, WRONG, UNSURE = ([checking.Testimony(verdict, suspicion=0)] for verdict in (True, False, None))
+SABOTAGE = [checking.Testimony(False, NEWCOMER, has_been_unsure=False)]
+APPROVAL = [checking.Testimony(True, NEWCOMER, has_been_unsure=False)]
 
 
 @pytest.mark.parametrize(
-    ("tallies", "paused"),
+    ("testimony", "held"),
     [
         ([], False),
         ([WRONG], False),
-        ([WRONG, WRONG], True),
-        ([WRONG, RIGHT, WRONG], False),
-        ([UNSURE] * 50, False),
-        ([RIGHT] * 5 + [Tally(wrong=5)], False),
-        ([RIGHT] * 100 + [WRONG] * 6, True),
+        ([WRONG] * 3, True),
+        ([WRONG, RIGHT, RIGHT, WRONG], False),
+        ([UNSURE] * 5, False),
+        ([UNSURE] * 10, True),
+        ([APPROVAL] + [UNSURE] * 11, True),
+        ([RIGHT] + [UNSURE] * 10, False),
+        ([SABOTAGE] * 8, False),
+        ([RIGHT] * 30 + [[]] * 30 + [UNSURE] * 15, True),
     ],
 )
-def test_who_is_paused(tallies, paused):
-    assert is_paused(suspicion(tallies)) == paused
+def test_who_is_held(testimony, held):
+    assert (suspicion(testimony, recognition=0.45) > HOLD_ABOVE) == held
 
 
-def test_cannot_tell_is_no_evidence():
-    assert suspicion([UNSURE, Tally()]) == NEWCOMER
+def test_not_being_recognised_counts_for_less_where_few_names_are_and_not_once_vouched_for():
+    assert NEWCOMER < suspicion([UNSURE] * 10, recognition=0.1) < 0.5
+    assert suspicion([UNSURE] * 50, recognition=0.45, vouched=True) < 0.1
+    assert suspicion([WRONG] * 5, recognition=0.45, vouched=True) > HOLD_ABOVE
 
 
-def test_an_entity_is_settled_by_a_margin_of_two():
-    assert not is_rejected(WRONG)
-    assert not is_rejected(Tally(right=1, wrong=2))
-    assert is_rejected(Tally(wrong=2))
-    assert not is_confirmed(RIGHT)
-    assert is_confirmed(Tally(right=3, wrong=1))
+def test_the_limit_grows_with_confirmations():
+    def limit(testimony):
+        return next(run for run in itertools.count() if is_at_limit(suspicion(testimony, 0.45), run))
+
+    limits = [limit(each) for each in ([], [APPROVAL], [RIGHT], [RIGHT] * 9)]
+    assert limits == sorted(set(limits))
+    assert (limit([UNSURE] * 3), limits[0], limits[-1]) == (8, 8, checking.LONGEST_RUN)
 
 
-def test_checks_go_where_most_is_at_stake():
-    assert urgency(suspicion([WRONG]), 5) > urgency(NEWCOMER, 5) > urgency(suspicion([RIGHT]), 5)
-    assert urgency(NEWCOMER, 9) > urgency(NEWCOMER, 5, Tally()) > urgency(NEWCOMER, 5, UNSURE) > 0
+def test_the_chance_of_guessing_agrees_with_counting_every_case():
+    truths, labels = "aaabbc", "aabc"
+    hits = [sum(map(str.__eq__, labels, drawn)) for drawn in itertools.product(truths, repeat=len(labels))]
+    for right in range(len(labels) + 1):
+        counted = sum(each >= right for each in hits) / len(hits)
+        assert chance_by_guessing(truths, labels, right) == pytest.approx(counted)
 
 
-def test_nothing_is_spent_on_what_is_settled_or_unknowable():
-    assert urgency(suspicion([RIGHT] * 3), 5) == 0
-    assert {urgency(NEWCOMER, 9, tally) for tally in (Tally(right=2), Tally(wrong=2), Tally(unsure=5))} == {0}
+@pytest.mark.parametrize("values", ["ab", "aaab", "abcdefg"])
+@pytest.mark.parametrize("guesses", [2, 3, 7, 20])
+def test_guessing_seldom_passes_the_warm_up(values, guesses):
+    rng, truths, passes = random.Random(0), list((values * 10)[:20]), 0
+    for _ in range(300):
+        rng.shuffle(truths)
+        labels = rng.choices(rng.choice([values, "a"]), k=guesses) + [""] * (20 - guesses)
+        passes += passes_warm_up(truths, labels)
+    assert passes <= 6
 
 
-def test_the_budget_follows_the_collection():
-    assert may_check(TRUSTED, checks=29, entities=100)
-    assert not may_check(TRUSTED, checks=30, entities=100)
-    assert not may_check(TRUSTED, checks=0, entities=100, share=0)
-
-
-def test_who_may_check():
-    newcomer = TRUSTED._replace(suspicion=NEWCOMER)
-    assert may_check(newcomer, checks=20, entities=100)
-    assert not may_check(newcomer, checks=29, entities=100)
-    assert not may_check(TRUSTED._replace(suspicion=suspicion([WRONG])), checks=0, entities=100)
-    assert not may_check(TRUSTED._replace(verdicts=2), checks=0, entities=100)
-
-
-@pytest.mark.parametrize("style", LYING_CHECKERS)
-def test_simulated_liars_are_weeded_out_within_the_budget(style):
-    runs = [campaign(20, 500, LYING_CHECKERS[style], seed) for seed in range(20)]
-    assert mean(run["right"] for run in runs) >= 0.95
-    assert max(run["checks"] for run in runs) <= 0.3
-    assert mean(run["honest paused"] for run in runs) < 0.1
+def test_knowing_a_few_passes_the_warm_up():
+    truths = list("abcdefg" * 3)[:20]
+    assert passes_warm_up(truths, truths[:3] + [""] * 17)
+    assert passes_warm_up(truths, truths[:5] + ["a"] + [""] * 14)

@@ -1,0 +1,31 @@
+"""Telling knowledge from guessing in the warm-up."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+MOST_LUCK = 0.01
+RIGHT_FOR_EACH_WRONG = 3
+
+
+def passes_warm_up(truths: Sequence[str], labels: Sequence[str]) -> bool:
+    """Whether the labels are mostly right, and better than luck. An empty label skips its question.
+
+    A warm-up that is too short to rule luck out is passed only by getting all of it right.
+    """
+    given = [label for label in labels if label]
+    right = sum(label == truth for label, truth in zip(labels, truths, strict=True))
+    if right == len(truths):
+        return True
+    mostly_right = right >= RIGHT_FOR_EACH_WRONG * (len(given) - right)
+    return mostly_right and chance_by_guessing(truths, given, right) <= MOST_LUCK
+
+
+def chance_by_guessing(truths: Sequence[str], labels: Sequence[str], right: int) -> float:
+    """The chance that at least `right` of the labels fit, if each is put on a question at random."""
+    counts, distribution = Counter(truths), np.ones(1)
+    for label in labels:
+        share = counts[label] / len(truths)
+        distribution = np.convolve(distribution, [1 - share, share])
+    return float(distribution[right:].sum())
