@@ -146,7 +146,9 @@ def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: o
     """Take no more answers. The ledger goes with the workspace, and then nobody could say whom to pay."""
     for pk in workspace.campaigns.order_by("pk").values_list("pk", flat=True):
         with locked(Campaign, pk) as campaign:
-            if not even_if_owing and any(payouts.owed(campaign, kind) for kind in Payout.Kind.values):
+            if not even_if_owing and any(
+                payouts.owed(campaign, kind, include_doubtful=True) for kind in Payout.Kind.values
+            ):
                 raise MusterError(f"Workers are still owed money in “{campaign}”. Make a payout first.")
             campaign.state, campaign.open_token = Campaign.State.CLOSED, ""
             campaign.save(update_fields=["state", "open_token"])

@@ -1,6 +1,6 @@
 """Finding the entity that a name refers to, and storing new ones so that later names find them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -148,9 +148,14 @@ def recount(entity: Entity) -> None:
         # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
         agreed = family(entity, {review.entity_id for review in in_review})
         voting = family(entity, {review.entity_id for review in in_review if review.worker_says_different})
-    columns = ["entity", "worker", "worker__state", "value", "name", "details"]
+    columns = ["entity", "worker", "worker__state", "worker__address", "value", "name", "details"]
     answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
-    weights = {each.worker: float(each.worker__state not in Worker.DISTRUSTED) for each in answers}
+    # People behind one address share a vote.
+    voters = {
+        a.worker: a.worker__address or a.worker for a in answers if a.worker__state not in Worker.DISTRUSTED
+    }
+    sharing = Counter(voters.values())
+    weights = {a.worker: 1 / sharing[voters[a.worker]] if a.worker in voters else 0 for a in answers}
     entity.mentions = max(len(weights), 1)
     if answers and entity.state != Entity.State.KNOWN:
         if not entity.overruled:

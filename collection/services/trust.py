@@ -14,7 +14,7 @@ UNCONFIRMED_NEIGHBOURS = (
 )
 # "+ 0" keeps SQLite to the index on the entity, which is the narrow one.
 LATEST_WORK = f"""
-    SELECT id, approved, NOT EXISTS (
+    SELECT id, approved, overruled, NOT EXISTS (
         SELECT 1 FROM collection_answer
         WHERE entity_id = entity.id AND worker_id + 0 = entity.worker_id AND value_id + 0 = entity.value_id
     )
@@ -71,10 +71,11 @@ def weigh_work(
     rows = queries.fetch(LATEST_WORK.format(whose=whose, ignored=ignored), *parameters)
     said = evidence.testimony_on([pk for pk, *_ in rows])
     newest_first = []
-    for pk, approved, corrected in rows:
+    for pk, approved, overruled, corrected in rows:
         # What is said of an entity after its value was corrected is no credit to whoever got it wrong.
         if corrected and not vouched:
-            newest_first.append([checking.Testimony(verdict=False, suspicion=0)])
+            corrector = 0 if overruled else checking.NEWCOMER  # Anybody can vote, so that weighs little.
+            newest_first.append([checking.Testimony(verdict=False, suspicion=corrector)])
         else:
             newest_first.append([checking.Testimony(verdict=True, suspicion=0)] if approved else said[pk])
     confirmed = (count for count, each in enumerate(newest_first) if checking.is_credibly_confirmed(each))

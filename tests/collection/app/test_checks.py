@@ -120,6 +120,15 @@ def test_a_network_is_held_together_and_its_members_do_not_save_each_other(actor
     assert not named(campaign)
 
 
+def test_a_network_has_one_vote_on_a_value(campaign):
+    say(hire(campaign), "Vertigo")
+    for account in hire(campaign, 3, address="home"):
+        while (task := task_of(account)).entity:
+            answering.pass_task(account, task.pk)
+        say(account, "Vertigo", "1980s")
+    assert named(campaign) == ["Vertigo"]
+
+
 def test_unrecognised_work_is_held_and_frees_its_budget_until_it_is_accepted(actor, campaign):
     edit(actor, campaign, budget=FIRST_NAMES * TEN_CENTS)
     expert = hire(campaign)
