@@ -99,19 +99,17 @@ def list_answers(
     """Oldest first. An entity's answers include those under its other spellings."""
     rows = get_campaign(request, campaign_id).answers.select_related("value").order_by("pk")
     if entity_id is not None:
-        rows = rows.filter(entity__in=names.family(get_entity(request, entity_id)))
+        rows = rows.filter(entity__in=names.family(entity_of(request, entity_id)))
     return rows if worker_id is None else rows.filter(worker__pk=worker_id)
 
 
-@router.get(
-    "/entities/{int:entity_id}", response=ListedEntityOut, operation_id="get_entity", summary="Get Entity"
-)
-def show_entity(request: KeyRequest, entity_id: int) -> dict[str, Any]:
-    entity = get_entity(request, entity_id)
+@router.get("/entities/{int:entity_id}", response=ListedEntityOut)
+def get_entity(request: KeyRequest, entity_id: int) -> dict[str, Any]:
+    entity = entity_of(request, entity_id)
     return listed(entity.campaign, [entity])[0]
 
 
-def get_entity(request: KeyRequest, entity_id: int) -> Entity:
+def entity_of(request: KeyRequest, entity_id: int) -> Entity:
     return get_object_or_404(Entity, campaign__workspace=request.auth.workspace, pk=entity_id)
 
 
@@ -121,46 +119,46 @@ def correct_entity(request: KeyRequest, entity_id: int, body: CorrectionIn) -> E
     changes = curation.Corrections(details=body.details)
     if "name" in body.model_fields_set:
         changes["name"] = body.name
-    curation.correct(request.auth, get_entity(request, entity_id), changes)
-    return get_entity(request, entity_id).root
+    curation.correct(request.auth, entity_of(request, entity_id), changes)
+    return entity_of(request, entity_id).root
 
 
 @router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)
 def get_verdicts(request: KeyRequest, entity_id: int) -> Tally:
     """What other workers said when they checked it."""
-    return checks.tally_of(get_entity(request, entity_id))
+    return checks.tally_of(entity_of(request, entity_id))
 
 
 @router.post("/entities/{int:entity_id}/reject", response=EntityOut)
 def reject_entity(request: KeyRequest, entity_id: int) -> Entity:
     """Reopen its place, and take back its credit. For editors."""
-    curation.reject(request.auth, get_entity(request, entity_id))
-    return get_entity(request, entity_id)
+    curation.reject(request.auth, entity_of(request, entity_id))
+    return entity_of(request, entity_id)
 
 
 @router.post("/entities/{int:entity_id}/restore", response=EntityOut)
 def restore_entity(request: KeyRequest, entity_id: int) -> Entity:
     """Put back one that is rejected, withdrawn or flagged. For editors."""
-    curation.restore(request.auth, get_entity(request, entity_id))
-    return get_entity(request, entity_id)
+    curation.restore(request.auth, entity_of(request, entity_id))
+    return entity_of(request, entity_id)
 
 
 @router.post("/entities/{int:entity_id}/merge", response=EntityOut)
 def merge_entity(request: KeyRequest, entity_id: int, body: MergeIn) -> Entity:
     """Count it as a spelling of another. For editors."""
-    curation.merge(request.auth, get_entity(request, entity_id), get_entity(request, body.into_id))
-    return get_entity(request, entity_id)
+    curation.merge(request.auth, entity_of(request, entity_id), entity_of(request, body.into_id))
+    return entity_of(request, entity_id)
 
 
 @router.post("/entities/{int:entity_id}/separate", response=EntityOut)
 def separate_entity(request: KeyRequest, entity_id: int) -> Entity:
     """Undo a merge. For editors."""
-    curation.unmerge(request.auth, get_entity(request, entity_id))
-    return get_entity(request, entity_id)
+    curation.unmerge(request.auth, entity_of(request, entity_id))
+    return entity_of(request, entity_id)
 
 
 @router.put("/entities/{int:entity_id}/value", response=EntityOut)
 def overrule_value(request: KeyRequest, entity_id: int, body: OverruleIn) -> Entity:
     """Set its value, whatever the workers said. For editors."""
-    curation.overrule(request.auth, get_entity(request, entity_id), body.value)
-    return get_entity(request, entity_id).root
+    curation.overrule(request.auth, entity_of(request, entity_id), body.value)
+    return entity_of(request, entity_id).root

@@ -87,12 +87,12 @@ def worth_checking(campaign: Campaign, collected: int) -> str:
 
 
 def earlier_checks(checker: Worker) -> tuple[set[int], set[str]]:
-    """The entities that the checker's network has been shown, and the networks on which it has had its say."""
+    """The entities that the checker's network has seen, and the networks on which it has had its say."""
     shown, judged = set(), set()
     rows = queries.fetch(EARLIER_CHECKS, checker.pk, checker.campaign_id, checker.address)
     for network, entity, alternatives, verdict in rows:
         shown.update([entity, *orjson.loads(alternatives)])
-        # Two who approve everything must not keep each other going, and nobody is held on one "wrong".
+        # Two who approve everything must not keep each other going, and nobody says "wrong" twice.
         has_spoken = verdict is not None and not (verdict and checker.has_been_unsure)
         if has_spoken or checker.suspicion >= checking.NEWCOMER:
             judged.add(network)

@@ -193,6 +193,8 @@ PAGES = {
     "collection:give-up": button(EDITOR, {"value": "1980s"}),
     "collection:delete": button(OWNER, campaign="unpaid_campaign"),
     "collection:workers": page(VIEWER),
+    "collection:waiting": page(VIEWER),
+    "collection:vouch": button(EDITOR, {"worker": Fact("worker")}),
     "collection:worker": page(VIEWER, pk="worker"),
     "collection:worker-action": button(EDITOR, {"action": "block"}, pk="worker"),
     "collection:recruit": page(EDITOR, {"pool": Fact("pool"), "query": "bread"}),
