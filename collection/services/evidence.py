@@ -27,14 +27,16 @@ CHECKS = f"""
     FROM collection_entity entity JOIN collection_task said ON said.entity_id = entity.id
     {WITNESS} AND said.state IN ('answered', 'passed')
 """
-# A spelling that waits for a review may yet turn out to be another thing.
+# A spelling that waits for a review may yet turn out to be another thing. One that its worker called the same
+# is no evidence either, since anybody can misspell a name that they were shown.
 MENTIONS = f"""
     WITH RECURSIVE family (root, id) AS (
         SELECT id, id FROM collection_entity entity WHERE mentions > 1 AND {{condition}}
         UNION ALL
         SELECT family.root, spelling.id FROM family
         JOIN collection_entity spelling ON spelling.merged_into_id = family.id
-        WHERE NOT EXISTS (SELECT 1 FROM collection_review WHERE entity_id = spelling.id)
+        WHERE NOT spelling.merged_by_worker
+        AND NOT EXISTS (SELECT 1 FROM collection_review WHERE entity_id = spelling.id)
     )
     SELECT entity.id, MIN(witness.suspicion) FROM family
     JOIN collection_entity entity ON entity.id = family.root

@@ -5,7 +5,7 @@ from django.http import Http404
 
 from collection.estimation import Tally
 from collection.models import Entity
-from collection.services import answering, comparing, curation, known, ledger, payouts
+from collection.services import answering, comparing, curation, evidence, known, ledger, payouts
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -51,6 +51,13 @@ def test_the_same_is_a_mention(campaign):
     )
     assert Tally.from_json(fresh(second).tally).repeats == {"1950s": 1}
     assert not campaign.reviews.exists()
+
+
+def test_misspelling_a_name_that_one_was_shown_does_not_confirm_it(campaign):
+    first, second = hire(campaign, 2)
+    say(first, "Kensington")
+    reply(second, say(second, "Kensingtn"), same=True)
+    assert evidence.confirmations(campaign)[entity(campaign, "Kensington").pk] == "unconfirmed"
 
 
 @pytest.mark.parametrize("replies", [True, False])
