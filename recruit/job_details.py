@@ -26,7 +26,9 @@ def import_job(job: Job) -> Details:
         job, added="Posts added", skipped="Skipped", posts="Posts in the pool", people="People"
     )
     obstacle = "Muster keeps no copy of what a stopped import was to read, so start a new one."
-    return replace(import_or_pool(job), figures=figures, obstacle=obstacle)
+    asked = job.state == Job.State.DONE and not job.result
+    note = "This job imported nothing: it stopped to ask a question about the files." if asked else ""
+    return replace(import_or_pool(job), figures=figures, note=note, obstacle=obstacle)
 
 
 @describes(schedule.FETCH)

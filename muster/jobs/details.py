@@ -15,6 +15,7 @@ class Details:
     subject: str = ""  # What the job works on, such as "the pool Birders". Empty once that is deleted.
     subject_url: str = ""
     figures: Mapping[str, int] = field(default_factory=dict)  # Its result, under labels.
+    note: str = ""  # What a job that is done has left undone.
     obstacle: str = ""  # Why running it again could not work, and what to do instead.
 
 

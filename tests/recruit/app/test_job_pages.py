@@ -21,6 +21,11 @@ def test_a_job_links_to_its_subject_and_shows_its_result(actor, owner_client):
     assert "<dt>Posts added</dt><dd>2</dd>" in page
 
 
+def test_the_job_of_a_paused_import_says_that_it_asked(actor, owner_client):
+    _, job = upload(actor, "posts.csv", b"Qx,Zy\nada,A heron\n")
+    assert "stopped to ask a question" in owner_client.get(job.get_absolute_url()).text
+
+
 def test_a_failed_import_is_not_tried_again_and_keeps_its_error(actor, owner_client):
     _, job = upload(actor, "posts.zip", b"PK\x03\x04 cut short")
     assert job.state == "failed"
