@@ -27,7 +27,7 @@ class LookalikeOut(ClaimOut):
     id: int
 
 
-class QuestionOut(Schema):
+class SameNameQuestionOut(Schema):
     """Is the name just sent the same as one of these? Without a reply, the requester decides."""
 
     entity_id: int
@@ -63,7 +63,7 @@ class WaitOut(Schema):
 class TurnOut(Schema):
     receipt: str = Field(description="A word on what was just sent.")
     accepted: bool = Field(description="Whether that was a new name or verdict.")
-    question: QuestionOut | None
+    question: SameNameQuestionOut | None
     task: TaskOut | None
     wait: WaitOut | None = Field(description="Why there is no task.")
     completion_code: CompletionCode
