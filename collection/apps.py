@@ -24,6 +24,7 @@ class CollectionConfig(AppConfig):
             (person_opted_out, "collection.services.workers.on_opt_out"),
             (person_exported, "collection.services.exports.on_person_export"),
             (pool_deleting, "collection.services.payouts.on_pool_deletion"),
+            (pool_deleting, "collection.services.stop_links.on_pool_deletion"),
             (site_replacing, "collection.services.restoring.on_site_replacing"),
             (site_restored, "collection.services.restoring.on_site_restored"),
             (workspace_deleting, "collection.services.campaigns.on_workspace_deletion"),

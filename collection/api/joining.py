@@ -11,8 +11,8 @@ from collection.api.money import Money
 from collection.api.terms import BriefOut
 from collection.api.turns import CompletionCode, TaskOut, completion_code
 from collection.api.workers import WorkerState
-from collection.models import Campaign, Worker
-from collection.services import admission, consent, qualification, workers
+from collection.models import Campaign, StopLink, Worker
+from collection.services import admission, consent, qualification, stop_links, workers
 from collection.services.visits import find_worker, needs_qualifying, open_task
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
@@ -129,5 +129,8 @@ def submit_warm_up(request: HttpRequest, token: str, body: WarmUpIn) -> dict[str
 @router.post("/answer/{token}/opt-out", response={204: None})
 def opt_out_worker(request: HttpRequest, token: str) -> Status[None]:
     """Leave for good, and stay out of the workspace's crowds. An opt-out link's token works here too."""
-    workers.opt_out(get_object_or_404(Worker, Q(token=token) | Q(stop_token=token)))
+    if worker := Worker.objects.filter(Q(token=token) | Q(stop_token=token)).first():
+        workers.opt_out(worker)
+    else:
+        stop_links.follow(get_object_or_404(StopLink, token=token))
     return Status(204, None)

@@ -3,6 +3,7 @@ from collection.models.entities import Answer, Block, Entity, Review
 from collection.models.holds import RestoreHold
 from collection.models.ledger import LedgerEntry, Payment, Payout
 from collection.models.messages import Batch, Message
+from collection.models.stop_links import StopLink
 from collection.models.workers import Consent, Task, Worker
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Payout",
     "RestoreHold",
     "Review",
+    "StopLink",
     "Task",
     "Value",
     "Worker",

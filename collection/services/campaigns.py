@@ -7,7 +7,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Payout, Task, Value
 from collection.models.workers import new_token
-from collection.services import insights, ledger, payouts, priors, renaming, workers
+from collection.services import insights, ledger, payouts, priors, renaming, stop_links, workers
 from collection.services.desk import Desk, editing, open_desk
 from collection.services.terms import Terms, require
 from collection.target import to_quotas
@@ -139,6 +139,7 @@ def delete(actor: Actor, campaign: Campaign) -> None:
         if desk.campaign.ledger.exists():
             raise MusterError("A campaign with a ledger is kept for the record. Close it instead.")
         actor.audit("deleted the campaign", campaign)
+        stop_links.save(stop_links.links_of(desk.campaign.workers.all()))
         desk.campaign.delete()
 
 

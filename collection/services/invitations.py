@@ -20,6 +20,7 @@ from muster.sealing import seal
 from muster.web.addresses import site_is_local
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
+from recruit.services.exclusions import closed_addresses
 
 MINUTE = timedelta(minutes=1)
 LONGEST_NOTE = 2000
@@ -47,19 +48,23 @@ class Preview:
     notice: str = ""
 
 
-def may_be_written_to(channel: str, *, reminder: bool) -> Q:
-    """The condition on a worker, both when a batch is made and just before their message goes."""
-    willing = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
-    return willing & letters.REACHABLE[channel] & (Q(seen_at=None) if reminder else Q())
+def willing(
+    campaign: Campaign, workers: QuerySet[Worker], channel: str, *, reminder: bool
+) -> QuerySet[Worker]:
+    """Who may be written to, both when a batch is made and just before their message goes."""
+    active = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
+    workers = workers.filter(active, letters.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
+    if channel != Batch.Channel.EMAIL:
+        return workers
+    closed = closed_addresses(campaign.workspace_id, workers.values_list("person__email", flat=True))
+    return workers.exclude(person__email__in=closed)
 
 
 def recipients(campaign: Campaign, draft: Draft) -> QuerySet[Worker]:
     """Who the batch would go to. A reminder is for those who were invited and have not come."""
     theirs = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
-    workers = campaign.workers.filter(
-        ~Exists(theirs.filter(reminder=draft.reminder)),
-        may_be_written_to(draft.channel, reminder=draft.reminder),
-    )
+    workers = campaign.workers.filter(~Exists(theirs.filter(reminder=draft.reminder)))
+    workers = willing(campaign, workers, draft.channel, reminder=draft.reminder)
     if draft.reminder:
         workers = workers.filter(Exists(theirs.exclude(state=Message.State.QUEUED)))
     return workers.select_related("person").order_by("pk")
@@ -161,10 +166,10 @@ def deliver(run: Run, batch: Batch) -> None:
 
 def give_up_unwanted(batch: Batch, message: Message) -> bool:
     """Mark the message as not sent if it should no longer go, and say whether it was so."""
-    willing = Worker.objects.filter(may_be_written_to(batch.channel, reminder=batch.reminder))
+    worker = Worker.objects.filter(pk=message.worker_id)
     if not Campaign.objects.filter(pk=batch.campaign_id, state=Campaign.State.RUNNING).exists():
         reason = "The campaign had stopped."
-    elif not willing.filter(pk=message.worker_id).exists():
+    elif not willing(batch.campaign, worker, batch.channel, reminder=batch.reminder).exists():
         reason = "They had left, or were no longer due it."
     else:
         return False

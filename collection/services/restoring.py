@@ -7,18 +7,19 @@ worker by their pseudonym.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
-from collection.models import Campaign, Message, Payout, RestoreHold, Worker
-from collection.services import payouts, workers
+from collection.models import Campaign, Message, Payout, RestoreHold, StopLink, Worker
+from collection.services import payouts, stop_links, workers
 from muster.operations import journal
 from muster.operations.signals import RESTORER
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
+from recruit.models import Person
 from recruit.services.bulk import slices
 
 
@@ -27,14 +28,18 @@ class History:
     """One campaign on the site that is being replaced. Workers are given by pseudonym."""
 
     campaign_made_at: datetime
+    tokens: dict[str, tuple[str, str]]  # Each worker's link and Prolific session, which revoking replaces.
     messages: list[tuple[str, Message]]  # Those that are no longer waiting, with their batches.
     payouts: list[tuple[Payout, dict[str, Decimal]]]
     unlisted_answers: set[datetime]  # When the answers were given that no payout lists.
 
 
-def on_site_replacing(**signal: object) -> dict[str, object]:
+def on_site_replacing(made_at: datetime, **signal: object) -> dict[str, object]:
     gone = Worker.objects.filter(opted_out=True)
+    # A worker who was enrolled while the backup was being made may be missing from it too.
+    newer = Worker.objects.filter(created_at__gte=made_at - timedelta(minutes=1))
     return {
+        "links": [*StopLink.objects.select_related("workspace"), *stop_links.links_of(newer)],
         "workers_gone": [(worker.pseudonym, _is_anonymous(worker)) for worker in gone],
         "histories": list(map(_read, Campaign.objects.all())),
     }
@@ -49,6 +54,7 @@ def _read(campaign: Campaign) -> History:
     unlisted = campaign.answers.filter(in_payout=False)
     return History(
         campaign.created_at,
+        {each.pseudonym: (each.token, each.prolific_session) for each in campaign.workers.all()},
         [(each.worker.pseudonym, each) for each in messages.select_related("batch", "worker").order_by("pk")],
         [
             (payout, dict(payout.payments.values_list("worker__pseudonym", "amount")))
@@ -63,19 +69,48 @@ def on_site_restored(
     began_at: datetime,
     workers_gone: Sequence[tuple[str, bool]] = (),
     histories: Sequence[History] = (),
+    links: Sequence[StopLink] = (),
     **signal: object,
 ) -> None:
+    _keep_stop_links(links)
     journalled = [(record["pseudonym"], record["erased"]) for record in journal.read(workers.JOURNAL)]
     _dismiss_again([*workers_gone, *journalled])
     for history in histories:
         for campaign in Campaign.objects.filter(created_at=history.campaign_made_at):
             actor = Actor.operator(campaign.workspace, RESTORER)
             by_pseudonym = {worker.pseudonym: worker for worker in campaign.workers.all()}
+            _keep_revocations(history, by_pseudonym)
             _keep_messages(actor, campaign, history, by_pseudonym)
             _keep_payouts(actor, campaign, history, by_pseudonym)
     for workspace in Workspace.objects.filter(pk__in=Campaign.objects.values("workspace")):
         times = {"backup_made_at": made_at, "restored_at": began_at}
         RestoreHold.objects.update_or_create(workspace=workspace, defaults=times)
+
+
+def _keep_stop_links(links: Sequence[StopLink]) -> None:
+    ids = dict(Workspace.objects.values_list("slug", "pk"))
+    by_token = {link.token: link for link in links if link.workspace.slug in ids}
+    stop_links.save(
+        StopLink(workspace_id=ids[link.workspace.slug], token=token, record=link.record)
+        for token, link in by_token.items()
+    )
+
+
+def _keep_revocations(history: History, by_pseudonym: dict[str, Worker]) -> None:
+    for pseudonym, (token, session) in history.tokens.items():
+        if (worker := by_pseudonym.get(pseudonym)) and worker.token != token:
+            Worker.objects.filter(pk=worker.pk).update(token=token, prolific_session=session)
+
+
+def _enrol_again(campaign: Campaign, later: Worker) -> Worker | None:
+    """Somebody enrolled and invited after the backup keeps their links, and is not invited twice."""
+    person = Person.objects.filter(
+        pk=later.person_id or 0, pseudonym=later.pseudonym, opted_out=False
+    ).first()
+    kept = {
+        name: getattr(later, name) for name in ("pseudonym", "token", "stop_token", "chosen_for", "state")
+    }
+    return campaign.workers.create(person=person, **kept) if person else None
 
 
 def _dismiss_again(gone: list[tuple[str, bool]]) -> None:
@@ -98,9 +133,12 @@ def _keep_messages(
     restored = {(each.worker_id, each.reminder): each for each in rows.select_related("batch")}
     batches, sent = {batch.created_at: batch for batch in campaign.batches.all()}, 0
     for pseudonym, later in history.messages:
-        if (worker := by_pseudonym.get(pseudonym)) is None:
+        worker, failed = by_pseudonym.get(pseudonym), later.state == Message.State.FAILED
+        if worker is None and not failed:
+            worker = _enrol_again(campaign, later.worker)
+        if worker is None:
             continue
-        message, failed = restored.get((worker.pk, later.reminder)), later.state == Message.State.FAILED
+        by_pseudonym[pseudonym], message = worker, restored.get((worker.pk, later.reminder))
         if message and message.state != Message.State.QUEUED:
             continue
         if failed and not (message and message.batch.created_at == later.batch.created_at):

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
 
-from collection.models import Campaign, Entity, Task, Worker
+from collection.models import Campaign, Entity, StopLink, Task, Worker
 from collection.models.workers import new_token
-from collection.services import checks, curation, ledger, priors, trust
+from collection.services import checks, curation, ledger, priors, stop_links, trust
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.operations import journal
@@ -144,6 +144,8 @@ def opt_out(worker: Worker) -> None:
     if worker.person:
         departures.opt_out_at_own_wish(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
     else:
+        for link in StopLink.objects.filter(token=worker.stop_token):  # Their pool has been deleted.
+            stop_links.follow(link)
         dismiss(worker)
         journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": False})
 
@@ -175,6 +177,7 @@ def on_erasure_preview(person: Person, **signal: object) -> list[str]:
 def on_erasure(person: Person, **signal: object) -> None:
     """Their answers, consent and ledger stay, under a pseudonym that no longer leads to them."""
     for worker in person.workers.order_by("campaign"):
+        stop_links.save([StopLink(workspace_id=person.pool.workspace_id, token=worker.stop_token)])
         dismiss(
             worker, person=None, token=new_token(), stop_token=new_token(), chosen_for="", affinities=None
         )

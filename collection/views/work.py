@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
-from collection.models import Campaign, Task, Worker
+from collection.models import Campaign, StopLink, Task, Worker
 from collection.policies.base import NOTHING_LEFT
 from collection.services import (
     admission,
@@ -20,6 +20,7 @@ from collection.services import (
     comparing,
     consent,
     qualification,
+    stop_links,
     workers,
 )
 from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
@@ -184,7 +185,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 @token_view
 def stop(request: HttpRequest, token: str) -> HttpResponse:
-    worker = get_object_or_404(Worker, stop_token=token)
-    if request.method == "POST":
-        workers.opt_out(worker)
-    return show("stop", worker.campaign, done=worker.opted_out or request.method == "POST")
+    is_confirmed = request.method == "POST"
+    if worker := Worker.objects.filter(stop_token=token).first():
+        if is_confirmed:
+            workers.opt_out(worker)
+        return show("stop", worker.campaign, done=is_confirmed or worker.opted_out)
+    link = get_object_or_404(StopLink, token=token)
+    if is_confirmed:
+        stop_links.follow(link)
+    unnamed = Campaign(workspace=link.workspace, title=link.workspace.name)
+    return show("stop", unnamed, done=is_confirmed or not link.record)

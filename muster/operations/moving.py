@@ -1,7 +1,7 @@
 """Moving a site to another database, so that no copy stays where erasures cannot reach it."""
 
-import tempfile
 from pathlib import Path
+from zipfile import ZipFile
 
 import environ
 from django.conf import settings
@@ -9,7 +9,8 @@ from django.conf import settings
 from muster.errors import MusterError
 from muster.operations import databases
 from muster.operations.backup import Manifest, Report, back_up
-from muster.operations.restore import differs_from, restore, site_has_data
+from muster.operations.restore import differs_from, read_manifest, remove_leftovers, restore, site_has_data
+from muster.workspaces.models import Workspace
 
 
 def move(source_url: str, report: Report) -> Manifest:
@@ -19,20 +20,40 @@ def move(source_url: str, report: Report) -> Manifest:
     source = environ.Env.db_url_config(source_url) if source_url else databases.left_in_home()
     if not source or databases.is_current(source):
         raise MusterError("Set DATABASE_URL to the new database, and name the old one with --from.")
+    copy = settings.MUSTER_HOME / ".move" / "site.zip"
     if site_has_data():
-        raise MusterError("The new database already holds a site. Move into an empty one.")
-    if databases.left_in_home() and not source["ENGINE"].endswith("sqlite3"):
+        if not was_cut_short(source, copy):
+            raise MusterError("The new database already holds a site. Move into an empty one.")
+    elif databases.left_in_home() and not source["ENGINE"].endswith("sqlite3"):
         raise MusterError(f"{settings.MUSTER_HOME} also holds muster.sqlite3. Delete that, or move from it.")
-    with tempfile.TemporaryDirectory(prefix=".move-", dir=settings.MUSTER_HOME) as folder:
-        copy = Path(folder, "site.zip")
-        with databases.using(source):
-            back_up(copy, report)
-        manifest = restore(copy, report, moving=True)
-        with databases.using(source):
-            if differs_from(copy):
-                raise MusterError(
-                    "The site changed during the move, so the old database was kept. "
-                    "Stop the site, empty the new database, and move again."
-                )
-    databases.delete(source)
+    else:
+        copy.parent.mkdir(mode=0o700, exist_ok=True)
+        try:
+            with databases.using(source):
+                back_up(copy, report)
+            restore(copy, report, moving=True)
+        except BaseException:
+            remove_leftovers(".move")
+            raise
+    with databases.using(source), ZipFile(copy) as archive:
+        manifest, has_changed = read_manifest(archive), differs_from(copy)
+    remove_leftovers(".restore-")
+    if not has_changed:
+        databases.delete(source)
+    remove_leftovers(".move")
+    if has_changed:
+        raise MusterError(
+            "The site changed during the move, so the old database was kept. "
+            "Stop the site, empty the new database, and move again."
+        )
     return manifest
+
+
+def was_cut_short(source: databases.Database, copy: Path) -> bool:
+    """Whether a move filled the new database from this source, and was killed before it could empty that."""
+    if not copy.exists():
+        return False
+    made_at = Workspace.objects.values_list("created_at", flat=True)
+    with databases.using(source):
+        old = set(made_at.all()) if site_has_data() else set()
+    return bool(old) and old <= set(made_at.all())

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ from muster.cli import OWN_PACKAGES
 from muster.errors import MusterError
 from muster.jobs.execution import finish
 from muster.jobs.models import Job
-from muster.operations import databases, tables
+from muster.operations import databases, revocations, tables
 from muster.operations.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_to
 from muster.operations.databases import Database, drop_tables
 from muster.operations.loading import indexed_afterwards, load
@@ -43,6 +44,7 @@ class Outlasting:
 
     last_ids: dict[type[Model], int] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
+    access: revocations.Access | None = None
 
 
 def data_tables() -> set[str]:
@@ -91,21 +93,29 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
     ):
         staging, manifest = Path(folder), read_manifest(archive)
         unpack_files(archive, manifest, staging, report)
-        outlasting = read_former(former) if former else None
+        made_at = datetime.fromisoformat(manifest["made_at"])
+        outlasting = read_former(former, made_at) if former else None
         # The files go last, as they can be put back if the commit fails.
         with ExitStack() as undo:
             with connection.constraint_checks_disabled(), transaction.atomic():
-                outlasting = read_outlasting() or outlasting
+                outlasting = read_outlasting(made_at) or outlasting
                 with secret_key((staging / "secret-key").read_text()):
                     replace_tables(archive, manifest, report)
                     replace_files(staging, undo)
-                    jobs = [] if moving else carry_over(outlasting or Outlasting(), manifest)
+                    jobs = [] if moving else carry_over(outlasting or Outlasting(), made_at)
             undo.pop_all()
+        remove_leftovers(".restore-")
     if former:
         databases.delete(former)
     with suppress(MusterError):  # The site is restored whatever becomes of these, and each keeps its error.
         finish(jobs, report)
     return manifest
+
+
+def remove_leftovers(prefix: str) -> None:
+    """A run that was killed leaves its temporary folder, with a copy of people whom no erasure reaches."""
+    for folder in settings.MUSTER_HOME.glob(f"{prefix}*"):
+        shutil.rmtree(folder)
 
 
 @contextmanager
@@ -131,14 +141,14 @@ def secret_key(key: str) -> Iterator[None]:
         settings.SECRET_KEY = own
 
 
-def read_former(database: Database) -> Outlasting | None:
+def read_former(database: Database, made_at: datetime) -> Outlasting | None:
     with databases.using(database), connection.constraint_checks_disabled(), transaction.atomic():
-        outlasting = read_outlasting()
+        outlasting = read_outlasting(made_at)
         transaction.set_rollback(True)
     return outlasting
 
 
-def read_outlasting() -> Outlasting | None:
+def read_outlasting(made_at: datetime) -> Outlasting | None:
     """From the site that is about to be replaced, which is first upgraded so that the models can read it."""
     if not site_has_data():
         return None
@@ -147,21 +157,24 @@ def read_outlasting() -> Outlasting | None:
         tables.run(f"LOCK TABLE {', '.join(databases.own_tables())}")
     upgrade_tables()
     outlasting = Outlasting({model: tables.last_id(model) or 0 for model in apps.get_models()})
-    answers: list[Any] = site_replacing.send(None)
+    outlasting.access = revocations.read()
+    answers: list[Any] = site_replacing.send(None, made_at=made_at)
     for _, facts in answers:
         outlasting.facts |= facts or {}
+    if connection.vendor == "postgresql":
+        connection.check_constraints()  # Checks left pending by a receiver's writes would block the drop.
     return outlasting
 
 
-def carry_over(outlasting: Outlasting, manifest: Manifest) -> list[Job]:
+def carry_over(outlasting: Outlasting, made_at: datetime) -> list[Job]:
     # Links, payout files and the first release's exclusions hold ids, which must not come to mean other rows.
     for model, last_id in outlasting.last_ids.items():
         if last_id > (tables.last_id(model) or 0):
             tables.set_last_id(model, last_id)
-    made_at = datetime.fromisoformat(manifest["made_at"])
-    answers: list[Any] = site_restored.send(
-        None, made_at=made_at, began_at=timezone.now(), **outlasting.facts
-    )
+    began_at = timezone.now()
+    if outlasting.access:
+        revocations.repeat(outlasting.access)
+    answers: list[Any] = site_restored.send(None, made_at=made_at, began_at=began_at, **outlasting.facts)
     return [job for _, jobs in answers for job in jobs or ()]
 
 

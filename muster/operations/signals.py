@@ -2,8 +2,8 @@
 
 from django.dispatch import Signal
 
-# Sent on the site that is about to be replaced, if there is one. A receiver reads what must outlast the
-# restore, and returns it in a dictionary.
+# Sent on the site that is about to be replaced, if there is one, with the backup's `made_at`. A receiver
+# reads what must outlast the restore, and returns it in a dictionary.
 site_replacing = Signal()
 # Sent on the restored site, with the backup's `made_at`, the restore's `began_at`, and what was returned.
 # A receiver may return jobs, which the restore then sees through.

@@ -82,7 +82,7 @@ class Authors:
         stated = self._stated_details(spellings)
         stored = {person.identity: person for person in found.values()}
         with bulk.writing(self._run, self._pool.pk) as pool:
-            self.excluded |= excluded_among(pool, _described(spellings, stored, stated, posts))
+            self.excluded |= excluded_among(pool, _described(spellings, stored, stated, self.profiles, posts))
             new = [each for each in spellings if each not in stored and each not in self.excluded]
             # Somebody may have left since they were looked up.
             gone = set(pool.departed)
@@ -147,13 +147,17 @@ def _described(
     spellings: Spellings,
     stored: Mapping[Identity, StoredPerson],
     stated: Mapping[Identity, tuple[str, ...]],
+    profiles: Mapping[Identity, Profile],
     posts: PostsByAuthor,
 ) -> Iterator[Author]:
     for each, spelt in spellings.items():
         person = stored.get(each)
         name, handle, _, email = _merged(person[5:] if person else NO_DETAILS, stated.get(each, NO_DETAILS))
         texts = [post.text for spelling in spelt for post in posts().get(spelling, ())]
-        yield Author(*each, name, handle, email, texts, is_listed=bool(person and person.post_count))
+        listed_as = profiles[spelt[0]].listed_as if spelt[0] in profiles else ""
+        # A list of co-authors is no name of any one of them.
+        other_name = "" if spelt[0][1] in listed_as else listed_as
+        yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 
 def _by_author(posts: Sequence[sources.Post]) -> dict[Identity, list[sources.Post]]:

@@ -10,8 +10,9 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
 from recruit.services import leftovers, redaction
 from recruit.services.bulk import slices
-from recruit.services.exclusions import Author, Identity, exclude, excluded_among
-from recruit.services.matches import Match, certain_by_id, confirmed, matches_of, presumed
+from recruit.services.exclusions import Author, Identity, exclude, excluded_among, record_of
+from recruit.services.matches import Evidence, Match, certain_by_id, confirmed, matches_of, presumed
+from recruit.services.recognition import sentences_of
 from recruit.services.schedule import request_upkeep
 from recruit.services.settling import update_totals
 from recruit.signals import person_erased, person_opted_out
@@ -37,8 +38,8 @@ def opt_out_at_own_wish(actor: Actor, person: Person) -> None:
     """For a worker, who may not be shown other people's rows to choose from."""
     with holding_pools(actor.workspace.pk):
         matches = matches_of(person)
-        also = presumed(person, matches)
-        opt_out_rows(actor, _exclude_confirmed(person, matches, also, Exclusion.Reason.OPTED_OUT))
+        also, reason = presumed(person, matches), Exclusion.Reason.OPTED_OUT
+        opt_out_rows(actor, _exclude_confirmed(person, matches, also, reason, unsubscribed=True))
 
 
 def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
@@ -51,18 +52,27 @@ def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> 
 
 
 def _exclude_confirmed(
-    person: Person, matches: list[Match], also: Collection[int] | None, reason: str
+    person: Person,
+    matches: list[Match],
+    also: Collection[int] | None,
+    reason: str,
+    *,
+    unsubscribed: bool = False,
 ) -> list[Person]:
     if also is None and (uncertain := [match.person for match in matches if not match.certain]):
         listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
         raise MusterError(f"First say which of these are the same person, if any: {listed}.", field="also")
     people = confirmed(person, matches, also or ())
     theirs = {alias for each in people for alias in Author.of(each).aliases}
-    # An alias that somebody else has too would shut them out of later imports.
-    others = {
-        alias for each in matches if each.person not in people for alias in Author.of(each.person).aliases
-    }
-    exclude(person.pool.workspace_id, people, reason, everywhere=theirs - others)
+    # An alias or a sentence that somebody else has too would shut them out of later imports.
+    others = [match for match in matches if match.person not in people]
+    shared = {alias for match in others for alias in Author.of(match.person).aliases}
+    alike = [match.person for match in others if match.evidence == Evidence.FEW_POSTS]
+    workspace_id, commonplaces = person.pool.workspace_id, set().union(*map(sentences_of, alike))
+    exclude(
+        workspace_id,
+        record_of(workspace_id, people, reason, theirs - shared, commonplaces, unsubscribed=unsubscribed),
+    )
     return people
 
 
@@ -72,11 +82,13 @@ def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
         Person(pool=pool, source=source, author_id=author_id, name=name, handle=handle, email=email)
         for source, author_id, name, handle, email, *_ in authors
     ]
+    if not flagged:
+        return
     # Nobody reviews what a file's flags do, so only certain matches count. The second search is by the
     # addresses and posts that the flags' own rows lack.
     stored = certain_by_id(pool.workspace_id, flagged)
     people = [each for each in certain_by_id(pool.workspace_id, stored) if not each.opted_out]
-    exclude(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT)
+    exclude(pool.workspace_id, record_of(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT))
     _remove([each for each in people if not each.post_count])
     opt_out_rows(actor, [each for each in people if each.post_count])
 

@@ -4,8 +4,10 @@ An exclusion is the keyed hash of an alias, with keyed hashes of its clues (see 
 """
 
 import hmac
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from hashlib import blake2b
+from typing import Any
 
 from muster.operations import journal
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
@@ -13,11 +15,13 @@ from recruit.services import legacy_exclusions
 from recruit.services.bulk import BATCH, slices
 from recruit.services.recognition import (
     DISTINCTIVE_LENGTH,
+    THEIRS_ANYWHERE,
     Author,
     Identity,
     are_their_posts,
     clues_shown,
     clues_to_keep,
+    earlier_details,
     exact_clues,
     names_no_site,
     repeated_length,
@@ -29,6 +33,9 @@ __all__ = ["JOURNAL", "Author", "Identity", "exclude", "excluded_among", "merge"
 
 CLUE_BYTES = 8
 JOURNAL = "people left"
+UNSUBSCRIBED = "a mailbox that unsubscribed"
+
+Record = dict[str, Any]
 
 
 def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
@@ -59,31 +66,70 @@ def reasons_to_exclude(
     return found
 
 
-def exclude(
-    workspace_id: int, people: Sequence[Person], reason: str, everywhere: Container[str] = ()
-) -> None:
-    """Keep people out, while they still have their posts. Aliases in `everywhere` are theirs in any pool."""
-    if not people:
-        return
+def closed_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
+    """Those that belong to somebody who has left, whichever row has them now."""
+    secrets = [bytes.fromhex(key.secret) for key in ExclusionKey.objects.filter(workspace=workspace_id)]
+    asked = defaultdict(list)
+    for address in addresses if secrets else ():
+        for secret in secrets:
+            alias = fold_id(address)
+            clues = {_clue_hash(secret, alias, clue) for clue in (THEIRS_ANYWHERE, UNSUBSCRIBED)}
+            asked[_digest(secret, alias)].append((address, clues))
+    closed = set()
+    for digests in slices(list(asked)):
+        for row in Exclusion.objects.filter(workspace=workspace_id, digest__in=digests):
+            closed |= {address for address, clues in asked[row.digest] if clues & _split(row.clues)}
+    return closed
+
+
+def exclude(workspace_id: int, record: Record) -> None:
+    # A profile's flag comes again with every import of it.
+    if merge(workspace_id, rows_in(record)) or record["pseudonyms"]:
+        journal.append(JOURNAL, record)
+
+
+def record_of(
+    workspace_id: int,
+    people: Sequence[Person],
+    reason: str,
+    everywhere: Container[str] = (),
+    commonplaces: Set[str] = frozenset(),
+    *,
+    unsubscribed: bool = False,
+) -> Record:
+    """What it takes to keep people out, as JSON that names nobody. Call this while they have their posts.
+
+    Aliases in `everywhere` are theirs in any pool. `commonplaces` are sentences that others posted too.
+    If they `unsubscribed`, their address gets no more mail even for a colleague who shares it.
+    """
     keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
     key = keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
     secret, rows = bytes.fromhex(key.secret), []
     for person in people:
-        author, said = Author.of(person), sentences_of(person)
+        author, said = Author.of(person), sentences_of(person) - commonplaces
+        clues: defaultdict[str, set[str]] = defaultdict(said.copy)
         for alias in author.aliases:
-            clues = said | clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
-            rows.append(_exclusion(secret, alias, clues, reason))
-    # A profile's flag comes again with every import of it.
-    if not merge(workspace_id, rows) and not any(person.pk for person in people):
-        return
-    record = {
+            clues[alias] |= clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
+        if unsubscribed and author.email:
+            clues[fold_id(author.email)].add(UNSUBSCRIBED)
+        for earlier in earlier_details(person):
+            for alias in earlier.aliases:
+                clues[alias] |= exact_clues(person.pool, earlier, alias)
+        rows += [_exclusion(secret, alias, kept, reason) for alias, kept in clues.items()]
+    return {
         "workspace_made_at": key.workspace.created_at.timestamp(),
         "key": key.secret,
         "reason": reason,
         "pseudonyms": [person.pseudonym for person in people if person.pk],
         "exclusions": [(row.digest, bytes(row.clues).hex()) for row in rows],
     }
-    journal.append(JOURNAL, record)
+
+
+def rows_in(record: Record) -> list[Exclusion]:
+    return [
+        Exclusion(digest=digest, reason=record["reason"], clues=bytes.fromhex(clues))
+        for digest, clues in record["exclusions"]
+    ]
 
 
 def merge(workspace_id: int, rows: Sequence[Exclusion]) -> set[str]:

@@ -35,8 +35,7 @@ def recognised(
 
 
 def _marks(pool: Pool, author: Author, pool_sites: set[str], every_pool: list[str]) -> Iterator[str]:
-    aliases = filter(None, (author.author_id, author.name, author.handle, author.email))
-    spellings = {form for text in aliases for form in (text, normalize("NFC", text), normalize("NFD", text))}
+    spellings = {*author.names, *(normalize(form, text) for text in author.names for form in ("NFC", "NFD"))}
     for alias in {spelling.lower().removeprefix("@") for spelling in spellings}:
         sites, places = {author.source}, [f"address {author.email.lower()}"] if author.email else []
         distinctive = is_distinctive(alias, author.source)

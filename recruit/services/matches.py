@@ -17,6 +17,7 @@ from recruit.services.recognition import (
     DISTINCTIVE_LENGTH,
     LONG_NUMBER,
     Author,
+    earlier_details,
     is_distinctive,
     names_no_site,
     repeated_length,
@@ -37,9 +38,11 @@ class Evidence(StrEnum):
     NAME = "only the same id or name"
     SHORT_POSTS = "only the same number and a few words"
     NAME_AND_POSTS = "another id, but the same name and some of the same words"
+    FEW_POSTS = "the same number, but mostly other posts"
+    EARLIER_ADDRESS = "only an address that they had before"
 
 
-UNCERTAIN = (Evidence.ADDRESS, Evidence.NAME, Evidence.SHORT_POSTS, Evidence.NAME_AND_POSTS)
+CERTAIN = (Evidence.ACCOUNT, Evidence.POSTS, Evidence.ADDRESS_AND_NAME, Evidence.LONG_ID)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Match:
 
     @property
     def certain(self) -> bool:
-        return self.evidence not in UNCERTAIN
+        return self.evidence in CERTAIN
 
 
 def matches_of(person: Person) -> list[Match]:
@@ -59,7 +62,7 @@ def matches_of(person: Person) -> list[Match]:
     candidates: dict[int, Person] = {}
     certain = [person]
     for known in certain:
-        if aliases := Author.of(known).aliases - searched:
+        if aliases := _all_aliases(known) - searched:
             candidates |= going_by(_people_of(person.pool.workspace_id), aliases, ("folded_id", *DETAILS))
             searched |= aliases
         for match in _compare(known, [each for each in candidates.values() if each not in certain]):
@@ -77,7 +80,7 @@ def with_same_id(person: Person) -> list[Person]:
 
 def presumed(person: Person, matches: list[Match]) -> list[int]:
     """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
-    namesakes = (match.person for match in matches if match.evidence == Evidence.NAME)
+    namesakes = (match.person for match in matches if match.evidence in (Evidence.NAME, Evidence.FEW_POSTS))
     return [each.pk for each in namesakes if each.folded_id == person.folded_id and not _differ(person, each)]
 
 
@@ -116,21 +119,32 @@ def going_by(people: QuerySet[Person], aliases: set[str], fields: Sequence[str])
     return people.in_bulk(ids)
 
 
+def _all_aliases(person: Person) -> set[str]:
+    return Author.of(person).aliases.union(*(each.aliases for each in earlier_details(person)))
+
+
 def _compare(person: Person, others: list[Person]) -> Iterator[Match]:
-    said = cache(lambda: sentences_of(person))
+    said, aliases = cache(lambda: sentences_of(person)), cache(lambda: _all_aliases(person))
     for other in others:
-        shared = Author.of(person).aliases & Author.of(other).aliases
-        shares_id = not shared.isdisjoint(fold_id(each.author_id) for each in (person, other))
+        shared = aliases() & Author.of(other).aliases
+        shared_ids = shared.intersection(fold_id(each.author_id) for each in (person, other))
         # A source that gave them two ids knows better than a name that they share, such as "Anonymous".
-        told_apart = not shares_id and (person.pool_id, person.source) == (other.pool_id, other.source)
+        told_apart = not shared_ids and (person.pool_id, person.source) == (other.pool_id, other.source)
         if not shared or (told_apart and fold_id(person.email) not in shared):
             continue
-        evidence = _by_identity(person, other, shared)
-        if evidence in (None, *UNCERTAIN) and said():
+        evidence = _by_identity(person, other, shared & Author.of(person).aliases)
+        if evidence is None and any(map(ADDRESS.fullmatch, shared)):
+            evidence = Evidence.EARLIER_ADDRESS
+        if evidence not in CERTAIN and said():
             repeated, total = repeated_length(texts_of(other), said().__contains__)
-            if repeated >= DISTINCTIVE_LENGTH:
-                evidence = Evidence.POSTS if shares_id else evidence or Evidence.NAME_AND_POSTS
-            elif shares_id and 0 < repeated == total:
+            if repeated >= DISTINCTIVE_LENGTH and not shared_ids:
+                evidence = evidence or Evidence.NAME_AND_POSTS
+            elif repeated >= DISTINCTIVE_LENGTH:
+                # Two surveys' respondents number 2 may both write "I would rather not answer that".
+                is_most = 2 * repeated >= min(total, len("".join(said()).encode()))
+                has_more = evidence or len(shared) > 1 or any(is_distinctive(each, "") for each in shared)
+                evidence = Evidence.POSTS if is_most or has_more else Evidence.FEW_POSTS
+            elif shared_ids and 0 < repeated == total:
                 evidence = Evidence.POSTS if evidence else Evidence.SHORT_POSTS
         if evidence:
             yield Match(other, evidence)

@@ -24,6 +24,7 @@ LONG_NUMBER = re.compile(r"\D*[1-9]\d{6,}")
 # Strangers can both write "Thanks!" or "I agree", but hardly this many bytes of the same letters.
 DISTINCTIVE_LENGTH = 20
 ANYWHERE = "anywhere"
+THEIRS_ANYWHERE = f"any site, {ANYWHERE}"
 
 _SENTENCE_END = re.compile(
     r"[\n。]|[.!?…](?=\s|<)|</?(?:p|br|div|li|pre|blockquote|t[rdh]|h[r1-6])\b[^<>]*>|\[/?quote\b[^\[\]]*\]",
@@ -40,6 +41,7 @@ class Author(NamedTuple):
     email: str = ""
     texts: Sequence[str] = ()
     is_listed: bool = False  # Whether the pool already shows somebody under this identity.
+    other_name: str = ""  # What else their rows give as the author, which another file may have as the id.
 
     @classmethod
     def of(cls, person: Person) -> "Author":
@@ -51,7 +53,17 @@ class Author(NamedTuple):
 
     @property
     def aliases(self) -> set[str]:
-        return {fold_id(text) for text in (self.author_id, self.name, self.handle, self.email) if text}
+        return set(map(fold_id, self.names))
+
+    @property
+    def names(self) -> list[str]:
+        return list(filter(None, (self.author_id, self.name, self.handle, self.email, self.other_name)))
+
+
+def earlier_details(person: Person) -> list[Author]:
+    """The person as each import or editor described them. Any of these may have been a mistake."""
+    stated = person.stated_details.values_list("name", "handle", "email").distinct() if person.pk else []
+    return [Author(person.source, person.author_id, *(text or "" for text in row)) for row in stated]
 
 
 def names_no_site(source: str) -> bool:
@@ -73,7 +85,7 @@ def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -
     is_id = alias == fold_id(author.author_id)
     if ADDRESS.fullmatch(alias):
         if is_id or everywhere:
-            clues.add(f"any site, {ANYWHERE}")
+            clues.add(THEIRS_ANYWHERE)
     elif is_distinctive(alias, author.source):
         # A table's id could be from any site, and any site's alias could become a table's id.
         site = "any site" if is_id and names_no_site(author.source) else "a table's id"

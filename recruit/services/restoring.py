@@ -30,6 +30,22 @@ class Departed:
     staying: set[str] | None = None  # Everybody else's pseudonyms, which the journal does not know.
     members: list[tuple[str, datetime, str]] = field(default_factory=list)
 
+    def add(self, record: exclusions.Record) -> None:
+        self.keys.append(ExclusionKey(secret=record["key"]))
+        self.exclusions += exclusions.rows_in(record)
+        for pseudonym in record["pseudonyms"]:
+            if self.reasons.get(pseudonym) != ERASED:
+                self.reasons[pseudonym] = record["reason"]
+
+
+def carry_out(actor: Actor, record: exclusions.Record) -> None:
+    """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
+    departed = Departed(actor.workspace, [], [], {}, staying=set())
+    departed.add(record)
+    with departures.holding_pools(actor.workspace.pk):
+        _repeat(actor, departed)
+        journal.append(exclusions.JOURNAL, record)
+
 
 def on_site_replacing(**signal: object) -> dict[str, list[Departed]]:
     return {"departed": list(map(_read, Workspace.objects.filter(exclusion_keys__isnull=False).distinct()))}
@@ -61,13 +77,7 @@ def _from_journal() -> list[Departed]:
     restored = {each.created_at.timestamp(): Departed(each, [], [], {}) for each in Workspace.objects.all()}
     for record in journal.read(exclusions.JOURNAL):
         if found := restored.get(record["workspace_made_at"]):
-            found.keys.append(ExclusionKey(secret=record["key"]))
-            for digest, clues in record["exclusions"]:
-                found.exclusions.append(
-                    Exclusion(digest=digest, reason=record["reason"], clues=bytes.fromhex(clues))
-                )
-            # Nobody opts out after their erasure, so the last reason is the stronger.
-            found.reasons |= dict.fromkeys(record["pseudonyms"], record["reason"])
+            found.add(record)
     return [each for each in restored.values() if each.keys]
 
 

@@ -17,6 +17,7 @@ from muster.api import keys
 from muster.errors import MusterError
 from muster.operations import restore
 from muster.operations.backup import models_at
+from muster.workspaces import team
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from muster.workspaces.services import create_workspace
@@ -91,7 +92,7 @@ def test_later_erasures_and_opt_outs_outlast_a_restore(
     reimported.delete()
     departures.erase(actor, stored(site.pool, "table", "2", HERON))
     if database_is_lost:
-        monkeypatch.setattr(restore, "read_outlasting", lambda: None)
+        monkeypatch.setattr(restore, "read_outlasting", lambda made_at: None)
     put_back()
 
     assert not Person.objects.filter(pk=erased.pk).exists()
@@ -133,6 +134,33 @@ def test_what_was_sent_or_paid_after_the_backup_is_not_done_again(actor, owner, 
     assert not invitations.recipients(site.campaign, invitations.Draft())
     younger = Workspace.objects.get(slug="younger", memberships__user=owner)
     assert is_out(younger.pools.create(name="B"), "forum", "ann")
+
+
+def test_links_sent_after_the_backup_still_opt_out_and_access_stays_revoked(
+    actor, back_up, site, client, django_user_model, mailoutbox
+):
+    late, elsewhere = (stored(site.pool, "forum", name, HERON, email=f"{name}@x.example") for name in "ab")
+    actor.workspace.pools.update(wordnet=False, manifest={"segments": []})
+    (revoked, revoked_secret), (_, secret) = (keys.create(actor, name, "owner") for name in "AB")
+    member = actor.workspace.memberships.create(user=django_user_model.objects.create(), role="owner")
+    put_back = back_up()
+    (invited,) = workers.add(site.campaign, {late: "herons"})
+    (uninvited,) = workers.add(start(actor), {elsewhere: "herons"})
+    invite(actor, site.campaign, invited)
+    run_jobs()
+    workers.revoke(actor, site.invited[0])
+    keys.revoke(actor, revoked)
+    team.remove(actor, member)
+    put_back()
+
+    assert (keys.actor_for_key(revoked_secret), bool(keys.actor_for_key(secret))) == (None, True)
+    assert actor.workspace.memberships.count() == 1
+    assert client.get(site.invited[0].path).status_code == 404
+    workers.add(site.campaign, {late: "herons"})
+    assert list(invitations.recipients(site.campaign, invitations.Draft())) == [site.invited[4]]
+    for worker in (invited, uninvited):
+        assert "You have opted out" in client.post(worker.stop_path).text
+        assert fresh(worker.person).opted_out
 
 
 @pytest.fixture

@@ -237,7 +237,11 @@ def test_a_site_moves_unchanged_from_this_kind_of_database_to_the_other(tmp_path
         assert new.python(f"{start}\ndescribe()").splitlines() == expected
 
         new.env["DATABASE_URL"] = database.url() if urls[0] else ""
+        die_before_emptying = "import os, muster.operations.databases as d; d.delete = lambda _: os._exit(0)"
+        new.python(f"{start}\n{die_before_emptying}\nrun('move', '--from', {urls[1]!r})")
+        assert holds_a_site(urls[1], new.home)
         new.muster("move", "--from", urls[1])
+        assert not any(new.home.glob(".move*"))
         assert new.python(f"{start}\nSample.objects.get(pk=2400)") == ""
         assert not holds_a_site(urls[1], new.home)
 

@@ -5,9 +5,11 @@ from django.apps import apps
 from django.utils.crypto import salted_hmac
 
 from recruit.models import Person, Pool
-from recruit.services import people
+from recruit.services import imports, people
 from recruit.services.exclusions import Author, excluded_among
+from recruit.services.matches import matches_of
 from recruit.sources.ids import fold_id
+from tests.conftest import run_jobs
 from tests.recruit.app.community import HERON, NEW, assert_consistent, is_out, post, stored
 
 
@@ -70,6 +72,43 @@ def test_an_address_holds_under_any_id_unless_others_share_it(actor, here, there
     people.erase(actor, stored(here, "table", "2", HERON, email="office@x.org"), also=[])
     assert is_out(there, "slack", "U1", email="Ann@x.org")
     assert not is_out(there, "slack", "U3", email="office@x.org")
+
+
+def test_earlier_details_lead_to_their_own_rows_and_no_others(actor, ingest, there):
+    ingest([post("7", HERON, email="old@x.org", name="Ann Lee")])
+    ann = ingest([post("7", "Owls again", email="new@x.org", name="Ann Lee")]).pool.people.get()
+    copy, unsure = stored(there, "table", "old@x.org", HERON), stored(there, "slack", "U1", email="old@x.org")
+    assert {each.person: each.certain for each in matches_of(ann)} == {copy: True, unsure: False}
+    people.erase(actor, ann, also=[unsure.pk])
+    assert not Person.objects.exists()
+
+
+def test_an_earlier_address_counts_only_with_their_name_or_posts(actor, ingest, there):
+    ingest([post("7", HERON, email="old@x.org", name="Ann Lee")])
+    people.erase(actor, ingest([post("7", "Owls", email="new@x.org", name="Ann Lee")]).pool.people.get())
+    assert is_out(there, "table", "old@x.org", texts=[HERON])
+    assert is_out(there, "slack", "U1", name="Ann Lee", email="old@x.org")
+    assert not is_out(there, "slack", "U2", name="Ben", email="old@x.org")
+
+
+def test_a_stock_phrase_does_not_make_two_respondents_one(actor, here, there):
+    stock = "I would rather not answer that"
+    ann = stored(here, "table", "2", stock, HERON, "Owls call from the old barn")
+    texts = [stock, NEW, "Rye needs a longer rest"]
+    stranger = stored(there, "table", "2", *texts)
+    people.erase(actor, ann, also=[])
+    assert Person.objects.get() == stranger
+    assert not is_out(there, "table", "2", texts=texts)
+    assert is_out(there, "table", "2", texts=[stock, HERON])
+
+
+def test_their_rows_stay_out_when_a_fuller_export_adds_an_id(actor, here, tmp_path):
+    people.erase(actor, stored(here, "table", "heronfan", HERON))
+    path = tmp_path / "full.csv"
+    path.write_text(f"author_id,author,name,text\n77,heronfan,Ann Lee,{HERON}\n78,owlfan,Ben,{NEW}\n")
+    imports.import_files(actor, "Again", [path])
+    run_jobs()
+    assert Person.objects.get().author_id == "78"
 
 
 def test_a_recognisable_row_may_come_in_a_later_batch(actor, ingest, small_batches):
