@@ -8,10 +8,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from collection.models import Campaign, Worker
+from collection.models.holds import is_held
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
+from recruit.services.exclusions import closed_addresses
 
 USE_YOUR_LINK = "Go on from the link that you were given, or ask the requester for it."
 LINK_MAILED = f"{USE_YOUR_LINK} We also e-mail it to that address, at most once an hour."
@@ -40,9 +42,14 @@ def paid_at(campaign: Campaign, address: str) -> Worker | None:
     return None
 
 
+def may_mail(worker: Worker) -> bool:
+    workspace_id, addresses = worker.campaign.workspace_id, [worker.person.email] if worker.person else []
+    return not is_held(workspace_id) and not closed_addresses(workspace_id, addresses)
+
+
 def offer_link(worker: Worker) -> str:
     """Queue an e-mail of the link to the address on record, never to the one just typed. Say what to do."""
-    if not settings.MUSTER_CAN_MAIL:
+    if not settings.MUSTER_CAN_MAIL or not may_mail(worker):
         return USE_YOUR_LINK
     now = timezone.now()
     due = Q(link_mailed_at=None) | Q(link_mailed_at__lt=now - BETWEEN_MAILS)
@@ -61,7 +68,7 @@ def offer_link(worker: Worker) -> str:
 
 def mail_link(pk: int) -> None:
     worker = Worker.objects.filter(pk=pk, opted_out=False).first()
-    if worker is None:
+    if worker is None or not may_mail(worker):
         return
     subject = " ".join(f"Your link: {worker.campaign.title}".split())
     text = (

@@ -29,7 +29,19 @@ from recruit.services.recognition import (
 )
 from recruit.sources.ids import fold_id
 
-__all__ = ["JOURNAL", "Author", "Identity", "exclude", "excluded_among", "merge", "reasons_to_exclude"]
+__all__ = [
+    "JOURNAL",
+    "Author",
+    "Identity",
+    "Record",
+    "closed_addresses",
+    "exclude",
+    "excluded_among",
+    "merge",
+    "reasons_to_exclude",
+    "record_of",
+    "rows_in",
+]
 
 CLUE_BYTES = 8
 JOURNAL = "people left"

@@ -63,7 +63,10 @@ class Author(NamedTuple):
 def earlier_details(person: Person) -> list[Author]:
     """The person as each import or editor described them. Any of these may have been a mistake."""
     stated = person.stated_details.values_list("name", "handle", "email").distinct() if person.pk else []
-    return [Author(person.source, person.author_id, *(text or "" for text in row)) for row in stated]
+    return [
+        Author(person.source, person.author_id, name or "", handle or "", email or "")
+        for name, handle, email in stated
+    ]
 
 
 def names_no_site(source: str) -> bool:

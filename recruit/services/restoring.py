@@ -13,6 +13,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Exclusion, ExclusionKey, Person, Pool
 from recruit.services import departures, exclusions, leftovers
+from recruit.services.exclusions import Record
 from recruit.services.recognition import Author, texts_of
 from recruit.services.schedule import request_upkeep
 
@@ -30,7 +31,7 @@ class Departed:
     staying: set[str] | None = None  # Everybody else's pseudonyms, which the journal does not know.
     members: list[tuple[str, datetime, str]] = field(default_factory=list)
 
-    def add(self, record: exclusions.Record) -> None:
+    def add(self, record: Record) -> None:
         self.keys.append(ExclusionKey(secret=record["key"]))
         self.exclusions += exclusions.rows_in(record)
         for pseudonym in record["pseudonyms"]:
@@ -38,7 +39,7 @@ class Departed:
                 self.reasons[pseudonym] = record["reason"]
 
 
-def carry_out(actor: Actor, record: exclusions.Record) -> None:
+def carry_out(actor: Actor, record: Record) -> None:
     """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
     departed = Departed(actor.workspace, [], [], {}, staying=set())
     departed.add(record)

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collection.models import Message, Payout, RestoreHold, Worker
-from collection.services import exports, holds, invitations, payouts, workers
+from collection.services import exports, holds, invitations, payouts, returns, workers
 from muster.api import keys
 from muster.errors import MusterError
 from muster.operations import restore
@@ -177,6 +177,7 @@ def test_nothing_is_sent_or_listed_during_a_hold(actor, site, hold, mailoutbox):
     ):
         with pytest.raises(MusterError, match="held until an owner"):
             action()
+    returns.offer_link(site.outsiders[0])
     run_jobs()
     assert not mailoutbox
 

@@ -77,7 +77,8 @@ def test_an_address_holds_under_any_id_unless_others_share_it(actor, here, there
 def test_earlier_details_lead_to_their_own_rows_and_no_others(actor, ingest, there):
     ingest([post("7", HERON, email="old@x.org", name="Ann Lee")])
     ann = ingest([post("7", "Owls again", email="new@x.org", name="Ann Lee")]).pool.people.get()
-    copy, unsure = stored(there, "table", "old@x.org", HERON), stored(there, "slack", "U1", email="old@x.org")
+    copy = stored(there, "table", "7", HERON)
+    unsure = stored(there, "slack", "U1", email="old@x.org")
     assert {each.person: each.certain for each in matches_of(ann)} == {copy: True, unsure: False}
     people.erase(actor, ann, also=[unsure.pk])
     assert not Person.objects.exists()
