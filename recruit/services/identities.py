@@ -1,13 +1,17 @@
 """Which of a pool's people an import's author is."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
+
+from django.db.models import F, Q
+from django.db.models.functions import Lower
 
 from recruit import sources
 from recruit.models import Person, Pool
 from recruit.services import bulk
-from recruit.services.recognition import Identity, names_no_site
+from recruit.services.recognition import Identity, names_no_site, said_to_be_others
 from recruit.services.rereading import count_shared, load_posts
 from recruit.sources.ids import fold_id
 
@@ -64,12 +68,15 @@ class FormerIdentities:
     """Finds authors whom an earlier table stored under another id or no site, by their posts or contact.
 
     The first to be recognised keeps the row, under their new identity. If that row stood for several
-    people, the others get rows of their own, and their posts move there. A row that has a site keeps it.
+    people, the others get rows of their own, and their posts move there. A row keeps its identity when
+    the newcomer's says less: it has no site, or is only the row's handle, address or name.
     """
 
     def __init__(self, pool: Pool) -> None:
         self.rows: dict[Identity, StoredPerson] = {}
+        self.authors_are_names = False  # Whether the current table gives handles or the like in place of ids.
         self._keepers: dict[int, Identity] = {}
+        self._renamed: dict[int, Identity] = {}
         self._pool = pool
 
     def find(
@@ -80,7 +87,8 @@ class FormerIdentities:
     ) -> dict[Identity, StoredPerson]:
         """The rows that these newcomers keep."""
         if self._pool.person_count:
-            self._recognise([each for each in newcomers if each not in self.rows], profiles, posts)
+            unknown = [each for each in newcomers if not (each in self.rows or said_to_be_others(each[0]))]
+            self._recognise(unknown, profiles, posts)
         known = (each for each in newcomers if each in self.rows)
         return {each: self.rows[each] for each in known if self._keepers[self.rows[each].id] == each}
 
@@ -89,10 +97,9 @@ class FormerIdentities:
         sql = f"""
             UPDATE {Person._meta.db_table} SET source = column2, author_id = column3, folded_id = column4
             FROM {{given}} WHERE id = column1"""
-        renamed = {pk: each for pk, each in self._keepers.items() if names_no_site(self.rows[each].source)}
-        rows = [(pk, source, author, fold_id(author)) for pk, (source, author) in renamed.items()]
+        rows = [(pk, source, author, fold_id(author)) for pk, (source, author) in self._renamed.items()]
         bulk.execute(sql, Person, ("id", "source", "author_id", "folded_id"), rows)
-        return list(renamed)
+        return list(self._renamed)
 
     def _recognise(
         self, newcomers: list[Identity], profiles: Mapping[Identity, sources.Profile], posts: PostsByAuthor
@@ -107,6 +114,8 @@ class FormerIdentities:
             for person in namesakes.get(name, ())
             if person.post_count and (names_no_site(person.source) or _may_lack_site(identity, person))
         ]
+        by_detail = self._people_by_detail(newcomers) if self.authors_are_names else {}
+        candidates += by_detail.items()
         stored = load_posts({person.id for _, person in candidates})
         for identity, person in candidates:
             theirs = posts().get(identity, [])
@@ -119,6 +128,39 @@ class FormerIdentities:
             ):
                 self.rows[identity] = person
                 self._keepers.setdefault(person.id, identity)
+                says_more = names_no_site(person.source) and by_detail.get(identity) != person
+                if says_more and self._keepers[person.id] == identity:
+                    self._renamed[person.id] = identity
+
+    def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
+        """For each newcomer whose id is the handle, address or name of just one person, that person."""
+        if not newcomers or not self._has_details:
+            return {}
+        folded_ids = [fold_id(author) for _, author in newcomers]
+        people = self._pool.people.alias(lower_handle=Lower("handle"), lower_email=Lower("email")).filter(
+            Q(lower_handle__in=folded_ids)
+            | Q(lower_email__in=folded_ids)
+            | Q(name__in=[author for _, author in newcomers]),
+            post_count__gt=0,
+        )
+        holders: dict[str, set[StoredPerson]] = {}
+        for person in map(StoredPerson._make, people.values_list(*StoredPerson._fields)):
+            for detail in {fold_id(person.handle), fold_id(person.email), fold_id(person.name)}:
+                holders.setdefault(detail, set()).add(person)
+        return {
+            identity: person
+            for identity, folded_id in zip(newcomers, folded_ids, strict=True)
+            for person in holders.get(folded_id, ())
+            if len(holders[folded_id]) == 1 and fold_id(person.author_id) != folded_id
+        }
+
+    @cached_property
+    def _has_details(self) -> bool:
+        """No index covers people's details, so they are searched only if some say more than an id."""
+        say_no_more = [
+            Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in ("handle", "email", "name")
+        ]
+        return self._pool.people.filter(post_count__gt=0).exclude(*say_no_more).exists()
 
 
 def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:

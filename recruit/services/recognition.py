@@ -74,12 +74,16 @@ def names_no_site(source: str) -> bool:
     return source.partition(":")[0] == DEFAULT_NETWORK
 
 
+def said_to_be_others(source: str) -> bool:
+    """Whether the user answered that this table's numbers do not mean the pool's people."""
+    return source.startswith(f"{DEFAULT_NETWORK}:")
+
+
 def is_distinctive(alias: str, source: str) -> bool:
     """Whether the alias could mean the same person in another file, which a row's number does not."""
     if not SERIAL.fullmatch(alias):
         return True
-    said_to_be_others = source.startswith(f"{DEFAULT_NETWORK}:")
-    return bool(LONG_NUMBER.fullmatch(alias)) and not said_to_be_others
+    return bool(LONG_NUMBER.fullmatch(alias)) and not said_to_be_others(source)
 
 
 def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> set[str]:

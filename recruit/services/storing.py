@@ -81,6 +81,7 @@ class Store:
     def _start_table(self, table: sources.TableStart) -> None:
         is_like_earlier = kind_of(table.layout) in self._earlier_kinds or not self._earlier_kinds
         self.authors.exact_ids = table.has_exact_ids
+        self.authors.former.authors_are_names = not table.has_exact_ids
         if self._origin.request["options"].get("same_people") is None:
             self.authors.collisions = CollisionCheck(table.layout, is_like_earlier)
         self._earlier_kinds.add(kind_of(table.layout))

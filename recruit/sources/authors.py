@@ -38,10 +38,6 @@ def is_nobody(author: str) -> bool:
     return not bare or bare in PLACEHOLDERS or author in EXACT_PLACEHOLDERS
 
 
-def is_bot(name: str) -> bool:
-    return name == "AutoModerator" or name.endswith("[bot]")
-
-
 def is_object(cell: str) -> bool:
     """Whether a program wrote a whole account, or a list of them, into this cell, as pandas does."""
     return bool(_OBJECT.search(cell))

@@ -54,7 +54,7 @@ _KINDS = {
     Reason.BOT: re.compile("bot(?:message)?|webhook|mnotice"),
     Reason.NOT_A_POST: re.compile(
         "m(?:image|file|video|audio|roommember)|"  # Matrix gives a file's name as its text.
-        "service|system(?:join|leave|add|remove|event|message|$).*|(?:channel|group|guildmember)(?:join|leave)"
+        "service|system(?:join|leave|add|remove|event|message|$).*|(?:channel|group|guildmember)(?:join|leave|topic|purpose)"
     ),
 }
 _CHAT_COLUMN = re.compile(
@@ -94,6 +94,11 @@ def may_be_private(columns: Columns, marks: list[Mark]) -> bool:
     places = [columns.positions[field] for field in REQUIRED if field in columns.positions]
     is_chat |= any(_MESSENGER_CELL.fullmatch(cell) for place in places for cell in columns.values(place))
     return is_chat and not any(mark.label == Reason.PRIVATE for mark in marks)
+
+
+def names_private_messages(name: str) -> bool:
+    """Whether the name of a file or of a JSON list says so, as nothing else does in some exports."""
+    return bool(re.match("(?:direct|private)messages|dms$", name_key(name)))
 
 
 def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
@@ -165,7 +170,7 @@ def _marks_reposts(columns: Columns, place: int) -> bool:
     )
     pattern = (
         f"isa?(?:{_PASSED_ON}|shared?)|(?:referencedtweets)?{_PASSED_ON}(?:{original}).*"
-        "|userrt(?:id)?|.*re(?:tweet|post)of"
+        "|sharedfrom.*|userrt(?:id)?|.*re(?:tweet|post)of"
     )
     return bool(re.fullmatch(pattern, key)) and not key.endswith(("count", "users", "ids"))
 

@@ -22,7 +22,7 @@ _HTML = re.compile(
     re.IGNORECASE,
 )
 # A line that starts with > is quoted, unless it is a comparison, a face or a Reddit spoiler.
-_QUOTED_LINE = r" {0,3}>(?![!=\d]|[._]<|:[()]).*\n?"
+_QUOTED_LINE = r" {0,3}>(?![!=\d$€£]|[._]<|:[()]).*\n?"
 _ATTRIBUTION = r".{0,200}(?:wrote|writes|schrieb|a écrit|escribió) ?:\r?\n(?:\r?\n)?"
 # Code between fences is kept, prompts and all. Zulip quotes between fences.
 _FENCED = r"```quote\n(?s:.*?)(?:^```|\Z)|(?P<code>```\w*\r?\n(?s:.*?)(?:^```|\Z))"

@@ -27,7 +27,7 @@ from recruit.sources.formats import (
     x_archive,
 )
 from recruit.sources.json_values import is_json_lines
-from recruit.sources.marks import MARKS, OPTIONAL_MARKS
+from recruit.sources.marks import MARKS, OPTIONAL_MARKS, names_private_messages
 from recruit.sources.records import Options, Post, Reason, Record, Skipped, TableStart
 
 FIELDS = (*COLUMNS, *MARKS)
@@ -162,8 +162,8 @@ def _read_file(file: File, context: Context) -> Iterator[Record]:
     start = head(file)
     if x_archive.holds(start):
         raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
-    if file.basename.startswith("direct messages - "):  # DiscordChatExporter's tables say so only here.
-        raise PrivateFileError(file.name, "a private Discord conversation")
+    if names_private_messages(file.basename.partition(".")[0]):
+        raise PrivateFileError(file.name, "a private conversation")
     if _JSON.match(start) or is_json_lines(start):
         try:
             yield from json_posts.read(file, context, is_json_lines(start))

@@ -106,8 +106,8 @@ class RowReader:
         people = self._authors_in(fields.get("author", ""))
         if isinstance(people, Skip):
             return [people]
-        if self._has_details and authors.is_bot(fields.get("handle") or fields.get("name", "")):
-            return [Skip(Reason.BOT)]
+        if self._has_details and (skip := _deleted_or_bot(fields.get("handle") or fields.get("name", ""))):
+            return [skip]
         source = fields.get("network", "").lower() or self._network
         outcomes: list[Outcome] = []
         if self._has_details or reason or len(people) > 1:
@@ -136,12 +136,10 @@ class RowReader:
         return min(filter(None, reasons), key=PRECEDENCE.index) if reasons else None
 
     def _find_authors(self, cell: str) -> list[str] | Skip:
-        if cell.casefold() in authors.DELETED:
-            return Skip(Reason.DELETED)
+        if skip := _deleted_or_bot(cell):
+            return skip
         if cell in self._guest_ids:
             return Skip(Reason.NO_AUTHOR)
-        if authors.is_bot(cell):
-            return Skip(Reason.BOT)
         if self._whole.is_rounded("author", cell):
             return Skip(Reason.ROUNDED_ID, _rounding("author id"))
         listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
@@ -185,6 +183,12 @@ class RowReader:
         ):
             text = f"{title}\n{text}"
         return text
+
+
+def _deleted_or_bot(name: str) -> Skip | None:
+    if name.casefold() in authors.DELETED:
+        return Skip(Reason.DELETED)
+    return Skip(Reason.BOT) if name == "AutoModerator" or name.endswith("[bot]") else None
 
 
 def _is_plural(heading: str) -> bool:

@@ -1,9 +1,11 @@
 """Find the posts within the objects that services and exporters wrap them in."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from muster.files.headers import name_key
 from muster.files.streams import File
 from recruit.sources.columns import REQUIRED, Columns, wanted_columns
 from recruit.sources.context import Context, PrivateFileError
@@ -11,12 +13,14 @@ from recruit.sources.formats import discord, discourse, telegram, twitter
 from recruit.sources.items import Json, Skip
 from recruit.sources.json_rows import flattened, value_text
 from recruit.sources.json_values import LIST_KEYS
-from recruit.sources.marks import find_marks
+from recruit.sources.marks import find_marks, names_private_messages
 from recruit.sources.records import Reason
 
 WRAPPING_KEYS = {*LIST_KEYS, "post_stream"}
 DEEPEST_WRAPPING = 12
 NOT_AN_OBJECT = Skip(Reason.BAD_ROW, "This is not a JSON object.")
+
+_CHAT_KEY = re.compile("messages|messagelist|conversations|chats|inbox")
 
 
 class Pages:
@@ -76,16 +80,19 @@ class Pages:
 
     def _check_audience(self, page: Json, key: str) -> None:
         """What a conversation says of itself holds for every message in it."""
-        if len(page) == 1 and key != "messages":
+        if names_private_messages(key):
+            raise PrivateFileError(self._file.name, "a private conversation")
+        is_chat = bool(_CHAT_KEY.fullmatch(name_key(key)))
+        if len(page) == 1 and not is_chat:
             return
         about = flattened({name: value for name, value in page.items() if name != key})
         # The object may describe its room, chat or group under any key.
         headings, cells = [path.rpartition(".")[2] for path in about], list(map(value_text, about.values()))
         marks = find_marks(Columns(headings, [cells], dict.fromkeys(REQUIRED, "")), {})
         verdicts = [mark.judge(cells[mark.place]) for mark in marks if cells[mark.place]]
-        if Reason.PRIVATE in verdicts or (key == "messages" and "participants" in page):
+        if Reason.PRIVATE in verdicts or (is_chat and "participants" in page):
             raise PrivateFileError(self._file.name, "a private conversation")
-        if key == "messages" and not any(mark.label == Reason.PRIVATE for mark in marks):
+        if is_chat and not any(mark.label == Reason.PRIVATE for mark in marks):
             self._context.require_public(self._file)
 
 

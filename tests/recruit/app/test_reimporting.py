@@ -253,3 +253,22 @@ def test_each_sheet_keeps_its_own_columns(actor, owner_client):
     owner_client.post(origin.get_absolute_url(), chosen)
     run_jobs()
     assert posts() == [("ada", "Autumn text"), ("ada", "Spring note")]
+
+
+def test_a_file_of_handles_doubles_nobody_who_has_since_got_an_id(load):
+    by_handle = "handle,text\nAda,A heron stood in the reeds\n"
+    load(by_handle)
+    load("user_id,handle,text\nu7,Ada,A heron stood in the reeds\n")
+    assert load(by_handle + "Ada,An owl\n").added == 1
+    assert posts() == [("u7", "A heron stood in the reeds"), ("u7", "An owl")]
+
+
+def test_a_bare_name_does_not_give_its_posts_to_a_namesake_with_an_id(load):
+    load("user_id,name,text\nu7,Sam Tern,A heron stood in the reeds\n")
+    assert load("author,text\nSam Tern,Rye bread again\n").pool.person_count == 2
+
+
+def test_people_said_to_be_others_stay_apart_though_they_gave_one_answer(load):
+    answer = "respondent,answer\n1,I strongly agree with all of this\n"
+    load(answer + "2,No\n")
+    assert load(answer + "2,Yes\n", same_people=False).pool.person_count == 4

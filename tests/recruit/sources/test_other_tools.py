@@ -51,7 +51,7 @@ AUTHORS_AND_TEXTS = {
         "author,title,selftext,body\nkit,Seen,A dunlin,\nlou,,,Nice\nray,Gone,[removed],\n",
         [("kit", "Seen\nA dunlin"), ("lou", "Nice")],
     ),
-    "GitHub": ("user_id,user_login,body\n7,kit,a\n8,renovate[bot],b\n", [("7", "a")]),
+    "GitHub": ("user_id,user_login,body\n7,kit,a\n8,renovate[bot],b\n9,Deleted User,c\n", [("7", "a")]),
     "Zulip": (
         "sender_id,recipient_id,stream_id,type,content\n7,3,1,stream,a\n8,4,,private,b\n",
         [("7", "a")],
@@ -87,6 +87,8 @@ def test_each_person_gets_their_own_words(tmp_path, tool):
         ("Twitter Retweet of", "", "https://x.test/1", "repost"),
         ("Thread Entry Type", "reply", "share", "repost"),
         ("Post type", "Original", "Shared post", "repost"),
+        ("shared_from", "", "lou", "repost"),
+        ("subtype", "", "channel_topic", "not a post"),
         ("reblog", "list()", "list(id = 4)", "repost"),
         ("type", "post", "direct_post", "private"),
         ("Message Type", "Twitter Mention", "Twitter Direct Message", "private"),
@@ -146,7 +148,7 @@ def test_other_peoples_words_are_dropped(tmp_path, text, kept):
 
 
 @pytest.mark.parametrize(
-    "text", ["RT @ the pier at noon", "Try:\n```python\n>>> count(dunlin)\n```", ">:( rain"]
+    "text", ["RT @ the pier at noon", "Try:\n```python\n>>> count(dunlin)\n```", ">:( rain", ">$50 each"]
 )
 def test_own_words_are_kept(tmp_path, text):
     assert read(tmp_path, [{"author": "kit", "text": text}]).texts == [text]
@@ -155,3 +157,19 @@ def test_own_words_are_kept(tmp_path, text):
 def test_json_that_is_too_deep_to_search_gets_a_clear_error(tmp_path):
     with pytest.raises(MusterError, match="nested"):
         read(tmp_path, '{"a":' * 700 + '[{"author": "kit", "text": "mine"}]' + "}" * 700)
+
+
+MESSAGES = [{"from": "kit", "content": "hello"}] * 2
+
+
+def test_skypes_conversations_are_asked_about(tmp_path):
+    with pytest.raises(UnknownAudienceError):
+        read(tmp_path, {"conversations": [{"id": "8:lou", "MessageList": MESSAGES}]})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("export.json", {"dms": MESSAGES}), ("Direct_Messages.json", MESSAGES)]
+)
+def test_what_is_named_as_direct_messages_is_refused(tmp_path, name, content):
+    with pytest.raises(MusterError, match="private conversation"):
+        read(tmp_path, content, name, public=True)
