@@ -6,7 +6,6 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from django.db.models import F, Q
-from django.db.models.functions import Lower
 
 from recruit import sources
 from recruit.models import Person, Pool
@@ -134,33 +133,25 @@ class FormerIdentities:
 
     def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
         """For each newcomer whose id is the handle, address or name of just one person, that person."""
-        if not newcomers or not self._has_details:
-            return {}
-        folded_ids = [fold_id(author) for _, author in newcomers]
-        people = self._pool.people.alias(lower_handle=Lower("handle"), lower_email=Lower("email")).filter(
-            Q(lower_handle__in=folded_ids)
-            | Q(lower_email__in=folded_ids)
-            | Q(name__in=[author for _, author in newcomers]),
-            post_count__gt=0,
-        )
-        holders: dict[str, set[StoredPerson]] = {}
-        for person in map(StoredPerson._make, people.values_list(*StoredPerson._fields)):
-            for detail in {fold_id(person.handle), fold_id(person.email), fold_id(person.name)}:
-                holders.setdefault(detail, set()).add(person)
-        return {
-            identity: person
-            for identity, folded_id in zip(newcomers, folded_ids, strict=True)
-            for person in holders.get(folded_id, ())
-            if len(holders[folded_id]) == 1 and fold_id(person.author_id) != folded_id
-        }
+        holders = {each: pk for each in newcomers if (pk := self._holders.get(fold_id(each[1])))}
+        rows = Person.objects.filter(pk__in=holders.values()).values_list(*StoredPerson._fields)
+        people = {row[0]: StoredPerson._make(row) for row in rows}
+        return {each: people[pk] for each, pk in holders.items() if pk in people}
 
     @cached_property
-    def _has_details(self) -> bool:
-        """No index covers people's details, so they are searched only if some say more than an id."""
-        say_no_more = [
-            Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in ("handle", "email", "name")
-        ]
-        return self._pool.people.filter(post_count__gt=0).exclude(*say_no_more).exists()
+    def _holders(self) -> dict[str, int | None]:
+        """Whose each handle, address and name is, or None if several have it.
+
+        No index covers these, so they are read once for the whole import.
+        """
+        fields = ("handle", "email", "name")
+        say_no_more = [Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in fields]
+        people = self._pool.people.filter(post_count__gt=0).exclude(*say_no_more)
+        holders: dict[str, int | None] = {}
+        for pk, folded_id, *details in people.values_list("pk", "folded_id", *fields).iterator(bulk.BATCH):
+            for detail in {fold_id(text) for text in details if text} - {folded_id}:
+                holders[detail] = None if detail in holders else pk
+        return holders
 
 
 def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
