@@ -124,6 +124,7 @@ def record_of(
             clues[alias] |= clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
         if unsubscribed and author.email:
             clues[fold_id(author.email)].add(UNSUBSCRIBED)
+        clues |= {form: said.copy() for form in author.respellings if said}
         for earlier in earlier_details(person):
             for alias in earlier.aliases:
                 clues[alias] |= exact_clues(person.pool, earlier, alias)
@@ -177,7 +178,7 @@ def _recognised(
 ) -> Iterator[tuple[Identity, str]]:
     secret = bytes.fromhex(key.secret)
     for author in authors:
-        for alias in author.aliases:
+        for alias in author.aliases | author.respellings:
             if (digest := _digest(secret, alias)) in digests:
                 row = Exclusion.objects.get(workspace=pool.workspace_id, digest=digest)
                 if _shows_a_clue(pool, author, alias, secret, row):
@@ -193,7 +194,7 @@ def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Ex
     if author.is_listed:
         # They stayed when the other left, so they are somebody else. These rows may still not be theirs.
         return are_their_posts(author.texts, was_kept)
-    if any(map(was_kept, clues_shown(pool, author, alias))):
+    if alias in author.aliases and any(map(was_kept, clues_shown(pool, author, alias))):
         return True
     people = pool.people.filter(source=author.source, author_id=author.author_id)
     texts = [*author.texts, *Post.objects.filter(person__in=people).values_list("text", flat=True)]

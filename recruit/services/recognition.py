@@ -7,7 +7,7 @@ the sentences that were posted under it.
 
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -56,8 +56,22 @@ class Author(NamedTuple):
         return set(map(fold_id, self.names))
 
     @property
+    def respellings(self) -> set[str]:
+        """Forms that two files' spellings of an alias may share. Strangers' may too, so only posts count."""
+        aliases = self.aliases
+        return {form for alias in aliases for form in _plain_forms(alias) if form} - aliases
+
+    @property
     def names(self) -> list[str]:
         return list(filter(None, (self.author_id, self.name, self.handle, self.email, self.other_name)))
+
+
+def _plain_forms(alias: str) -> Iterator[str]:
+    """Gives one form for "Lee, Ann" and "Ann Lee <ann@x.org>", for "u/ann" and "ann", and for 007 and 7."""
+    for part in re.split("[<>]", alias):
+        if not ADDRESS.fullmatch(part):
+            part = "".join(sorted(re.findall(r"[^\W_]+", part.rstrip("/").rpartition("/")[2]))).lstrip("0")
+        yield part
 
 
 def earlier_details(person: Person) -> list[Author]:

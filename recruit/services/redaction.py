@@ -8,7 +8,7 @@ from unicodedata import normalize
 from muster.jobs.models import Job
 from muster.webhooks import services as webhooks
 from recruit.models import Import, Person, Repeat
-from recruit.services.recognition import Author, is_distinctive
+from recruit.services.recognition import Author, earlier_details, is_distinctive
 
 SHORTEST_NAME_BYTES = 3
 REDACTED = "(erased)"
@@ -31,7 +31,11 @@ def redact(person: Person) -> None:
 
 def imports_naming(person: Person) -> Iterator[tuple[Import, list[str]]]:
     """Each import whose record names the person, with the names that count there."""
-    aliases = {*Author.of(person).aliases, person.name, person.handle.lstrip("@").partition("@")[0]}
+    aliases = {
+        alias
+        for each in (Author.of(person), *earlier_details(person))
+        for alias in (*each.aliases, each.name, each.handle.lstrip("@").partition("@")[0])
+    }
     names = [
         alias
         for alias in sorted(aliases, key=len, reverse=True)

@@ -84,12 +84,31 @@ def test_earlier_details_lead_to_their_own_rows_and_no_others(actor, ingest, the
     assert not Person.objects.exists()
 
 
+def test_an_earlier_name_leaves_the_names_of_files(actor, ingest):
+    first = ingest([post("7", HERON, name="Ann Lee")])
+    first.pool.imports.update(title="ann_lee.jsonl")
+    people.erase(actor, ingest([post("7", HERON, name="Ann Roe")]).pool.people.get())
+    first.refresh_from_db()
+    assert first.title == "(erased).jsonl"
+
+
 def test_an_earlier_address_counts_only_with_their_name_or_posts(actor, ingest, there):
     ingest([post("7", HERON, email="old@x.org", name="Ann Lee")])
     people.erase(actor, ingest([post("7", "Owls", email="new@x.org", name="Ann Lee")]).pool.people.get())
     assert is_out(there, "table", "old@x.org", texts=[HERON])
     assert is_out(there, "slack", "U1", name="Ann Lee", email="old@x.org")
     assert not is_out(there, "slack", "U2", name="Ben", email="old@x.org")
+
+
+@pytest.mark.parametrize(
+    "spellings", [("007", "7"), ("u/ann", "ann"), ("Lee, Ann", "Ann  Lee"), ("Ann <ann@x.org>", "ann@x.org")]
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_respelt_name_counts_with_their_posts(actor, here, there, spellings, order):
+    before, after = spellings[::order]
+    people.erase(actor, stored(here, "table", before, HERON))
+    assert is_out(there, "table", after, texts=[HERON])
+    assert not is_out(there, "table", after)
 
 
 def test_a_stock_phrase_does_not_make_two_respondents_one(actor, here, there):
