@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,9 @@ def all_files(settings):
 @pytest.mark.django_db
 def test_every_row_and_file_goes_and_other_workspaces_keep_theirs(django_db_blocker, settings, monkeypatch):
     monkeypatch.setattr(deleting, "ROWS_A_BATCH", 20)
+    # Earlier tests leave files under ids that this one's rows will be given again.
+    for folder in settings.MUSTER_KEPT_FOLDERS:
+        shutil.rmtree(settings.MUSTER_HOME / folder, ignore_errors=True)
     with sealed_site(django_db_blocker):
         build("theirs", lambda kind: f"another {kind}")
         rows, files = all_rows(), all_files(settings)

@@ -17,6 +17,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Crowd, Person
 from recruit.services import departures
+from recruit.services.recognition import identity_across_pools
 
 SUBJECTS_NAMED = 3
 # What identifies a worker who came from outside the pools.
@@ -56,12 +57,11 @@ def reasons_in(crowd: Crowd) -> dict[Person, str]:
 
 def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
     """Call this under the campaign's lock, and `priors.refresh` once that is released."""
-    # By identity, since one author can be in several pools.
-    taken = set(campaign.workers.values_list("person__source", "person__author_id"))
+    taken = set(map(identity_across_pools, Person.objects.filter(workers__campaign=campaign)))
     return Worker.objects.bulk_create(
         Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
         for person, reason in reasons.items()
-        if not person.opted_out and (person.source, person.author_id) not in taken
+        if not person.opted_out and identity_across_pools(person) not in taken
     )
 
 

@@ -100,6 +100,12 @@ def is_distinctive(alias: str, source: str) -> bool:
     return bool(LONG_NUMBER.fullmatch(alias)) and not said_to_be_others(source)
 
 
+def identity_across_pools(person: Person) -> tuple[str, str, str | int | None]:
+    """The same for one author's rows in several pools. A row number needs the same address too."""
+    is_local = names_no_site(person.source) and not is_distinctive(person.folded_id, person.source)
+    return person.source, person.author_id, (person.email.lower() or person.pool_id) if is_local else None
+
+
 def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> set[str]:
     """For somebody who leaves. With `everywhere`, the alias is taken to be theirs in other pools too."""
     clues = exact_clues(pool, author, alias)

@@ -11,13 +11,15 @@ from django.urls import reverse
 
 from collection.estimation import Tally
 from collection.models import Worker
-from collection.services import insights, priors, recruiting
+from collection.services import insights, priors, recruiting, workers
 from muster.errors import MusterError
 from muster.workspaces.access import actor_for
+from recruit.models import Person
 from recruit.services import crowds, departures, targets
 from tests.collection.birding import HABITATS, allow_mail, haunts, import_birders, start_birds
 from tests.collection.campaigning import edit
 from tests.conftest import run_jobs
+from tests.recruit.app.community import empty_pool
 
 
 @pytest.fixture
@@ -209,3 +211,17 @@ def test_a_replay_takes_priors_from_a_pool(pool, tmp_path):
     log.write_text("worker,entity,value\nstranger,puffin,coast")
     with pytest.raises(CommandError, match="None of the log's workers"):
         muster(*replay, "--pool", "Birders")
+
+
+@pytest.mark.parametrize(
+    ("author", "email", "enrolled"), [("2", "", 2), ("2", "ada@x.test", 1), ("ada_b", "", 1)]
+)
+def test_equal_ids_in_two_pools_are_one_worker_only_if_they_are_one_person(
+    actor, campaign, author, email, enrolled
+):
+    for name in ("First", "Second"):
+        person = Person.objects.create(
+            pool=empty_pool(actor, name), source="table", author_id=author, email=email
+        )
+        workers.add(campaign, {person: "birds"})
+    assert campaign.workers.count() == enrolled
