@@ -118,9 +118,10 @@ def _entries(text: str) -> Iterator[tuple[str, str | None]]:
 def _entry(line: str) -> re.Match[str] | None:
     """The line as a value, a separator and a share, unless its last number cannot be a share."""
     entry = None if _QUOTED.fullmatch(line) else _ENTRY.fullmatch(line)
-    if entry and _splits_digits(entry) and (_BOUND.fullmatch(line) or re.match(r"0\d", entry["share"])):
-        return None
-    return entry
+    if not (entry and _splits_digits(entry)):
+        return entry
+    is_one_number = entry["separator"] == ":" or re.search(f"{_THOUSANDS}$", line)
+    return None if (is_one_number and _BOUND.fullmatch(line)) or re.match(r"0\d", entry["share"]) else entry
 
 
 def _splits_digits(entry: re.Match[str]) -> bool:

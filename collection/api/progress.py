@@ -31,6 +31,7 @@ class ProgressOut(Schema):
     kl_divergence: float = Field(description="From the target to the collected mix, in nats.")
     values: list[ValueOut]
     all_finished: bool = Field(description="Whether nobody who came can be asked for more.")
+    all_waiting: bool = Field(description="Whether all who could add more wait for you to vouch for them.")
     funnel: FunnelOut
     to_review: int = Field(description="Open reviews, flagged entities and paused workers.")
 
@@ -61,7 +62,7 @@ class ForecastOut(Schema):
 class OutlookOut(Schema):
     history: list[MomentOut]
     forecast: ForecastOut | None = Field(
-        description="Null before the tenth answer, once complete or closed, and while all have finished."
+        description="Null before the tenth answer, once complete or closed, and while nobody can add more."
     )
 
 
@@ -75,6 +76,7 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
         "kl_divergence": standing.divergence,
         "values": standing.values,
         "all_finished": standing.all_finished,
+        "all_waiting": standing.all_waiting,
         "funnel": insights.funnel(campaign),
         "to_review": insights.to_review(campaign),
     }

@@ -5,7 +5,7 @@
 `guessing` marks the warm-up. docs/checks.md gives the rules in words.
 """
 
-from collection.checking.guessing import passes_warm_up
+from collection.checking.guessing import passes_warm_up, rules_out_luck
 from collection.checking.scheduling import (
     CHECK_SHARE,
     CHECKS_AT_ONCE,
@@ -59,6 +59,7 @@ __all__ = [
     "may_check",
     "passes_warm_up",
     "recognition_rate",
+    "rules_out_luck",
     "stake",
     "suspicion",
 ]

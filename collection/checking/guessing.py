@@ -12,7 +12,7 @@ RIGHT_FOR_EACH_WRONG = 3
 def passes_warm_up(truths: Sequence[str], labels: Sequence[str]) -> bool:
     """Whether the labels are mostly right, and better than luck. An empty label skips its question.
 
-    A warm-up that is too short to rule luck out is passed only by getting all of it right.
+    All right always passes, so that a short warm-up from an earlier version shuts nobody out.
     """
     given = [label for label in labels if label]
     right = sum(label == truth for label, truth in zip(labels, truths, strict=True))
@@ -20,6 +20,11 @@ def passes_warm_up(truths: Sequence[str], labels: Sequence[str]) -> bool:
         return True
     mostly_right = right >= RIGHT_FOR_EACH_WRONG * (len(given) - right)
     return mostly_right and chance_by_guessing(truths, given, right) <= MOST_LUCK
+
+
+def rules_out_luck(truths: Sequence[str]) -> bool:
+    """Whether there are enough questions, with enough values among them, that guessing will not pass."""
+    return chance_by_guessing(truths, truths, len(truths)) <= MOST_LUCK
 
 
 def chance_by_guessing(truths: Sequence[str], labels: Sequence[str], right: int) -> float:

@@ -78,7 +78,7 @@ def assign(visit: Visit) -> Task | Wait:
         return PLACES_CLAIMED if has_more else wanted
     if worker.at_limit:
         return UNCONFIRMED
-    if not ledger.affords(campaign, campaign.reward):
+    if not ledger.can_offer(campaign, campaign.reward):
         return BUDGET_SPENT if campaign.out_of_money else BUDGET_HELD
     asking = f"Asked for {', '.join(wanted.values)}. " if wanted.values else ""
     return give(
@@ -118,5 +118,5 @@ def honour(visit: Visit, task: Task) -> None:
         raise MusterError(
             "That question had expired. You can add more once some of your names are confirmed."
         )
-    if not ledger.affords(campaign, task.reward):
+    if not ledger.can_offer(campaign, task.reward):
         raise MusterError("That question had expired, and its reward has since gone to someone else.")

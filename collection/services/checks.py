@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from collection import checking
 from collection.models import Answer, Campaign, Entity, Task, Worker
-from collection.services import claims, evidence, ledger, names, trust
+from collection.services import claims, curation, evidence, ledger, names, trust
 from collection.services.desk import Desk
 from muster import queries
 from muster.errors import MusterError
@@ -103,7 +103,7 @@ def affordable(campaign: Campaign, places: int) -> bool:
     """Checks beyond the whole list's share must leave the money that its empty places need."""
     within_share = campaign.checks_given + 1 <= campaign.check_share * campaign.size
     kept = 0 if within_share or not campaign.check_reward else places * campaign.reward
-    return ledger.affords(campaign, campaign.check_reward + kept)
+    return ledger.can_offer(campaign, campaign.check_reward + kept)
 
 
 def count(campaign: Campaign, checker: Worker) -> None:
@@ -160,14 +160,14 @@ def weigh(desk: Desk, entity: Entity, witness: Worker) -> None:
     if abs(checking.earned_weight(contributor.suspicion) - weight_before) > WEIGHT_CHANGE:
         for other in checked_by(contributor):
             trust.assess(desk.campaign, other)
-    if hold_suspects(desk.campaign, witness) or failed:
+    if hold_suspects(desk, witness) or failed:
         desk.settle()
 
 
-def hold_suspects(campaign: Campaign, witness: Worker) -> bool:
+def hold_suspects(desk: Desk, witness: Worker) -> bool:
     """Say whether anybody was held. The witness is in the middle of a visit, so is left for the next time."""
     suspects = "campaign_id = %s AND suspicion > %s AND state NOT IN ('paused', 'blocked') AND id <> %s"
-    anybody = False
+    campaign, anybody = desk.campaign, False
     # Holding a worker voids their word, which may have been all that spoke for another.
     while held := queries.select(Worker, suspects, campaign.pk, checking.HOLD_ABOVE, witness.pk):
         anybody = True
@@ -175,7 +175,7 @@ def hold_suspects(campaign: Campaign, witness: Worker) -> bool:
             worker.state = Worker.State.PAUSED
             queries.update(worker, "state")
         for worker in held:
-            withdraw(worker)
+            withdraw(desk, worker)
         campaign.checks_on_held += campaign.tasks.filter(entity__worker__in=held).count()
         queries.update(campaign, "checks_on_held")
     return anybody
@@ -187,7 +187,7 @@ def backed_by(worker: Worker) -> QuerySet[Entity]:
     return Entity.objects.filter(pk__in=named)
 
 
-def withdraw(worker: Worker) -> None:
+def withdraw(desk: Desk, worker: Worker) -> None:
     """Take out a distrusted worker's entities, except those that somebody independent stands behind."""
     backed, parameters = backed_by(worker).values("pk").query.sql_with_params()
     # The word of a worker who has not been confirmed may be an accomplice's.
@@ -200,10 +200,15 @@ def withdraw(worker: Worker) -> None:
     if worker.address:
         trusted = trusted.exclude(worker__address=worker.address, outcome=Answer.Outcome.MENTION)
     seconded = Exists(trusted.filter(entity=OuterRef("pk"))) | Exists(
-        trusted.filter(entity__merged_into=OuterRef("pk"))
+        trusted.filter(entity__merged_into=OuterRef("pk"), entity__reviews=None)
     )
     theirs = backed_by(worker).filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
-    theirs.exclude(pk__in=checked).update(state=Entity.State.WITHDRAWN)
+    withdrawn = list(theirs.exclude(pk__in=checked).values_list("pk", flat=True))
+    Entity.objects.filter(pk__in=withdrawn).update(state=Entity.State.WITHDRAWN)
+    # A namesake in review may be another thing, so it neither backs the entity nor falls with it.
+    namesakes = Entity.objects.filter(merged_into__in=withdrawn, answers__in=trusted).distinct()
+    for namesake in namesakes.order_by("pk"):
+        curation.set_free(desk, namesake)
     worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
     revote(worker)
 

@@ -95,15 +95,23 @@ def join(entity: Entity, into: Entity) -> Entity:
 
 
 def separate(desk: Desk, entity: Entity) -> None:
-    """Make a spelling an entity of its own again, and credit whoever gave it first."""
+    """Make a spelling an entity of its own again, and credit whoever gave it first.
+
+    If only held or blocked workers gave it, it is withdrawn like the rest of their work.
+    """
     former = entity.root
     entity.reviews.filter(other__in=names.family(former)).delete()
-    entity.state = Entity.State.SPARE if entity.worker_id else Entity.State.KNOWN
+    answers = Answer.objects.filter(entity__in=names.family(entity))
+    trusted = answers.exclude(worker__state__in=Worker.DISTRUSTED)
+    backed = trusted.exists()
+    if entity.worker_id is None:
+        entity.state = Entity.State.KNOWN
+    else:
+        entity.state = Entity.State.SPARE if backed else Entity.State.WITHDRAWN
     entity.merged_into, entity.merged_by_worker = None, False
     entity.save(update_fields=["state", "merged_into", "merged_by_worker"])
-    first = entity.answers.order_by("pk").first()
-    repeated = first and first.outcome == Answer.Outcome.MENTION and not first.counted
-    if first and repeated and first.worker.state not in Worker.DISTRUSTED:
+    first = (trusted if backed else answers).filter(entity=entity).order_by("pk").first()
+    if first and first.outcome == Answer.Outcome.MENTION and not first.counted:
         Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + 1)
         Answer.objects.filter(pk=first.pk).update(counted=True)
     for each in (former, entity):
@@ -115,7 +123,8 @@ def credit_once(desk: Desk, entity: Entity, reason: str) -> None:
     """Of the answers that gave an entity as new, under any spelling, credit the first and no other."""
     new = Q(counted=True) | ~Q(outcome=Answer.Outcome.MENTION)
     answers = Answer.objects.filter(new, entity__in=names.family(entity))
-    first = answers.order_by("-in_payout", "-counted", "pk").first()
+    ranked = answers.alias(blocked=Q(worker__state=Worker.State.BLOCKED))
+    first = ranked.order_by("-in_payout", "-counted", "blocked", "pk").first()
     if first is None:
         return
     loaded_before = entity.state == Entity.State.KNOWN and entity.pk < first.entity_id
@@ -152,16 +161,22 @@ def restore(actor: Actor, entity: Entity) -> None:
         actor.audit("restored", f"{entity}, in {desk.campaign}")
 
 
-def put_back(desk: Desk, entity: Entity) -> None:
+def put_back(desk: Desk, entity: Entity, reason: str = "Restored") -> None:
     """Someone else may have named it while it was out, so it is matched again."""
     found = names.match(desk, entity.name, entity.value, entity.details, apart_from=entity)
     entity.state = Entity.State.SPARE
     entity.save(update_fields=["state", "approved"])
-    # Before any merge, because whoever named it meanwhile was rightly told that it was new.
-    credit_once(desk, entity, "Restored")
     if found.repeat and found.other and found.other.root.state in Entity.STANDING:
         join(entity, found.other.root)
     queue_new_reviews(entity, found.doubts)
+    credit_once(desk, entity.root, reason)
+
+
+def set_free(desk: Desk, spelling: Entity) -> None:
+    """Let a spelling stand without its entity, which is out. It may be the same as another that was freed."""
+    separate(desk, spelling)
+    if spelling.state == Entity.State.SPARE:
+        put_back(desk, spelling, "Not a repeat after all")
 
 
 def queue_new_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:

@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 class Standing:
     values: Sequence[Value]
     all_finished: bool = False
+    all_waiting: bool = False
 
     @property
     def collected(self) -> int:
@@ -51,7 +52,7 @@ def standing(campaign: Campaign) -> Standing:
     supply = kept("supply", desk, lambda: planning.supply(desk, models_of(latest)))
     for value in desk.values.values():
         value.dry = value.name in supply.dry and value.room > 0
-    return Standing(list(desk.values.values()), supply.all_finished)
+    return Standing(list(desk.values.values()), supply.all_finished, supply.all_waiting)
 
 
 def kept(subject: str, desk: Desk, work_out: Callable[[], Result]) -> Result:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from collection.checking import rules_out_luck
+from collection.matching import name_key
 from collection.models import Campaign, Entity
 from collection.services import curation, names
 from collection.services.cleaning import clean_text
@@ -46,9 +48,22 @@ def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: b
     limit = MOST_QUESTIONS if qualify else MOST_NAMES
     if not 0 < len(rows) <= limit:
         raise MusterError(f"Give from 1 to {limit:,} names.", field="file")
+    if qualify:
+        refuse_guessable(campaign, rows)
     actor.audit(f"loaded {len(rows):,} known names into", campaign)
     arguments = {"campaign": campaign.pk, "rows": rows, "qualify": qualify}
     return enqueue(actor, "known-names", f"Load names into {campaign}", arguments, subject=subject(campaign))
+
+
+def refuse_guessable(campaign: Campaign, rows: Iterable[Known]) -> None:
+    earlier = campaign.entities.filter(state=Entity.State.KNOWN, in_qualification=True)
+    values = {name_key(name): value for name, value in [*earlier.values_list("name", "value__name"), *rows]}
+    if not rules_out_luck(list(values.values())):
+        raise MusterError(
+            "Guessing could pass so short a warm-up. Add names, spread over the values: "
+            "two values need seven names, and three need five.",
+            field="file",
+        )
 
 
 def subject(campaign: Campaign) -> str:
@@ -110,10 +125,7 @@ def clear(actor: Actor, campaign: Campaign) -> None:
         # Answers may point at them, so they stay, out of the way.
         loaded.update(state=Entity.State.WITHDRAWN, in_qualification=False)
         for spelling in sent:
-            curation.separate(desk, spelling)
-            # Two of them may be spellings of each other.
-            curation.put_back(desk, spelling)
-            curation.credit_once(desk, spelling.root, "Not a repeat after all")
+            curation.set_free(desk, spelling)
         update_qualification(desk.campaign)
         actor.audit("removed the known names of", campaign)
 

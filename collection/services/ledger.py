@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Value, Worker
@@ -11,6 +11,10 @@ from collection.models.money import ZERO, in_cents
 from muster import queries
 
 SPARE_ALLOWANCE = 3
+CREDITS_DUE = """
+    SELECT COUNT(*) FROM collection_answer answer JOIN collection_worker worker ON worker.id = worker_id
+    WHERE answer.campaign_id = %s AND "deferred" AND counted AND state NOT IN ('paused', 'blocked')
+"""
 
 
 def reserved(campaign: Campaign) -> Decimal:
@@ -23,6 +27,18 @@ def affords(campaign: Campaign, amount: Decimal) -> bool:
     if campaign.budget is None or not amount:
         return True
     return bool(campaign.spent + reserved(campaign) + amount <= campaign.budget)
+
+
+def can_offer(campaign: Campaign, amount: Decimal) -> bool:
+    """Whether a new task can pay this, and leave enough for the answers whose credit waits, as in review."""
+    if campaign.budget is None or not amount:
+        return True
+    return affords(campaign, amount + queries.fetch(CREDITS_DUE, campaign.pk)[0][0] * campaign.reward)
+
+
+def is_set_aside(campaign: Campaign) -> bool:
+    """Whether only the credit that waits keeps the budget from paying for another name."""
+    return affords(campaign, campaign.reward) and not can_offer(campaign, campaign.reward)
 
 
 def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
@@ -56,8 +72,9 @@ def suspend(campaign: Campaign) -> None:
     """Free the budget that held work had earned. Putting an entity back credits it again."""
     held = campaign.entities.filter(state__in=[Entity.State.FLAGGED, Entity.State.WITHDRAWN])
     spellings = Entity.objects.filter(merged_into__in=held)
+    earning = Answer.objects.filter(Q(credit__gt=0) | Q(deferred=True))
     for entities in (held, spellings):
-        take_back(campaign, Answer.objects.filter(entity__in=entities, credit__gt=0), "Held for review")
+        take_back(campaign, earning.filter(entity__in=entities), "Held for review")
 
 
 def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
@@ -69,6 +86,14 @@ def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
         enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, amount, reason)
         answer.credit += amount
     answer.save(update_fields=["credit", "counted", "deferred"])
+
+
+def awaiting_review(campaign: Campaign) -> QuerySet[Answer]:
+    """Unpaid answers that are credited if the requester keeps their names apart from others."""
+    queued = Review.objects.open().filter(campaign=campaign).values("entity")
+    return campaign.answers.filter(
+        entity__in=queued, worker=F("entity__worker"), credit=0, task__reward__gt=0
+    )
 
 
 def waiting(campaign: Campaign) -> QuerySet[Answer]:

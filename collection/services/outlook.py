@@ -41,7 +41,8 @@ def outlook(campaign: Campaign, standing: Standing) -> Outlook:
     found = kept("outlook", desk, lambda: Outlook(history(campaign), forecast(desk)))
     now = Moment(campaign.answers.count(), standing.collected, standing.balance, float(campaign.spent))
     moments = [moment for moment in found.history if moment.answers < now.answers]
-    has_future = not standing.all_finished and campaign.state != Campaign.State.CLOSED
+    stalled = standing.all_finished or standing.all_waiting
+    has_future = not stalled and campaign.state != Campaign.State.CLOSED
     return Outlook([*moments, now] if now.answers else [], found.forecast if has_future else None)
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet, Sum, TextChoices
 
 from collection.checking import DOUBTED, NEWCOMER
-from collection.models import Answer, Campaign, Entity, Payment, Payout, Worker
+from collection.models import Campaign, Payment, Payout, Worker
 from collection.models.holds import refuse_if_held
-from collection.models.money import ZERO, in_cents
+from collection.models.money import ZERO
 from collection.services.desk import open_desk
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
@@ -32,7 +32,7 @@ class Due(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return Payout.Kind.PROLIFIC if self.worker.prolific_id else Payout.Kind.PLAIN
+        return Payout.Kind.PROLIFIC if self.worker.origin == Worker.Origin.PROLIFIC else Payout.Kind.PLAIN
 
     @property
     def is_left_out(self) -> bool:
@@ -51,11 +51,7 @@ def doubt_about(campaign: Campaign, worker: Worker) -> Doubt | None:
 
 def dues(campaign: Campaign) -> list[Due]:
     workers = campaign.workers.filter(earned__gt=F("paid")).select_related("person").order_by("pk")
-    flagged = campaign.entities.filter(state=Entity.State.FLAGGED)
-    doubted = Answer.objects.filter(entity__in=flagged, in_payout=False)
-    held = dict(doubted.values_list("worker").annotate(Sum("credit")))
-    amounts = {worker: worker.earned - worker.paid - in_cents(held.get(worker.pk)) for worker in workers}
-    return [Due(worker, due, doubt_about(campaign, worker)) for worker, due in amounts.items() if due]
+    return [Due(worker, worker.earned - worker.paid, doubt_about(campaign, worker)) for worker in workers]
 
 
 def totals(found: Iterable[Due]) -> dict[str, Decimal]:
@@ -87,12 +83,12 @@ def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bo
         if not amounts:
             raise MusterError("Nothing is owed that an earlier payout does not list.")
         payout = Payout(campaign=campaign, kind=kind)
-        record(payout, amounts, unlisted=Q(entity__state=Entity.State.FLAGGED))
+        record(payout, amounts)
         actor.audit(f"made a payout of {payout.total} {campaign.currency} for", campaign)
     return payout
 
 
-def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q) -> None:
+def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = None) -> None:
     """Save a payout, under its campaign's lock. It lists these workers' answers, except the `unlisted`."""
     payout.total = sum(amounts.values(), ZERO)
     payout.save()
@@ -101,7 +97,7 @@ def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q) -> None:
         worker.paid += amount
     Worker.objects.bulk_update(amounts, ["paid"], batch_size=500)
     listed = payout.campaign.answers.filter(worker__payments__payout=payout, credit__gt=0, in_payout=False)
-    listed.exclude(unlisted).update(in_payout=True)
+    listed.exclude(unlisted or Q()).update(in_payout=True)
 
 
 def made(campaign: Campaign) -> QuerySet[Payout]:

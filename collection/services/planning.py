@@ -77,18 +77,23 @@ class Supply(NamedTuple):
     """The values that those who have come will very likely fail to fill."""
     all_finished: bool
     """Whether somebody has come, and nobody who has can be asked for more."""
+    all_waiting: bool = False
+    """Whether all who could be asked for more wait for somebody to confirm their names."""
 
 
 def supply(desk: Desk, crowd: list[estimation.Worker]) -> Supply:
     progress, left = desk.progress, gone(desk.campaign)
     unfilled = [] if desk.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
-    can_answer = any(each.id not in left and desk.policy.wanted_from(progress, each) for each in crowd)
+    can_answer = {
+        each.id for each in crowd if each.id not in left and desk.policy.wanted_from(progress, each)
+    }
     if not unfilled or not (crowd or left):
         return Supply([], all_finished=False)
     if not can_answer:
         return Supply(unfilled, all_finished=True)
     dry = dry_values(progress.quotas, progress.collected, crowd, steady(desk.campaign), left)
-    return Supply(dry, all_finished=False)
+    waiting = set(map(str, desk.campaign.waiting_workers.values_list("pk", flat=True)))
+    return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
 
 
 def flag_dry_values(desk: Desk, crowd: list[estimation.Worker]) -> None:

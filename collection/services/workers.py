@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from collection.models import Campaign, Entity, StopLink, Task, Worker
 from collection.models.workers import new_token
-from collection.services import checks, curation, ledger, priors, stop_links, trust
+from collection.services import checks, curation, ledger, priors, returns, stop_links, trust
 from collection.services.desk import Desk, editing, open_desk
 from muster.errors import MusterError
 from muster.operations import journal
@@ -58,10 +58,14 @@ def reasons_in(crowd: Crowd) -> dict[Person, str]:
 def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
     """Call this under the campaign's lock, and `priors.refresh` once that is released."""
     taken = set(map(identity_across_pools, Person.objects.filter(workers__campaign=campaign)))
+    # One payout address is one worker, also if they came by the open link first.
+    joined = set(map(returns.mailbox, campaign.workers.exclude(contact="").values_list("contact", flat=True)))
     return Worker.objects.bulk_create(
         Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
         for person, reason in reasons.items()
-        if not person.opted_out and identity_across_pools(person) not in taken
+        if not person.opted_out
+        and identity_across_pools(person) not in taken
+        and returns.mailbox(person.email) not in joined
     )
 
 
@@ -87,7 +91,7 @@ def block(actor: Actor, worker: Worker) -> None:
             raise MusterError("That worker is already blocked.")
         worker.state = Worker.State.BLOCKED
         worker.save(update_fields=["state"])
-        checks.withdraw(worker)
+        checks.withdraw(desk, worker)
         removed = Q(entity__state__in=Entity.REMOVED) | Q(entity__merged_into__state__in=Entity.REMOVED)
         fallen = desk.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
         ledger.take_back(desk.campaign, fallen, "Blocked")

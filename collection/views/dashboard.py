@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from collection.models import Campaign
-from collection.services import exports, insights, planning
+from collection.services import exports, insights, ledger, planning
 from collection.services import outlook as outlooks
 from collection.views.base import campaign_page, campaign_view
 from muster.web.charts import Chart, Series
@@ -42,6 +42,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         "campaign": campaign,
         "standing": standing,
         "funnel": funnel,
+        "budget_set_aside": ledger.is_set_aside(campaign),
         "dry": [value for value in values if value.dry],
         "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
         "recent": insights.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],

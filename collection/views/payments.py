@@ -41,6 +41,7 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         with_doubtful={kind: amount for kind, amount in at_most.items() if doubtful[kind]},
         doubts=Paginator(doubts, DOUBTS_SHOWN).get_page(request.GET.get("doubts")),
         waiting=ledger.waiting(campaign).count(),
+        in_review=ledger.awaiting_review(campaign).count(),
         payouts=Paginator(payouts.made(campaign), PAYOUTS_SHOWN).get_page(request.GET.get("payouts")),
         listing=listing(
             request, entries, search=search, sorts={"at": "pk", "amount": "amount"}, default="-at"

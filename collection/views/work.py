@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -136,7 +137,7 @@ def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
 def show_offer(campaign: Campaign, prolific_id: str, **context: Any) -> HttpResponse:
     """The terms behind the open link, unless agreeing to them would be in vain."""
     if refusal := admission.refusal(campaign, prolific_id):
-        return show("no_place", campaign, refusal=refusal, **context)
+        return show("no_place", campaign, refusal=refusal, can_mail=settings.MUSTER_CAN_MAIL, **context)
     return show_terms(campaign, **context)
 
 

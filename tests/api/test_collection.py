@@ -5,6 +5,8 @@ from django.test import Client
 
 from collection.models import Campaign, Task
 from tests.collection.campaigning import (
+    WARM_UP,
+    WARM_UP_TABLE,
     assert_sound,
     crowd_of,
     distinct_name,
@@ -126,7 +128,7 @@ def test_a_waiting_worker_is_listed_and_freed_by_an_alternative_or_by_vouching(a
 
 
 def test_the_warm_up_hides_its_values_and_screens(api, campaign):
-    table = SimpleUploadedFile("known.csv", b"name,value\nRashomon,1950s\nBrazil,1980s\n")
+    table = SimpleUploadedFile("known.csv", WARM_UP_TABLE.encode())
     api.post(f"/api{campaign.path}/known-names", {"file": table, "warm_up": "true"})
     run_jobs()
     part = join(api, campaign)
@@ -134,7 +136,7 @@ def test_the_warm_up_hides_its_values_and_screens(api, campaign):
     assert set(ids["Brazil"]) == {"id"}
 
     def attempt(number, value):
-        labels = [ids["Rashomon"] | {"value": "1950s"}, ids["Brazil"] | {"value": value}]
+        labels = [ids[name] | {"value": given} for name, given in (WARM_UP | {"Brazil": value}).items()]
         return keyless(f"/answer/{part['token']}/warm-up", {"attempt": number, "labels": labels}).json()
 
     assert attempt(0, "1950s")["warm_up"]["attempt"] == 1

@@ -29,7 +29,7 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Import
 from recruit.services import crowds, fetching, graphs, imports, look_ups, people
 from recruit.services.schedule import FETCH, LOOK_UP
-from tests.collection.campaigning import TEN_CENTS, distinct_name, fresh, hire, say, start, task_of
+from tests.collection.campaigning import TEN_CENTS, WARM_UP, distinct_name, fresh, hire, say, start, task_of
 from tests.conftest import PASSWORD, member
 from tests.recruit.app.community import POSTS
 
@@ -141,7 +141,7 @@ def add_graphs(world):
 
 def add_warm_up(world):
     world.unpaid_campaign = campaign = start(world.actor, title=world.text("title"))
-    known.load(world.actor, campaign, [(world.text("known"), "1950s")], qualify=True)
+    known.load(world.actor, campaign, [(world.text("known"), "1950s"), *WARM_UP.items()], qualify=True)
     run_jobs(world)
     world.learner = hire(campaign)
 

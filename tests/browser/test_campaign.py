@@ -10,6 +10,8 @@ from collection.services.desk import open_desk
 from tests.browser.conftest import PHONE, inspect
 from tests.collection.campaigning import (
     TEN_CENTS,
+    WARM_UP,
+    WARM_UP_TABLE,
     crowd_of,
     distinct_name,
     entity,
@@ -64,11 +66,11 @@ def test_the_form_previews_explains_its_errors_and_copies_an_earlier_campaign(pa
 def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_page, actor, tmp_path):
     campaign = start(actor, reward=TEN_CENTS, extra_fields=[{"name": "Director", "required": False}])
     page.goto(f"{campaign.get_absolute_url()}entities/known/")
-    (tmp_path / "known.csv").write_text("name,decade\nVertigo,1950s\nAliens,1980s\n")
+    (tmp_path / "known.csv").write_text(WARM_UP_TABLE)
     page.get_by_label("File").set_input_files(tmp_path / "known.csv")
     page.get_by_label("warm-up").check()
     page.get_by_role("button", name="Load", exact=True).click()
-    expect(page.get_by_text("2 are in the warm-up")).to_be_visible()
+    expect(page.get_by_text("7 are in the warm-up")).to_be_visible()
     inspect(page, "known-names")
     page.get_by_role("link", name="Invitations").click()
     page.get_by_role("button", name="Make the link").click()
@@ -79,8 +81,8 @@ def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_p
     phone.goto(link)
     phone.get_by_label("e-mail address").fill("worker@people.example")
     phone.get_by_role("button", name="I agree").click()
-    phone.get_by_label("Vertigo").select_option("1950s")
-    phone.get_by_label("Aliens").select_option("1980s")
+    for name, value in WARM_UP.items():
+        phone.get_by_label(name).select_option(value)
     phone.get_by_role("button", name="Continue").click()
     send(phone, "vertigo", "1950s")
     expect(phone.get_by_role("status")).to_contain_text("We already have “Vertigo”")
@@ -131,7 +133,7 @@ def test_reviews_work_from_the_keyboard_and_a_merge_can_be_undone(page, actor):
     with open_desk(campaign.pk) as desk:
         Entity.objects.filter(name="Doubted").update(state=Entity.State.FLAGGED)
         Worker.objects.filter(pk=suspect.pk).update(state=Worker.State.PAUSED)
-        checks.withdraw(suspect)
+        checks.withdraw(desk, suspect)
         desk.settle()
 
     page.goto(f"{campaign.get_absolute_url()}review/")

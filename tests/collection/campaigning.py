@@ -15,6 +15,10 @@ from collection.services.terms import Terms
 from recruit.models import Crowd, Person, Pool, Seat
 
 TEN_CENTS = Decimal("0.10")
+WARM_UP = dict.fromkeys(["Vertigo", "Giant", "Shane", "Marty"], "1950s") | dict.fromkeys(
+    ["Aliens", "Brazil", "Tron"], "1980s"
+)
+WARM_UP_TABLE = "name,decade\n" + "".join(f"{name},{value}\n" for name, value in WARM_UP.items())
 
 
 def start(actor, crowd=None, **terms):

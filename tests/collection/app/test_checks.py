@@ -9,7 +9,17 @@ from django.apps import apps
 
 from collection.checking import FIRST_NAMES
 from collection.models import Task, Worker
-from collection.services import answering, assigning, checks, curation, evidence, exports, payouts, workers
+from collection.services import (
+    answering,
+    assigning,
+    checks,
+    comparing,
+    curation,
+    evidence,
+    exports,
+    payouts,
+    workers,
+)
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -250,3 +260,98 @@ def test_trust_that_was_earned_before_the_limit_existed_is_kept(campaign):
     import_module("collection.migrations.0006_earned_trust").keep_earned_trust(apps, None)
     assert isinstance(task_of(checked), Task)
     assert task_of(unchecked) == assigning.UNCONFIRMED
+
+
+@pytest.mark.parametrize("says_different", [False, True])
+def test_a_namesake_neither_backs_a_blocked_workers_entity_nor_falls_with_it(actor, campaign, says_different):
+    cheat, honest, another = hire(campaign, 3)
+    say(cheat, "Dune")
+    edit(actor, campaign, check_share=0, target={"1950s": 1, "1980s": 1})
+    [pair] = say(honest, "Dune", "1980s").lookalikes
+    say(another, "DUNE", "1980s")
+    if says_different:
+        comparing.compare(honest, pair.entity_id, None)
+    workers.block(actor, cheat)
+    assert list(campaign.entities.filter(state="collected").values_list("value__name")) == [("1980s",)]
+    assert [fresh(each).earned for each in (cheat, honest, another)] == [0, TEN_CENTS, 0]
+
+
+def test_a_blocked_workers_namesake_is_listed_and_paid_only_if_they_are_reinstated(actor, campaign):
+    edit(actor, campaign, check_share=0, target={"1950s": 1, "1980s": 1})
+    first, second = hire(campaign, 2)
+    say(first, "Dune")
+    say(second, "Dune", "1980s")
+    workers.block(actor, second)
+    curation.resolve(actor, campaign.reviews.get(), same=False)
+    assert (named(campaign), fresh(second).earned) == (["Dune"], 0)
+    workers.reinstate(actor, second)
+    curation.resolve(actor, campaign.reviews.get(), same=False)
+    assert (named(campaign), fresh(second).earned) == (["Dune", "Dune"], TEN_CENTS)
+
+
+@pytest.mark.parametrize("reinstated", [False, True])
+def test_an_entity_that_was_named_afresh_while_it_was_out_is_paid_for_once(actor, campaign, reinstated):
+    first, second = hire(campaign, 2)
+    say(first, "Vertigo")
+    workers.block(actor, first)
+    say(second, "Vertigo")
+    if reinstated:
+        workers.reinstate(actor, first)
+    else:
+        curation.restore(actor, first.entities.get())
+    paid = first if reinstated else second
+    assert (named(campaign), fresh(paid).earned, fresh(campaign).spent) == (["Vertigo"], TEN_CENTS, TEN_CENTS)
+
+
+def test_an_erased_prolific_workers_credit_stays_out_of_the_plain_payout(actor, campaign):
+    worker = hire(campaign, prolific_id="a1", origin=Worker.Origin.PROLIFIC)
+    say(worker, "Vertigo")
+    workers.forget(actor, worker)
+    assert payouts.totals(payouts.dues(campaign)) == {"plain": 0, "prolific": TEN_CENTS}
+
+
+def test_nothing_is_forecast_while_everybody_waits_to_be_confirmed(actor, campaign, owner_client):
+    strangers, path = hire(campaign, 2), campaign.get_absolute_url()
+    for worker in strangers:
+        add_until_stopped(worker)
+    assert "the list has stopped" in owner_client.get(path).text
+    assert "should take" not in owner_client.get(f"{path}outlook/").text
+    workers.vouch(actor, campaign, [strangers[0].pk])
+    assert "should take" in owner_client.get(f"{path}outlook/").text
+
+
+def test_payments_says_what_waits_for_a_review(actor, campaign, owner_client):
+    worker, path = hire(campaign), f"{campaign.get_absolute_url()}payments/"
+    say(worker, "Kingston")
+    say(worker, "Kinston")
+    assert "The credit for 1 name waits" in owner_client.get(path).text
+    curation.resolve(actor, campaign.reviews.get(), same=False)
+    assert "The credit for" not in owner_client.get(path).text
+
+
+def test_work_that_the_first_release_held_frees_its_budget(actor, campaign):
+    worker = hire(campaign)
+    for name in ("Vertigo", "Giant"):
+        say(worker, name)
+    campaign.entities.filter(name="Giant").update(state="flagged")
+    import_module("collection.migrations.0008_free_held_credit").free_held_credit(apps, None)
+    assert (fresh(campaign).spent, fresh(worker).earned) == (TEN_CENTS, TEN_CENTS)
+    curation.restore(actor, entity(campaign, "Giant"))
+    assert fresh(worker).earned == 2 * TEN_CENTS
+
+
+@pytest.mark.parametrize("outcome", ["different", "same", "blocked"])
+def test_the_reward_for_a_name_in_review_is_not_offered_to_others(actor, campaign, owner_client, outcome):
+    edit(actor, campaign, budget=2 * TEN_CENTS, check_share=0)
+    first, second = hire(campaign, 2)
+    task = task_of(second)
+    say(first, "Kingston")
+    say(second, "Kinston", task=task)
+    assert task_of(first) == assigning.BUDGET_HELD
+    assert "budget is set aside" in owner_client.get(campaign.get_absolute_url()).text
+    if outcome == "blocked":
+        workers.block(actor, second)
+    else:
+        curation.resolve(actor, campaign.reviews.get(), same=outcome == "same")
+    paid = outcome == "different"
+    assert (fresh(second).earned, isinstance(task_of(first), Task)) == (paid * TEN_CENTS, not paid)

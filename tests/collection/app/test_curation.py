@@ -4,7 +4,9 @@ from collection.services import curation, known, payouts, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
+    WARM_UP,
     assert_sound,
+    distinct_name,
     edit,
     entity,
     fresh,
@@ -160,6 +162,17 @@ def test_a_value_outside_the_target_is_refused_only_in_the_warm_up(actor, campai
     known.load(actor, campaign, ours)
     run_jobs()
     assert named(campaign, "known") == ["Up", "Vertigo"]
+
+
+def test_a_warm_up_that_guessing_could_pass_is_refused(actor, campaign):
+    *too_few, last = WARM_UP.items()
+    for guessable in (too_few, too_few * 2, [(distinct_name(number), "1950s") for number in range(30)]):
+        with pytest.raises(MusterError, match="Guessing could pass"):
+            known.load(actor, campaign, guessable, qualify=True)
+    for rows in ([*too_few, last], [("Ran", "1980s")]):
+        known.load(actor, campaign, rows, qualify=True)
+        run_jobs()
+    assert campaign.entities.filter(in_qualification=True).count() == 8
 
 
 def test_removing_the_known_names_gives_back_what_they_displaced(actor, campaign):

@@ -70,7 +70,7 @@ def test_a_campaigns_log_can_be_replayed(actor, owner_client, tmp_path):
 
 def test_payouts_are_exact_and_never_list_a_credit_twice(actor):
     campaign = start(actor, size=40, reward=Decimal("0.07"))
-    plain, prolific = hire(campaign), hire(campaign, prolific_id="5f1a")
+    plain, prolific = hire(campaign), hire(campaign, prolific_id="5f1a", origin="prolific")
     for number in range(6):
         say([plain, prolific][number % 2], distinct_name(number))
     assert (

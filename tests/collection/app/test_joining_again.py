@@ -1,6 +1,6 @@
 import pytest
 
-from collection.services import campaigns, consent
+from collection.services import campaigns, consent, workers
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, crowd_of, fresh, start
 from tests.conftest import run_jobs
@@ -56,3 +56,20 @@ def test_the_addresses_of_one_ipv6_home_are_one_network(campaign):
     addresses = ["2001:db8::1", "2001:db8::2", "2001:db8:1::1", "::ffff:192.0.2.1", "192.0.2.1"]
     networks = [join(campaign, address).address for address in addresses]
     assert [networks.index(each) for each in networks] == [0, 0, 2, 3, 3]
+
+
+def test_the_link_can_be_asked_for_when_the_places_are_taken(actor, campaign, client, settings, mailoutbox):
+    settings.MUSTER_CAN_MAIL = True
+    campaigns.set_open_link(actor, campaign, places=1)
+    worker, link = join(campaign, contact="ann@people.example"), fresh(campaign).open_link
+    assert "Send my link" in client.get(link).text
+    assert "places have been taken" in client.post(link, {"contact": "bob@people.example"}).text
+    assert worker.token not in client.post(link, {"contact": "ann@people.example"}).text
+    run_jobs()
+    assert [(mail.to, worker.link in mail.body) for mail in mailoutbox] == [(["ann@people.example"], True)]
+
+
+def test_somebody_who_has_joined_is_not_enrolled_from_a_pool_as_well(actor, campaign):
+    join(campaign, contact="Person1+films@people.example")
+    enrolled = workers.enrol(actor, campaign, crowd_of(actor.workspace, 2, email="person{}@people.example"))
+    assert [worker.person.email for worker in enrolled] == ["person2@people.example"]

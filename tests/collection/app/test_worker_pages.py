@@ -7,10 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from collection.estimation import Tally
 from collection.models import Worker
 from collection.services import campaigns, consent, known, workers
-from tests.collection.campaigning import crowd_of, edit, fresh, hire, named, start, task_of
+from tests.collection.campaigning import WARM_UP, crowd_of, edit, fresh, hire, named, start, task_of
 from tests.conftest import run_jobs
-
-WARM_UP = {"Vertigo": "1950s", "Giant": "1950s", "Aliens": "1980s", "Brazil": "1980s"}
 
 
 @pytest.fixture
@@ -102,7 +100,7 @@ def test_the_warm_up_gives_two_tries(actor, client, campaign, tries, state, then
         client.post(worker.path, sent)
         page = client.post(worker.path, sent)  # A refresh must not use up the second try.
     assert (fresh(worker).state, then in page.text) == (state, True)
-    assert Tally.from_json(fresh(worker).tally).labels.total() == (4 if state == "active" else 0)
+    assert Tally.from_json(fresh(worker).tally).labels.total() == (len(WARM_UP) if state == "active" else 0)
 
 
 def test_people_behind_one_address_can_both_join_until_the_places_are_taken(actor, client, campaign):
