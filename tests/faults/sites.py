@@ -94,7 +94,7 @@ class TrialSite(Site):
         )
 
     def start_import(self, pool, posts):
-        assert self.upload(pool, posts).status_code == 302, self.errors()
+        self.ask("start_import", pool=pool, posts=posts)
 
     def new_pool(self, posts=FIRST_POSTS):
         name = uuid.uuid4().hex

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from django.contrib.auth import login
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
 from django.middleware.csrf import get_token
 from django.utils import timezone
 
@@ -15,7 +16,7 @@ from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from muster.workspaces.services import operator_of
 from muster.workspaces.views import BACKEND
-from recruit.services import crowds, pools
+from recruit.services import crowds, imports, pools
 from tests.collection import campaigning
 from tests.recruit.app.community import assert_consistent
 
@@ -28,6 +29,11 @@ def sign_in(request):
     operator()
     login(request, User.objects.create_superuser("operator"), BACKEND)
     return get_token(request)
+
+
+def start_import(request, pool, posts):
+    """The upload page would first wait for its table to be confirmed."""
+    return imports.import_uploads(operator(), pool, [ContentFile("".join(posts).encode(), "posts.jsonl")]).pk
 
 
 def process_id(request):
