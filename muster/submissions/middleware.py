@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from muster.submissions.records import Record
+from muster.submissions.refusals import refused
 from muster.submissions.tags import FIELD
 from muster.web.middleware import Handler
 
@@ -30,10 +31,12 @@ def submit_once(get_response: Handler) -> Handler:
                 return render(request, "already_sent.html", status=409)
             if first:
                 return repeat(request, *first)
+        refused.set(False)
         response = get_response(request)
+        is_download = response.streaming or "Content-Disposition" in response
         try:
             # A refusal or a failure may be tried again, and a download is made afresh.
-            if response.status_code >= 400 or response.streaming or "Content-Disposition" in response:
+            if refused.get() or response.status_code >= 400 or is_download:
                 record.release()
             else:
                 record.keep(response, session_of(request))

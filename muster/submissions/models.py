@@ -6,6 +6,7 @@ class Submission(models.Model):
     """A form that has been sent. The request itself is the key to the response, and is not stored."""
 
     digest = models.CharField(max_length=64, primary_key=True)
+    form = models.CharField(max_length=64, db_index=True, default="", help_text="A hash of the form's id.")
     sealed_response = models.TextField(blank=True, help_text="Empty until the view has answered.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from muster.submissions.models import Submission
+from muster.submissions.tags import FIELD
 
 LIFETIME = timedelta(days=1)
 WAIT_SECONDS = 30
@@ -27,6 +28,7 @@ class Record:
         # A response may hold a new API key or a session cookie, which the database must not give away.
         self.cipher = Fernet(base64.urlsafe_b64encode(key))
         self.digest = hashlib.sha256(key).hexdigest()
+        self.form = hashlib.sha256(request.POST.get(FIELD, "").encode()).hexdigest()
         self.row = Submission.objects.filter(digest=self.digest)
 
     def claim(self) -> bool:
@@ -34,7 +36,7 @@ class Record:
         try:
             with transaction.atomic():
                 Submission.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
-                Submission.objects.create(digest=self.digest)
+                Submission.objects.create(digest=self.digest, form=self.form)
         except IntegrityError:
             return False
         return True
@@ -50,6 +52,8 @@ class Record:
             "content": base64.b64encode(response.content).decode(),
             "session": session,
         }
+        # Saving 10, then 20, then 10 again from one page is three actions, so only the latest can repeat.
+        Submission.objects.filter(form=self.form).exclude(sealed_response="").delete()
         self.row.update(sealed_response=self.cipher.encrypt(json.dumps(stored).encode()).decode())
 
     def wait_for_response(self) -> tuple[HttpResponse, str] | None:

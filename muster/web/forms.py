@@ -9,6 +9,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from muster.errors import MusterError
+from muster.submissions.refusals import note_refusal
 
 AnyForm = TypeVar("AnyForm", bound=forms.BaseForm)
 
@@ -31,4 +32,5 @@ def errors_into(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except MusterError as error:
+        note_refusal()
         form.add_error(error.field if error.field in form.fields else None, str(error))

@@ -15,6 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from muster.errors import MusterError
+from muster.submissions.refusals import note_refusal
 from muster.workspaces.models import AuditEvent, Membership, Role, Workspace
 
 View = Callable[..., HttpResponseBase]
@@ -107,6 +108,7 @@ def member_view(role: str = Role.VIEWER) -> Callable[[View], View]:
             except MusterError as error:
                 if request.method != "POST":
                     return render(request, "400.html", {"exception": error}, status=400)
+                note_refusal()
                 messages.error(request, str(error))
                 return back(request, actor.workspace)
 

@@ -17,10 +17,11 @@ from muster.api.keys import actor_for_key
 from muster.submissions import records
 from muster.submissions.middleware import REPEATED
 from muster.submissions.models import Submission
-from muster.workspaces import links, services
+from muster.webhooks import services as webhooks
+from muster.workspaces import links, services, team
 from muster.workspaces.models import Workspace
 from tests.collection.campaigning import fresh, start
-from tests.conftest import PASSWORD
+from tests.conftest import PASSWORD, member
 
 TERMS = {"noun": "a bird", "attribute": "habitat", "target": "Marsh\nWood", "size": 4}
 
@@ -115,6 +116,31 @@ def test_a_refused_form_can_be_sent_again(actor, client):
         campaigns.set_state(actor, campaign, state)
         statuses.append(client.post(link, form).status_code)
     assert statuses == [400, 302]
+
+
+def test_returning_to_earlier_content_is_no_repeat(owner_client, workspace):
+    form = filled(owner_client, "/w/default/name/")
+    for name in ("Birds", "Films", "Birds"):
+        owner_client.post("/w/default/name/", form | {"name": name})
+        assert Workspace.objects.get(pk=workspace.pk).name == name
+
+
+def test_a_reload_tries_again_after_an_error_on_the_form(owner_client, actor):
+    path, url = "/w/default/webhooks/", "https://receiver.example/"
+    in_the_way, _ = webhooks.create(actor, url, ["job.ended"])
+    form = filled(owner_client, path, url=url, events="value.dry")
+    assert "already has a webhook" in owner_client.post(path, form).text
+    webhooks.delete(actor, in_the_way)
+    assert secret_on(owner_client.post(path, form)) == secret_on(owner_client.post(path, form))
+
+
+def test_a_refused_button_can_be_pressed_again(owner_client, owner, actor, workspace):
+    form = filled(owner_client, "/w/default/members/")
+    owner_client.post("/w/default/members/leave/", form)
+    assert owner.memberships.exists()
+    team.change_role(actor, member(workspace, "editor").memberships.get(), "owner")
+    owner_client.post("/w/default/members/leave/", form)
+    assert not owner.memberships.exists()
 
 
 def test_a_repeat_waits_for_the_first_to_finish(transactional_db, owner_client, monkeypatch):
