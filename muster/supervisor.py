@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 REVIVE_SECONDS = 0.5
 STOP_SECONDS = 3
-NICENESS = 5
+NICENESS = 10
 
 Program = Callable[[], None]
 
