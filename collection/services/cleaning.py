@@ -26,6 +26,7 @@ NO_ANSWERS = frozenset(
 )
 DOES_NOT_KNOW = re.compile(
     r"(sorry)?i?(dont|donot|cant|cannot)(know|remember|recall|thinkof)(any|one|another)?(more|others?|else)?"
+    r"|(none|nothing)(else)?(comes|springs)tomind"
 )
 QUOTED = re.compile('["“„«](.+)["”“»]')
 # Letters and symbols that draw nothing.

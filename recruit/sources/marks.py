@@ -64,7 +64,8 @@ _CHAT_COLUMN = re.compile(
 # A phone number, or what WhatsApp writes in place of a picture.
 _MESSENGER_CELL = re.compile(r"\+\d[\d ()-]{6,}|<Media omitted>|\W?(?:image|video|audio|sticker) omitted")
 _FLAG_IN_OBJECT = re.compile(r"""['"](protected|is_?private|(?:is_?)?bot)['"]: true""", re.IGNORECASE)
-_DISCORD_TABLE = {"authorid", "author", "date", "content", "attachments", "reactions"}
+# The columns of DiscordChatExporter's tables, and of a phone's text messages.
+_CHAT_TABLES = ({"authorid", "author", "date", "content", "attachments", "reactions"}, {"address", "body"})
 
 Judge = Callable[[str], Reason | None]
 
@@ -90,7 +91,8 @@ def find_marks(columns: Columns, chosen: Mapping[str, str]) -> list[Mark]:
 
 def may_be_private(columns: Columns, marks: list[Mark]) -> bool:
     """Whether these look like a chat's messages, with nothing to say who could read them."""
-    is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys)) or _DISCORD_TABLE.issubset(columns.keys)
+    is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys))
+    is_chat |= any(keys.issubset(columns.keys) for keys in _CHAT_TABLES)
     places = [columns.positions[field] for field in REQUIRED if field in columns.positions]
     is_chat |= any(_MESSENGER_CELL.fullmatch(cell) for place in places for cell in columns.values(place))
     return is_chat and not any(mark.label == Reason.PRIVATE for mark in marks)
@@ -136,7 +138,8 @@ def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
     elif named("(?:via)?botid|viabot|webhookid"):
         yield Mark(place, Reason.BOT, partial(_if_filled, Reason.BOT))
     elif named(f"{_OWN}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
-        yield Mark(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
+        if not (key in ("deleted", "removed") and _is_count(columns, place)):
+            yield Mark(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
     elif _marks_reposts(columns, place):
         yield Mark(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
     elif named(
@@ -149,7 +152,10 @@ def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
 def _names_recipient(columns: Columns, key: str) -> bool:
     """Whether the column shows that a row was sent to somebody. Alone, “to” can name whom a reply answers."""
     if key in ("to", "toid", "toemail", "toname"):
-        return any(name_key(each).startswith(("from", "sender")) for each in columns.headings)
+        keys = list(map(name_key, columns.headings))
+        # Beside an author, “from” and “to” may as well be a journey's ends, so the import asks.
+        is_journey = "from" in keys and any(each in AUTHOR_WORDS for each in set(keys) - {"from", "sender"})
+        return any(each.startswith(("from", "sender")) for each in keys) and not is_journey
     if key == "recipientid" and "streamid" in columns.keys:  # In Zulip, a channel is a recipient too.
         return False
     pattern = (
@@ -163,8 +169,7 @@ def _marks_reposts(columns: Columns, place: int) -> bool:
     if re.fullmatch(_PASSED_ON, key):
         # Beside “favorited”, “retweeted” says what the account that fetched the posts has done with them.
         is_viewers = key.endswith("ed") and not {"favorited", "favourited"}.isdisjoint(columns.keys)
-        is_count = any(re.fullmatch(r"[2-9]|[1-9]\d{1,7}", value) for value in columns.values(place))
-        return not is_viewers and not is_count
+        return not is_viewers and not _is_count(columns, place)
     original = (
         "status|tweet|post|message|from|of|parent|origin|source|user|author|account|id|date|text|ur[il]"
     )
@@ -173,6 +178,11 @@ def _marks_reposts(columns: Columns, place: int) -> bool:
         "|sharedfrom.*|userrt(?:id)?|.*re(?:tweet|post)of"
     )
     return bool(re.fullmatch(pattern, key)) and not key.endswith(("count", "users", "ids"))
+
+
+def _is_count(columns: Columns, place: int) -> bool:
+    """Whether the column has numbers that are too large for a yes, and too small for an id or a time."""
+    return any(re.fullmatch(r"[2-9]|[1-9]\d{1,7}", value) for value in columns.values(place))
 
 
 def _if_yes(reason: Reason, heading: str, cell: str) -> Reason | None:

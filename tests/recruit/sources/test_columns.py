@@ -151,6 +151,10 @@ def test_what_others_did_with_a_post_does_not_mark_it(tmp_path):
     ]
 
 
+def test_a_count_of_removals_does_not_mark_a_post(tmp_path):
+    assert read(tmp_path, "author,text,removed\nkit,one,1\nkit,two,14\n").texts == ["one", "two"]
+
+
 def test_a_mark_counts_though_the_first_objects_lack_it(tmp_path):
     plain = {"user": {"id": 1}, "text": "mine"}
     marked = [plain | {"retweetedTweet": {"id": 5}}, {"user": {"id": 2, "protected": True}, "text": "x"}]
@@ -173,6 +177,8 @@ def test_messages_to_somebody_stay_out_whatever_the_options(tmp_path):
     [
         "date,sender,message\n2023-05-17,kit,hello\n",
         "AuthorID,Author,Date,Content,Attachments,Reactions\n1,kit,2023-05-17,hello,,\n",
+        "address,name,body\n5551234,kit,hello\n",
+        "author,from,to,review\nkit,Leeds,York,hello\n",
         {"messages": [{"user": "kit", "text": "hello"}]},
     ],
 )
