@@ -13,9 +13,10 @@ OWN_PACKAGES = ("muster", "recruit", "collection")
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muster.settings")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Posts hold any character, whereas a locale, or a pipe on Windows, may allow few.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Posts hold any character, whereas a locale, or a pipe on Windows, may allow few.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(overview())
     else:

@@ -88,8 +88,11 @@ def by_header(layouts: Iterable[Layout]) -> list[list[Layout]]:
 def summary(layout: Layout) -> str:
     """Which columns are used and which are ignored, in the same words wherever it is shown."""
     where = ", ".join(filter(None, (layout["file"], layout["sheet"], layout["encoding"])))
-    used = ", ".join(f"{field} from “{heading}”" for field, heading in layout["columns"].items())
-    checked = ", ".join(f"“{heading}” ({marks})" for heading, marks in layout["checked"].items())
+    # In the table's own order, because PostgreSQL does not keep the order of a stored layout's keys.
+    places = {heading: place for place, heading in enumerate(layout["header"])}
+    columns = sorted(layout["columns"].items(), key=lambda pair: (places.get(pair[1], len(places)), pair))
+    used = ", ".join(f"{field} from “{heading}”" for field, heading in columns)
+    checked = ", ".join(f"“{heading}” ({marks})" for heading, marks in sorted(layout["checked"].items()))
     sentences = [
         f"{where}: {used or 'no column is recognised'}.",
         checked and f"Checked: {checked}.",
