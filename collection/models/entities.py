@@ -61,6 +61,8 @@ class Entity(models.Model):
             models.Index(fields=["campaign", "state", "value"]),
             models.Index(fields=["campaign", "state", "id"]),
             models.Index(fields=["value", "-mentions", "id"]),
+            # Every page of a worker counts their entities, which this does without reading the rows.
+            models.Index(fields=["worker", "state"]),
         ]
 
     def __str__(self) -> str:
