@@ -22,7 +22,6 @@ EXPORTS = [
     "bluesky/getAuthorFeed.json",
     "dblp/dblp.xml",
     "discourse/topic.json",
-    "mastodon/api_account_statuses.json",
     "mastodon/outbox.json",
     "reddit/RC_2006-01.bz2",
     "slack/export.zip",
