@@ -27,6 +27,8 @@ _ATTRIBUTION = r".{0,200}(?:wrote|writes|schrieb|a écrit|escribió) ?:\r?\n(?:\
 # Code between fences is kept, prompts and all. Zulip quotes between fences.
 _FENCED = r"```quote\n(?s:.*?)(?:^```|\Z)|(?P<code>```\w*\r?\n(?s:.*?)(?:^```|\Z))"
 _QUOTED_LINES = re.compile(rf"^(?:{_FENCED}|(?:{_ATTRIBUTION})?{_QUOTED_LINE})", re.MULTILINE)
+# People also write >> as an arrow, and > before a mention or a link. Alone, those are no quotation.
+_QUOTATION = re.compile(rf"^(?:```quote|{_ATTRIBUTION} {{0,3}}>| {{0,3}}>(?![>@]| ?http))", re.MULTILINE)
 # What follows any of these is somebody else's: a retweet by hand, a quoted post or a forwarded mail.
 _QUOTED_REST = re.compile(
     r"(?<!\S)[RMQ]T @\w+:|//@[\w-]+[:：]|« @[\w.:-]+ ?:"
@@ -64,7 +66,7 @@ def any_to_text(text: str) -> str:
 
 def own_words(text: str) -> str:
     """The text without what it quotes. Looking for a mark first is many times quicker than the patterns."""
-    if ">" in text or "```" in text:
+    if (">" in text or "```" in text) and _QUOTATION.search(text):
         text = _QUOTED_LINES.sub(r"\g<code>", text)
     if '"@' in text or "“@" in text:
         text = _QUOTED_TWEET.sub("", text)

@@ -206,7 +206,15 @@ def test_quoted_words_are_dropped(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", [">50 dunlin today", "Please RT @lou and me", r"C:\new and \nabla", ">_< oh"]
+    "text",
+    [
+        ">50 dunlin today",
+        "Please RT @lou and me",
+        r"C:\new and \nabla",
+        ">_< oh",
+        "Walk today\n>> Sign up here",
+        ">@lou leads it",
+    ],
 )
 def test_own_words_that_look_quoted_are_kept(tmp_path, text):
     assert read(tmp_path, [{"author": "kit", "text": text}]).texts == [text]
