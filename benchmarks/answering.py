@@ -121,7 +121,7 @@ def turkle(folder: Path) -> Iterator[list[Step]]:
     if not python.with_name("waitress-serve").exists():
         venv.create(python.parents[1], with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "turkle==3.1.0", "waitress"], check=True)
-    threads = Site(folder).python("from muster.server import THREADS; print(THREADS)")
+    threads = Site(folder).python("from muster.serving.server import THREADS; print(THREADS)")
     port, script = free_port(), Path(__file__).with_name("peers") / "turkle_site.py"
     command = list(map(str, [python, script, port, threads, AT_ONCE, TURKLE_TASKS]))
     with (

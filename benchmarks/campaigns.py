@@ -11,9 +11,9 @@ from benchmarks.names import made_up_names
 from collection import matching
 from collection.estimation import Tally
 from collection.models import Answer, Block, Entity, LedgerEntry, Review, Task, Worker
-from collection.services import campaigns
-from collection.services.desk import Desk
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns
+from collection.services.campaigns.terms import Terms
+from collection.services.locked_campaign import Desk
 from muster import queries
 from muster.workspaces.services import operator_of
 

@@ -13,8 +13,10 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from collection.models import Campaign, Entity, Task, Worker
-from collection.services import answering, assigning, campaigns, checks, consent, payouts, planning
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns
+from collection.services.campaigns.terms import Terms
+from collection.services.paying import payouts
+from collection.services.working import answering, assigning, checks, consent, planning
 from muster.errors import MusterError
 from muster.workspaces.services import operator_of
 

@@ -6,12 +6,14 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from collection import models
-from collection.services import campaigns, curation, workers
+from collection.services.campaigns import campaigns
+from collection.services.curating import curation
+from collection.services.workers import workers
 from muster.admin import MOST_AT_ONCE, ServiceAdmin, asking_first, service_action
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.admin.actions import confirmation_page, with_ticked_matches
-from recruit.services import people
+from recruit.services.people import people
 
 
 def of_campaign(row: Any) -> Workspace:

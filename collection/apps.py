@@ -7,8 +7,8 @@ class CollectionConfig(AppConfig):
     name = "collection"
 
     def ready(self) -> None:
+        from muster.backups.signals import site_replacing, site_restored
         from muster.jobs.services import job_ended
-        from muster.operations.signals import site_replacing, site_restored
         from muster.workspaces.signals import workspace_deleting
         from recruit.signals import (
             erasure_previewed,
@@ -19,15 +19,15 @@ class CollectionConfig(AppConfig):
         )
 
         for signal, receiver in [
-            (person_erased, "collection.services.workers.on_erasure"),
-            (erasure_previewed, "collection.services.workers.on_erasure_preview"),
-            (person_opted_out, "collection.services.workers.on_opt_out"),
-            (person_exported, "collection.services.exports.on_person_export"),
-            (pool_deleting, "collection.services.payouts.on_pool_deletion"),
-            (pool_deleting, "collection.services.stop_links.on_pool_deletion"),
-            (site_replacing, "collection.services.restoring.on_site_replacing"),
-            (site_restored, "collection.services.restoring.on_site_restored"),
-            (workspace_deleting, "collection.services.campaigns.on_workspace_deletion"),
-            (job_ended, "collection.services.invitations.on_job_ended"),
+            (person_erased, "collection.services.workers.workers.on_erasure"),
+            (erasure_previewed, "collection.services.workers.workers.on_erasure_preview"),
+            (person_opted_out, "collection.services.workers.workers.on_opt_out"),
+            (person_exported, "collection.services.campaigns.exports.on_person_export"),
+            (pool_deleting, "collection.services.paying.payouts.on_pool_deletion"),
+            (pool_deleting, "collection.services.workers.stop_links.on_pool_deletion"),
+            (site_replacing, "collection.services.campaigns.restoring.on_site_replacing"),
+            (site_restored, "collection.services.campaigns.restoring.on_site_restored"),
+            (workspace_deleting, "collection.services.campaigns.campaigns.on_workspace_deletion"),
+            (job_ended, "collection.services.inviting.invitations.on_job_ended"),
         ]:
             connect_lazily(signal, receiver)

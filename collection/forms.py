@@ -9,8 +9,8 @@ from django.utils.text import Truncator
 from collection.estimation import ESTIMATORS
 from collection.models import Batch
 from collection.selection import SELECTORS
-from collection.services.invitations import Draft
-from collection.services.terms import Terms
+from collection.services.campaigns.terms import Terms
+from collection.services.inviting.invitations import Draft
 from collection.target import parse_target
 from muster.errors import MusterError
 from recruit.models import Crowd

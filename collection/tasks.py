@@ -1,5 +1,8 @@
 from collection.models import Batch
-from collection.services import invitations, known, priors, returns
+from collection.services.curating import known
+from collection.services.inviting import invitations
+from collection.services.workers import priors
+from collection.services.working import rejoining
 from muster.jobs.execution import Run, handler
 
 
@@ -16,7 +19,7 @@ def load_known_names(run: Run) -> None:
 
 @handler("mail-link")
 def mail_link(run: Run) -> None:
-    returns.mail_link(run.job.arguments["worker"])
+    rejoining.mail_link(run.job.arguments["worker"])
 
 
 @handler("priors")

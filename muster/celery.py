@@ -55,7 +55,7 @@ outside_runner = ExitStack()
 def start_outside_runner(**signal: Any) -> None:
     """A worker of the short queue keeps one more process, so that outside parties never occupy its own."""
     from muster.jobs.runner import work_in_threads
-    from muster.supervisor import supervised
+    from muster.serving.supervisor import supervised
 
     if "short" in app.amqp.queues.consume_from:
         outside_runner.enter_context(supervised([work_in_threads]))

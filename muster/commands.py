@@ -15,9 +15,9 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from muster import outages
 from muster.errors import MusterError
-from muster.logs import hide_secrets
-from muster.operations import outages
+from muster.monitoring.logs import hide_secrets
 from muster.workspaces.access import Actor
 from muster.workspaces.services import DEFAULT_SLUG, operator_of
 

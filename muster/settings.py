@@ -60,7 +60,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "muster.operations.metrics.time_requests",
+    "muster.monitoring.metrics.time_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "muster.web.middleware.content_security_policy",
@@ -184,7 +184,7 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"()": "muster.logs.JsonFormatter"}},
+    "formatters": {"line": {"()": "muster.monitoring.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": env.str("MUSTER_LOG_LEVEL", "WARNING").upper()},
     "loggers": {

@@ -2,13 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from muster import health
 from muster.api.root import api
-from muster.operations.metrics import metrics
+from muster.monitoring import health
+from muster.monitoring.metrics import metrics
 
 admin.autodiscover()
 
-handler500 = "muster.operations.apology.server_error"
+handler500 = "muster.web.outage_page.server_error"
 urlpatterns = [
     # First, because workers' pages are asked for most.
     path("", include("collection.worker_urls")),

@@ -2,7 +2,7 @@
 
 import os
 
-from muster.server import load_application
+from muster.serving.server import load_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muster.settings")
 

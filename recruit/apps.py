@@ -5,13 +5,13 @@ class RecruitConfig(AppConfig):
     name = "recruit"
 
     def ready(self) -> None:
+        from muster.backups.signals import site_replacing, site_restored
         from muster.jobs.services import job_ended
-        from muster.operations.signals import site_replacing, site_restored
         from muster.receivers import connect_lazily
         from muster.workspaces.signals import workspace_purging
-        from recruit.services import endings
+        from recruit.services.imports import cleanup
 
-        job_ended.connect(endings.job_ended)
-        connect_lazily(site_replacing, "recruit.services.restoring.on_site_replacing")
-        connect_lazily(site_restored, "recruit.services.restoring.on_site_restored")
-        connect_lazily(workspace_purging, "recruit.services.workspace_files.remove")
+        job_ended.connect(cleanup.job_ended)
+        connect_lazily(site_replacing, "recruit.services.people.restoring.on_site_replacing")
+        connect_lazily(site_restored, "recruit.services.people.restoring.on_site_restored")
+        connect_lazily(workspace_purging, "recruit.services.maintenance.workspace_files.remove")

@@ -5,7 +5,7 @@ from django.urls import reverse
 from muster.jobs.details import Details, describes, labelled
 from muster.jobs.models import Job
 from recruit.models import Fetch, Import, LiveGraph, Pool, StoredGraph
-from recruit.services import schedule
+from recruit.services.pools import schedule
 
 
 @describes(schedule.UNDO, schedule.UPKEEP, schedule.RELINK)

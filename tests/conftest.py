@@ -59,8 +59,8 @@ def pytest_sessionfinish(session):
 def same_results_at_any_speed():
     """On a slow machine, a campaign would keep its forecasts for longer and plan again in mid-test."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("collection.services.planning.KEPT_FOR", 0)
-        patch.setattr("collection.services.planning.TIME_POINT", timedelta(hours=1))
+        patch.setattr("collection.services.working.planning.KEPT_FOR", 0)
+        patch.setattr("collection.services.working.planning.TIME_POINT", timedelta(hours=1))
         yield
 
 

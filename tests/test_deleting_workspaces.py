@@ -5,7 +5,7 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
-from collection.services import payouts
+from collection.services.paying import payouts
 from muster.errors import MusterError
 from muster.jobs.execution import execute
 from muster.jobs.models import Job

@@ -10,7 +10,8 @@ from django.core import mail
 from lxml import html
 from openpyxl import load_workbook
 
-from collection.services import exports, letters
+from collection.services.campaigns import exports
+from collection.services.inviting import sending
 from tests.api.routes import Caller, Upload, discover, facts_of, filled
 from tests.api.rules import OPERATOR, WORKER, rule_for
 from tests.api.world import build, sealed_site
@@ -183,7 +184,7 @@ def test_no_spreadsheet_runs_it(world, operator, extension):
 
 def test_mail_headers_stay_one_line(world, operator):
     batch = world.campaign.batches.get()
-    with letters.courier(batch) as post:
+    with sending.courier(batch) as post:
         post(batch.messages.get())
     operator.call("POST", "/api/member-invitations", {"email": "zoe@people.example", "role": "viewer"})
     assert len(mail.outbox) == 2

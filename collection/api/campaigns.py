@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
 from collection.models import Campaign
 from collection.models.money import in_cents
-from collection.services import campaigns, exports, renaming
+from collection.services.campaigns import campaigns, exports, renaming
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, example, file_answer, one_of
 from muster.files.exports import FORMATS

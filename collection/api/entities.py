@@ -11,7 +11,8 @@ from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.checking import Tally
 from collection.models import Answer, Campaign, Entity
-from collection.services import checks, curation, evidence, names
+from collection.services.curating import confirmation, curation, names
+from collection.services.working import checks
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
 from muster.api.schemas import Input, one_of
@@ -53,7 +54,9 @@ class EntityOut(Schema):
 
 
 class ListedEntityOut(EntityOut):
-    confirmed: evidence.Confirmation = Field(description="Whether somebody independent confirms it, and how.")
+    confirmed: confirmation.Confirmation = Field(
+        description="Whether somebody independent confirms it, and how."
+    )
 
 
 class VerdictsOut(Schema):
@@ -87,7 +90,7 @@ def list_entities(
 def listed(campaign: Campaign, entities: list[Entity]) -> list[dict[str, Any]]:
     return [
         vars(entity) | {"value": entity.value, "confirmed": confirmed}
-        for entity, confirmed in evidence.with_confirmations(campaign, entities)
+        for entity, confirmed in confirmation.with_confirmations(campaign, entities)
     ]
 
 

@@ -5,7 +5,7 @@ from ninja import Field, Router, Schema, Status
 
 from collection.api.money import Money
 from collection.models import Batch
-from collection.services import holds
+from collection.services.paying import holds
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input
 

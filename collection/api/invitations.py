@@ -7,7 +7,8 @@ from ninja.pagination import paginate
 
 from collection.api.campaigns import get_campaign
 from collection.models import Batch, Campaign, Message, Worker
-from collection.services import campaigns, invitations
+from collection.services.campaigns import campaigns
+from collection.services.inviting import invitations
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of

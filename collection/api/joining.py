@@ -12,8 +12,10 @@ from collection.api.terms import BriefOut
 from collection.api.turns import CompletionCode, TaskOut, completion_code
 from collection.api.workers import WorkerState
 from collection.models import Campaign, StopLink, Worker
-from collection.services import admission, consent, qualification, stop_links, workers
-from collection.services.visits import find_worker, needs_qualifying, open_task
+from collection.services.workers import stop_links, workers
+from collection.services.working import admission, consent
+from collection.services.working import warm_up as qualification
+from collection.services.working.worker_requests import find_worker, needs_qualifying, open_task
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
 

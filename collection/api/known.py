@@ -1,7 +1,7 @@
 from ninja import File, Form, Router, Status, UploadedFile
 
 from collection.api.campaigns import get_campaign
-from collection.services import known
+from collection.services.curating import known
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.jobs.models import Job

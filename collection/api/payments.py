@@ -12,7 +12,8 @@ from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.models import LedgerEntry, Payout
 from collection.models.money import in_cents, total
-from collection.services import exports, ledger, payouts
+from collection.services.campaigns import exports
+from collection.services.paying import ledger, payouts
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_answer, one_of
 from muster.web.files import download

@@ -4,7 +4,7 @@ from ninja import Field, Router, Schema
 
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
-from collection.services import insights, outlook
+from collection.services.campaigns import insights, outlook
 from muster.api.keys import KeyRequest
 
 router = Router(tags=["campaigns"])

@@ -4,16 +4,16 @@ from ninja import Field, Router, Schema, Status
 
 from collection.api.campaigns import get_campaign
 from collection.api.workers import WorkerOut, described
-from collection.services import recruiting
+from collection.services.inviting import recruiting
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, one_of
 from recruit.api.people import PersonOut
 from recruit.api.pools import get_pool
 from recruit.api.seats import QuoteOut
 from recruit.formation import LARGEST_CROWD
-from recruit.services import evidence
-from recruit.services.choices import Reach
-from recruit.services.crowds import LONGEST_QUERY
+from recruit.services.crowds import evidence
+from recruit.services.crowds.choices import Reach
+from recruit.services.crowds.crowds import LONGEST_QUERY
 
 router = Router(tags=["workers"])
 

@@ -6,7 +6,7 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.entities import EntityOut
 from collection.models import Review
-from collection.services import curation
+from collection.services.curating import curation
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input
 from muster.errors import MusterError

@@ -5,8 +5,8 @@ from ninja import Field, Router
 
 from collection.api.turns import TurnOut
 from collection.models.entities import LONGEST_NAME
-from collection.services import answering, assigning, comparing
-from collection.services.visits import Turn, find_worker
+from collection.services.working import answering, assigning, comparing
+from collection.services.working.worker_requests import Turn, find_worker
 from muster.api.schemas import Input, example
 
 router = Router(tags=["tasks"], auth=None)

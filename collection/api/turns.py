@@ -8,9 +8,9 @@ from ninja import Field, Schema
 from collection.api.money import Money
 from collection.models import Entity, Task, Worker
 from collection.policies import Wait
-from collection.services.assigning import CONSENT_FIRST, WARM_UP_FIRST
-from collection.services.checks import alternatives_of
-from collection.services.visits import Turn
+from collection.services.working.assigning import CONSENT_FIRST, WARM_UP_FIRST
+from collection.services.working.checks import alternatives_of
+from collection.services.working.worker_requests import Turn
 
 FIRST_STEPS = {CONSENT_FIRST.reason: "consent", WARM_UP_FIRST.reason: "warm-up"}
 CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]

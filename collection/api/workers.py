@@ -9,7 +9,8 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.models import Campaign, Worker
-from collection.services import insights, workers
+from collection.services.campaigns import insights
+from collection.services.workers import workers
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
 from muster.api.schemas import one_of

@@ -4,7 +4,7 @@ import random
 
 from collection.demo.community import BIRDS, favourite_habitat
 from collection.models import Campaign, Task, Worker
-from collection.services import answering, assigning, consent, planning
+from collection.services.working import answering, assigning, consent, planning
 
 Repertoire = dict[str, str]
 

@@ -12,13 +12,14 @@ from django.db import transaction
 from collection.demo import community
 from collection.demo.simulation import simulate
 from collection.models import Campaign, Worker
-from collection.services import campaigns
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns
+from collection.services.campaigns.terms import Terms
 from muster.workspaces import demo, links
 from muster.workspaces.access import Actor
 from muster.workspaces.models import AccessLink
 from recruit.models import Crowd, Pool
-from recruit.services import crowds, imports
+from recruit.services.crowds import crowds
+from recruit.services.imports import imports
 
 POOL = "Made-up community"
 FINISHED = "Sample: birds by habitat, from simulated workers"

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from collection.models import Campaign
-from collection.services import insights
+from collection.services.campaigns import insights
 from muster.workspaces.access import Actor, View, member_view
 from muster.workspaces.models import Role
 

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import CampaignForm, CrowdChoiceForm
 from collection.models import Campaign
-from collection.services import campaigns, renaming
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns, renaming
+from collection.services.campaigns.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
 from collection.views.question import question
 from muster.web.forms import bind, errors_into

@@ -8,8 +8,10 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from collection.models import Campaign
-from collection.services import exports, insights, ledger, planning
-from collection.services import outlook as outlooks
+from collection.services.campaigns import exports, insights
+from collection.services.campaigns import outlook as outlooks
+from collection.services.paying import ledger
+from collection.services.working import planning
 from collection.views.base import campaign_page, campaign_view
 from muster.web.charts import Chart, Series
 from muster.web.files import download_table

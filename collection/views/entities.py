@@ -5,7 +5,8 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
-from collection.services import checks, curation, evidence, known, names
+from collection.services.curating import confirmation, curation, known, names
+from collection.services.working import checks
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from collection.views.question import DETAIL
 from muster.errors import MusterError
@@ -29,7 +30,7 @@ def entities(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
     rows = campaign.entities.filter(state=state).select_related("value", "worker__person")
     sorts = {"name": "key", "value": "value__position", "mentions": "mentions", "named": "pk"}
     found = listing(request, rows, search=["name", "value__name"], sorts=sorts, default="-named")
-    shown = evidence.with_confirmations(campaign, found.page)
+    shown = confirmation.with_confirmations(campaign, found.page)
     return campaign_page(
         request, campaign, "entities", listing=found, rows=shown, state=state, states=Entity.State.choices
     )
@@ -50,7 +51,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         "entity",
         entity=found,
         standing=found.state in Entity.STANDING,
-        confirmed=evidence.confirmations(campaign, [pk])[pk],
+        confirmed=confirmation.confirmations(campaign, [pk])[pk],
         verdicts=checks.tally_of(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
         listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),

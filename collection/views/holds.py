@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from collection.services import holds
+from collection.services.paying import holds
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 

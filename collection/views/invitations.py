@@ -5,8 +5,8 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import DraftForm, OpenLinkForm, SendForm
 from collection.models import Campaign, Message
-from collection.services import campaigns
-from collection.services import invitations as service
+from collection.services.campaigns import campaigns
+from collection.services.inviting import invitations as service
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.addresses import site_is_local
 from muster.web.forms import errors_into

@@ -6,7 +6,8 @@ from django.views.decorators.http import require_POST
 
 from collection.models import Campaign
 from collection.models.money import total
-from collection.services import exports, ledger, payouts
+from collection.services.campaigns import exports
+from collection.services.paying import ledger, payouts
 from collection.views.base import campaign_page, campaign_view
 from muster.web.files import download
 from muster.web.listing import listing

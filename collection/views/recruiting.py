@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from collection.models import Campaign
-from collection.services import recruiting
+from collection.services.inviting import recruiting
 from collection.views.base import campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
@@ -21,8 +21,8 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm
 from recruit.models import Pool
-from recruit.services import evidence
-from recruit.services.choices import Reach
+from recruit.services.crowds import evidence
+from recruit.services.crowds.choices import Reach
 
 QUOTED = 50
 

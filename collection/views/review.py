@@ -10,7 +10,8 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from collection.models import Campaign, Entity, Review, Worker
-from collection.services import checks, curation
+from collection.services.curating import curation
+from collection.services.working import checks
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.listing import Listing, listing
 from muster.workspaces.access import Actor, back

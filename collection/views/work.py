@@ -13,18 +13,15 @@ from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, StopLink, Task, Worker
 from collection.policies.base import NOTHING_LEFT
-from collection.services import (
-    admission,
-    answering,
-    assigning,
-    checks,
-    comparing,
-    consent,
-    qualification,
-    stop_links,
-    workers,
+from collection.services.workers import stop_links, workers
+from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
+from collection.services.working.worker_requests import (
+    CLOSED_DOORS,
+    Turn,
+    find_worker,
+    needs_qualifying,
+    open_task,
 )
-from collection.services.visits import CLOSED_DOORS, Turn, find_worker, needs_qualifying, open_task
 from collection.views.question import DETAIL, question
 from muster.errors import MusterError
 from muster.web.addresses import client_address
@@ -93,10 +90,8 @@ def act(worker: Worker, sent: QueryDict) -> Turn:
         case "agree":
             consent.agree(worker, sent.get("version", ""))
         case "qualify":
-            labels = {
-                entity.pk: sent.get(f"label.{entity.pk}", "") for entity in qualification.questions(worker)
-            }
-            qualification.submit(worker, number(sent, "attempt"), labels)
+            labels = {entity.pk: sent.get(f"label.{entity.pk}", "") for entity in warm_up.questions(worker)}
+            warm_up.submit(worker, number(sent, "attempt"), labels)
     return assigning.next_task(worker, remembered_more=sent.get("action") == "more")
 
 
@@ -149,7 +144,7 @@ def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None
     if following is assigning.CONSENT_FIRST:
         return show_terms(campaign, **context)
     if following is assigning.WARM_UP_FIRST:
-        return show("warm_up", campaign, questions=qualification.questions(turn.worker), **context)
+        return show("warm_up", campaign, questions=warm_up.questions(turn.worker), **context)
     if not isinstance(following, Task):
         context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
         return show("rest", campaign, exhausted=following == NOTHING_LEFT, **context)

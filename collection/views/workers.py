@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from collection.checking import FIRST_NAMES
 from collection.models import Campaign, Entity, Worker
-from collection.services import insights
-from collection.services import workers as service
+from collection.services.campaigns import insights
+from collection.services.workers import workers as service
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection
 
 from muster import jobs
-from muster.supervisor import supervised, yield_to_answers
+from muster.serving.supervisor import supervised, yield_to_answers
 
 logger = logging.getLogger(__name__)
 

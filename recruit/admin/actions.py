@@ -8,9 +8,9 @@ from django.template.response import TemplateResponse
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd, Fetch, Person
-from recruit.services import people
-from recruit.services.consequences import consequences
-from recruit.services.matches import matches_of
+from recruit.services.people import people
+from recruit.services.people.erasure_preview import consequences
+from recruit.services.people.matches import matches_of
 from recruit.views.people import confirmed_matches
 
 

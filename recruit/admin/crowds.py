@@ -3,7 +3,7 @@ from django.contrib import admin
 from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.admin.actions import workspace_of
 from recruit.models import Crowd, Seat
-from recruit.services import crowds
+from recruit.services.crowds import crowds
 
 
 @admin.register(Crowd)

@@ -3,7 +3,7 @@ from django.contrib import admin
 from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import LiveGraph, LookUp, StoredGraph
-from recruit.services import graphs, look_up_cache, look_ups
+from recruit.services.graphs import graphs, look_up_cache, look_ups
 
 
 @admin.register(StoredGraph)

@@ -4,7 +4,7 @@ from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.admin.actions import workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Fetch, FetchedRecord, Import, Repeat
-from recruit.services import fetching, imports
+from recruit.services.imports import fetching, imports
 
 
 @admin.register(Import)

@@ -9,7 +9,7 @@ from muster.admin import MOST_AT_ONCE, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post, StatedDetails
-from recruit.services import people
+from recruit.services.people import people
 
 
 @admin.register(Person)

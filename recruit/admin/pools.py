@@ -2,7 +2,7 @@ from django.contrib import admin
 
 from muster.admin import ServiceAdmin, asking_first, service_action
 from recruit.models import Pool
-from recruit.services import pools
+from recruit.services.pools import pools
 
 
 @admin.register(Pool)

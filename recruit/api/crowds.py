@@ -13,8 +13,8 @@ from muster.web.listing import searched
 from recruit.api.pools import get_pool
 from recruit.formation import LARGEST_CROWD, METHODS
 from recruit.models import Crowd
-from recruit.services import crowds
-from recruit.services.choices import Choices, Reach
+from recruit.services.crowds import crowds
+from recruit.services.crowds.choices import Choices, Reach
 
 router = Router(tags=["crowds"])
 

@@ -7,7 +7,7 @@ from muster.api.schemas import Input, one_of
 from muster.errors import MusterError
 from recruit.api.imports import Destination, ImportOut, get_import
 from recruit.models import Fetch, Import
-from recruit.services import fetching
+from recruit.services.imports import fetching
 
 router = Router(tags=["imports"])
 

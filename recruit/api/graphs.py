@@ -16,7 +16,7 @@ from recruit.api.pools import get_pool
 from recruit.api.tables import ChoicesIn, TableIn, TableOut
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.models import StoredGraph
-from recruit.services import graphs, senses
+from recruit.services.graphs import graphs, senses
 
 router = Router(tags=["graphs"])
 

@@ -15,7 +15,7 @@ from muster.jobs.models import Job
 from recruit.api.pools import PoolName
 from recruit.api.tables import ChoicesIn, TableIn, TableOut
 from recruit.models import Import
-from recruit.services import imports
+from recruit.services.imports import imports
 from recruit.sources import FIELDS, Options
 
 router = Router(tags=["imports"])

@@ -13,7 +13,7 @@ from muster.jobs.models import Job
 from muster.workspaces.models import Role
 from recruit.api.pools import get_pool
 from recruit.models import LiveGraph, LookUp
-from recruit.services import look_ups
+from recruit.services.graphs import look_ups
 
 router = Router(tags=["graphs"])
 

@@ -13,9 +13,9 @@ from muster.web.listing import searched
 from recruit.api.pools import get_pool
 from recruit.index import Profile, profile
 from recruit.models import Person, Post
-from recruit.services import addresses, people
-from recruit.services.consequences import Consequences, consequences
-from recruit.services.indexes import open_index
+from recruit.services.people import addresses, people
+from recruit.services.people.erasure_preview import Consequences, consequences
+from recruit.services.pools.indexes import open_index
 
 router = Router(tags=["people"])
 

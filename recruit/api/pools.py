@@ -10,7 +10,7 @@ from muster.api.keys import KeyRequest
 from muster.api.schemas import Changes
 from muster.web.listing import searched
 from recruit.models import Pool
-from recruit.services import pools
+from recruit.services.pools import pools
 
 router = Router(tags=["pools"])
 

@@ -14,7 +14,7 @@ from muster.files.exports import FORMATS
 from muster.web.files import download_table
 from recruit.api.crowds import get_crowd
 from recruit.api.people import PersonOut, PostOut
-from recruit.services import comparing, evidence
+from recruit.services.crowds import comparing, evidence
 
 router = Router(tags=["crowds"])
 

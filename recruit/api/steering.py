@@ -9,7 +9,7 @@ from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, one_of
 from recruit.api.crowds import CrowdOut, get_crowd
 from recruit.models import Crowd
-from recruit.services import crowds
+from recruit.services.crowds import crowds
 
 router = Router(tags=["crowds"])
 

@@ -14,7 +14,7 @@ import numpy as np
 from muster.errors import MusterError
 from recruit.arrays import Array
 from recruit.embedding.files import ModelFiles, find_files
-from recruit.linking.words import NOT_WORDS
+from recruit.language.words import NOT_WORDS
 
 # A vector's length. Whole numbers take a byte each, and their products add up the same in any order.
 UNIT = 127

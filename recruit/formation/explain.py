@@ -10,7 +10,7 @@ from recruit.arrays import Array, locate
 from recruit.formation.results import Crowd, Expansion, Member, Phrase, Subtopic
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores
-from recruit.linking.words import Kind
+from recruit.language.words import Kind
 
 POSTS_SHOWN = 3
 POSTS_READ = 20

@@ -11,8 +11,8 @@ from recruit.formation.results import Phrase
 from recruit.formation.scope import Scope
 from recruit.graph import Graph
 from recruit.index import Index
+from recruit.language.words import LONGEST_PHRASE, Kind, is_long_number, phrase_key
 from recruit.linking.names import names_in_query
-from recruit.linking.words import LONGEST_PHRASE, Kind, is_long_number, phrase_key
 
 LONGEST_QUERY = 500
 MOST_PHRASES = 20

@@ -14,7 +14,7 @@ from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores, score_posts
 from recruit.index import Index
 from recruit.index.summaries import rarity
-from recruit.linking.words import Kind
+from recruit.language.words import Kind
 
 MOST_CONCEPTS = 1500
 # An alias stands for a family of concepts if it means one of them at least this often.

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from recruit.formation import LARGEST_CROWD
 from recruit.forms.fields import day_field
 from recruit.models import Crowd, Pool
-from recruit.services import crowds
-from recruit.services.choices import Reach
-from recruit.services.comparing import METHOD_NAMES
+from recruit.services.crowds import crowds
+from recruit.services.crowds.choices import Reach
+from recruit.services.crowds.comparing import METHOD_NAMES
 
 
 class TopicForm(forms.Form):

@@ -4,10 +4,10 @@ from django import forms
 
 from recruit.forms.fields import languages
 from recruit.models import Pool, StoredGraph
-from recruit.services import graphs
-from recruit.services.linkers import WORDNET
-from recruit.services.look_ups import LONGEST_CONTACT
-from recruit.services.pools import DEFAULT_LANGUAGE
+from recruit.services.graphs import graphs
+from recruit.services.graphs.look_ups import LONGEST_CONTACT
+from recruit.services.pools.linkers import WORDNET
+from recruit.services.pools.pools import DEFAULT_LANGUAGE
 
 FIELD_LABELS = {
     "name": "Name",

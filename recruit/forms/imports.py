@@ -4,7 +4,8 @@ from django import forms
 
 from recruit.forms.fields import ManyFilesField, WordsField, languages
 from recruit.models import Fetch, Pool
-from recruit.services import fetching, pools, questions
+from recruit.services.imports import fetching, questions
+from recruit.services.pools import pools
 
 FIELD_LABELS = {
     "author": "Author",

@@ -4,7 +4,7 @@ from django import forms
 
 from recruit.forms.fields import language_name, languages
 from recruit.models import Pool
-from recruit.services import pools
+from recruit.services.pools import pools
 
 
 class SettingsForm(forms.Form):

@@ -9,7 +9,7 @@ import numpy as np
 
 from recruit import arrays
 from recruit.arrays import Array, Ragged, offsets
-from recruit.linking.words import LONGEST_PHRASE, Language, phrase_key
+from recruit.language.words import LONGEST_PHRASE, Language, phrase_key
 
 
 @dataclass(frozen=True)

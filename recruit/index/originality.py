@@ -3,7 +3,7 @@
 import numpy as np
 
 from recruit.arrays import Array, Ragged
-from recruit.linking.words import KEY_MULTIPLIER, Kind
+from recruit.language.words import KEY_MULTIPLIER, Kind
 
 BINS = 16  # A power of two.
 # Between these Jaccard similarities, a post goes from new to a copy.

@@ -12,8 +12,8 @@ from recruit import arrays
 from recruit.arrays import Array, DamagedError, Ragged, offsets, runs
 from recruit.index.originality import sketch
 from recruit.index.vectors import Report, embed_posts
+from recruit.language.words import Kind, stable_hash
 from recruit.linking import Linker
-from recruit.linking.words import Kind, stable_hash
 
 MOST_REPEATS = 255
 

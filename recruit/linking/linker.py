@@ -12,9 +12,9 @@ import numpy as np
 
 from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
+from recruit.language.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 from recruit.linking.names import names_in_posts
 from recruit.linking.reading import Reading
-from recruit.linking.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 
 if TYPE_CHECKING:
     from recruit.embedding import Encoder

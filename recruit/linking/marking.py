@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from recruit.language.words import BREAK, LONGEST_PHRASE
 from recruit.linking.linker import Linker
-from recruit.linking.words import BREAK, LONGEST_PHRASE
 
 
 def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[int, int]]:

@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from recruit.arrays import Array
+from recruit.language.words import Kind, Language
 from recruit.linking.reading import Reading
-from recruit.linking.words import Kind, Language
 
 # A topic may begin with one of these, or be typed as a title, without naming anything by it.
 GRAMMAR = {

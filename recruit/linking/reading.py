@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 
 from recruit.arrays import Array, Ragged, offsets
-from recruit.linking.words import BREAK, Language
+from recruit.language.words import BREAK, Language
 
 # Stands for the end of a line, after which a capital says nothing. It holds no word and ends no phrase.
 NEW_LINE = "\ue000"

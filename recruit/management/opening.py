@@ -3,9 +3,9 @@
 from muster.commands import MusterCommand
 from muster.workspaces.access import Actor
 from recruit.models import Pool
-from recruit.services import pools
-from recruit.services.indexes import RebuildingError, open_index
-from recruit.services.schedule import finish_upkeep
+from recruit.services.pools import pools
+from recruit.services.pools.indexes import RebuildingError, open_index
+from recruit.services.pools.schedule import finish_upkeep
 
 
 def open_pool(command: MusterCommand, actor: Actor, name: str) -> Pool:

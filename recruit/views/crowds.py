@@ -15,7 +15,8 @@ from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm, RefineForm
 from recruit.models import Crowd, Person
 from recruit.models.people import shown_name
-from recruit.services import comparing, crowds, evidence, pools
+from recruit.services.crowds import comparing, crowds, evidence
+from recruit.services.pools import pools
 
 SHADES = 4
 

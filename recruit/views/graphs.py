@@ -18,7 +18,8 @@ from recruit.forms.graphs import FIELD_LABELS, GraphForm
 from recruit.forms.tables import TableForm
 from recruit.graph.providers.table_rows import REQUIRED
 from recruit.models import StoredGraph
-from recruit.services import graphs, pools, senses
+from recruit.services.graphs import graphs, senses
+from recruit.services.pools import pools
 from recruit.views.pools import pool_of
 
 

@@ -15,8 +15,9 @@ from recruit.forms.crowds import NewCrowdForm
 from recruit.forms.imports import FIELD_LABELS, QUESTION_FORMS, FetchForm, UploadForm
 from recruit.forms.tables import TableForm
 from recruit.models import Import, Pool
-from recruit.services import fetching, imports, pools, questions
-from recruit.services.schedule import UNDO, jobs_of
+from recruit.services.imports import fetching, imports, questions
+from recruit.services.pools import pools
+from recruit.services.pools.schedule import UNDO, jobs_of
 from recruit.sources import REQUIRED, Options
 from recruit.sources.records import sheet_key
 from recruit.views.pools import pool_of

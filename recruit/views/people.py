@@ -13,11 +13,11 @@ from muster.workspaces.models import Role
 from recruit.forms.pools import AddressesForm, AddressForm
 from recruit.index import profile
 from recruit.models import Person
-from recruit.services import people
-from recruit.services.addresses import load_addresses, set_address
-from recruit.services.consequences import consequences
-from recruit.services.indexes import RebuildingError, open_index
-from recruit.services.matches import matches_of, with_same_id
+from recruit.services.people import people
+from recruit.services.people.addresses import load_addresses, set_address
+from recruit.services.people.erasure_preview import consequences
+from recruit.services.people.matches import matches_of, with_same_id
+from recruit.services.pools.indexes import RebuildingError, open_index
 from recruit.views.pools import pool_of
 
 INTERESTS_DRAWN = 10

@@ -18,9 +18,9 @@ from muster.workspaces.models import Role
 from recruit.forms.fields import language_name
 from recruit.forms.graphs import GoogleForm, PoolGraphsForm, WikidataForm
 from recruit.models import LiveGraph, Pool
-from recruit.services import graphs, look_ups
-from recruit.services.linkers import current_linking, wanted_linking
-from recruit.services.schedule import RELINK, jobs_of
+from recruit.services.graphs import graphs, look_ups
+from recruit.services.pools.linkers import current_linking, wanted_linking
+from recruit.services.pools.schedule import RELINK, jobs_of
 from recruit.views.pools import pool_of
 
 FORMS: dict[str, type[forms.Form]] = {"wikidata": WikidataForm, "google": GoogleForm}

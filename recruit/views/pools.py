@@ -12,9 +12,9 @@ from recruit.forms.crowds import NewCrowdForm
 from recruit.forms.fields import language_name
 from recruit.forms.pools import SettingsForm
 from recruit.models import Import, Pool
-from recruit.services import pools
-from recruit.services.linkers import current_linking, wanted_linking
-from recruit.services.schedule import FETCH, RELINK, jobs_of
+from recruit.services.pools import pools
+from recruit.services.pools.linkers import current_linking, wanted_linking
+from recruit.services.pools.schedule import FETCH, RELINK, jobs_of
 
 RECENT_CROWDS = 8
 

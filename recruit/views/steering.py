@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
-from recruit.services import crowds
+from recruit.services.crowds import crowds
 from recruit.views.crowds import crowd_of
 
 

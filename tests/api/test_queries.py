@@ -3,11 +3,14 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.files.base import ContentFile
 
-from collection.services import invitations, payouts, workers
+from collection.services.inviting import invitations
+from collection.services.paying import payouts
+from collection.services.workers import workers
 from muster.api import keys
 from muster.webhooks import services as webhooks
 from muster.workspaces import team
-from recruit.services import crowds, graphs
+from recruit.services.crowds import crowds
+from recruit.services.graphs import graphs
 from tests.api.routes import Caller, facts_of, operations
 from tests.api.rules import rule_for
 from tests.api.world import build, sealed_site, upload

@@ -17,7 +17,12 @@ from django.test import override_settings
 from django.utils import timezone
 
 from collection.models import Entity
-from collection.services import campaigns, consent, curation, invitations, known, payouts, workers
+from collection.services.campaigns import campaigns
+from collection.services.curating import curation, known
+from collection.services.inviting import invitations
+from collection.services.paying import payouts
+from collection.services.workers import workers
+from collection.services.working import consent
 from collection.views.recruiting import salt
 from muster.api import keys
 from muster.jobs import services as jobs
@@ -27,8 +32,11 @@ from muster.workspaces import links, resets, team
 from muster.workspaces.access import Actor, actor_for
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Import
-from recruit.services import crowds, fetching, graphs, imports, look_ups, people
-from recruit.services.schedule import FETCH, LOOK_UP
+from recruit.services.crowds import crowds
+from recruit.services.graphs import graphs, look_ups
+from recruit.services.imports import fetching, imports
+from recruit.services.people import people
+from recruit.services.pools.schedule import FETCH, LOOK_UP
 from tests.collection.campaigning import TEN_CENTS, WARM_UP, distinct_name, fresh, hire, say, start, task_of
 from tests.conftest import PASSWORD, member
 from tests.recruit.app.community import POSTS

@@ -5,8 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from collection.models import Campaign, Entity, Worker
-from collection.services import answering, checks, curation
-from collection.services.desk import open_desk
+from collection.services.curating import curation
+from collection.services.locked_campaign import open_desk
+from collection.services.working import answering, checks
 from tests.browser.conftest import PHONE, inspect
 from tests.collection.campaigning import (
     TEN_CENTS,

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from collection.services import campaigns
+from collection.services.campaigns import campaigns
 from muster.api import keys
 from tests.browser.conftest import BUTTONS_OFF_SCREEN, PHONE, inspect
 from tests.collection.campaigning import crowd_of, fresh, named, start

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from recruit.graph.providers.google import Google
 from recruit.graph.providers.wikidata_live import Wikidata
-from recruit.services import imports
+from recruit.services.imports import imports
 from tests.browser.conftest import inspect
 from tests.browser.test_recruit import click, confirm
 from tests.muster.loopback import sealed_server

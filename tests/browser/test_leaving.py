@@ -3,7 +3,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from collection.models import RestoreHold
-from collection.services import invitations
+from collection.services.inviting import invitations
 from recruit.models import Import, Person
 from tests.browser.conftest import inspect
 from tests.collection.campaigning import TEN_CENTS, crowd_of, fresh, hire, say, start

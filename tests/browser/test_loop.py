@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from collection.services import answering, planning
+from collection.services.working import answering, planning
 from tests.browser.conftest import inspect
 from tests.collection.birding import HABITATS, allow_mail, haunts, import_birders, start_birds
 from tests.collection.campaigning import distinct_name, fresh, say, task_of

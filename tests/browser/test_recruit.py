@@ -3,7 +3,7 @@ import json
 
 from playwright.sync_api import expect
 
-from recruit.services import imports
+from recruit.services.imports import imports
 from tests.browser.conftest import inspect
 from tests.recruit.app.community import POSTS, post, write_posts
 

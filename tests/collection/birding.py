@@ -3,7 +3,7 @@
 import random
 
 from collection.demo.community import BIRDS, SIGHTINGS, TIMES
-from recruit.services import imports
+from recruit.services.imports import imports
 from tests.collection.campaigning import start
 from tests.recruit.app.community import write_posts
 

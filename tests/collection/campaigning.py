@@ -9,9 +9,11 @@ from decimal import Decimal
 from django.utils import timezone
 
 from collection.models import Campaign, Entity, Task, Worker
-from collection.services import answering, assigning, campaigns, ledger
-from collection.services.desk import Desk
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns
+from collection.services.campaigns.terms import Terms
+from collection.services.locked_campaign import Desk
+from collection.services.paying import ledger
+from collection.services.working import answering, assigning
 from recruit.models import Crowd, Person, Pool, Seat
 
 TEN_CENTS = Decimal("0.10")

@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection, transaction
 
 from muster.commands import MusterCommand
-from muster.operations.apology import server_error
-from muster.operations.outages import DATABASE, DISK, cause_of
+from muster.outages import DATABASE, DISK, cause_of
+from muster.web.outage_page import server_error
 from tests.faults.people import form_on
 
 

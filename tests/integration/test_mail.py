@@ -1,6 +1,6 @@
 import pytest
 
-from collection.services import invitations
+from collection.services.inviting import invitations
 from tests.collection.campaigning import crowd_of, fresh, start
 from tests.conftest import run_jobs
 from tests.integration.peers import PASSWORD, USER, mail_server

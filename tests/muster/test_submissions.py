@@ -12,7 +12,7 @@ from django.test import Client
 from django.utils import timezone
 from lxml import html
 
-from collection.services import campaigns
+from collection.services.campaigns import campaigns
 from muster.api.keys import actor_for_key
 from muster.submissions import records
 from muster.submissions.middleware import REPEATED

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from recruit.services import imports
+from recruit.services.imports import imports
 from tests.conftest import run_jobs
 from tests.recruit.app.community import POSTS, write_posts
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from collection.demo.staging import Demo, stage
-from muster import server
 from muster.commands import MusterCommand, prepare_database
+from muster.serving import server
 
 
 class Command(MusterCommand):

@@ -86,7 +86,7 @@ class Command(WorkspaceCommand):
         # The recruiting half is slow to import, and most replays do without it.
         from recruit.formation.targets import Wanted
         from recruit.management.opening import open_pool
-        from recruit.services import targets
+        from recruit.services.crowds import targets
 
         pool, workers = open_pool(self, self.actor(options), options["pool"]), log.repertoires
         found = targets.affinities_of_authors(pool, [Wanted(value) for value in log.weights()], workers)

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from muster.backups.backup import back_up, contents
 from muster.commands import MusterCommand
 from muster.errors import MusterError
-from muster.operations.backup import back_up, contents
 
 
 class Command(MusterCommand):

@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 
 from muster.commands import migration_executor
 from muster.errors import MusterError
-from muster.logs import hide_secrets
+from muster.monitoring.logs import hide_secrets
 
 
 class Command(migrate.Command):

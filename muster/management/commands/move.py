@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from muster.backups.backup import contents
+from muster.backups.moving import move
 from muster.commands import MusterCommand
-from muster.operations.backup import contents
-from muster.operations.moving import move
 
 
 class Command(MusterCommand):

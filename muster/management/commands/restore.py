@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from muster.backups import databases
+from muster.backups.backup import contents
+from muster.backups.restore import differs_from, restore, site_has_data
 from muster.commands import MusterCommand
 from muster.errors import MusterError
-from muster.operations import databases
-from muster.operations.backup import contents
-from muster.operations.restore import differs_from, restore, site_has_data
 
 
 class Command(MusterCommand):

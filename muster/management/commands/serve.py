@@ -3,8 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from muster import server
 from muster.commands import MusterCommand, prepare_database
+from muster.serving import server
 from muster.workspaces.links import set_up_link
 
 

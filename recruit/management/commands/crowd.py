@@ -16,9 +16,10 @@ from recruit.formation.scope import Scope
 from recruit.formation.targets import Wanted
 from recruit.management.opening import open_pool
 from recruit.models import Person, Pool
-from recruit.services import crowds, pools, targets
-from recruit.services.choices import REACHABLE, Choices
-from recruit.services.indexes import open_index
+from recruit.services.crowds import crowds, targets
+from recruit.services.crowds.choices import REACHABLE, Choices
+from recruit.services.pools import pools
+from recruit.services.pools.indexes import open_index
 
 SUBTOPICS_SHOWN = 4
 

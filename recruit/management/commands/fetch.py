@@ -8,8 +8,9 @@ from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from recruit.management.reporting import report_import
 from recruit.models import Fetch, Import
-from recruit.services import fetching, imports, pools
-from recruit.services.schedule import IMPORT, finish_upkeep, see_through
+from recruit.services.imports import fetching, imports
+from recruit.services.pools import pools
+from recruit.services.pools.schedule import IMPORT, finish_upkeep, see_through
 
 # Not a flag, since other users of a machine can read a command line.
 SECRET_VARIABLE = "MUSTER_FETCH_SECRET"

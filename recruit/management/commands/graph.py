@@ -15,9 +15,10 @@ from recruit.graph.providers.table_rows import COLUMNS
 from recruit.management.reporting import counted
 from recruit.management.tables import add_table_arguments, previewed, table_choices, with_summary
 from recruit.models import LiveGraph, Pool, StoredGraph
-from recruit.services import graphs, look_ups, pools, senses
-from recruit.services.linkers import WORDNET
-from recruit.services.schedule import RELINK, UPKEEP, jobs_of, see_through
+from recruit.services.graphs import graphs, look_ups, senses
+from recruit.services.pools import pools
+from recruit.services.pools.linkers import WORDNET
+from recruit.services.pools.schedule import RELINK, UPKEEP, jobs_of, see_through
 
 KEY_VARIABLE = "MUSTER_GOOGLE_KEY"
 

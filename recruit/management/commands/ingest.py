@@ -9,8 +9,9 @@ from muster.workspaces.access import Actor
 from recruit.management.reporting import report_import
 from recruit.management.tables import add_table_arguments, previewed, table_choices
 from recruit.models import Import, Pool
-from recruit.services import imports, pools, questions
-from recruit.services.schedule import RELINK, jobs_of, see_through
+from recruit.services.imports import imports, questions
+from recruit.services.pools import pools
+from recruit.services.pools.schedule import RELINK, jobs_of, see_through
 from recruit.sources import FIELDS, Options, preview_tables
 
 ADVICE = {

@@ -5,9 +5,10 @@ from typing import Any
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 from recruit.index import SEGMENT_POSTS
-from recruit.services import people, pools
-from recruit.services.consequences import Affected, Consequences, consequences
-from recruit.services.schedule import finish_upkeep
+from recruit.services.people import people
+from recruit.services.people.erasure_preview import Affected, Consequences, consequences
+from recruit.services.pools import pools
+from recruit.services.pools.schedule import finish_upkeep
 
 
 class Command(WorkspaceCommand):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from collection.services import campaigns
+from collection.services.campaigns import campaigns
 from tests.collection.app.test_worker_pages import agree, hidden
 from tests.collection.campaigning import TEN_CENTS, crowd_of, fresh, hire, say, start
 

@@ -6,7 +6,9 @@ from django.http import Http404
 from collection.estimation import Tally
 from collection.models import Entity, Task
 from collection.policies import POLICIES, Wait
-from collection.services import answering, assigning, campaigns, ledger, planning
+from collection.services.campaigns import campaigns
+from collection.services.paying import ledger
+from collection.services.working import answering, assigning, planning
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,

@@ -6,9 +6,11 @@ from django.http import Http404
 
 from collection.forms import CampaignForm
 from collection.models import Campaign, Task
-from collection.services import answering, campaigns, curation, outlook
-from collection.services.desk import Desk
-from collection.services.terms import Terms
+from collection.services.campaigns import campaigns, outlook
+from collection.services.campaigns.terms import Terms
+from collection.services.curating import curation
+from collection.services.locked_campaign import Desk
+from collection.services.working import answering
 from muster.errors import MusterError
 from muster.webhooks.models import Webhook
 from muster.workspaces.access import actor_for

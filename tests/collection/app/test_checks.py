@@ -9,17 +9,11 @@ from django.apps import apps
 
 from collection.checking import FIRST_NAMES
 from collection.models import Task, Worker
-from collection.services import (
-    answering,
-    assigning,
-    checks,
-    comparing,
-    curation,
-    evidence,
-    exports,
-    payouts,
-    workers,
-)
+from collection.services.campaigns import exports
+from collection.services.curating import confirmation, curation
+from collection.services.paying import payouts
+from collection.services.workers import workers
+from collection.services.working import answering, assigning, checks, comparing
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -210,7 +204,7 @@ def test_each_entity_says_how_it_is_confirmed(actor, campaign, owner_client):
     for page in (seconded.get_absolute_url(), f"{campaign.get_absolute_url()}entities/"):
         assert "Named by another worker" in owner_client.get(page).text
     workers.block(actor, stranger)
-    assert evidence.confirmations(campaign)[seconded.pk] == "unconfirmed"
+    assert confirmation.confirmations(campaign)[seconded.pk] == "unconfirmed"
 
 
 def test_a_payout_shows_doubtful_credit_and_lists_it_only_when_told_to(actor, campaign, owner_client):

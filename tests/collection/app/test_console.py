@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from collection.models import Campaign
-from collection.services import campaigns
+from collection.services.campaigns import campaigns
 from muster.workspaces.models import Workspace
 from muster.workspaces.views import BACKEND
 from recruit.models import Pool

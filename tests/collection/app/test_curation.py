@@ -1,6 +1,8 @@
 import pytest
 
-from collection.services import curation, known, payouts, workers
+from collection.services.curating import curation, known
+from collection.services.paying import payouts
+from collection.services.workers import workers
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,

@@ -8,13 +8,14 @@ import pytest
 from django.utils import timezone
 
 from collection.models import Batch, Message
-from collection.services import invitations, workers
-from collection.services.invitations import Draft
+from collection.services.inviting import invitations
+from collection.services.inviting.invitations import Draft
+from collection.services.workers import workers
 from muster.api import keys
 from muster.errors import MusterError
 from muster.jobs import services as jobs
 from muster.jobs.models import Job
-from recruit.services import departures
+from recruit.services.people import erasure
 from recruit.sources.live import direct_posts
 from tests.collection.campaigning import crowd_of, fresh, start
 from tests.conftest import run_jobs
@@ -110,7 +111,7 @@ def test_no_post_is_tried_once_the_allowance_is_used_up(send, server):
     ("change", "delivered"),
     [
         (lambda actor, worker: workers.opt_out(worker), EVERYBODY[1:]),
-        (lambda actor, worker: departures.erase(actor, worker.person), EVERYBODY[1:]),
+        (lambda actor, worker: erasure.erase(actor, worker.person), EVERYBODY[1:]),
         (lambda actor, worker: workers.block(actor, worker), EVERYBODY[1:]),
         (lambda actor, worker: jobs.cancel(actor, Batch.objects.get().job), []),
         (lambda actor, worker: actor.workspace.campaigns.update(state="paused"), []),

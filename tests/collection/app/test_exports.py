@@ -7,9 +7,10 @@ import pytest
 from django.core.management import call_command
 
 from collection.models import LedgerEntry
-from collection.services import exports, payouts
+from collection.services.campaigns import exports
+from collection.services.paying import payouts
 from muster.errors import MusterError
-from recruit.services import departures
+from recruit.services.people import erasure
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
@@ -105,7 +106,7 @@ def test_an_erased_persons_answers_and_pay_stay_under_a_pseudonym(actor, owner_c
     worker = campaign.workers.get()
     say(worker, "Vertigo")
     assert exports.on_person_export(worker.person)["campaigns"][0]["answers"][0]["name"] == "Vertigo"
-    departures.erase(actor, worker.person)
+    erasure.erase(actor, worker.person)
     assert fresh(worker).earned == TEN_CENTS
     assert owner_client.get(worker.path).status_code == 404
     for table in exports.TABLES:

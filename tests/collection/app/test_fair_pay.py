@@ -6,10 +6,13 @@ import pytest
 
 from collection.estimation import Tally
 from collection.models import Entity, Task
-from collection.services import curation, ledger, payouts, renaming, workers
-from collection.services.desk import open_desk
+from collection.services.campaigns import renaming
+from collection.services.curating import curation
+from collection.services.locked_campaign import open_desk
+from collection.services.paying import ledger, payouts
+from collection.services.workers import workers
 from muster.errors import MusterError
-from recruit.services import pools
+from recruit.services.pools import pools
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,

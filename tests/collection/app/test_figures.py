@@ -11,7 +11,10 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from collection.models import Task
-from collection.services import answering, campaigns, comparing, curation, exports, insights, outlook, workers
+from collection.services.campaigns import campaigns, exports, insights, outlook
+from collection.services.curating import curation
+from collection.services.workers import workers
+from collection.services.working import answering, comparing
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,

@@ -8,8 +8,9 @@ from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
 
 from collection.models import Batch, Message
-from collection.services import invitations, workers
-from collection.services.invitations import Draft
+from collection.services.inviting import invitations
+from collection.services.inviting.invitations import Draft
+from collection.services.workers import workers
 from muster.errors import MusterError
 from muster.jobs import services as jobs
 from muster.jobs.models import Job

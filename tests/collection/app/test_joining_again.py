@@ -1,6 +1,8 @@
 import pytest
 
-from collection.services import campaigns, consent, workers
+from collection.services.campaigns import campaigns
+from collection.services.workers import workers
+from collection.services.working import consent
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, crowd_of, fresh, start
 from tests.conftest import run_jobs

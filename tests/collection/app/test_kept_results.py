@@ -3,8 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from collection.services import insights, planning
-from collection.services.desk import Desk
+from collection.services.campaigns import insights
+from collection.services.locked_campaign import Desk
+from collection.services.working import planning
 from tests.collection.campaigning import start
 
 

@@ -5,7 +5,9 @@ from django.http import Http404
 
 from collection.estimation import Tally
 from collection.models import Entity
-from collection.services import answering, comparing, curation, evidence, known, ledger, payouts
+from collection.services.curating import confirmation, curation, known
+from collection.services.paying import ledger, payouts
+from collection.services.working import answering, comparing
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -57,7 +59,7 @@ def test_misspelling_a_name_that_one_was_shown_does_not_confirm_it(campaign):
     first, second = hire(campaign, 2)
     say(first, "Kensington")
     reply(second, say(second, "Kensingtn"), same=True)
-    assert evidence.confirmations(campaign)[entity(campaign, "Kensington").pk] == "unconfirmed"
+    assert confirmation.confirmations(campaign)[entity(campaign, "Kensington").pk] == "unconfirmed"
 
 
 @pytest.mark.parametrize("replies", [True, False])

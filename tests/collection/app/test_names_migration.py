@@ -5,7 +5,7 @@ from importlib import import_module
 from django.apps import apps
 
 from collection.models import Block
-from collection.services import curation
+from collection.services.curating import curation
 from tests.collection.campaigning import TEN_CENTS, assert_sound, fresh, hire, named, say, start, task_of
 
 

@@ -2,9 +2,12 @@
 
 import pytest
 
-from collection.services import campaigns, invitations, workers
+from collection.services.campaigns import campaigns
+from collection.services.inviting import invitations
+from collection.services.workers import workers
 from recruit.models import Person
-from recruit.services import addresses, departures, pools
+from recruit.services.people import addresses, erasure
+from recruit.services.pools import pools
 from tests.collection.campaigning import fresh, start
 from tests.conftest import run_jobs
 from tests.recruit.app.community import HERON, NEW, empty_pool, is_out, stored
@@ -33,7 +36,7 @@ def test_the_link_outlasts_a_deletion(actor, ann, client, deleted):
 
 
 def test_an_erased_persons_link_says_that_they_are_out(actor, ann, client):
-    departures.erase(actor, ann.person)
+    erasure.erase(actor, ann.person)
     assert "You have opted out" in client.get(ann.stop_path).text
     assert client.post(f"/api/answer/{ann.stop_token}/opt-out").status_code == 204
 

@@ -5,7 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from collection.models import Batch, Message
-from collection.services import payouts, workers
+from collection.services.paying import payouts
+from collection.services.workers import workers
 from tests.collection.campaigning import TEN_CENTS, crowd_of, distinct_name, say, start, task_of
 
 TABS = [

@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import Client
 
 from collection.models import Task
-from collection.services import desk
+from collection.services import locked_campaign
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
@@ -48,7 +48,7 @@ def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
     campaign = start(actor, target={"1950s": 1}, size=20)
     tasks = [task_of(worker) for worker in hire(campaign, 20)]
     edit(actor, campaign, size=1)
-    take_place, counted, rival_has_counted = desk.Desk.take_place, [], threading.Event()
+    take_place, counted, rival_has_counted = locked_campaign.Desk.take_place, [], threading.Event()
 
     def dawdle(self, value):
         """Between counting and writing, the first worker waits for a second to count."""
@@ -58,7 +58,7 @@ def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
         rival_has_counted.wait(seconds_for_a_rival)
         return take_place(self, value)
 
-    monkeypatch.setattr(desk.Desk, "take_place", dawdle)
+    monkeypatch.setattr(locked_campaign.Desk, "take_place", dawdle)
     at_once(lambda task: say(task.worker, distinct_name(task.pk), task=task), tasks)
     return campaign
 
@@ -74,7 +74,7 @@ def test_without_the_lock_the_race_overfills_it(actor, monkeypatch):
     def unlocked(model, pk):
         yield model.objects.get(pk=pk)
 
-    monkeypatch.setattr(desk, "locked", unlocked)
+    monkeypatch.setattr(locked_campaign, "locked", unlocked)
     assert len(named(race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival=PATIENCE))) > 1
 
 

@@ -11,11 +11,14 @@ from django.urls import reverse
 
 from collection.estimation import Tally
 from collection.models import Worker
-from collection.services import insights, priors, recruiting, workers
+from collection.services.campaigns import insights
+from collection.services.inviting import recruiting
+from collection.services.workers import priors, workers
 from muster.errors import MusterError
 from muster.workspaces.access import actor_for
 from recruit.models import Person
-from recruit.services import crowds, departures, targets
+from recruit.services.crowds import crowds, targets
+from recruit.services.people import erasure
 from tests.collection.birding import HABITATS, allow_mail, haunts, import_birders, start_birds
 from tests.collection.campaigning import edit
 from tests.conftest import run_jobs
@@ -82,7 +85,7 @@ def test_it_allows_for_workers_for_their_passes_and_for_what_is_collected(propos
 
 def test_workers_and_those_who_left_are_never_proposed(propose, enrol, actor, pool):
     enrol("coast-0")
-    departures.opt_out(actor, pool.people.get(author_id="coast-1"))
+    erasure.opt_out(actor, pool.people.get(author_id="coast-1"))
     pool.refresh_from_db()
     proposal = propose(20, value="coast")
     assert [recruit.person.author_id for recruit in proposal.recruits] == ["coast-2"]
@@ -92,7 +95,7 @@ def test_workers_and_those_who_left_are_never_proposed(propose, enrol, actor, po
 def test_only_those_shown_who_are_still_free_are_enrolled(propose, actor, campaign, pool):
     proposal = propose(3)
     leaver, *others = [recruit.person for recruit in proposal.recruits]
-    departures.opt_out(actor, leaver)
+    erasure.opt_out(actor, leaver)
     assert [w.person for w in recruiting.enrol(actor, campaign, pool, proposal.reasons)] == others
     with pytest.raises(MusterError, match="workers already"):
         recruiting.enrol(actor, campaign, pool, proposal.reasons)
@@ -159,7 +162,7 @@ def test_somebody_erased_while_posts_are_read_gets_no_prior(actor, campaign, enr
 
     def read_then_erase(*arguments):
         found = read(*arguments)
-        departures.erase(actor, worker.person)
+        erasure.erase(actor, worker.person)
         return found
 
     monkeypatch.setattr(targets, "affinities", read_then_erase)

@@ -12,17 +12,21 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collection.models import Message, Payout, RestoreHold, Worker
-from collection.services import exports, holds, invitations, payouts, returns, workers
+from collection.services.campaigns import exports
+from collection.services.inviting import invitations
+from collection.services.paying import holds, payouts
+from collection.services.workers import workers
+from collection.services.working import rejoining
 from muster.api import keys
+from muster.backups import restore
+from muster.backups.backup import models_at
 from muster.errors import MusterError
-from muster.operations import restore
-from muster.operations.backup import models_at
 from muster.workspaces import team
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from muster.workspaces.services import create_workspace
 from recruit.models import Person
-from recruit.services import departures
+from recruit.services.people import erasure
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
@@ -84,13 +88,13 @@ def test_later_erasures_and_opt_outs_outlast_a_restore(
     actor.workspace.pools.update(wordnet=False, manifest={"segments": []})
     put_back = back_up()
     erased, opted_out = site.invited[0].person, site.invited[1].person
-    departures.erase(actor, erased)
+    erasure.erase(actor, erased)
     workers.opt_out(site.invited[1])
     workers.forget(actor, site.outsiders[0])
     workers.opt_out(site.outsiders[1])
     reimported.posts.all().delete()
     reimported.delete()
-    departures.erase(actor, stored(site.pool, "table", "2", HERON))
+    erasure.erase(actor, stored(site.pool, "table", "2", HERON))
     if database_is_lost:
         monkeypatch.setattr(restore, "read_outlasting", lambda made_at: None)
     put_back()
@@ -119,7 +123,7 @@ def test_what_was_sent_or_paid_after_the_backup_is_not_done_again(actor, owner, 
     say(site.outsiders[0], "Vertigo")
     paid = payouts.pay_out(actor, site.campaign, "plain")
     younger = create_workspace(owner, "Younger")
-    departures.erase(Actor.operator(younger), stored(younger.pools.create(name="A"), "forum", "ann", HERON))
+    erasure.erase(Actor.operator(younger), stored(younger.pools.create(name="A"), "forum", "ann", HERON))
     put_back()
 
     held = holds.review(actor)
@@ -177,7 +181,7 @@ def test_nothing_is_sent_or_listed_during_a_hold(actor, site, hold, mailoutbox):
     ):
         with pytest.raises(MusterError, match="held until an owner"):
             action()
-    returns.offer_link(site.outsiders[0])
+    rejoining.offer_link(site.outsiders[0])
     run_jobs()
     assert not mailoutbox
 

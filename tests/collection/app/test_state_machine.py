@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from collection.models import Task
-from collection.services import answering, campaigns, comparing, curation, known, payouts, workers
+from collection.services.campaigns import campaigns
+from collection.services.curating import curation, known
+from collection.services.paying import payouts
+from collection.services.workers import workers
+from collection.services.working import answering, comparing
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, assert_sound, edit, expire, hire, start, task_of
 from tests.conftest import run_jobs

@@ -6,7 +6,10 @@ from django.test.utils import CaptureQueriesContext
 
 from collection.estimation import Tally
 from collection.models import Worker
-from collection.services import campaigns, consent, known, workers
+from collection.services.campaigns import campaigns
+from collection.services.curating import known
+from collection.services.workers import workers
+from collection.services.working import consent
 from tests.collection.campaigning import WARM_UP, crowd_of, edit, fresh, hire, named, start, task_of
 from tests.conftest import run_jobs
 

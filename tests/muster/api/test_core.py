@@ -8,7 +8,7 @@ from waitress.adjustments import Adjustments
 
 from muster.api.errors import MEANINGS
 from muster.api.models import ApiKey
-from muster.operations.receiving import Request
+from muster.serving.receiving import Request
 from muster.workspaces.access import Actor
 from muster.workspaces.models import AuditEvent
 

@@ -18,8 +18,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.crypto import salted_hmac
 
-from muster.operations import restore
-from muster.operations.backup import back_up, models_at
+from muster.backups import restore
+from muster.backups.backup import back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
 from tests.processes import PATIENCE, ROOT, Site, postgres
@@ -237,7 +237,7 @@ def test_a_site_moves_unchanged_from_this_kind_of_database_to_the_other(tmp_path
         assert new.python(f"{start}\ndescribe()").splitlines() == expected
 
         new.env["DATABASE_URL"] = database.url() if urls[0] else ""
-        die_before_emptying = "import os, muster.operations.databases as d; d.delete = lambda _: os._exit(0)"
+        die_before_emptying = "import os, muster.backups.databases as d; d.delete = lambda _: os._exit(0)"
         new.python(f"{start}\n{die_before_emptying}\nrun('move', '--from', {urls[1]!r})")
         assert holds_a_site(urls[1], new.home)
         new.muster("move", "--from", urls[1])

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from muster import home
 from muster.jobs.services import enqueue
-from muster.logs import JsonFormatter
+from muster.monitoring.logs import JsonFormatter
 from recruit.models import Import
 from tests.processes import Site
 

@@ -10,13 +10,15 @@ from django.middleware.csrf import get_token
 from django.utils import timezone
 
 from collection.models import Answer, Campaign, Message
-from collection.services import invitations
+from collection.services.inviting import invitations
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from muster.workspaces.services import operator_of
 from muster.workspaces.views import BACKEND
-from recruit.services import crowds, imports, pools
+from recruit.services.crowds import crowds
+from recruit.services.imports import imports
+from recruit.services.pools import pools
 from tests.collection import campaigning
 from tests.recruit.app.community import assert_consistent
 

@@ -11,10 +11,10 @@ from functools import wraps
 from django.conf import settings
 from django.db import transaction
 
-from collection.services import ledger
+from collection.services.paying import ledger
 from recruit import arrays
-from recruit.services import crowds
-from recruit.services.segments import Builder
+from recruit.services.crowds import crowds
+from recruit.services.pools.steps.segments import Builder
 
 
 def pass_gate(name):

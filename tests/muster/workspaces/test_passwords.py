@@ -9,8 +9,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
-from muster import server
 from muster.jobs.models import Job
+from muster.serving import server
 from muster.web.addresses import client_address
 from muster.workspaces import resets
 from muster.workspaces.views import BACKEND

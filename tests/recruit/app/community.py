@@ -3,10 +3,11 @@
 import json
 
 from recruit.models import Person, Pool, Post
-from recruit.services import crowds, pools
-from recruit.services.exclusions import Author, excluded_among
-from recruit.services.indexes import open_index
-from recruit.services.linkers import wanted_linking
+from recruit.services.crowds import crowds
+from recruit.services.people.exclusions import Author, excluded_among
+from recruit.services.pools import pools
+from recruit.services.pools.indexes import open_index
+from recruit.services.pools.linkers import wanted_linking
 
 INTERESTS = {
     "ada": ("Ada Finch", "bird", ["owl", "heron"]),

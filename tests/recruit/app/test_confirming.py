@@ -7,13 +7,13 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from collection.services import workers
+from collection.services.workers import workers
 from muster.api import keys
 from muster.errors import MusterError
 from recruit.models import Import, Person, Pool
-from recruit.services import departures, people
-from recruit.services.matches import matches_of
-from recruit.services.redaction import without
+from recruit.services.people import erasure, people
+from recruit.services.people.matches import matches_of
+from recruit.services.people.redaction import without
 from tests.collection.campaigning import TEN_CENTS, hire, say, start
 from tests.recruit.app.community import HERON, is_out, stored
 
@@ -138,7 +138,7 @@ def test_the_api_lists_the_matches_and_takes_a_choice(actor, client, anns, query
 
 
 def test_the_command_lists_the_matches_and_takes_a_choice(anns, monkeypatch):
-    monkeypatch.setattr(departures, "request_upkeep", lambda pool: None)
+    monkeypatch.setattr(erasure, "request_upkeep", lambda pool: None)
     output, command = io.StringIO(), ["person", "erase", "ann", "--pool", "Birds"]
     with pytest.raises(CommandError, match="--no-others"):
         call_command(*command, "--yes", stdout=output)
@@ -156,7 +156,7 @@ def test_somebody_erased_between_an_imports_question_and_its_write_is_removed(ac
     people.erase(actor, stored(pool_named(workspace, "A"), "table", "2", HERON))
     stored(pool, "table", "2", HERON)
     pool.people.update(post_count=0)
-    departures.remove_unlisted(pool, [])
+    erasure.remove_unlisted(pool, [])
     assert not pool.people.exists()
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from muster.errors import MusterError
 from recruit.models import Crowd
-from recruit.services import addresses, comparing, crowds, evidence, people
-from recruit.services.choices import Choices
+from recruit.services.crowds import comparing, crowds, evidence
+from recruit.services.crowds.choices import Choices
+from recruit.services.people import addresses, people
 from tests.recruit.app.community import BIRDERS, found, post
 
 

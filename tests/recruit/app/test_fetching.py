@@ -10,7 +10,7 @@ from django.db import connection
 from muster.errors import MusterError
 from muster.jobs import services as jobs
 from recruit.models import Fetch, FetchedRecord, Import, Pool, Post
-from recruit.services import fetching
+from recruit.services.imports import fetching
 from tests.conftest import run_jobs
 from tests.muster.loopback import sealed_server
 from tests.recruit.app.community import assert_consistent

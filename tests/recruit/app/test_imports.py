@@ -12,8 +12,11 @@ from muster.jobs import services as jobs
 from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Import, Pool, Post
-from recruit.services import crowds, imports, people, uploads
-from recruit.services.segments import Builder
+from recruit.services.crowds import crowds
+from recruit.services.imports import imports
+from recruit.services.people import people
+from recruit.services.pools import uploads
+from recruit.services.pools.steps.segments import Builder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, snapshot
 

@@ -4,7 +4,8 @@ from django.core.files.base import ContentFile
 from muster.errors import MusterError
 from muster.jobs import services as jobs
 from muster.jobs.models import Job
-from recruit.services import graphs, imports
+from recruit.services.graphs import graphs
+from recruit.services.imports import imports
 from tests.conftest import run_jobs
 
 

@@ -9,7 +9,8 @@ from django.urls import reverse
 
 from muster.workspaces.views import BACKEND
 from recruit.models import Person, Post
-from recruit.services import crowds, people
+from recruit.services.crowds import crowds
+from recruit.services.people import people
 from recruit.urls import urlpatterns
 from tests.recruit.app.community import POSTS, post, snapshot
 

@@ -14,8 +14,12 @@ from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
-from recruit.services import addresses, bulk, crowds, imports, people, pools, uploads
-from recruit.services.schedule import EMPTY_LOG
+from recruit.services import bulk
+from recruit.services.crowds import crowds
+from recruit.services.imports import imports
+from recruit.services.people import addresses, people
+from recruit.services.pools import pools, uploads
+from recruit.services.pools.schedule import EMPTY_LOG
 from recruit.signals import person_erased, person_opted_out
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, write_posts

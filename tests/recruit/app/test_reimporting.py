@@ -7,8 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
 from recruit.models import Import, Person, Post
-from recruit.services import addresses, crowds, imports
-from recruit.services.indexes import open_index
+from recruit.services.crowds import crowds
+from recruit.services.imports import imports
+from recruit.services.people import addresses
+from recruit.services.pools.indexes import open_index
 from recruit.sources import Options
 from tests.conftest import run_jobs
 from tests.recruit.app.community import assert_consistent, found

@@ -5,9 +5,10 @@ from django.apps import apps
 from django.utils.crypto import salted_hmac
 
 from recruit.models import Person, Pool
-from recruit.services import imports, people
-from recruit.services.exclusions import Author, excluded_among
-from recruit.services.matches import matches_of
+from recruit.services.imports import imports
+from recruit.services.people import people
+from recruit.services.people.exclusions import Author, excluded_among
+from recruit.services.people.matches import matches_of
 from recruit.sources.ids import fold_id
 from tests.conftest import run_jobs
 from tests.recruit.app.community import HERON, NEW, assert_consistent, is_out, post, stored

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.db import connection
 
 from recruit.models import Person, Post, StatedDetails
-from recruit.services import imports
+from recruit.services.imports import imports
 from tests.conftest import run_jobs
 from tests.recruit.app.community import post
 from tests.recruit.app.test_imports import upload

@@ -5,10 +5,11 @@ import pytest
 from muster.errors import MusterError
 from muster.jobs import services as jobs
 from recruit.models import Crowd, Import, Person, Pool, Post
-from recruit.services import crowds, pools
-from recruit.services.indexes import RebuildingError, open_index
-from recruit.services.schedule import RELINK, jobs_of
-from recruit.services.upkeep import SPARE_SEGMENTS
+from recruit.services.crowds import crowds
+from recruit.services.maintenance.upkeep import SPARE_SEGMENTS
+from recruit.services.pools import pools
+from recruit.services.pools.indexes import RebuildingError, open_index
+from recruit.services.pools.schedule import RELINK, jobs_of
 from tests.conftest import run_jobs
 from tests.recruit.app.community import POSTS, assert_consistent, empty_pool, found, post
 

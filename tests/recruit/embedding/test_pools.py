@@ -8,8 +8,9 @@ from django.urls import reverse
 from muster.errors import MusterError
 from recruit.embedding import Encoder
 from recruit.models import Pool
-from recruit.services import departures, linkers, pools
-from recruit.services.indexes import open_index
+from recruit.services.people import erasure
+from recruit.services.pools import linkers, pools
+from recruit.services.pools.indexes import open_index
 from tests.conftest import run_jobs
 from tests.recruit.app.community import POSTS, assert_consistent, found, post, write_posts
 from tests.recruit.app.test_commands import muster
@@ -61,7 +62,7 @@ def test_erasure_takes_vectors_along_and_needs_no_model(actor, embedded, monkeyp
     before = open_index(embedded).column("vectors")
     restart()
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    departures.erase(actor, embedded.people.get(author_id="ivy"))
+    erasure.erase(actor, embedded.people.get(author_id="ivy"))
     run_jobs()
     assert_consistent(embedded)
     assert open_index(embedded).column("vectors").tolist() == before[:-1].tolist()

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from recruit.graph.providers.google import Google
 from recruit.graph.providers.wikidata_live import Wikidata
-from recruit.services import graphs
-from recruit.services.linkers import graph_folder
+from recruit.services.graphs import graphs
+from recruit.services.pools.linkers import graph_folder
 from tests.conftest import run_jobs
 from tests.muster.loopback import sealed_server
 from tests.recruit.graph_providers.helpers import wikidata

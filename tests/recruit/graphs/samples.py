@@ -1,7 +1,7 @@
 """Made-up posts about tools that WordNet does not know, and made-up graphs that do."""
 
-from recruit.services import crowds
-from recruit.services.linkers import graph_folder
+from recruit.services.crowds import crowds
+from recruit.services.pools.linkers import graph_folder
 from tests.recruit.app.community import post
 from tests.recruit.graph_providers.helpers import item
 

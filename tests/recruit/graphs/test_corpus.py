@@ -4,7 +4,8 @@ import json
 import pytest
 
 from benchmarks.common import DATA
-from recruit.services import crowds, graphs
+from recruit.services.crowds import crowds
+from recruit.services.graphs import graphs
 from tests.conftest import run_jobs
 from tests.recruit.graphs.samples import sense
 

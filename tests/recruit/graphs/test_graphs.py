@@ -10,8 +10,10 @@ from muster.workspaces.access import actor_for
 from recruit import index
 from recruit.graph import Graph
 from recruit.models import StoredGraph
-from recruit.services import crowds, graphs, linkers, pools, senses, uploads
-from recruit.services.schedule import request_upkeep
+from recruit.services.crowds import crowds
+from recruit.services.graphs import graphs, senses
+from recruit.services.pools import linkers, pools, uploads
+from recruit.services.pools.schedule import request_upkeep
 from tests.conftest import run_jobs
 from tests.recruit.app.community import assert_consistent, empty_pool, found
 from tests.recruit.graphs.samples import POSTS, files, sense

@@ -5,8 +5,10 @@ from muster.errors import MusterError
 from muster.jobs import services as jobs
 from muster.jobs.models import Job
 from recruit.models import LiveGraph, LookUp
-from recruit.services import departures, look_up_cache, look_ups, pools
-from recruit.services.linkers import graph_folder
+from recruit.services.graphs import look_up_cache, look_ups
+from recruit.services.people import erasure
+from recruit.services.pools import pools
+from recruit.services.pools.linkers import graph_folder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import empty_pool
 from tests.recruit.graph_providers.helpers import hit
@@ -86,7 +88,7 @@ def test_an_erasure_takes_the_phrases_that_nobody_else_uses(actor, pool, turn_on
     for author in ("dee", "eve", "flo"):
         assert on_disk("Zorblat")
         assert LookUp.objects.filter(phrase__in=["Zorblat", "late"]).count() == 2
-        departures.erase(actor, pool.people.get(author_id=author))
+        erasure.erase(actor, pool.people.get(author_id=author))
         run_jobs()
     assert not on_disk("Zorblat")
     assert not LookUp.objects.filter(phrase__in=["Zorblat", "late"]).exists()
@@ -99,14 +101,14 @@ def test_an_erasure_also_clears_a_graph_that_a_cancelled_relink_left(actor, pool
     jobs.cancel(actor, look_ups.turn_off(actor, LiveGraph.objects.get()))
     run_jobs()
     assert on_disk("Zorblat")
-    departures.erase(actor, pool.people.get(author_id="dee"))
+    erasure.erase(actor, pool.people.get(author_id="dee"))
     run_jobs()
     assert not on_disk("Zorblat")
 
 
 def test_somebody_just_erased_does_not_count(actor, pool, service, turn_on):
     turn_on()
-    departures.erase(actor, pool.people.get(author_id="dee"))
+    erasure.erase(actor, pool.people.get(author_id="dee"))
     run_jobs()
     assert "Kubernetes" in asked(service)
     assert "Zorblat" not in asked(service)

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from muster.workspaces.access import actor_for
 from muster.workspaces.views import BACKEND
 from recruit.models import LiveGraph, LookUp, StoredGraph
-from recruit.services import graphs, look_up_cache, look_ups
+from recruit.services.graphs import graphs, look_up_cache, look_ups
 from tests.conftest import run_jobs
 from tests.recruit.app.community import empty_pool
 from tests.recruit.graphs.samples import sense

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from muster.errors import MusterError
 from recruit.graph import Concept, Graph
+from recruit.language.words import Kind
 from recruit.linking import Linker, find_spans
-from recruit.linking.words import Kind
 
 ALIASES = ["secretary of state", "state", "the who", "point of no return", "vitamin a"]
 

@@ -1,0 +1,1 @@
+"""Starting, editing, watching and exporting campaigns."""

@@ -1,0 +1,158 @@
+"""Starting, editing and stopping campaigns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from django.db import transaction
+
+from collection.models import Campaign, Payout, Task, Value
+from collection.models.workers import new_token
+from collection.services.campaigns import insights, renaming
+from collection.services.campaigns.terms import Terms, require
+from collection.services.locked_campaign import Desk, editing, open_desk
+from collection.services.paying import ledger, payouts
+from collection.services.workers import priors, stop_links, workers
+from collection.target import to_quotas
+from muster.errors import MusterError
+from muster.locking import locked
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role, Workspace
+from recruit.models import Crowd
+
+MOST_OPEN_PLACES = 100_000
+NO_HEIRS = "No other value could take its share. Recruit more people, or close the campaign with what it has."
+
+
+def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
+    """Start a campaign, with a personal link for each person in the crowd."""
+    actor.require(Role.EDITOR, crowd.pool.workspace_id if crowd else None)
+    terms.check()
+    with transaction.atomic():
+        campaign = Campaign.objects.create(workspace=actor.workspace, crowd=crowd, **terms.columns())
+        set_target(Desk(campaign), terms)
+        actor.audit("started the campaign", campaign)
+        if crowd:
+            workers.add(campaign, workers.reasons_in(crowd))
+    priors.refresh(actor, campaign)
+    return campaign
+
+
+def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> None:
+    """Revise a campaign's terms as they now stand. Live tasks keep the reward that they were given with."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    with open_desk(campaign.pk) as desk:
+        before = Terms.of(desk.campaign)
+        terms = revise(before)
+        if terms.title == before.automatic_title:
+            terms = replace(terms, title="")
+        terms.check()
+        current, columns = desk.campaign, terms.columns()
+        committed = current.spent + ledger.reserved(current)
+        enough = terms.budget is None or terms.budget >= committed
+        require(enough, "budget", f"{committed} {current.currency} is already spent or promised.")
+        same_money = columns["currency"] == current.currency or not (committed or current.ledger.exists())
+        require(same_money, "currency", "The currency cannot change once rewards have been offered.")
+        if any(columns[name] != getattr(current, name) for name in ("reward", "check_reward", "currency")):
+            # They agreed to other pay, so they are asked again.
+            current.workers.update(consented=False)
+        if columns["policy"] != current.policy:
+            current.plan = {}
+        vars(current).update(columns)
+        current.save()
+        subjects = priors.subjects(current)
+        set_target(desk, terms)
+        Desk(current).settle()
+        actor.audit("edited the campaign", current)
+    if priors.subjects(current) != subjects:
+        priors.refresh(actor, current)
+
+
+def set_target(desk: Desk, terms: Terms) -> None:
+    """A value that leaves the target stays, with a share of zero, if anything refers to it."""
+    unlisted = {value.name.casefold(): value for value in desk.values.values()}
+    for position, (name, quota) in enumerate(terms.quotas().items()):
+        value = unlisted.pop(name.casefold(), None) or Value(campaign=desk.campaign, name=name)
+        if value.name != name:
+            renaming.respell(desk, value, name)
+        value.position, value.weight, value.quota = position, terms.target[name], quota
+        value.keywords = terms.keywords.get(name, "")
+        value.dry = value.dry and value.room > 0
+        value.save()
+    for position, value in enumerate(unlisted.values(), start=len(terms.target)):
+        offered = desk.campaign.tasks.exists()
+        if offered or value.entities.exists():
+            Value.objects.filter(pk=value.pk).update(position=position, weight=0, quota=0, dry=False)
+        else:
+            value.delete()
+
+
+def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
+    """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
+    with editing(actor, campaign.pk) as desk:
+        dry = desk.value_named(name)
+        others = [value for value in insights.standing(desk.campaign).values if value != dry and value.weight]
+        heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
+        if not dry.room or not heirs:
+            raise MusterError(f"“{dry}” is full." if heirs else NO_HEIRS)
+        extra = to_quotas(heirs, dry.room) | {dry.name: -dry.room}
+        for value in desk.values.values():
+            value.quota += extra.get(value.name, 0)
+            value.weight = value.quota
+        dry.dry = False
+        Value.objects.bulk_update(desk.values.values(), ["quota", "weight", "dry"])
+        actor.audit("moved the rest of the share of", f"{dry}, in {campaign}")
+
+
+def set_state(actor: Actor, campaign: Campaign, state: str) -> None:
+    """Pause, resume or close. No new task is given, and those still live are honoured."""
+    verbs: dict[str, str] = {
+        Campaign.State.RUNNING: "resumed",
+        Campaign.State.PAUSED: "paused",
+        Campaign.State.CLOSED: "closed",
+    }
+    require(state in verbs, "state", "A campaign can be set to running, paused or closed.")
+    with editing(actor, campaign.pk) as desk:
+        if desk.campaign.state == Campaign.State.COMPLETE and state != Campaign.State.CLOSED:
+            raise MusterError("The campaign is complete. Raise its size to collect more.")
+        if desk.campaign.state == Campaign.State.CLOSED and state == Campaign.State.PAUSED:
+            raise MusterError("The campaign is closed, so there is nothing to pause.")
+        desk.campaign.state = state
+        desk.campaign.save(update_fields=["state"])
+        actor.audit(f"{verbs[state]} the campaign", campaign)
+
+
+def set_open_link(actor: Actor, campaign: Campaign, *, places: int, prolific_code: str = "") -> None:
+    """Let up to `places` people join without an invitation. Zero places withdraws the link for good."""
+    require(0 <= places <= MOST_OPEN_PLACES, "places", f"Allow 0 to {MOST_OPEN_PLACES:,} people.")
+    plain = prolific_code.isascii() and prolific_code.isalnum() and len(prolific_code) <= 50
+    require(plain or not prolific_code, "prolific_code", "A completion code is up to 50 letters and digits.")
+    with open_desk(campaign.pk) as desk:
+        actor.require(Role.EDITOR, desk.campaign.workspace_id)
+        current = desk.campaign
+        current.open_token = (current.open_token or new_token()) if places else ""
+        current.open_places, current.prolific_code = places, prolific_code
+        current.save(update_fields=["open_token", "open_places", "prolific_code"])
+        actor.audit("opened a link to" if places else "withdrew the open link to", campaign)
+
+
+def delete(actor: Actor, campaign: Campaign) -> None:
+    actor.require(Role.OWNER, campaign.workspace_id)
+    with open_desk(campaign.pk) as desk:
+        if desk.campaign.ledger.exists():
+            raise MusterError("A campaign with a ledger is kept for the record. Close it instead.")
+        actor.audit("deleted the campaign", campaign)
+        stop_links.save(stop_links.links_of(desk.campaign.workers.all()))
+        desk.campaign.delete()
+
+
+def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: object) -> None:
+    """Take no more answers. The ledger goes with the workspace, and then nobody could say whom to pay."""
+    for pk in workspace.campaigns.order_by("pk").values_list("pk", flat=True):
+        with locked(Campaign, pk) as campaign:
+            if not even_if_owing and any(
+                payouts.owed(campaign, kind, include_doubtful=True) for kind in Payout.Kind.values
+            ):
+                raise MusterError(f"Workers are still owed money in “{campaign}”. Make a payout first.")
+            campaign.state, campaign.open_token = Campaign.State.CLOSED, ""
+            campaign.save(update_fields=["state", "open_token"])
+            campaign.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)

@@ -1,0 +1,193 @@
+"""A campaign's data as tables: a header, and rows that are read as they are sent."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+import orjson
+
+from collection.models import Campaign, Entity, Payout, Worker
+from collection.models.holds import refuse_if_held
+from collection.services.campaigns import insights
+from collection.services.curating import confirmation, names
+from muster.files.exports import write_csv
+from muster.queries import undecoded
+from muster.web.addresses import site_url
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Person
+
+Table = tuple[Sequence[str], Iterable[Sequence[object]]]
+NOBODY = ("", "")
+PERSONAL_FIELDS = ("state", "chosen_for", "affinities", "tally", "suspicion", "earned", "paid", "seen_at")
+
+
+def who(campaign: Campaign) -> dict[int, tuple[str, str]]:
+    """Each worker's name, and the pseudonym that joins the tables to each other."""
+    return {
+        worker.pk: (str(worker), worker.pseudonym) for worker in campaign.workers.select_related("person")
+    }
+
+
+def headed(campaign: Campaign, before: Sequence[str], after: Sequence[str]) -> list[str]:
+    """The extra fields go in the middle, renamed where they would collide with a column of ours."""
+    ours = {*before, *after}
+    extra = [field["name"] for field in campaign.extra_fields]
+    return [*before, *(f"{name} (field)" if name.casefold() in ours else name for name in extra), *after]
+
+
+def extras(campaign: Campaign) -> Callable[[str], list[str]]:
+    """From details, as JSON, to a cell for each extra field."""
+    fields = [field["name"] for field in campaign.extra_fields]
+
+    @lru_cache(1024)
+    def cells(text: str) -> list[str]:
+        details = orjson.loads(text)
+        return [details.get(name, "") for name in fields]
+
+    return cells
+
+
+def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> Table:
+    workers, extra = who(campaign), extras(campaign)
+    rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
+    columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
+    found = rows.values_list("name", "value__name", undecoded("details"), *columns)
+    after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
+    confirmed = confirmation.confirmations(campaign)
+    return headed(campaign, ["name", "value"], after), (
+        [name, value, *extra(details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
+        for name, value, details, worker, *rest, pk in found.iterator()
+    )
+
+
+def answers(campaign: Campaign) -> Table:
+    workers, extra, root = who(campaign), extras(campaign), names.roots(campaign)
+    menu = lru_cache(1024)(lambda asked: "; ".join(orjson.loads(asked)) if asked else "")
+    columns = ["worker", "entity", "outcome", "credit", "created_at"]
+    found = campaign.answers.order_by("pk").values_list(
+        "name", "value__name", undecoded("details"), undecoded("task__values"), *columns
+    )
+    after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
+    return headed(campaign, ["name", "value"], after), (
+        [
+            name,
+            value,
+            *extra(details),
+            *rest,
+            menu(asked),
+            root.get(entity, entity),
+            *workers.get(worker, NOBODY),
+        ]
+        for name, value, details, asked, worker, entity, *rest in found.iterator()
+    )
+
+
+def log(campaign: Campaign) -> Table:
+    """The form that `muster replay` reads: each answer under its entity's settled name and value."""
+    settled = names.settled(campaign)
+    given = campaign.answers.order_by("pk").values_list(
+        "worker__pseudonym", "entity", "value__name", "created_at"
+    )
+    return ["worker", "entity", "value", "time"], (
+        (worker, settled[entity][0], settled[entity][1] or typed_value, time)
+        for worker, entity, typed_value, time in given.iterator()
+        if entity in settled
+    )
+
+
+def workers(campaign: Campaign) -> Table:
+    header = ["name", "worker", "source", "author_id", "origin", "simulated", "chosen_for", "state"]
+    return [*header, "contributed", "earned", "paid", "last_seen", "added"], (
+        [
+            *(
+                str(w),
+                w.pseudonym,
+                w.person.source if w.person else "",
+                w.person.author_id if w.person else "",
+            ),
+            *(w.origin, w.simulated, w.chosen_for, w.state, w.contributed, w.earned, w.paid, w.seen_at),
+            w.added,
+        ]
+        for w in insights.with_added(campaign.workers.select_related("person")).order_by("pk").iterator()
+    )
+
+
+def links(campaign: Campaign) -> Table:
+    """For requesters who write to people themselves."""
+    invitable = campaign.workers.filter(state=Worker.State.ACTIVE).select_related("person").order_by("pk")
+    return ["name", "email", "handle", "profile", "chosen_for", "link", "opt_out_link"], (
+        [str(w), w.person.email, w.person.handle, w.person.url, w.chosen_for, w.link, site_url(w.stop_path)]
+        for w in invitable.iterator()
+        if w.person
+    )
+
+
+def ledger(campaign: Campaign) -> Table:
+    entries = campaign.ledger.order_by("pk").values_list("at", "worker__pseudonym", "amount", "reason")
+    return ["at", "worker", "amount", "reason", "currency"], (
+        (*row, campaign.currency) for row in entries.iterator()
+    )
+
+
+TABLES: dict[str, Callable[[Campaign], Table]] = {
+    "entities": entities,
+    "all-entities": lambda campaign: entities(campaign, [*Entity.STANDING, *Entity.REMOVED]),
+    "answers": answers,
+    "workers": workers,
+    "log": log,
+    "ledger": ledger,
+    "links": links,
+}
+
+
+def export(actor: Actor, campaign: Campaign, table: str) -> Table:
+    # A link lets its holder answer, which a viewer may not.
+    actor.require(Role.EDITOR if table == "links" else Role.VIEWER, campaign.workspace_id)
+    actor.audit(f"exported the {table.replace('-', ' ')} of", campaign)
+    return TABLES[table](campaign)
+
+
+def payout_file(actor: Actor, payout: Payout) -> Iterable[bytes]:
+    actor.require(Role.EDITOR, payout.campaign.workspace_id)
+    refuse_if_held(payout.campaign.workspace_id)
+    actor.audit(f"downloaded payout {payout.pk} of", payout.campaign)
+    payments = payout.payments.select_related("worker__person").order_by("pk")
+    if payout.kind == Payout.Kind.PROLIFIC:
+        # Prolific's bulk bonus box takes bare lines, and the ids are letters and digits alone.
+        # An erased worker has no id left, and a line without one would spoil the whole file.
+        payable = payments.exclude(worker__prolific_id="")
+        return [f"{each.worker.prolific_id},{each.amount}\n".encode() for each in payable]
+    currency = payout.campaign.currency
+    rows = ([*payee(each.worker), each.worker.pseudonym, each.amount, currency] for each in payments)
+    return write_csv(["name", "email", "handle", "profile", "worker", "amount", "currency"], rows)
+
+
+def payee(worker: Worker) -> list[str]:
+    person = worker.person
+    return (
+        [str(worker), person.email, person.handle, person.url]
+        if person
+        else [str(worker), worker.contact, "", ""]
+    )
+
+
+def on_person_export(person: Person, **signal: object) -> dict[str, object]:
+    """All that the campaigns hold about somebody, except their secret links."""
+    return {
+        "campaigns": [
+            {
+                "campaign": worker.campaign.title,
+                **{name: getattr(worker, name) for name in PERSONAL_FIELDS},
+                "consents": list(worker.consents.values("text", "at")),
+                "messages": list(worker.messages.values("batch__channel", "reminder", "state", "tried_at")),
+                "tasks": list(
+                    worker.tasks.values("values", "entity__name", "verdict", "state", "created_at")
+                ),
+                "answers": list(
+                    worker.answers.values("name", "value__name", "details", "outcome", "created_at")
+                ),
+                "ledger": list(worker.ledger.values("amount", "reason", "at")),
+            }
+            for worker in person.workers.select_related("campaign")
+        ]
+    }

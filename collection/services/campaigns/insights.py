@@ -1,0 +1,113 @@
+"""What a requester watches: the mix, the funnel and the workers' models."""
+
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from django.core.cache import cache
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from collection.estimation import estimate_mixes
+from collection.models import Campaign, Consent, Entity, Message, Task, Value, Worker
+from collection.policies import MOST_DEPARTED
+from collection.services.curating import curation
+from collection.services.locked_campaign import Desk
+from collection.services.working import planning
+from collection.services.working.planning import models_of
+from collection.target import divergence
+
+QUICK = 0.1  # Seconds. What takes less is always worked out afresh.
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Standing:
+    values: Sequence[Value]
+    all_finished: bool = False
+    all_waiting: bool = False
+
+    @property
+    def collected(self) -> int:
+        return sum(value.collected for value in self.values)
+
+    @property
+    def balance(self) -> float | None:
+        """The part of the list in the target's proportions: one minus the total variation distance."""
+        collected, size = self.collected, sum(value.quota for value in self.values)
+        return sum(min(v.collected / collected, v.quota / size) for v in self.values) if collected else None
+
+    @property
+    def divergence(self) -> float:
+        return divergence({v.name: v.weight for v in self.values}, {v.name: v.collected for v in self.values})
+
+
+def standing(campaign: Campaign) -> Standing:
+    """Dryness is judged now, because the stored flags are set only while workers keep coming."""
+    desk = Desk(campaign)
+    seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
+    latest = seen.order_by("-seen_at")[:MOST_DEPARTED]
+    supply = kept("supply", desk, lambda: planning.supply(desk, models_of(latest)))
+    for value in desk.values.values():
+        value.dry = value.name in supply.dry and value.room > 0
+    return Standing(list(desk.values.values()), supply.all_finished, supply.all_waiting)
+
+
+def kept(subject: str, desk: Desk, work_out: Callable[[], Result]) -> Result:
+    """A result that depends on a campaign's whole crowd or log, cached for longer the slower it was."""
+    campaign = desk.campaign
+    terms = zlib.crc32(repr(desk.progress.quotas).encode())
+    key = f"{subject}:{campaign.pk}:{campaign.state}:{terms}:{campaign.created_at.timestamp()}"
+    found: Result | None = cache.get(key)
+    if found is None:
+        started = time.thread_time()
+        found = work_out()
+        if (took := time.thread_time() - started) > QUICK:
+            cache.set(key, found, int(planning.KEPT_FOR * took))
+    return found
+
+
+def funnel(campaign: Campaign) -> dict[str, int]:
+    invited = Message.objects.filter(
+        worker=OuterRef("pk"), state__in=[Message.State.SENT, Message.State.UNCERTAIN]
+    )
+    return campaign.workers.aggregate(
+        linked=Count("pk"),
+        invited=Count("pk", filter=Exists(invited)),
+        agreed=Count("pk", filter=Exists(Consent.objects.filter(worker=OuterRef("pk")))),
+        asked=Count("pk", filter=Exists(Task.objects.filter(worker=OuterRef("pk")))),
+        contributing=Count("pk", filter=Exists(collected_by_worker())),
+        absent=Count("pk", filter=Q(seen_at=None, state=Worker.State.ACTIVE)),
+    )
+
+
+def collected_by_worker() -> QuerySet[Entity]:
+    return Entity.objects.filter(worker=OuterRef("pk"), state=Entity.State.COLLECTED)
+
+
+def with_added(workers: QuerySet[Worker]) -> QuerySet[Worker]:
+    """Give each worker's `added` in the one query, where it can also be sorted by."""
+    count = collected_by_worker().values("worker").annotate(count=Count("pk")).values("count")
+    return workers.annotate(added=Coalesce(Subquery(count), 0))  # type: ignore[no-redef]
+
+
+def to_review(campaign: Campaign) -> int:
+    return (
+        curation.open_reviews(campaign).count()
+        + campaign.entities.filter(state=Entity.State.FLAGGED).count()
+        + campaign.workers.filter(state=Worker.State.PAUSED).count()
+    )
+
+
+def mixes(campaign: Campaign, workers: Sequence[Worker]) -> dict[int, dict[str, float]]:
+    """Each of these workers' estimated mix, learned together with the crowd around them."""
+    wanted = [worker.pk for worker in workers]
+    others = campaign.workers.filter(seen_at__isnull=False).exclude(pk__in=wanted).order_by("-seen_at")
+    crowd = models_of(campaign.workers.filter(pk__in=wanted)) + models_of(others[:MOST_DEPARTED])
+    estimates = estimate_mixes(
+        list(campaign.values.values_list("name", flat=True)), crowd, campaign.estimator
+    )
+    return {pk: estimates[str(pk)] for pk in wanted}

@@ -1,0 +1,183 @@
+"""Keeping what a site did to workers when a backup from before that replaces it.
+
+Ids may have been given out twice, so a campaign, a batch and a payout are known by when they were made, and a
+worker by their pseudonym.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.db.models import Q
+from django.template.defaultfilters import pluralize
+
+from collection.models import Campaign, Message, Payout, RestoreHold, StopLink, Worker
+from collection.services.paying import payouts
+from collection.services.workers import stop_links, workers
+from muster.backups import journal
+from muster.backups.signals import RESTORER
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Workspace
+from recruit.models import Person
+from recruit.services.bulk import slices
+
+
+@dataclass(frozen=True)
+class History:
+    """One campaign on the site that is being replaced. Workers are given by pseudonym."""
+
+    campaign_made_at: datetime
+    tokens: dict[str, tuple[str, str]]  # Each worker's link and Prolific session, which revoking replaces.
+    messages: list[tuple[str, Message]]  # Those that are no longer waiting, with their batches.
+    payouts: list[tuple[Payout, dict[str, Decimal]]]
+    unlisted_answers: set[datetime]  # When the answers were given that no payout lists.
+
+
+def on_site_replacing(made_at: datetime, **signal: object) -> dict[str, object]:
+    gone = Worker.objects.filter(opted_out=True)
+    # A worker who was enrolled while the backup was being made may be missing from it too.
+    newer = Worker.objects.filter(created_at__gte=made_at - timedelta(minutes=1))
+    return {
+        "links": [*StopLink.objects.select_related("workspace"), *stop_links.links_of(newer)],
+        "workers_gone": [(worker.pseudonym, _is_anonymous(worker)) for worker in gone],
+        "histories": list(map(_read, Campaign.objects.all())),
+    }
+
+
+def _is_anonymous(worker: Worker) -> bool:
+    return not any(getattr(worker, field) for field in workers.IDENTIFYING)
+
+
+def _read(campaign: Campaign) -> History:
+    messages = Message.objects.filter(batch__campaign=campaign).exclude(state=Message.State.QUEUED)
+    unlisted = campaign.answers.filter(in_payout=False)
+    return History(
+        campaign.created_at,
+        {each.pseudonym: (each.token, each.prolific_session) for each in campaign.workers.all()},
+        [(each.worker.pseudonym, each) for each in messages.select_related("batch", "worker").order_by("pk")],
+        [
+            (payout, dict(payout.payments.values_list("worker__pseudonym", "amount")))
+            for payout in campaign.payouts.order_by("pk")
+        ],
+        set(unlisted.values_list("created_at", flat=True) if campaign.payouts.exists() else ()),
+    )
+
+
+def on_site_restored(
+    made_at: datetime,
+    began_at: datetime,
+    workers_gone: Sequence[tuple[str, bool]] = (),
+    histories: Sequence[History] = (),
+    links: Sequence[StopLink] = (),
+    **signal: object,
+) -> None:
+    _keep_stop_links(links)
+    journalled = [(record["pseudonym"], record["erased"]) for record in journal.read(workers.JOURNAL)]
+    _dismiss_again([*workers_gone, *journalled])
+    for history in histories:
+        for campaign in Campaign.objects.filter(created_at=history.campaign_made_at):
+            actor = Actor.operator(campaign.workspace, RESTORER)
+            by_pseudonym = {worker.pseudonym: worker for worker in campaign.workers.all()}
+            _keep_revocations(history, by_pseudonym)
+            _keep_messages(actor, campaign, history, by_pseudonym)
+            _keep_payouts(actor, campaign, history, by_pseudonym)
+    for workspace in Workspace.objects.filter(pk__in=Campaign.objects.values("workspace")):
+        times = {"backup_made_at": made_at, "restored_at": began_at}
+        RestoreHold.objects.update_or_create(workspace=workspace, defaults=times)
+
+
+def _keep_stop_links(links: Sequence[StopLink]) -> None:
+    ids = dict(Workspace.objects.values_list("slug", "pk"))
+    by_token = {link.token: link for link in links if link.workspace.slug in ids}
+    stop_links.save(
+        StopLink(workspace_id=ids[link.workspace.slug], token=token, record=link.record)
+        for token, link in by_token.items()
+    )
+
+
+def _keep_revocations(history: History, by_pseudonym: dict[str, Worker]) -> None:
+    for pseudonym, (token, session) in history.tokens.items():
+        if (worker := by_pseudonym.get(pseudonym)) and worker.token != token:
+            Worker.objects.filter(pk=worker.pk).update(token=token, prolific_session=session)
+
+
+def _enrol_again(campaign: Campaign, later: Worker) -> Worker | None:
+    """Somebody enrolled and invited after the backup keeps their links, and is not invited twice."""
+    person = Person.objects.filter(
+        pk=later.person_id or 0, pseudonym=later.pseudonym, opted_out=False
+    ).first()
+    kept = {
+        name: getattr(later, name) for name in ("pseudonym", "token", "stop_token", "chosen_for", "state")
+    }
+    return campaign.workers.create(person=person, **kept) if person else None
+
+
+def _dismiss_again(gone: list[tuple[str, bool]]) -> None:
+    """`gone` says whether each was erased too."""
+    erased = {pseudonym for pseudonym, was_erased in gone if was_erased}
+    for pseudonyms in slices(list({pseudonym for pseudonym, _ in gone})):
+        for worker in Worker.objects.filter(pseudonym__in=pseudonyms).order_by("pk"):
+            actor = Actor.operator(worker.campaign.workspace, RESTORER)
+            if worker.pseudonym in erased and not worker.person_id and not _is_anonymous(worker):
+                workers.forget(actor, worker)
+            elif not worker.opted_out:
+                workers.opt_out(worker)
+                actor.audit("opted out", f"{worker.alias}, in {worker.campaign}")
+
+
+def _keep_messages(
+    actor: Actor, campaign: Campaign, history: History, by_pseudonym: dict[str, Worker]
+) -> None:
+    rows = Message.objects.filter(batch__campaign=campaign).exclude(state=Message.State.FAILED)
+    restored = {(each.worker_id, each.reminder): each for each in rows.select_related("batch")}
+    batches, sent = {batch.created_at: batch for batch in campaign.batches.all()}, 0
+    for pseudonym, later in history.messages:
+        worker, failed = by_pseudonym.get(pseudonym), later.state == Message.State.FAILED
+        if worker is None and not failed:
+            worker = _enrol_again(campaign, later.worker)
+        if worker is None:
+            continue
+        by_pseudonym[pseudonym], message = worker, restored.get((worker.pk, later.reminder))
+        if message and message.state != Message.State.QUEUED:
+            continue
+        if failed and not (message and message.batch.created_at == later.batch.created_at):
+            continue
+        if later.batch.created_at not in batches:
+            fields = {
+                name: getattr(later.batch, name) for name in ("channel", "reminder", "note", "created_at")
+            }
+            batches[later.batch.created_at] = campaign.batches.create(**fields)
+        message = message or Message(worker=worker, reminder=later.reminder)
+        message.batch = batches[later.batch.created_at]
+        message.state, message.error, message.tried_at = later.state, later.error, later.tried_at
+        message.save()
+        if failed:
+            del restored[worker.pk, later.reminder]
+        sent += not failed
+    if sent:
+        actor.audit(f"kept the record of {sent:,} sent message{pluralize(sent)} for", campaign)
+
+
+def _keep_payouts(
+    actor: Actor, campaign: Campaign, history: History, by_pseudonym: dict[str, Worker]
+) -> None:
+    """Later payouts come back with as much as the backup's ledger has. Credit earned after it is lost."""
+    known = set(campaign.payouts.values_list("at", flat=True))
+    later_payouts = [(payout, amounts) for payout, amounts in history.payouts if payout.at not in known]
+    answers = campaign.answers.filter(credit__gt=0, in_payout=False) if later_payouts else []
+    still_due = [answer for answer in answers if answer.created_at in history.unlisted_answers]
+    due: defaultdict[int, Decimal] = defaultdict(Decimal)
+    for answer in still_due:
+        due[answer.worker_id] += answer.credit
+    for later, amounts in later_payouts:
+        kept = {}
+        for worker in filter(None, map(by_pseudonym.get, amounts)):
+            if (listed := worker.earned - worker.paid - due[worker.pk]) > 0:
+                kept[worker] = min(amounts[worker.pseudonym], listed)
+        free_id = None if Payout.objects.filter(pk=later.pk).exists() else later.pk
+        payout = Payout(pk=free_id, campaign=campaign, kind=later.kind, at=later.at, before_restore=True)
+        payouts.record(payout, kept, unlisted=Q(pk__in=[answer.pk for answer in still_due]))
+        amount = f"{payout.total} of its {later.total} {campaign.currency}"
+        actor.audit(f"kept payout {payout.pk}, with {amount}, for", campaign)

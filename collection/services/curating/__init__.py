@@ -1,0 +1,1 @@
+"""A campaign's entities: matching names to them, confirming them and correcting them."""

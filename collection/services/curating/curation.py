@@ -1,0 +1,252 @@
+"""The requester's say over entities: merging, rejecting, correcting, and undoing each of those."""
+
+from collections.abc import Mapping
+from typing import TypedDict
+
+from django.db.models import F, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from collection.models import Answer, Campaign, Entity, Review, Value, Worker
+from collection.services.curating import names
+from collection.services.curating.cleaning import clean_text
+from collection.services.locked_campaign import Desk, editing
+from collection.services.paying import ledger
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+
+MOST_DECISIONS = 500
+
+
+class Corrections(TypedDict, total=False):
+    name: str | None
+    details: Mapping[str, str | None]
+
+
+def open_reviews(campaign: Campaign) -> QuerySet[Review]:
+    return Review.objects.open().filter(campaign=campaign)
+
+
+def merge(actor: Actor, entity: Entity, into: Entity) -> None:
+    """Count two entities as one, which is paid for once."""
+    with editing(actor, entity.campaign_id) as desk:
+        entity, into = (get_object_or_404(desk.campaign.entities, pk=each.pk).root for each in (entity, into))
+        if entity == into:
+            raise MusterError("Those are already one entity.")
+        if {entity.state, into.state} - set(Entity.STANDING):
+            raise MusterError("An entity that is out of the list cannot be merged. Restore it first.")
+        actor.audit("merged", f"{entity} into {into}, in {desk.campaign}")
+        credit_once(desk, join(entity, into), "Merged")
+
+
+def unmerge(actor: Actor, entity: Entity) -> None:
+    with editing(actor, entity.campaign_id) as desk:
+        entity = desk.campaign.entities.get(pk=entity.pk)
+        if entity.state != Entity.State.MERGED:
+            raise MusterError(f"“{entity}” is not merged into anything.")
+        actor.audit("separated", f"{entity} from {entity.root}, in {desk.campaign}")
+        separate(desk, entity)
+
+
+def resolve(actor: Actor, review: Review, *, same: bool) -> None:
+    resolve_many(actor, review.campaign, {review.pk: same})
+
+
+def resolve_many(actor: Actor, campaign: Campaign, same: Mapping[int, bool]) -> int:
+    """Decide reviews by their ids, passing over any that are no longer open. Return how many were decided."""
+    if len(same) > MOST_DECISIONS:
+        raise MusterError(f"Decide at most {MOST_DECISIONS} pairs at a time.")
+    decided = 0
+    with editing(actor, campaign.pk) as desk:
+        for pk in sorted(same):
+            # Each is read afresh, because one decision can settle or change the next pair.
+            if review := open_reviews(campaign).filter(pk=pk).select_related("entity", "other").first():
+                pair = f"{review.entity} and {review.other}, in {desk.campaign}"
+                actor.audit("merged" if same[pk] else "kept apart", pair)
+                decide(desk, review, same=same[pk])
+                decided += 1
+        if not decided:
+            raise MusterError("Someone has already decided that." if same else "Choose at least one pair.")
+    return decided
+
+
+def decide(desk: Desk, review: Review, *, same: bool) -> None:
+    entity, other = review.entity, review.other.root
+    review.delete()
+    if same and entity != other:
+        credit_once(desk, join(entity, other), "Merged")
+    elif not same and entity.merged_into and entity.root == other:
+        separate(desk, entity)
+
+
+def join(entity: Entity, into: Entity) -> Entity:
+    """Make an entity, or a namesake in review, a spelling of another. Return the one that stands for both."""
+    if entity.state == Entity.State.KNOWN:
+        # What the requester already had must not enter the list under another spelling.
+        entity, into = into, entity
+    former = entity.root
+    Review.objects.filter(
+        Q(entity=entity) | Q(entity__in=names.family(into), other__in=names.family(entity))
+    ).delete()
+    entity.state, entity.merged_into = Entity.State.MERGED, into
+    entity.save(update_fields=["state", "merged_into"])
+    if former not in (entity, into):
+        names.recount(former)
+    names.recount(into)
+    return into
+
+
+def separate(desk: Desk, entity: Entity) -> None:
+    """Make a spelling an entity of its own again, and credit whoever gave it first.
+
+    If only held or blocked workers gave it, it is withdrawn like the rest of their work.
+    """
+    former = entity.root
+    entity.reviews.filter(other__in=names.family(former)).delete()
+    answers = Answer.objects.filter(entity__in=names.family(entity))
+    trusted = answers.exclude(worker__state__in=Worker.DISTRUSTED)
+    backed = trusted.exists()
+    if entity.worker_id is None:
+        entity.state = Entity.State.KNOWN
+    else:
+        entity.state = Entity.State.SPARE if backed else Entity.State.WITHDRAWN
+    entity.merged_into, entity.merged_by_worker = None, False
+    entity.save(update_fields=["state", "merged_into", "merged_by_worker"])
+    first = (trusted if backed else answers).filter(entity=entity).order_by("pk").first()
+    if first and first.outcome == Answer.Outcome.MENTION and not first.counted:
+        Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + 1)
+        Answer.objects.filter(pk=first.pk).update(counted=True)
+    for each in (former, entity):
+        names.recount(each)
+        credit_once(desk, each, "Not a repeat after all")
+
+
+def credit_once(desk: Desk, entity: Entity, reason: str) -> None:
+    """Of the answers that gave an entity as new, under any spelling, credit the first and no other."""
+    new = Q(counted=True) | ~Q(outcome=Answer.Outcome.MENTION)
+    answers = Answer.objects.filter(new, entity__in=names.family(entity))
+    ranked = answers.alias(blocked=Q(worker__state=Worker.State.BLOCKED))
+    first = ranked.order_by("-in_payout", "-counted", "blocked", "pk").first()
+    if first is None:
+        return
+    loaded_before = entity.state == Entity.State.KNOWN and entity.pk < first.entity_id
+    if loaded_before or entity.state == Entity.State.REJECTED:
+        ledger.take_back(desk.campaign, answers, "A name that we had")
+        return
+    ledger.take_back(desk.campaign, answers.exclude(pk=first.pk), "A name that we had")
+    if not first.counted:
+        answers.filter(pk=first.pk).update(deferred=True)
+    elif entity.state in Entity.STANDING:
+        ledger.make_good(desk.campaign, first, reason)
+
+
+def reject(actor: Actor, entity: Entity) -> None:
+    """Take an entity out for good, reopen its place, and take back its credit."""
+    with editing(actor, entity.campaign_id) as desk:
+        entity = desk.campaign.entities.get(pk=entity.pk)
+        if entity.state in (Entity.State.MERGED, Entity.State.KNOWN, Entity.State.REJECTED):
+            raise MusterError(f"“{entity}” is not in the list, so it cannot be rejected.")
+        entity.state, entity.approved = Entity.State.REJECTED, False
+        entity.save(update_fields=["state", "approved"])
+        ledger.take_back(desk.campaign, Answer.objects.filter(entity__in=names.family(entity)), "Rejected")
+        actor.audit("rejected", f"{entity}, in {desk.campaign}")
+
+
+def restore(actor: Actor, entity: Entity) -> None:
+    """Put back an entity that was rejected, withdrawn or failed its checks, and vouch for it."""
+    with editing(actor, entity.campaign_id) as desk:
+        entity = desk.campaign.entities.get(pk=entity.pk)
+        if entity.state not in Entity.REMOVED:
+            raise MusterError(f"“{entity}” was not taken out.")
+        entity.approved = True
+        put_back(desk, entity)
+        actor.audit("restored", f"{entity}, in {desk.campaign}")
+
+
+def put_back(desk: Desk, entity: Entity, reason: str = "Restored") -> None:
+    """Someone else may have named it while it was out, so it is matched again."""
+    found = names.match(desk, entity.name, entity.value, entity.details, apart_from=entity)
+    entity.state = Entity.State.SPARE
+    entity.save(update_fields=["state", "approved"])
+    if found.repeat and found.other and found.other.root.state in Entity.STANDING:
+        join(entity, found.other.root)
+    queue_new_reviews(entity, found.doubts)
+    credit_once(desk, entity.root, reason)
+
+
+def set_free(desk: Desk, spelling: Entity) -> None:
+    """Let a spelling stand without its entity, which is out. It may be the same as another that was freed."""
+    separate(desk, spelling)
+    if spelling.state == Entity.State.SPARE:
+        put_back(desk, spelling, "Not a repeat after all")
+
+
+def queue_new_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
+    for other, reason in doubts.items():
+        queued = Review.objects.filter(Q(entity=entity, other=other) | Q(entity=other, other=entity))
+        if other.state in Entity.STANDING and not queued.exists():
+            names.queue_reviews(entity, {other: reason})
+
+
+def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
+    """Set an entity's name or fields. None hands one back to the answers, and "" empties a field."""
+    with editing(actor, entity.campaign_id) as desk:
+        entity = desk.campaign.entities.get(pk=entity.pk).root
+        before = entity.name
+        for label, text in changes.get("details", {}).items():
+            correct_field(desk.campaign, entity, label, text)
+        if "name" in changes:
+            name = changes["name"]
+            entity.name_corrected = name is not None
+            first = entity.original_name or before
+            names.rename(entity, first if name is None else clean_text(name, "name"))
+            if not entity.name:
+                raise MusterError("Type a name.", field="name")
+        entity.save(update_fields=["name_corrected", "corrected_fields"])
+        names.recount(entity)
+        if entity.name != before:
+            found = names.match(desk, entity.name, entity.value, entity.details, apart_from=entity)
+            names.store_keys(entity, set(found.free_keys) - set(entity.blocks.values_list("key", flat=True)))
+            twin = {found.other.root: "The names are the same."} if found.other else {}
+            queue_new_reviews(entity, found.doubts or twin)
+        actor.audit("corrected", f"{before}, now {entity}, in {desk.campaign}")
+
+
+def correct_field(campaign: Campaign, entity: Entity, label: str, text: str | None) -> None:
+    if label not in {field["name"] for field in campaign.extra_fields}:
+        raise MusterError(f"This list has no field “{label[:100]}”.", field="details")
+    entity.details.pop(label, None)
+    entity.corrected_fields = [each for each in entity.corrected_fields if each != label]
+    if text is not None:
+        entity.corrected_fields.append(label)
+        if cleaned := clean_text(text, f"details.{label}"):
+            entity.details[label] = cleaned
+
+
+def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
+    """Set an entity's value, or with None hand it back to the answers."""
+    with editing(actor, entity.campaign_id) as desk:
+        entity = desk.campaign.entities.get(pk=entity.pk).root
+        if value is not None:
+            corrected = desk.value_named(value)
+            if (
+                not entity.overruled
+                and entity.value_id != corrected.pk
+                and not desk.policy.collects(desk.progress, corrected.name)
+            ):
+                reprice(desk, entity, corrected)
+            names.move(entity, corrected.pk)
+        entity.overruled = value is not None
+        entity.save(update_fields=["overruled"])
+        names.recount(entity)
+        actor.audit("set the value of", f"{entity} to {value or 'what its answers say'}, in {desk.campaign}")
+
+
+def reprice(desk: Desk, entity: Entity, full: Value) -> None:
+    """Pay for an entity as if it had come with its true value, so that a false one gains nothing."""
+    for answer in entity.answers.filter(counted=True, in_payout=False).exclude(value=full):
+        paid = ledger.pays_for_spare(answer.worker, answer.task, full)
+        answer.worker.save(update_fields=["unasked_spares"])
+        if not paid:
+            this = Answer.objects.filter(pk=answer.pk)
+            ledger.take_back(desk.campaign, this, "Its true value was not asked for")
+            this.update(counted=False, deferred=True)

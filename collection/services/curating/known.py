@@ -1,0 +1,144 @@
+"""Names that the requester already has. Workers who send one are told so, and some can be the warm-up."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from collection.checking import rules_out_luck
+from collection.matching import name_key
+from collection.models import Campaign, Entity
+from collection.services.curating import curation, names
+from collection.services.curating.cleaning import clean_text
+from collection.services.locked_campaign import Desk, editing, open_desk
+from muster.errors import MusterError
+from muster.files.tables import ColumnsNotFoundError, read_table
+from muster.jobs.execution import Run
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+
+MOST_NAMES = 100_000
+MOST_QUESTIONS = 200
+# Workers wait while a batch holds the campaign's lock.
+BATCH = 100
+
+Known = tuple[str, str]
+
+
+def read(campaign: Campaign, path: Path) -> list[Known]:
+    """The names are under a usual heading or under what is collected, such as “Film” for “a film”."""
+    nouns = [each for word in campaign.noun.split() if len(word) > 2 for each in (word, f"{word}s")]
+    columns = {"name": ["name", "entity", "title", *nouns], "value": [campaign.attribute, "value"]}
+    try:
+        rows = (row.fields for row in read_table(path, columns, required=["name"]) if row.fields["name"])
+        return [(row["name"], row["value"]) for row in islice(rows, MOST_NAMES + 1)]
+    except ColumnsNotFoundError:
+        raise MusterError(
+            f"{path.name} has no column of names. Head that column “name”.", field="file"
+        ) from None
+
+
+def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: bool = False) -> Job:
+    """Check every name and value, then add them in the background."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    desk = Desk(campaign)
+    rows = [checked(desk, name, value, qualify) for name, value in known]
+    limit = MOST_QUESTIONS if qualify else MOST_NAMES
+    if not 0 < len(rows) <= limit:
+        raise MusterError(f"Give from 1 to {limit:,} names.", field="file")
+    if qualify:
+        refuse_guessable(campaign, rows)
+    actor.audit(f"loaded {len(rows):,} known names into", campaign)
+    arguments = {"campaign": campaign.pk, "rows": rows, "qualify": qualify}
+    return enqueue(actor, "known-names", f"Load names into {campaign}", arguments, subject=subject(campaign))
+
+
+def refuse_guessable(campaign: Campaign, rows: Iterable[Known]) -> None:
+    earlier = campaign.entities.filter(state=Entity.State.KNOWN, in_qualification=True)
+    values = {name_key(name): value for name, value in [*earlier.values_list("name", "value__name"), *rows]}
+    if not rules_out_luck(list(values.values())):
+        raise MusterError(
+            "Guessing could pass so short a warm-up. Add names, spread over the values: "
+            "two values need seven names, and three need five.",
+            field="file",
+        )
+
+
+def subject(campaign: Campaign) -> str:
+    return f"known:{campaign.pk}"
+
+
+def checked(desk: Desk, name: str, value: str, qualify: bool) -> Known:
+    try:
+        if not (cleaned := clean_text(name, "file")):
+            raise MusterError("The name is empty.")
+        if qualify and not value:
+            raise MusterError(f"The warm-up needs its {desk.campaign.attribute}.")
+        # A name whose value this campaign does not collect is still one that the requester has.
+        wanted = qualify or any(each.name.casefold() == value.casefold() for each in desk.values.values())
+        return cleaned, desk.value_named(value).name if wanted else ""
+    except MusterError as error:
+        raise MusterError(f"“{name[:60]}”: {error}", field="file") from None
+
+
+def add_all(run: Run, campaign: int, rows: Sequence[Known], qualify: bool) -> None:
+    """Safe to run twice: a name that is already known is not added again."""
+    for start in range(0, len(rows), BATCH):
+        run.report(start / len(rows), "Matching names")
+        with open_desk(campaign) as desk:
+            # Had one of these been collected, its place would have to be reopened at once.
+            if [name for name, value in rows[start : start + BATCH] if add(desk, name, value, qualify)]:
+                desk.settle()
+    with editing(run.actor, campaign) as desk:
+        update_qualification(desk.campaign)
+
+
+def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
+    """Say whether the name displaced an entity that a worker had given."""
+    value = desk.value_named(value_name) if value_name else None
+    found = names.match(desk, name, value, {})
+    twin = found.other.root if found.other and not found.doubts else None
+    if twin and twin.state == Entity.State.KNOWN:
+        twin.value, twin.in_qualification = value or twin.value, qualify or twin.in_qualification
+        twin.save(update_fields=["value", "in_qualification"])
+        return False
+    # The requester's own names are distinct by their word, so only a worker's entity is worth a review.
+    doubts = {other: reason for other, reason in found.doubts.items() if other.state in Entity.ACCEPTED}
+    entity = names.store(
+        desk, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
+    )
+    if twin and twin.state in Entity.ACCEPTED:
+        curation.join(twin, entity)
+        return True
+    return False
+
+
+def clear(actor: Actor, campaign: Campaign) -> None:
+    """Forget every loaded name. What workers had sent under those names stands on its own again."""
+    with editing(actor, campaign.pk) as desk:
+        loaded = desk.campaign.entities.filter(state=Entity.State.KNOWN)
+        sent = list(
+            desk.campaign.entities.filter(merged_into__in=loaded, worker__isnull=False).order_by("pk")
+        )
+        # Answers may point at them, so they stay, out of the way.
+        loaded.update(state=Entity.State.WITHDRAWN, in_qualification=False)
+        for spelling in sent:
+            curation.set_free(desk, spelling)
+        update_qualification(desk.campaign)
+        actor.audit("removed the known names of", campaign)
+
+
+def end_qualification(actor: Actor, campaign: Campaign) -> None:
+    with editing(actor, campaign.pk) as desk:
+        desk.campaign.entities.filter(in_qualification=True).update(in_qualification=False)
+        update_qualification(desk.campaign)
+        actor.audit("removed the warm-up of", campaign)
+
+
+def update_qualification(campaign: Campaign) -> None:
+    campaign.has_qualification = campaign.entities.filter(
+        state=Entity.State.KNOWN, in_qualification=True
+    ).exists()
+    campaign.save(update_fields=["has_qualification"])

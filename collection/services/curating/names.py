@@ -1,0 +1,202 @@
+"""Finding the entity that a name refers to, and storing new ones so that later names find them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from collection import matching
+from collection.matching import Action, Candidate
+from collection.models import Answer, Block, Campaign, Entity, Review, Value, Worker
+from collection.services.locked_campaign import Desk
+from muster import queries
+from muster.queries import marks
+
+Details = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Match:
+    """What a name has been found to be."""
+
+    name: str
+    value: Value | None
+    details: Details
+    free_keys: list[str]
+    other: Entity | None = None
+    """The nearest spelling of the entity that it is, or may be."""
+    repeat: bool = False
+    """Whether it counts as that entity. An equal name does, or it could be sent under every value."""
+    doubts: Mapping[Entity, str] = field(default_factory=dict)
+    """The entities that somebody must compare it with, nearest first, and why."""
+
+    @property
+    def respelled(self) -> bool:
+        """Whether a repeat needs a row of its own, through which the merge can be undone."""
+        return bool(self.doubts) or self.other is None or self.other.name.lower() != self.name.lower()
+
+
+def match(
+    desk: Desk,
+    name: str,
+    value: Value | None,
+    details: Details,
+    worker_id: int | None = None,
+    apart_from: Entity | None = None,
+) -> Match:
+    campaign, key, keys = desk.campaign, matching.name_key(name), matching.blocking_keys(name)
+    in_blocks = (
+        f"SELECT key, entity_id FROM collection_block WHERE campaign_id = %s AND key IN ({marks(len(keys))})"
+    )
+    blocks = queries.fetch(in_blocks, campaign.pk, *keys)
+    ids = matching.shortlist(blocks)
+    nearby = queries.select(
+        Entity, f"(campaign_id = %s AND key = %s) OR id IN ({marks(len(ids))})", campaign.pk, key, *ids
+    )
+    usable = (each for each in nearby if each.root != apart_from and stands_in_the_way(each.root, worker_id))
+    spellings = {
+        each.pk: each
+        for each in sorted(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
+    }
+    candidates = (candidate for each in spellings.values() for candidate in candidates_for(desk, each))
+    decision = matching.decide(name, value.name if value else None, details, candidates)
+    free_keys = matching.keys_with_room(keys, blocks)
+    if decision.entity is None:
+        return Match(name, value, details, free_keys)
+    doubts: dict[Entity, str] = {}
+    if decision.action == Action.REVIEW:
+        for pk, reason in {decision.entity: decision.reason, **decision.rivals}.items():
+            doubts.setdefault(spellings[pk].root, reason)
+    return Match(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
+
+
+def stands_in_the_way(entity: Entity, worker_id: int | None) -> bool:
+    """A name that is out of the list on account of one worker stays free for the others, unless rejected."""
+    their_own = worker_id is not None and entity.worker_id == worker_id
+    return their_own or entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
+
+
+def candidates_for(desk: Desk, spelling: Entity) -> list[Candidate]:
+    value = desk.values[spelling.value_id].name if spelling.value_id else None
+    return [
+        Candidate(spelling.pk, name, value, spelling.details, certain=not spelling.merged_by_worker)
+        for name in (spelling.name, spelling.original_name)
+        if name
+    ]
+
+
+def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
+    # A doubtful namesake hangs from the entity itself, so that it stays when another spelling is separated.
+    parent = found.other.root if found.other and found.doubts else found.other
+    entity = Entity(
+        campaign_id=desk.campaign.pk,
+        name=found.name,
+        key=matching.name_key(found.name),
+        value=found.value,
+        details=dict(found.details),
+        state=state,
+        merged_into=parent if found.repeat else None,
+        **fields,
+    )
+    queries.insert(entity)
+    store_keys(entity, found.free_keys)
+    queue_reviews(entity, found.doubts)
+    return entity
+
+
+def store_keys(entity: Entity, keys: Iterable[str]) -> None:
+    blocks = [(entity.campaign_id, key, entity.pk) for key in keys]
+    queries.insert_values(Block, ["campaign_id", "key", "entity_id"], blocks)
+
+
+def queue_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
+    for other, reason in doubts.items():
+        queries.insert(Review(campaign_id=entity.campaign_id, entity=entity, other=other, reason=reason))
+
+
+def family(entity: Entity, without: Collection[int] = ()) -> list[int]:
+    """The ids of the entity and of all that is merged into it, however indirectly, bar some branches."""
+    ids = generation = [entity.pk]
+    while generation:
+        children = Entity.objects.filter(merged_into__in=generation).values_list("pk", flat=True)
+        generation = [pk for pk in children if pk not in without]
+        ids = ids + generation
+    return ids
+
+
+def roots(campaign: Campaign) -> dict[int, int]:
+    """For each merged spelling's id, that of the entity that it counts as."""
+    parents = dict(campaign.entities.filter(state=Entity.State.MERGED).values_list("pk", "merged_into"))
+
+    def root(pk: int) -> int:
+        return root(parents[pk]) if pk in parents else pk
+
+    return {pk: root(pk) for pk in parents}
+
+
+def settled(campaign: Campaign) -> dict[int, tuple[str, str | None]]:
+    """The name and value that each spelling counts as, for the entities that stand."""
+    standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "value__name")
+    found = {pk: (name, value) for pk, name, value in standing.iterator()}
+    return found | {pk: found[root] for pk, root in roots(campaign).items() if root in found}
+
+
+def recount(entity: Entity) -> None:
+    """Let an entity's answers set its mentions and, one vote a trusted worker, its value, name and fields."""
+    voting = agreed = family(entity)
+    if len(voting) > 1 and (in_review := Review.objects.filter(entity__in=voting[1:])):
+        # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
+        agreed = family(entity, {review.entity_id for review in in_review})
+        voting = family(entity, {review.entity_id for review in in_review if review.worker_says_different})
+    columns = ["entity", "worker", "worker__state", "worker__address", "value", "name", "details"]
+    answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
+    # People behind one address share a vote.
+    voters = {
+        a.worker: a.worker__address or a.worker for a in answers if a.worker__state not in Worker.DISTRUSTED
+    }
+    sharing = Counter(voters.values())
+    weights = {a.worker: 1 / sharing[voters[a.worker]] if a.worker in voters else 0 for a in answers}
+    entity.mentions = max(len(weights), 1)
+    if answers and entity.state != Entity.State.KNOWN:
+        if not entity.overruled:
+            values = {each.worker: each.value for each in reversed(answers)}
+            move(entity, matching.winning_value((values[worker], weights[worker]) for worker in weights))
+        # Its own spelling comes first, so that it wins a tie with one that was merged into it.
+        own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
+        respell(entity, [(a.worker, a.name, a.details) for a in own_first if a.entity in agreed], weights)
+    entity.save(update_fields=["mentions", "value", "state", "name", "key", "original_name", "details"])
+
+
+def respell(entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]) -> None:
+    """Show the most given name and fields, except those that the requester has corrected."""
+
+    def most_given(votes: Iterable[tuple[int, str]]) -> str:
+        return matching.winning_spelling((text, weights[worker]) for worker, text in dict.fromkeys(votes))
+
+    if not answers:
+        return
+    if not entity.name_corrected:
+        rename(entity, most_given((worker, name) for worker, name, _ in answers))
+    given = defaultdict(list)
+    for worker, _, details in answers:
+        for label, text in details.items():
+            given[label].append((worker, text))
+    corrected = {label: text for label, text in entity.details.items() if label in entity.corrected_fields}
+    voted = {
+        label: most_given(votes) for label, votes in given.items() if label not in entity.corrected_fields
+    }
+    entity.details = voted | corrected
+
+
+def rename(entity: Entity, name: str) -> None:
+    """The first name is remembered, because later answers must still find the entity by it."""
+    first = entity.original_name or entity.name
+    entity.name, entity.key = name, matching.name_key(name)
+    entity.original_name = "" if name == first else first
+
+
+def move(entity: Entity, value_id: int) -> None:
+    """An entity that changes its value queues for a place there, rather than pushing another out."""
+    if entity.value_id != value_id and entity.state == Entity.State.COLLECTED:
+        entity.state = Entity.State.SPARE
+    entity.value_id = value_id

@@ -1,0 +1,1 @@
+"""Finding people for a campaign, and writing to them."""

@@ -1,0 +1,226 @@
+"""Writing to people: at most one invitation and one reminder each, and never twice after a crash."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from collection.models import Batch, Campaign, Message, Worker
+from collection.models.holds import is_held, refuse_if_held
+from collection.services.inviting import sending
+from collection.services.locked_campaign import open_desk
+from muster.errors import MusterError
+from muster.jobs.execution import Interrupted, Postponed, Run
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
+from muster.sealing import seal
+from muster.web.addresses import site_is_local
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.services.people.exclusions import closed_addresses
+
+MINUTE = timedelta(minutes=1)
+LONGEST_NOTE = 2000
+LONGEST_REFUSAL = timedelta(days=1)
+DIRECT_POST_NOTICE = (
+    "By default, Mastodon filters direct posts from accounts that a person does not follow, so people may "
+    "not see yours. An account can usually make 300 posts in three hours, and a larger batch waits its turn."
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    channel: str = Batch.Channel.EMAIL
+    reminder: bool = False
+    note: str = ""
+    server: str = ""
+    token: str = ""
+
+
+@dataclass(frozen=True)
+class Preview:
+    workers: list[Worker]
+    subject: str | None = None
+    text: str | None = None  # As the first worker would get it.
+    notice: str = ""
+
+
+def willing(
+    campaign: Campaign, workers: QuerySet[Worker], channel: str, *, reminder: bool
+) -> QuerySet[Worker]:
+    """Who may be written to, both when a batch is made and just before their message goes."""
+    active = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
+    workers = workers.filter(active, sending.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
+    if channel != Batch.Channel.EMAIL:
+        return workers
+    closed = closed_addresses(campaign.workspace_id, workers.values_list("person__email", flat=True))
+    return workers.exclude(person__email__in=closed)
+
+
+def recipients(campaign: Campaign, draft: Draft) -> QuerySet[Worker]:
+    """Who the batch would go to. A reminder is for those who were invited and have not come."""
+    theirs = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
+    workers = campaign.workers.filter(~Exists(theirs.filter(reminder=draft.reminder)))
+    workers = willing(campaign, workers, draft.channel, reminder=draft.reminder)
+    if draft.reminder:
+        workers = workers.filter(Exists(theirs.exclude(state=Message.State.QUEUED)))
+    return workers.select_related("person").order_by("pk")
+
+
+def check(campaign: Campaign, draft: Draft) -> None:
+    if draft.channel not in Batch.Channel.values:
+        raise MusterError("Send by email or by mastodon.", field="channel")
+    if len(draft.note) > LONGEST_NOTE:
+        raise MusterError(f"Keep the note within {LONGEST_NOTE:,} characters.", field="note")
+    refuse_if_held(campaign.workspace_id)
+    if site_is_local():
+        raise MusterError(
+            f"Links would point at {settings.MUSTER_URL}, which only this machine can open. "
+            "Start Muster with MUSTER_URL set to the address at which people can reach it."
+        )
+    if draft.channel == Batch.Channel.EMAIL and not settings.MUSTER_CAN_MAIL:
+        raise MusterError("No mail server is set up. Start Muster with EMAIL_URL, or download the links.")
+    if campaign.state != Campaign.State.RUNNING:
+        raise MusterError(f"The campaign is {campaign.state}, so there is nothing to invite people to.")
+
+
+def preview(actor: Actor, campaign: Campaign, draft: Draft) -> Preview:
+    """Who would be written to, and in what words. Refuses a draft that could not be sent."""
+    actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
+    check(campaign, draft)
+    if not (workers := list(recipients(campaign, draft))):
+        return Preview([])
+    check_length(workers, draft)
+    return Preview(
+        workers,
+        sending.subject(workers[0], reminder=draft.reminder),
+        sending.body(workers[0], draft.note, reminder=draft.reminder),
+        DIRECT_POST_NOTICE if draft.channel == Batch.Channel.MASTODON else "",
+    )
+
+
+def check_length(workers: Sequence[Worker], draft: Draft) -> None:
+    if workers and draft.channel == Batch.Channel.MASTODON:
+        sending.check_post_length(
+            workers, draft.note, reminder=draft.reminder, server=draft.server, token=draft.token
+        )
+
+
+def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int]) -> Batch:
+    """Queue the draft for those of the previewed workers who are still due it."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    by_mastodon = draft.channel == Batch.Channel.MASTODON
+    if by_mastodon and not (draft.server and draft.token):
+        raise MusterError("Give your Mastodon server and an access token that may post.", field="token")
+    check(campaign, draft)
+    confirmed = set(previewed)
+    # This may call the requester's server, so it comes before the lock.
+    check_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
+    with open_desk(campaign.pk) as desk:
+        check(desk.campaign, draft)
+        workers = [worker for worker in recipients(desk.campaign, draft) if worker.pk in confirmed]
+        if not workers:
+            raise MusterError("Nobody is left to send this to.")
+        batch = Batch(campaign=campaign, channel=draft.channel, reminder=draft.reminder, note=draft.note)
+        if by_mastodon:
+            batch.server, batch.sealed_token = draft.server, seal(draft.token)
+        batch.save()
+        Message.objects.bulk_create(Message(batch=batch, worker=w, reminder=draft.reminder) for w in workers)
+        # Mail goes one batch at a time for the whole site. A requester's Mastodon server must not hold it up.
+        queue, subject = Job.Queue.SHORT, "messages"
+        if by_mastodon:
+            queue, subject = Job.Queue.OUTSIDE, f"mastodon:{campaign.workspace_id}"
+        batch.job = enqueue(actor, "send", str(batch), {"batch": batch.pk}, queue=queue, subject=subject)
+        batch.save(update_fields=["job"])
+        actor.audit(f"sent {len(workers):,} {'reminders' if draft.reminder else 'invitations'} for", campaign)
+    return batch
+
+
+def deliver(run: Run, batch: Batch) -> None:
+    """Send the batch's queued messages. Each wait gives the job back, so none follows the last check."""
+    queued, total, pause = batch.messages.filter(state=Message.State.QUEUED), batch.messages.count(), 0.0
+    while message := queued.order_by("pk").first():
+        left = queued.count()
+        run.update(progress=1 - left / total, activity=f"{left:,} to go")
+        if pause:
+            run.update(activity=f"{left:,} to go, when the server’s rate limit lifts")
+            raise Postponed(timedelta(seconds=pause))
+        if give_up_unwanted(batch, message):
+            continue
+        if is_held(batch.campaign.workspace_id):
+            run.update(activity="Held until an owner has reviewed the restore")
+            raise Postponed(timedelta(hours=1))  # Releasing the hold wakes the job sooner.
+        wait_for_throttle()
+        with sending.courier(batch) as post:
+            # Connecting can take a while, in which the person may have opted out.
+            with run.transaction():
+                if give_up_unwanted(batch, message):
+                    continue
+                # Marked first: a crash from here on must not lead to a second copy.
+                queued.filter(pk=message.pk).update(state=Message.State.UNCERTAIN, tried_at=timezone.now())
+            pause = attempt(run, post, message)
+
+
+def give_up_unwanted(batch: Batch, message: Message) -> bool:
+    """Mark the message as not sent if it should no longer go, and say whether it was so."""
+    worker = Worker.objects.filter(pk=message.worker_id)
+    if not Campaign.objects.filter(pk=batch.campaign_id, state=Campaign.State.RUNNING).exists():
+        reason = "The campaign had stopped."
+    elif not willing(batch.campaign, worker, batch.channel, reminder=batch.reminder).exists():
+        reason = "They had left, or were no longer due it."
+    else:
+        return False
+    Message.objects.filter(pk=message.pk).update(state=Message.State.FAILED, error=reason)
+    return True
+
+
+def attempt(run: Run, post: sending.Post, message: Message) -> float:
+    """Send a marked message, record the outcome, and return the seconds to leave before the next."""
+    this = Message.objects.filter(pk=message.pk)
+    try:
+        pause = post(message)
+    except sending.BusyServerError as refusal:
+        requeue(run, this)
+        return refusal.seconds
+    except sending.NotSentError as refusal:
+        this.update(state=Message.State.FAILED, error=str(refusal))
+        if isinstance(refusal, sending.SenderRefusedError):
+            raise MusterError(str(refusal)) from None
+        return 0
+    except OSError:
+        raise MusterError("The connection broke, so one message may or may not have been sent.") from None
+    this.update(state=Message.State.SENT)
+    if run.job.checkpoint:
+        run.update(checkpoint={})
+    return pause
+
+
+def requeue(run: Run, message: QuerySet[Message]) -> None:
+    """Put back a message that a busy server did not take, unless it has taken none for too long."""
+    refused_since = run.job.checkpoint.get("refused_since", timezone.now().isoformat())
+    try:
+        with run.transaction(checkpoint={"refused_since": refused_since}):
+            message.update(state=Message.State.QUEUED, tried_at=None)
+    except Interrupted:  # The job may have ended already, and then nothing would take the message again.
+        message.update(state=Message.State.FAILED, error="The batch was cancelled.")
+        raise
+    if timezone.now() - datetime.fromisoformat(refused_since) > LONGEST_REFUSAL:
+        raise MusterError("The server has taken no message for a day.")
+
+
+def wait_for_throttle() -> None:
+    now = timezone.now()
+    recent = list(Message.objects.filter(tried_at__gt=now - MINUTE).values_list("tried_at", flat=True))
+    if len(recent) >= settings.MUSTER_MESSAGES_PER_MINUTE:
+        raise Postponed(min(filter(None, recent), default=now) + MINUTE - now)
+
+
+def on_job_ended(job: Job, **signal: object) -> None:
+    """Whoever was not written to can be put in a new batch, and the token is needed no longer."""
+    if job.kind == "send":
+        Batch.objects.filter(job=job).update(sealed_token="")
+        unsent = Message.objects.filter(batch__job=job, state=Message.State.QUEUED)
+        unsent.update(state=Message.State.FAILED, error=job.error or "The batch was cancelled.")

@@ -1,0 +1,177 @@
+"""Finding people for what a campaign still lacks: propose them, then enrol or invite those who were shown."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from collection.estimation import Tally
+from collection.models import Batch, Campaign, Value, Worker
+from collection.services.inviting import invitations, sending
+from collection.services.locked_campaign import Desk, open_desk
+from collection.services.workers import priors, workers
+from muster.errors import MusterError
+from muster.jobs.execution import storable
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.formation import LARGEST_CROWD, Member
+from recruit.formation.targets import Affinities, Wanted
+from recruit.models import Person, Pool
+from recruit.services.crowds import targets
+from recruit.services.crowds.choices import Choices
+
+DEFAULT_SIZE = 10
+LONGEST_REASON = 500
+# A letter names the values on which a person has at least this part of the evidence for their best.
+WORTH_NAMING = 0.5
+BY_MAIL = invitations.Draft()
+
+
+@dataclass(frozen=True)
+class Recruit:
+    person: Person
+    values: list[str]  # Those that they are proposed for. None, if they know only the topic at large.
+    chosen_for: str
+    evidence: Member
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The three mixes are shares of the values that still have room."""
+
+    recruits: list[Recruit]
+    wanted: dict[str, float]
+    present: dict[str, float]  # Predicted from posts, for those at work now. All zero if posts say nothing.
+    predicted: dict[str, float]  # The same, with the recruits among them.
+    shortfall: str | None
+
+    @property
+    def reasons(self) -> dict[int, str]:
+        """What `enrol` takes."""
+        return {recruit.person.pk: recruit.chosen_for for recruit in self.recruits}
+
+
+def usual_topic(campaign: Campaign) -> str:
+    return campaign.crowd.query if campaign.crowd else re.sub("(?i)^(an?|the) ", "", campaign.noun)
+
+
+def usual_pool(campaign: Campaign) -> Pool | None:
+    """The pool of the newest worker who came from one, or else the workspace's largest."""
+    pools = campaign.workspace.pools.filter(post_count__gt=0)
+    latest = pools.filter(people__workers__campaign=campaign).order_by("-people__workers__pk").first()
+    return latest or pools.order_by("-post_count", "pk").first()
+
+
+def propose(
+    actor: Actor,
+    campaign: Campaign,
+    pool: Pool,
+    query: str,
+    size: int = DEFAULT_SIZE,
+    *,
+    value: str = "",
+    reach: str = "",
+) -> Proposal:
+    """New people for what is missing, or for one value. Nothing is stored."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    desk = Desk(campaign)
+    missing = [each for each in desk.values.values() if each.room]
+    sought = [desk.value_named(value)] if value else missing
+    if not any(each.room for each in sought):
+        raise MusterError(f"“{sought[0]}” is full." if value else "Every value is full.", field="value")
+    at_work = _still_to_give(campaign, missing)
+    crowd = targets.search(
+        actor,
+        pool,
+        query,
+        [
+            Wanted(each.name, each.room if each in sought else 0, each.keywords)
+            for each in desk.values.values()
+        ],
+        size,
+        Choices(reach=reach),
+        taken=list(pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)),
+        at_work=at_work,
+    )
+    # Knowing the topic at large is no help with the one value that its people could not supply.
+    members = {each["person_id"]: each for each in crowd["members"] if each["subtopics"] or not value}
+    people = pool.people.filter(opted_out=False).in_bulk(members)
+    recruits = [_recruit(people[pk], member, query) for pk, member in members.items() if pk in people]
+    others = f"Nobody else in {pool} who can be reached" if reach else f"Nobody else in {pool}"
+    theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
+    return Proposal(
+        recruits,
+        wanted=_shares(missing, [{each.name: each.room for each in missing}]),
+        present=_shares(missing, at_work),
+        predicted=_shares(missing, [*at_work, *theirs]),
+        shortfall=f"{others} has posted about this." if len(recruits) < size else None,
+    )
+
+
+def enrol(actor: Actor, campaign: Campaign, pool: Pool, reasons: Mapping[int, str]) -> list[Worker]:
+    """Give links to these people, by id, each with the subjects for which they were chosen.
+
+    Whoever has left the pool or become a worker since they were proposed is passed over.
+    """
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    actor.require(Role.EDITOR, pool.workspace_id)
+    if len(reasons) > LARGEST_CROWD:
+        raise MusterError(f"Enrol {LARGEST_CROWD:,} people at a time, at most.", field="people")
+    with open_desk(campaign.pk):
+        people = pool.people.in_bulk(reasons)
+        chosen = {people[pk]: _tidy(why) for pk, why in reasons.items() if pk in people}
+        enrolled = workers.add(campaign, {who: why or usual_topic(campaign) for who, why in chosen.items()})
+        if not enrolled:
+            raise MusterError("Those people are workers already, or are not in the pool.", field="people")
+        actor.audit(f"enrolled {len(enrolled):,} from {pool} in", campaign)
+    priors.refresh(actor, campaign)
+    return enrolled
+
+
+def invite(actor: Actor, campaign: Campaign, enrolled: Sequence[Worker]) -> Batch | None:
+    """Mail those of these workers who have an address. None if nobody has, or if mail cannot be sent."""
+    ids = [worker.pk for worker in enrolled]
+    if why_no_mail(campaign) or not invitations.recipients(campaign, BY_MAIL).filter(pk__in=ids).exists():
+        return None
+    return invitations.send(actor, campaign, BY_MAIL, ids)
+
+
+def why_no_mail(campaign: Campaign) -> str:
+    try:
+        invitations.check(campaign, BY_MAIL)
+    except MusterError as error:
+        return str(error)
+    return ""
+
+
+def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
+    """The subject and text that they would get, but for the links, which do not exist yet."""
+    worker = Worker(campaign=campaign, chosen_for=recruit.chosen_for, token="xxxx", stop_token="xxxx")
+    return sending.subject(worker, reminder=False), sending.body(worker, "", reminder=False)
+
+
+def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinities]:
+    """The affinities of those who can still answer, without what they have passed on or what has run dry."""
+    able = campaign.workers.filter(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
+    flowing = [value.name for value in missing if not value.dry]
+    result: list[Affinities] = []
+    for tally, affinities in able.values_list("tally", "affinities"):
+        if affinities:
+            passed = Tally.from_json(tally).passed
+            result.append({name: affinities.get(name, 0) for name in flowing if name not in passed})
+    return result
+
+
+def _shares(values: Sequence[Value], amounts: Sequence[Affinities]) -> dict[str, float]:
+    totals = {value.name: sum(each.get(value.name, 0) for each in amounts) for value in values}
+    whole = sum(totals.values()) or 1
+    return {name: total / whole for name, total in totals.items()}
+
+
+def _recruit(person: Person, member: Member, query: str) -> Recruit:
+    best = member["subtopics"][: workers.SUBJECTS_NAMED]
+    named = [each["name"] for each in best if each["strength"] >= WORTH_NAMING * best[0]["strength"]]
+    return Recruit(person, named, _tidy(f"{query} ({', '.join(named)})" if named else query), member)
+
+
+def _tidy(reason: str) -> str:
+    return " ".join(storable(reason).split())[:LONGEST_REASON]

@@ -1,0 +1,1 @@
+"""Credits, the budget and payouts."""

@@ -1,0 +1,117 @@
+"""After a restore, mail and payouts wait for an owner: a backup does not know what was done after it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.utils import timezone
+from django.utils.text import capfirst
+
+from collection.models import Batch, Campaign, LedgerEntry, Message, Payout, RestoreHold, Worker
+from collection.models.money import in_cents
+from collection.services.locked_campaign import open_desk
+from collection.services.paying import payouts
+from muster.backups.signals import RESTORER
+from muster.errors import MusterError
+from muster.jobs.models import Job
+from muster.jobs.services import stop
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.services.people import erasure
+
+COUNTED = {
+    erasure.ERASED: "People erased again",
+    erasure.OPTED_OUT: "People opted out again",
+    "erased": "Workers from outside the pools erased again",
+    "opted out": "Other workers opted out again",
+}
+
+
+@dataclass(frozen=True)
+class Credit:
+    """What a worker had earned by the restore, and no payout lists."""
+
+    worker: Worker
+    amount: Decimal
+
+
+@dataclass(frozen=True)
+class Held:
+    hold: RestoreHold
+    kept: list[str]
+    batches: list[Batch]  # Each has `waiting`, its number of unsent messages.
+    owed: list[Credit]
+
+
+def review(actor: Actor) -> Held | None:
+    actor.require(Role.OWNER)
+    if (hold := RestoreHold.objects.filter(workspace=actor.workspace).first()) is None:
+        return None
+    return Held(hold, _kept(hold), list(_waiting_batches(actor)), _owed(hold))
+
+
+def _kept(hold: RestoreHold) -> list[str]:
+    events = hold.workspace.audit_events.filter(actor=RESTORER, at__gte=hold.restored_at).order_by("pk")
+    counts = Counter(events.values_list("action", flat=True))
+    totals = [f"{label}: {counts[action]:,}" for action, label in COUNTED.items() if counts[action]]
+    return totals + [capfirst(f"{each.action} {each.subject}") for each in events.exclude(action__in=COUNTED)]
+
+
+def _owed(hold: RestoreHold) -> list[Credit]:
+    workers = Worker.objects.filter(campaign__workspace=hold.workspace, earned__gt=F("paid"))
+    entries = LedgerEntry.objects.filter(worker__in=workers, at__gte=hold.restored_at, amount__gt=0)
+    since = dict(entries.values_list("worker").annotate(Sum("amount")))
+    credits = (
+        Credit(worker, worker.earned - worker.paid - in_cents(since.get(worker.pk)))
+        for worker in workers.select_related("campaign", "person").order_by("campaign_id", "pk")
+    )
+    return [credit for credit in credits if credit.amount > 0]
+
+
+def _waiting_batches(actor: Actor) -> QuerySet[Batch]:
+    waiting = Count("messages", filter=Q(messages__state=Message.State.QUEUED))
+    batches = Batch.objects.filter(campaign__workspace=actor.workspace).select_related("campaign", "job")
+    return batches.annotate(waiting=waiting).filter(waiting__gt=0).order_by("pk")
+
+
+@transaction.atomic
+def release(actor: Actor, send: Collection[int], already_paid: Collection[int]) -> None:
+    """End the hold, if there is one.
+
+    The waiting batches whose ids are in `send` go out, and the others are cancelled. `already_paid` has the
+    ids of the workers whose credit was paid after the backup.
+    """
+    held = review(actor)
+    # Of two owners who release it at once, only one deletes the row.
+    if held is None or not RestoreHold.objects.filter(pk=held.hold.pk).delete()[0]:
+        return
+    if unknown := set(send) - {batch.pk for batch in held.batches}:
+        raise MusterError(f"Batch {min(unknown)} has no waiting messages.", field="send")
+    if unknown := set(already_paid) - {credit.worker.pk for credit in held.owed}:
+        raise MusterError(f"Worker {min(unknown)} is owed nothing from the backup.", field="already_paid")
+    for batch in held.batches:
+        if batch.pk in send:
+            Job.objects.filter(pk=batch.job_id or 0).update(due_at=timezone.now())
+        else:
+            unsent = batch.messages.filter(state=Message.State.QUEUED)
+            unsent.update(state=Message.State.FAILED, error="It was cancelled after a restore.")
+            if batch.job:
+                stop(batch.job)
+    _record_as_paid(actor, held, set(already_paid))
+    actor.audit("released the mail and payouts that a restore had held")
+
+
+def _record_as_paid(actor: Actor, held: Held, worker_ids: set[int]) -> None:
+    amounts: defaultdict[tuple[Campaign, Payout.Kind], dict[Worker, Decimal]] = defaultdict(dict)
+    for credit in held.owed:
+        if credit.worker.pk in worker_ids:
+            kind = Payout.Kind.PROLIFIC if credit.worker.prolific_id else Payout.Kind.PLAIN
+            amounts[credit.worker.campaign, kind][credit.worker] = credit.amount
+    for (campaign, kind), paid in amounts.items():
+        with open_desk(campaign.pk):
+            payout = Payout(campaign=campaign, kind=kind, before_restore=True)
+            payouts.record(payout, paid, unlisted=Q(created_at__gte=held.hold.restored_at))
+        actor.audit(f"recorded {payout.total} {campaign.currency} as paid before a restore, for", campaign)

@@ -1,0 +1,115 @@
+"""Listing what workers are owed, each credit once. Muster moves no money."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import F, Q, QuerySet, Sum, TextChoices
+
+from collection.checking import DOUBTED, NEWCOMER
+from collection.models import Campaign, Payment, Payout, Worker
+from collection.models.holds import refuse_if_held
+from collection.models.money import ZERO
+from collection.services.locked_campaign import open_desk
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Pool
+
+
+class Doubt(TextChoices):
+    HELD = "held", "Held for your review"
+    DOUBTFUL = "doubtful", "Others dispute their names, or they have reached their limit unconfirmed"
+    UNCONFIRMED = "unconfirmed", "Their work is not confirmed yet"
+
+
+class Due(NamedTuple):
+    """A worker's credit that no payout lists."""
+
+    worker: Worker
+    amount: Decimal
+    doubt: Doubt | None
+
+    @property
+    def kind(self) -> str:
+        return Payout.Kind.PROLIFIC if self.worker.origin == Worker.Origin.PROLIFIC else Payout.Kind.PLAIN
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.doubt in (Doubt.HELD, Doubt.DOUBTFUL)
+
+
+def doubt_about(campaign: Campaign, worker: Worker) -> Doubt | None:
+    if worker.state == Worker.State.PAUSED:
+        return Doubt.HELD
+    if not campaign.check_share or worker.vouched or not worker.contributed:
+        return None
+    if worker.suspicion >= DOUBTED or (worker.at_limit and worker.suspicion >= NEWCOMER):
+        return Doubt.DOUBTFUL
+    return Doubt.UNCONFIRMED if worker.suspicion >= NEWCOMER else None
+
+
+def dues(campaign: Campaign) -> list[Due]:
+    workers = campaign.workers.filter(earned__gt=F("paid")).select_related("person").order_by("pk")
+    return [Due(worker, worker.earned - worker.paid, doubt_about(campaign, worker)) for worker in workers]
+
+
+def totals(found: Iterable[Due]) -> dict[str, Decimal]:
+    """By the kind of payout."""
+    sums = dict.fromkeys(Payout.Kind.values, ZERO)
+    for due in found:
+        sums[due.kind] += due.amount
+    return sums
+
+
+def owed(campaign: Campaign, kind: str, *, include_doubtful: bool = False) -> dict[Worker, Decimal]:
+    """What a payout would list."""
+    return {
+        due.worker: due.amount
+        for due in dues(campaign)
+        if due.kind == kind and (not due.is_left_out or (include_doubtful and due.doubt == Doubt.DOUBTFUL))
+    }
+
+
+def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bool = False) -> Payout:
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    refuse_if_held(campaign.workspace_id)
+    if kind not in Payout.Kind.values:
+        raise MusterError("A payout is plain, or for Prolific.", field="kind")
+    with open_desk(campaign.pk) as desk:
+        amounts = owed(desk.campaign, kind, include_doubtful=include_doubtful)
+        if not amounts and owed(desk.campaign, kind, include_doubtful=True):
+            raise MusterError("All that is owed is doubtful. Vouch for those workers, or include it.")
+        if not amounts:
+            raise MusterError("Nothing is owed that an earlier payout does not list.")
+        payout = Payout(campaign=campaign, kind=kind)
+        record(payout, amounts)
+        actor.audit(f"made a payout of {payout.total} {campaign.currency} for", campaign)
+    return payout
+
+
+def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = None) -> None:
+    """Save a payout, under its campaign's lock. It lists these workers' answers, except the `unlisted`."""
+    payout.total = sum(amounts.values(), ZERO)
+    payout.save()
+    Payment.objects.bulk_create(Payment(payout=payout, worker=w, amount=due) for w, due in amounts.items())
+    for worker, amount in amounts.items():
+        worker.paid += amount
+    Worker.objects.bulk_update(amounts, ["paid"], batch_size=500)
+    listed = payout.campaign.answers.filter(worker__payments__payout=payout, credit__gt=0, in_payout=False)
+    listed.exclude(unlisted or Q()).update(in_payout=True)
+
+
+def made(campaign: Campaign) -> QuerySet[Payout]:
+    """Newest first, each with `erased`: what its file leaves out because the Prolific id has been erased."""
+    without_id = Q(kind=Payout.Kind.PROLIFIC, payments__worker__prolific_id="")
+    erased = Sum("payments__amount", filter=without_id, default=0)
+    return campaign.payouts.annotate(erased=erased).order_by("-pk")
+
+
+def on_pool_deletion(pool: Pool, **signal: object) -> None:
+    """A pool's people go with it, and then nobody could say whom to pay."""
+    if unpaid := Worker.objects.filter(person__pool=pool, earned__gt=F("paid")).first():
+        raise MusterError(
+            f"People from this pool are still owed money in “{unpaid.campaign}”. Make a payout first."
+        )

@@ -1,0 +1,1 @@
+"""Managing a campaign's workers."""

@@ -1,0 +1,192 @@
+"""The requester's say over workers, and people's own wishes."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db.models import Q, QuerySet
+
+from collection.models import Campaign, Entity, StopLink, Task, Worker
+from collection.models.workers import new_token
+from collection.services.curating import curation
+from collection.services.locked_campaign import Desk, editing, open_desk
+from collection.services.paying import ledger
+from collection.services.workers import priors, stop_links
+from collection.services.working import checks, rejoining, trust
+from muster.backups import journal
+from muster.errors import MusterError
+from muster.web.listing import searched
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Crowd, Person
+from recruit.services.people import erasure
+from recruit.services.people.recognition import identity_across_pools
+
+SUBJECTS_NAMED = 3
+# What identifies a worker who came from outside the pools.
+IDENTIFYING = ("contact", "prolific_id", "prolific_session", "address")
+JOURNAL = "worker left"
+SEARCHED = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
+ADDRESSES = ["person__email", "contact"]
+
+
+def search(actor: Actor, campaign: Campaign, text: str) -> QuerySet[Worker]:
+    """Viewers are not shown addresses, so they cannot try them out either."""
+    fields = SEARCHED + ADDRESSES if actor.has(Role.EDITOR) else SEARCHED
+    return searched(campaign.workers.select_related("person"), fields, without_alias_prefix(text))
+
+
+def without_alias_prefix(text: str) -> str:
+    """Pages and the audit trail say "Worker 1a2b3c4d", of which only the pseudonym is stored."""
+    return re.sub(r"(?i)^\s*worker\s+", "", text)
+
+
+def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
+    """Give a personal link, and a prior from their posts, to each person in the crowd who has none yet."""
+    actor.require(Role.EDITOR, campaign.workspace_id)
+    actor.require(Role.EDITOR, crowd.pool.workspace_id)
+    with open_desk(campaign.pk):
+        enrolled = add(campaign, reasons_in(crowd))
+    priors.refresh(actor, campaign)
+    return enrolled
+
+
+def reasons_in(crowd: Crowd) -> dict[Person, str]:
+    return {
+        seat.person: ", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED]) or crowd.query
+        for seat in crowd.seats.select_related("person")
+    }
+
+
+def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
+    """Call this under the campaign's lock, and `priors.refresh` once that is released."""
+    taken = set(map(identity_across_pools, Person.objects.filter(workers__campaign=campaign)))
+    # One payout address is one worker, also if they came by the open link first.
+    joined = set(
+        map(rejoining.mailbox, campaign.workers.exclude(contact="").values_list("contact", flat=True))
+    )
+    return Worker.objects.bulk_create(
+        Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
+        for person, reason in reasons.items()
+        if not person.opted_out
+        and identity_across_pools(person) not in taken
+        and rejoining.mailbox(person.email) not in joined
+    )
+
+
+@contextmanager
+def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[Desk, Worker]]:
+    with editing(actor, worker.campaign_id) as desk:
+        yield desk, desk.campaign.workers.get(pk=worker.pk)
+        actor.audit(action, f"{worker.alias}, in {desk.campaign}")
+
+
+def revoke(actor: Actor, worker: Worker) -> None:
+    """Make the worker's link stop working. They have a new one, which nobody has been sent."""
+    with handling(actor, worker, "revoked the link of") as (_, worker):
+        worker.token, worker.prolific_session = new_token(), ""
+        worker.save(update_fields=["token", "prolific_session"])
+        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+
+
+def block(actor: Actor, worker: Worker) -> None:
+    """End a worker's part, reopen the places of their entities, and take back the credit for those."""
+    with handling(actor, worker, "blocked") as (desk, worker):
+        if worker.state == Worker.State.BLOCKED:
+            raise MusterError("That worker is already blocked.")
+        worker.state = Worker.State.BLOCKED
+        worker.save(update_fields=["state"])
+        checks.withdraw(desk, worker)
+        removed = Q(entity__state__in=Entity.REMOVED) | Q(entity__merged_into__state__in=Entity.REMOVED)
+        fallen = desk.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
+        ledger.take_back(desk.campaign, fallen, "Blocked")
+
+
+def reinstate(actor: Actor, worker: Worker) -> None:
+    """Trust a worker again, and put back what was withdrawn with them."""
+    with handling(actor, worker, "reinstated") as (desk, worker):
+        if worker.state in (Worker.State.ACTIVE, Worker.State.LEFT):
+            raise MusterError("Only a worker who was paused, blocked or did not qualify can be reinstated.")
+        worker.state = Worker.State.LEFT if worker.opted_out else Worker.State.ACTIVE
+        worker.failed_tries = 0
+        worker.save(update_fields=["state", "failed_tries"])
+        if worker.contributed:
+            grant_trust(desk.campaign, worker)
+        for entity in checks.backed_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
+            curation.put_back(desk, entity)
+        checks.revote(worker)
+
+
+def vouch(actor: Actor, campaign: Campaign, ids: Collection[int]) -> None:
+    """Confirm these workers on the requester's word, which lifts their limit and frees their credit."""
+    with editing(actor, campaign.pk) as desk:
+        chosen = desk.campaign.workers.filter(pk__in=ids)
+        if not ids or len(chosen) != len(set(ids)):
+            raise MusterError("Choose workers of this campaign.")
+        for worker in chosen:
+            if worker.state in Worker.DISTRUSTED:
+                raise MusterError(f"{worker} is held or blocked: reinstate them instead.")
+            grant_trust(desk.campaign, worker)
+            actor.audit("vouched for", f"{worker.alias}, in {desk.campaign}")
+
+
+def grant_trust(campaign: Campaign, worker: Worker) -> None:
+    worker.vouched = True
+    worker.save(update_fields=["vouched"])
+    # The requester has overruled the verdicts so far, which must not hold the worker again.
+    undecided = worker.entities.exclude(state__in=[Entity.State.FLAGGED, Entity.State.REJECTED])
+    undecided.filter(checks__verdict=False).update(approved=True)
+    trust.assess(campaign, worker)
+
+
+def forget(actor: Actor, worker: Worker) -> None:
+    """Erase what identifies somebody who came from outside the pools."""
+    if worker.person_id:
+        raise MusterError("This worker is from a pool. Erase them on their own page there.")
+    with handling(actor, worker, "erased"):
+        dismiss(worker, token=new_token(), **dict.fromkeys(IDENTIFYING, ""))
+        journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": True})
+
+
+def opt_out(worker: Worker) -> None:
+    """At the worker's own wish. Someone from a pool also stays out of the workspace's later crowds."""
+    if worker.person:
+        erasure.opt_out_at_own_wish(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
+    else:
+        for link in StopLink.objects.filter(token=worker.stop_token):  # Their pool has been deleted.
+            stop_links.follow(link)
+        dismiss(worker)
+        journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": False})
+
+
+def dismiss(worker: Worker, **fields: object) -> None:
+    with open_desk(worker.campaign_id):
+        this = Worker.objects.filter(pk=worker.pk)
+        this.update(opted_out=True, **fields)
+        # Leaving does not clear a record of failed checks.
+        this.exclude(state__in=Worker.DISTRUSTED).update(state=Worker.State.LEFT)
+        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+
+
+def on_opt_out(person: Person, **signal: object) -> None:
+    for worker in person.workers.order_by("campaign"):
+        dismiss(worker)
+
+
+def on_erasure_preview(person: Person, **signal: object) -> list[str]:
+    losses = []
+    for worker in person.workers.select_related("campaign").order_by("campaign"):
+        losses.append(f"They leave the campaign “{worker.campaign}”, which keeps their answers.")
+        if owed := worker.earned - worker.paid:
+            currency = worker.campaign.currency
+            losses.append(f"They are owed {owed} {currency}. Pay them first: no later payout can name them.")
+    return losses
+
+
+def on_erasure(person: Person, **signal: object) -> None:
+    """Their answers, consent and ledger stay, under a pseudonym that no longer leads to them."""
+    for worker in person.workers.order_by("campaign"):
+        stop_links.save([StopLink(workspace_id=person.pool.workspace_id, token=worker.stop_token)])
+        dismiss(
+            worker, person=None, token=new_token(), stop_token=new_token(), chosen_for="", affinities=None
+        )

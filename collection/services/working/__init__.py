@@ -1,0 +1,1 @@
+"""What a worker does: joining, taking a task, and answering or checking."""

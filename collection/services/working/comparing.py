@@ -1,0 +1,49 @@
+"""A worker's reply to “Is this the same as Kensington?”.
+
+Their name is stored and queued for review before they are asked, so nothing is lost if they never reply.
+"""
+
+from django.shortcuts import get_object_or_404
+
+from collection.models import Answer, Entity, Review, Worker
+from collection.services.curating import curation, names
+from collection.services.working.answering import lookalikes, repeat_receipt
+from collection.services.working.assigning import turn
+from collection.services.working.worker_requests import Turn, Visit, visiting
+from muster.errors import MusterError
+
+
+def compare(worker: Worker, entity_id: int, same_as: int | None) -> Turn:
+    """Say which of its lookalikes a name is, or with None that it is none of them."""
+    with visiting(worker) as visit:
+        pairs = lookalikes(worker, get_object_or_404(worker.entities, pk=entity_id).pk)
+        if not pairs:
+            return turn(visit, "That name needs no more from you.")
+        if same_as is None:
+            return turn(visit, keep_apart(visit, pairs), accepted=True)
+        for pair in pairs:
+            if pair.other_id == same_as:
+                return turn(visit, count_as_mention(visit, pair.entity, pair.other.root))
+        raise MusterError("That is not one of the names that you were asked about.", field="same_as")
+
+
+def keep_apart(visit: Visit, pairs: list[Review]) -> str:
+    entity = pairs[0].entity
+    entity.reviews.update(worker_says_different=True)
+    if entity.merged_into:
+        names.recount(entity.root)
+        visit.desk.settle()
+    waits = " Its credit waits for their decision." if visit.desk.campaign.reward else ""
+    return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
+
+
+def count_as_mention(visit: Visit, spelling: Entity, entity: Entity) -> str:
+    for answer in spelling.answers.exclude(outcome=Answer.Outcome.MENTION).select_related("value"):
+        answer.outcome, answer.counted, answer.deferred = Answer.Outcome.MENTION, False, False
+        answer.save(update_fields=["outcome", "counted", "deferred"])
+        visit.worker.contributed -= 1
+        visit.tally.repeats[answer.value.name] += 1
+    Entity.objects.filter(pk=spelling.pk).update(merged_by_worker=True)
+    curation.join(spelling, entity)
+    visit.desk.settle()
+    return repeat_receipt(entity)

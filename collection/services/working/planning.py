@@ -1,0 +1,106 @@
+"""Time points: every few seconds, one request works out what depends on the whole crowd."""
+
+import time
+from datetime import timedelta
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from collection import estimation
+from collection.forecasting import dry_values
+from collection.models import Campaign, Value, Worker
+from collection.policies import MOST_DEPARTED
+from collection.services.locked_campaign import Desk
+from muster.webhooks.services import announce
+
+TIME_POINT = timedelta(seconds=5)
+# Short, because others may be kept waiting for an active worker who has in fact gone.
+ACTIVE_FOR = timedelta(seconds=90)
+GONE_AFTER = timedelta(days=1)
+# What depends on the whole crowd is kept this many times as long as it took, so that a large one stays quick.
+KEPT_FOR = 20
+
+
+def models_of(workers: QuerySet[Worker]) -> list[estimation.Worker]:
+    return [
+        estimation.Worker(str(pk), estimation.Tally.from_json(tally), affinities)
+        for pk, tally, affinities in workers.values_list("pk", "tally", "affinities")
+    ]
+
+
+def steady(campaign: Campaign) -> np.random.Generator:
+    """The same draws each time, so that a forecast changes only when the answers do."""
+    return np.random.default_rng(campaign.pk)
+
+
+def gone(campaign: Campaign) -> set[str]:
+    """The workers who will not answer again."""
+    finished = campaign.workers.filter(seen_at__isnull=False).exclude(
+        state=Worker.State.ACTIVE,
+        contributed__lt=campaign.worker_cap,
+        seen_at__gt=timezone.now() - GONE_AFTER,
+    )
+    return set(map(str, finished.values_list("pk", flat=True)))
+
+
+def plan_if_due(campaign: Campaign) -> None:
+    now = timezone.now()
+    if campaign.state != Campaign.State.RUNNING or campaign.plan_due_at > now:
+        return
+    unclaimed = Campaign.objects.filter(pk=campaign.pk, plan_due_at=campaign.plan_due_at)
+    if unclaimed.update(plan_due_at=now + TIME_POINT):
+        plan(campaign)
+
+
+def plan(campaign: Campaign) -> None:
+    """Needs no lock: a policy copes with a plan that is a little out of date."""
+    started, desk = time.thread_time(), Desk(campaign)
+    seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
+    here = Q(
+        state=Worker.State.ACTIVE,
+        seen_at__gt=timezone.now() - ACTIVE_FOR,
+        contributed__lt=campaign.worker_cap,
+        at_limit=False,
+    )
+    active = models_of(seen.filter(here))
+    departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
+    fresh = desk.policy.plan(desk.progress, active, np.random.default_rng(), departed, campaign.plan)
+    flag_dry_values(desk, [*active, *departed])
+    lasts = max(TIME_POINT, timedelta(seconds=KEPT_FOR * (time.thread_time() - started)))
+    Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
+
+
+class Supply(NamedTuple):
+    dry: list[str]
+    """The values that those who have come will very likely fail to fill."""
+    all_finished: bool
+    """Whether somebody has come, and nobody who has can be asked for more."""
+    all_waiting: bool = False
+    """Whether all who could be asked for more wait for somebody to confirm their names."""
+
+
+def supply(desk: Desk, crowd: list[estimation.Worker]) -> Supply:
+    progress, left = desk.progress, gone(desk.campaign)
+    unfilled = [] if desk.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
+    can_answer = {
+        each.id for each in crowd if each.id not in left and desk.policy.wanted_from(progress, each)
+    }
+    if not unfilled or not (crowd or left):
+        return Supply([], all_finished=False)
+    if not can_answer:
+        return Supply(unfilled, all_finished=True)
+    dry = dry_values(progress.quotas, progress.collected, crowd, steady(desk.campaign), left)
+    waiting = set(map(str, desk.campaign.waiting_workers.values_list("pk", flat=True)))
+    return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
+
+
+def flag_dry_values(desk: Desk, crowd: list[estimation.Worker]) -> None:
+    campaign, dry = desk.campaign, supply(desk, crowd).dry
+    for value in desk.values.values():
+        is_dry = value.name in dry
+        changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)
+        if changed and is_dry:
+            payload = {"campaign": campaign.pk, "value": value.name, "missing": value.room}
+            announce(campaign.workspace, "value.dry", payload)

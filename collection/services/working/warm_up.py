@@ -1,0 +1,51 @@
+"""The warm-up: known entities to label, which screen out careless workers and start their model."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from collection.checking import passes_warm_up
+from collection.models import Entity, Worker
+from collection.services.working.worker_requests import needs_qualifying, visiting
+
+TRIES = 2
+QUESTIONS = 20
+
+
+def questions(worker: Worker) -> list[Entity]:
+    """The same ones whenever this try is shown, and a fresh draw for the next."""
+    known = Entity.objects.filter(
+        campaign=worker.campaign_id, state=Entity.State.KNOWN, in_qualification=True
+    )
+    pool = list(known.select_related("value").order_by("pk"))
+    rng = random.Random(f"{worker.pk} {worker.failed_tries}")
+    rng.shuffle(pool)
+    # The values take turns, so that no one guess fits most of the questions.
+    turns: defaultdict[int | None, Iterator[int]] = defaultdict(count)
+    drawn = sorted(pool, key=lambda entity: next(turns[entity.value_id]))[:QUESTIONS]
+    rng.shuffle(drawn)
+    return drawn
+
+
+def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
+    """Mark a try, from a value for each entity that they know. Sending one try twice uses it once."""
+    with visiting(worker) as visit:
+        worker = visit.worker
+        if (
+            not (worker.consented and needs_qualifying(worker.campaign, worker))
+            or attempt != worker.failed_tries
+        ):
+            return worker
+        truths = {entity.pk: str(entity.value) for entity in questions(worker)}
+        right = [truth for pk, truth in truths.items() if labels.get(pk) == truth]
+        if passes_warm_up(list(truths.values()), [labels.get(pk, "") for pk in truths]):
+            worker.qualified = True
+            for value in right:
+                visit.tally.record_label(value, truths.values())
+        else:
+            worker.failed_tries += 1
+            if worker.failed_tries >= TRIES:
+                worker.state = Worker.State.UNQUALIFIED
+        worker.save(update_fields=["qualified", "failed_tries", "state"])
+        return worker

@@ -1,0 +1,136 @@
+"""A site in one zip file: manifest.json, secret-key, tables/NAME.jsonl and files/PATH."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import orjson
+from django.conf import settings
+from django.db import Error, connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils import timezone
+
+from muster.backups import tables
+from muster.errors import MusterError
+
+FORMAT = 1
+BLOCK = 1 << 20
+
+Manifest = dict[str, Any]
+Report = Callable[[float, str], None]
+
+
+def models_at(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> list[type[Model]]:
+    """The models as these migrations left them, which may be a release behind the code."""
+    state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
+    found = state.apps.get_models(include_auto_created=True)
+    return [model for model in found if model._meta.managed and not model._meta.proxy]
+
+
+def back_up(path: Path, report: Report) -> Manifest:
+    """Write the file, which appears only once it is whole, and which only its owner can read."""
+    if any(path.resolve().is_relative_to(folder.resolve()) for folder in kept_folders()):
+        raise MusterError(f"{path} is among the files that are being saved. Choose another folder.")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".muster-backup-", dir=path.parent) as folder:
+            partial = Path(folder, "backup.zip")
+            partial.touch(0o600)
+            with partial.open("wb") as file:
+                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                    manifest = fill(archive, report)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+    except OSError as error:
+        raise MusterError(f"{path} cannot be written: {error.strerror}.") from error
+    except Error as error:
+        raise MusterError(f"The database cannot be read: {error}") from error
+    return manifest
+
+
+def fill(archive: ZipFile, report: Report) -> Manifest:
+    manifest: Manifest = {"format": FORMAT, "release": version("muster"), "made_at": timezone.now()}
+    with tables.snapshot():
+        loader = MigrationLoader(connection)
+        manifest["migrations"] = applied_in(loader)
+        models = models_at(loader, manifest["migrations"])
+        check_home(models)
+        # After the snapshot starts, so that each file that it refers to is whole; and before the tables,
+        # so that the live site has little time to delete one.
+        manifest["files"] = add_files(archive, report)
+        manifest["tables"] = dict(add_tables(archive, models, report))
+    archive.writestr("secret-key", settings.SECRET_KEY)
+    archive.writestr("manifest.json", orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+    return manifest
+
+
+def applied_in(loader: MigrationLoader) -> list[tuple[str, str]]:
+    applied = sorted(loader.applied_migrations)
+    if not applied:
+        raise MusterError(f"There is no site to back up in {settings.MUSTER_HOME}. Check MUSTER_HOME.")
+    if unknown_to(loader, applied):
+        raise MusterError("A later release of Muster has upgraded this database. Back it up with that one.")
+    return applied
+
+
+def unknown_to(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> set[tuple[str, str]]:
+    replaced = {key for squashed in loader.replacements.values() for key in squashed.replaces}
+    return set(migrations) - set(loader.disk_migrations) - replaced
+
+
+def kept_folders() -> list[Path]:
+    return [settings.MUSTER_HOME / name for name in settings.MUSTER_KEPT_FOLDERS]
+
+
+def check_home(models: list[type[Model]]) -> None:
+    """With the right DATABASE_URL and the wrong home, a backup would hold a new secret key and no files."""
+    holds_database = Path(connection.settings_dict["NAME"]).parent == settings.MUSTER_HOME
+    if holds_database or any(folder.exists() for folder in kept_folders()):
+        return
+    if any(model._meta.label == "recruit.Post" and model._base_manager.exists() for model in models):
+        raise MusterError(f"The site's files are not in {settings.MUSTER_HOME}. Check MUSTER_HOME.")
+
+
+def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> Iterator[tuple[str, Manifest]]:
+    for done, model in enumerate(models):
+        name = model._meta.db_table
+        report(done / len(models), f"Saving {name}")
+        with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
+            rows = tables.dump(model, file)
+        columns = [field.column for field in tables.columns(model)]
+        yield name, {"columns": columns, "rows": rows, "last_id": tables.last_id(model)}
+
+
+def add_files(archive: ZipFile, report: Report) -> int:
+    for folder in kept_folders():
+        report(0, f"Saving {folder.name}")
+        for name, file in open_each(folder):
+            with archive.open(f"files/{name}", "w", force_zip64=True) as member:
+                shutil.copyfileobj(file, member, BLOCK)
+    return len(archive.namelist())
+
+
+def open_each(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Every file at or under the path, links included. `os.walk` would pass over what it cannot list."""
+    try:
+        with suppress(FileNotFoundError):  # The live site has finished with it.
+            if path.is_dir():
+                for child in path.iterdir():
+                    yield from open_each(child)
+            else:
+                with path.open("rb") as file:
+                    yield path.relative_to(settings.MUSTER_HOME).as_posix(), file
+    except OSError as error:
+        raise MusterError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def contents(manifest: Manifest) -> str:
+    rows = sum(table["rows"] for table in manifest["tables"].values())
+    return f"{rows:,} rows and {manifest['files']:,} files"

@@ -1,0 +1,1 @@
+"""`muster serve`: the web server and the job runners, as supervised child processes."""

@@ -1,0 +1,1 @@
+"""Words, stems and phrase keys, which graphs, embeddings and the linker share."""

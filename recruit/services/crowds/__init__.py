@@ -1,0 +1,1 @@
+"""Forming crowds, explaining them and changing them."""

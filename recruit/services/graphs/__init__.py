@@ -1,0 +1,1 @@
+"""A workspace's knowledge graphs, and look-ups in live ones."""

@@ -1,0 +1,51 @@
+"""Graphs' folders. Each workspace's are together, and one stays for as long as anything names it."""
+
+import shutil
+from pathlib import Path
+
+from muster.jobs.models import Job
+from recruit.graph import DamagedError
+from recruit.models import LiveGraph, Pool, StoredGraph
+from recruit.services.people.erasure import holding_pools
+from recruit.services.pools.linkers import WORDNET, current_linking, graph_folder, load_graph, wanted_linking
+
+
+def move_in(upload: Path, place: str) -> None:
+    graph_folder(place).parent.mkdir(parents=True)
+    shutil.move(upload, graph_folder(place))
+
+
+def is_damaged(folder: str) -> bool:
+    try:
+        load_graph(folder)
+    except DamagedError:
+        return True
+    return False
+
+
+def set_aside_damaged(pool: Pool) -> bool:
+    """Stop using the pool's graphs whose files are lost, and say whether its index needs one of them."""
+    serving = set(current_linking(pool)["graphs"])
+    damaged = set(filter(is_damaged, {*serving, *wanted_linking(pool)["graphs"]} - {WORDNET}))
+    StoredGraph.objects.filter(folder__in=damaged).update(ready=False)
+    return bool(damaged & serving)
+
+
+def sweep(workspace_id: int) -> None:
+    paths = list(graph_folder(str(workspace_id)).glob("*"))
+    if not paths:
+        return
+    with holding_pools(workspace_id):
+        graphs = StoredGraph.objects.filter(workspace=workspace_id)
+        named = set(graphs.values_list("folder", flat=True))
+        named.update(LiveGraph.objects.filter(pool__workspace=workspace_id).values_list("folder", flat=True))
+        for pool in Pool.objects.filter(workspace=workspace_id).exclude(manifest={}):
+            named.update(current_linking(pool)["graphs"])
+        # Work under way also has an upload, or a scratch folder, named after its graph.
+        working = list(graphs.exclude(source="").values_list("folder", flat=True))
+        for job in Job.objects.filter(workspace=workspace_id, state=Job.State.RUNNING):
+            working += job.checkpoint.get("graphs", [])
+    for path in paths:
+        name = f"{workspace_id}/{path.name.lstrip('.')}"
+        if name not in named and not name.startswith(tuple(working)):
+            shutil.rmtree(path, ignore_errors=True)

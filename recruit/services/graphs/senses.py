@@ -1,0 +1,99 @@
+"""What a graph makes of a phrase."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.graph import DamagedError, Graph
+from recruit.language.words import Language
+from recruit.models import Crowd, Pool, StoredGraph
+from recruit.services.pools.linkers import WORDNET, cache_folder, current_linking, linker_for, load_graph
+
+LONGEST_PHRASE = 200
+MOST_SHOWN = 20
+
+
+class Sense(TypedDict):
+    key: str
+    name: str
+    gloss: str
+    prior: float  # How likely the phrase is to mean this.
+    aliases: list[str]
+    types: list[str]
+    related: list[str]
+    narrower: list[str]
+
+
+def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[Sense]:
+    """The phrase's likeliest senses in the graph, or in WordNet for None."""
+    if len(phrase) > LONGEST_PHRASE:
+        raise MusterError(f"A phrase can have {LONGEST_PHRASE} characters at most.", field="phrase")
+    opened = _open(actor, graph)
+    aliases = _aliases(opened, Language(opened.language, cache_folder()), phrase)
+    likeliest = sorted(aliases, key=lambda alias: -opened.alias_priors[alias])[:MOST_SHOWN]
+    return [_sense(opened, alias) for alias in likeliest]
+
+
+def main_types(actor: Actor, graph: StoredGraph | None, count: int = 12) -> list[str]:
+    """The names of the concepts with most under them."""
+    opened = _open(actor, graph)
+    sizes = np.diff(opened.narrower.bounds) + np.diff(opened.members.bounds)
+    return list(dict.fromkeys(map(opened.names.text, np.argsort(-sizes, kind="stable")[:count])))
+
+
+def forget_lost_choices(pool: Pool) -> None:
+    """A crowd could not be formed again with a sense from a graph that the pool no longer uses."""
+    linker = linker_for(current_linking(pool))
+
+    def offered(phrase: str) -> list[str]:
+        return [
+            graph.keys.text(graph.alias_concepts[alias])
+            for graph in linker.graphs
+            for alias in _aliases(graph, linker.language, phrase)
+        ]
+
+    for pk, choices in pool.crowds.values_list("pk", "choices"):
+        senses = choices.get("senses", {})
+        kept = {phrase: key for phrase, key in senses.items() if not key or key in offered(phrase)}
+        if kept != senses:
+            Crowd.objects.filter(pk=pk, choices=choices).update(choices={**choices, "senses": kept})
+
+
+def _open(actor: Actor, graph: StoredGraph | None) -> Graph:
+    actor.require(Role.VIEWER, graph.workspace_id if graph else None)
+    if graph is None:
+        return load_graph(WORDNET)
+    if not graph.ready:
+        raise MusterError(f"The graph {graph} is not ready.")
+    try:
+        return load_graph(graph.folder)
+    except DamagedError:
+        raise MusterError(
+            f"The files of {graph} are missing or damaged. Delete it, and add it again."
+        ) from None
+
+
+def _aliases(graph: Graph, language: Language, phrase: str) -> list[int]:
+    return [int(alias) for alias in graph.aliases_of(np.array([language.key(phrase)], np.uint64))[1]]
+
+
+def _sense(graph: Graph, alias: int) -> Sense:
+    number = graph.alias_concepts[alias]
+    concept = graph.concept(number)
+    types, related, narrower = (
+        [graph.names.text(other) for other in links.row(number)[:MOST_SHOWN]]
+        for links in (graph.broader, graph.related, graph.narrower)
+    )
+    return Sense(
+        key=concept.key,
+        name=concept.name,
+        gloss=concept.gloss,
+        prior=round(float(graph.alias_priors[alias]), 4),
+        aliases=[name for name in concept.aliases if name != concept.name][:MOST_SHOWN],
+        types=types,
+        related=related,
+        narrower=narrower,
+    )

@@ -1,0 +1,1 @@
+"""Starting, answering and undoing imports and fetches. `steps` holds what jobs run."""

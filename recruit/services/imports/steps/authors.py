@@ -1,0 +1,178 @@
+"""The people behind an import's posts.
+
+New people have no counted posts, so they cannot be seen yet. What an import says of somebody who is already
+in the pool takes effect once it is done.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from unicodedata import normalize
+
+from muster.jobs.execution import Run
+from recruit import sources
+from recruit.models import Import, Person, Pool
+from recruit.models.people import new_pseudonym
+from recruit.services import bulk
+from recruit.services.imports.steps.collisions import CollisionCheck
+from recruit.services.imports.steps.identities import (
+    FormerIdentities,
+    PostsByAuthor,
+    StoredPerson,
+    comparable,
+    find_people,
+)
+from recruit.services.people.exclusions import Author, Identity, excluded_among
+from recruit.services.pools.steps import person_details
+from recruit.sources import Profile
+from recruit.sources.ids import fold_id
+
+COLUMNS = (
+    "pool_id",
+    "source",
+    "author_id",
+    "folded_id",
+    "pseudonym",
+    "opted_out",
+    "post_count",
+    *person_details.FIELDS,
+)
+NO_DETAILS = ("",) * len(person_details.FIELDS)
+
+# A row's identity, and the ways in which the import spells it.
+Spellings = dict[Identity, list[Identity]]
+
+
+class Authors:
+    def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
+        self.opted_out: dict[Identity, Author] = {}
+        self.excluded: set[Identity] = set()
+        self.profiles: dict[Identity, Profile] = {}  # Those read since the last `store`.
+        self.former = FormerIdentities(pool)
+        # These two are set for each table.
+        self.exact_ids = False
+        self.collisions: CollisionCheck | None = None
+        self._run, self._pool, self._origin = run, pool, origin
+
+    def note(self, profile: Profile) -> None:
+        identity = profile[:2]
+        if profile.opted_out:
+            self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
+        elif older := self.profiles.get(identity):
+            self.profiles[identity] = Profile._make(
+                new or old for old, new in zip(older, profile, strict=True)
+            )
+        else:
+            self.profiles[identity] = profile
+
+    def store(self, posts: Sequence[sources.Post]) -> dict[Identity, int]:
+        """Add those who are new, and give everybody's id. Those who must stay out have none."""
+        identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
+        for each in self.opted_out:
+            # A flagged person with an address is stored until publication, which excludes the address too.
+            if each not in self.profiles or not self.profiles[each].email:
+                identities.pop(each, None)
+        # The sort is stable, so of several spellings the file's first comes first.
+        wanted = sorted(identities, key=lambda each: fold_id(each[1]))
+        by_author = cache(partial(_by_author, posts))
+        ids: dict[Identity, int] = {}
+        for part in bulk.slices(wanted):
+            ids |= self._store_batch(part, by_author)
+        self.profiles.clear()
+        return ids
+
+    def _store_batch(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
+        found = find_people(self._pool, identities, self.exact_ids)
+        if self.collisions:
+            self.collisions.check(found, self.profiles, posts)
+        found |= self.former.find([each for each in identities if each not in found], self.profiles, posts)
+        spellings = self._spellings(identities, found)
+        stated = self._stated_details(spellings)
+        stored = {person.identity: person for person in found.values()}
+        with bulk.writing(self._run, self._pool.pk) as pool:
+            self.excluded |= excluded_among(pool, _described(spellings, stored, stated, self.profiles, posts))
+            new = [each for each in spellings if each not in stored and each not in self.excluded]
+            # Somebody may have left since they were looked up.
+            gone = set(pool.departed)
+            ids = {
+                each: person.id
+                for each, person in stored.items()
+                if not (person.opted_out or person.id in gone or each in self.excluded)
+            }
+            ids |= self._insert(new, stated)
+            self._state(stated, ids, stored)
+        return {spelling: pk for each, pk in ids.items() for spelling in spellings[each]}
+
+    def _spellings(self, identities: Sequence[Identity], found: Mapping[Identity, StoredPerson]) -> Spellings:
+        spellings: Spellings = {}
+        first_spellings: dict[Identity, Identity] = {}
+        for each in identities:
+            if each in found:
+                row = found[each].identity
+            else:
+                normal = each[0], normalize("NFC", each[1])[: sources.MAX_NAME_CHARACTERS]
+                row = first_spellings.setdefault(comparable(each, self.exact_ids), normal)
+            spellings.setdefault(row, []).append(each)
+        return spellings
+
+    def _stated_details(self, spellings: Spellings) -> dict[Identity, tuple[str, ...]]:
+        stated: dict[Identity, tuple[str, ...]] = {}
+        for row, spelt in spellings.items() if self.profiles else ():
+            for profile in filter(None, map(self.profiles.get, spelt)):
+                stated[row] = _merged(profile[2:6], stated.get(row, NO_DETAILS))
+        return stated
+
+    def _insert(
+        self, new: Sequence[Identity], stated: Mapping[Identity, tuple[str, ...]]
+    ) -> dict[Identity, int]:
+        rows = [
+            (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
+            for each in new
+        ]
+        inserted = bulk.insert_returning(Person, COLUMNS, rows, "source, author_id, id")
+        return {(source, author): pk for source, author, pk in inserted}
+
+    def _state(
+        self,
+        stated: Mapping[Identity, tuple[str, ...]],
+        ids: Mapping[Identity, int],
+        stored: Mapping[Identity, StoredPerson],
+    ) -> None:
+        """Record the details. For people who cannot be seen yet, new ones take effect at once."""
+        unseen = {each: person[5:] for each, person in stored.items() if not person.post_count}
+        news = [
+            each
+            for each, fields in stated.items()
+            if each in ids
+            and any(fields)
+            and (each not in unseen or _merged(unseen[each], fields) != unseen[each])
+        ]
+        person_details.state(self._origin.pk, [(ids[each], stated[each]) for each in news])
+        person_details.refresh([ids[each] for each in news if each in unseen])
+
+
+def _described(
+    spellings: Spellings,
+    stored: Mapping[Identity, StoredPerson],
+    stated: Mapping[Identity, tuple[str, ...]],
+    profiles: Mapping[Identity, Profile],
+    posts: PostsByAuthor,
+) -> Iterator[Author]:
+    for each, spelt in spellings.items():
+        person = stored.get(each)
+        name, handle, _, email = _merged(person[5:] if person else NO_DETAILS, stated.get(each, NO_DETAILS))
+        texts = [post.text for spelling in spelt for post in posts().get(spelling, ())]
+        listed_as = profiles[spelt[0]].listed_as if spelt[0] in profiles else ""
+        # A list of co-authors is no name of any one of them.
+        other_name = "" if spelt[0][1] in listed_as else listed_as
+        yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
+
+
+def _by_author(posts: Sequence[sources.Post]) -> dict[Identity, list[sources.Post]]:
+    grouped: dict[Identity, list[sources.Post]] = {}
+    for post in posts:
+        grouped.setdefault(post[:2], []).append(post)
+    return grouped
+
+
+def _merged(older: tuple[str, ...], newer: tuple[str, ...]) -> tuple[str, ...]:
+    return older if newer is NO_DETAILS else tuple(new or old for old, new in zip(older, newer, strict=True))

@@ -1,0 +1,94 @@
+"""Noticing that a table numbers its authors as an earlier one did, though they may be other people."""
+
+from collections.abc import Mapping
+
+from django.db.models import Max
+
+from muster.files.layouts import Layout
+from recruit import sources
+from recruit.models import Person
+from recruit.services.imports.questions import CollidingIdsError
+from recruit.services.imports.steps.identities import PostsByAuthor, StoredPerson
+from recruit.services.imports.steps.stored_copies import count_shared, load_posts, post_row
+from recruit.services.people.recognition import LONG_NUMBER, SERIAL, Identity
+from recruit.sources.formats.plain import DEFAULT_NETWORK
+from recruit.sources.ids import fold_id
+
+PEOPLE_COMPARED = 50
+
+
+def kind_of(layout: Layout) -> tuple[object, ...]:
+    """The same for tables that one tool wrote, whichever details of their authors they have."""
+    return layout["columns"]["author"], layout["columns"]["text"], frozenset(layout["ignored"])
+
+
+class CollisionCheck:
+    """For one table. `is_like_earlier` says whether an earlier table of the pool was of its kind."""
+
+    def __init__(self, layout: Layout, is_like_earlier: bool) -> None:
+        self._file, self._is_like_earlier = layout["file"], is_like_earlier
+        self._last_earlier_person = Person.objects.aggregate(last=Max("pk", default=0))["last"]
+        self._is_settled = False
+
+    def check(
+        self,
+        found: Mapping[Identity, StoredPerson],
+        profiles: Mapping[Identity, sources.Profile],
+        posts: PostsByAuthor,
+    ) -> None:
+        """Raise CollidingIdsError unless something shows that these authors are the people found for them."""
+        colliding = (
+            {} if self._is_settled else {each: row for each, row in found.items() if self._may_collide(row)}
+        )
+        if not colliding:
+            return
+        verdicts = [
+            _details_agree(profiles[each], row) for each, row in colliding.items() if each in profiles
+        ]
+        agreeing, differing = verdicts.count(True), verdicts.count(False)
+        # Somebody may change both their name and their address, but most people do not.
+        is_doubtful = differing >= agreeing if agreeing or differing else self._could_be_chance(colliding)
+        if is_doubtful and not _share_posts(colliding, posts, against_details=bool(differing)):
+            whose = "people with other names or addresses" if differing else "people from an earlier table"
+            raise CollidingIdsError(
+                f"{self._file} numbers its authors, and {whose} have the same numbers in this pool. "
+                "They may be the same people, or others."
+            )
+        self._is_settled = True
+
+    def _may_collide(self, person: StoredPerson) -> bool:
+        is_earlier = person.id <= self._last_earlier_person
+        return (
+            is_earlier
+            and person.source == DEFAULT_NETWORK
+            and bool(SERIAL.fullmatch(person.author_id.lower()))
+        )
+
+    def _could_be_chance(self, colliding: Mapping[Identity, StoredPerson]) -> bool:
+        """Short numbers meet by chance if the tables are of different kinds, or both count from one."""
+        numbers = [
+            int(author) for _, author in colliding if author.isdecimal() and not LONG_NUMBER.fullmatch(author)
+        ]
+        return bool(numbers) and (not self._is_like_earlier or min(numbers) <= 1)
+
+
+def _details_agree(profile: sources.Profile, person: StoredPerson) -> bool | None:
+    """Whether any detail is the same, or None if there is none that both have."""
+    pairs = zip(profile[2:6], (person.name, person.handle, person.url, person.email), strict=True)
+    same = [fold_id(new) == fold_id(old) for new, old in pairs if new and old and new != profile.author]
+    return any(same) if same else None
+
+
+def _share_posts(
+    colliding: Mapping[Identity, StoredPerson], posts: PostsByAuthor, against_details: bool
+) -> bool:
+    """Whether these authors have a telling post in common with those people, or bring nothing new at all.
+
+    It takes both to outweigh other names or addresses, since strangers can choose one answer in a survey.
+    """
+    compared = list(colliding.items())[:PEOPLE_COMPARED]
+    stored = load_posts([person.id for _, person in compared])
+    pairs = [(stored[person.id], posts().get(each, [])) for each, person in compared]
+    are_all_repeats = all(old.like(post_row(0, post, 0)) for old, new in pairs for post in new)
+    has_telling_post = any(count_shared(old, new) for old, new in pairs)
+    return are_all_repeats and has_telling_post if against_details else are_all_repeats or has_telling_post

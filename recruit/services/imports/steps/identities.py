@@ -1,0 +1,170 @@
+"""Which of a pool's people an import's author is."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+from unicodedata import normalize
+
+from django.db.models import F, Q
+
+from recruit import sources
+from recruit.models import Person, Pool
+from recruit.services import bulk
+from recruit.services.imports.steps.stored_copies import count_shared, load_posts
+from recruit.services.people.recognition import Identity, names_no_site, said_to_be_others
+from recruit.sources.ids import fold_id
+
+PostsByAuthor = Callable[[], Mapping[Identity, list[sources.Post]]]  # Grouped only when they are needed.
+
+
+class StoredPerson(NamedTuple):
+    id: int
+    source: str
+    author_id: str
+    opted_out: bool
+    post_count: int
+    name: str
+    handle: str
+    url: str
+    email: str
+
+    @property
+    def identity(self) -> Identity:
+        return self.source, self.author_id
+
+
+def people_by_folded_id(pool: Pool, folded_ids: Collection[str]) -> dict[str, list[StoredPerson]]:
+    # The sum keeps PostgreSQL, which has no statistics on a new pool, from scanning the pool for each id.
+    sql = f"""
+        SELECT folded_id, {", ".join(StoredPerson._fields)} FROM {{given}} CROSS JOIN {Person._meta.db_table}
+        WHERE folded_id = column1 AND pool_id + 0 = {pool.pk:d}"""
+    found: dict[str, list[StoredPerson]] = {}
+    for row in sorted(bulk.select(sql, Person, ["folded_id"], [(each,) for each in folded_ids])):
+        found.setdefault(row[0], []).append(StoredPerson._make(row[1:]))
+    return found
+
+
+def comparable(identity: Identity, exact_ids: bool) -> Identity:
+    """The same for every spelling of one author. Letter case never counts in a handle or an address."""
+    source, author = identity
+    return source, normalize("NFC", author) if exact_ids and "@" not in author else fold_id(author)
+
+
+def find_people(pool: Pool, identities: Sequence[Identity], exact_ids: bool) -> dict[Identity, StoredPerson]:
+    """A pool may have a row for each of several spellings, so the one that is spelt the same comes first."""
+    folded_ids = [fold_id(author) for _, author in identities]
+    stored, found = people_by_folded_id(pool, dict.fromkeys(folded_ids)), {}
+    for identity, folded_id in zip(identities, folded_ids, strict=True):
+        for person in stored.get(folded_id, ()):
+            if person.identity == identity:
+                found[identity] = person
+            elif comparable(person.identity, exact_ids) == comparable(identity, exact_ids):
+                found.setdefault(identity, person)
+    return found
+
+
+class FormerIdentities:
+    """Finds authors whom an earlier table stored under another id or no site, by their posts or contact.
+
+    The first to be recognised keeps the row, under their new identity. If that row stood for several
+    people, the others get rows of their own, and their posts move there. A row keeps its identity when
+    the newcomer's says less: it has no site, or is only the row's handle, address or name.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self.rows: dict[Identity, StoredPerson] = {}
+        self.authors_are_names = False  # Whether the current table gives handles or the like in place of ids.
+        self._keepers: dict[int, Identity] = {}
+        self._renamed: dict[int, Identity] = {}
+        self._pool = pool
+
+    def find(
+        self,
+        newcomers: Sequence[Identity],
+        profiles: Mapping[Identity, sources.Profile],
+        posts: PostsByAuthor,
+    ) -> dict[Identity, StoredPerson]:
+        """The rows that these newcomers keep."""
+        if self._pool.person_count:
+            unknown = [each for each in newcomers if not (each in self.rows or said_to_be_others(each[0]))]
+            self._recognise(unknown, profiles, posts)
+        known = (each for each in newcomers if each in self.rows)
+        return {each: self.rows[each] for each in known if self._keepers[self.rows[each].id] == each}
+
+    def publish(self) -> list[int]:
+        """Give the rows their new identities, and return their ids."""
+        sql = f"""
+            UPDATE {Person._meta.db_table} SET source = column2, author_id = column3, folded_id = column4
+            FROM {{given}} WHERE id = column1"""
+        rows = [(pk, source, author, fold_id(author)) for pk, (source, author) in self._renamed.items()]
+        bulk.execute(sql, Person, ("id", "source", "author_id", "folded_id"), rows)
+        return list(self._renamed)
+
+    def _recognise(
+        self, newcomers: list[Identity], profiles: Mapping[Identity, sources.Profile], posts: PostsByAuthor
+    ) -> None:
+        described = {each: profiles.get(each) or sources.Profile(*each) for each in newcomers}
+        aliases = {each: _aliases(profile) for each, profile in described.items()}
+        namesakes = people_by_folded_id(self._pool, set().union(*aliases.values()))
+        candidates = [
+            (identity, person)
+            for identity, names in aliases.items()
+            for name in sorted(names)
+            for person in namesakes.get(name, ())
+            if person.post_count and (names_no_site(person.source) or _may_lack_site(identity, person))
+        ]
+        by_detail = self._people_by_detail(newcomers) if self.authors_are_names else {}
+        candidates += by_detail.items()
+        stored = load_posts({person.id for _, person in candidates})
+        for identity, person in candidates:
+            theirs = posts().get(identity, [])
+            # A stranger of the same name may quote one post, but not most of them.
+            has_their_posts = (
+                2 * count_shared(stored[person.id], theirs) >= min(len(theirs), person.post_count) > 0
+            )
+            if identity not in self.rows and (
+                has_their_posts or _has_their_contact(described[identity], person)
+            ):
+                self.rows[identity] = person
+                self._keepers.setdefault(person.id, identity)
+                says_more = names_no_site(person.source) and by_detail.get(identity) != person
+                if says_more and self._keepers[person.id] == identity:
+                    self._renamed[person.id] = identity
+
+    def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
+        """For each newcomer whose id is the handle, address or name of just one person, that person."""
+        holders = {each: pk for each in newcomers if (pk := self._holders.get(fold_id(each[1])))}
+        rows = Person.objects.filter(pk__in=holders.values()).values_list(*StoredPerson._fields)
+        people = {row[0]: StoredPerson._make(row) for row in rows}
+        return {each: people[pk] for each, pk in holders.items() if pk in people}
+
+    @cached_property
+    def _holders(self) -> dict[str, int | None]:
+        """Whose each handle, address and name is, or None if several have it.
+
+        No index covers these, so they are read once for the whole import.
+        """
+        fields = ("handle", "email", "name")
+        say_no_more = [Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in fields]
+        people = self._pool.people.filter(post_count__gt=0).exclude(*say_no_more)
+        holders: dict[str, int | None] = {}
+        for pk, folded_id, *details in people.values_list("pk", "folded_id", *fields).iterator(bulk.BATCH):
+            for detail in {fold_id(text) for text in details if text} - {folded_id}:
+                holders[detail] = None if detail in holders else pk
+        return holders
+
+
+def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
+    """Whether this could be the person's own id, in a file that is imported again without its site."""
+    return names_no_site(identity[0]) and identity[1] == person.author_id
+
+
+def _has_their_contact(profile: sources.Profile, person: StoredPerson) -> bool:
+    """Two files of one site may identify an author by different columns, and still give the same contact."""
+    pairs = (profile.email, person.email), (profile.handle, person.handle)
+    return profile.source == person.source and any(new and fold_id(new) == fold_id(old) for new, old in pairs)
+
+
+def _aliases(profile: sources.Profile) -> set[str]:
+    names = profile.author, profile.name, profile.handle, profile.email, profile.listed_as
+    return {fold_id(name) for name in names if name}

@@ -1,0 +1,116 @@
+"""The jobs that add an import to a pool and take it out again. Each shows in one update of the manifest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Max, Min
+
+from muster.errors import MusterError
+from muster.jobs.execution import Run, storable_json
+from recruit import sources
+from recruit.models import Import, Pool, Post
+from recruit.services.bulk import seldom_collecting, slices, writing
+from recruit.services.imports import questions
+from recruit.services.imports.fetching import fetched_records
+from recruit.services.imports.steps import skip_report
+from recruit.services.imports.steps.storing import Store
+from recruit.services.people import erasure
+from recruit.services.pools.linkers import current_linking
+from recruit.services.pools.steps.publishing import settle
+from recruit.services.pools.steps.segments import Builder, mark_stale
+
+READING_SHARE = 0.6
+MOST_NOTES = 20
+
+
+def run_import(run: Run) -> dict[str, Any]:
+    """After a crash this starts over, since reading is the quick part."""
+    origin = Import.objects.select_related("pool").filter(job=run.job).first()
+    if origin is None or origin.pool is None or not origin.request:
+        raise MusterError("Muster no longer has what this import was to read. Start a new import.")
+    pool = origin.pool
+    settle(run, pool)
+    if origin.state not in (Import.State.DONE, Import.State.UNDONE):
+        try:
+            _add(run, pool, origin)
+        except questions.ERRORS as error:
+            # The job's work is done for now. Its end pauses the import, and the answer starts another job.
+            with run.transaction():
+                Import.objects.filter(pk=origin.pk).update(question=questions.from_error(error))
+            return {}
+        settle(run, pool)
+    return {
+        "added": origin.added,
+        "skipped": origin.skipped,
+        "posts": pool.post_count,
+        "people": pool.person_count,
+    }
+
+
+@seldom_collecting()
+def _add(run: Run, pool: Pool, origin: Import) -> None:
+    with writing(run, pool.pk):
+        Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
+    linking = current_linking(pool)
+    builder, store = Builder(run, pool, linking), Store(run, pool, origin)
+    records = _read(run, origin) if "paths" in origin.request else fetched_records(origin)
+    for first, last in store.take(records):
+        builder.start(first, last)
+    segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
+
+    with erasure.holding_pools(pool.workspace_id):
+        run.update()
+        # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
+        erasure.honour_flags(run.actor, pool, store.authors.opted_out.values())
+        erasure.remove_unlisted(pool, store.authors.excluded)
+        origin.added = Post.objects.filter(origin=origin).count()
+        store.report.add(skip_report.EXCLUDED, store.added - origin.added)
+        store.rereading.publish()
+        origin.tables = storable_json(list(store.tables.values())[:MOST_NOTES])
+        origin.notes += _remarks(store)
+        origin.skipped, origin.report = store.report.total, store.report.entries
+        origin.state = Import.State.DONE
+        origin.save(update_fields=["state", "added", "skipped", "report", "notes", "tables"])
+        Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
+        for renamed in slices(store.authors.former.publish()):
+            mark_stale(pool.pk, Post.objects.filter(person__in=renamed))
+
+
+def _remarks(store: Store) -> Iterator[str]:
+    if store.unread_dates:
+        yield f"Posts that were imported without their date, which could not be read: {store.unread_dates:,}."
+    if store.rereading.revised:
+        yield f"Stored posts that took their date, id or text from this import: {store.rereading.revised:,}."
+
+
+def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
+    def progress(fraction: float) -> None:
+        run.report(READING_SHARE * fraction, "Reading posts")
+
+    def notify(note: str) -> None:
+        origin.notes = list(dict.fromkeys([*origin.notes, note]))[:MOST_NOTES]
+
+    options = sources.Options(**origin.request["options"])
+    return sources.read_sources(origin.request["paths"], options, progress, notify)
+
+
+def run_undo(run: Run) -> None:
+    origin = Import.objects.select_related("pool").filter(pk=run.job.arguments["import"]).first()
+    if origin is None or origin.pool is None:
+        return
+    pool = origin.pool
+    settle(run, pool)
+    if origin.state != Import.State.DONE:
+        return
+    ids = origin.posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    builder, kept = Builder(run, pool, current_linking(pool), without=origin), []
+    for segment in pool.manifest["segments"]:
+        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+            builder.start(segment["first"], segment["last"])
+        else:
+            kept.append(segment)
+    segments = builder.finish(kept)
+    with writing(run, pool.pk):
+        Import.objects.filter(pk=origin.pk).update(state=Import.State.UNDONE, settled=False)
+        Pool.objects.filter(pk=pool.pk).update(manifest={**pool.manifest, "segments": segments})
+    settle(run, pool)

@@ -1,0 +1,1 @@
+"""Keeping indexes and files in line with the database."""

@@ -1,0 +1,120 @@
+"""The jobs that look at what is amiss with a pool, and put it right. The old index serves until they end."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+
+import numpy as np
+from django.db import connection
+
+from muster.jobs.execution import Postponed, Run
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
+from recruit.index import DamagedError, open_segment
+from recruit.models import Import, Pool
+from recruit.services.bulk import writing
+from recruit.services.crowds.explanations import forget_vanished_phrases
+from recruit.services.graphs import graph_files, look_up_cache
+from recruit.services.graphs.senses import forget_lost_choices
+from recruit.services.pools import temporary_data
+from recruit.services.pools.linkers import Linking, current_linking, linker_for
+from recruit.services.pools.schedule import EMPTY_LOG, RELINK
+from recruit.services.pools.steps.publishing import settle
+from recruit.services.pools.steps.segments import Builder, Segment, packed
+
+# Small segments are merged once that would do away with this many.
+SPARE_SEGMENTS = 8
+LOG_RETRY = timedelta(seconds=5)
+
+
+def run_upkeep(run: Run) -> None:
+    pk = run.job.arguments["pool"]
+    if not Pool.objects.filter(pk=pk).exists():
+        return
+    # The lock waits for a change that is counting on this job, but has not yet committed.
+    with writing(run, pk) as pool:
+        pass
+    settle(run, pool)
+    if pool.manifest:
+        _renew_segments(run, pool, relink=graph_files.set_aside_damaged(pool) or run.job.kind == RELINK)
+        # A live graph holds phrases from the posts, so it may not outlast them either.
+        forgotten = look_up_cache.forget_unused(run, pool)
+        if forgotten or (pool.departed and look_up_cache.serves_old_answers(pool)):
+            _renew_segments(run, pool, relink=True)
+        if pool.departed:
+            _see_off_departed(run, pool)
+    _remove_unnamed_files(run, pool)
+    graph_files.sweep(pool.workspace_id)
+    if not pool.manifest:
+        _drop_if_unused(run, pool)
+    temporary_data.expire()
+
+
+def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
+    linking = look_up_cache.prepare_relink(run, pool) if relink else current_linking(pool)
+    segments: list[Segment] = pool.manifest["segments"]
+    runs = packed(segments)
+    if not relink and len(segments) - len(runs) < SPARE_SEGMENTS:
+        runs = [[segment] for segment in segments]
+    builder, kept = Builder(run, pool, linking), []
+    for neighbours in runs:
+        if relink or len(neighbours) > 1 or not _is_sound(pool, neighbours[0], linking):
+            builder.start(neighbours[0]["first"], neighbours[-1]["last"])
+        else:
+            kept += neighbours
+    pool.manifest = {"linking": linking, "segments": builder.finish(kept)}
+    with writing(run, pool.pk):
+        Pool.objects.filter(pk=pool.pk).update(manifest=pool.manifest)
+    if relink:
+        forget_lost_choices(pool)
+
+
+def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:
+    try:
+        people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
+    except DamagedError:
+        return False
+    return not segment.get("stale") and not np.isin(people, pool.departed).any()
+
+
+def _see_off_departed(run: Run, pool: Pool) -> None:
+    gone = set(pool.departed)
+    forget_vanished_phrases(pool)
+    with writing(run, pool.pk) as current:
+        Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
+    if connection.vendor == "sqlite" and not connection.in_atomic_block and not _empty_sqlite_log():
+        enqueue(run.actor, EMPTY_LOG, "Empty the database's log", {}, queue=Job.Queue.SHORT, visible=False)
+
+
+def run_empty_log(run: Run) -> None:
+    """For when a long read, such as a backup, was using the log."""
+    if connection.vendor == "sqlite" and not _empty_sqlite_log():
+        raise Postponed(LOG_RETRY)
+
+
+def _empty_sqlite_log() -> bool:
+    """Deleted rows stay readable in it. Writers wait while this waits for readers, so the try is brief."""
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.5)) as database:
+        busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy
+
+
+def _remove_unnamed_files(run: Run, pool: Pool) -> None:
+    # Listed first: once this attempt is known to be current, no later job can have written any of them.
+    paths = list(pool.folder.glob("*"))
+    with writing(run, pool.pk) as current:
+        named = {segment["name"] for segment in current.manifest.get("segments", [])}
+    for path in paths:
+        if path.name not in named:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _drop_if_unused(run: Run, pool: Pool) -> None:
+    with writing(run, pool.pk) as current:
+        busy = current.imports.filter(state=Import.State.WORKING) | current.imports.filter(settled=False)
+        if current.manifest or busy.exists():
+            return
+        current.imports.filter(state=Import.State.UNDONE).delete()
+        shutil.rmtree(pool.folder, ignore_errors=True)
+        current.delete()

@@ -1,0 +1,1 @@
+"""A pool's people: finding them, opting them out and erasing them."""

@@ -1,0 +1,88 @@
+"""E-mail addresses for people whose posts came without one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+
+from muster.errors import MusterError
+from muster.files.tables import read_table
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Person, Pool
+from recruit.services import bulk
+from recruit.services.people.matches import going_by
+from recruit.services.pools.steps import person_details
+from recruit.sources import COLUMNS
+from recruit.sources.ids import fold_id
+
+LONGEST_ADDRESS = 254
+TABLE = {"email": [*COLUMNS["email"], "address"], "author": [*COLUMNS["author"], "id"]}
+
+
+@dataclass
+class Loaded:
+    """`unmatched` and `invalid` hold line numbers."""
+
+    updated: int = 0
+    unmatched: list[int] = field(default_factory=list)
+    invalid: list[int] = field(default_factory=list)
+
+
+def set_address(actor: Actor, person: Person, email: str) -> None:
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    if email and not _is_address(email):
+        raise MusterError(f"“{email}” is not an e-mail address.", field="email")
+    with transaction.atomic():
+        if not person_details.set_addresses([(person.pk, email)]):
+            raise MusterError("This person has opted out.")
+    person.email = email
+    actor.audit("changed the e-mail address of the person", person.pseudonym)
+
+
+def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
+    """Read a table of author ids or handles, and addresses. An unreadable one changes nothing."""
+    actor.require(Role.EDITOR, pool.workspace_id)
+    loaded, addresses = Loaded(), dict[int, str]()
+    rows = (row for row in read_table(path, TABLE, TABLE.keys()) if row.fields["email"])
+    while batch := list(islice(rows, bulk.BATCH)):
+        people = _people(pool, {row.fields["author"].replace("\0", "") for row in batch})
+        for line, fields in batch:
+            if not _is_address(fields["email"]):
+                loaded.invalid.append(line)
+            elif len(matches := people.get(fields["author"], [])) != 1:
+                loaded.unmatched.append(line)
+            else:
+                addresses[matches[0]] = fields["email"]
+    for part in bulk.batches(list(addresses.items())):
+        with transaction.atomic():
+            loaded.updated += person_details.set_addresses(part)
+    actor.audit("loaded e-mail addresses into the pool", pool)
+    return loaded
+
+
+def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
+    """Everybody whom each name could mean. A wrong guess would mail a stranger, so callers make none."""
+    people, folded = pool.people.filter(opted_out=False), {fold_id(name) for name in names}
+    by_id, by_folded_id, by_handle = defaultdict(list), defaultdict(list), defaultdict(list)
+    for person in people.filter(folded_id__in=folded):
+        by_id[person.author_id].append(person.pk)
+        by_folded_id[person.folded_id].append(person.pk)
+    if handles := {fold_id(name) for name in names - by_id.keys()}:
+        for pk, person in going_by(people, handles, ["handle"]).items():
+            by_handle[fold_id(person.handle)].append(pk)
+    return {
+        name: by_id[name] or list({*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]}) for name in names
+    }
+
+
+def _is_address(email: str) -> bool:
+    try:
+        validate_email(email)
+    except ValidationError:
+        return False
+    return len(email) <= LONGEST_ADDRESS

@@ -1,0 +1,169 @@
+"""Opting out and erasure. Both hold for the same person in every pool of the workspace."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+from muster.errors import MusterError
+from muster.locking import locked
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role, Workspace
+from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
+from recruit.services.bulk import slices
+from recruit.services.people import redaction
+from recruit.services.people.exclusions import Author, Identity, exclude, excluded_among, record_of
+from recruit.services.people.matches import Evidence, Match, certain_by_id, confirmed, matches_of, presumed
+from recruit.services.people.recognition import sentences_of
+from recruit.services.pools import temporary_data
+from recruit.services.pools.schedule import request_upkeep
+from recruit.services.pools.steps.publishing import update_totals
+from recruit.signals import person_erased, person_opted_out
+
+# Actions in the audit trail.
+ERASED, OPTED_OUT = "erased the person", "opted out the person"
+
+
+def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
+    """Remove their posts and keep them out. Who they are stays, so that they can be paid or erased later.
+
+    `also` has the ids of the uncertain matches who are them too, and is required if there are any such
+    matches. The result has every row that was covered.
+    """
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    with holding_pools(actor.workspace.pk):
+        people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.OPTED_OUT)
+        opt_out_rows(actor, people)
+    return people
+
+
+def opt_out_at_own_wish(actor: Actor, person: Person) -> None:
+    """For a worker, who may not be shown other people's rows to choose from."""
+    with holding_pools(actor.workspace.pk):
+        matches = matches_of(person)
+        also, reason = presumed(person, matches), Exclusion.Reason.OPTED_OUT
+        opt_out_rows(actor, _exclude_confirmed(person, matches, also, reason, unsubscribed=True))
+
+
+def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
+    """Remove everything about them, and keep them out. `also` and the result are as for `opt_out`."""
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    with holding_pools(actor.workspace.pk):
+        people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.ERASED)
+        erase_rows(actor, people)
+    return people
+
+
+def _exclude_confirmed(
+    person: Person,
+    matches: list[Match],
+    also: Collection[int] | None,
+    reason: str,
+    *,
+    unsubscribed: bool = False,
+) -> list[Person]:
+    if also is None and (uncertain := [match.person for match in matches if not match.certain]):
+        listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
+        raise MusterError(f"First say which of these are the same person, if any: {listed}.", field="also")
+    people = confirmed(person, matches, also or ())
+    theirs = {alias for each in people for alias in Author.of(each).aliases}
+    # An alias or a sentence that somebody else has too would shut them out of later imports.
+    others = [match for match in matches if match.person not in people]
+    shared = {alias for match in others for alias in Author.of(match.person).aliases}
+    alike = [match.person for match in others if match.evidence == Evidence.FEW_POSTS]
+    workspace_id, commonplaces = person.pool.workspace_id, set().union(*map(sentences_of, alike))
+    exclude(
+        workspace_id,
+        record_of(workspace_id, people, reason, theirs - shared, commonplaces, unsubscribed=unsubscribed),
+    )
+    return people
+
+
+def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
+    """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
+    flagged = [
+        Person(pool=pool, source=source, author_id=author_id, name=name, handle=handle, email=email)
+        for source, author_id, name, handle, email, *_ in authors
+    ]
+    if not flagged:
+        return
+    # Nobody reviews what a file's flags do, so only certain matches count. The second search is by the
+    # addresses and posts that the flags' own rows lack.
+    stored = certain_by_id(pool.workspace_id, flagged)
+    people = [each for each in certain_by_id(pool.workspace_id, stored) if not each.opted_out]
+    exclude(pool.workspace_id, record_of(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT))
+    _remove([each for each in people if not each.post_count])
+    opt_out_rows(actor, [each for each in people if each.post_count])
+
+
+def remove_unlisted(pool: Pool, identities: Iterable[Identity]) -> None:
+    """Remove what an import stored of excluded people before it recognised them. Hold the pools for this."""
+    excluded, unlisted = set(identities), pool.people.filter(post_count=0, opted_out=False)
+    began = pool.imports.filter(state=Import.State.WORKING).values("created_at").order_by("pk")[:1]
+    if pool.workspace.audit_events.filter(action__in=[ERASED, OPTED_OUT], at__gte=began).exists():
+        # Somebody left during the import, perhaps between its asking about them and storing their posts.
+        excluded |= excluded_among(pool, map(Author.of, unlisted.iterator()))
+    for author_ids in slices(list({author_id for _, author_id in excluded})):
+        namesakes = unlisted.filter(author_id__in=author_ids)
+        _remove([each for each in namesakes if (each.source, each.author_id) in excluded])
+
+
+def _remove(people: list[Person]) -> None:
+    for each in people:
+        person_opted_out.send(Person, person=each)
+    _withdraw(people)
+    for ids in slices([each.pk for each in people]):
+        Person.objects.filter(pk__in=ids).delete()
+
+
+@contextmanager
+def holding_pools(workspace_id: int) -> Iterator[None]:
+    """A transaction during which no import writes to any pool of the workspace."""
+    with locked(Workspace, workspace_id):
+        pools = Pool.objects.filter(workspace=workspace_id).order_by("pk")
+        list(pools.select_for_update(no_key=True).values_list("pk"))
+        yield
+
+
+def erase_rows(actor: Actor, people: list[Person]) -> None:
+    """Erase just these rows, which are already excluded. Hold the pools for this."""
+    for person in people:
+        person_erased.send(Person, person=person)
+        actor.audit(ERASED, person.pseudonym)
+        temporary_data.forget(person)
+        redaction.redact(person)
+    _withdraw(people)
+    Person.objects.filter(pk__in=[person.pk for person in people]).delete()
+
+
+def opt_out_rows(actor: Actor, people: list[Person]) -> None:
+    """Opt out just these rows, which are already excluded. Hold the pools for this."""
+    people = [person for person in people if not person.opted_out]
+    for person in people:
+        person.opted_out, person.post_count = True, 0
+        person.save(update_fields=["opted_out"])
+        person_opted_out.send(Person, person=person)
+        actor.audit(OPTED_OUT, person.pseudonym)
+    _withdraw(people)
+
+
+def _withdraw(people: list[Person]) -> None:
+    """Take their posts and seats away now, and have the index files rewritten without them."""
+    for person in people:
+        Repeat.objects.filter(post__person=person).delete()
+        person.posts.all().delete()
+        person.seats.all().delete()
+        Person.objects.filter(pk=person.pk).update(post_count=0)
+    for pool in Pool.objects.filter(pk__in={person.pool_id for person in people}):
+        gone = {person.pk for person in people if person.pool_id == pool.pk}
+        pool.departed = sorted({*pool.departed, *gone})
+        pool.save(update_fields=["departed"])
+        update_totals(pool)
+        for crowd in pool.crowds.only("choices", "pool"):
+            _unchoose(crowd, gone)
+        request_upkeep(pool)
+
+
+def _unchoose(crowd: Crowd, gone: set[int]) -> None:
+    for kind in ("pinned", "excluded"):
+        if gone.intersection(crowd.choices.get(kind, ())):
+            crowd.choices[kind] = [pk for pk in crowd.choices[kind] if pk not in gone]
+            crowd.save(update_fields=["choices"])

@@ -1,0 +1,222 @@
+"""Keeping people out of a workspace without remembering who they are.
+
+An exclusion is the keyed hash of an alias, with keyed hashes of its clues (see `recognition`).
+"""
+
+import hmac
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from hashlib import blake2b
+from typing import Any
+
+from muster.backups import journal
+from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
+from recruit.services.bulk import BATCH, slices
+from recruit.services.people import legacy_exclusions
+from recruit.services.people.recognition import (
+    DISTINCTIVE_LENGTH,
+    THEIRS_ANYWHERE,
+    Author,
+    Identity,
+    are_their_posts,
+    clues_shown,
+    clues_to_keep,
+    earlier_details,
+    exact_clues,
+    names_no_site,
+    repeated_length,
+    sentences_of,
+)
+from recruit.sources.ids import fold_id
+
+__all__ = [
+    "JOURNAL",
+    "Author",
+    "Identity",
+    "Record",
+    "closed_addresses",
+    "exclude",
+    "excluded_among",
+    "merge",
+    "reasons_to_exclude",
+    "record_of",
+    "rows_in",
+]
+
+CLUE_BYTES = 8
+JOURNAL = "people left"
+UNSUBSCRIBED = "a mailbox that unsubscribed"
+
+Record = dict[str, Any]
+
+
+def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
+    """Those who must stay out of the pool. `authors` is not read if nobody has left the workspace.
+
+    An import asks under the pool's lock, so that an erasure during it holds. It asks about the authors of
+    every batch, since the row or the profile that gives somebody away may come after their first. What it
+    has stored of such a person by then goes through `departures.remove_unlisted`.
+    """
+    return set(reasons_to_exclude(pool, authors))
+
+
+def reasons_to_exclude(
+    pool: Pool, authors: Iterable[Author], only: Container[str] | None = None
+) -> dict[Identity, str]:
+    """Why each of those who must stay out must. `only` limits it to the exclusions with these digests."""
+    keys = list(ExclusionKey.objects.filter(workspace=pool.workspace_id))
+    if not keys:
+        return {}
+    authors = list(authors)
+    reasons = dict(Exclusion.objects.filter(workspace=pool.workspace_id).values_list("digest", "reason"))
+    found: dict[Identity, str] = {}
+    for key in keys:
+        recognise = _recognised if key.legacy_workspace is None else legacy_exclusions.recognised
+        for identity, digest in recognise(pool, key, authors, reasons if only is None else only):
+            if found.get(identity) != Exclusion.Reason.ERASED:
+                found[identity] = reasons[digest]
+    return found
+
+
+def closed_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
+    """Those that belong to somebody who has left, whichever row has them now."""
+    secrets = [bytes.fromhex(key.secret) for key in ExclusionKey.objects.filter(workspace=workspace_id)]
+    asked = defaultdict(list)
+    for address in addresses if secrets else ():
+        for secret in secrets:
+            alias = fold_id(address)
+            clues = {_clue_hash(secret, alias, clue) for clue in (THEIRS_ANYWHERE, UNSUBSCRIBED)}
+            asked[_digest(secret, alias)].append((address, clues))
+    closed = set()
+    for digests in slices(list(asked)):
+        for row in Exclusion.objects.filter(workspace=workspace_id, digest__in=digests):
+            closed |= {address for address, clues in asked[row.digest] if clues & _split(row.clues)}
+    return closed
+
+
+def exclude(workspace_id: int, record: Record) -> None:
+    # A profile's flag comes again with every import of it.
+    if merge(workspace_id, rows_in(record)) or record["pseudonyms"]:
+        journal.append(JOURNAL, record)
+
+
+def record_of(
+    workspace_id: int,
+    people: Sequence[Person],
+    reason: str,
+    everywhere: Container[str] = (),
+    commonplaces: Set[str] = frozenset(),
+    *,
+    unsubscribed: bool = False,
+) -> Record:
+    """What it takes to keep people out, as JSON that names nobody. Call this while they have their posts.
+
+    Aliases in `everywhere` are theirs in any pool. `commonplaces` are sentences that others posted too.
+    If they `unsubscribed`, their address gets no more mail even for a colleague who shares it.
+    """
+    keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
+    key = keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
+    secret, rows = bytes.fromhex(key.secret), []
+    for person in people:
+        author, said = Author.of(person), sentences_of(person) - commonplaces
+        clues: defaultdict[str, set[str]] = defaultdict(said.copy)
+        for alias in author.aliases:
+            clues[alias] |= clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
+        if unsubscribed and author.email:
+            clues[fold_id(author.email)].add(UNSUBSCRIBED)
+        clues |= {form: said.copy() for form in author.respellings if said}
+        for earlier in earlier_details(person):
+            for alias in earlier.aliases:
+                clues[alias] |= exact_clues(person.pool, earlier, alias)
+        rows += [_exclusion(secret, alias, kept, reason) for alias, kept in clues.items()]
+    return {
+        "workspace_made_at": key.workspace.created_at.timestamp(),
+        "key": key.secret,
+        "reason": reason,
+        "pseudonyms": [person.pseudonym for person in people if person.pk],
+        "exclusions": [(row.digest, bytes(row.clues).hex()) for row in rows],
+    }
+
+
+def rows_in(record: Record) -> list[Exclusion]:
+    return [
+        Exclusion(digest=digest, reason=record["reason"], clues=bytes.fromhex(clues))
+        for digest, clues in record["exclusions"]
+    ]
+
+
+def merge(workspace_id: int, rows: Sequence[Exclusion]) -> set[str]:
+    """Add to the exclusions, while holding the workspace. Returns the digests of those that gained by it."""
+    changed: dict[str, Exclusion] = {}
+    for part in slices(rows):
+        stored = Exclusion.objects.filter(workspace=workspace_id, digest__in=[row.digest for row in part])
+        known = {row.digest: row for row in stored}
+        for row in part:
+            old = changed.get(row.digest) or known.get(row.digest) or Exclusion(created_at=row.created_at)
+            clues = b"".join(sorted(_split(old.clues) | _split(row.clues)))
+            reason = old.reason if old.reason == Exclusion.Reason.ERASED else row.reason
+            if (clues, reason) != (bytes(old.clues), old.reason):
+                changed[row.digest] = Exclusion(
+                    workspace_id=workspace_id,
+                    digest=row.digest,
+                    reason=reason,
+                    clues=clues,
+                    created_at=old.created_at,
+                )
+    Exclusion.objects.bulk_create(
+        changed.values(),
+        batch_size=BATCH,
+        update_conflicts=True,
+        unique_fields=["workspace", "digest"],
+        update_fields=["reason", "clues"],
+    )
+    return set(changed)
+
+
+def _recognised(
+    pool: Pool, key: ExclusionKey, authors: list[Author], digests: Container[str]
+) -> Iterator[tuple[Identity, str]]:
+    secret = bytes.fromhex(key.secret)
+    for author in authors:
+        for alias in author.aliases | author.respellings:
+            if (digest := _digest(secret, alias)) in digests:
+                row = Exclusion.objects.get(workspace=pool.workspace_id, digest=digest)
+                if _shows_a_clue(pool, author, alias, secret, row):
+                    yield author.identity, digest
+
+
+def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Exclusion) -> bool:
+    kept = _split(row.clues)
+
+    def was_kept(clue: str) -> bool:
+        return _clue_hash(secret, alias, clue) in kept
+
+    if author.is_listed:
+        # They stayed when the other left, so they are somebody else. These rows may still not be theirs.
+        return are_their_posts(author.texts, was_kept)
+    if alias in author.aliases and any(map(was_kept, clues_shown(pool, author, alias))):
+        return True
+    people = pool.people.filter(source=author.source, author_id=author.author_id)
+    texts = [*author.texts, *Post.objects.filter(person__in=people).values_list("text", flat=True)]
+    if not names_no_site(author.source) and repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
+        # The next file from the same site may hold only their newer posts, so this identity is kept too.
+        new_id = fold_id(author.author_id)
+        merge(pool.workspace_id, [_exclusion(secret, new_id, exact_clues(pool, author, new_id), row.reason)])
+    return are_their_posts(texts, was_kept)
+
+
+def _exclusion(secret: bytes, alias: str, clues: set[str], reason: str) -> Exclusion:
+    hashes = b"".join(_clue_hash(secret, alias, clue) for clue in clues)
+    return Exclusion(digest=_digest(secret, alias), reason=reason, clues=hashes)
+
+
+def _digest(secret: bytes, alias: str) -> str:
+    return hmac.digest(secret, alias.encode(), "sha256").hex()
+
+
+def _clue_hash(secret: bytes, alias: str, clue: str) -> bytes:
+    return blake2b(f"{alias}\0{clue}".encode(), key=secret, digest_size=CLUE_BYTES).digest()
+
+
+def _split(clues: bytes | memoryview) -> set[bytes]:
+    return {bytes(clues[start : start + CLUE_BYTES]) for start in range(0, len(clues), CLUE_BYTES)}

@@ -1,0 +1,173 @@
+"""Finding the other rows of a workspace that are, or may be, the same person."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
+
+from muster.errors import MusterError
+from recruit.models import Person
+from recruit.services.bulk import slices
+from recruit.services.people.recognition import (
+    ADDRESS,
+    DISTINCTIVE_LENGTH,
+    LONG_NUMBER,
+    Author,
+    earlier_details,
+    is_distinctive,
+    names_no_site,
+    repeated_length,
+    sentences_of,
+    texts_of,
+)
+from recruit.sources.ids import fold_id
+
+DETAILS = ("name", "handle", "email")
+
+
+class Evidence(StrEnum):
+    ACCOUNT = "the same account"
+    POSTS = "the same posts"
+    ADDRESS_AND_NAME = "the same address, and the same id or name"
+    LONG_ID = "the same long id"
+    ADDRESS = "only the same address"
+    NAME = "only the same id or name"
+    SHORT_POSTS = "only the same number and a few words"
+    NAME_AND_POSTS = "another id, but the same name and some of the same words"
+    FEW_POSTS = "the same number, but mostly other posts"
+    EARLIER_ADDRESS = "only an address that they had before"
+
+
+CERTAIN = (Evidence.ACCOUNT, Evidence.POSTS, Evidence.ADDRESS_AND_NAME, Evidence.LONG_ID)
+
+
+@dataclass(frozen=True)
+class Match:
+    person: Person
+    evidence: Evidence
+
+    @property
+    def certain(self) -> bool:
+        return self.evidence in CERTAIN
+
+
+def matches_of(person: Person) -> list[Match]:
+    """Everybody else who is this person or may be. Whoever is certainly them brings their own matches."""
+    found: dict[int, Match] = {}
+    searched: set[str] = set()
+    candidates: dict[int, Person] = {}
+    certain = [person]
+    for known in certain:
+        if aliases := _all_aliases(known) - searched:
+            candidates |= going_by(_people_of(person.pool.workspace_id), aliases, ("folded_id", *DETAILS))
+            searched |= aliases
+        for match in _compare(known, [each for each in candidates.values() if each not in certain]):
+            found[match.person.pk] = match
+            if match.certain:
+                certain.append(match.person)
+    return sorted(found.values(), key=lambda match: (match.person.pool.name, match.person.pk))
+
+
+def with_same_id(person: Person) -> list[Person]:
+    """A quick part of their matches, which takes no search and reads no posts."""
+    others = _people_of(person.pool.workspace_id).filter(folded_id=person.folded_id).exclude(pk=person.pk)
+    return [other for other in others if _by_identity(person, other, {person.folded_id})]
+
+
+def presumed(person: Person, matches: list[Match]) -> list[int]:
+    """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
+    namesakes = (match.person for match in matches if match.evidence in (Evidence.NAME, Evidence.FEW_POSTS))
+    return [each.pk for each in namesakes if each.folded_id == person.folded_id and not _differ(person, each)]
+
+
+def confirmed(person: Person, matches: list[Match], also: Collection[int]) -> list[Person]:
+    """The person, their certain matches, and the others whose ids are in `also`."""
+    if unknown := set(also) - {match.person.pk for match in matches}:
+        raise MusterError(f"The id {min(unknown)} is not among this person's matches.", field="also")
+    return [person, *(match.person for match in matches if match.certain or match.person.pk in also)]
+
+
+def certain_by_id(workspace_id: int, people: Iterable[Person]) -> list[Person]:
+    """The stored rows that are certainly one of these people and have their id, which is quick for many."""
+    people, namesakes = list(people), defaultdict(list)
+    for ids in slices(list({fold_id(each.author_id) for each in people})):
+        for each in _people_of(workspace_id).filter(folded_id__in=ids):
+            namesakes[each.folded_id].append(each)
+    matches = (match for each in people for match in _compare(each, namesakes[fold_id(each.author_id)]))
+    return list({match.person.pk: match.person for match in matches if match.certain}.values())
+
+
+def _people_of(workspace_id: int) -> QuerySet[Person]:
+    return Person.objects.filter(pool__workspace=workspace_id).select_related("pool__workspace")
+
+
+def going_by(people: QuerySet[Person], aliases: set[str], fields: Sequence[str]) -> dict[int, Person]:
+    """Those who have one of these folded aliases in one of these fields, by id."""
+    rows = people.values_list("pk", *fields)
+    # SQLite lowers only ASCII letters, so other aliases are compared here alone.
+    if all(map(str.isascii, aliases)):
+        spellings = [sign + alias for alias in aliases for sign in ("", "@")]
+        lowered = {f"lower_{field}": Lower(field) for field in fields}
+        rows = rows.alias(**lowered).filter(
+            Q(*((f"{name}__in", spellings) for name in lowered), _connector=Q.OR)
+        )
+    ids = [pk for pk, *texts in rows.iterator() if aliases.intersection(map(fold_id, filter(None, texts)))]
+    return people.in_bulk(ids)
+
+
+def _all_aliases(person: Person) -> set[str]:
+    return Author.of(person).aliases.union(*(each.aliases for each in earlier_details(person)))
+
+
+def _compare(person: Person, others: list[Person]) -> Iterator[Match]:
+    said, aliases = cache(lambda: sentences_of(person)), cache(lambda: _all_aliases(person))
+    for other in others:
+        shared = aliases() & Author.of(other).aliases
+        shared_ids = shared.intersection(fold_id(each.author_id) for each in (person, other))
+        # A source that gave them two ids knows better than a name that they share, such as "Anonymous".
+        told_apart = not shared_ids and (person.pool_id, person.source) == (other.pool_id, other.source)
+        if not shared or (told_apart and fold_id(person.email) not in shared):
+            continue
+        evidence = _by_identity(person, other, shared & Author.of(person).aliases)
+        if evidence is None and any(map(ADDRESS.fullmatch, shared)):
+            evidence = Evidence.EARLIER_ADDRESS
+        if evidence not in CERTAIN and said():
+            repeated, total = repeated_length(texts_of(other), said().__contains__)
+            if repeated >= DISTINCTIVE_LENGTH and not shared_ids:
+                evidence = evidence or Evidence.NAME_AND_POSTS
+            elif repeated >= DISTINCTIVE_LENGTH:
+                # Two surveys' respondents number 2 may both write "I would rather not answer that".
+                is_most = 2 * repeated >= min(total, len("".join(said()).encode()))
+                has_more = evidence or len(shared) > 1 or any(is_distinctive(each, "") for each in shared)
+                evidence = Evidence.POSTS if is_most or has_more else Evidence.FEW_POSTS
+            elif shared_ids and 0 < repeated == total:
+                evidence = Evidence.POSTS if evidence else Evidence.SHORT_POSTS
+        if evidence:
+            yield Match(other, evidence)
+
+
+def _by_identity(one: Person, other: Person, shared: set[str]) -> Evidence | None:
+    ids = {fold_id(one.author_id), fold_id(other.author_id)}
+    in_a_table = names_no_site(one.source) or names_no_site(other.source)
+    if len(ids) == 1 and one.source == other.source and (not in_a_table or one.pool_id == other.pool_id):
+        return Evidence.ACCOUNT
+    if any(map(ADDRESS.fullmatch, ids & shared)):
+        return Evidence.ADDRESS_AND_NAME
+    if one.email and fold_id(one.email) == fold_id(other.email):
+        return Evidence.ADDRESS_AND_NAME if len(shared) > 1 else Evidence.ADDRESS
+    distinctive = {each for each in shared if all(is_distinctive(each, p.source) for p in (one, other))}
+    if in_a_table and len(ids) == 1 and any(map(LONG_NUMBER.fullmatch, ids & distinctive)):
+        return Evidence.NAME if _differ(one, other) else Evidence.LONG_ID
+    if in_a_table and distinctive & {*ids, fold_id(one.handle), fold_id(other.handle)}:
+        return Evidence.NAME
+    # Opting out deleted the posts that could have shown these two to be one.
+    return Evidence.NAME if in_a_table and len(ids) == 1 and one.opted_out and other.opted_out else None
+
+
+def _differ(one: Person, other: Person) -> bool:
+    pairs = ((getattr(one, field), getattr(other, field)) for field in DETAILS)
+    return any(first and second and fold_id(first) != fold_id(second) for first, second in pairs)

@@ -1,0 +1,100 @@
+"""A pool's people: finding them, and what is held about one."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from muster.errors import MusterError
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Role
+from recruit.models import Import, Person, Pool, Post
+from recruit.models.people import LISTED, shown_name
+from recruit.services.people.erasure import erase, opt_out
+from recruit.services.people.matches import confirmed, going_by, matches_of, presumed
+from recruit.services.pools.steps import person_details
+from recruit.signals import person_exported
+from recruit.sources.ids import fold_id
+
+__all__ = [
+    "SEARCHED",
+    "erase",
+    "export",
+    "find",
+    "opt_out",
+    "people_of",
+    "posts_of",
+    "visible_to",
+]
+
+SEARCHED = ("name", "handle", "author_id", "email")
+
+
+def visible_to(actor: Actor) -> QuerySet[Person]:
+    rows = Person.objects.filter(pool__workspace=actor.workspace).exclude(pool__manifest={})
+    return rows.select_related("pool__workspace")
+
+
+def people_of(pool: Pool) -> QuerySet[Person]:
+    return pool.people.filter(LISTED).alias(shown_name=shown_name())
+
+
+def posts_of(person: Person) -> QuerySet[Post]:
+    return person.posts.filter(origin__state=Import.State.DONE)
+
+
+def find(pool: Pool, who: str, source: str = "") -> Person:
+    """By author id, or else by handle or e-mail address."""
+    people = pool.people.filter(source=source) if source else pool.people.all()
+    folded = fold_id(who)
+    found = list(people.filter(author_id=who)[:10] or people.filter(folded_id=folded)[:10])
+    found = found or list(going_by(people, {folded}, ("handle", "email")).values())[:10]
+    if not found:
+        raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")
+    if len(found) > 1:
+        listed = "; ".join(f"{person.author_id} on {person.source}" for person in found)
+        raise MusterError(f"“{who}” could be several people: {listed}. Give the author id and its source.")
+    return found[0]
+
+
+def export(actor: Actor, person: Person, also: Collection[int] | None = None) -> Iterator[bytes]:
+    """All that the workspace holds about this author, as one JSON document.
+
+    `also` has the ids of the uncertain matches who are them too. Without it, the likeliest are presumed.
+    """
+    actor.require(Role.EDITOR, person.pool.workspace_id)
+    matches = matches_of(person)
+    records = confirmed(person, matches, presumed(person, matches) if also is None else also)
+    actor.audit("exported everything about the person", person.pseudonym)
+
+    def document() -> Iterator[bytes]:
+        yield b'{"pools": ['
+        for number, each in enumerate(records):
+            yield (b",\n" if number else b"\n") + _json(_about(each)).removesuffix(b"}") + b', "posts": ['
+            for place, post in enumerate(each.posts.order_by("pk").iterator()):
+                fields = {"id": post.source_id, "date": post.posted_at, "text": post.text}
+                yield (b",\n" if place else b"\n") + _json(fields)
+            yield b"]}"
+        yield b"]}\n"
+
+    return document()
+
+
+def _about(person: Person) -> dict[str, Any]:
+    fields = "source", "author_id", "name", "handle", "url", "email", "opted_out", "pseudonym"
+    seats = person.seats.select_related("crowd")
+    about = {
+        "pool": person.pool.name,
+        **{field: getattr(person, field) for field in fields},
+        "stated_details": list(person.stated_details.order_by("pk").values(*person_details.FIELDS)),
+        "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
+    }
+    answers: list[Any] = person_exported.send(Person, person=person)
+    for _, sections in answers:
+        about |= sections
+    return about
+
+
+def _json(value: object) -> bytes:
+    return orjson.dumps(value, default=str)

@@ -1,0 +1,128 @@
+"""Keeping a site's erasures and opt-outs when a backup from before them replaces it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.contrib.auth.models import User
+
+from muster.backups import journal
+from muster.backups.signals import RESTORER
+from muster.jobs.models import Job
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Workspace
+from recruit.models import Exclusion, ExclusionKey, Person, Pool
+from recruit.services.people import erasure, exclusions
+from recruit.services.people.exclusions import Record
+from recruit.services.people.recognition import Author, texts_of
+from recruit.services.pools import temporary_data
+from recruit.services.pools.schedule import request_upkeep
+
+ERASED, OPTED_OUT = Exclusion.Reason.ERASED, Exclusion.Reason.OPTED_OUT
+
+
+@dataclass
+class Departed:
+    """Who has left one workspace."""
+
+    workspace: Workspace
+    keys: list[ExclusionKey]
+    exclusions: list[Exclusion]
+    reasons: dict[str, str]  # By pseudonym.
+    staying: set[str] | None = None  # Everybody else's pseudonyms, which the journal does not know.
+    members: list[tuple[str, datetime, str]] = field(default_factory=list)
+
+    def add(self, record: Record) -> None:
+        self.keys.append(ExclusionKey(secret=record["key"]))
+        self.exclusions += exclusions.rows_in(record)
+        for pseudonym in record["pseudonyms"]:
+            if self.reasons.get(pseudonym) != ERASED:
+                self.reasons[pseudonym] = record["reason"]
+
+
+def carry_out(actor: Actor, record: Record) -> None:
+    """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
+    departed = Departed(actor.workspace, [], [], {}, staying=set())
+    departed.add(record)
+    with erasure.holding_pools(actor.workspace.pk):
+        _repeat(actor, departed)
+        journal.append(exclusions.JOURNAL, record)
+
+
+def on_site_replacing(**signal: object) -> dict[str, list[Departed]]:
+    return {"departed": list(map(_read, Workspace.objects.filter(exclusion_keys__isnull=False).distinct()))}
+
+
+def _read(workspace: Workspace) -> Departed:
+    people = Person.objects.filter(pool__workspace=workspace).values_list("pseudonym", flat=True)
+    erased = workspace.audit_events.filter(action=erasure.ERASED).values_list("subject", flat=True)
+    return Departed(
+        workspace,
+        list(workspace.exclusion_keys.all()),
+        list(workspace.exclusions.all()),
+        dict.fromkeys(people.filter(opted_out=True), OPTED_OUT) | dict.fromkeys(erased, ERASED),
+        set(people.iterator()),
+        list(workspace.memberships.values_list("user__username", "user__date_joined", "role")),
+    )
+
+
+def on_site_restored(departed: Sequence[Departed] = (), **signal: object) -> list[Job]:
+    """The jobs take those who left out of the restored index files."""
+    for each in (*departed, *_from_journal()):
+        workspace = Workspace.objects.filter(slug=each.workspace.slug).first() or _recreate(each)
+        with erasure.holding_pools(workspace.pk):
+            _repeat(Actor.operator(workspace, RESTORER), each)
+    return [request_upkeep(pool) for pool in Pool.objects.all() if pool.departed]
+
+
+def _from_journal() -> list[Departed]:
+    restored = {each.created_at.timestamp(): Departed(each, [], [], {}) for each in Workspace.objects.all()}
+    for record in journal.read(exclusions.JOURNAL):
+        if found := restored.get(record["workspace_made_at"]):
+            found.add(record)
+    return [each for each in restored.values() if each.keys]
+
+
+def _recreate(departed: Departed) -> Workspace:
+    """A workspace that is younger than the backup comes back empty, so that its exclusions have a place."""
+    old = departed.workspace
+    workspace = Workspace.objects.create(name=old.name, slug=old.slug, created_at=old.created_at)
+    for username, date_joined, role in departed.members:
+        for user in User.objects.filter(username=username, date_joined=date_joined):
+            workspace.memberships.create(user=user, role=role)
+    return workspace
+
+
+def _repeat(actor: Actor, departed: Departed) -> None:
+    workspace = actor.workspace
+    for secret, legacy_workspace in {(key.secret, key.legacy_workspace) for key in departed.keys}:
+        workspace.exclusion_keys.get_or_create(secret=secret, legacy_workspace=legacy_workspace)
+    later = exclusions.merge(workspace.pk, departed.exclusions)
+    reasons: dict[Person, str] = {}
+    for pool in workspace.pools.all():
+        named = [
+            pk
+            for pk, name in pool.people.values_list("pk", "pseudonym").iterator()
+            if name in departed.reasons
+        ]
+        reasons |= _recognised(pool, departed, later) if later else {}
+        reasons |= {each: departed.reasons[each.pseudonym] for each in pool.people.in_bulk(named).values()}
+    erasure.erase_rows(actor, [person for person, reason in reasons.items() if reason == ERASED])
+    erasure.opt_out_rows(actor, [person for person, reason in reasons.items() if reason == OPTED_OUT])
+    if any(each.reason == ERASED and each.digest in later for each in departed.exclusions):
+        temporary_data.discard_unread(workspace.pk)
+
+
+def _recognised(pool: Pool, departed: Departed, later: set[str]) -> dict[Person, str]:
+    """Those who left under another pseudonym, since their pool was deleted or their import undone."""
+    unknown = (each for each in pool.people.iterator() if each.pseudonym not in (departed.staying or ()))
+    found = {}
+    for (source, author_id), reason in exclusions.reasons_to_exclude(
+        pool, map(Author.of, unknown), later
+    ).items():
+        person = pool.people.get(source=source, author_id=author_id)
+        # Without the list of who stayed this may be a namesake, so only the same posts count.
+        as_listed = Author.of(person)._replace(texts=texts_of(person), is_listed=True)
+        if departed.staying is not None or exclusions.excluded_among(pool, [as_listed]):
+            found[person] = reason
+    return found

@@ -1,0 +1,1 @@
+"""Pools and their indexes. `steps` holds what jobs run."""

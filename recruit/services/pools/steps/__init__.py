@@ -1,0 +1,1 @@
+"""The steps of the jobs that build index segments and publish them."""

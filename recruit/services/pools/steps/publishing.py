@@ -1,0 +1,148 @@
+"""Bringing posts, people and counts into line with the states of a pool's imports.
+
+Every job on a pool starts here, so it never meets what a crash left. Each step can be cut off and repeated.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
+
+from muster.jobs.execution import Run
+from recruit.models import Import, Person, Pool, Post, Repeat, Seat, StatedDetails
+from recruit.models.people import LISTED
+from recruit.services import bulk
+from recruit.services.bulk import batches, slices, writing
+from recruit.services.pools.steps import person_details
+from recruit.services.pools.steps.segments import mark_stale
+
+
+def settle(run: Run, pool: Pool) -> None:
+    unsettled = list(pool.imports.filter(settled=False).order_by("-pk"))
+    if not unsettled:
+        return
+    done = [each for each in unsettled if each.state == Import.State.DONE]
+    dropped = [each for each in unsettled if each not in done]
+    for each in dropped:
+        _discard(run, pool, each)
+    for each in done:
+        _apply_revisions(run, pool, each)
+        _count_posts(run, pool, each)
+    _drop_people_without_posts(run, pool)
+    for each in dropped:
+        _withdraw_details(run, pool, each)
+    for each in done:
+        _apply_details(run, pool, each)
+    with writing(run, pool.pk):
+        update_totals(pool)
+        for each in unsettled:
+            pool.imports.filter(pk=each.pk, state=each.state).update(settled=True)
+    pool.refresh_from_db()
+
+
+def update_totals(pool: Pool) -> None:
+    totals = pool.people.filter(post_count__gt=0).aggregate(people=Count("pk"), posts=Sum("post_count"))
+    Pool.objects.filter(pk=pool.pk).update(person_count=totals["people"], post_count=totals["posts"] or 0)
+
+
+def _count_posts(run: Run, pool: Pool, origin: Import) -> None:
+    for people in slices(sorted(_ids(origin.posts.distinct(), "person_id"))):
+        counts = _post_counts(people)
+        with writing(run, pool.pk):
+            _save_counts(counts)
+
+
+def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
+    """Give stored posts the dates, ids, texts and authors that this import read for them."""
+    posts, columns = Post._meta.db_table, ("person_id", "digest", "source_id", "text", "timestamp")
+    changes = ", ".join(f"{column} = column{number}" for number, column in enumerate(columns, 2))
+    sql = f"""
+        UPDATE {posts} SET {changes} FROM {{given}} WHERE id = column1
+        AND EXISTS (SELECT 1 FROM {Person._meta.db_table} p WHERE p.id = column2 AND NOT p.opted_out)
+        AND NOT EXISTS (
+            SELECT 1 FROM {posts} p WHERE p.person_id = column2 AND p.digest = column3 AND p.id <> column1)"""
+    for ids in batches(_ids(origin.repeats.filter(revision__isnull=False))):
+        with writing(run, pool.pk):
+            repeats = Repeat.objects.filter(pk__in=ids)
+            # Of two revisions that would make the same post, one is applied.
+            revisions: dict[tuple[int, int], list[Any]] = {
+                (each["person_id"], each["digest"]): [pk, *(each[column] for column in columns)]
+                for pk, each in repeats.values_list("post", "revision")
+                if each
+            }
+            people = {*_ids(repeats, "post__person"), *(person for person, _ in revisions)}
+            bulk.execute(sql, Post, ("id", *columns), list(revisions.values()))
+            _save_counts(_post_counts(people))
+            mark_stale(pool.pk, Post.objects.filter(repeats__in=ids))
+            repeats.update(revision=None)
+
+
+def _apply_details(run: Run, pool: Pool, origin: Import) -> None:
+    """New people have had their details from the start."""
+    if not pool.person_count:
+        return
+    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
+        with writing(run, pool.pk):
+            person_details.refresh(people)
+
+
+def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
+    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
+        with writing(run, pool.pk):
+            stated = origin.stated_details.filter(person__in=people)
+            if origin.state == Import.State.UNDONE:
+                # A worker with no posts left still has to be paid, under the last details that there were.
+                others = StatedDetails.objects.filter(person=OuterRef("person")).exclude(origin=origin)
+                stated.filter(~Exists(others), person__post_count=0).update(origin=None)
+            stated.delete()
+            person_details.refresh(people)
+
+
+def _discard(run: Run, pool: Pool, origin: Import) -> None:
+    """Remove an import's posts, except those that a later import held too, which pass to that one."""
+    for ids in batches(_ids(origin.repeats.all())):
+        with writing(run, pool.pk):
+            Repeat.objects.filter(pk__in=ids).delete()
+    heirs = Repeat.objects.filter(post=OuterRef("pk")).order_by("origin_id").values("origin")
+    while posts := _ids(origin.posts.order_by("pk")[:200_000]):
+        for ids in batches(posts):
+            with writing(run, pool.pk):
+                own = origin.posts.filter(pk__range=(ids[0], ids[-1]))
+                people = _ids(own.distinct(), "person_id") if origin.state == Import.State.UNDONE else []
+                if own.filter(Exists(heirs)).update(origin=Subquery(heirs[:1])):
+                    Repeat.objects.filter(post__in=ids, origin=F("post__origin")).delete()
+                own.delete()
+                _save_counts(_post_counts(people))
+
+
+def _post_counts(people: Iterable[int]) -> list[tuple[int, int]]:
+    count = f"SELECT count(*) FROM {Post._meta.db_table} WHERE person_id = column1"
+    sql = f"SELECT column1, ({count}) FROM {{given}}"
+    return bulk.select(sql, Person, ["id"], [(pk,) for pk in people])
+
+
+def _save_counts(counts: list[tuple[int, int]]) -> None:
+    """Only opting out can have changed a count since it was taken."""
+    sql = f"""
+        UPDATE {Person._meta.db_table} SET post_count = column2 FROM {{given}}
+        WHERE id = column1 AND NOT opted_out"""
+    bulk.execute(sql, Person, ["id", "post_count"], counts)
+
+
+def _drop_people_without_posts(run: Run, pool: Pool) -> None:
+    """Somebody whom another app points at stays, so that they can still be paid, exported and erased."""
+    Seat.objects.filter(crowd__pool=pool, person__post_count=0).delete()
+    # Indexes answer both counts, whereas finding these people means reading everybody's row.
+    if pool.people.count() == pool.people.filter(LISTED).count():
+        return
+    unknown = pool.people.filter(post_count=0, opted_out=False)
+    for relation in Person._meta.related_objects:
+        if relation.related_model is not StatedDetails:
+            unknown = unknown.filter(**{f"{relation.name}__isnull": True})
+    for ids in batches(_ids(unknown)):
+        with writing(run, pool.pk):
+            unknown.filter(pk__in=ids).only("pk").delete()
+
+
+def _ids(rows: QuerySet[Any], field: str = "pk") -> list[int]:
+    return list(rows.values_list(field, flat=True))

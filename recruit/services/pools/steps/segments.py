@@ -1,0 +1,116 @@
+"""Building index segments, each in a child job of its own, so that any free process can take one.
+
+Post ids only rise and a pool's imports take turns, so a segment is simply the pool's posts in a range of ids.
+"""
+
+import secrets
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NotRequired, TypedDict
+
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+
+from muster.jobs import execution
+from muster.jobs.execution import Run
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue, stop
+from recruit import index
+from recruit.models import Import, Pool, Post, Repeat
+from recruit.services.bulk import seldom_collecting
+from recruit.services.pools.linkers import Linking, linker_for
+from recruit.services.pools.schedule import SEGMENT
+
+# Bounds the memory that one segment takes to build, where posts are long.
+SEGMENT_CHARACTERS = 25_000_000
+
+
+class Segment(TypedDict):
+    name: str
+    first: int
+    last: int
+    posts: int
+    characters: int
+    stale: NotRequired[bool]  # Some of its posts or people have been revised since it was built.
+
+
+class Builder:
+    """The segments that one job has asked for."""
+
+    def __init__(self, run: Run, pool: Pool, linking: Linking, without: Import | None = None) -> None:
+        self._run = run
+        self._shared = {"pool": pool.pk, "linking": linking, "without": without.pk if without else None}
+        self._jobs: list[Job] = []
+        for left_by_a_crash in run.job.children.filter(state__in=Job.UNFINISHED):
+            stop(left_by_a_crash)
+
+    def start(self, first: int, last: int) -> None:
+        arguments = {**self._shared, "first": first, "last": last}
+        job = enqueue(self._run.actor, SEGMENT, "Index posts", arguments, parent=self._run.job, visible=False)
+        self._jobs.append(job)
+
+    def finish(self, kept: Iterable[Segment] = (), progress: float = 0) -> list[Segment]:
+        """Wait for the new segments, helping to build them, and return them in order among the kept ones."""
+
+        def watch(fraction: float, activity: str) -> None:
+            self._run.report(progress + (1 - progress) * fraction, "Linking posts to concepts")
+
+        built = [job.result["segment"] for job in execution.finish(self._jobs, watch) if job.result]
+        return sorted([*kept, *built], key=lambda segment: segment["first"])
+
+
+@seldom_collecting()
+def build(run: Run) -> dict[str, Any]:
+    arguments = run.job.arguments
+    pool = Pool.objects.filter(pk=arguments["pool"]).first()
+    # Naming the imports, not the pool, keeps the database from walking every person's posts.
+    imports = list(Import.objects.filter(pool=arguments["pool"]).values_list("pk", flat=True))
+    rows = Post.objects.filter(pk__range=(arguments["first"], arguments["last"]), origin__in=imports)
+    if arguments["without"]:
+        rows = rows.filter(
+            ~Q(origin=arguments["without"]) | Exists(Repeat.objects.filter(post=OuterRef("pk")))
+        )
+    fields = "pk", "person_id", "person__source", "person__author_id", "text", "timestamp"
+    posts = list(map(index.Post._make, rows.values_list(*fields).iterator(5000)))
+    if pool is None or not posts:
+        return {}
+    run.update()
+    segment = Segment(
+        name=secrets.token_hex(8),
+        first=arguments["first"],
+        last=arguments["last"],
+        posts=len(posts),
+        characters=sum(len(post.text) for post in posts),
+    )
+    earlier = [
+        pool.folder / old["name"]
+        for old in pool.manifest.get("segments", [])
+        if old["first"] <= segment["last"] and segment["first"] <= old["last"]
+    ]
+    report = partial(run.report, activity="Embedding posts")
+    index.write_segment(
+        pool.folder / segment["name"], posts, linker_for(arguments["linking"]), earlier, report
+    )
+    return {"segment": segment}
+
+
+def mark_stale(pool_id: int, posts: QuerySet[Post]) -> None:
+    """Have upkeep build the segments with these posts again. Hold the pool for this."""
+    ids = posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    manifest = Pool.objects.get(pk=pool_id).manifest
+    for segment in manifest.get("segments", []):
+        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+            segment["stale"] = True
+    Pool.objects.filter(pk=pool_id).update(manifest=manifest)
+
+
+def packed(segments: Iterable[Segment]) -> list[list[Segment]]:
+    """Runs of neighbours that would fit in one segment."""
+    runs: list[list[Segment]] = []
+    posts = characters = 0
+    for segment in segments:
+        posts, characters = posts + segment["posts"], characters + segment["characters"]
+        if not runs or posts > index.SEGMENT_POSTS or characters > SEGMENT_CHARACTERS:
+            runs.append([])
+            posts, characters = segment["posts"], segment["characters"]
+        runs[-1].append(segment)
+    return runs

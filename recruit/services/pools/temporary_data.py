@@ -1,0 +1,73 @@
+"""What imports hold besides the pool's own rows: uploads, fetched records, previews and credentials."""
+
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from muster.jobs.models import Job
+from muster.jobs.services import enqueue
+from muster.workspaces.access import Actor
+from muster.workspaces.models import Workspace
+from recruit.models import Fetch, FetchedRecord, Import, Person
+from recruit.services.pools import uploads
+from recruit.services.pools.schedule import EXPIRE
+
+# How long an import may wait for an answer, and a stopped fetch to be resumed.
+PATIENCE = timedelta(days=1)
+
+
+def release(origin: Import) -> None:
+    """Drop all that an import was given to read."""
+    if upload := origin.request.get("upload"):
+        uploads.remove(upload)
+    origin.fetched.all().delete()
+    origin.request, origin.question = {}, {}
+    origin.save()
+
+
+def expire_later(workspace: Workspace) -> None:
+    due_at = timezone.now() + PATIENCE
+    title = "Remove what imports left behind"
+    enqueue(Actor.operator(workspace), EXPIRE, title, {}, queue=Job.Queue.SHORT, visible=False, due_at=due_at)
+
+
+def expire() -> None:
+    before = timezone.now() - PATIENCE
+    _give_up(Import.objects.filter(created_at__lte=before), Fetch.objects.filter(job__ended_at__lte=before))
+    ended = [Import.State.FAILED, Import.State.CANCELLED]
+    Import.objects.filter(pool=None, state__in=ended, created_at__lte=before).delete()
+
+    live = Import.objects.filter(state__in=[Import.State.WORKING, Import.State.WAITING])
+    named = {request.get("upload") for request in live.values_list("request", flat=True)}
+    for folder in uploads.root().glob("*"):
+        with suppress(FileNotFoundError):
+            # A young folder may belong to an import that is about to be saved.
+            if folder.name not in named and time.time() - folder.stat().st_mtime > 3600:
+                uploads.remove(folder.name)
+
+
+def unread(workspace_id: int) -> tuple[QuerySet[Import], QuerySet[Fetch]]:
+    """The imports that wait for an answer, and the fetches that have stopped."""
+    fetches = Fetch.objects.filter(pool__workspace=workspace_id).exclude(job__state__in=Job.UNFINISHED)
+    return Import.objects.filter(workspace=workspace_id, state=Import.State.WAITING), fetches
+
+
+def discard_unread(workspace_id: int) -> None:
+    """For an erasure. What has not been read cannot be searched for the person, so all of it goes."""
+    _give_up(*unread(workspace_id))
+
+
+def forget(person: Person) -> None:
+    workspace_id = person.pool.workspace_id
+    discard_unread(workspace_id)
+    FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
+
+
+def _give_up(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:
+    for origin in imports.filter(state=Import.State.WAITING):
+        origin.state = Import.State.CANCELLED
+        release(origin)
+    fetches.exclude(job__state__in=Job.UNFINISHED).delete()
