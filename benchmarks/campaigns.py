@@ -13,7 +13,7 @@ from collection.estimation import Tally
 from collection.models import Answer, Block, Entity, LedgerEntry, Review, Task, Worker
 from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from muster import queries
 from muster.workspaces.services import operator_of
 
@@ -62,4 +62,4 @@ def fill(entities: int, workers: int) -> None:
     # As if the checks had kept pace, so that they go on at their usual share.
     campaign.spent, campaign.checks_given = entities * REWARD, int(entities * campaign.check_share)
     campaign.save()
-    Desk(campaign).settle()
+    LockedCampaign(campaign).settle()

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.estimators import divergences, errors, first_answers, true_mixes
 from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
-from collection.estimation import ESTIMATORS, Evidence
+from collection.estimation import ESTIMATORS, CrowdCounts
 from collection.estimation.evidence import Floats, table
 from collection.estimation.smoothing import laplace, normalised
 from collection.policies import make_policy
@@ -52,7 +52,10 @@ def figure_5(log: Log) -> Lines:
     lines = {}
     for share in SHARES:
         workers = first_answers(log, share)
-        truth, faces = true_mixes(log, [each.id for each in workers]), Evidence.of(workers, log.values).faces
+        truth, faces = (
+            true_mixes(log, [each.id for each in workers]),
+            CrowdCounts.of(workers, log.values).faces,
+        )
         estimates = [normalised(laplace(faces, pseudocount)[:, :-1]) for pseudocount in PSEUDOCOUNTS]
         lines[f"first {share:.0%}"] = [float(divergences(truth, each).mean()) for each in estimates]
     return lines

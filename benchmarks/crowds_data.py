@@ -17,17 +17,17 @@ from recruit.formation.scope import Scope
 from recruit.formation.tuning import Tuning
 from recruit.formation.wise import wise
 from recruit.graph import wordnet
-from recruit.index import SEGMENT_POSTS, Index, Post, write_segment
+from recruit.index import SEGMENT_POSTS, Index, IndexedPost, write_segment
 from recruit.linking import Linker
 
 CORPORA = ("congress", "newsgroups", "acl", "answers")
 
 
-def read_posts(corpus: str) -> list[Post]:
+def read_posts(corpus: str) -> list[IndexedPost]:
     people: dict[str, int] = {}
     with gzip.open(DATA / "crowds" / corpus / "posts.jsonl.gz") as file:
         return [
-            Post(
+            IndexedPost(
                 number,
                 people.setdefault(row["author"], len(people)),
                 corpus,
@@ -51,7 +51,7 @@ def workbench() -> Iterator[tuple[Path, Linker]]:
         yield Path(scratch), Linker("en", [wordnet(Path(scratch))], cache=Path(scratch))
 
 
-def write_segments(scratch: Path, posts: list[Post], linker: Linker) -> list[Path]:
+def write_segments(scratch: Path, posts: list[IndexedPost], linker: Linker) -> list[Path]:
     parent = Path(tempfile.mkdtemp(dir=scratch))
     starts = range(0, len(posts), SEGMENT_POSTS)
     for start in starts:
@@ -59,7 +59,7 @@ def write_segments(scratch: Path, posts: list[Post], linker: Linker) -> list[Pat
     return [parent / str(start) for start in starts]
 
 
-def build_index(scratch: Path, posts: list[Post], linker: Linker) -> Index:
+def build_index(scratch: Path, posts: list[IndexedPost], linker: Linker) -> Index:
     return Index(write_segments(scratch, posts, linker), linker)
 
 

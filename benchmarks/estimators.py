@@ -10,7 +10,7 @@ from statistics import geometric_mean, mean
 import numpy as np
 
 from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
-from collection.estimation import ESTIMATORS, Worker, estimate_mixes
+from collection.estimation import ESTIMATORS, WorkerProfile, estimate_mixes
 from collection.estimation.evidence import Floats, table
 from collection.estimation.smoothing import normalised
 from collection.forecasting import Turn
@@ -37,12 +37,12 @@ def error(log: Log, mixes: Mapping[str, Mapping[str, float]]) -> float:
     return float(divergences(true_mixes(log, ids), table([mixes[key] for key in ids], log.values)).mean())
 
 
-def first_answers(log: Log, share: float) -> list[Worker]:
+def first_answers(log: Log, share: float) -> list[WorkerProfile]:
     """The workers with enough entities, each having given the first `share` of them unprompted."""
     workers = []
     for key, repertoire in log.repertoires.items():
         if len(repertoire) >= FEWEST_ENTITIES:
-            workers.append(Worker(key))
+            workers.append(WorkerProfile(key))
             for row in list(repertoire.values())[: int(share * len(repertoire))]:
                 workers[-1].tally.record_answer(row.value, log.values)
     return workers

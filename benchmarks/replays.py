@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.common import DATA, side_by_side, yardstick
-from collection.estimation import Worker
-from collection.policies import POLICIES, Plan, Policy, Progress, Task, make_policy
+from collection.estimation import WorkerProfile
+from collection.policies import POLICIES, Plan, Policy, Progress, Question, make_policy
 from collection.policies.base import LONGEST_AVOID_LIST
 from collection.replay import Log, read_log, replay
 
@@ -24,11 +24,11 @@ SEEDS = range(10)
 class PlainMenu(Policy):
     """The baseline for steering: every value with room, and its most given names to avoid."""
 
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task:
+    def _choose(self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]) -> Question:
         names = sorted(
             (each for value in wanted for each in progress.names.get(value, ())), key=lambda e: -e[1]
         )
-        return Task(tuple(wanted), tuple(name for name, _ in names[:LONGEST_AVOID_LIST]), "")
+        return Question(tuple(wanted), tuple(name for name, _ in names[:LONGEST_AVOID_LIST]), "")
 
 
 def log_path(name: str) -> Path:
@@ -77,7 +77,7 @@ def time_decisions(workers: int = 1000) -> None:
         progress = Progress(
             dict.fromkeys(values, 200_000 // width), dict.fromkeys(values, 100_000 // width), names
         )
-        crowd = [Worker(str(number)) for number in range(workers)]
+        crowd = [WorkerProfile(str(number)) for number in range(workers)]
         for worker in crowd:
             for _ in range(10):
                 menu = [values[place] for place in rng.choice(width, 3, replace=False)]

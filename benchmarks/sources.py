@@ -14,7 +14,7 @@ from xml.sax.saxutils import quoteattr
 
 from benchmarks.common import DATA, Figure, side_by_side
 from benchmarks.stock import TENTH, Stock
-from recruit.sources import Post, read_sources
+from recruit.sources import PostRecord, read_sources
 
 CORPUS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 LARGE = 290_000
@@ -108,7 +108,7 @@ def exports() -> Iterator[Figure]:
     """Each network's own files, which are small."""
     for name in EXPORTS:
         path = DATA / "exports" / name
-        posts = sum(isinstance(record, Post) for record in read_sources([path]))
+        posts = sum(isinstance(record, PostRecord) for record in read_sources([path]))
         [seconds] = side_by_side({name: partial(read, path)}).values()
         yield Figure(
             f"Read {name}", "library", f"{posts:,} posts", seconds, note=f"{posts / seconds:,.0f} a second"

@@ -10,7 +10,7 @@ from collection.estimation import ESTIMATORS
 from collection.models import Batch
 from collection.selection import SELECTORS
 from collection.services.campaigns.terms import Terms
-from collection.services.inviting.invitations import Draft
+from collection.services.inviting.invitations import Mailing
 from collection.target import parse_target
 from muster.errors import MusterError
 from recruit.models import Crowd
@@ -200,8 +200,8 @@ class DraftForm(forms.Form):
         help_text="Only for direct posts. It sets how long they can be.",
     )
 
-    def draft(self) -> Draft:
-        return Draft(**self.cleaned_data)
+    def draft(self) -> Mailing:
+        return Mailing(**self.cleaned_data)
 
 
 class SendForm(DraftForm):

@@ -12,19 +12,19 @@ from django.core.mail.backends import smtp
 from muster import deadlines
 
 
-class _Client(smtplib.SMTP):
+class _SmtpClient(smtplib.SMTP):
     def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
         return deadlines.watch(partial(super()._get_socket, host, port, timeout))  # type: ignore[misc]
 
 
-class _SecureClient(smtplib.SMTP_SSL, _Client):
+class _SecureClient(smtplib.SMTP_SSL, _SmtpClient):
     pass
 
 
 class EmailBackend(smtp.EmailBackend):
     @property
     def connection_class(self) -> type[smtplib.SMTP]:
-        return _SecureClient if self.use_ssl else _Client
+        return _SecureClient if self.use_ssl else _SmtpClient
 
     def open(self) -> bool | None:
         return self._in_time(super().open)

@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
-from collection.checking import Tally
+from collection.checking import VerdictCounts
 from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, names
 from collection.services.working import checks
@@ -127,7 +127,7 @@ def correct_entity(request: KeyRequest, entity_id: int, body: CorrectionIn) -> E
 
 
 @router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)
-def get_verdicts(request: KeyRequest, entity_id: int) -> Tally:
+def get_verdicts(request: KeyRequest, entity_id: int) -> VerdictCounts:
     """What other workers said when they checked it."""
     return checks.tally_of(entity_of(request, entity_id))
 

@@ -6,7 +6,7 @@ from ninja import Field, Router
 from collection.api.turns import TurnOut
 from collection.models.entities import LONGEST_NAME
 from collection.services.working import answering, assigning, comparing
-from collection.services.working.worker_requests import Turn, find_worker
+from collection.services.working.worker_requests import WorkerScreen, find_worker
 from muster.api.schemas import Input, example
 
 router = Router(tags=["tasks"], auth=None)
@@ -28,7 +28,7 @@ class VerdictIn(Input):
 
 
 @router.post("/answer/{token}/tasks", response=TurnOut)
-def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -> Turn:
+def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -> WorkerScreen:
     """The task that the worker holds, or a new one, or why they wait.
 
     With remembered_more, values that they passed on can be asked for again.
@@ -41,24 +41,24 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
     response=TurnOut,
     openapi_extra=example(name="Grey heron", value="Marsh"),
 )
-def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> Turn:
+def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> WorkerScreen:
     """A repeat leaves the task open. Sending an answer twice counts it once."""
     return answering.answer(find_worker(token), task_id, body.name, body.value, body.details)
 
 
 @router.post("/answer/{token}/entities/{int:entity_id}/compare", response=TurnOut)
-def compare_name(request: HttpRequest, token: str, entity_id: int, body: ComparisonIn) -> Turn:
+def compare_name(request: HttpRequest, token: str, entity_id: int, body: ComparisonIn) -> WorkerScreen:
     """Reply to a `question`. The same name is a mention; a different one is credited after its review."""
     return comparing.compare(find_worker(token), entity_id, body.same_as)
 
 
 @router.post("/answer/{token}/tasks/{int:task_id}/pass", response=TurnOut)
-def pass_task(request: HttpRequest, token: str, task_id: int) -> Turn:
+def pass_task(request: HttpRequest, token: str, task_id: int) -> WorkerScreen:
     """“I don't know any”, or for a check “I can't tell”."""
     return answering.pass_task(find_worker(token), task_id)
 
 
 @router.post("/answer/{token}/tasks/{int:task_id}/verdict", response=TurnOut)
-def give_verdict(request: HttpRequest, token: str, task_id: int, body: VerdictIn) -> Turn:
+def give_verdict(request: HttpRequest, token: str, task_id: int, body: VerdictIn) -> WorkerScreen:
     """For a task that checks another worker's entity."""
     return answering.judge(find_worker(token), task_id, right=body.right, entity_id=body.entity_id)

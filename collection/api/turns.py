@@ -10,7 +10,7 @@ from collection.models import Entity, Task, Worker
 from collection.policies import Wait
 from collection.services.working.assigning import CONSENT_FIRST, WARM_UP_FIRST
 from collection.services.working.checks import alternatives_of
-from collection.services.working.worker_requests import Turn
+from collection.services.working.worker_requests import WorkerScreen
 
 FIRST_STEPS = {CONSENT_FIRST.reason: "consent", WARM_UP_FIRST.reason: "warm-up"}
 CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]
@@ -69,7 +69,7 @@ class TurnOut(Schema):
     completion_code: CompletionCode
 
     @staticmethod
-    def resolve_question(turn: Turn) -> dict[str, object] | None:
+    def resolve_question(turn: WorkerScreen) -> dict[str, object] | None:
         if not turn.lookalikes:
             return None
         return {
@@ -78,15 +78,15 @@ class TurnOut(Schema):
         }
 
     @staticmethod
-    def resolve_task(turn: Turn) -> Task | None:
+    def resolve_task(turn: WorkerScreen) -> Task | None:
         return turn.next if isinstance(turn.next, Task) else None
 
     @staticmethod
-    def resolve_wait(turn: Turn) -> Wait | None:
+    def resolve_wait(turn: WorkerScreen) -> Wait | None:
         return turn.next if isinstance(turn.next, Wait) else None
 
     @staticmethod
-    def resolve_completion_code(turn: Turn) -> str | None:
+    def resolve_completion_code(turn: WorkerScreen) -> str | None:
         resting = isinstance(turn.next, Wait) and turn.next.reason not in FIRST_STEPS
         return completion_code(turn.worker, resting=resting)
 

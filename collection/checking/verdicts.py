@@ -52,7 +52,7 @@ class Testimony(NamedTuple):
         return weight if self.has_been_unsure or self.suspicion <= TRUSTED else weight * NEVER_UNSURE
 
 
-class Tally(NamedTuple):
+class VerdictCounts(NamedTuple):
     """The verdicts on one entity."""
 
     right: int = 0
@@ -109,7 +109,7 @@ def suspicion(entities: Iterable[Iterable[Testimony]], recognition: float, *, vo
 
 def is_confirmed(testimony: Sequence[Testimony]) -> bool:
     """Whether somebody else named it, or more checkers called it right than wrong."""
-    tally = Tally.of(testimony)
+    tally = VerdictCounts.of(testimony)
     return tally.right > tally.wrong or any(each.named for each in testimony)
 
 
@@ -119,5 +119,5 @@ def is_credibly_confirmed(testimony: Sequence[Testimony]) -> bool:
 
 
 def is_rejected(testimony: Sequence[Testimony]) -> bool:
-    tally = Tally.of(testimony)
+    tally = VerdictCounts.of(testimony)
     return tally.wrong - tally.right >= DECISIVE_MARGIN and not is_confirmed(testimony)

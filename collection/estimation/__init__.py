@@ -14,7 +14,7 @@ values, or all of the campaign's values if the task took any; `unlisted` is the 
 
 Tallies name their values, so values can be added and quotas edited at any time.
 
-A `Worker` is an id, a tally and, optionally, affinities from their posts. `estimate_mixes` gives each
+A `WorkerProfile` is an id, a tally and, optionally, affinities from their posts. `estimate_mixes` gives each
 worker's estimated mix under any of the `ESTIMATORS`.
 """
 
@@ -25,16 +25,16 @@ from collection.estimation.estimators import (
     estimate_mixes,
     get_estimator,
 )
-from collection.estimation.evidence import Evidence, Worker
+from collection.estimation.evidence import CrowdCounts, WorkerProfile
 from collection.estimation.tally import Tally
 
 __all__ = [
     "DEFAULT_ESTIMATOR",
     "ESTIMATORS",
+    "CrowdCounts",
     "Estimator",
-    "Evidence",
     "Tally",
-    "Worker",
+    "WorkerProfile",
     "estimate_mixes",
     "get_estimator",
 ]

@@ -7,13 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from collection.estimation import pooled, smoothing
-from collection.estimation.evidence import Evidence, Floats, Worker, by_value
+from collection.estimation.evidence import CrowdCounts, Floats, WorkerProfile, by_value
 from collection.estimation.fitting import fit_prior
 from muster.errors import MusterError
 
 
 class Estimator(Protocol):
-    def __call__(self, evidence: Evidence, /) -> Floats:
+    def __call__(self, evidence: CrowdCounts, /) -> Floats:
         """One die per worker: the chance of each value at a time point, and last the chance of silence."""
 
 
@@ -21,7 +21,7 @@ class Estimator(Protocol):
 class _Fixed:
     smooth: Callable[[Floats], Floats]
 
-    def __call__(self, evidence: Evidence) -> Floats:
+    def __call__(self, evidence: CrowdCounts) -> Floats:
         return self.smooth(evidence.faces)
 
 
@@ -29,11 +29,11 @@ class _Fixed:
 class _Tuned:
     smooth: Callable[[Floats, float], Floats]
 
-    def __call__(self, evidence: Evidence) -> Floats:
+    def __call__(self, evidence: CrowdCounts) -> Floats:
         return self.smooth(evidence.faces, smoothing.tune(self.smooth, evidence.faces))
 
 
-def _pooled(evidence: Evidence) -> Floats:
+def _pooled(evidence: CrowdCounts) -> Floats:
     prior = fit_prior(evidence)
     # People name the obvious first, so their later answers are more even than those seen so far.
     evened = smoothing.jelinek_mercer(prior.mix[None], smoothing.UNIFORM_WEIGHT)[0]
@@ -64,10 +64,10 @@ def get_estimator(name: str) -> Estimator:
 
 
 def estimate_mixes(
-    values: Sequence[str], workers: Sequence[Worker], estimator: str = DEFAULT_ESTIMATOR
+    values: Sequence[str], workers: Sequence[WorkerProfile], estimator: str = DEFAULT_ESTIMATOR
 ) -> dict[str, dict[str, float]]:
     """For each worker's id, the share of each value in what they would name unprompted."""
     if not workers:
         return {}
-    mixes = smoothing.normalised(get_estimator(estimator)(Evidence.of(workers, values))[:, :-1])
+    mixes = smoothing.normalised(get_estimator(estimator)(CrowdCounts.of(workers, values))[:, :-1])
     return {worker.id: by_value(mix, values) for worker, mix in zip(workers, mixes, strict=True)}

@@ -15,7 +15,7 @@ _NO_MENUS = {frozenset[str](): 0}
 
 
 @dataclass(frozen=True)
-class Worker:
+class WorkerProfile:
     id: str
     tally: Tally = field(default_factory=Tally)
     affinities: Mapping[str, float] | None = None
@@ -25,7 +25,7 @@ class Worker:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CrowdCounts:
     counts: Floats
     """Workers by values: answers and labels."""
     passes: Floats
@@ -39,7 +39,7 @@ class Evidence:
     first_menus: NDArray[np.intp]
 
     @classmethod
-    def of(cls, workers: Sequence[Worker], values: Sequence[str]) -> Self:
+    def of(cls, workers: Sequence[WorkerProfile], values: Sequence[str]) -> Self:
         tallies = [worker.tally for worker in workers]
         menus = [tally.menus or _NO_MENUS for tally in tallies]
         lengths = np.array([len(each) for each in menus], dtype=np.intp)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from collection.estimation.evidence import Evidence, Floats
+from collection.estimation.evidence import CrowdCounts, Floats
 from collection.estimation.pooled import (
     PASS_SHAPE,
     USUAL_PASS_RATE,
@@ -21,7 +21,7 @@ TRUSTS = np.linspace(0, 1.5, 11)
 TASKS_PER_OPINION = 10  # One worker's tasks are not independent, so many of them count for about this many.
 
 
-def fit_prior(evidence: Evidence) -> Prior:
+def fit_prior(evidence: CrowdCounts) -> Prior:
     """The prior under which the crowd's answers and passes are likeliest, held back while they are few."""
     width = evidence.counts.shape[1]
     has_posts = ~np.isnan(evidence.affinities)
@@ -40,7 +40,7 @@ def fit_prior(evidence: Evidence) -> Prior:
     return prior
 
 
-def _fit_as_one(evidence: Evidence, prior: Prior, steps: int) -> tuple[Prior, float]:
+def _fit_as_one(evidence: CrowdCounts, prior: Prior, steps: int) -> tuple[Prior, float]:
     """The likeliest mix and pass rate if people differ only by their posts, and the log-likelihood."""
     tasks = np.add.reduceat(evidence.uses, evidence.first_menus)
     weight = 1 / (1 + tasks / TASKS_PER_OPINION)
@@ -59,7 +59,7 @@ def _fit_as_one(evidence: Evidence, prior: Prior, steps: int) -> tuple[Prior, fl
     return replace(prior, mix=mix, pass_rate=float(pass_rate)), float(log_likelihood)
 
 
-def _fit_trust(evidence: Evidence, prior: Prior) -> Prior:
+def _fit_trust(evidence: CrowdCounts, prior: Prior) -> Prior:
     prior, _ = _fit_as_one(evidence, replace(prior, trust=0), steps=20)
     scores = np.empty(len(TRUSTS))
     trial = prior
@@ -68,20 +68,20 @@ def _fit_trust(evidence: Evidence, prior: Prior) -> Prior:
     return replace(prior, trust=_posterior_mean(TRUSTS, scores - TRUSTS / (1.5 * USUAL_TRUST)))
 
 
-def _pass_rate(evidence: Evidence, prior: Prior, rates: Rates) -> float:
+def _pass_rate(evidence: CrowdCounts, prior: Prior, rates: Rates) -> float:
     # Weighting by the inverse of the overdispersion keeps one prolific worker from speaking for all.
     weight = 1 / (1 + rates.pass_exposure * prior.pass_rate / PASS_SHAPE)
     return float((weight @ evidence.passes + 0.5) / (weight @ rates.pass_exposure + 0.5 / USUAL_PASS_RATE))
 
 
-def _strength(evidence: Evidence, prior: Prior, rates: Rates) -> float:
+def _strength(evidence: CrowdCounts, prior: Prior, rates: Rates) -> float:
     means = prior.mix * lift(evidence, prior)
     scores = np.array([_log_likelihood(evidence, rates, means, strength) for strength in STRENGTHS])
     logs = np.log(STRENGTHS)
     return float(np.exp(_posterior_mean(logs, scores - (logs - np.log(USUAL_STRENGTH)) ** 2 / 2)))
 
 
-def _log_likelihood(evidence: Evidence, rates: Rates, means: Floats, strength: float) -> float:
+def _log_likelihood(evidence: CrowdCounts, rates: Rates, means: Floats, strength: float) -> float:
     """Of the counts as negative binomials, given each worker's total, and up to a constant."""
     from scipy.special import gammaln  # Slow to import, and most commands never fit a prior.
 

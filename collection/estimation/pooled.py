@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from collection.estimation.evidence import Evidence, Floats, by_value, row
+from collection.estimation.evidence import CrowdCounts, Floats, by_value, row
 
 PASS_SHAPE = 1.0  # People differ far more in how much they know than in what they know.
 AFFINITY_FLOOR = 0.1
@@ -66,7 +66,7 @@ class Rates(NamedTuple):
         return self.values / self.passing[:, None]
 
 
-def posterior(evidence: Evidence, prior: Prior, steps: int = 4) -> Rates:
+def posterior(evidence: CrowdCounts, prior: Prior, steps: int = 4) -> Rates:
     """Each worker's expected rates."""
     shape = prior.strength * prior.mix * lift(evidence, prior)
     pass_scale = PASS_SHAPE / prior.pass_rate
@@ -84,7 +84,7 @@ def posterior(evidence: Evidence, prior: Prior, steps: int = 4) -> Rates:
     return Rates(values, passing, exposure, pass_exposure)
 
 
-def lift(evidence: Evidence, prior: Prior) -> Floats:
+def lift(evidence: CrowdCounts, prior: Prior) -> Floats:
     """How much each worker's posts multiply their rate for each value. One without posts is typical."""
     if not prior.typical_affinity.any():
         return np.ones(evidence.affinities.shape)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from collection.estimation import Worker
+from collection.estimation import WorkerProfile
 from collection.forecasting.turn import Turn
 
 
-class Answer(NamedTuple):
+class PastAnswer(NamedTuple):
     worker: str
     known: int
     """Names of its value that the campaign had by then."""
@@ -22,7 +22,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class ValueHistory:
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[PastAnswer] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     free_mentions: Counter[str] = field(default_factory=Counter)
     """Mentions made while none of the value's names was listed to avoid. A menu alone does not bias them."""
@@ -31,7 +31,7 @@ class ValueHistory:
 @dataclass(frozen=True)
 class History:
     values: dict[str, ValueHistory]
-    workers: list[Worker]
+    workers: list[WorkerProfile]
     is_steered: bool
 
     @property
@@ -41,11 +41,11 @@ class History:
 
 def read_history(turns: Sequence[Turn], values: Sequence[str]) -> History:
     histories = {value: ValueHistory() for value in values}
-    workers: dict[str, Worker] = {}
+    workers: dict[str, WorkerProfile] = {}
     given: dict[tuple[str, str], set[str]] = defaultdict(set)
     for turn in turns:
         if turn.worker not in workers:
-            workers[turn.worker] = Worker(turn.worker)
+            workers[turn.worker] = WorkerProfile(turn.worker)
         tally, asked = workers[turn.worker].tally, turn.values or values
         if turn.entity is None:
             tally.record_pass(asked)
@@ -54,7 +54,7 @@ def read_history(turns: Sequence[Turn], values: Sequence[str]) -> History:
             listed, known = history.names.intersection(turn.avoid), len(history.names)
             is_repeat = turn.entity in history.names
             unlisted = known - len(own) - len(listed - own)
-            history.answers.append(Answer(turn.worker, known, len(own), unlisted, is_repeat))
+            history.answers.append(PastAnswer(turn.worker, known, len(own), unlisted, is_repeat))
             if not listed:
                 history.free_mentions[turn.entity] += 1
             history.names.add(turn.entity)

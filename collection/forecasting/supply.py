@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from collection.estimation import Evidence, Worker, pooled
+from collection.estimation import CrowdCounts, WorkerProfile, pooled
 from collection.estimation.evidence import Floats, row, table
 from collection.estimation.fitting import fit_prior
 from collection.forecasting.draws import DRAWS
@@ -15,10 +15,13 @@ FEWEST_PASSES = 5
 
 
 def answers_left(
-    workers: Sequence[Worker], values: Sequence[str], rng: np.random.Generator, gone: Container[str] = ()
+    workers: Sequence[WorkerProfile],
+    values: Sequence[str],
+    rng: np.random.Generator,
+    gone: Container[str] = (),
 ) -> Floats:
     """Draws (by row) of the answers that these workers could still give for each value."""
-    evidence = Evidence.of(workers, values)
+    evidence = CrowdCounts.of(workers, values)
     odds = pooled.posterior(evidence, fit_prior(evidence)).odds * ~_finished(workers, values, gone)
     willing = odds.any(axis=1)
     # A worker answers until their pass wins the race, and how soon that comes is itself unsure.
@@ -33,7 +36,7 @@ def answers_left(
 def dry_values(
     quotas: Mapping[str, int],
     collected: Mapping[str, int],
-    workers: Sequence[Worker],
+    workers: Sequence[WorkerProfile],
     rng: np.random.Generator,
     gone: Container[str] = (),
 ) -> list[str]:
@@ -54,7 +57,9 @@ def dry_values(
     return [values[place] for place in np.flatnonzero(suspect & falls_short)]
 
 
-def _finished(workers: Sequence[Worker], values: Sequence[str], gone: Container[str]) -> NDArray[np.bool_]:
+def _finished(
+    workers: Sequence[WorkerProfile], values: Sequence[str], gone: Container[str]
+) -> NDArray[np.bool_]:
     """Workers by values: who has no more to give."""
     rows = [dict.fromkeys(values if worker.id in gone else worker.tally.passed, 1) for worker in workers]
     return table(rows, values) > 0

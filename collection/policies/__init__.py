@@ -11,7 +11,7 @@ optional too, and saves refitting a large crowd at every time point. Then, on ea
 
     decision = policy.ask(progress, worker, plan)     # plan may be {}, stale, or not know this worker
 
-The decision is a `Task` (`values` or None for any, `avoid`, `reason`, `unlisted`) or a `Wait`
+The decision is a `Question` (`values` or None for any, `avoid`, `reason`, `unlisted`) or a `Wait`
 (`reason`, `final`).
 A task's reason is for the requester; a wait's is worded for the worker. A final wait lasts until the
 campaign changes or the worker's passes are forgotten; any other may end at the next time point.
@@ -22,7 +22,7 @@ Record what the worker did in their `collection.estimation.Tally`; silence matte
 """
 
 from collection.estimation import DEFAULT_ESTIMATOR, get_estimator
-from collection.policies.base import LONGEST_AVOID_LIST, MOST_DEPARTED, Plan, Policy, Progress, Task, Wait
+from collection.policies.base import LONGEST_AVOID_LIST, MOST_DEPARTED, Plan, Policy, Progress, Question, Wait
 from collection.policies.steer import Steer
 from collection.policies.unsteered import CrowdDec, NoSelection, Quota, RandomSelection
 from collection.selection import DEFAULT_SELECTOR, SELECTORS
@@ -37,7 +37,7 @@ __all__ = [
     "Plan",
     "Policy",
     "Progress",
-    "Task",
+    "Question",
     "Wait",
     "make_policy",
 ]

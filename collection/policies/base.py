@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from collection.estimation import Estimator, Worker
+from collection.estimation import Estimator, WorkerProfile
 from collection.selection import Selector
 
 LONGEST_AVOID_LIST = 20
@@ -29,7 +29,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Task:
+class Question:
     values: tuple[str, ...] | None
     avoid: tuple[str, ...]
     reason: str
@@ -61,15 +61,15 @@ class Policy(ABC):
     def plan(
         self,
         progress: Progress,
-        workers: Sequence[Worker],
+        workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
-        departed: Sequence[Worker] = (),
+        departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
         """Work out whatever depends on the whole crowd, for one time point."""
         return {}
 
-    def ask(self, progress: Progress, worker: Worker, plan: Plan) -> Task | Wait:
+    def ask(self, progress: Progress, worker: WorkerProfile, plan: Plan) -> Question | Wait:
         if self.is_complete(progress):
             return COMPLETE
         if wanted := self.wanted_from(progress, worker):
@@ -84,7 +84,7 @@ class Policy(ABC):
             return sum(progress.collected.values()) >= sum(progress.quotas.values())
         return not any(map(progress.room, progress.quotas))
 
-    def wanted_from(self, progress: Progress, worker: Worker) -> list[str]:
+    def wanted_from(self, progress: Progress, worker: WorkerProfile) -> list[str]:
         """The values that would be collected, less those that the worker has passed on."""
         return [
             value
@@ -93,4 +93,6 @@ class Policy(ABC):
         ]
 
     @abstractmethod
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait: ...
+    def _choose(
+        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+    ) -> Question | Wait: ...

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from collection.estimation import Worker
+from collection.estimation import WorkerProfile
 from collection.estimation.evidence import Floats, row
 from collection.policies.base import LONGEST_AVOID_LIST, Progress
 
@@ -32,13 +32,15 @@ def best_width(odds: Floats, known: Floats, repeat_risk: float) -> tuple[int, fl
     return best + 1, float(unlisted[best])
 
 
-def repeatable(progress: Progress, worker: Worker, values: Sequence[str]) -> Floats:
+def repeatable(progress: Progress, worker: WorkerProfile, values: Sequence[str]) -> Floats:
     """About how many names of each value came from other people."""
     known = [max(len(progress.names.get(value, ())), progress.collected.get(value, 0)) for value in values]
     return np.maximum(known - row(worker.tally.answers, values), 0)
 
 
-def avoid_list(progress: Progress, worker: Worker, menu: Sequence[str], odds: Floats) -> tuple[str, ...]:
+def avoid_list(
+    progress: Progress, worker: WorkerProfile, menu: Sequence[str], odds: Floats
+) -> tuple[str, ...]:
     """The known names that this worker is likeliest to give."""
 
     def riskiest_first(value: str, value_odds: float) -> Iterator[tuple[float, int, str]]:

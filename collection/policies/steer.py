@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, Evidence, Worker, pooled
+from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, CrowdCounts, WorkerProfile, pooled
 from collection.estimation.evidence import by_value, row, table
 from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
 from collection.policies import menus
-from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
+from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Question, Wait
 
 USUAL_REPEAT_RISK = 0.02
 WORKERS_PER_DELAY = 40  # A crowd's prior moves slowly: one of 400 is refitted every ten time points.
@@ -21,9 +21,9 @@ class Steer(Policy):
     def plan(
         self,
         progress: Progress,
-        workers: Sequence[Worker],
+        workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
-        departed: Sequence[Worker] = (),
+        departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
         if not workers and not departed:
@@ -36,7 +36,7 @@ class Steer(Policy):
         if not workers:
             return plan | {"likeliest": {}}
 
-        evidence = Evidence.of(workers, values)
+        evidence = CrowdCounts.of(workers, values)
         odds = pooled.posterior(evidence, pooled.Prior.from_json(plan["prior"], values)).odds
         if self.estimator is not ESTIMATORS[DEFAULT_ESTIMATOR]:
             # The paper's estimators know nothing of passes, so they give only each worker's mix.
@@ -51,10 +51,12 @@ class Steer(Policy):
         }
         return plan
 
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
+    def _choose(
+        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+    ) -> Question | Wait:
         values = list(progress.quotas)
         prior = pooled.Prior.from_json(plan.get("prior", {}), values)
-        evidence = Evidence.of([worker], values)
+        evidence = CrowdCounts.of([worker], values)
         odds = pooled.posterior(evidence, prior).odds[0]
         if mix := plan.get("mixes", {}).get(worker.id):
             odds = row(mix, values, missing=1 / len(values)) * odds.sum()
@@ -75,7 +77,7 @@ class Steer(Policy):
         ranked = [values[place] for place in order]
         known = menus.repeatable(progress, worker, ranked)
         width, unlisted = menus.best_width(odds[order], known, plan.get("repeat_risk", USUAL_REPEAT_RISK))
-        return Task(
+        return Question(
             values=tuple(values[place] for place in np.sort(order[:width])),
             avoid=menus.avoid_list(progress, worker, ranked[:width], odds[order[:width]]),
             reason=_reason(width, len(wanted), self.max_values),
@@ -83,8 +85,8 @@ class Steer(Policy):
         )
 
 
-def _fit_crowd(crowd: Sequence[Worker], values: Sequence[str]) -> Plan:
-    evidence = Evidence.of(crowd, values)
+def _fit_crowd(crowd: Sequence[WorkerProfile], values: Sequence[str]) -> Plan:
+    evidence = CrowdCounts.of(crowd, values)
     prior = fit_prior(evidence)
     repeats = sum(worker.tally.repeats.total() for worker in crowd)
     unlisted = sum(worker.tally.unlisted for worker in crowd)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from collection.estimation import Evidence, Worker
+from collection.estimation import CrowdCounts, WorkerProfile
 from collection.estimation.evidence import table
-from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Task, Wait
+from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Question, Wait
 from collection.selection import ENUMERATION_LIMIT, enumeration
 
 WARM_UP = 3
@@ -15,8 +15,10 @@ WARM_UP = 3
 class Quota(Policy):
     """What survey tools do: ask anyone for anything, and set aside whatever is over quota."""
 
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
-        return Task(None, (), "Everyone is asked for anything.")
+    def _choose(
+        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+    ) -> Question | Wait:
+        return Question(None, (), "Everyone is asked for anything.")
 
 
 class NoSelection(Quota):
@@ -33,9 +35,9 @@ class RandomSelection(Policy):
     def plan(
         self,
         progress: Progress,
-        workers: Sequence[Worker],
+        workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
-        departed: Sequence[Worker] = (),
+        departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
         useful = [worker for worker in workers if self.wanted_from(progress, worker)]
@@ -45,8 +47,10 @@ class RandomSelection(Policy):
         chosen[rng.integers(len(useful))] = True
         return {"selected": {worker.id: bool(each) for worker, each in zip(useful, chosen, strict=True)}}
 
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
-        return Task(None, (), "Drawn at random.") if _is_selected(worker, plan) else OTHERS_FIRST
+    def _choose(
+        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+    ) -> Question | Wait:
+        return Question(None, (), "Drawn at random.") if _is_selected(worker, plan) else OTHERS_FIRST
 
 
 class CrowdDec(Policy):
@@ -58,9 +62,9 @@ class CrowdDec(Policy):
     def plan(
         self,
         progress: Progress,
-        workers: Sequence[Worker],
+        workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
-        departed: Sequence[Worker] = (),
+        departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
         ready = [each for each in workers if self.wanted_from(progress, each) and not _is_warming_up(each)]
@@ -71,24 +75,26 @@ class CrowdDec(Policy):
             # Too many to enumerate: a random few compete, and the rest wait for another time point.
             ready, candidates = [ready[place] for place in rng.permutation(candidates)], ENUMERATION_LIMIT
         values = list(progress.quotas)
-        dice = self.estimator(Evidence.of([*ready, *departed[-MOST_DEPARTED:]], values))
+        dice = self.estimator(CrowdCounts.of([*ready, *departed[-MOST_DEPARTED:]], values))
         quotas, collected = table([progress.quotas, progress.collected], values)
         chosen = self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers
         selected = {ready[place].id for place in chosen}
         return {"selected": {worker.id: worker.id in selected for worker in workers}}
 
-    def _choose(self, progress: Progress, worker: Worker, plan: Plan, wanted: list[str]) -> Task | Wait:
+    def _choose(
+        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+    ) -> Question | Wait:
         if _is_warming_up(worker):
-            return Task(None, (), "A first few answers show what they know.")
+            return Question(None, (), "A first few answers show what they know.")
         if _is_selected(worker, plan):
-            return Task(None, (), "Among the workers who together bring the mix nearest the target.")
+            return Question(None, (), "Among the workers who together bring the mix nearest the target.")
         return OTHERS_FIRST
 
 
-def _is_warming_up(worker: Worker) -> bool:
+def _is_warming_up(worker: WorkerProfile) -> bool:
     return worker.tally.answers.total() + worker.tally.labels.total() < WARM_UP
 
 
-def _is_selected(worker: Worker, plan: Plan) -> bool:
+def _is_selected(worker: WorkerProfile, plan: Plan) -> bool:
     # Someone who arrived after the plan was made may be the only one here, so they are not held back.
     return bool(plan.get("selected", {}).get(worker.id, True))

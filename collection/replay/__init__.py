@@ -8,8 +8,8 @@ outcome.figures, outcome.trace()
 from collections.abc import Mapping
 
 from collection.policies import Policy
-from collection.replay.campaign import Affinities, Campaign
-from collection.replay.log import Log, Row
+from collection.replay.campaign import Affinities, ReplayedCampaign
+from collection.replay.log import Log, LogRow
 from collection.replay.outcome import Outcome, mean_counts, mean_figures
 from collection.replay.reading import read_log
 from collection.replay.schedules import by_seats, in_time_order
@@ -21,8 +21,8 @@ __all__ = [
     "PAPER_STEP",
     "Affinities",
     "Log",
+    "LogRow",
     "Outcome",
-    "Row",
     "mean_counts",
     "mean_figures",
     "read_log",
@@ -48,7 +48,7 @@ def replay(
     if seed < 0:
         raise MusterError("The seed must be zero or more.", field="seed")
     weights = log.weights(target)
-    campaign = Campaign(policy, to_quotas(weights, size), seed, affinities or {})
+    campaign = ReplayedCampaign(policy, to_quotas(weights, size), seed, affinities or {})
     if time_step is None:
         by_seats(campaign, log, seed)
     else:

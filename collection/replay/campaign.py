@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from collection.estimation import Worker
+from collection.estimation import WorkerProfile
 from collection.forecasting.turn import Turn
-from collection.policies import MOST_DEPARTED, Plan, Policy, Progress, Task
+from collection.policies import MOST_DEPARTED, Plan, Policy, Progress, Question
 from collection.replay.log import Repertoire
 
 NAMES_PER_VALUE = 40
@@ -15,7 +15,7 @@ NAMES_PER_VALUE = 40
 Affinities = Mapping[str, Mapping[str, float]]
 
 
-class Campaign:
+class ReplayedCampaign:
     """Hands a policy's tasks to recorded workers, and shows the policy only what they have answered."""
 
     def __init__(self, policy: Policy, quotas: Mapping[str, int], seed: int, affinities: Affinities) -> None:
@@ -28,20 +28,22 @@ class Campaign:
         self._progress = Progress(quotas, self.collected, self._top_names)
         self._plan: Plan = {}
         self._round = 0
-        self._workers: dict[str, Worker] = {}
+        self._workers: dict[str, WorkerProfile] = {}
         self._given: dict[str, set[str]] = defaultdict(set)
         self._entities: dict[str, tuple[str, str]] = {}
         self._mentions: dict[str, Counter[str]] = defaultdict(Counter)
-        self._active: dict[str, Worker] = {}
-        self._departed: dict[str, Worker] = {}
+        self._active: dict[str, WorkerProfile] = {}
+        self._departed: dict[str, WorkerProfile] = {}
 
     @property
     def is_complete(self) -> bool:
         return self.policy.is_complete(self._progress)
 
-    def worker(self, key: str) -> Worker:
+    def worker(self, key: str) -> WorkerProfile:
         if key not in self._workers:
-            self._workers[key] = Worker(key, affinities=self._affinities.get(key), given=self._given[key])
+            self._workers[key] = WorkerProfile(
+                key, affinities=self._affinities.get(key), given=self._given[key]
+            )
         return self._workers[key]
 
     def begin_round(self, present: Iterable[str]) -> None:
@@ -55,14 +57,14 @@ class Campaign:
 
     def note_absence(self, key: str) -> None:
         """Count silence against a worker who would have had a task in the round that just ended."""
-        if isinstance(self.policy.ask(self._progress, self.worker(key), self._plan), Task):
+        if isinstance(self.policy.ask(self._progress, self.worker(key), self._plan), Question):
             self.worker(key).tally.record_silence()
 
     def serve(self, key: str, unused: Repertoire) -> bool:
         """Let a worker request a task and answer it from `unused`. False if they were told to wait."""
         worker = self.worker(key)
         task = self.policy.ask(self._progress, worker, self._plan)
-        if not isinstance(task, Task):
+        if not isinstance(task, Question):
             return False
         asked = task.values or self._progress.quotas
         avoid = {name.casefold() for name in task.avoid}

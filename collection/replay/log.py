@@ -10,7 +10,7 @@ from collection.target import MOST_VALUES
 from muster.errors import MusterError
 
 
-class Row(NamedTuple):
+class LogRow(NamedTuple):
     worker: str
     entity: str
     value: str
@@ -18,10 +18,10 @@ class Row(NamedTuple):
     line: int = 0
 
 
-Repertoire = dict[str, Row]
+Repertoire = dict[str, LogRow]
 
 
-def repertoires(rows: Iterable[Row]) -> dict[str, Repertoire]:
+def repertoires(rows: Iterable[LogRow]) -> dict[str, Repertoire]:
     """Each worker's rows in order, keyed by the entity's folded name, which counts once."""
     result: dict[str, Repertoire] = defaultdict(dict)
     for row in rows:
@@ -31,7 +31,7 @@ def repertoires(rows: Iterable[Row]) -> dict[str, Repertoire]:
 
 @dataclass(frozen=True)
 class Log:
-    rows: Sequence[Row]
+    rows: Sequence[LogRow]
 
     @cached_property
     def repertoires(self) -> dict[str, Repertoire]:

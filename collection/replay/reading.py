@@ -4,7 +4,7 @@ import csv
 from contextlib import suppress
 from pathlib import Path
 
-from collection.replay.log import Log, Row, fold
+from collection.replay.log import Log, LogRow, fold
 from muster.errors import MusterError
 from muster.files.streams import open_file
 from muster.files.tables import read_table
@@ -32,7 +32,7 @@ def read_log(path: Path | str) -> Log:
             blank = next(column for column in REQUIRED if not fields[column])
             raise MusterError(f"{name}, line {line}: the {blank} is missing.")
         value = spellings.setdefault(fold(value), value)
-        rows.append(Row(worker, padded.get((worker, entity), entity), value, fields["time"], line))
+        rows.append(LogRow(worker, padded.get((worker, entity), entity), value, fields["time"], line))
     if not rows:
         raise MusterError(f"{name} has no answers in it.")
     return Log(rows)

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from collection.replay.campaign import Campaign
-from collection.replay.log import Log, Row, repertoires
+from collection.replay.campaign import ReplayedCampaign
+from collection.replay.log import Log, LogRow, repertoires
 
 SEATS = 20
 PATIENCE = 5
 
 
-def by_seats(campaign: Campaign, log: Log, seed: int) -> None:
+def by_seats(campaign: ReplayedCampaign, log: Log, seed: int) -> None:
     """Workers queue for a few seats, and leave when they are used up or kept waiting."""
     everyone = sorted(log.repertoires)
     queue = deque(everyone[place] for place in np.random.default_rng(seed).permutation(len(everyone)))
-    seated: dict[str, dict[str, Row]] = {}
+    seated: dict[str, dict[str, LogRow]] = {}
     idle: dict[str, int] = defaultdict(int)
     while queue or seated:
         while queue and len(seated) < SEATS:
@@ -31,7 +31,7 @@ def by_seats(campaign: Campaign, log: Log, seed: int) -> None:
                 del seated[worker]
 
 
-def in_time_order(campaign: Campaign, time_points: Sequence[Sequence[Row]]) -> None:
+def in_time_order(campaign: ReplayedCampaign, time_points: Sequence[Sequence[LogRow]]) -> None:
     """The paper's replay: each row is a request for a task, and what a waiting worker had to say is lost."""
     previous: set[str] = set()
     for rows in time_points:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from collection.replay.log import Row
+from collection.replay.log import LogRow
 from muster.errors import MusterError
 from muster.files.dates import DateColumn
 
@@ -16,18 +16,18 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _SPREADSHEET_DATE = re.compile(r"[345]\d{4}(?:[.,]\d+)?")
 
 
-def time_points(rows: Sequence[Row], step: float) -> list[list[Row]]:
+def time_points(rows: Sequence[LogRow], step: float) -> list[list[LogRow]]:
     """The rows in time order, grouped by `step`: hours for dates, and the log's own unit for numbers."""
     if not (math.isfinite(step) and step > 0):
         raise MusterError("The time step must be more than zero.", field="step")
     timed = sorted(zip(row_times(rows), rows, strict=True), key=lambda each: each[0])
-    points: dict[float, list[Row]] = defaultdict(list)
+    points: dict[float, list[LogRow]] = defaultdict(list)
     for time, row in timed:
         points[(time - timed[0][0]) // step].append(row)
     return list(points.values())
 
 
-def row_times(rows: Sequence[Row]) -> list[float]:
+def row_times(rows: Sequence[LogRow]) -> list[float]:
     """Each row's time: in hours if the log has dates, and as written if it has numbers."""
     if all(_SPREADSHEET_DATE.fullmatch(row.time) for row in rows) and not all(
         row.time.isdecimal() for row in rows

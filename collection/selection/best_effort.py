@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from collection.selection.objective import Floats, Mask, Objective, Selection
+from collection.selection.objective import Divergence, Floats, Mask, Selection
 from collection.selection.relaxation import descend, lower_bound
 from collection.selection.relaxed import round_and_polish
 
@@ -36,7 +36,7 @@ def best_effort(
     dice: ArrayLike, target: ArrayLike, collected: ArrayLike, deadline: float = DEADLINE
 ) -> Selection:
     stop_at = time.monotonic() + deadline
-    objective = Objective(dice, target, collected)
+    objective = Divergence(dice, target, collected)
     size = len(objective.rows)
     logs = descend(objective, objective.base, objective.rows, np.zeros(size), ROOT_STEPS)
     best = round_and_polish(objective, logs, ROOT_STEPS)
@@ -67,7 +67,7 @@ def best_effort(
     return objective.selection(best, min((branches.bounds.min() for branches in stack), default=np.inf))
 
 
-def _split(objective: Objective, rows: Floats, parents: Branches) -> Branches:
+def _split(objective: Divergence, rows: Floats, parents: Branches) -> Branches:
     """Each branch without and with the next worker, bounded anew."""
     count, depth = len(parents.taken), parents.taken.shape[1] + 1
     taken = np.column_stack((parents.taken.repeat(2, axis=0), np.tile([False, True], count)))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from collection.selection.objective import Mask, Objective, Selection
+from collection.selection.objective import Divergence, Mask, Selection
 from muster.errors import MusterError
 
 ENUMERATION_LIMIT = 26
@@ -11,7 +11,7 @@ BLOCK_WORKERS = 11  # All the sets of this many workers are scored at once, and 
 
 
 def enumeration(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Selection:
-    objective = Objective(dice, target, collected)
+    objective = Divergence(dice, target, collected)
     if len(objective.rows) > ENUMERATION_LIMIT:
         raise MusterError(
             f"Enumeration can choose among {ENUMERATION_LIMIT} workers at most, and there are "

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from collection.selection.objective import Mask, Objective, Selection
+from collection.selection.objective import Divergence, Mask, Selection
 
 EPSILON = 1e-6  # A move must improve the impact by a factor of 1 + EPSILON.
 SWAPS_AT_ONCE = 2048
 
 
 def local_search(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Selection:
-    objective = Objective(dice, target, collected)
+    objective = Divergence(dice, target, collected)
     chosen = np.zeros(len(objective.rows), dtype=bool)
     to_beat = np.inf
     while True:
@@ -30,7 +30,7 @@ def local_search(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Se
             return objective.selection(chosen)
 
 
-def _moves(objective: Objective, chosen: Mask) -> Iterator[tuple[float, list[int]]]:
+def _moves(objective: Divergence, chosen: Mask) -> Iterator[tuple[float, list[int]]]:
     """The best addition, the best removal, then the best swap of each block: lazily, in the paper's order."""
     tally = objective.tally(chosen)
     inside, outside = chosen.nonzero()[0], (~chosen).nonzero()[0]

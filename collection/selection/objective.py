@@ -28,7 +28,7 @@ class Selection:
 Selector = Callable[[ArrayLike, ArrayLike, ArrayLike], Selection]
 
 
-class Objective:
+class Divergence:
     """Scores *tallies*: the expected count of each wanted value, followed by the total over all values.
 
     The tally of a set of workers is `base` plus the sum of their `rows`.

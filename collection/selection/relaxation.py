@@ -6,13 +6,13 @@ one problem, or on a batch of them that differ in their `base` tallies.
 
 import numpy as np
 
-from collection.selection.objective import Floats, Objective
+from collection.selection.objective import Divergence, Floats
 
 FIRST_STEP = 8.0
 STEEPEST_FALL = 2.0  # In one step, of a fraction's logarithm.
 
 
-def descend(objective: Objective, base: Floats, rows: Floats, logs: Floats, steps: int) -> Floats:
+def descend(objective: Divergence, base: Floats, rows: Floats, logs: Floats, steps: int) -> Floats:
     """Improve the logarithms of the fractions, by mirror descent with Barzilai and Borwein's step lengths.
 
     Steps that multiply suit this problem: with little collected, only the fractions' ratios matter.
@@ -34,7 +34,7 @@ def descend(objective: Objective, base: Floats, rows: Floats, logs: Floats, step
     return logs
 
 
-def lower_bound(objective: Objective, base: Floats, rows: Floats, tally: Floats) -> Floats:
+def lower_bound(objective: Divergence, base: Floats, rows: Floats, tally: Floats) -> Floats:
     """A divergence that `base` plus any subset of `rows` cannot go below.
 
     Price each value at its target share over its share of `tally`. By Jensen's inequality, no mix beats

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from collection.selection.objective import Floats, Mask, Objective, Selection
+from collection.selection.objective import Divergence, Floats, Mask, Selection
 from collection.selection.relaxation import descend
 
 MOST_STEPS = 13
@@ -13,7 +13,7 @@ SHORTLIST = 10
 
 
 def relaxed(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Selection:
-    objective = Objective(dice, target, collected)
+    objective = Divergence(dice, target, collected)
     size = len(objective.rows)
     # A larger crowd can come nearer the target, and takes more steps to get there.
     effort = math.isqrt(size)
@@ -23,7 +23,7 @@ def relaxed(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Selecti
     return objective.selection(round_and_polish(objective, logs, moves=max(effort // 6, 1)))
 
 
-def round_and_polish(objective: Objective, logs: Floats, moves: int) -> Mask:
+def round_and_polish(objective: Divergence, logs: Floats, moves: int) -> Mask:
     """The best set of the workers with the largest fractions, then up to `moves` changes of one or two."""
     order = (-logs).argsort()
     changes = objective.rows[order]

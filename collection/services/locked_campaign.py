@@ -8,9 +8,8 @@ from django.db.models import Count, Q
 from collection.models import Campaign, Entity, Value
 from collection.policies import Progress, make_policy
 from collection.services.paying import ledger
-from muster import queries
+from muster import locking, queries
 from muster.errors import MusterError
-from muster.locking import locked
 from muster.webhooks.services import announce
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
@@ -18,7 +17,7 @@ from muster.workspaces.models import Role
 COMMON_NAMES = 40
 
 
-class Desk:
+class LockedCampaign:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
         values = queries.select(Value, "campaign_id = %s ORDER BY position", campaign.pk)
@@ -100,15 +99,15 @@ class Desk:
 
 
 @contextmanager
-def open_desk(campaign_id: int) -> Iterator[Desk]:
-    with locked(Campaign, campaign_id) as campaign:
-        yield Desk(campaign)
+def lock_campaign(campaign_id: int) -> Iterator[LockedCampaign]:
+    with locking.locked(Campaign, campaign_id) as campaign:
+        yield LockedCampaign(campaign)
 
 
 @contextmanager
-def editing(actor: Actor, campaign_id: int) -> Iterator[Desk]:
-    """The desk, for a requester's change, which is settled when it ends."""
-    with open_desk(campaign_id) as desk:
-        actor.require(Role.EDITOR, desk.campaign.workspace_id)
-        yield desk
-        desk.settle()
+def editing(actor: Actor, campaign_id: int) -> Iterator[LockedCampaign]:
+    """Lock the campaign for a requester's change, and settle its list afterwards."""
+    with lock_campaign(campaign_id) as locked:
+        actor.require(Role.EDITOR, locked.campaign.workspace_id)
+        yield locked
+        locked.settle()

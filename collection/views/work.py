@@ -17,7 +17,7 @@ from collection.services.workers import stop_links, workers
 from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
 from collection.services.working.worker_requests import (
     CLOSED_DOORS,
-    Turn,
+    WorkerScreen,
     find_worker,
     needs_qualifying,
     open_task,
@@ -70,7 +70,7 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
         return current(request, find_worker(token), error)
 
 
-def act(worker: Worker, sent: QueryDict) -> Turn:
+def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     match sent.get("action"):
         case "answer":
             details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
@@ -110,15 +110,15 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
         return show("rest", campaign, message=CLOSED_DOORS[Worker.State(worker.state)], final=True, **context)
     values = list(campaign.values.values_list("name", flat=True))
     if (held := open_task(worker)) and held.live:
-        return show_turn(request, Turn(worker, values, held), error)
+        return show_turn(request, WorkerScreen(worker, values, held), error)
     if wait := assigning.STOPPED.get(Campaign.State(campaign.state)):
-        return show_turn(request, Turn(worker, values, wait), error)
+        return show_turn(request, WorkerScreen(worker, values, wait), error)
     if not worker.consented and campaign.out_of_money:
-        return show_turn(request, Turn(worker, values, assigning.BUDGET_SPENT), error)
+        return show_turn(request, WorkerScreen(worker, values, assigning.BUDGET_SPENT), error)
     if not worker.consented:
-        return show_turn(request, Turn(worker, values, assigning.CONSENT_FIRST), error)
+        return show_turn(request, WorkerScreen(worker, values, assigning.CONSENT_FIRST), error)
     if needs_qualifying(campaign, worker):
-        return show_turn(request, Turn(worker, values, assigning.WARM_UP_FIRST), error)
+        return show_turn(request, WorkerScreen(worker, values, assigning.WARM_UP_FIRST), error)
     if error:
         return show_turn(request, assigning.next_task(worker), error)
     return show("rest", campaign, message="Ready when you are.", **context)
@@ -136,7 +136,7 @@ def show_offer(campaign: Campaign, prolific_id: str, **context: Any) -> HttpResp
     return show_terms(campaign, **context)
 
 
-def show_turn(request: HttpRequest, turn: Turn, error: MusterError | None = None) -> HttpResponse:
+def show_turn(request: HttpRequest, turn: WorkerScreen, error: MusterError | None = None) -> HttpResponse:
     campaign, following = turn.worker.campaign, turn.next
     context: dict[str, Any] = {"worker": turn.worker, "turn": turn, "error": error}
     if turn.lookalikes:

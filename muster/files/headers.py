@@ -49,7 +49,7 @@ def place_of(name: str, headings: Sequence[str]) -> int | None:
     return next((place for place, each in enumerate(headings) if name_key(each) == name_key(name)), None)
 
 
-class Wanted:
+class WantedColumns:
     """The fields that a caller asks for, with their usual headings and those that the user chose."""
 
     def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None) -> None:

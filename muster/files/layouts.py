@@ -14,7 +14,7 @@ LONGEST_CELL = 300
 
 
 @dataclass(frozen=True)
-class Choices:
+class TableChoices:
     """What the user said about a table. `columns` maps a field to its heading, or to "" for none."""
 
     columns: Mapping[str, str] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from muster.errors import MusterError
 from muster.files import limits
 from muster.files.cells import unprotect
 from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, Fault, delimited_rows
-from muster.files.headers import Columns, Header, Wanted, usual_width
+from muster.files.headers import Columns, Header, WantedColumns, usual_width
 from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, Layout, new_layout
 from muster.files.streams import File, Meter, open_file
 from muster.files.text import text_lines
@@ -47,7 +47,7 @@ class Table:
         self.rows = chain(first, self.rows)
         return [list(map(self.text_of, cells)) for _, cells in first if not isinstance(cells, Fault)]
 
-    def layout(self, wanted: Wanted) -> Layout:
+    def layout(self, wanted: WantedColumns) -> Layout:
         """Raises ColumnsNotFoundError if a required field has no column."""
         columns = {field: self.headings[place] for field, place in self.positions.items()}
         rows = self.sample(PREVIEW_ROWS)
@@ -80,7 +80,7 @@ def read_table(
     picked, or to "" for none. Raises ColumnsNotFoundError if a required field has no column, and
     MusterError at a row that cannot be split into its cells.
     """
-    wanted = Wanted(columns, required, chosen)
+    wanted = WantedColumns(columns, required, chosen)
     with open_file(path) as file:
         for table in tables_in(file, wanted):
             table.layout(wanted)
@@ -89,14 +89,16 @@ def read_table(
 
 
 def tables_in(
-    file: File, wanted: Wanted, meter: Meter | None = None, *, has_header: bool = True
+    file: File, wanted: WantedColumns, meter: Meter | None = None, *, has_header: bool = True
 ) -> Iterator[Table]:
     """The tables that have the required columns, or else the likeliest. Read each before taking the next."""
     read = _workbook_tables if file.is_workbook else _delimited_table
     return read(file, wanted, meter, has_header)
 
 
-def _workbook_tables(file: File, wanted: Wanted, meter: Meter | None, has_header: bool) -> Iterator[Table]:
+def _workbook_tables(
+    file: File, wanted: WantedColumns, meter: Meter | None, has_header: bool
+) -> Iterator[Table]:
     with open_sheets(file, meter) as sheets:
         heads = {name: list(islice(rows, HEAD_ROWS)) for name, rows in sheets.items()}
         headers = {name: header for name in heads if has_header and (header := wanted.header(heads[name]))}
@@ -109,7 +111,9 @@ def _workbook_tables(file: File, wanted: Wanted, meter: Meter | None, has_header
             yield Table(file, header.headings, header.positions, rows, str.strip, name, unread)
 
 
-def _delimited_table(file: File, wanted: Wanted, meter: Meter | None, has_header: bool) -> Iterator[Table]:
+def _delimited_table(
+    file: File, wanted: WantedColumns, meter: Meter | None, has_header: bool
+) -> Iterator[Table]:
     lines = text_lines(file, meter)
     head = _head(lines)
     if sum(line.count("\0") for line in head) > len(head):
@@ -126,7 +130,7 @@ def _delimited_table(file: File, wanted: Wanted, meter: Meter | None, has_header
     yield Table(file, header.headings, header.positions, _rows_under(header, rows, separator), _cell_text)
 
 
-def _unnamed_header(file: File, rows: list[Cells], wanted: Wanted, has_header: bool) -> Header:
+def _unnamed_header(file: File, rows: list[Cells], wanted: WantedColumns, has_header: bool) -> Header:
     if not usual_width(rows):
         raise MusterError(f"{file.name} is empty.")
     return wanted.bare_list(rows) or wanted.first_full_row(rows, has_header)

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import TcpWSGIServer
 
-from muster.serving.receiving import Channel, Request
+from muster.serving.receiving import Channel, UploadParser
 
 # Workers' pages and routes, with the files and the probe that must be as quick.
 FRONT_REQUEST = re.compile(rb"[A-Z]+ /((api/)?(answer|join)/|static/|healthz)")
@@ -66,7 +66,7 @@ class FrontServer(Server):
             sender.setblocking(False)
 
 
-class LastRequest(Request):
+class LastRequest(UploadParser):
     """The back closes each connection after one request, since the next on it could be a worker's."""
 
     def parse_header(self, header_plus: bytes) -> None:

@@ -46,7 +46,7 @@ class Body(OverflowableBuffer):
                 self.close()
 
 
-class Request(HTTPRequestParser):
+class UploadParser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
@@ -60,4 +60,4 @@ class Request(HTTPRequestParser):
 
 
 class Channel(HTTPChannel):
-    parser_class = Request
+    parser_class = UploadParser

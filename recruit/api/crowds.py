@@ -14,7 +14,7 @@ from recruit.api.pools import get_pool
 from recruit.formation import LARGEST_CROWD, METHODS
 from recruit.models import Crowd
 from recruit.services.crowds import crowds
-from recruit.services.crowds.choices import Choices, Reach
+from recruit.services.crowds.choices import CrowdChoices, Reach
 
 router = Router(tags=["crowds"])
 
@@ -109,7 +109,7 @@ class CrowdOut(Schema):
 def form_crowd(request: KeyRequest, body: CrowdIn) -> Status[Crowd]:
     """Choose people from a pool for a topic. For editors."""
     pool = get_pool(request, body.pool_id)
-    choices = Choices(since=body.since, until=body.until, min_posts=body.min_posts, reach=body.reach)
+    choices = CrowdChoices(since=body.since, until=body.until, min_posts=body.min_posts, reach=body.reach)
     return Status(201, crowds.form(request.auth, pool, body.query, body.size, body.method, choices))
 
 

@@ -30,7 +30,7 @@ class FetchIn(Input, Destination):
 @router.post("/fetches", response={202: ImportOut})
 def fetch_posts(request: KeyRequest, body: FetchIn) -> Status[Import]:
     """Import from Mastodon or Bluesky, in the background. For editors."""
-    asked = fetching.Request(**body.model_dump(exclude={"pool", "language", "secret"}))
+    asked = fetching.FetchRequest(**body.model_dump(exclude={"pool", "language", "secret"}))
     return Status(202, fetching.start(request.auth, body.pool, asked, body.secret, body.language))
 
 

@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input
-from muster.files.layouts import Choices
+from muster.files.layouts import TableChoices
 from muster.web.listing import searched
 from recruit.api.crowds import SenseOut
 from recruit.api.pools import get_pool
@@ -71,7 +71,7 @@ class GraphSenseOut(SenseOut):
 @router.post("/graphs", response={202: GraphOut})
 def upload_graph(request: KeyRequest, form: Form[GraphIn], file: File[UploadedFile]) -> Status[StoredGraph]:
     """Upload a table, a SKOS vocabulary or a Wikidata dump, and ask for it until it is built. For editors."""
-    choices = Choices(dict(each.split("=", 1) for each in form.column), form.encoding, form.has_header)
+    choices = TableChoices(dict(each.split("=", 1) for each in form.column), form.encoding, form.has_header)
     graph = graphs.add_upload(request.auth, file, form.name, form.language, choices, preview=form.preview)
     return Status(202, graph)
 
@@ -80,7 +80,7 @@ def upload_graph(request: KeyRequest, form: Form[GraphIn], file: File[UploadedFi
 def confirm_graph(request: KeyRequest, graph_id: int, body: GraphChoicesIn) -> Status[StoredGraph]:
     """Build a graph that was uploaded with `preview`. For editors."""
     graph = get_graph(request, graph_id)
-    graphs.confirm(request.auth, graph, Choices(**graph.choices | body.changes()), preview=body.preview)
+    graphs.confirm(request.auth, graph, TableChoices(**graph.choices | body.changes()), preview=body.preview)
     return Status(202, graph)
 
 
@@ -105,7 +105,7 @@ def delete_graph(request: KeyRequest, graph_id: int) -> Status[None]:
 
 @router.get("/senses", response=list[GraphSenseOut])
 @paginate
-def try_phrase(request: KeyRequest, phrase: str, graph_id: int | None = None) -> list[senses.Sense]:
+def try_phrase(request: KeyRequest, phrase: str, graph_id: int | None = None) -> list[senses.GraphSense]:
     """A phrase's likeliest senses in a graph, or else in WordNet."""
     return senses.try_phrase(request.auth, None if graph_id is None else get_graph(request, graph_id), phrase)
 

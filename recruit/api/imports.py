@@ -16,7 +16,7 @@ from recruit.api.pools import PoolName
 from recruit.api.tables import ChoicesIn, TableIn, TableOut
 from recruit.models import Import
 from recruit.services.imports import imports
-from recruit.sources import FIELDS, Options
+from recruit.sources import FIELDS, ReadOptions
 
 router = Router(tags=["imports"])
 
@@ -102,7 +102,7 @@ def upload_posts(
 ) -> Status[Import]:
     """Send multipart/form-data, then ask for the import until its state is not running. For editors."""
     columns = dict(each.split("=", 1) for each in form.column)
-    options = Options(columns, **form.model_dump(exclude={"pool", "language", "column", "preview"}))
+    options = ReadOptions(columns, **form.model_dump(exclude={"pool", "language", "column", "preview"}))
     origin = imports.import_uploads(
         request.auth, form.pool, files, options, form.language, preview=form.preview
     )

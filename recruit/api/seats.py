@@ -69,7 +69,7 @@ def list_seats(request: KeyRequest, crowd_id: int) -> Detailed:
 
 @router.get("/crowds/{int:crowd_id}/methods", response=list[MethodOut])
 @paginate
-def compare_methods(request: KeyRequest, crowd_id: int) -> list[comparing.Outcome]:
+def compare_methods(request: KeyRequest, crowd_id: int) -> list[comparing.MethodResult]:
     """Whom each method chooses, with the same topic and choices."""
     return comparing.compare(request.auth, get_crowd(request, crowd_id))
 

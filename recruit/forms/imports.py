@@ -73,9 +73,11 @@ class FetchForm(DestinationForm):
         max_value=fetching.MOST_POSTS,
     )
 
-    def request(self) -> fetching.Request:
+    def request(self) -> fetching.FetchRequest:
         asked = ("server", "hashtags", "accounts", "query", "login", "max_posts")
-        return fetching.Request(self.network, **{k: v for k, v in self.cleaned_data.items() if k in asked})
+        return fetching.FetchRequest(
+            self.network, **{k: v for k, v in self.cleaned_data.items() if k in asked}
+        )
 
 
 def secret_field(label: str, help_text: str) -> forms.CharField:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from muster.files.layouts import Choices, Layout, summary
+from muster.files.layouts import Layout, TableChoices, summary
 from muster.files.text import ENCODINGS
 
 
@@ -21,7 +21,7 @@ class TableForm(forms.Form):
         self,
         *args: Any,
         layouts: Sequence[Layout],
-        choices: Choices,
+        choices: TableChoices,
         labels: Mapping[str, str],
         required: Collection[str],
         **kwargs: Any,
@@ -74,5 +74,5 @@ class TableForm(forms.Form):
         changed = {field: self.cleaned_data[field] for field in self.changed_data if field in self._labels}
         columns = {} if self.changes_headings else {**self._choices.columns, **changed}
         return asdict(
-            Choices(columns, self.cleaned_data["encoding"], not self.cleaned_data["first_row_is_data"])
+            TableChoices(columns, self.cleaned_data["encoding"], not self.cleaned_data["first_row_is_data"])
         )

@@ -18,7 +18,7 @@ they are written again.
 
 from recruit.arrays import DamagedError
 from recruit.index.pool import Index
-from recruit.index.segment import Post, open_segment, write_segment
+from recruit.index.segment import IndexedPost, open_segment, write_segment
 from recruit.index.summaries import Profile, frequent_phrases, profile
 
 SEGMENT_POSTS = 100_000
@@ -27,7 +27,7 @@ __all__ = [
     "SEGMENT_POSTS",
     "DamagedError",
     "Index",
-    "Post",
+    "IndexedPost",
     "Profile",
     "frequent_phrases",
     "open_segment",

@@ -18,7 +18,7 @@ from recruit.linking import Linker
 MOST_REPEATS = 255
 
 
-class Post(NamedTuple):
+class IndexedPost(NamedTuple):
     id: int
     person_id: int
     source: str
@@ -77,7 +77,7 @@ def _suits(segment: Segment, linker: Linker) -> bool:
 
 def write_segment(
     folder: Path,
-    posts: Iterable[Post],
+    posts: Iterable[IndexedPost],
     linker: Linker,
     earlier: Iterable[Path] = (),
     report: Report | None = None,
@@ -90,7 +90,7 @@ def write_segment(
 
 
 def build_segment(
-    posts: list[Post], linker: Linker, earlier: Iterable[Path] = (), report: Report | None = None
+    posts: list[IndexedPost], linker: Linker, earlier: Iterable[Path] = (), report: Report | None = None
 ) -> Segment:
     from scipy.sparse import coo_array
 

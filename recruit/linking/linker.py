@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
+from recruit.embedding import Encoder
+from recruit.graph import Graph
 from recruit.language.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 from recruit.linking.names import names_in_posts
-from recruit.linking.reading import Reading
-
-if TYPE_CHECKING:
-    from recruit.embedding import Encoder
-    from recruit.graph import Graph
+from recruit.linking.reading import TokenStream
 
 
 @dataclass(frozen=True)
@@ -54,11 +52,11 @@ class Linker:
     def __init__(
         self,
         language: str = "en",
-        graphs: Iterable["Graph"] = (),
+        graphs: Iterable[Graph] = (),
         pipeline: str | None = None,
         *,
         cache: Path | None = None,
-        encoder: "Encoder | None" = None,
+        encoder: Encoder | None = None,
     ) -> None:
         self.language = Language(language, cache)
         self.graphs = tuple(graph for graph in graphs if graph.language == language)
@@ -70,7 +68,7 @@ class Linker:
         return _among(keys, [graph.phrase_keys for graph in self.graphs])
 
     def link(self, texts: Sequence[str]) -> Links:
-        reading = Reading(self.language, texts)
+        reading = TokenStream(self.language, texts)
         words, stream = reading.words, reading.stream
         word_keys = self.language.keys(words)
         word_kinds = np.fromiter(map(self.language.kind, words), np.uint8, len(words))

@@ -7,7 +7,7 @@ import numpy as np
 
 from recruit.arrays import Array
 from recruit.language.words import Kind, Language
-from recruit.linking.reading import Reading
+from recruit.linking.reading import TokenStream
 
 # A topic may begin with one of these, or be typed as a title, without naming anything by it.
 GRAMMAR = {
@@ -29,7 +29,7 @@ class Case(IntEnum):
     UPPER = 3
 
 
-def names_in_posts(language: Language, reading: Reading, kinds: Array) -> Array:
+def names_in_posts(language: Language, reading: TokenStream, kinds: Array) -> Array:
     """The places of stop words that their capitals set apart from the words around them."""
     stream = reading.stream
     cases = np.fromiter(map(_case, reading.words), np.uint8, len(kinds)).take(stream.values)

@@ -14,7 +14,7 @@ NEW_LINE = "\ue000"
 END = " "  # No text can have this chunk.
 
 
-class Reading:
+class TokenStream:
     """`words` are distinct. `stream` has each text as their numbers, and ends it with a break, which is 0."""
 
     def __init__(self, language: Language, texts: Sequence[str]) -> None:

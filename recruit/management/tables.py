@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from muster.errors import MusterError
-from muster.files.layouts import Choices, Layout, by_header, summary
+from muster.files.layouts import Layout, TableChoices, by_header, summary
 
 
 def add_table_arguments(parser: ArgumentParser, fields: Iterable[str]) -> None:
@@ -28,11 +28,11 @@ def add_table_arguments(parser: ArgumentParser, fields: Iterable[str]) -> None:
     parser.add_argument("--encoding", default="", help="such as cp1252 (default: detected)")
 
 
-def table_choices(options: dict[str, Any]) -> Choices:
+def table_choices(options: dict[str, Any]) -> TableChoices:
     if unclear := [choice for choice in options["column"] if "=" not in choice]:
         raise MusterError(f"Write --column as FIELD=NAME, such as text={unclear[0]}.")
     columns = dict(choice.split("=", 1) for choice in options["column"])
-    return Choices(columns, options["encoding"], not options["no_header"])
+    return TableChoices(columns, options["encoding"], not options["no_header"])
 
 
 def with_summary(layout: Layout) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from muster.files.dates import looks_like_date
-from muster.files.headers import Wanted, name_key, place_of
+from muster.files.headers import WantedColumns, name_key, place_of
 from recruit.sources.authors import is_display_name, is_nobody
 
 REQUIRED = ("author", "text")
@@ -76,8 +76,10 @@ _POSTS_OWN = re.compile("post|tweet|message|comment")
 Sample = Sequence[Sequence[str]]
 
 
-def wanted_columns(chosen: Mapping[str, str]) -> Wanted:
-    return Wanted(COLUMNS, REQUIRED, {field: name for field, name in chosen.items() if field in COLUMNS})
+def wanted_columns(chosen: Mapping[str, str]) -> WantedColumns:
+    return WantedColumns(
+        COLUMNS, REQUIRED, {field: name for field, name in chosen.items() if field in COLUMNS}
+    )
 
 
 class Columns:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from muster.errors import MusterError
 from muster.files.streams import BLOCK, File, Meter, as_stream
 from muster.files.text import utf8_blocks
-from recruit.sources.records import Options, Record
+from recruit.sources.records import ReadOptions, Record
 
 
 class PrivateFileError(MusterError):
@@ -21,7 +21,7 @@ class UnknownAudienceError(MusterError):
 class Context:
     def __init__(
         self,
-        options: Options,
+        options: ReadOptions,
         progress: Callable[[float], None] = lambda fraction: None,
         notify: Callable[[str], None] = lambda message: None,
         *,

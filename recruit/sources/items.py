@@ -10,8 +10,8 @@ from recruit.sources.markup import own_words
 from recruit.sources.records import (
     MAX_NAME_CHARACTERS,
     MAX_POST_CHARACTERS,
-    Post,
-    Profile,
+    AuthorDetails,
+    PostRecord,
     Reason,
     Record,
     Skipped,
@@ -32,7 +32,7 @@ class Skip(NamedTuple):
     detail: str = ""
 
 
-Outcome = Post | Profile | Skip
+Outcome = PostRecord | AuthorDetails | Skip
 # Different ids can be broken alike, and would then make one person.
 BROKEN_ID = Skip(
     Reason.BAD_ROW, "The author or id holds a broken character. Choose the file's encoding, or mend the id."
@@ -43,13 +43,13 @@ def convert_items(
     name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Outcome]]
 ) -> Iterator[Record]:
     """Apply `convert` to numbered items. It may index them freely: a wrong shape makes a bad row."""
-    seen: set[Profile] = set()
+    seen: set[AuthorDetails] = set()
     for line, item in items:
         try:
             for outcome in (item,) if isinstance(item, Skip) else convert(item):
-                if isinstance(outcome, Post):
+                if isinstance(outcome, PostRecord):
                     outcome = _storable_post(outcome)
-                    if isinstance(outcome, Post):
+                    if isinstance(outcome, PostRecord):
                         yield outcome
                         continue
                 if isinstance(outcome, Skip):
@@ -66,12 +66,12 @@ def convert_items(
             yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
 
 
-def dated_post(source: str, author: str, key: str | None, text: str, date: object) -> Post:
+def dated_post(source: str, author: str, key: str | None, text: str, date: object) -> PostRecord:
     """A date that cannot be read costs only the date."""
     try:
-        return Post(source, author, key, text, None if date is None else parse_date(str(date)))
+        return PostRecord(source, author, key, text, None if date is None else parse_date(str(date)))
     except MusterError:
-        return Post(source, author, key, text, None, str(date))
+        return PostRecord(source, author, key, text, None, str(date))
 
 
 def identifier(value: object) -> str:
@@ -91,7 +91,7 @@ def _fault(error: Exception) -> str:
     return f"The field {error} is missing." if isinstance(error, KeyError) else "A field has the wrong form."
 
 
-def _storable_post(post: Post) -> Post | Skip:
+def _storable_post(post: PostRecord) -> PostRecord | Skip:
     source, author, key, text, created_at, unread_date = post
     names = source + author + (key or "")
     if not author:
@@ -113,7 +113,7 @@ def _storable_post(post: Post) -> Post | Skip:
         return Skip(Reason.NO_TEXT)
     if text is post.text and not unread_date:
         return post
-    return Post(source, author, key, text, created_at, _short(unread_date))
+    return PostRecord(source, author, key, text, created_at, _short(unread_date))
 
 
 def _encodes(text: str) -> bool:
@@ -124,12 +124,14 @@ def _encodes(text: str) -> bool:
     return True
 
 
-def _storable_profile(profile: Profile) -> Profile:
+def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
     source, author, name, handle, link, email = (_short(text or "") for text in profile[:6])
     is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
     is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
     link, email = link if is_link else "", email if is_email else ""
-    return Profile(source, author, name, handle, link, email, profile.opted_out, _short(profile.listed_as))
+    return AuthorDetails(
+        source, author, name, handle, link, email, profile.opted_out, _short(profile.listed_as)
+    )
 
 
 def _short(text: str) -> str:

@@ -28,7 +28,7 @@ from recruit.sources.formats import (
 )
 from recruit.sources.json_values import is_json_lines
 from recruit.sources.marks import MARKS, OPTIONAL_MARKS, names_private_messages
-from recruit.sources.records import Options, Post, Reason, Record, Skipped, TableStart
+from recruit.sources.records import PostRecord, ReadOptions, Reason, Record, Skipped, TableStart
 
 FIELDS = (*COLUMNS, *MARKS)
 # Each takes the files that came together, and returns the exports that it recognises among them.
@@ -50,7 +50,7 @@ _XML_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
 
 def read_sources(
     paths: Iterable[Path | str],
-    options: Options | None = None,
+    options: ReadOptions | None = None,
     progress: Callable[[float], None] = lambda fraction: None,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Iterator[Record]:
@@ -59,7 +59,7 @@ def read_sources(
     `progress` hears the fraction of bytes read, a few times for each megabyte. `notify` hears remarks
     on a file as a whole, which the user should see though nothing was skipped.
     """
-    context = Context(options or Options(), progress, notify)
+    context = Context(options or ReadOptions(), progress, notify)
     with ExitStack() as stack:
         exports = _open_exports(paths, context, stack)
         context.expect([file for export in exports for file in export.files])
@@ -73,7 +73,7 @@ def read_sources(
     progress(1)
 
 
-def preview_tables(paths: Iterable[Path | str], options: Options) -> list[Layout]:
+def preview_tables(paths: Iterable[Path | str], options: ReadOptions) -> list[Layout]:
     """How the first tables among these files would be read, going by their first rows alone."""
     context, layouts = Context(options, is_preview=True), []
     with ExitStack() as stack:
@@ -90,7 +90,7 @@ def preview_tables(paths: Iterable[Path | str], options: Options) -> list[Layout
     return layouts
 
 
-def check_options(options: Options) -> None:
+def check_options(options: ReadOptions) -> None:
     for choices in (options, *map(options.choices_for, options.files)):
         check_encoding(choices.encoding)
         for field, heading in choices.columns.items():
@@ -190,7 +190,7 @@ def _checked(export: Export) -> Iterator[Record]:
     first: Skipped | None = None
     for record in export.records:
         yield record
-        if isinstance(record, Post) or (isinstance(record, Skipped) and record.reason not in FAULTS):
+        if isinstance(record, PostRecord) or (isinstance(record, Skipped) and record.reason not in FAULTS):
             yield from export.records
             return
         if isinstance(record, Skipped):

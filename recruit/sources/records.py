@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from muster.files.layouts import Choices, Layout
+from muster.files.layouts import Layout, TableChoices
 
 MAX_POST_CHARACTERS = 200_000
 MAX_NAME_CHARACTERS = 255
@@ -28,7 +28,7 @@ class Reason(StrEnum):
     EMPTY_FEED = "empty feed"
 
 
-class Post(NamedTuple):
+class PostRecord(NamedTuple):
     source: str
     author: str
     id: str | None
@@ -37,7 +37,7 @@ class Post(NamedTuple):
     unread_date: str = ""  # What stood for the date, if that could not be read.
 
 
-class Profile(NamedTuple):
+class AuthorDetails(NamedTuple):
     source: str
     author: str
     name: str = ""
@@ -60,11 +60,11 @@ class TableStart(NamedTuple):
     has_exact_ids: bool  # Whether letter case tells its authors apart.
 
 
-Record = Post | Profile | Skipped | TableStart
+Record = PostRecord | AuthorDetails | Skipped | TableStart
 
 
 @dataclass(frozen=True)
-class Options(Choices):
+class ReadOptions(TableChoices):
     """The choices hold for every table, except those that `files` has choices of their own for.
 
     A key of `files` is a file's name, or else `sheet_key` for the columns of one sheet.
@@ -79,11 +79,11 @@ class Options(Choices):
     public: bool = False
     same_people: bool | None = None
 
-    def choices_for(self, file_name: str, sheet: str = "") -> Choices:
+    def choices_for(self, file_name: str, sheet: str = "") -> TableChoices:
         shared = {"columns": self.columns, "encoding": self.encoding, "has_header": self.has_header}
-        choices = Choices(**{**shared, **self.files.get(file_name, {})})
+        choices = TableChoices(**{**shared, **self.files.get(file_name, {})})
         own = self.files.get(sheet_key(file_name, sheet)) if sheet and choices.has_header else None
-        return Choices(**own) if own else choices
+        return TableChoices(**own) if own else choices
 
 
 def sheet_key(file_name: str, sheet: str) -> str:

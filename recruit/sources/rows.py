@@ -16,7 +16,7 @@ from recruit.sources.items import Outcome, Skip
 from recruit.sources.json_rows import joined_text
 from recruit.sources.marks import Mark
 from recruit.sources.markup import any_to_text, is_removed
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.records import AuthorDetails, PostRecord, Reason
 
 DETAILS = ("name", "handle", "link", "email")
 # Each of these reasons says more than those after it, and an opt-out must never be hidden by another.
@@ -119,7 +119,7 @@ class RowReader:
             key = self._whole.post_id(key)
         date, unread_date = self._whole.date(fields.get("date", ""))
         for author in people:
-            outcomes.append(Post(source, author, key, text, date, unread_date))
+            outcomes.append(PostRecord(source, author, key, text, date, unread_date))
         return outcomes
 
     def _ruled_out(self, cells: Sequence[Any]) -> Reason | None:
@@ -147,14 +147,14 @@ class RowReader:
 
     def _profiles(
         self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
-    ) -> list[Profile]:
+    ) -> list[AuthorDetails]:
         listed_as = fields.get("listed_as", "")
         if len(people) == 1:
             name, handle, link, email = (_detail(fields.get(field, "").rstrip(";")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
             is_known = name or handle or link or email or opted_out
             return (
-                [Profile(source, people[0], name, handle, link, email, opted_out, listed_as)]
+                [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
                 if is_known
                 else []
             )
@@ -162,7 +162,7 @@ class RowReader:
         lists = [self._lists[field].split(fields[field]) if field in fields else [] for field in DETAILS]
         aligned = [each if len(each) == len(people) else [""] * len(people) for each in lists]
         return [
-            Profile(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
+            AuthorDetails(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
             for author, name, handle, link, email in zip(people, *aligned, strict=True)
         ]
 

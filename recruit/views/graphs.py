@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
-from muster.files.layouts import Choices, summary
+from muster.files.layouts import TableChoices, summary
 from muster.jobs.execution import storable
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
@@ -64,14 +64,14 @@ def graph(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
 
 
 def _confirmation(request: HttpRequest, actor: Actor, graph: StoredGraph) -> HttpResponseBase:
-    choices = Choices(**graph.choices)
+    choices = TableChoices(**graph.choices)
     form = bind(
         TableForm, request, layouts=graph.tables, choices=choices, labels=FIELD_LABELS, required=REQUIRED
     )
     if form.is_valid():
         with errors_into(form):
             again = "preview" in request.POST or form.changes_headings
-            graphs.confirm(actor, graph, Choices(**form.choices()), preview=again)
+            graphs.confirm(actor, graph, TableChoices(**form.choices()), preview=again)
             return redirect(graph)
     return render(request, "recruit/graphs/confirm.html", {"graph": graph, "form": form})
 

@@ -18,7 +18,7 @@ from recruit.models import Import, Pool
 from recruit.services.imports import fetching, imports, questions
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import UNDO, jobs_of
-from recruit.sources import REQUIRED, Options
+from recruit.sources import REQUIRED, ReadOptions
 from recruit.sources.records import sheet_key
 from recruit.views.pools import pool_of
 
@@ -37,7 +37,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = bind(UploadForm, request, pool=chosen_pool(request, actor))
     if form.is_valid():
         with errors_into(form):
-            files, options = form.cleaned_data["files"], Options(network=form.cleaned_data["network"])
+            files, options = form.cleaned_data["files"], ReadOptions(network=form.cleaned_data["network"])
             pool, language = form.destination, form.chosen_language
             return redirect(imports.import_uploads(actor, pool, files, options, language, preview=True))
     return render(request, "recruit/new_import.html", {"form": form})
@@ -100,7 +100,7 @@ def question(request: HttpRequest, actor: Actor, origin: Import) -> HttpResponse
 
 def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResponseBase:
     """Shows each kind of table as it will be read, to confirm or change."""
-    options = Options(**origin.request["options"])
+    options = ReadOptions(**origin.request["options"])
     forms = [
         bind(
             TableForm,
@@ -121,7 +121,7 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
     return render(request, "recruit/confirm_tables.html", {"import": origin, "forms": forms})
 
 
-def _changes(forms: list[TableForm], origin: Import, options: Options) -> dict[str, Any]:
+def _changes(forms: list[TableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:
     """A preview shows only the first files of an upload. If those are all alike, the rest are taken to be."""
     if len(forms) == 1 and origin.request.get("preview") and not options.files:
         return forms[0].choices()

@@ -47,7 +47,7 @@ def grow(world):
         say(worker, distinct_name(1000 + hired[0].pk), world.value)
     campaign.workers.filter(pk=hired[0].pk).update(state="paused")
     payouts.pay_out(actor, campaign, "plain")
-    invitations.send(actor, campaign, invitations.Draft(), [world.newcomer.pk])
+    invitations.send(actor, campaign, invitations.Mailing(), [world.newcomer.pk])
     world.workspace.memberships.create(user=User.objects.create_user("another"), role="viewer")
     team.invite(actor, "another@people.example", "viewer")
     keys.create(actor, "Another", "viewer")

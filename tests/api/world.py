@@ -195,9 +195,9 @@ def add_campaign(world):
 
 def add_unfinished_work(world):
     actor = world.actor
-    draft = invitations.Draft(note=world.text("note"))
+    draft = invitations.Mailing(note=world.text("note"))
     invitations.send(actor, world.campaign, draft, [world.worker.pk])
-    asked = fetching.Request("mastodon", "social.example", ["birds"])
+    asked = fetching.FetchRequest("mastodon", "social.example", ["birds"])
     world.stopped_import = fetching.start(actor, world.pool, asked)
     jobs.cancel(actor, world.stopped_import.job)
     world.stopped_import.fetched.create(kind="skipped", fields=[])

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from collection.models import Campaign, Entity, Worker
 from collection.services.curating import curation
-from collection.services.locked_campaign import open_desk
+from collection.services.locked_campaign import lock_campaign
 from collection.services.working import answering, checks
 from tests.browser.conftest import PHONE, inspect
 from tests.collection.campaigning import (
@@ -131,11 +131,11 @@ def test_reviews_work_from_the_keyboard_and_a_merge_can_be_undone(page, actor):
     say(second, "The Empire Strikes Back", "1980s")
     say(second, "Doubted")
     say(suspect, "Made Up")
-    with open_desk(campaign.pk) as desk:
+    with lock_campaign(campaign.pk) as locked:
         Entity.objects.filter(name="Doubted").update(state=Entity.State.FLAGGED)
         Worker.objects.filter(pk=suspect.pk).update(state=Worker.State.PAUSED)
-        checks.withdraw(desk, suspect)
-        desk.settle()
+        checks.withdraw(locked, suspect)
+        locked.settle()
 
     page.goto(f"{campaign.get_absolute_url()}review/")
     for left, question, key in [

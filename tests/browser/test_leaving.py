@@ -37,7 +37,9 @@ def test_an_owner_reviews_what_a_restore_holds(page, actor, settings):
     worker = hire(campaign)
     say(worker, "Vertigo")
     with transaction.atomic():
-        invitations.send(actor, campaign, invitations.Draft(), campaign.workers.values_list("pk", flat=True))
+        invitations.send(
+            actor, campaign, invitations.Mailing(), campaign.workers.values_list("pk", flat=True)
+        )
         RestoreHold.objects.create(workspace=actor.workspace, backup_made_at=timezone.now())
     page.reload()
     page.get_by_role("link", name="review them").click()

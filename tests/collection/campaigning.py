@@ -11,7 +11,7 @@ from django.utils import timezone
 from collection.models import Campaign, Entity, Task, Worker
 from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.paying import ledger
 from collection.services.working import answering, assigning
 from recruit.models import Crowd, Person, Pool, Seat
@@ -88,13 +88,13 @@ def distinct_name(number):
 
 def assert_sound(campaign):
     campaign = fresh(campaign)
-    desk = Desk(campaign)
+    locked = LockedCampaign(campaign)
     entities = list(campaign.entities.all())
     collected = Counter(each.value_id for each in entities if each.state == Entity.State.COLLECTED)
     spare = Counter(each.value_id for each in entities if each.state == Entity.State.SPARE)
-    for value in desk.values.values():
+    for value in locked.values.values():
         assert value.collected == collected[value.pk]
-        if not desk.policy.keeps_surplus:
+        if not locked.policy.keeps_surplus:
             assert value.collected == min(value.quota, collected[value.pk] + spare[value.pk])
     assert collected.total() <= campaign.size
     if campaign.state in (Campaign.State.RUNNING, Campaign.State.COMPLETE):

@@ -20,7 +20,7 @@ def invite(actor, settings, starttls):
         settings.EMAIL_USE_TLS, settings.EMAIL_USE_SSL = starttls, not starttls
         campaign = start(actor, crowd_of(actor.workspace, 2, email="p{}@people.example"))
         everyone = list(campaign.workers.values_list("pk", flat=True))
-        batch = invitations.send(actor, campaign, invitations.Draft(), everyone)
+        batch = invitations.send(actor, campaign, invitations.Mailing(), everyone)
         run_jobs()
         return fresh(batch.job).error, list(batch.messages.values_list("state", flat=True))
 

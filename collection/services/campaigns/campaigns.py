@@ -9,12 +9,12 @@ from collection.models import Campaign, Payout, Task, Value
 from collection.models.workers import new_token
 from collection.services.campaigns import insights, renaming
 from collection.services.campaigns.terms import Terms, require
-from collection.services.locked_campaign import Desk, editing, open_desk
+from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import priors, stop_links, workers
 from collection.target import to_quotas
+from muster import locking
 from muster.errors import MusterError
-from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
@@ -29,7 +29,7 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
     terms.check()
     with transaction.atomic():
         campaign = Campaign.objects.create(workspace=actor.workspace, crowd=crowd, **terms.columns())
-        set_target(Desk(campaign), terms)
+        set_target(LockedCampaign(campaign), terms)
         actor.audit("started the campaign", campaign)
         if crowd:
             workers.add(campaign, workers.reasons_in(crowd))
@@ -40,13 +40,13 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
 def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> None:
     """Revise a campaign's terms as they now stand. Live tasks keep the reward that they were given with."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    with open_desk(campaign.pk) as desk:
-        before = Terms.of(desk.campaign)
+    with lock_campaign(campaign.pk) as locked:
+        before = Terms.of(locked.campaign)
         terms = revise(before)
         if terms.title == before.automatic_title:
             terms = replace(terms, title="")
         terms.check()
-        current, columns = desk.campaign, terms.columns()
+        current, columns = locked.campaign, terms.columns()
         committed = current.spent + ledger.reserved(current)
         enough = terms.budget is None or terms.budget >= committed
         require(enough, "budget", f"{committed} {current.currency} is already spent or promised.")
@@ -60,26 +60,26 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         vars(current).update(columns)
         current.save()
         subjects = priors.subjects(current)
-        set_target(desk, terms)
-        Desk(current).settle()
+        set_target(locked, terms)
+        LockedCampaign(current).settle()
         actor.audit("edited the campaign", current)
     if priors.subjects(current) != subjects:
         priors.refresh(actor, current)
 
 
-def set_target(desk: Desk, terms: Terms) -> None:
+def set_target(locked: LockedCampaign, terms: Terms) -> None:
     """A value that leaves the target stays, with a share of zero, if anything refers to it."""
-    unlisted = {value.name.casefold(): value for value in desk.values.values()}
+    unlisted = {value.name.casefold(): value for value in locked.values.values()}
     for position, (name, quota) in enumerate(terms.quotas().items()):
-        value = unlisted.pop(name.casefold(), None) or Value(campaign=desk.campaign, name=name)
+        value = unlisted.pop(name.casefold(), None) or Value(campaign=locked.campaign, name=name)
         if value.name != name:
-            renaming.respell(desk, value, name)
+            renaming.respell(locked, value, name)
         value.position, value.weight, value.quota = position, terms.target[name], quota
         value.keywords = terms.keywords.get(name, "")
         value.dry = value.dry and value.room > 0
         value.save()
     for position, value in enumerate(unlisted.values(), start=len(terms.target)):
-        offered = desk.campaign.tasks.exists()
+        offered = locked.campaign.tasks.exists()
         if offered or value.entities.exists():
             Value.objects.filter(pk=value.pk).update(position=position, weight=0, quota=0, dry=False)
         else:
@@ -88,18 +88,20 @@ def set_target(desk: Desk, terms: Terms) -> None:
 
 def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
     """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
-    with editing(actor, campaign.pk) as desk:
-        dry = desk.value_named(name)
-        others = [value for value in insights.standing(desk.campaign).values if value != dry and value.weight]
+    with editing(actor, campaign.pk) as locked:
+        dry = locked.value_named(name)
+        others = [
+            value for value in insights.standing(locked.campaign).values if value != dry and value.weight
+        ]
         heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
         if not dry.room or not heirs:
             raise MusterError(f"“{dry}” is full." if heirs else NO_HEIRS)
         extra = to_quotas(heirs, dry.room) | {dry.name: -dry.room}
-        for value in desk.values.values():
+        for value in locked.values.values():
             value.quota += extra.get(value.name, 0)
             value.weight = value.quota
         dry.dry = False
-        Value.objects.bulk_update(desk.values.values(), ["quota", "weight", "dry"])
+        Value.objects.bulk_update(locked.values.values(), ["quota", "weight", "dry"])
         actor.audit("moved the rest of the share of", f"{dry}, in {campaign}")
 
 
@@ -111,13 +113,13 @@ def set_state(actor: Actor, campaign: Campaign, state: str) -> None:
         Campaign.State.CLOSED: "closed",
     }
     require(state in verbs, "state", "A campaign can be set to running, paused or closed.")
-    with editing(actor, campaign.pk) as desk:
-        if desk.campaign.state == Campaign.State.COMPLETE and state != Campaign.State.CLOSED:
+    with editing(actor, campaign.pk) as locked:
+        if locked.campaign.state == Campaign.State.COMPLETE and state != Campaign.State.CLOSED:
             raise MusterError("The campaign is complete. Raise its size to collect more.")
-        if desk.campaign.state == Campaign.State.CLOSED and state == Campaign.State.PAUSED:
+        if locked.campaign.state == Campaign.State.CLOSED and state == Campaign.State.PAUSED:
             raise MusterError("The campaign is closed, so there is nothing to pause.")
-        desk.campaign.state = state
-        desk.campaign.save(update_fields=["state"])
+        locked.campaign.state = state
+        locked.campaign.save(update_fields=["state"])
         actor.audit(f"{verbs[state]} the campaign", campaign)
 
 
@@ -126,9 +128,9 @@ def set_open_link(actor: Actor, campaign: Campaign, *, places: int, prolific_cod
     require(0 <= places <= MOST_OPEN_PLACES, "places", f"Allow 0 to {MOST_OPEN_PLACES:,} people.")
     plain = prolific_code.isascii() and prolific_code.isalnum() and len(prolific_code) <= 50
     require(plain or not prolific_code, "prolific_code", "A completion code is up to 50 letters and digits.")
-    with open_desk(campaign.pk) as desk:
-        actor.require(Role.EDITOR, desk.campaign.workspace_id)
-        current = desk.campaign
+    with lock_campaign(campaign.pk) as locked:
+        actor.require(Role.EDITOR, locked.campaign.workspace_id)
+        current = locked.campaign
         current.open_token = (current.open_token or new_token()) if places else ""
         current.open_places, current.prolific_code = places, prolific_code
         current.save(update_fields=["open_token", "open_places", "prolific_code"])
@@ -137,18 +139,18 @@ def set_open_link(actor: Actor, campaign: Campaign, *, places: int, prolific_cod
 
 def delete(actor: Actor, campaign: Campaign) -> None:
     actor.require(Role.OWNER, campaign.workspace_id)
-    with open_desk(campaign.pk) as desk:
-        if desk.campaign.ledger.exists():
+    with lock_campaign(campaign.pk) as locked:
+        if locked.campaign.ledger.exists():
             raise MusterError("A campaign with a ledger is kept for the record. Close it instead.")
         actor.audit("deleted the campaign", campaign)
-        stop_links.save(stop_links.links_of(desk.campaign.workers.all()))
-        desk.campaign.delete()
+        stop_links.save(stop_links.links_of(locked.campaign.workers.all()))
+        locked.campaign.delete()
 
 
 def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: object) -> None:
     """Take no more answers. The ledger goes with the workspace, and then nobody could say whom to pay."""
     for pk in workspace.campaigns.order_by("pk").values_list("pk", flat=True):
-        with locked(Campaign, pk) as campaign:
+        with locking.locked(Campaign, pk) as campaign:
             if not even_if_owing and any(
                 payouts.owed(campaign, kind, include_doubtful=True) for kind in Payout.Kind.values
             ):

@@ -14,7 +14,7 @@ from collection.estimation import estimate_mixes
 from collection.models import Campaign, Consent, Entity, Message, Task, Value, Worker
 from collection.policies import MOST_DEPARTED
 from collection.services.curating import curation
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
 from collection.services.working.planning import models_of
 from collection.target import divergence
@@ -47,19 +47,19 @@ class Standing:
 
 def standing(campaign: Campaign) -> Standing:
     """Dryness is judged now, because the stored flags are set only while workers keep coming."""
-    desk = Desk(campaign)
+    locked = LockedCampaign(campaign)
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
     latest = seen.order_by("-seen_at")[:MOST_DEPARTED]
-    supply = kept("supply", desk, lambda: planning.supply(desk, models_of(latest)))
-    for value in desk.values.values():
+    supply = kept("supply", locked, lambda: planning.supply(locked, models_of(latest)))
+    for value in locked.values.values():
         value.dry = value.name in supply.dry and value.room > 0
-    return Standing(list(desk.values.values()), supply.all_finished, supply.all_waiting)
+    return Standing(list(locked.values.values()), supply.all_finished, supply.all_waiting)
 
 
-def kept(subject: str, desk: Desk, work_out: Callable[[], Result]) -> Result:
+def kept(subject: str, locked: LockedCampaign, work_out: Callable[[], Result]) -> Result:
     """A result that depends on a campaign's whole crowd or log, cached for longer the slower it was."""
-    campaign = desk.campaign
-    terms = zlib.crc32(repr(desk.progress.quotas).encode())
+    campaign = locked.campaign
+    terms = zlib.crc32(repr(locked.progress.quotas).encode())
     key = f"{subject}:{campaign.pk}:{campaign.state}:{terms}:{campaign.created_at.timestamp()}"
     found: Result | None = cache.get(key)
     if found is None:

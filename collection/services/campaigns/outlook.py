@@ -15,7 +15,7 @@ from collection import forecasting
 from collection.models import Answer, Campaign, Entity, Task
 from collection.services.campaigns.insights import Standing, kept
 from collection.services.curating import names
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
 from muster.queries import undecoded
 
@@ -38,8 +38,8 @@ class Outlook:
 
 def outlook(campaign: Campaign, standing: Standing) -> Outlook:
     """The history ends at the figures of this moment, even if the rest of it was worked out a while ago."""
-    desk = Desk(campaign)
-    found = kept("outlook", desk, lambda: Outlook(history(campaign), forecast(desk)))
+    locked = LockedCampaign(campaign)
+    found = kept("outlook", locked, lambda: Outlook(history(campaign), forecast(locked)))
     now = Moment(campaign.answers.count(), standing.collected, standing.balance, float(campaign.spent))
     moments = [moment for moment in found.history if moment.answers < now.answers]
     stalled = standing.all_finished or standing.all_waiting
@@ -75,16 +75,16 @@ def history(campaign: Campaign) -> list[Moment]:
     return moments
 
 
-def forecast(desk: Desk) -> forecasting.Forecast | None:
-    progress = desk.progress
-    if desk.policy.is_complete(progress):
+def forecast(locked: LockedCampaign) -> forecasting.Forecast | None:
+    progress = locked.progress
+    if locked.policy.is_complete(progress):
         return None
     return forecasting.forecast(
-        turns(desk.campaign),
+        turns(locked.campaign),
         progress.quotas,
         progress.collected,
-        planning.steady(desk.campaign),
-        keeps_surplus=desk.policy.keeps_surplus,
+        planning.steady(locked.campaign),
+        keeps_surplus=locked.policy.keeps_surplus,
     )
 
 

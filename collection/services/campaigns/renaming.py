@@ -6,7 +6,7 @@ from collections import defaultdict
 from collection.estimation import Tally
 from collection.models import Campaign, Task, Value, Worker
 from collection.services.campaigns.terms import check_value_name, require
-from collection.services.locked_campaign import Desk, editing
+from collection.services.locked_campaign import LockedCampaign, editing
 from muster.queries import undecoded
 from muster.workspaces.access import Actor
 
@@ -16,16 +16,16 @@ BATCH = 500
 def rename(actor: Actor, campaign: Campaign, old: str, new: str) -> None:
     new = " ".join(new.split())
     check_value_name(new, "name")
-    with editing(actor, campaign.pk) as desk:
-        value = desk.value_named(old)
-        others = {other.name.casefold() for other in desk.values.values() if other != value}
+    with editing(actor, campaign.pk) as locked:
+        value = locked.value_named(old)
+        others = {other.name.casefold() for other in locked.values.values() if other != value}
         require(new.casefold() not in others, "name", f"There is already a value “{new}”.")
         actor.audit("renamed the value", f"{value} to {new}, in {campaign}")
-        respell(desk, value, new)
+        respell(locked, value, new)
 
 
-def respell(desk: Desk, value: Value, new: str) -> None:
-    campaign, old = desk.campaign, value.name
+def respell(locked: LockedCampaign, value: Value, new: str) -> None:
+    campaign, old = locked.campaign, value.name
     workers = list(campaign.workers.only("campaign", "tally", "affinities"))
     for worker in workers:
         worker.tally = Tally.from_json(worker.tally).renamed(old, new).to_json()

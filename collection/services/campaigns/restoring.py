@@ -25,7 +25,7 @@ from recruit.services.bulk import slices
 
 
 @dataclass(frozen=True)
-class History:
+class ReplacedCampaign:
     """One campaign on the site that is being replaced. Workers are given by pseudonym."""
 
     campaign_made_at: datetime
@@ -50,10 +50,10 @@ def _is_anonymous(worker: Worker) -> bool:
     return not any(getattr(worker, field) for field in workers.IDENTIFYING)
 
 
-def _read(campaign: Campaign) -> History:
+def _read(campaign: Campaign) -> ReplacedCampaign:
     messages = Message.objects.filter(batch__campaign=campaign).exclude(state=Message.State.QUEUED)
     unlisted = campaign.answers.filter(in_payout=False)
-    return History(
+    return ReplacedCampaign(
         campaign.created_at,
         {each.pseudonym: (each.token, each.prolific_session) for each in campaign.workers.all()},
         [(each.worker.pseudonym, each) for each in messages.select_related("batch", "worker").order_by("pk")],
@@ -69,7 +69,7 @@ def on_site_restored(
     made_at: datetime,
     began_at: datetime,
     workers_gone: Sequence[tuple[str, bool]] = (),
-    histories: Sequence[History] = (),
+    histories: Sequence[ReplacedCampaign] = (),
     links: Sequence[StopLink] = (),
     **signal: object,
 ) -> None:
@@ -97,7 +97,7 @@ def _keep_stop_links(links: Sequence[StopLink]) -> None:
     )
 
 
-def _keep_revocations(history: History, by_pseudonym: dict[str, Worker]) -> None:
+def _keep_revocations(history: ReplacedCampaign, by_pseudonym: dict[str, Worker]) -> None:
     for pseudonym, (token, session) in history.tokens.items():
         if (worker := by_pseudonym.get(pseudonym)) and worker.token != token:
             Worker.objects.filter(pk=worker.pk).update(token=token, prolific_session=session)
@@ -128,7 +128,7 @@ def _dismiss_again(gone: list[tuple[str, bool]]) -> None:
 
 
 def _keep_messages(
-    actor: Actor, campaign: Campaign, history: History, by_pseudonym: dict[str, Worker]
+    actor: Actor, campaign: Campaign, history: ReplacedCampaign, by_pseudonym: dict[str, Worker]
 ) -> None:
     rows = Message.objects.filter(batch__campaign=campaign).exclude(state=Message.State.FAILED)
     restored = {(each.worker_id, each.reminder): each for each in rows.select_related("batch")}
@@ -161,7 +161,7 @@ def _keep_messages(
 
 
 def _keep_payouts(
-    actor: Actor, campaign: Campaign, history: History, by_pseudonym: dict[str, Worker]
+    actor: Actor, campaign: Campaign, history: ReplacedCampaign, by_pseudonym: dict[str, Worker]
 ) -> None:
     """Later payouts come back with as much as the backup's ledger has. Credit earned after it is lost."""
     known = set(campaign.payouts.values_list("at", flat=True))

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from collection.models import Answer, Campaign, Entity, Review, Value, Worker
 from collection.services.curating import names
 from collection.services.curating.cleaning import clean_text
-from collection.services.locked_campaign import Desk, editing
+from collection.services.locked_campaign import LockedCampaign, editing
 from collection.services.paying import ledger
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
@@ -28,23 +28,25 @@ def open_reviews(campaign: Campaign) -> QuerySet[Review]:
 
 def merge(actor: Actor, entity: Entity, into: Entity) -> None:
     """Count two entities as one, which is paid for once."""
-    with editing(actor, entity.campaign_id) as desk:
-        entity, into = (get_object_or_404(desk.campaign.entities, pk=each.pk).root for each in (entity, into))
+    with editing(actor, entity.campaign_id) as locked:
+        entity, into = (
+            get_object_or_404(locked.campaign.entities, pk=each.pk).root for each in (entity, into)
+        )
         if entity == into:
             raise MusterError("Those are already one entity.")
         if {entity.state, into.state} - set(Entity.STANDING):
             raise MusterError("An entity that is out of the list cannot be merged. Restore it first.")
-        actor.audit("merged", f"{entity} into {into}, in {desk.campaign}")
-        credit_once(desk, join(entity, into), "Merged")
+        actor.audit("merged", f"{entity} into {into}, in {locked.campaign}")
+        credit_once(locked, join(entity, into), "Merged")
 
 
 def unmerge(actor: Actor, entity: Entity) -> None:
-    with editing(actor, entity.campaign_id) as desk:
-        entity = desk.campaign.entities.get(pk=entity.pk)
+    with editing(actor, entity.campaign_id) as locked:
+        entity = locked.campaign.entities.get(pk=entity.pk)
         if entity.state != Entity.State.MERGED:
             raise MusterError(f"“{entity}” is not merged into anything.")
-        actor.audit("separated", f"{entity} from {entity.root}, in {desk.campaign}")
-        separate(desk, entity)
+        actor.audit("separated", f"{entity} from {entity.root}, in {locked.campaign}")
+        separate(locked, entity)
 
 
 def resolve(actor: Actor, review: Review, *, same: bool) -> None:
@@ -56,26 +58,26 @@ def resolve_many(actor: Actor, campaign: Campaign, same: Mapping[int, bool]) -> 
     if len(same) > MOST_DECISIONS:
         raise MusterError(f"Decide at most {MOST_DECISIONS} pairs at a time.")
     decided = 0
-    with editing(actor, campaign.pk) as desk:
+    with editing(actor, campaign.pk) as locked:
         for pk in sorted(same):
             # Each is read afresh, because one decision can settle or change the next pair.
             if review := open_reviews(campaign).filter(pk=pk).select_related("entity", "other").first():
-                pair = f"{review.entity} and {review.other}, in {desk.campaign}"
+                pair = f"{review.entity} and {review.other}, in {locked.campaign}"
                 actor.audit("merged" if same[pk] else "kept apart", pair)
-                decide(desk, review, same=same[pk])
+                decide(locked, review, same=same[pk])
                 decided += 1
         if not decided:
             raise MusterError("Someone has already decided that." if same else "Choose at least one pair.")
     return decided
 
 
-def decide(desk: Desk, review: Review, *, same: bool) -> None:
+def decide(locked: LockedCampaign, review: Review, *, same: bool) -> None:
     entity, other = review.entity, review.other.root
     review.delete()
     if same and entity != other:
-        credit_once(desk, join(entity, other), "Merged")
+        credit_once(locked, join(entity, other), "Merged")
     elif not same and entity.merged_into and entity.root == other:
-        separate(desk, entity)
+        separate(locked, entity)
 
 
 def join(entity: Entity, into: Entity) -> Entity:
@@ -95,7 +97,7 @@ def join(entity: Entity, into: Entity) -> Entity:
     return into
 
 
-def separate(desk: Desk, entity: Entity) -> None:
+def separate(locked: LockedCampaign, entity: Entity) -> None:
     """Make a spelling an entity of its own again, and credit whoever gave it first.
 
     If only held or blocked workers gave it, it is withdrawn like the rest of their work.
@@ -117,10 +119,10 @@ def separate(desk: Desk, entity: Entity) -> None:
         Answer.objects.filter(pk=first.pk).update(counted=True)
     for each in (former, entity):
         names.recount(each)
-        credit_once(desk, each, "Not a repeat after all")
+        credit_once(locked, each, "Not a repeat after all")
 
 
-def credit_once(desk: Desk, entity: Entity, reason: str) -> None:
+def credit_once(locked: LockedCampaign, entity: Entity, reason: str) -> None:
     """Of the answers that gave an entity as new, under any spelling, credit the first and no other."""
     new = Q(counted=True) | ~Q(outcome=Answer.Outcome.MENTION)
     answers = Answer.objects.filter(new, entity__in=names.family(entity))
@@ -130,54 +132,54 @@ def credit_once(desk: Desk, entity: Entity, reason: str) -> None:
         return
     loaded_before = entity.state == Entity.State.KNOWN and entity.pk < first.entity_id
     if loaded_before or entity.state == Entity.State.REJECTED:
-        ledger.take_back(desk.campaign, answers, "A name that we had")
+        ledger.take_back(locked.campaign, answers, "A name that we had")
         return
-    ledger.take_back(desk.campaign, answers.exclude(pk=first.pk), "A name that we had")
+    ledger.take_back(locked.campaign, answers.exclude(pk=first.pk), "A name that we had")
     if not first.counted:
         answers.filter(pk=first.pk).update(deferred=True)
     elif entity.state in Entity.STANDING:
-        ledger.make_good(desk.campaign, first, reason)
+        ledger.make_good(locked.campaign, first, reason)
 
 
 def reject(actor: Actor, entity: Entity) -> None:
     """Take an entity out for good, reopen its place, and take back its credit."""
-    with editing(actor, entity.campaign_id) as desk:
-        entity = desk.campaign.entities.get(pk=entity.pk)
+    with editing(actor, entity.campaign_id) as locked:
+        entity = locked.campaign.entities.get(pk=entity.pk)
         if entity.state in (Entity.State.MERGED, Entity.State.KNOWN, Entity.State.REJECTED):
             raise MusterError(f"“{entity}” is not in the list, so it cannot be rejected.")
         entity.state, entity.approved = Entity.State.REJECTED, False
         entity.save(update_fields=["state", "approved"])
-        ledger.take_back(desk.campaign, Answer.objects.filter(entity__in=names.family(entity)), "Rejected")
-        actor.audit("rejected", f"{entity}, in {desk.campaign}")
+        ledger.take_back(locked.campaign, Answer.objects.filter(entity__in=names.family(entity)), "Rejected")
+        actor.audit("rejected", f"{entity}, in {locked.campaign}")
 
 
 def restore(actor: Actor, entity: Entity) -> None:
     """Put back an entity that was rejected, withdrawn or failed its checks, and vouch for it."""
-    with editing(actor, entity.campaign_id) as desk:
-        entity = desk.campaign.entities.get(pk=entity.pk)
+    with editing(actor, entity.campaign_id) as locked:
+        entity = locked.campaign.entities.get(pk=entity.pk)
         if entity.state not in Entity.REMOVED:
             raise MusterError(f"“{entity}” was not taken out.")
         entity.approved = True
-        put_back(desk, entity)
-        actor.audit("restored", f"{entity}, in {desk.campaign}")
+        put_back(locked, entity)
+        actor.audit("restored", f"{entity}, in {locked.campaign}")
 
 
-def put_back(desk: Desk, entity: Entity, reason: str = "Restored") -> None:
+def put_back(locked: LockedCampaign, entity: Entity, reason: str = "Restored") -> None:
     """Someone else may have named it while it was out, so it is matched again."""
-    found = names.match(desk, entity.name, entity.value, entity.details, apart_from=entity)
+    found = names.match(locked, entity.name, entity.value, entity.details, apart_from=entity)
     entity.state = Entity.State.SPARE
     entity.save(update_fields=["state", "approved"])
     if found.repeat and found.other and found.other.root.state in Entity.STANDING:
         join(entity, found.other.root)
     queue_new_reviews(entity, found.doubts)
-    credit_once(desk, entity.root, reason)
+    credit_once(locked, entity.root, reason)
 
 
-def set_free(desk: Desk, spelling: Entity) -> None:
+def set_free(locked: LockedCampaign, spelling: Entity) -> None:
     """Let a spelling stand without its entity, which is out. It may be the same as another that was freed."""
-    separate(desk, spelling)
+    separate(locked, spelling)
     if spelling.state == Entity.State.SPARE:
-        put_back(desk, spelling, "Not a repeat after all")
+        put_back(locked, spelling, "Not a repeat after all")
 
 
 def queue_new_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
@@ -189,11 +191,11 @@ def queue_new_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
 
 def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
     """Set an entity's name or fields. None hands one back to the answers, and "" empties a field."""
-    with editing(actor, entity.campaign_id) as desk:
-        entity = desk.campaign.entities.get(pk=entity.pk).root
+    with editing(actor, entity.campaign_id) as locked:
+        entity = locked.campaign.entities.get(pk=entity.pk).root
         before = entity.name
         for label, text in changes.get("details", {}).items():
-            correct_field(desk.campaign, entity, label, text)
+            correct_field(locked.campaign, entity, label, text)
         if "name" in changes:
             name = changes["name"]
             entity.name_corrected = name is not None
@@ -204,11 +206,11 @@ def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
         entity.save(update_fields=["name_corrected", "corrected_fields"])
         names.recount(entity)
         if entity.name != before:
-            found = names.match(desk, entity.name, entity.value, entity.details, apart_from=entity)
+            found = names.match(locked, entity.name, entity.value, entity.details, apart_from=entity)
             names.store_keys(entity, set(found.free_keys) - set(entity.blocks.values_list("key", flat=True)))
             twin = {found.other.root: "The names are the same."} if found.other else {}
             queue_new_reviews(entity, found.doubts or twin)
-        actor.audit("corrected", f"{before}, now {entity}, in {desk.campaign}")
+        actor.audit("corrected", f"{before}, now {entity}, in {locked.campaign}")
 
 
 def correct_field(campaign: Campaign, entity: Entity, label: str, text: str | None) -> None:
@@ -224,29 +226,31 @@ def correct_field(campaign: Campaign, entity: Entity, label: str, text: str | No
 
 def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
     """Set an entity's value, or with None hand it back to the answers."""
-    with editing(actor, entity.campaign_id) as desk:
-        entity = desk.campaign.entities.get(pk=entity.pk).root
+    with editing(actor, entity.campaign_id) as locked:
+        entity = locked.campaign.entities.get(pk=entity.pk).root
         if value is not None:
-            corrected = desk.value_named(value)
+            corrected = locked.value_named(value)
             if (
                 not entity.overruled
                 and entity.value_id != corrected.pk
-                and not desk.policy.collects(desk.progress, corrected.name)
+                and not locked.policy.collects(locked.progress, corrected.name)
             ):
-                reprice(desk, entity, corrected)
+                reprice(locked, entity, corrected)
             names.move(entity, corrected.pk)
         entity.overruled = value is not None
         entity.save(update_fields=["overruled"])
         names.recount(entity)
-        actor.audit("set the value of", f"{entity} to {value or 'what its answers say'}, in {desk.campaign}")
+        actor.audit(
+            "set the value of", f"{entity} to {value or 'what its answers say'}, in {locked.campaign}"
+        )
 
 
-def reprice(desk: Desk, entity: Entity, full: Value) -> None:
+def reprice(locked: LockedCampaign, entity: Entity, full: Value) -> None:
     """Pay for an entity as if it had come with its true value, so that a false one gains nothing."""
     for answer in entity.answers.filter(counted=True, in_payout=False).exclude(value=full):
         paid = ledger.pays_for_spare(answer.worker, answer.task, full)
         answer.worker.save(update_fields=["unasked_spares"])
         if not paid:
             this = Answer.objects.filter(pk=answer.pk)
-            ledger.take_back(desk.campaign, this, "Its true value was not asked for")
+            ledger.take_back(locked.campaign, this, "Its true value was not asked for")
             this.update(counted=False, deferred=True)

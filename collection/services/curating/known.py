@@ -10,7 +10,7 @@ from collection.matching import name_key
 from collection.models import Campaign, Entity
 from collection.services.curating import curation, names
 from collection.services.curating.cleaning import clean_text
-from collection.services.locked_campaign import Desk, editing, open_desk
+from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from muster.errors import MusterError
 from muster.files.tables import ColumnsNotFoundError, read_table
 from muster.jobs.execution import Run
@@ -43,8 +43,8 @@ def read(campaign: Campaign, path: Path) -> list[Known]:
 def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: bool = False) -> Job:
     """Check every name and value, then add them in the background."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    desk = Desk(campaign)
-    rows = [checked(desk, name, value, qualify) for name, value in known]
+    locked = LockedCampaign(campaign)
+    rows = [checked(locked, name, value, qualify) for name, value in known]
     limit = MOST_QUESTIONS if qualify else MOST_NAMES
     if not 0 < len(rows) <= limit:
         raise MusterError(f"Give from 1 to {limit:,} names.", field="file")
@@ -70,15 +70,15 @@ def subject(campaign: Campaign) -> str:
     return f"known:{campaign.pk}"
 
 
-def checked(desk: Desk, name: str, value: str, qualify: bool) -> Known:
+def checked(locked: LockedCampaign, name: str, value: str, qualify: bool) -> Known:
     try:
         if not (cleaned := clean_text(name, "file")):
             raise MusterError("The name is empty.")
         if qualify and not value:
-            raise MusterError(f"The warm-up needs its {desk.campaign.attribute}.")
+            raise MusterError(f"The warm-up needs its {locked.campaign.attribute}.")
         # A name whose value this campaign does not collect is still one that the requester has.
-        wanted = qualify or any(each.name.casefold() == value.casefold() for each in desk.values.values())
-        return cleaned, desk.value_named(value).name if wanted else ""
+        wanted = qualify or any(each.name.casefold() == value.casefold() for each in locked.values.values())
+        return cleaned, locked.value_named(value).name if wanted else ""
     except MusterError as error:
         raise MusterError(f"“{name[:60]}”: {error}", field="file") from None
 
@@ -87,18 +87,18 @@ def add_all(run: Run, campaign: int, rows: Sequence[Known], qualify: bool) -> No
     """Safe to run twice: a name that is already known is not added again."""
     for start in range(0, len(rows), BATCH):
         run.report(start / len(rows), "Matching names")
-        with open_desk(campaign) as desk:
+        with lock_campaign(campaign) as locked:
             # Had one of these been collected, its place would have to be reopened at once.
-            if [name for name, value in rows[start : start + BATCH] if add(desk, name, value, qualify)]:
-                desk.settle()
-    with editing(run.actor, campaign) as desk:
-        update_qualification(desk.campaign)
+            if [name for name, value in rows[start : start + BATCH] if add(locked, name, value, qualify)]:
+                locked.settle()
+    with editing(run.actor, campaign) as locked:
+        update_qualification(locked.campaign)
 
 
-def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
+def add(locked: LockedCampaign, name: str, value_name: str, qualify: bool) -> bool:
     """Say whether the name displaced an entity that a worker had given."""
-    value = desk.value_named(value_name) if value_name else None
-    found = names.match(desk, name, value, {})
+    value = locked.value_named(value_name) if value_name else None
+    found = names.match(locked, name, value, {})
     twin = found.other.root if found.other and not found.doubts else None
     if twin and twin.state == Entity.State.KNOWN:
         twin.value, twin.in_qualification = value or twin.value, qualify or twin.in_qualification
@@ -107,7 +107,7 @@ def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
     # The requester's own names are distinct by their word, so only a worker's entity is worth a review.
     doubts = {other: reason for other, reason in found.doubts.items() if other.state in Entity.ACCEPTED}
     entity = names.store(
-        desk, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
+        locked, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
     )
     if twin and twin.state in Entity.ACCEPTED:
         curation.join(twin, entity)
@@ -117,23 +117,23 @@ def add(desk: Desk, name: str, value_name: str, qualify: bool) -> bool:
 
 def clear(actor: Actor, campaign: Campaign) -> None:
     """Forget every loaded name. What workers had sent under those names stands on its own again."""
-    with editing(actor, campaign.pk) as desk:
-        loaded = desk.campaign.entities.filter(state=Entity.State.KNOWN)
+    with editing(actor, campaign.pk) as locked:
+        loaded = locked.campaign.entities.filter(state=Entity.State.KNOWN)
         sent = list(
-            desk.campaign.entities.filter(merged_into__in=loaded, worker__isnull=False).order_by("pk")
+            locked.campaign.entities.filter(merged_into__in=loaded, worker__isnull=False).order_by("pk")
         )
         # Answers may point at them, so they stay, out of the way.
         loaded.update(state=Entity.State.WITHDRAWN, in_qualification=False)
         for spelling in sent:
-            curation.set_free(desk, spelling)
-        update_qualification(desk.campaign)
+            curation.set_free(locked, spelling)
+        update_qualification(locked.campaign)
         actor.audit("removed the known names of", campaign)
 
 
 def end_qualification(actor: Actor, campaign: Campaign) -> None:
-    with editing(actor, campaign.pk) as desk:
-        desk.campaign.entities.filter(in_qualification=True).update(in_qualification=False)
-        update_qualification(desk.campaign)
+    with editing(actor, campaign.pk) as locked:
+        locked.campaign.entities.filter(in_qualification=True).update(in_qualification=False)
+        update_qualification(locked.campaign)
         actor.audit("removed the warm-up of", campaign)
 
 

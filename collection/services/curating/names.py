@@ -8,7 +8,7 @@ from typing import Any
 from collection import matching
 from collection.matching import Action, Candidate
 from collection.models import Answer, Block, Campaign, Entity, Review, Value, Worker
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from muster import queries
 from muster.queries import marks
 
@@ -16,7 +16,7 @@ Details = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Match:
+class NameMatch:
     """What a name has been found to be."""
 
     name: str
@@ -37,14 +37,14 @@ class Match:
 
 
 def match(
-    desk: Desk,
+    locked: LockedCampaign,
     name: str,
     value: Value | None,
     details: Details,
     worker_id: int | None = None,
     apart_from: Entity | None = None,
-) -> Match:
-    campaign, key, keys = desk.campaign, matching.name_key(name), matching.blocking_keys(name)
+) -> NameMatch:
+    campaign, key, keys = locked.campaign, matching.name_key(name), matching.blocking_keys(name)
     in_blocks = (
         f"SELECT key, entity_id FROM collection_block WHERE campaign_id = %s AND key IN ({marks(len(keys))})"
     )
@@ -58,16 +58,16 @@ def match(
         each.pk: each
         for each in sorted(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     }
-    candidates = (candidate for each in spellings.values() for candidate in candidates_for(desk, each))
+    candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
     decision = matching.decide(name, value.name if value else None, details, candidates)
     free_keys = matching.keys_with_room(keys, blocks)
     if decision.entity is None:
-        return Match(name, value, details, free_keys)
+        return NameMatch(name, value, details, free_keys)
     doubts: dict[Entity, str] = {}
     if decision.action == Action.REVIEW:
         for pk, reason in {decision.entity: decision.reason, **decision.rivals}.items():
             doubts.setdefault(spellings[pk].root, reason)
-    return Match(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
+    return NameMatch(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
 
 
 def stands_in_the_way(entity: Entity, worker_id: int | None) -> bool:
@@ -76,8 +76,8 @@ def stands_in_the_way(entity: Entity, worker_id: int | None) -> bool:
     return their_own or entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
 
 
-def candidates_for(desk: Desk, spelling: Entity) -> list[Candidate]:
-    value = desk.values[spelling.value_id].name if spelling.value_id else None
+def candidates_for(locked: LockedCampaign, spelling: Entity) -> list[Candidate]:
+    value = locked.values[spelling.value_id].name if spelling.value_id else None
     return [
         Candidate(spelling.pk, name, value, spelling.details, certain=not spelling.merged_by_worker)
         for name in (spelling.name, spelling.original_name)
@@ -85,11 +85,11 @@ def candidates_for(desk: Desk, spelling: Entity) -> list[Candidate]:
     ]
 
 
-def store(desk: Desk, found: Match, state: str, **fields: Any) -> Entity:
+def store(locked: LockedCampaign, found: NameMatch, state: str, **fields: Any) -> Entity:
     # A doubtful namesake hangs from the entity itself, so that it stays when another spelling is separated.
     parent = found.other.root if found.other and found.doubts else found.other
     entity = Entity(
-        campaign_id=desk.campaign.pk,
+        campaign_id=locked.campaign.pk,
         name=found.name,
         key=matching.name_key(found.name),
         value=found.value,

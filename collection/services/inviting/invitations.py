@@ -11,7 +11,7 @@ from django.utils import timezone
 from collection.models import Batch, Campaign, Message, Worker
 from collection.models.holds import is_held, refuse_if_held
 from collection.services.inviting import sending
-from collection.services.locked_campaign import open_desk
+from collection.services.locked_campaign import lock_campaign
 from muster.errors import MusterError
 from muster.jobs.execution import Interrupted, Postponed, Run
 from muster.jobs.models import Job
@@ -32,7 +32,7 @@ DIRECT_POST_NOTICE = (
 
 
 @dataclass(frozen=True)
-class Draft:
+class Mailing:
     channel: str = Batch.Channel.EMAIL
     reminder: bool = False
     note: str = ""
@@ -60,7 +60,7 @@ def willing(
     return workers.exclude(person__email__in=closed)
 
 
-def recipients(campaign: Campaign, draft: Draft) -> QuerySet[Worker]:
+def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
     """Who the batch would go to. A reminder is for those who were invited and have not come."""
     theirs = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
     workers = campaign.workers.filter(~Exists(theirs.filter(reminder=draft.reminder)))
@@ -70,7 +70,7 @@ def recipients(campaign: Campaign, draft: Draft) -> QuerySet[Worker]:
     return workers.select_related("person").order_by("pk")
 
 
-def check(campaign: Campaign, draft: Draft) -> None:
+def check(campaign: Campaign, draft: Mailing) -> None:
     if draft.channel not in Batch.Channel.values:
         raise MusterError("Send by email or by mastodon.", field="channel")
     if len(draft.note) > LONGEST_NOTE:
@@ -87,7 +87,7 @@ def check(campaign: Campaign, draft: Draft) -> None:
         raise MusterError(f"The campaign is {campaign.state}, so there is nothing to invite people to.")
 
 
-def preview(actor: Actor, campaign: Campaign, draft: Draft) -> Preview:
+def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
     """Who would be written to, and in what words. Refuses a draft that could not be sent."""
     actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
     check(campaign, draft)
@@ -102,14 +102,14 @@ def preview(actor: Actor, campaign: Campaign, draft: Draft) -> Preview:
     )
 
 
-def check_length(workers: Sequence[Worker], draft: Draft) -> None:
+def check_length(workers: Sequence[Worker], draft: Mailing) -> None:
     if workers and draft.channel == Batch.Channel.MASTODON:
         sending.check_post_length(
             workers, draft.note, reminder=draft.reminder, server=draft.server, token=draft.token
         )
 
 
-def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int]) -> Batch:
+def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[int]) -> Batch:
     """Queue the draft for those of the previewed workers who are still due it."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     by_mastodon = draft.channel == Batch.Channel.MASTODON
@@ -119,9 +119,9 @@ def send(actor: Actor, campaign: Campaign, draft: Draft, previewed: Sequence[int
     confirmed = set(previewed)
     # This may call the requester's server, so it comes before the lock.
     check_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
-    with open_desk(campaign.pk) as desk:
-        check(desk.campaign, draft)
-        workers = [worker for worker in recipients(desk.campaign, draft) if worker.pk in confirmed]
+    with lock_campaign(campaign.pk) as locked:
+        check(locked.campaign, draft)
+        workers = [worker for worker in recipients(locked.campaign, draft) if worker.pk in confirmed]
         if not workers:
             raise MusterError("Nobody is left to send this to.")
         batch = Batch(campaign=campaign, channel=draft.channel, reminder=draft.reminder, note=draft.note)

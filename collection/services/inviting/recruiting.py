@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from collection.estimation import Tally
 from collection.models import Batch, Campaign, Value, Worker
 from collection.services.inviting import invitations, sending
-from collection.services.locked_campaign import Desk, open_desk
+from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.workers import priors, workers
 from muster.errors import MusterError
 from muster.jobs.execution import storable
@@ -17,13 +17,13 @@ from recruit.formation import LARGEST_CROWD, Member
 from recruit.formation.targets import Affinities, Wanted
 from recruit.models import Person, Pool
 from recruit.services.crowds import targets
-from recruit.services.crowds.choices import Choices
+from recruit.services.crowds.choices import CrowdChoices
 
 DEFAULT_SIZE = 10
 LONGEST_REASON = 500
 # A letter names the values on which a person has at least this part of the evidence for their best.
 WORTH_NAMING = 0.5
-BY_MAIL = invitations.Draft()
+BY_MAIL = invitations.Mailing()
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ def propose(
 ) -> Proposal:
     """New people for what is missing, or for one value. Nothing is stored."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    desk = Desk(campaign)
-    missing = [each for each in desk.values.values() if each.room]
-    sought = [desk.value_named(value)] if value else missing
+    locked = LockedCampaign(campaign)
+    missing = [each for each in locked.values.values() if each.room]
+    sought = [locked.value_named(value)] if value else missing
     if not any(each.room for each in sought):
         raise MusterError(f"“{sought[0]}” is full." if value else "Every value is full.", field="value")
     at_work = _still_to_give(campaign, missing)
@@ -85,10 +85,10 @@ def propose(
         query,
         [
             Wanted(each.name, each.room if each in sought else 0, each.keywords)
-            for each in desk.values.values()
+            for each in locked.values.values()
         ],
         size,
-        Choices(reach=reach),
+        CrowdChoices(reach=reach),
         taken=list(pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)),
         at_work=at_work,
     )
@@ -116,7 +116,7 @@ def enrol(actor: Actor, campaign: Campaign, pool: Pool, reasons: Mapping[int, st
     actor.require(Role.EDITOR, pool.workspace_id)
     if len(reasons) > LARGEST_CROWD:
         raise MusterError(f"Enrol {LARGEST_CROWD:,} people at a time, at most.", field="people")
-    with open_desk(campaign.pk):
+    with lock_campaign(campaign.pk):
         people = pool.people.in_bulk(reasons)
         chosen = {people[pk]: _tidy(why) for pk, why in reasons.items() if pk in people}
         enrolled = workers.add(campaign, {who: why or usual_topic(campaign) for who, why in chosen.items()})

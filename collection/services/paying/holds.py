@@ -12,12 +12,12 @@ from django.utils.text import capfirst
 
 from collection.models import Batch, Campaign, LedgerEntry, Message, Payout, RestoreHold, Worker
 from collection.models.money import in_cents
-from collection.services.locked_campaign import open_desk
 from collection.services.paying import payouts
 from muster.backups.signals import RESTORER
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import stop
+from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.services.people import erasure
@@ -111,7 +111,7 @@ def _record_as_paid(actor: Actor, held: Held, worker_ids: set[int]) -> None:
             kind = Payout.Kind.PROLIFIC if credit.worker.prolific_id else Payout.Kind.PLAIN
             amounts[credit.worker.campaign, kind][credit.worker] = credit.amount
     for (campaign, kind), paid in amounts.items():
-        with open_desk(campaign.pk):
+        with locked(Campaign, campaign.pk):
             payout = Payout(campaign=campaign, kind=kind, before_restore=True)
             payouts.record(payout, paid, unlisted=Q(created_at__gte=held.hold.restored_at))
         actor.audit(f"recorded {payout.total} {campaign.currency} as paid before a restore, for", campaign)

@@ -10,8 +10,8 @@ from collection.checking import DOUBTED, NEWCOMER
 from collection.models import Campaign, Payment, Payout, Worker
 from collection.models.holds import refuse_if_held
 from collection.models.money import ZERO
-from collection.services.locked_campaign import open_desk
 from muster.errors import MusterError
+from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Pool
@@ -76,9 +76,9 @@ def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bo
     refuse_if_held(campaign.workspace_id)
     if kind not in Payout.Kind.values:
         raise MusterError("A payout is plain, or for Prolific.", field="kind")
-    with open_desk(campaign.pk) as desk:
-        amounts = owed(desk.campaign, kind, include_doubtful=include_doubtful)
-        if not amounts and owed(desk.campaign, kind, include_doubtful=True):
+    with locked(Campaign, campaign.pk) as campaign:
+        amounts = owed(campaign, kind, include_doubtful=include_doubtful)
+        if not amounts and owed(campaign, kind, include_doubtful=True):
             raise MusterError("All that is owed is doubtful. Vouch for those workers, or include it.")
         if not amounts:
             raise MusterError("Nothing is owed that an earlier payout does not list.")

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from collection.models import Campaign, Worker
-from collection.services.locked_campaign import open_desk
+from collection.services.locked_campaign import lock_campaign
 from muster.jobs.execution import Postponed
 from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
@@ -47,7 +47,7 @@ def read_posts(campaign: Campaign) -> bool:
             found |= targets.affinities(pool, values, list(ids))
         except RebuildingError:
             complete = False
-    with open_desk(campaign.pk):
+    with lock_campaign(campaign.pk):
         # Meanwhile somebody may have been erased, or the values edited, by a request that then reads afresh.
         if subjects(campaign) == values:
             people = campaign.workers.values_list("pk", "person")

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from collection.models import Campaign, Entity, StopLink, Task, Worker
 from collection.models.workers import new_token
 from collection.services.curating import curation
-from collection.services.locked_campaign import Desk, editing, open_desk
+from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from collection.services.paying import ledger
 from collection.services.workers import priors, stop_links
 from collection.services.working import checks, rejoining, trust
@@ -45,7 +45,7 @@ def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
     """Give a personal link, and a prior from their posts, to each person in the crowd who has none yet."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     actor.require(Role.EDITOR, crowd.pool.workspace_id)
-    with open_desk(campaign.pk):
+    with lock_campaign(campaign.pk):
         enrolled = add(campaign, reasons_in(crowd))
     priors.refresh(actor, campaign)
     return enrolled
@@ -75,10 +75,10 @@ def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
 
 
 @contextmanager
-def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[Desk, Worker]]:
-    with editing(actor, worker.campaign_id) as desk:
-        yield desk, desk.campaign.workers.get(pk=worker.pk)
-        actor.audit(action, f"{worker.alias}, in {desk.campaign}")
+def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[LockedCampaign, Worker]]:
+    with editing(actor, worker.campaign_id) as locked:
+        yield locked, locked.campaign.workers.get(pk=worker.pk)
+        actor.audit(action, f"{worker.alias}, in {locked.campaign}")
 
 
 def revoke(actor: Actor, worker: Worker) -> None:
@@ -91,43 +91,43 @@ def revoke(actor: Actor, worker: Worker) -> None:
 
 def block(actor: Actor, worker: Worker) -> None:
     """End a worker's part, reopen the places of their entities, and take back the credit for those."""
-    with handling(actor, worker, "blocked") as (desk, worker):
+    with handling(actor, worker, "blocked") as (locked, worker):
         if worker.state == Worker.State.BLOCKED:
             raise MusterError("That worker is already blocked.")
         worker.state = Worker.State.BLOCKED
         worker.save(update_fields=["state"])
-        checks.withdraw(desk, worker)
+        checks.withdraw(locked, worker)
         removed = Q(entity__state__in=Entity.REMOVED) | Q(entity__merged_into__state__in=Entity.REMOVED)
-        fallen = desk.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
-        ledger.take_back(desk.campaign, fallen, "Blocked")
+        fallen = locked.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
+        ledger.take_back(locked.campaign, fallen, "Blocked")
 
 
 def reinstate(actor: Actor, worker: Worker) -> None:
     """Trust a worker again, and put back what was withdrawn with them."""
-    with handling(actor, worker, "reinstated") as (desk, worker):
+    with handling(actor, worker, "reinstated") as (locked, worker):
         if worker.state in (Worker.State.ACTIVE, Worker.State.LEFT):
             raise MusterError("Only a worker who was paused, blocked or did not qualify can be reinstated.")
         worker.state = Worker.State.LEFT if worker.opted_out else Worker.State.ACTIVE
         worker.failed_tries = 0
         worker.save(update_fields=["state", "failed_tries"])
         if worker.contributed:
-            grant_trust(desk.campaign, worker)
+            grant_trust(locked.campaign, worker)
         for entity in checks.backed_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
-            curation.put_back(desk, entity)
+            curation.put_back(locked, entity)
         checks.revote(worker)
 
 
 def vouch(actor: Actor, campaign: Campaign, ids: Collection[int]) -> None:
     """Confirm these workers on the requester's word, which lifts their limit and frees their credit."""
-    with editing(actor, campaign.pk) as desk:
-        chosen = desk.campaign.workers.filter(pk__in=ids)
+    with editing(actor, campaign.pk) as locked:
+        chosen = locked.campaign.workers.filter(pk__in=ids)
         if not ids or len(chosen) != len(set(ids)):
             raise MusterError("Choose workers of this campaign.")
         for worker in chosen:
             if worker.state in Worker.DISTRUSTED:
                 raise MusterError(f"{worker} is held or blocked: reinstate them instead.")
-            grant_trust(desk.campaign, worker)
-            actor.audit("vouched for", f"{worker.alias}, in {desk.campaign}")
+            grant_trust(locked.campaign, worker)
+            actor.audit("vouched for", f"{worker.alias}, in {locked.campaign}")
 
 
 def grant_trust(campaign: Campaign, worker: Worker) -> None:
@@ -160,7 +160,7 @@ def opt_out(worker: Worker) -> None:
 
 
 def dismiss(worker: Worker, **fields: object) -> None:
-    with open_desk(worker.campaign_id):
+    with lock_campaign(worker.campaign_id):
         this = Worker.objects.filter(pk=worker.pk)
         this.update(opted_out=True, **fields)
         # Leaving does not clear a record of failed checks.

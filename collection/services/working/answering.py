@@ -11,7 +11,7 @@ from collection.services.curating.cleaning import clean_details, clean_name
 from collection.services.paying import ledger
 from collection.services.working import checks
 from collection.services.working.assigning import close, honour, turn
-from collection.services.working.worker_requests import AT_CAP, Turn, Visit, visiting
+from collection.services.working.worker_requests import AT_CAP, WorkerRequest, WorkerScreen, visiting
 from muster import queries
 from muster.errors import MusterError
 
@@ -19,11 +19,13 @@ RECENT_NAMES = 40
 ALREADY_SENT = "We already had your reply to that question."
 
 
-def answer(worker: Worker, task_id: int, name: str, value: str, details: names.Details | None = None) -> Turn:
+def answer(
+    worker: Worker, task_id: int, name: str, value: str, details: names.Details | None = None
+) -> WorkerScreen:
     name = clean_name(name)
     with visiting(worker) as visit:
-        chosen = visit.desk.value_named(value)
-        details = clean_details(visit.desk.campaign, details or {})
+        chosen = visit.locked.value_named(value)
+        details = clean_details(visit.locked.campaign, details or {})
         task = visit.task(task_id)
         if task.entity_id:
             raise MusterError("That question asks for a check, not a name.")
@@ -35,16 +37,16 @@ def answer(worker: Worker, task_id: int, name: str, value: str, details: names.D
             )
         honour(visit, task)
         # Only a lapsed task can be answered while another is held, and so carry a worker past the cap.
-        if visit.worker.contributed >= visit.desk.campaign.worker_cap:
+        if visit.worker.contributed >= visit.locked.campaign.worker_cap:
             close(visit, task, Task.State.LAPSED)
             return turn(visit, f"“{name}” was not recorded. {AT_CAP.reason}")
-        found = names.match(visit.desk, name, chosen, details, worker.pk)
+        found = names.match(visit.locked, name, chosen, details, worker.pk)
         if found.repeat and found.other:
             return mention(visit, task, found, found.other, chosen)
         return add(visit, task, found, chosen)
 
 
-def pass_task(worker: Worker, task_id: int) -> Turn:
+def pass_task(worker: Worker, task_id: int) -> WorkerScreen:
     """“I don't know any”, or for a check “I can't tell”."""
     with visiting(worker) as visit:
         task = visit.task(task_id)
@@ -53,13 +55,13 @@ def pass_task(worker: Worker, task_id: int) -> Turn:
                 visit.tally.record_pass(visit.asked(task))
             elif task.live:
                 # Paid like a verdict, or it would pay to guess.
-                ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
-                checks.record(visit.desk, visit.worker, task, None)
+                ledger.enter(visit.locked.campaign, visit.worker, task, task.reward, "A check")
+                checks.record(visit.locked, visit.worker, task, None)
             close(visit, task, Task.State.PASSED)
         return turn(visit)
 
 
-def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = None) -> Turn:
+def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = None) -> WorkerScreen:
     with visiting(worker) as visit:
         task = visit.task(task_id)
         if task.entity_id is None:
@@ -69,17 +71,17 @@ def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = 
         if not task.live:
             # They may since have been given another check on the same worker, and would then speak twice.
             return turn(visit, "That check had expired.")
-        ledger.enter(visit.desk.campaign, visit.worker, task, task.reward, "A check")
-        checks.record(visit.desk, visit.worker, task, right, entity_id)
+        ledger.enter(visit.locked.campaign, visit.worker, task, task.reward, "A check")
+        checks.record(visit.locked, visit.worker, task, right, entity_id)
         return turn(visit, "Thank you for checking.", accepted=True)
 
 
-def add(visit: Visit, task: Task, found: names.Match, value: Value) -> Turn:
-    desk, worker = visit.desk, visit.worker
-    state = desk.take_place(value)
-    entity = names.store(desk, found, state, worker_id=worker.pk)
-    desk.note_name(value, entity)
-    desk.update_state()
+def add(visit: WorkerRequest, task: Task, found: names.NameMatch, value: Value) -> WorkerScreen:
+    locked, worker = visit.locked, visit.worker
+    state = locked.take_place(value)
+    entity = names.store(locked, found, state, worker_id=worker.pk)
+    locked.note_name(value, entity)
+    locked.update_state()
 
     counted = state == Entity.State.COLLECTED or ledger.pays_for_spare(worker, task, value)
     worker.contributed += 1
@@ -96,7 +98,7 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> Turn:
         deferred=not payable,
         credit=credit,
     )
-    ledger.enter(desk.campaign, worker, task, credit, "A new entity")
+    ledger.enter(locked.campaign, worker, task, credit, "A new entity")
     visit.tally.record_answer(value.name, visit.asked(task), task.unlisted)
     close(visit, task, Task.State.ANSWERED)
 
@@ -112,7 +114,9 @@ def add(visit: Visit, task: Task, found: names.Match, value: Value) -> Turn:
     return turn(visit, kept + unpaid, accepted=True)
 
 
-def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> Turn:
+def mention(
+    visit: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, value: Value
+) -> WorkerScreen:
     """A name that the campaign has, though perhaps for another thing. The task stays open."""
     entity, worker = spelling.root, visit.worker
     if found.doubts and entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN):
@@ -122,7 +126,7 @@ def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, valu
     copied = entity.name in task.avoid and as_listed
     if not (entity.state in Entity.REMOVED or copied or spelling.answers.filter(worker=worker).exists()):
         if found.respelled:
-            spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+            spelling = names.store(visit.locked, found, Entity.State.MERGED, worker_id=worker.pk)
         record_mention(visit, task, found, spelling, value)
     following = turn(visit, repeat_receipt(entity))
     # They may be sending a namesake again, by reloading the page that asked about it.
@@ -133,17 +137,19 @@ def mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, valu
     )
 
 
-def namesake(visit: Visit, task: Task, found: names.Match, entity: Entity, value: Value) -> Turn:
+def namesake(
+    visit: WorkerRequest, task: Task, found: names.NameMatch, entity: Entity, value: Value
+) -> WorkerScreen:
     """An equal name with another value or other fields, which counts as the entity until it is reviewed."""
     worker = visit.worker
     waiting = worker.entities.filter(state=Entity.State.MERGED, reviews__isnull=False).distinct()
-    if waiting.count() + worker.contributed >= visit.desk.campaign.worker_cap:
+    if waiting.count() + worker.contributed >= visit.locked.campaign.worker_cap:
         raise MusterError(
             f"We already have a “{entity.name}”, and as many of your names wait for the requester as can. "
             "This one was not recorded.",
             field="name",
         )
-    spelling = names.store(visit.desk, found, Entity.State.MERGED, worker_id=worker.pk)
+    spelling = names.store(visit.locked, found, Entity.State.MERGED, worker_id=worker.pk)
     record_mention(visit, task, found, spelling, value)
     fate = (
         "was not accepted for this list"
@@ -154,17 +160,19 @@ def namesake(visit: Visit, task: Task, found: names.Match, entity: Entity, value
     return replace(following, lookalikes=lookalikes(worker, spelling.pk))
 
 
-def record_mention(visit: Visit, task: Task, found: names.Match, spelling: Entity, value: Value) -> None:
+def record_mention(
+    visit: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, value: Value
+) -> None:
     record(visit, task, found, spelling, value_id=value.pk, outcome=Answer.Outcome.MENTION)
     visit.tally.record_repeat(value.name, visit.asked(task), task.unlisted)
     entity = spelling.root
     before = entity.name, entity.value_id
     names.recount(entity)
     if (entity.name, entity.value_id) != before:
-        visit.desk.settle()
+        visit.locked.settle()
     elif entity.value_id and entity.state in Entity.STANDING:
-        visit.desk.note_name(visit.desk.values[entity.value_id], entity)
-    checks.weigh(visit.desk, entity, visit.worker)
+        visit.locked.note_name(visit.locked.values[entity.value_id], entity)
+    checks.weigh(visit.locked, entity, visit.worker)
 
 
 def repeat_receipt(entity: Entity) -> str:
@@ -181,7 +189,9 @@ def lookalikes(worker: Worker, entity_id: int) -> list[Review]:
     return list(asked.select_related("entity__value", "other__value").order_by("pk"))
 
 
-def record(visit: Visit, task: Task, found: names.Match, entity: Entity, **fields: object) -> None:
+def record(
+    visit: WorkerRequest, task: Task, found: names.NameMatch, entity: Entity, **fields: object
+) -> None:
     worker = visit.worker
     worker.recent_names = [*worker.recent_names, entity.root.name][-RECENT_NAMES:]
     given = Answer(

@@ -12,7 +12,13 @@ from collection.services.paying import ledger
 from collection.services.working import checks, claims, trust
 from collection.services.working.claims import TASK_LIFETIME
 from collection.services.working.planning import TIME_POINT
-from collection.services.working.worker_requests import AT_CAP, Turn, Visit, needs_qualifying, visiting
+from collection.services.working.worker_requests import (
+    AT_CAP,
+    WorkerRequest,
+    WorkerScreen,
+    needs_qualifying,
+    visiting,
+)
 from muster import queries
 from muster.errors import MusterError
 
@@ -31,16 +37,16 @@ UNCONFIRMED = Wait(
 )
 
 
-def next_task(worker: Worker, *, remembered_more: bool = False) -> Turn:
+def next_task(worker: Worker, *, remembered_more: bool = False) -> WorkerScreen:
     with visiting(worker) as visit:
         if remembered_more:
             visit.tally.forget_passes()
         return turn(visit)
 
 
-def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
+def turn(visit: WorkerRequest, receipt: str = "", *, accepted: bool = False) -> WorkerScreen:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held, campaign = visit.held, visit.desk.campaign
+    held, campaign = visit.held, visit.locked.campaign
     if visit.worker.at_limit:
         # Their witnesses may have earned more trust, or the requester may have approved an entity.
         trust.assess(campaign, visit.worker)
@@ -51,31 +57,31 @@ def turn(visit: Visit, receipt: str = "", *, accepted: bool = False) -> Turn:
     following = held if held and held.state == Task.State.OPEN else assign(visit)
     if isinstance(following, Wait):
         visit.worker.status = following.reason
-    values = [value.name for value in visit.desk.values.values()]
-    return Turn(visit.worker, values, following, receipt, accepted)
+    values = [value.name for value in visit.locked.values.values()]
+    return WorkerScreen(visit.worker, values, following, receipt, accepted)
 
 
-def assign(visit: Visit) -> Task | Wait:
-    desk, worker, campaign = visit.desk, visit.worker, visit.desk.campaign
+def assign(visit: WorkerRequest) -> Task | Wait:
+    locked, worker, campaign = visit.locked, visit.worker, visit.locked.campaign
     if campaign.state != Campaign.State.RUNNING:
         return STOPPED[Campaign.State(campaign.state)]
     if not worker.consented:
         return CONSENT_FIRST
     if needs_qualifying(campaign, worker):
         return WARM_UP_FIRST
-    if shown := checks.due(desk, worker):
+    if shown := checks.due(locked, worker):
         checks.count(campaign, worker)
         check = {"entity_id": shown[0], "alternatives": shown[1:], "reward": campaign.check_reward}
         return give(visit, "Checking someone else's answer.", **check)
 
     if worker.contributed >= campaign.worker_cap:
         return AT_CAP
-    model = estimation.Worker(str(worker.pk), visit.tally, worker.affinities, worker.recent_names)
-    progress = desk.progress
-    unclaimed = claims.progress_after(desk, progress)
-    wanted = desk.policy.ask(unclaimed, model, campaign.plan)
+    model = estimation.WorkerProfile(str(worker.pk), visit.tally, worker.affinities, worker.recent_names)
+    progress = locked.progress
+    unclaimed = claims.progress_after(locked, progress)
+    wanted = locked.policy.ask(unclaimed, model, campaign.plan)
     if isinstance(wanted, Wait):
-        has_more = unclaimed is not progress and desk.policy.wanted_from(progress, model)
+        has_more = unclaimed is not progress and locked.policy.wanted_from(progress, model)
         return PLACES_CLAIMED if has_more else wanted
     if worker.at_limit:
         return UNCONFIRMED
@@ -92,7 +98,7 @@ def assign(visit: Visit) -> Task | Wait:
     )
 
 
-def give(visit: Visit, reason: str, **fields: Any) -> Task:
+def give(visit: WorkerRequest, reason: str, **fields: Any) -> Task:
     visit.worker.status = reason
     expires_at = timezone.now() + TASK_LIFETIME
     return queries.insert(
@@ -100,17 +106,17 @@ def give(visit: Visit, reason: str, **fields: Any) -> Task:
     )
 
 
-def close(visit: Visit, task: Task, state: str) -> None:
-    if visit.desk.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
+def close(visit: WorkerRequest, task: Task, state: str) -> None:
+    if visit.locked.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
         for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
             visit.tally.record_silence()
     task.state = state
     queries.update(task, "state")
 
 
-def honour(visit: Visit, task: Task) -> None:
+def honour(visit: WorkerRequest, task: Task) -> None:
     """A live task's reward is reserved. An expired one is accepted only if a new one could be given."""
-    campaign = visit.desk.campaign
+    campaign = visit.locked.campaign
     if task.live:
         return
     if campaign.state != Campaign.State.RUNNING:

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from collection import checking
 from collection.models import Answer, Campaign, Entity, Task, Worker
 from collection.services.curating import confirmation, curation, names
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.paying import ledger
 from collection.services.working import claims, trust
 from muster import queries
@@ -53,20 +53,20 @@ UNCONFIRMED_RUN = """
 """
 
 
-def due(desk: Desk, checker: Worker) -> list[int]:
+def due(locked: LockedCampaign, checker: Worker) -> list[int]:
     """The ids of the entities, all by one contributor, of which this worker should judge one now."""
-    campaign = desk.campaign
+    campaign = locked.campaign
     standing = checking.Checker(
         checker.suspicion, checker.contributed, checker.verdicts, checker.checks_taken
     )
     if not campaign.check_share or not checking.may_check(standing):
         return []
-    collected = sum(value.collected for value in desk.values.values())
+    collected = sum(value.collected for value in locked.values.values())
     # A newcomer's doubt counts for little, so they are sent where they are likeliest to confirm something.
     order = "at_limit DESC, stake DESC" if checker.suspicion < checking.NEWCOMER else "suspicion, stake DESC"
     contributors = MOST_AT_STAKE.format(urgent=worth_checking(campaign, collected), order=order)
     runs = queries.fetch(contributors, campaign.pk, checker.pk, checker.address)
-    if not runs or not affordable(campaign, campaign.size - collected + len(desk.values)):
+    if not runs or not affordable(campaign, campaign.size - collected + len(locked.values)):
         return []
 
     busy = Counter(network for (network,) in queries.fetch(BEING_CHECKED, campaign.pk, claims.cutoff()))
@@ -115,7 +115,7 @@ def count(campaign: Campaign, checker: Worker) -> None:
 
 
 def record(
-    desk: Desk, checker: Worker, task: Task, verdict: bool | None, entity_id: int | None = None
+    locked: LockedCampaign, checker: Worker, task: Task, verdict: bool | None, entity_id: int | None = None
 ) -> None:
     """Close a check with a reply, which is about its first entity unless it names one of the alternatives."""
     if entity_id not in (None, task.entity_id):
@@ -132,7 +132,7 @@ def record(
     [entity] = queries.select(Entity, "id = %s", task.entity_id)
     entity.times_checked += 1
     queries.update(entity, "times_checked")
-    weigh(desk, entity, checker)
+    weigh(locked, entity, checker)
 
 
 def alternatives_of(task: Task) -> list[Entity]:
@@ -141,13 +141,13 @@ def alternatives_of(task: Task) -> list[Entity]:
     return list(Entity.objects.filter(pk__in=task.alternatives).select_related("value").order_by("-pk"))
 
 
-def tally_of(entity: Entity) -> checking.Tally:
-    return checking.Tally.of(confirmation.testimony_on([entity.pk])[entity.pk])
+def tally_of(entity: Entity) -> checking.VerdictCounts:
+    return checking.VerdictCounts.of(confirmation.testimony_on([entity.pk])[entity.pk])
 
 
-def weigh(desk: Desk, entity: Entity, witness: Worker) -> None:
+def weigh(locked: LockedCampaign, entity: Entity, witness: Worker) -> None:
     """Act on new testimony: a verdict, a "can't tell", or the same name from somebody else."""
-    if not desk.campaign.check_share or entity.worker_id is None or entity.approved:
+    if not locked.campaign.check_share or entity.worker_id is None or entity.approved:
         return
     [contributor] = queries.select(Worker, "id = %s", entity.worker_id)
     failed = (
@@ -158,18 +158,18 @@ def weigh(desk: Desk, entity: Entity, witness: Worker) -> None:
     if failed:
         Entity.objects.filter(pk=entity.pk).update(state=Entity.State.FLAGGED)
     weight_before = checking.earned_weight(contributor.suspicion)
-    trust.assess(desk.campaign, contributor)
+    trust.assess(locked.campaign, contributor)
     if abs(checking.earned_weight(contributor.suspicion) - weight_before) > WEIGHT_CHANGE:
         for other in checked_by(contributor):
-            trust.assess(desk.campaign, other)
-    if hold_suspects(desk, witness) or failed:
-        desk.settle()
+            trust.assess(locked.campaign, other)
+    if hold_suspects(locked, witness) or failed:
+        locked.settle()
 
 
-def hold_suspects(desk: Desk, witness: Worker) -> bool:
+def hold_suspects(locked: LockedCampaign, witness: Worker) -> bool:
     """Say whether anybody was held. The witness is in the middle of a visit, so is left for the next time."""
     suspects = "campaign_id = %s AND suspicion > %s AND state NOT IN ('paused', 'blocked') AND id <> %s"
-    campaign, anybody = desk.campaign, False
+    campaign, anybody = locked.campaign, False
     # Holding a worker voids their word, which may have been all that spoke for another.
     while held := queries.select(Worker, suspects, campaign.pk, checking.HOLD_ABOVE, witness.pk):
         anybody = True
@@ -177,7 +177,7 @@ def hold_suspects(desk: Desk, witness: Worker) -> bool:
             worker.state = Worker.State.PAUSED
             queries.update(worker, "state")
         for worker in held:
-            withdraw(desk, worker)
+            withdraw(locked, worker)
         campaign.checks_on_held += campaign.tasks.filter(entity__worker__in=held).count()
         queries.update(campaign, "checks_on_held")
     return anybody
@@ -189,7 +189,7 @@ def backed_by(worker: Worker) -> QuerySet[Entity]:
     return Entity.objects.filter(pk__in=named)
 
 
-def withdraw(desk: Desk, worker: Worker) -> None:
+def withdraw(locked: LockedCampaign, worker: Worker) -> None:
     """Take out a distrusted worker's entities, except those that somebody independent stands behind."""
     backed, parameters = backed_by(worker).values("pk").query.sql_with_params()
     # The word of a worker who has not been confirmed may be an accomplice's.
@@ -210,7 +210,7 @@ def withdraw(desk: Desk, worker: Worker) -> None:
     # A namesake in review may be another thing, so it neither backs the entity nor falls with it.
     namesakes = Entity.objects.filter(merged_into__in=withdrawn, answers__in=trusted).distinct()
     for namesake in namesakes.order_by("pk"):
-        curation.set_free(desk, namesake)
+        curation.set_free(locked, namesake)
     worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
     revote(worker)
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from collection.policies import Progress
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from muster import queries
 
 TASK_LIFETIME = timedelta(minutes=10)
@@ -24,19 +24,19 @@ def cutoff() -> object:
     return connection.ops.adapt_datetimefield_value(timezone.now() + TASK_LIFETIME - CLAIM_LIFETIME)
 
 
-def progress_after(desk: Desk, progress: Progress) -> Progress:
+def progress_after(locked: LockedCampaign, progress: Progress) -> Progress:
     """The progress, with a value shown as full if live tasks claim more than its room."""
-    campaign = desk.campaign
+    campaign = locked.campaign
     rooms = {value: room for value in progress.quotas if (room := progress.room(value))}
     [(count,)] = queries.fetch(f"SELECT COUNT(*) FROM {CLAIMING}", campaign.pk, cutoff())
-    if count <= min(rooms.values(), default=0) and not desk.policy.keeps_surplus:
+    if count <= min(rooms.values(), default=0) and not locked.policy.keeps_surplus:
         return progress
 
     menus = f'SELECT CAST("values" AS TEXT) FROM {CLAIMING} AND entity_id IS NULL'
     tasks = queries.fetch(menus, campaign.pk, cutoff())
     if len(tasks) > campaign.size - sum(progress.collected.values()):
         return replace(progress, collected=progress.quotas)
-    if desk.policy.keeps_surplus:
+    if locked.policy.keeps_surplus:
         return progress
     # A task that asks for several values claims an equal part of a place in each.
     claimed: defaultdict[str, float] = defaultdict(float)

@@ -9,11 +9,11 @@ from collection.models import Answer, Entity, Review, Worker
 from collection.services.curating import curation, names
 from collection.services.working.answering import lookalikes, repeat_receipt
 from collection.services.working.assigning import turn
-from collection.services.working.worker_requests import Turn, Visit, visiting
+from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, visiting
 from muster.errors import MusterError
 
 
-def compare(worker: Worker, entity_id: int, same_as: int | None) -> Turn:
+def compare(worker: Worker, entity_id: int, same_as: int | None) -> WorkerScreen:
     """Say which of its lookalikes a name is, or with None that it is none of them."""
     with visiting(worker) as visit:
         pairs = lookalikes(worker, get_object_or_404(worker.entities, pk=entity_id).pk)
@@ -27,17 +27,17 @@ def compare(worker: Worker, entity_id: int, same_as: int | None) -> Turn:
         raise MusterError("That is not one of the names that you were asked about.", field="same_as")
 
 
-def keep_apart(visit: Visit, pairs: list[Review]) -> str:
+def keep_apart(visit: WorkerRequest, pairs: list[Review]) -> str:
     entity = pairs[0].entity
     entity.reviews.update(worker_says_different=True)
     if entity.merged_into:
         names.recount(entity.root)
-        visit.desk.settle()
-    waits = " Its credit waits for their decision." if visit.desk.campaign.reward else ""
+        visit.locked.settle()
+    waits = " Its credit waits for their decision." if visit.locked.campaign.reward else ""
     return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
 
 
-def count_as_mention(visit: Visit, spelling: Entity, entity: Entity) -> str:
+def count_as_mention(visit: WorkerRequest, spelling: Entity, entity: Entity) -> str:
     for answer in spelling.answers.exclude(outcome=Answer.Outcome.MENTION).select_related("value"):
         answer.outcome, answer.counted, answer.deferred = Answer.Outcome.MENTION, False, False
         answer.save(update_fields=["outcome", "counted", "deferred"])
@@ -45,5 +45,5 @@ def count_as_mention(visit: Visit, spelling: Entity, entity: Entity) -> str:
         visit.tally.repeats[answer.value.name] += 1
     Entity.objects.filter(pk=spelling.pk).update(merged_by_worker=True)
     curation.join(spelling, entity)
-    visit.desk.settle()
+    visit.locked.settle()
     return repeat_receipt(entity)

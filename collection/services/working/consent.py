@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 from collection.checking import FIRST_NAMES
 from collection.models import Campaign, Consent, Worker
 from collection.services.curating.cleaning import clean_text
-from collection.services.locked_campaign import open_desk
+from collection.services.locked_campaign import lock_campaign
 from collection.services.paying.ledger import SPARE_ALLOWANCE
 from collection.services.working import admission, rejoining
 from collection.services.working.claims import TASK_LIFETIME
@@ -58,8 +58,8 @@ def join(
     contact: str = "",
 ) -> Worker:
     """Make a worker for someone who has agreed to the terms on the open link."""
-    with open_desk(campaign.pk) as desk:
-        campaign = desk.campaign
+    with lock_campaign(campaign.pk) as locked:
+        campaign = locked.campaign
         worker = Worker(campaign=campaign, origin=Worker.Origin.OPEN)
         worker.address = fingerprint(campaign, network_of(address))
         worker.contact = clean_text(contact, "contact") if campaign.pays else ""

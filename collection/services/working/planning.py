@@ -12,7 +12,7 @@ from collection import estimation
 from collection.forecasting import dry_values
 from collection.models import Campaign, Value, Worker
 from collection.policies import MOST_DEPARTED
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from muster.webhooks.services import announce
 
 TIME_POINT = timedelta(seconds=5)
@@ -23,9 +23,9 @@ GONE_AFTER = timedelta(days=1)
 KEPT_FOR = 20
 
 
-def models_of(workers: QuerySet[Worker]) -> list[estimation.Worker]:
+def models_of(workers: QuerySet[Worker]) -> list[estimation.WorkerProfile]:
     return [
-        estimation.Worker(str(pk), estimation.Tally.from_json(tally), affinities)
+        estimation.WorkerProfile(str(pk), estimation.Tally.from_json(tally), affinities)
         for pk, tally, affinities in workers.values_list("pk", "tally", "affinities")
     ]
 
@@ -56,7 +56,7 @@ def plan_if_due(campaign: Campaign) -> None:
 
 def plan(campaign: Campaign) -> None:
     """Needs no lock: a policy copes with a plan that is a little out of date."""
-    started, desk = time.thread_time(), Desk(campaign)
+    started, locked = time.thread_time(), LockedCampaign(campaign)
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
     here = Q(
         state=Worker.State.ACTIVE,
@@ -66,8 +66,8 @@ def plan(campaign: Campaign) -> None:
     )
     active = models_of(seen.filter(here))
     departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
-    fresh = desk.policy.plan(desk.progress, active, np.random.default_rng(), departed, campaign.plan)
-    flag_dry_values(desk, [*active, *departed])
+    fresh = locked.policy.plan(locked.progress, active, np.random.default_rng(), departed, campaign.plan)
+    flag_dry_values(locked, [*active, *departed])
     lasts = max(TIME_POINT, timedelta(seconds=KEPT_FOR * (time.thread_time() - started)))
     Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
@@ -81,24 +81,24 @@ class Supply(NamedTuple):
     """Whether all who could be asked for more wait for somebody to confirm their names."""
 
 
-def supply(desk: Desk, crowd: list[estimation.Worker]) -> Supply:
-    progress, left = desk.progress, gone(desk.campaign)
-    unfilled = [] if desk.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
+def supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Supply:
+    progress, left = locked.progress, gone(locked.campaign)
+    unfilled = [] if locked.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
     can_answer = {
-        each.id for each in crowd if each.id not in left and desk.policy.wanted_from(progress, each)
+        each.id for each in crowd if each.id not in left and locked.policy.wanted_from(progress, each)
     }
     if not unfilled or not (crowd or left):
         return Supply([], all_finished=False)
     if not can_answer:
         return Supply(unfilled, all_finished=True)
-    dry = dry_values(progress.quotas, progress.collected, crowd, steady(desk.campaign), left)
-    waiting = set(map(str, desk.campaign.waiting_workers.values_list("pk", flat=True)))
+    dry = dry_values(progress.quotas, progress.collected, crowd, steady(locked.campaign), left)
+    waiting = set(map(str, locked.campaign.waiting_workers.values_list("pk", flat=True)))
     return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
 
 
-def flag_dry_values(desk: Desk, crowd: list[estimation.Worker]) -> None:
-    campaign, dry = desk.campaign, supply(desk, crowd).dry
-    for value in desk.values.values():
+def flag_dry_values(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> None:
+    campaign, dry = locked.campaign, supply(locked, crowd).dry
+    for value in locked.values.values():
         is_dry = value.name in dry
         changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)
         if changed and is_dry:

@@ -12,7 +12,7 @@ from collection.estimation import Tally
 from collection.models import Campaign, Review, Task, Worker
 from collection.policies import Wait
 from collection.policies.base import NOTHING_LEFT
-from collection.services.locked_campaign import Desk, open_desk
+from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.working import planning
 from muster import queries
 
@@ -41,8 +41,8 @@ VISIT_FIELDS = [
 
 
 @dataclass
-class Visit:
-    desk: Desk
+class WorkerRequest:
+    locked: LockedCampaign
     worker: Worker
     tally: Tally = field(init=False)
     held: Task | None = field(init=False)
@@ -60,11 +60,11 @@ class Visit:
         )
 
     def asked(self, task: Task) -> list[str]:
-        return task.values or [value.name for value in self.desk.values.values()]
+        return task.values or [value.name for value in self.locked.values.values()]
 
 
 @dataclass(frozen=True)
-class Turn:
+class WorkerScreen:
     """What a worker sees next: a task or a wait, after a word on what they just sent."""
 
     worker: Worker
@@ -95,22 +95,22 @@ def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
 
 
 @contextmanager
-def visiting(known: Worker) -> Iterator[Visit]:
+def visiting(known: Worker) -> Iterator[WorkerRequest]:
     """Lock the campaign for a worker who is allowed in."""
-    with open_desk(known.campaign_id) as desk:
+    with lock_campaign(known.campaign_id) as locked:
         worker = find_worker(known.token)
-        worker.campaign = desk.campaign
+        worker.campaign = locked.campaign
         if worker.state != Worker.State.ACTIVE:
             raise PermissionDenied(CLOSED_DOORS[Worker.State(worker.state)])
-        visit, status = Visit(desk, worker), worker.status
+        visit, status = WorkerRequest(locked, worker), worker.status
         yield visit
         worker.tally, worker.seen_at = visit.tally.to_json(), timezone.now()
         queries.update(worker, *VISIT_FIELDS)
-    if worker.status != status and worker.status in FAREWELLS and is_deserted(desk.campaign):
+    if worker.status != status and worker.status in FAREWELLS and is_deserted(locked.campaign):
         # No later time point may come to see what has run dry.
-        planning.plan(desk.campaign)
+        planning.plan(locked.campaign)
     else:
-        planning.plan_if_due(desk.campaign)
+        planning.plan_if_due(locked.campaign)
 
 
 def is_deserted(campaign: Campaign) -> bool:

@@ -12,10 +12,10 @@ import re
 from dataclasses import replace
 
 from muster.errors import MusterError
-from muster.files.layouts import Choices, ColumnsNotFoundError, Layout
+from muster.files.layouts import ColumnsNotFoundError, Layout, TableChoices
 from muster.files.streams import File
 from recruit.graph.providers import skos, table, wikidata_dump
-from recruit.graph.providers.drafts import Reading, combine, finish
+from recruit.graph.providers.drafts import GraphFilePass, combine, finish
 from recruit.graph.providers.table_rows import rows_of
 from recruit.graph.structure import Concept
 from recruit.sources.context import head
@@ -24,7 +24,7 @@ READERS = {"wikidata": wikidata_dump.read, "skos": skos.read, "table": table.rea
 # Only Wikibase keeps labels and claims in objects, under a language or a property.
 WIKIBASE = re.compile(r'\s*[\[{].*?"(?:labels|claims)"\s*:\s*\{\s*(?:\}|"[\w-]+"\s*:\s*[\[{])', re.DOTALL)
 
-__all__ = ["Reading", "combine", "preview_table", "read_concepts", "recognise"]
+__all__ = ["GraphFilePass", "combine", "preview_table", "read_concepts", "recognise"]
 
 
 def recognise(file: File) -> str:
@@ -35,9 +35,9 @@ def recognise(file: File) -> str:
     return "wikidata" if WIKIBASE.match(start) else "table"
 
 
-def preview_table(file: File, choices: Choices) -> Layout | None:
+def preview_table(file: File, choices: TableChoices) -> Layout | None:
     """How the file's first table would be read. Other kinds of file have no columns to choose."""
-    file, reading = replace(file, encoding=choices.encoding), Reading(choices=choices)
+    file, reading = replace(file, encoding=choices.encoding), GraphFilePass(choices=choices)
     try:
         if recognise(file) == "table":
             next(rows_of(file, reading), None)
@@ -46,7 +46,7 @@ def preview_table(file: File, choices: Choices) -> Layout | None:
     return next(iter(reading.layouts), None)
 
 
-def read_concepts(file: File, language: str, reading: Reading) -> list[Concept]:
+def read_concepts(file: File, language: str, reading: GraphFilePass) -> list[Concept]:
     file = replace(file, encoding=reading.choices.encoding)
     concepts = finish(READERS[recognise(file)](file, language, reading))
     if not concepts:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from muster.errors import MusterError
-from muster.files.layouts import Choices, Layout
+from muster.files.layouts import Layout, TableChoices
 from muster.files.streams import Meter
 from recruit.graph.structure import Concept
 
@@ -23,13 +23,13 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 @dataclass
-class Reading:
+class GraphFilePass:
     """One pass over a file."""
 
     meter: Meter | None = None
     limit: int = MOST_CONCEPTS
     notes: list[str] = field(default_factory=list)  # What was left out, and why.
-    choices: Choices = field(default_factory=Choices)
+    choices: TableChoices = field(default_factory=TableChoices)
     layouts: list[Layout] = field(default_factory=list)  # How each table was read.
 
     def check(self, name: str, concepts: int) -> None:
@@ -38,7 +38,7 @@ class Reading:
 
 
 @dataclass(slots=True)
-class Draft:
+class ConceptDraft:
     key: str
     name: str = ""
     gloss: str = ""
@@ -61,7 +61,7 @@ def clean(text: str, longest: int = LONGEST_NAME) -> str:
     return " ".join(text.split())[:longest]
 
 
-def finish(drafts: Collection[Draft]) -> list[Concept]:
+def finish(drafts: Collection[ConceptDraft]) -> list[Concept]:
     """Concepts that share a name divide it by their weights."""
     named = [(draft, _names(draft)) for draft in drafts]
     totals: defaultdict[str, float] = defaultdict(float)
@@ -96,7 +96,7 @@ def combine(concepts: Iterable[Concept]) -> list[Concept]:
     return list(merged.values())
 
 
-def _names(draft: Draft) -> dict[str, tuple[str, float]]:
+def _names(draft: ConceptDraft) -> dict[str, tuple[str, float]]:
     """Each name once, with its prior. Nobody writes “Mercury (planet)”, so “Mercury” counts too."""
     written = [clean(name) for name in (draft.name, *draft.aliases)]
     written += [_QUALIFIER.sub("", name) for name in written if name.endswith(")")]

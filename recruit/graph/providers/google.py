@@ -7,7 +7,7 @@ from typing import Any
 import requests
 
 from muster.files.headers import name_key
-from recruit.graph.providers.drafts import Draft, combine
+from recruit.graph.providers.drafts import ConceptDraft, combine
 from recruit.graph.providers.live import MOST_SENSES, Client, Found
 from recruit.graph.structure import Concept
 
@@ -54,7 +54,7 @@ def _concepts(phrase: str, reply: Any) -> list[Concept]:
         kinds = [_type(name) for name in ([given] if isinstance(given, str) else given) if name != "Thing"]
         keys = [kind.key for kind in kinds]
         key = f"google:{result['@id'].removeprefix('kg:')}"
-        draft = Draft(key, result["name"], result.get("description", ""), broader=keys)
+        draft = ConceptDraft(key, result["name"], result.get("description", ""), broader=keys)
         senses.append(draft.concept(priors, keys))
         types += kinds
     return combine([*senses, *types])
@@ -63,7 +63,7 @@ def _concepts(phrase: str, reply: Any) -> list[Concept]:
 def _type(name: str) -> Concept:
     """schema.org writes “sports team” as SportsTeam."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
-    return Draft(f"schema:{name}", spaced.lower()).concept({}, ())
+    return ConceptDraft(f"schema:{name}", spaced.lower()).concept({}, ())
 
 
 def _words(text: str) -> set[str]:

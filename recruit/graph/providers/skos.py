@@ -9,7 +9,7 @@ from xml.parsers import expat
 from muster.errors import MusterError
 from muster.files.streams import File, as_stream
 from muster.files.text import utf8_blocks
-from recruit.graph.providers.drafts import Draft, Reading
+from recruit.graph.providers.drafts import ConceptDraft, GraphFilePass
 from recruit.sources.context import head
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -27,13 +27,13 @@ def is_rdf(start: str) -> bool:
     return bool(_XML.match(start) or _TURTLE.match(start))
 
 
-def read(file: File, language: str, reading: Reading) -> list[Draft]:
-    drafts: dict[str, Draft] = {}
+def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
+    drafts: dict[str, ConceptDraft] = {}
     unwanted, languages = set(), set()
 
-    def draft(node: Any) -> Draft:
+    def draft(node: Any) -> ConceptDraft:
         if node.value not in drafts:
-            drafts[node.value] = Draft(f"skos:{node.value}")
+            drafts[node.value] = ConceptDraft(f"skos:{node.value}")
             reading.check(file.name, len(drafts))
         return drafts[node.value]
 
@@ -59,7 +59,7 @@ def read(file: File, language: str, reading: Reading) -> list[Draft]:
     return named
 
 
-def _link(subject: Draft, predicate: str, other: Draft) -> None:
+def _link(subject: ConceptDraft, predicate: str, other: ConceptDraft) -> None:
     if predicate == SKOS + "broader":
         subject.broader.append(other.key)
     elif predicate == SKOS + "narrower":
@@ -69,7 +69,7 @@ def _link(subject: Draft, predicate: str, other: Draft) -> None:
         other.related.append(subject.key)
 
 
-def _describe(draft: Draft, predicate: str, text: str, preferred: bool) -> None:
+def _describe(draft: ConceptDraft, predicate: str, text: str, preferred: bool) -> None:
     if predicate.endswith("Label"):
         draft.aliases.append(text)
         if predicate == SKOS + "prefLabel" and (preferred or not draft.name):
@@ -78,7 +78,7 @@ def _describe(draft: Draft, predicate: str, text: str, preferred: bool) -> None:
         draft.gloss = text
 
 
-def _statements(file: File, reading: Reading) -> Iterator[tuple[Any, str, Any]]:
+def _statements(file: File, reading: GraphFilePass) -> Iterator[tuple[Any, str, Any]]:
     from pyoxigraph import RdfFormat, Triple, parse
 
     blocks, syntax = utf8_blocks(file, reading.meter), RdfFormat.TURTLE  # N-Triples is a part of Turtle.

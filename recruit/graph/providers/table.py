@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from muster.files.streams import File
-from recruit.graph.providers.drafts import LONGEST_NAME, Draft, Reading, clean
+from recruit.graph.providers.drafts import LONGEST_NAME, ConceptDraft, GraphFilePass, clean
 from recruit.graph.providers.table_rows import rows_of
 
 LISTS = ("aliases", "types", "related")
@@ -17,16 +17,16 @@ SEPARATOR = re.compile(r"[|;\n]")
 LONGEST_LITERAL = 100_000
 
 
-class Table:
+class ConceptTable:
     """Rows with one id, or with no id and the same name and description, are one concept."""
 
-    def __init__(self, name: str, reading: Reading) -> None:
+    def __init__(self, name: str, reading: GraphFilePass) -> None:
         self._name, self._reading = name, reading
-        self.drafts: dict[str, Draft] = {}
-        self._by_id: dict[str, Draft] = {}
-        self._by_name: dict[str, Draft] = {}
+        self.drafts: dict[str, ConceptDraft] = {}
+        self._by_id: dict[str, ConceptDraft] = {}
+        self._by_name: dict[str, ConceptDraft] = {}
 
-    def add(self, name: str, identifier: str = "", gloss: str = "") -> Draft:
+    def add(self, name: str, identifier: str = "", gloss: str = "") -> ConceptDraft:
         namesake = self._by_name.get(name.casefold())
         if identifier in self._by_id:
             draft = self._by_id[identifier]
@@ -36,7 +36,7 @@ class Table:
             # The name is in the key because two tables may well use the same ids.
             mark = identifier or (f"{zlib.crc32(gloss.encode()):08x}" if namesake else "")
             key = f"table:{name.casefold()}:{mark}".removesuffix(":")
-            draft = self.drafts.setdefault(key, Draft(key, name))
+            draft = self.drafts.setdefault(key, ConceptDraft(key, name))
             self._reading.check(self._name, len(self.drafts))
         self._by_name.setdefault(name.casefold(), draft)
         if identifier:
@@ -56,9 +56,9 @@ class Table:
         return keys
 
 
-def read(file: File, language: str, reading: Reading) -> list[Draft]:
-    table, nameless = Table(file.name, reading), 0
-    cells: dict[str, list[tuple[Draft, Any]]] = {field: [] for field in LISTS}
+def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
+    table, nameless = ConceptTable(file.name, reading), 0
+    cells: dict[str, list[tuple[ConceptDraft, Any]]] = {field: [] for field in LISTS}
     for row in rows_of(file, reading):
         if not (name := _text(row.get("name"))):
             nameless += 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recruit.graph.providers.drafts import Draft
+from recruit.graph.providers.drafts import ConceptDraft
 
 INSTANCE_OF, SUBCLASS_OF = "P31", "P279"
 # Wikimedia's own pages: disambiguations, categories, templates, lists and modules.
@@ -11,7 +11,7 @@ HOUSEKEEPING = {f"wikidata:Q{number}" for number in (4167410, 4167836, 11266439,
 MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError)
 
 
-def draft_of(entity: dict[str, Any], language: str) -> Draft | None:
+def draft_of(entity: dict[str, Any], language: str) -> ConceptDraft | None:
     """None for what is missing, is no item, has no label in the language or is a housekeeping page."""
     # A label that is the same in every language is kept once, under "mul".
     codes = (language, "mul")
@@ -24,7 +24,7 @@ def draft_of(entity: dict[str, Any], language: str) -> Draft | None:
     aliases = [alias["value"] for code in codes for alias in _part(entity, "aliases").get(code, ())]
     gloss = _part(entity, "descriptions").get(language, {}).get("value", "")
     name, *others = map(str, [*labels, *aliases])
-    return Draft(f"wikidata:{entity['id']}", name, str(gloss), others, types)
+    return ConceptDraft(f"wikidata:{entity['id']}", name, str(gloss), others, types)
 
 
 def is_class(entity: dict[str, Any]) -> bool:

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from muster.errors import MusterError
 from muster.files.streams import File
 from recruit.graph.providers import wikibase
-from recruit.graph.providers.drafts import Draft, Reading
+from recruit.graph.providers.drafts import ConceptDraft, GraphFilePass
 from recruit.sources.json_values import document_values
 
 # Few articles are about a class such as "border town", but other items need it as their type.
 CLASS_BONUS = 10
 
 
-def read(file: File, language: str, reading: Reading) -> list[Draft]:
+def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
     """Memory holds only the best-known items so far, by the number of Wikimedia sites with a page on them."""
-    kept: list[tuple[int, int, Draft]] = []
+    kept: list[tuple[int, int, ConceptDraft]] = []
     usable = 0
     for usable, (fame, draft) in enumerate(_items(file, language, reading), 1):
         (heapq.heappush if usable <= reading.limit else heapq.heappushpop)(kept, (fame, -usable, draft))
@@ -24,7 +24,7 @@ def read(file: File, language: str, reading: Reading) -> list[Draft]:
     return list({draft.key: draft for _, _, draft in kept}.values())
 
 
-def _items(file: File, language: str, reading: Reading) -> Iterator[tuple[int, Draft]]:
+def _items(file: File, language: str, reading: GraphFilePass) -> Iterator[tuple[int, ConceptDraft]]:
     left_out = 0
     for number, value in document_values(file, reading.meter):
         try:

@@ -8,7 +8,7 @@ import requests
 from muster.errors import MusterError
 from muster.files.headers import name_key
 from recruit.graph.providers import wikibase
-from recruit.graph.providers.drafts import Draft, finish
+from recruit.graph.providers.drafts import ConceptDraft, finish
 from recruit.graph.providers.live import MOST_SENSES, Client, Found
 from recruit.graph.structure import Concept
 
@@ -23,7 +23,7 @@ class Wikidata(Client):
 
     def __init__(self, http: requests.Session, wait: Callable[[float], None]) -> None:
         super().__init__(http, wait)
-        self._types: dict[tuple[str, str], Draft | None] = {}
+        self._types: dict[tuple[str, str], ConceptDraft | None] = {}
 
     def _look_up(self, phrases: Sequence[str], language: str) -> Found:
         matches = {phrase: self._search(phrase, language) for phrase in phrases}
@@ -38,14 +38,14 @@ class Wikidata(Client):
             for phrase, row in matches.items()
         }
 
-    def _concepts(self, senses: list[Draft], language: str) -> list[Concept]:
+    def _concepts(self, senses: list[ConceptDraft], language: str) -> list[Concept]:
         """The search gives no scores, so its order stands for them."""
         for rank, sense in enumerate(senses, 1):
             sense.weight = 1 / rank**2
         drafts = {sense.key: sense for sense in senses}
         for key in (key for sense in senses for key in sense.broader):
             if kind := self._types[language, _id(key)]:
-                drafts.setdefault(key, Draft(key, kind.name, kind.gloss))
+                drafts.setdefault(key, ConceptDraft(key, kind.name, kind.gloss))
         return finish(drafts.values())
 
     def _search(self, phrase: str, language: str) -> list[str]:
@@ -54,9 +54,9 @@ class Wikidata(Client):
         whole = [hit["id"] for hit in reply["search"] if name_key(hit["match"]["text"]) == name_key(phrase)]
         return whole[:MOST_SENSES]
 
-    def _entities(self, ids: Iterable[str], language: str, parts: str) -> dict[str, Draft]:
+    def _entities(self, ids: Iterable[str], language: str, parts: str) -> dict[str, ConceptDraft]:
         wanted = list(dict.fromkeys(ids))
-        drafts: dict[str, Draft | None] = {}
+        drafts: dict[str, ConceptDraft | None] = {}
         pending = [wanted[start : start + IDS_A_CALL] for start in range(0, len(wanted), IDS_A_CALL)]
         while pending:
             batch = pending.pop()

@@ -17,7 +17,7 @@ from recruit.formation.targets import Wanted
 from recruit.management.opening import open_pool
 from recruit.models import Person, Pool
 from recruit.services.crowds import crowds, targets
-from recruit.services.crowds.choices import REACHABLE, Choices
+from recruit.services.crowds.choices import REACHABLE, CrowdChoices
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
 
@@ -51,7 +51,7 @@ class Command(WorkspaceCommand):
         target = equal_shares(options["value"])
         if target and options["method"] != crowds.DEFAULT_METHOD:
             raise MusterError(f"--value works only with the method {crowds.DEFAULT_METHOD}.")
-        choices = Choices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
+        choices = CrowdChoices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
         actor = self.actor(options)
         pool = open_pool(self, actor, options["pool"])
         if options["queries"]:

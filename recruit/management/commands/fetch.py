@@ -58,7 +58,7 @@ class Command(WorkspaceCommand):
             raise MusterError(f"{stopped} What had been fetched is in the pool; --resume fetches the rest.")
 
     def start(self, actor: Actor, options: dict[str, Any]) -> Import:
-        request = fetching.Request(
+        request = fetching.FetchRequest(
             network=options["network"],
             server=options["server"],
             hashtags=options["hashtag"],

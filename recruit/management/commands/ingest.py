@@ -12,7 +12,7 @@ from recruit.models import Import, Pool
 from recruit.services.imports import imports, questions
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import RELINK, jobs_of, see_through
-from recruit.sources import FIELDS, Options, preview_tables
+from recruit.sources import FIELDS, ReadOptions, preview_tables
 
 ADVICE = {
     questions.COLUMNS: "Choose with flags such as --column author=NAME --column text=NAME.",
@@ -55,7 +55,7 @@ class Command(WorkspaceCommand):
 
     def handle(self, **options: Any) -> None:
         answers = {name: options[name] for name in ("day_first", "network", "public", "same_people")}
-        reading = Options(**asdict(table_choices(options)), **answers)
+        reading = ReadOptions(**asdict(table_choices(options)), **answers)
         if options["preview"]:
             self._preview(options["files"], reading, options["json"])
             return
@@ -75,7 +75,7 @@ class Command(WorkspaceCommand):
             self._use_model(actor, origin.pool, model)
         report_import(self, origin, counts, options["json"])
 
-    def _preview(self, files: list[str], reading: Options, as_json: bool) -> None:
+    def _preview(self, files: list[str], reading: ReadOptions, as_json: bool) -> None:
         document, shown = previewed(preview_tables(files, reading))
         if as_json:
             self.write_json(document)

@@ -22,7 +22,7 @@ REACHABLE = {Reach.SOMEHOW: ~Q(email="", handle="", url=""), Reach.EMAIL: ~Q(ema
 
 
 @dataclass(frozen=True)
-class Choices:
+class CrowdChoices:
     senses: dict[str, str] = field(default_factory=dict)  # A phrase to a sense's key, or to "" for none.
     dropped: list[str] = field(default_factory=list)  # Keys of subtopics.
     pinned: list[int] = field(default_factory=list)

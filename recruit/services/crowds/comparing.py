@@ -24,7 +24,7 @@ COMPARED = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class MethodResult:
     method: str
     name: str
     summary: str
@@ -33,14 +33,14 @@ class Outcome:
     overlap: float  # The share of them whom the crowd's own method also chooses.
 
 
-def compare(actor: Actor, crowd: Crowd) -> list[Outcome]:
+def compare(actor: Actor, crowd: Crowd) -> list[MethodResult]:
     choices = crowds.choices_of(crowd)
     results = [crowds.search(actor, crowd.pool, crowd.query, crowd.size, name, choices) for name in COMPARED]
     ids = {member["person_id"] for result in results for member in result["members"]}
     people = Person.objects.in_bulk(ids)
     stored = results[list(COMPARED).index("pinopt" if crowd.method == "pin" else crowd.method)]
     return [
-        Outcome(
+        MethodResult(
             method=result["method"],
             name=METHOD_NAMES[result["method"]],
             summary=COMPARED[result["method"]],

@@ -15,7 +15,7 @@ from muster.workspaces.models import Role
 from recruit import formation
 from recruit.index import Index
 from recruit.models import Crowd, Person, Pool, Seat
-from recruit.services.crowds.choices import Choices
+from recruit.services.crowds.choices import CrowdChoices
 from recruit.services.pools.indexes import open_index
 from recruit.services.pools.pools import require_posts
 
@@ -34,7 +34,7 @@ def search(
     query: str,
     size: int = DEFAULT_SIZE,
     method: str = DEFAULT_METHOD,
-    choices: Choices | None = None,
+    choices: CrowdChoices | None = None,
 ) -> formation.Crowd:
     """Form a crowd without storing it."""
     with searching(actor, pool, choices) as (index, options):
@@ -42,11 +42,13 @@ def search(
 
 
 @contextmanager
-def searching(actor: Actor, pool: Pool, choices: Choices | None) -> Iterator[tuple[Index, formation.Options]]:
+def searching(
+    actor: Actor, pool: Pool, choices: CrowdChoices | None
+) -> Iterator[tuple[Index, formation.Options]]:
     """What a method needs. Its errors come out with the fields named as requesters know them."""
     actor.require(Role.VIEWER, pool.workspace_id)
     require_posts(pool)
-    index, options = open_index(pool), (choices or Choices()).options(pool)
+    index, options = open_index(pool), (choices or CrowdChoices()).options(pool)
     try:
         yield index, options
     except MusterError as error:
@@ -59,10 +61,10 @@ def form(
     query: str,
     size: int = DEFAULT_SIZE,
     method: str = DEFAULT_METHOD,
-    choices: Choices | None = None,
+    choices: CrowdChoices | None = None,
 ) -> Crowd:
     crowd = Crowd(pool=pool, query=query, size=size, method=method)
-    return _fill(actor, crowd, choices or Choices(), "formed the crowd")
+    return _fill(actor, crowd, choices or CrowdChoices(), "formed the crowd")
 
 
 def revise(
@@ -74,7 +76,7 @@ def revise(
     method: str | None = None,
     **choices: Any,
 ) -> Crowd:
-    """Form the crowd again from the pool as it now is, changing any of these or of the `Choices`."""
+    """Form the crowd again from the pool as it now is, changing any of these or of the `CrowdChoices`."""
     if query not in (None, crowd.query):
         choices = {"senses": {}, "dropped": [], **choices}
     for name, value in (("query", query), ("size", size), ("method", method)):
@@ -83,8 +85,8 @@ def revise(
     return _fill(actor, crowd, replace(choices_of(crowd), **choices), "changed the crowd")
 
 
-def choices_of(crowd: Crowd) -> Choices:
-    return Choices(**crowd.choices)
+def choices_of(crowd: Crowd) -> CrowdChoices:
+    return CrowdChoices(**crowd.choices)
 
 
 def pin(actor: Actor, crowd: Crowd, person: Person) -> None:
@@ -137,7 +139,7 @@ def _without(crowd: Crowd, person: Person) -> tuple[list[int], list[int]]:
     return pinned, excluded
 
 
-def _fill(actor: Actor, crowd: Crowd, choices: Choices, action: str) -> Crowd:
+def _fill(actor: Actor, crowd: Crowd, choices: CrowdChoices, action: str) -> Crowd:
     pool = crowd.pool
     actor.require(Role.EDITOR, pool.workspace_id)
     pool.refresh_from_db()

@@ -9,7 +9,7 @@ from recruit.formation import Crowd, targets
 from recruit.formation.targets import Affinities, Wanted
 from recruit.models import Pool
 from recruit.services.bulk import slices
-from recruit.services.crowds.choices import Choices
+from recruit.services.crowds.choices import CrowdChoices
 from recruit.services.crowds.crowds import searching
 from recruit.services.pools.indexes import open_index
 
@@ -20,7 +20,7 @@ def search(
     query: str,
     target: Sequence[Wanted],
     size: int,
-    choices: Choices | None = None,
+    choices: CrowdChoices | None = None,
     *,
     taken: Collection[int] = (),
     at_work: Sequence[Affinities] = (),
@@ -35,7 +35,7 @@ def affinities(pool: Pool, values: Sequence[Wanted], ids: Collection[int]) -> di
     """How much each of these people's posts are about each value. Those without posts are left out."""
     if not pool.manifest:
         return {}
-    return targets.affinities(open_index(pool), values, ids, Choices().options(pool))
+    return targets.affinities(open_index(pool), values, ids, CrowdChoices().options(pool))
 
 
 def affinities_of_authors(

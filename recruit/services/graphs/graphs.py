@@ -10,7 +10,7 @@ from django.core.files import File
 from django.db.models import QuerySet
 
 from muster.errors import MusterError
-from muster.files.layouts import Choices, Layout, without_rows
+from muster.files.layouts import Layout, TableChoices, without_rows
 from muster.files.streams import open_file
 from muster.files.text import check_encoding
 from muster.jobs.execution import Run, storable, storable_json
@@ -20,7 +20,7 @@ from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.graph import Graph
-from recruit.graph.providers import Reading, preview_table, read_concepts, recognise
+from recruit.graph.providers import GraphFilePass, preview_table, read_concepts, recognise
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.models import Pool, StoredGraph
 from recruit.services.graphs import graph_files
@@ -49,7 +49,7 @@ def find(actor: Actor, name: str) -> StoredGraph:
 
 
 def add_file(
-    actor: Actor, path: Path | str, name: str = "", language: str = "", choices: Choices | None = None
+    actor: Actor, path: Path | str, name: str = "", language: str = "", choices: TableChoices | None = None
 ) -> StoredGraph:
     """Queue the building of a graph from a file on the server. Never pass a path from a request."""
     actor.require(Role.EDITOR)
@@ -62,7 +62,7 @@ def add_upload(
     file: "File[bytes]",
     name: str = "",
     language: str = "",
-    choices: Choices | None = None,
+    choices: TableChoices | None = None,
     *,
     preview: bool = False,
 ) -> StoredGraph:
@@ -76,7 +76,7 @@ def add_upload(
         uploads.remove(folder.name)
 
 
-def preview_file(path: Path | str, choices: Choices) -> list[Layout]:
+def preview_file(path: Path | str, choices: TableChoices) -> list[Layout]:
     """How the file would be read, if it is a table."""
     check_encoding(choices.encoding)
     if unknown := sorted(choices.columns.keys() - COLUMNS.keys()):
@@ -86,7 +86,7 @@ def preview_file(path: Path | str, choices: Choices) -> list[Layout]:
     return [storable_json(layout)] if layout else []
 
 
-def confirm(actor: Actor, graph: StoredGraph, choices: Choices, *, preview: bool = False) -> None:
+def confirm(actor: Actor, graph: StoredGraph, choices: TableChoices, *, preview: bool = False) -> None:
     """Build a paused graph with these choices or, with `preview`, only show its table again."""
     actor.require(Role.EDITOR, graph.workspace_id)
     tables = preview_file(graph_folder(graph.source), choices) if graph.state == "paused" else []
@@ -100,13 +100,15 @@ def confirm(actor: Actor, graph: StoredGraph, choices: Choices, *, preview: bool
             _queue_build(actor, graph)
 
 
-def _described(path: Path, name: str, language: str, choices: Choices | None, preview: bool) -> StoredGraph:
+def _described(
+    path: Path, name: str, language: str, choices: TableChoices | None, preview: bool
+) -> StoredGraph:
     """The graph that this file would make, not yet saved."""
-    choices = choices or Choices()
+    choices = choices or TableChoices()
     try:
         with open_file(path) as file:
             kind = recognise(file)
-        tables = preview_file(path, choices) if preview or choices != Choices() else []
+        tables = preview_file(path, choices) if preview or choices != TableChoices() else []
     except MusterError as error:
         raise MusterError(str(error), field="file") from None
     name = _clean(name or path.name.partition(".")[0][:LONGEST_NAME])
@@ -147,8 +149,8 @@ def run_build(run: Run) -> dict[str, Any]:
         raise MusterError("This graph has been deleted. Add its file again.")
     try:
         if graph.source:
-            reading = Reading(lambda fraction: run.report(READING_SHARE * fraction, "Reading concepts"))
-            reading.choices = Choices(**graph.choices)
+            reading = GraphFilePass(lambda fraction: run.report(READING_SHARE * fraction, "Reading concepts"))
+            reading.choices = TableChoices(**graph.choices)
             with open_file(graph_folder(graph.source)) as file:
                 concepts = read_concepts(file, graph.language, reading)
             run.update(progress=READING_SHARE, activity=f"Compiling {len(concepts):,} concepts")

@@ -16,7 +16,7 @@ LONGEST_PHRASE = 200
 MOST_SHOWN = 20
 
 
-class Sense(TypedDict):
+class GraphSense(TypedDict):
     key: str
     name: str
     gloss: str
@@ -27,7 +27,7 @@ class Sense(TypedDict):
     narrower: list[str]
 
 
-def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[Sense]:
+def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[GraphSense]:
     """The phrase's likeliest senses in the graph, or in WordNet for None."""
     if len(phrase) > LONGEST_PHRASE:
         raise MusterError(f"A phrase can have {LONGEST_PHRASE} characters at most.", field="phrase")
@@ -80,14 +80,14 @@ def _aliases(graph: Graph, language: Language, phrase: str) -> list[int]:
     return [int(alias) for alias in graph.aliases_of(np.array([language.key(phrase)], np.uint64))[1]]
 
 
-def _sense(graph: Graph, alias: int) -> Sense:
+def _sense(graph: Graph, alias: int) -> GraphSense:
     number = graph.alias_concepts[alias]
     concept = graph.concept(number)
     types, related, narrower = (
         [graph.names.text(other) for other in links.row(number)[:MOST_SHOWN]]
         for links in (graph.broader, graph.related, graph.narrower)
     )
-    return Sense(
+    return GraphSense(
         key=concept.key,
         name=concept.name,
         gloss=concept.gloss,

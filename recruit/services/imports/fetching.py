@@ -17,7 +17,7 @@ from muster.workspaces.access import Actor
 from recruit.models import Fetch, FetchedRecord, Import, Pool
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import FETCH
-from recruit.sources import Post, Profile, Record, Skipped, TableStart
+from recruit.sources import AuthorDetails, PostRecord, Record, Skipped, TableStart
 from recruit.sources.live.paging import Cursor, Page
 
 DEFAULT_POSTS = 5000
@@ -25,7 +25,7 @@ MOST_POSTS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Request:
+class FetchRequest:
     """Mastodon takes a server and hashtags. Bluesky takes accounts, or a query and a login."""
 
     network: str
@@ -37,7 +37,9 @@ class Request:
     max_posts: int = DEFAULT_POSTS
 
 
-def start(actor: Actor, pool: Pool | str, request: Request, secret: str = "", language: str = "") -> Import:
+def start(
+    actor: Actor, pool: Pool | str, request: FetchRequest, secret: str = "", language: str = ""
+) -> Import:
     """`secret` is a Mastodon access token or a Bluesky app password."""
     if request.network not in Fetch.Network.values:
         raise MusterError(f"Choose from {', '.join(Fetch.Network.values)}.", field="network")
@@ -74,7 +76,7 @@ def run_fetch(run: Run) -> dict[str, int]:
         raise MusterError("Muster no longer has what this fetch needs to go on. Start a new one.")
     with run.transaction():
         origin = _import_for(fetch)
-    request = Request(**fetch.request)
+    request = FetchRequest(**fetch.request)
 
     def wait(seconds: float) -> None:
         run.update(activity="Waiting for the network’s rate limit to lift")
@@ -116,7 +118,7 @@ def _import_for(fetch: Fetch) -> Import:
 
 @contextmanager
 def _pages(
-    asked: Request, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
+    asked: FetchRequest, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
 ) -> Iterator[Iterator[Page]]:
     """Entering checks the request. Nothing is sent until a page is asked for."""
     # `requests` loads slowly, and an import of files does not need it.
@@ -155,7 +157,7 @@ def _row(origin: Import, record: Record) -> FetchedRecord:
         # The feed's name is an account's, and a report names nobody.
         return FetchedRecord(origin=origin, kind="skipped", fields=["", 0, record.reason, record.detail])
     assert not isinstance(record, TableStart), "A network sends no tables."
-    kind = "post" if isinstance(record, Post) else "profile"
+    kind = "post" if isinstance(record, PostRecord) else "profile"
     fields = [value.isoformat() if isinstance(value, datetime) else value for value in record]
     return FetchedRecord(origin=origin, kind=kind, author_id=record.author, fields=fields)
 
@@ -163,5 +165,5 @@ def _row(origin: Import, record: Record) -> FetchedRecord:
 def _record(row: FetchedRecord) -> Record:
     if row.kind == "post":
         source, author, key, text, date, *unread_date = row.fields
-        return Post(source, author, key, text, date and datetime.fromisoformat(date), *unread_date)
-    return Profile(*row.fields) if row.kind == "profile" else Skipped(*row.fields)
+        return PostRecord(source, author, key, text, date and datetime.fromisoformat(date), *unread_date)
+    return AuthorDetails(*row.fields) if row.kind == "profile" else Skipped(*row.fields)

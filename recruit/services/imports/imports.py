@@ -24,7 +24,7 @@ from recruit.services.imports import questions
 from recruit.services.imports.cleanup import queue_import
 from recruit.services.pools import pools, temporary_data, uploads
 from recruit.services.pools.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, see_through
-from recruit.sources import Options
+from recruit.sources import ReadOptions
 
 # Less than this is seldom more than one segment, which a second process could not help with.
 LARGE_BYTES = 8 * 2**20
@@ -34,7 +34,7 @@ def import_files(
     actor: Actor,
     pool: Pool | str,
     paths: Sequence[Path | str],
-    options: Options | None = None,
+    options: ReadOptions | None = None,
     language: str = "",
 ) -> Import:
     """Queue an import of files on the server, which stay where they are. Never pass paths from a request."""
@@ -45,7 +45,7 @@ def import_uploads(
     actor: Actor,
     pool: Pool | str,
     files: Sequence[File],  # type: ignore[type-arg]
-    options: Options | None = None,
+    options: ReadOptions | None = None,
     language: str = "",
     *,
     preview: bool = False,
@@ -65,14 +65,14 @@ def _start(
     actor: Actor,
     pool: Pool | str,
     paths: list[Path],
-    options: Options | None,
+    options: ReadOptions | None,
     language: str,
     request: dict[str, Any],
 ) -> Import:
     if language:
         pools.check_linking(language)
     title = Truncator(storable(", ".join(path.name for path in paths))).chars(200)
-    request |= {"paths": list(map(str, paths)), "options": asdict(options or Options())}
+    request |= {"paths": list(map(str, paths)), "options": asdict(options or ReadOptions())}
     question = questions.before_reading(request)
     with transaction.atomic():
         pool = pools.destination(actor, pool, language)
@@ -84,7 +84,7 @@ def _start(
 
 
 def answer(actor: Actor, origin: Import, *, preview: bool = False, **options: Any) -> None:
-    """Go on with an import that is waiting, with these changes to its `Options`.
+    """Go on with an import that is waiting, with these changes to its `ReadOptions`.
 
     With `preview` it shows its tables again, as they would now be read.
     """

@@ -31,7 +31,7 @@ def from_error(error: MusterError) -> dict[str, Any]:
 
 def before_reading(request: dict[str, Any]) -> dict[str, Any]:
     """The question that a request for a preview leads to, or an empty one if the import can start."""
-    options = sources.Options(**request["options"])
+    options = sources.ReadOptions(**request["options"])
     sources.check_options(options)
     try:
         layouts = sources.preview_tables(request["paths"], options) if request.get("preview") else []

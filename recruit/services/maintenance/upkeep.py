@@ -21,7 +21,7 @@ from recruit.services.pools import temporary_data
 from recruit.services.pools.linkers import Linking, current_linking, linker_for
 from recruit.services.pools.schedule import EMPTY_LOG, RELINK
 from recruit.services.pools.steps.publishing import settle
-from recruit.services.pools.steps.segments import Builder, Segment, packed
+from recruit.services.pools.steps.segments import Builder, SegmentEntry, packed
 
 # Small segments are merged once that would do away with this many.
 SPARE_SEGMENTS = 8
@@ -53,7 +53,7 @@ def run_upkeep(run: Run) -> None:
 
 def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
     linking = look_up_cache.prepare_relink(run, pool) if relink else current_linking(pool)
-    segments: list[Segment] = pool.manifest["segments"]
+    segments: list[SegmentEntry] = pool.manifest["segments"]
     runs = packed(segments)
     if not relink and len(segments) - len(runs) < SPARE_SEGMENTS:
         runs = [[segment] for segment in segments]
@@ -70,7 +70,7 @@ def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
         forget_lost_choices(pool)
 
 
-def _is_sound(pool: Pool, segment: Segment, linking: Linking) -> bool:
+def _is_sound(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
     try:
         people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
     except DamagedError:

@@ -11,7 +11,14 @@ from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
 from recruit.services.bulk import slices
 from recruit.services.people import redaction
 from recruit.services.people.exclusions import Author, Identity, exclude, excluded_among, record_of
-from recruit.services.people.matches import Evidence, Match, certain_by_id, confirmed, matches_of, presumed
+from recruit.services.people.matches import (
+    MatchReason,
+    PersonMatch,
+    certain_by_id,
+    confirmed,
+    matches_of,
+    presumed,
+)
 from recruit.services.people.recognition import sentences_of
 from recruit.services.pools import temporary_data
 from recruit.services.pools.schedule import request_upkeep
@@ -54,7 +61,7 @@ def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> 
 
 def _exclude_confirmed(
     person: Person,
-    matches: list[Match],
+    matches: list[PersonMatch],
     also: Collection[int] | None,
     reason: str,
     *,
@@ -68,7 +75,7 @@ def _exclude_confirmed(
     # An alias or a sentence that somebody else has too would shut them out of later imports.
     others = [match for match in matches if match.person not in people]
     shared = {alias for match in others for alias in Author.of(match.person).aliases}
-    alike = [match.person for match in others if match.evidence == Evidence.FEW_POSTS]
+    alike = [match.person for match in others if match.evidence == MatchReason.FEW_POSTS]
     workspace_id, commonplaces = person.pool.workspace_id, set().union(*map(sentences_of, alike))
     exclude(
         workspace_id,

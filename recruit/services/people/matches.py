@@ -29,7 +29,7 @@ from recruit.sources.ids import fold_id
 DETAILS = ("name", "handle", "email")
 
 
-class Evidence(StrEnum):
+class MatchReason(StrEnum):
     ACCOUNT = "the same account"
     POSTS = "the same posts"
     ADDRESS_AND_NAME = "the same address, and the same id or name"
@@ -42,22 +42,22 @@ class Evidence(StrEnum):
     EARLIER_ADDRESS = "only an address that they had before"
 
 
-CERTAIN = (Evidence.ACCOUNT, Evidence.POSTS, Evidence.ADDRESS_AND_NAME, Evidence.LONG_ID)
+CERTAIN = (MatchReason.ACCOUNT, MatchReason.POSTS, MatchReason.ADDRESS_AND_NAME, MatchReason.LONG_ID)
 
 
 @dataclass(frozen=True)
-class Match:
+class PersonMatch:
     person: Person
-    evidence: Evidence
+    evidence: MatchReason
 
     @property
     def certain(self) -> bool:
         return self.evidence in CERTAIN
 
 
-def matches_of(person: Person) -> list[Match]:
+def matches_of(person: Person) -> list[PersonMatch]:
     """Everybody else who is this person or may be. Whoever is certainly them brings their own matches."""
-    found: dict[int, Match] = {}
+    found: dict[int, PersonMatch] = {}
     searched: set[str] = set()
     candidates: dict[int, Person] = {}
     certain = [person]
@@ -78,13 +78,15 @@ def with_same_id(person: Person) -> list[Person]:
     return [other for other in others if _by_identity(person, other, {person.folded_id})]
 
 
-def presumed(person: Person, matches: list[Match]) -> list[int]:
+def presumed(person: Person, matches: list[PersonMatch]) -> list[int]:
     """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
-    namesakes = (match.person for match in matches if match.evidence in (Evidence.NAME, Evidence.FEW_POSTS))
+    namesakes = (
+        match.person for match in matches if match.evidence in (MatchReason.NAME, MatchReason.FEW_POSTS)
+    )
     return [each.pk for each in namesakes if each.folded_id == person.folded_id and not _differ(person, each)]
 
 
-def confirmed(person: Person, matches: list[Match], also: Collection[int]) -> list[Person]:
+def confirmed(person: Person, matches: list[PersonMatch], also: Collection[int]) -> list[Person]:
     """The person, their certain matches, and the others whose ids are in `also`."""
     if unknown := set(also) - {match.person.pk for match in matches}:
         raise MusterError(f"The id {min(unknown)} is not among this person's matches.", field="also")
@@ -123,7 +125,7 @@ def _all_aliases(person: Person) -> set[str]:
     return Author.of(person).aliases.union(*(each.aliases for each in earlier_details(person)))
 
 
-def _compare(person: Person, others: list[Person]) -> Iterator[Match]:
+def _compare(person: Person, others: list[Person]) -> Iterator[PersonMatch]:
     said, aliases = cache(lambda: sentences_of(person)), cache(lambda: _all_aliases(person))
     for other in others:
         shared = aliases() & Author.of(other).aliases
@@ -134,38 +136,38 @@ def _compare(person: Person, others: list[Person]) -> Iterator[Match]:
             continue
         evidence = _by_identity(person, other, shared & Author.of(person).aliases)
         if evidence is None and any(map(ADDRESS.fullmatch, shared)):
-            evidence = Evidence.EARLIER_ADDRESS
+            evidence = MatchReason.EARLIER_ADDRESS
         if evidence not in CERTAIN and said():
             repeated, total = repeated_length(texts_of(other), said().__contains__)
             if repeated >= DISTINCTIVE_LENGTH and not shared_ids:
-                evidence = evidence or Evidence.NAME_AND_POSTS
+                evidence = evidence or MatchReason.NAME_AND_POSTS
             elif repeated >= DISTINCTIVE_LENGTH:
                 # Two surveys' respondents number 2 may both write "I would rather not answer that".
                 is_most = 2 * repeated >= min(total, len("".join(said()).encode()))
                 has_more = evidence or len(shared) > 1 or any(is_distinctive(each, "") for each in shared)
-                evidence = Evidence.POSTS if is_most or has_more else Evidence.FEW_POSTS
+                evidence = MatchReason.POSTS if is_most or has_more else MatchReason.FEW_POSTS
             elif shared_ids and 0 < repeated == total:
-                evidence = Evidence.POSTS if evidence else Evidence.SHORT_POSTS
+                evidence = MatchReason.POSTS if evidence else MatchReason.SHORT_POSTS
         if evidence:
-            yield Match(other, evidence)
+            yield PersonMatch(other, evidence)
 
 
-def _by_identity(one: Person, other: Person, shared: set[str]) -> Evidence | None:
+def _by_identity(one: Person, other: Person, shared: set[str]) -> MatchReason | None:
     ids = {fold_id(one.author_id), fold_id(other.author_id)}
     in_a_table = names_no_site(one.source) or names_no_site(other.source)
     if len(ids) == 1 and one.source == other.source and (not in_a_table or one.pool_id == other.pool_id):
-        return Evidence.ACCOUNT
+        return MatchReason.ACCOUNT
     if any(map(ADDRESS.fullmatch, ids & shared)):
-        return Evidence.ADDRESS_AND_NAME
+        return MatchReason.ADDRESS_AND_NAME
     if one.email and fold_id(one.email) == fold_id(other.email):
-        return Evidence.ADDRESS_AND_NAME if len(shared) > 1 else Evidence.ADDRESS
+        return MatchReason.ADDRESS_AND_NAME if len(shared) > 1 else MatchReason.ADDRESS
     distinctive = {each for each in shared if all(is_distinctive(each, p.source) for p in (one, other))}
     if in_a_table and len(ids) == 1 and any(map(LONG_NUMBER.fullmatch, ids & distinctive)):
-        return Evidence.NAME if _differ(one, other) else Evidence.LONG_ID
+        return MatchReason.NAME if _differ(one, other) else MatchReason.LONG_ID
     if in_a_table and distinctive & {*ids, fold_id(one.handle), fold_id(other.handle)}:
-        return Evidence.NAME
+        return MatchReason.NAME
     # Opting out deleted the posts that could have shown these two to be one.
-    return Evidence.NAME if in_a_table and len(ids) == 1 and one.opted_out and other.opted_out else None
+    return MatchReason.NAME if in_a_table and len(ids) == 1 and one.opted_out and other.opted_out else None
 
 
 def _differ(one: Person, other: Person) -> bool:

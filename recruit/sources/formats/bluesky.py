@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
-from recruit.sources.records import Post, Profile, Reason
+from recruit.sources.records import AuthorDetails, PostRecord, Reason
 
 SOURCE = "bluesky"
 REMOVED = {"!takedown", "!suspend", "!hide"}
@@ -32,7 +32,7 @@ def convert(item: Json) -> Iterator[Outcome]:
             yield _post(post, person.author)
 
 
-def _post(post: Json, author: str) -> Post:
+def _post(post: Json, author: str) -> PostRecord:
     """`createdAt` is whatever the poster's client declared, and cannot be after the server saw the post."""
     text, dates = post["record"]["text"], (post["record"].get("createdAt"), post.get("indexedAt"))
     declared, indexed = (dated_post(SOURCE, author, post["uri"], text, date) for date in dates)
@@ -41,11 +41,13 @@ def _post(post: Json, author: str) -> Post:
     return declared
 
 
-def profile(author: Json) -> Profile:
+def profile(author: Json) -> AuthorDetails:
     did = author["did"]
     opted_out = "!no-unauthenticated" in labels_of(author) or opts_out(author.get("description"))
     link = f"https://bsky.app/profile/{did}"
-    return Profile(SOURCE, did, author.get("displayName", ""), author.get("handle", ""), link, "", opted_out)
+    return AuthorDetails(
+        SOURCE, did, author.get("displayName", ""), author.get("handle", ""), link, "", opted_out
+    )
 
 
 def labels_of(subject: Json) -> set[str]:

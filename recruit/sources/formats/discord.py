@@ -6,13 +6,13 @@ from typing import Any
 from recruit.sources.context import PrivateFileError
 from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
 from recruit.sources.markup import without_chat_quote
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "discord"
 SPOKEN = ("Default", "Reply")
 
 
-class Message(dict[str, Any]):
+class DiscordMessage(dict[str, Any]):
     """A message whose channel belongs to a server."""
 
 
@@ -20,15 +20,15 @@ def is_channel(page: Json) -> bool:
     return "messages" in page and isinstance(page.get("guild"), dict) and "channel" in page
 
 
-def messages(page: Json, file_name: str) -> list[Message]:
+def messages(page: Json, file_name: str) -> list[DiscordMessage]:
     kind = str(page["channel"]["type"])
     if not kind.startswith("Guild") or "Private" in kind:
         raise PrivateFileError(file_name, "a private Discord conversation")
-    return list(map(Message, page["messages"]))
+    return list(map(DiscordMessage, page["messages"]))
 
 
 def recognises(item: Json) -> bool:
-    return isinstance(item, Message)
+    return isinstance(item, DiscordMessage)
 
 
 def convert(message: Json) -> Iterator[Outcome]:
@@ -43,5 +43,5 @@ def convert(message: Json) -> Iterator[Outcome]:
         yield Skip(Reason.REPOST)
     else:
         author, text = identifier(user["id"]), without_chat_quote(message["content"])
-        yield Profile(SOURCE, author, user.get("nickname") or "", user["name"])
+        yield AuthorDetails(SOURCE, author, user.get("nickname") or "", user["name"])
         yield dated_post(SOURCE, author, identifier(message["id"]), text, message.get("timestamp"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 REGULAR, WHISPER = 1, 4
 
@@ -39,5 +39,5 @@ def convert(post: Json, site: str) -> Iterator[Outcome]:
         author = f"{post['username'].strip().lower()}#{int(post['user_id'])}"
         title = post.get("topic_title") if int(post["post_number"]) == 1 else None
         text = f"{title or ''}\n{html_to_text(post['cooked'])}"
-        yield Profile(source, author, post.get("name") or "", post["username"])
+        yield AuthorDetails(source, author, post.get("name") or "", post["username"])
         yield dated_post(source, author, f"{author}/{identifier(post['id'])}", text, post.get("created_at"))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from recruit.sources.formats.bluesky import SOURCE, labels_of
 from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 POST, PROFILE = "app.bsky.feed.post", "app.bsky.actor.profile"
 
@@ -21,7 +21,7 @@ def converter(events: Iterable[Json | Skip]) -> Callable[[Json], Iterator[Outcom
         did, commit = event["did"], event.get("commit") or {}
         collection, record = commit.get("collection"), commit.get("record")
         if collection == PROFILE and record and _opts_out(record):
-            yield Profile(SOURCE, did, opted_out=True)
+            yield AuthorDetails(SOURCE, did, opted_out=True)
         if collection != POST or not record:
             yield Skip(Reason.REPOST if collection == "app.bsky.feed.repost" else Reason.NOT_A_POST)
         elif did in deleted or _uri(event) in deleted:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "mastodon"
 
@@ -33,13 +33,13 @@ def convert(status: Json) -> Iterator[Outcome]:
             yield dated_post(SOURCE, person.author, status["uri"], text, status.get("created_at"))
 
 
-def profile(account: Json) -> Profile:
+def profile(account: Json) -> AuthorDetails:
     link = account["url"]
     # Servers leave their own domain out of `acct`, and before version 4.2 give no `uri`.
     handle = account["acct"] if "@" in account["acct"] else f"{account['acct']}@{urlsplit(link).hostname}"
     author = account.get("uri") or link.replace("/@", "/users/")
     opted_out = flags_opt_out(account) or bio_opts_out(account.get("note"), account.get("fields"))
-    return Profile(SOURCE, author, account.get("display_name", ""), handle, link, "", opted_out)
+    return AuthorDetails(SOURCE, author, account.get("display_name", ""), handle, link, "", opted_out)
 
 
 def flags_opt_out(account: Json) -> bool:

@@ -11,7 +11,7 @@ from recruit.sources.formats.mastodon import SOURCE, bio_opts_out, flags_opt_out
 from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post
 from recruit.sources.json_values import document_values
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Profile, Reason, Record
+from recruit.sources.records import AuthorDetails, Reason, Record
 
 PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
 
@@ -62,9 +62,11 @@ def _audience(note: Json) -> Iterator[str]:
         yield from [addresses] if isinstance(addresses, str) else addresses
 
 
-def _profile(uri: str, actor: Json) -> Profile:
+def _profile(uri: str, actor: Json) -> AuthorDetails:
     address = urlsplit(uri)
     user = actor.get("preferredUsername") or address.path.rpartition("/")[2]
     opted_out = flags_opt_out(actor) or bio_opts_out(actor.get("summary"), actor.get("attachment"))
     link = actor.get("url") or uri
-    return Profile(SOURCE, uri, actor.get("name", ""), f"{user}@{address.hostname}", link, "", opted_out)
+    return AuthorDetails(
+        SOURCE, uri, actor.get("name", ""), f"{user}@{address.hostname}", link, "", opted_out
+    )

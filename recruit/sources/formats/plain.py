@@ -16,7 +16,7 @@ from recruit.sources.context import Context
 from recruit.sources.items import Json, Outcome, Skip, convert_items
 from recruit.sources.json_rows import flattened, value_text
 from recruit.sources.marks import MARKS, find_marks, may_be_private
-from recruit.sources.records import Post, Profile, Reason, Record, Skipped, TableStart
+from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record, Skipped, TableStart
 from recruit.sources.rows import RowReader, WholeColumns
 
 DEFAULT_NETWORK = "table"
@@ -178,12 +178,12 @@ def _may_be_shown(row: object, records: Sequence[Record]) -> bool:
 
 
 def _as_read(records: Sequence[Record]) -> Iterator[dict[str, str]]:
-    profiles = {record.author: record for record in records if isinstance(record, Profile)}
+    profiles = {record.author: record for record in records if isinstance(record, AuthorDetails)}
     for record in records:
         if isinstance(record, Skipped):
             yield {"left_out": str(record.reason)}
-        elif isinstance(record, Post):
-            profile = profiles.get(record.author, Profile("", ""))
+        elif isinstance(record, PostRecord):
+            profile = profiles.get(record.author, AuthorDetails("", ""))
             date = f"{record.created_at:%Y-%m-%d %H:%M}" if record.created_at else ""
             yield {
                 "author": record.author,

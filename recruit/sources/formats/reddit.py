@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
 from recruit.sources.markup import decode_entities, is_removed
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "reddit"
 
@@ -36,7 +36,7 @@ def convert(item: Json) -> Iterator[Outcome]:
     elif item.get("crosspost_parent"):
         yield Skip(Reason.REPOST)
     else:
-        yield Profile(SOURCE, author, handle=author, link=f"https://www.reddit.com/user/{author}")
+        yield AuthorDetails(SOURCE, author, handle=author, link=f"https://www.reddit.com/user/{author}")
         key = f"{kind}_{identifier(item['id'])}"  # Comments and submissions are numbered apart.
         yield dated_post(SOURCE, author, key, _plain(text), item.get("created_utc"))
 

@@ -10,7 +10,7 @@ from recruit.sources.context import Context, Export
 from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post, identifier
 from recruit.sources.json_values import document_values
 from recruit.sources.markup import decode_entities, without_chat_quote
-from recruit.sources.records import Profile, Reason, Record
+from recruit.sources.records import AuthorDetails, Reason, Record
 
 SOURCE = "slack"
 SPOKEN = (None, "thread_broadcast", "me_message", "file_share")
@@ -66,7 +66,7 @@ def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterato
     else:
         details = user.get("profile") or message.get("user_profile") or {}
         name, handle = details.get("real_name", ""), user.get("name", "")
-        yield Profile(SOURCE, author, name, handle, email=details.get("email", ""))
+        yield AuthorDetails(SOURCE, author, name, handle, email=details.get("email", ""))
         text = decode_entities(_REFERENCE.sub(partial(_shown, people=people), message["text"]))
         yield dated_post(SOURCE, author, f"{author}/{message['ts']}", without_chat_quote(text), message["ts"])
 

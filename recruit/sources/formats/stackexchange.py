@@ -9,7 +9,7 @@ from muster.files.streams import File
 from recruit.sources.context import Context, Export, folder, head
 from recruit.sources.items import Outcome, Skip, convert_items, dated_post, opts_out
 from recruit.sources.markup import html_to_text
-from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record
 from recruit.sources.xml_records import Element, xml_records
 
 QUESTION, ANSWER = "1", "2"
@@ -30,7 +30,7 @@ def read(posts: File, users: File | None, context: Context) -> Iterator[Record]:
     source = f"stackexchange:{context.options.network.strip().lower() or _site_mark(first[1])}"
     authors = set()
     for record in convert_items(posts.name, chain([first], rows), lambda row: [_post(source, row)]):
-        if users and isinstance(record, Post):
+        if users and isinstance(record, PostRecord):
             authors.add(record.author)
         yield record
     if users:
@@ -63,8 +63,8 @@ def _post(source: str, row: Element) -> Outcome:
     return dated_post(source, author, post["Id"], text, post.get("CreationDate"))
 
 
-def _profile(source: str, row: Element) -> Profile:
+def _profile(source: str, row: Element) -> AuthorDetails:
     user = row.attributes
     link = f"https://stackexchange.com/users/{user['AccountId']}" if "AccountId" in user else ""
     opted_out = opts_out(user.get("AboutMe"))
-    return Profile(source, user["Id"], user.get("DisplayName", ""), link=link, opted_out=opted_out)
+    return AuthorDetails(source, user["Id"], user.get("DisplayName", ""), link=link, opted_out=opted_out)

@@ -6,7 +6,7 @@ from typing import Any
 from recruit.sources.context import PrivateFileError
 from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
 from recruit.sources.json_rows import joined_text
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "telegram"
 PUBLIC = ("public_supergroup", "public_channel")
@@ -16,7 +16,7 @@ PRIVATE = (
 )
 
 
-class Message(dict[str, Any]):
+class TelegramMessage(dict[str, Any]):
     """A message of a public chat."""
 
 
@@ -25,16 +25,16 @@ def is_chat(page: Json) -> bool:
     return is_account or ("messages" in page and page.get("type") in PUBLIC + PRIVATE)
 
 
-def messages(page: Json, file_name: str) -> list[Message]:
+def messages(page: Json, file_name: str) -> list[TelegramMessage]:
     if "chats" in page:
         raise PrivateFileError(file_name, "a whole Telegram account, with its private chats")
     if page["type"] in PRIVATE:
         raise PrivateFileError(file_name, "a private Telegram chat")
-    return list(map(Message, page["messages"]))
+    return list(map(TelegramMessage, page["messages"]))
 
 
 def recognises(item: Json) -> bool:
-    return isinstance(item, Message)
+    return isinstance(item, TelegramMessage)
 
 
 def convert(message: Json) -> Iterator[Outcome]:
@@ -51,5 +51,5 @@ def convert(message: Json) -> Iterator[Outcome]:
         key = identifier(message.get("id", "")) or None
         # `date` is in the time zone of whoever exported the chat.
         date = message.get("date_unixtime") or message.get("date")
-        yield Profile(SOURCE, author, message["from"])
+        yield AuthorDetails(SOURCE, author, message["from"])
         yield dated_post(SOURCE, author, key, joined_text(message["text"]), date)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier, opts_out
 from recruit.sources.markup import decode_entities
-from recruit.sources.records import Profile, Reason
+from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "twitter"
 V2_MARKS = {"edit_history_tweet_ids", "reply_settings", "public_metrics", "referenced_tweets", "__twarc"}
@@ -23,9 +23,9 @@ def page_tweets(page: Json) -> list[Json]:
     return [{"referenced_tweets": [], "author": users.get(t.get("author_id")), **t} for t in tweets]
 
 
-def profile(author: str, name: str, handle: str, email: str = "", opted_out: bool = False) -> Profile:
+def profile(author: str, name: str, handle: str, email: str = "", opted_out: bool = False) -> AuthorDetails:
     link = f"https://x.com/{handle}" if handle else ""
-    return Profile(SOURCE, author, name, handle, link, email, opted_out)
+    return AuthorDetails(SOURCE, author, name, handle, link, email, opted_out)
 
 
 def convert(tweet: Json) -> Iterator[Outcome]:

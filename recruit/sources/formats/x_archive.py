@@ -12,7 +12,7 @@ from recruit.sources.context import Context, Export, folder, head
 from recruit.sources.formats import twitter
 from recruit.sources.items import Json, Outcome, Skip, convert_items, identifier, opts_out
 from recruit.sources.json_values import document_values
-from recruit.sources.records import Post, Profile, Reason, Record
+from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record
 
 _PART = re.compile(r"\s*window\.YTD\.(\w+)\.part")
 _READ_FILES = re.compile(r"(?:tweet|account|profile|protected).*\.js$")
@@ -60,7 +60,7 @@ def _read(tweets: list[File], parts: Parts, context: Context) -> Iterator[Record
             yield Skip(Reason.PRIVATE if is_protected else Reason.OPTED_OUT)
         else:
             post = twitter.post(item.get("tweet", item), owner.author)
-            yield _made_whole(post, long_texts) if isinstance(post, Post) else post
+            yield _made_whole(post, long_texts) if isinstance(post, PostRecord) else post
 
     if owner.opted_out or not is_protected:
         yield from convert_items(parts["account"][0].name, [(1, owner)], lambda profile: [profile])
@@ -72,7 +72,7 @@ def _entries(files: list[File], key: str) -> list[Json]:
     return [value[key] for file in files for _, value in document_values(file)]
 
 
-def _owner(parts: Parts) -> Profile:
+def _owner(parts: Parts) -> AuthorDetails:
     account = _entries(parts["account"], "account")[0]
     name, handle, email = (str(account.get(key) or "") for key in ("accountDisplayName", "username", "email"))
     bios = [profile.get("description", {}).get("bio") for profile in _entries(parts["profile"], "profile")]
@@ -96,7 +96,7 @@ def _long_texts(parts: Parts) -> dict[int, list[str]]:
     return texts
 
 
-def _made_whole(post: Post, long_texts: dict[int, list[str]]) -> Post:
+def _made_whole(post: PostRecord, long_texts: dict[int, list[str]]) -> PostRecord:
     minute = _minute(post.created_at)
     for text in (text for near in (minute, minute - 1, minute + 1) for text in long_texts.get(near, ())):
         if "…" in post.text and _letters(text).startswith(_letters(post.text) or "…"):

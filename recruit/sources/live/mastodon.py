@@ -12,7 +12,7 @@ from recruit.sources.formats import mastodon
 from recruit.sources.items import convert_items
 from recruit.sources.live.api import Api, RefusedError, Wait
 from recruit.sources.live.paging import Cursor, Feed, Fetched, Page, walk
-from recruit.sources.records import Post, Reason, Skipped
+from recruit.sources.records import PostRecord, Reason, Skipped
 
 PAGE_SIZE = 40
 
@@ -79,7 +79,7 @@ def _page(api: Api, feed: Feed) -> Fetched:
     if is_tag and not statuses and not feed.token:
         return Fetched([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
     records = list(convert_items(label, enumerate(statuses, 1), mastodon.convert))
-    kept = [record.id for record in records if isinstance(record, Post)] if is_tag else []
+    kept = [record.id for record in records if isinstance(record, PostRecord)] if is_tag else []
     authors = (s["account"].get("id") for s in statuses if isinstance(s, dict) and s.get("uri") in kept)
     # Only the position is taken from the link, so the token never follows it to another host.
     query = parse_qs(urlsplit(response.links.get("next", {}).get("url", "")).query)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from recruit.sources.records import Post, Record
+from recruit.sources.records import PostRecord, Record
 
 # A feed of nothing but reposts, or a server that pages in a circle, must end some time.
 MAX_BARREN_PAGES = 20
@@ -41,9 +41,9 @@ def walk(
         feed = queue.popleft()
         fetched, records, before = fetch(feed), list[Record](), posts
         for record in fetched.records:
-            if not isinstance(record, Post) or posts < max_posts:
+            if not isinstance(record, PostRecord) or posts < max_posts:
                 records.append(record)
-                posts += isinstance(record, Post)
+                posts += isinstance(record, PostRecord)
         for lead in fetched.leads:
             if lead.name not in followed:
                 followed[lead.name] = None

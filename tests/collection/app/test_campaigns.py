@@ -9,7 +9,7 @@ from collection.models import Campaign, Task
 from collection.services.campaigns import campaigns, outlook
 from collection.services.campaigns.terms import Terms
 from collection.services.curating import curation
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import answering
 from muster.errors import MusterError
 from muster.webhooks.models import Webhook
@@ -114,7 +114,7 @@ def test_a_dry_value_is_flagged_and_announced_and_its_share_can_move(actor):
     crowd = hire(campaign, 5)
     for number in range(20):
         say(crowd[number % 5], distinct_name(number), "1980s")
-    assert outlook.forecast(Desk(fresh(campaign))).values["1950s"].room == 20
+    assert outlook.forecast(LockedCampaign(fresh(campaign))).values["1950s"].room == 20
     for worker in crowd:
         while isinstance(task := task_of(worker), Task):
             answering.pass_task(worker, task.pk)

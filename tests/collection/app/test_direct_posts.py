@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from collection.models import Batch, Message
 from collection.services.inviting import invitations
-from collection.services.inviting.invitations import Draft
+from collection.services.inviting.invitations import Mailing
 from collection.services.workers import workers
 from muster.api import keys
 from muster.errors import MusterError
@@ -55,7 +55,7 @@ def campaign(actor, settings):
 @pytest.fixture
 def send(actor, campaign, server):
     def queue_and_run(**fields):
-        draft = Draft("mastodon", server=server.url, token="hush", **fields)
+        draft = Mailing("mastodon", server=server.url, token="hush", **fields)
         batch = invitations.send(actor, campaign, draft, campaign.workers.values_list("pk", flat=True))
         assert "hush" not in str([vars(fresh(batch)), vars(batch.job)])
         run_jobs()

@@ -8,7 +8,7 @@ from collection.estimation import Tally
 from collection.models import Entity, Task
 from collection.services.campaigns import renaming
 from collection.services.curating import curation
-from collection.services.locked_campaign import open_desk
+from collection.services.locked_campaign import lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import workers
 from muster.errors import MusterError
@@ -128,9 +128,9 @@ def test_a_payout_protects_what_it_lists_and_leaves_out_what_is_in_doubt(actor, 
     worker = hire(campaign)
     for name in ("Vertigo", "Doubted"):
         say(worker, name)
-    with open_desk(campaign.pk) as desk:
+    with lock_campaign(campaign.pk) as locked:
         campaign.entities.filter(name="Doubted").update(state=Entity.State.FLAGGED)
-        desk.settle()
+        locked.settle()
     assert payouts.pay_out(actor, campaign, "plain").total == TEN_CENTS
     say(worker, "Giant")
     for name in ("Vertigo", "Doubted"):

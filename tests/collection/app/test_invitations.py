@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from collection.models import Batch, Message
 from collection.services.inviting import invitations
-from collection.services.inviting.invitations import Draft
+from collection.services.inviting.invitations import Mailing
 from collection.services.workers import workers
 from muster.errors import MusterError
 from muster.jobs import services as jobs
@@ -65,7 +65,7 @@ def campaign(actor, settings):
 
 
 def queue(actor, campaign, **draft):
-    draft = Draft(**draft)
+    draft = Mailing(**draft)
     return invitations.send(
         actor, fresh(campaign), draft, [w.pk for w in invitations.recipients(campaign, draft)]
     )
@@ -102,7 +102,7 @@ def test_there_is_one_invitation_and_one_reminder_for_those_who_did_not_come(act
 
 def test_only_previewed_people_who_are_still_there_are_written_to(actor, campaign, mailbox):
     first, second, _ = campaign.workers.order_by("pk")
-    invitations.send(actor, campaign, Draft(), [first.pk, second.pk])
+    invitations.send(actor, campaign, Mailing(), [first.pk, second.pk])
     workers.dismiss(second)
     run_jobs()
     assert mailbox.recipients == ["p0@people.example"]

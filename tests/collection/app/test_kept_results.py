@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from collection.services.campaigns import insights
-from collection.services.locked_campaign import Desk
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
 from tests.collection.campaigning import start
 
@@ -13,5 +13,5 @@ from tests.collection.campaigning import start
 def test_only_a_result_that_was_slow_to_work_out_is_kept(actor, monkeypatch, seconds, results):
     monkeypatch.setattr(planning, "KEPT_FOR", 20)
     monkeypatch.setattr(insights, "time", SimpleNamespace(thread_time=count(0, seconds).__next__))
-    desk, work_out = Desk(start(actor)), count().__next__
-    assert [insights.kept("anything", desk, work_out) for _ in range(2)] == results
+    locked, work_out = LockedCampaign(start(actor)), count().__next__
+    assert [insights.kept("anything", locked, work_out) for _ in range(2)] == results

@@ -47,4 +47,4 @@ def test_no_other_row_brings_mail_to_the_same_mailbox(actor, ann, client):
     workers.add(ann.campaign, dict.fromkeys(others, "owls"))
     client.post(ann.stop_path)
     addresses.set_address(actor, others[1], "ANN@x.org")
-    assert [each.person for each in invitations.recipients(ann.campaign, invitations.Draft())] == others[2:]
+    assert [each.person for each in invitations.recipients(ann.campaign, invitations.Mailing())] == others[2:]

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -48,7 +49,7 @@ def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
     campaign = start(actor, target={"1950s": 1}, size=20)
     tasks = [task_of(worker) for worker in hire(campaign, 20)]
     edit(actor, campaign, size=1)
-    take_place, counted, rival_has_counted = locked_campaign.Desk.take_place, [], threading.Event()
+    take_place, counted, rival_has_counted = locked_campaign.LockedCampaign.take_place, [], threading.Event()
 
     def dawdle(self, value):
         """Between counting and writing, the first worker waits for a second to count."""
@@ -58,7 +59,7 @@ def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
         rival_has_counted.wait(seconds_for_a_rival)
         return take_place(self, value)
 
-    monkeypatch.setattr(locked_campaign.Desk, "take_place", dawdle)
+    monkeypatch.setattr(locked_campaign.LockedCampaign, "take_place", dawdle)
     at_once(lambda task: say(task.worker, distinct_name(task.pk), task=task), tasks)
     return campaign
 
@@ -74,7 +75,7 @@ def test_without_the_lock_the_race_overfills_it(actor, monkeypatch):
     def unlocked(model, pk):
         yield model.objects.get(pk=pk)
 
-    monkeypatch.setattr(locked_campaign, "locked", unlocked)
+    monkeypatch.setattr(locked_campaign, "locking", SimpleNamespace(locked=unlocked))
     assert len(named(race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival=PATIENCE))) > 1
 
 

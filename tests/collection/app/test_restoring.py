@@ -46,7 +46,9 @@ def muster(*arguments):
 
 
 def invite(actor, campaign, *invited, **draft):
-    return invitations.send(actor, fresh(campaign), invitations.Draft(**draft), [each.pk for each in invited])
+    return invitations.send(
+        actor, fresh(campaign), invitations.Mailing(**draft), [each.pk for each in invited]
+    )
 
 
 @pytest.fixture
@@ -135,7 +137,7 @@ def test_what_was_sent_or_paid_after_the_backup_is_not_done_again(actor, owner, 
     holds.release(actor, [], [])
     run_jobs()
     assert len(mailoutbox) == 5
-    assert not invitations.recipients(site.campaign, invitations.Draft())
+    assert not invitations.recipients(site.campaign, invitations.Mailing())
     younger = Workspace.objects.get(slug="younger", memberships__user=owner)
     assert is_out(younger.pools.create(name="B"), "forum", "ann")
 
@@ -161,7 +163,7 @@ def test_links_sent_after_the_backup_still_opt_out_and_access_stays_revoked(
     assert actor.workspace.memberships.count() == 1
     assert client.get(site.invited[0].path).status_code == 404
     workers.add(site.campaign, {late: "herons"})
-    assert list(invitations.recipients(site.campaign, invitations.Draft())) == [site.invited[4]]
+    assert list(invitations.recipients(site.campaign, invitations.Mailing())) == [site.invited[4]]
     for worker in (invited, uninvited):
         assert "You have opted out" in client.post(worker.stop_path).text
         assert fresh(worker.person).opted_out

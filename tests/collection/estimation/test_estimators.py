@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.estimators import errors
 from benchmarks.replays import SIZES, public_log
-from collection.estimation import ESTIMATORS, Evidence, Worker, estimate_mixes, pooled
+from collection.estimation import ESTIMATORS, CrowdCounts, WorkerProfile, estimate_mixes, pooled
 from collection.estimation.fitting import fit_prior
 from muster.errors import MusterError
 
@@ -14,7 +14,7 @@ MIX = np.array([0.55, 0.25, 0.15, 0.05])
 
 
 def answering(key, answers, asked=VALUES):
-    worker = Worker(key)
+    worker = WorkerProfile(key)
     for value in answers:
         worker.tally.record_answer(value, asked)
     return worker
@@ -26,11 +26,11 @@ def simulated_crowd(strength, menus, *, honest_posts=None):
     for number, mix in enumerate(rng.dirichlet(strength * MIX, 200)):
         posts = mix if honest_posts else rng.dirichlet(strength * MIX)
         affinities = None if honest_posts is None else dict(zip(VALUES, 40 * posts, strict=True))
-        crowd.append(Worker(str(number), affinities=affinities))
+        crowd.append(WorkerProfile(str(number), affinities=affinities))
         for menu in menus:
             chances = mix * np.isin(VALUES, list(menu)) + 1e-300
             crowd[-1].tally.record_answer(VALUES[rng.choice(4, p=chances / chances.sum())], menu)
-    return Evidence.of(crowd, VALUES)
+    return CrowdCounts.of(crowd, VALUES)
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
@@ -38,7 +38,7 @@ def test_every_estimator_gives_dice_with_a_silent_face(name):
     quiet = answering("quiet", "aaab")
     for _ in range(8):
         quiet.tally.record_silence()
-    dice = ESTIMATORS[name](Evidence.of([Worker("new"), answering("keen", "aaab"), quiet], VALUES))
+    dice = ESTIMATORS[name](CrowdCounts.of([WorkerProfile("new"), answering("keen", "aaab"), quiet], VALUES))
     assert dice.shape == (3, 5)
     assert dice.min() > 0
     assert dice.sum(axis=1) == pytest.approx(1)
@@ -47,7 +47,7 @@ def test_every_estimator_gives_dice_with_a_silent_face(name):
 
 def test_without_steering_the_posterior_is_the_dirichlets():
     prior = pooled.Prior(MIX, strength=6, pass_rate=1e-9, trust=0, typical_affinity=np.zeros(4))
-    rates = pooled.posterior(Evidence.of([answering("w", "ddddb")], VALUES), prior).values[0]
+    rates = pooled.posterior(CrowdCounts.of([answering("w", "ddddb")], VALUES), prior).values[0]
     assert rates / rates.sum() == pytest.approx((6 * MIX + [0, 1, 0, 4]) / 11)
 
 
@@ -72,10 +72,10 @@ def test_a_pass_counts_against_the_values_asked_for():
 
 
 def test_labels_and_posts_shape_the_estimate_before_any_answer():
-    labelled = Worker("labelled")
+    labelled = WorkerProfile("labelled")
     labelled.tally.record_label("d", VALUES)
-    posts = [Worker(value, affinities=dict.fromkeys(VALUES, 0) | {value: 3}) for value in "ab"]
-    mixes = estimate_mixes(VALUES, [labelled, *posts, Worker("blank")])
+    posts = [WorkerProfile(value, affinities=dict.fromkeys(VALUES, 0) | {value: 3}) for value in "ab"]
+    mixes = estimate_mixes(VALUES, [labelled, *posts, WorkerProfile("blank")])
     assert mixes["labelled"]["d"] > mixes["blank"]["d"]
     assert mixes["a"]["a"] > mixes["blank"]["a"] > mixes["b"]["a"]
 
@@ -87,7 +87,7 @@ def test_trust_in_posts_is_learned():
 
 def test_an_unknown_estimator_is_refused():
     with pytest.raises(MusterError, match="Choose from: pooled"):
-        estimate_mixes(VALUES, [Worker("w")], "best")
+        estimate_mixes(VALUES, [WorkerProfile("w")], "best")
 
 
 @pytest.mark.realdata

@@ -1,7 +1,7 @@
 import json
 from itertools import combinations
 
-from collection.estimation import Evidence, Tally, Worker
+from collection.estimation import CrowdCounts, Tally, WorkerProfile
 from collection.estimation.tally import MOST_MENUS
 
 
@@ -37,9 +37,9 @@ def test_stays_small_however_many_menus_are_seen():
 
 
 def test_values_can_be_added_dropped_and_reordered():
-    worker = Worker("w")
+    worker = WorkerProfile("w")
     worker.tally.record_answer("a", "ab")
     worker.tally.record_answer("b", "ab")
-    evidence = Evidence.of([worker], ["new", "a"])
+    evidence = CrowdCounts.of([worker], ["new", "a"])
     assert evidence.counts.tolist() == [[0, 1]]
     assert evidence.menus.tolist() == [[0, 1]]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.forecasts import cases
-from collection.estimation import Worker
+from collection.estimation import WorkerProfile
 from collection.forecasting import Turn, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
@@ -67,7 +67,7 @@ def test_the_curve_runs_from_now_to_the_finish_and_a_finished_campaign_costs_not
 
 
 def crowd_short_of_y():
-    crowd = [Worker(str(number)) for number in range(20)]
+    crowd = [WorkerProfile(str(number)) for number in range(20)]
     for worker in crowd[:15]:
         for _ in range(6):
             worker.tally.record_answer("x", "xy")
@@ -81,7 +81,7 @@ def test_a_value_is_flagged_dry_before_everyone_has_passed_on_it():
 
 
 def test_recruiting_or_lowering_the_quota_lifts_the_flag():
-    recruits = [Worker(f"new {number}") for number in range(1000)]
+    recruits = [WorkerProfile(f"new {number}") for number in range(1000)]
     assert not dry_values({"x": 100, "y": 30}, {"x": 90, "y": 1}, crowd_short_of_y() + recruits, rng())
     assert not dry_values({"x": 100, "y": 1}, {"x": 90, "y": 1}, crowd_short_of_y(), rng())
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collection.estimation import ESTIMATORS, Worker
-from collection.policies import POLICIES, Progress, Task, Wait, make_policy
+from collection.estimation import ESTIMATORS, WorkerProfile
+from collection.policies import POLICIES, Progress, Question, Wait, make_policy
 from collection.selection import SELECTORS
 from muster.errors import MusterError
 
@@ -18,7 +18,7 @@ every_policy = pytest.mark.parametrize("name", POLICIES)
 
 
 def worker(key, answers="", passed="", affinities=None):
-    result = Worker(key, affinities=affinities)
+    result = WorkerProfile(key, affinities=affinities)
     for value in answers:
         result.tally.record_answer(value, QUOTAS)
     if passed:
@@ -28,7 +28,7 @@ def worker(key, answers="", passed="", affinities=None):
 
 def asked(policy, progress, crowd):
     plan = json.loads(json.dumps(policy.plan(progress, crowd, np.random.default_rng(0)), allow_nan=False))
-    return {each.id for each in crowd if isinstance(policy.ask(progress, each, plan), Task)}
+    return {each.id for each in crowd if isinstance(policy.ask(progress, each, plan), Question)}
 
 
 letters = st.text("abc", max_size=5)
@@ -48,17 +48,17 @@ def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_
     policy = make_policy(name)
     stale = policy.plan(EMPTY, [worker("early", "aab")], np.random.default_rng(0))
     grown = Progress(QUOTAS | {"d": 5}, {})
-    assert isinstance(policy.ask(grown, worker("late", "abab"), {}), Task)
-    assert isinstance(policy.ask(grown, worker("late", "abab"), stale), Task)
+    assert isinstance(policy.ask(grown, worker("late", "abab"), {}), Question)
+    assert isinstance(policy.ask(grown, worker("late", "abab"), stale), Question)
 
 
 @every_policy
 def test_a_worker_who_passed_on_everything_is_thanked_until_there_is_more_to_ask(name):
     policy, spent = make_policy(name), worker("w", passed="abc")
     assert policy.ask(EMPTY, spent, {}).final
-    assert isinstance(policy.ask(Progress(QUOTAS | {"d": 1}, {}), spent, {}), Task)
+    assert isinstance(policy.ask(Progress(QUOTAS | {"d": 1}, {}), spent, {}), Question)
     spent.tally.forget_passes()
-    assert isinstance(policy.ask(EMPTY, spent, {}), Task)
+    assert isinstance(policy.ask(EMPTY, spent, {}), Question)
 
 
 @every_policy

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collection.estimation import ESTIMATORS, Worker
-from collection.policies import Progress, Task, make_policy, menus
+from collection.estimation import ESTIMATORS, WorkerProfile
+from collection.policies import Progress, Question, make_policy, menus
 
 QUOTAS = dict.fromkeys("abc", 50)
 STEER = make_policy()
@@ -17,33 +17,33 @@ def progress(**collected):
 
 
 def worker(key, answers):
-    result = Worker(key)
+    result = WorkerProfile(key)
     for value in answers:
         result.tally.record_answer(value, QUOTAS)
     return result
 
 
 def test_offers_what_has_room_and_has_not_been_passed_on():
-    passing = Worker("w")
+    passing = WorkerProfile("w")
     passing.tally.record_pass("b")
     task = STEER.ask(progress(a=50, c=2), passing, {})
     assert (task.values, task.avoid) == (("c",), ("c0", "c1"))
 
 
 def test_the_menu_is_wide_while_the_avoid_list_covers_it():
-    task = STEER.ask(progress(a=6, b=6, c=6), Worker("w"), {})
+    task = STEER.ask(progress(a=6, b=6, c=6), WorkerProfile("w"), {})
     assert (task.values, len(task.avoid), task.unlisted) == (("a", "b", "c"), 18, 0)
 
 
 def test_the_menu_narrows_only_where_repeats_are_a_risk():
     state = progress(a=18, b=18, c=18)
-    narrow = STEER.ask(state, Worker("w"), {"repeat_risk": 0.1})
+    narrow = STEER.ask(state, WorkerProfile("w"), {"repeat_risk": 0.1})
     assert set(narrow.avoid) == {name for name, _ in state.names[narrow.values[0]]}
-    assert len(STEER.ask(state, Worker("w"), {"repeat_risk": 1e-6}).values) == 3
+    assert len(STEER.ask(state, WorkerProfile("w"), {"repeat_risk": 1e-6}).values) == 3
 
 
 def test_the_plan_learns_the_risk_of_repeats():
-    repeating, fresh = Worker("repeating"), Worker("fresh")
+    repeating, fresh = WorkerProfile("repeating"), WorkerProfile("fresh")
     for _ in range(20):
         repeating.tally.record_repeat("a", "abc", unlisted=10)
         fresh.tally.record_answer("a", "abc", unlisted=10)
@@ -53,7 +53,7 @@ def test_the_plan_learns_the_risk_of_repeats():
 
 def test_the_avoid_list_spends_no_place_on_the_workers_own_names():
     state = Progress({"a": 50}, {"a": 25}, {"a": [(f"a{n}", 25 - n) for n in range(25)]})
-    task = STEER.ask(state, Worker("w", given={"a0", "a1"}), {})
+    task = STEER.ask(state, WorkerProfile("w", given={"a0", "a1"}), {})
     assert task.avoid == tuple(f"a{n}" for n in range(2, 22))
 
 
@@ -67,16 +67,19 @@ def test_each_value_goes_to_whoever_knows_it_best(estimator):
 
 def test_a_long_shot_waits_for_a_likelier_worker_and_then_has_their_turn():
     state = progress(a=50, b=50)
-    departed = [Worker(f"gone {number}") for number in range(30)]
+    departed = [WorkerProfile(f"gone {number}") for number in range(30)]
     for each in departed:
         each.tally.record_pass("c")
-    expert, layman = Worker("expert", affinities={"c": 9}), Worker("layman", affinities={"c": 0})
+    expert, layman = (
+        WorkerProfile("expert", affinities={"c": 9}),
+        WorkerProfile("layman", affinities={"c": 0}),
+    )
     plan = STEER.plan(state, [expert, layman], RNG, departed)
-    assert isinstance(STEER.ask(state, expert, plan), Task)
+    assert isinstance(STEER.ask(state, expert, plan), Question)
     assert not STEER.ask(state, layman, plan).final
     expert.tally.record_pass("c")
     assert isinstance(
-        STEER.ask(state, layman, STEER.plan(state, [expert, layman], RNG, departed, plan)), Task
+        STEER.ask(state, layman, STEER.plan(state, [expert, layman], RNG, departed, plan)), Question
     )
 
 
@@ -106,4 +109,4 @@ def test_the_width_is_the_one_with_least_waste(values, risk):
 def test_a_lone_arrival_benefits_from_what_earlier_workers_showed():
     plan = STEER.plan(progress(), [], RNG, [worker("gone", "aaaaaaab")])
     assert plan["prior"]["mix"]["a"] > 0.6
-    assert isinstance(STEER.ask(progress(), Worker("new"), plan), Task)
+    assert isinstance(STEER.ask(progress(), WorkerProfile("new"), plan), Question)

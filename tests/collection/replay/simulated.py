@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collection.replay import Log, Row
+from collection.replay import Log, LogRow
 
 MIX = {"common": 0.7, "middling": 0.24, "rare": 0.06}
 
@@ -15,7 +15,7 @@ def simulated_log(workers=60, each=25, entities=150, seed=0):
     ranks = rng.choice(entities, size=workers * each, p=fame / fame.sum())
     return Log(
         [
-            Row(f"w{number % workers}", f"{value.title()} {rank}", value, str(number))
+            LogRow(f"w{number % workers}", f"{value.title()} {rank}", value, str(number))
             for number, (value, rank) in enumerate(zip(values, ranks, strict=True))
         ]
     )

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.replays import SIZES, audited
 from collection.policies import POLICIES, make_policy
-from collection.replay import Log, Row, replay
+from collection.replay import Log, LogRow, replay
 from collection.replay.timeline import time_points
 from muster.errors import MusterError
 from tests.collection.replay.simulated import simulated_log
@@ -69,14 +69,14 @@ def test_the_seed_and_ids_alone_decide_the_queue():
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_the_run_ends_when_no_worker_is_left_and_names_count_once(name):
-    log = Log([Row("ann", "Straße", "x"), Row("bo", "STRASSE", "x"), Row("bo", "strasse", "x")])
+    log = Log([LogRow("ann", "Straße", "x"), LogRow("bo", "STRASSE", "x"), LogRow("bo", "strasse", "x")])
     assert run(name, size=5, log=log).figures["collected"] == 1
 
 
 def test_true_posts_save_passes_and_shuffled_ones_do_no_harm():
     rng = np.random.default_rng(0)
     topics = rng.choice(list("abc"), size=900, p=[0.75, 0.2, 0.05]).tolist()
-    log = Log([Row(f"w{number}", f"paper {number}", topic) for number, topic in enumerate(topics)])
+    log = Log([LogRow(f"w{number}", f"paper {number}", topic) for number, topic in enumerate(topics)])
 
     def passes(posted):
         affinities = {f"w{n}": dict.fromkeys("abc", 0) | {topic: 1} for n, topic in enumerate(posted)}
@@ -95,7 +95,7 @@ def test_in_time_order_no_selection_takes_the_earliest_entities():
 
 def test_in_time_order_crowddec_holds_back_whoever_skews_the_mix():
     kinds = [("ann", "x"), ("bo", "x"), ("cy", "x"), ("di", "y")]
-    log = Log([Row(who, f"{who} {time}", value, str(time)) for time in range(60) for who, value in kinds])
+    log = Log([LogRow(who, f"{who} {time}", value, str(time)) for time in range(60) for who, value in kinds])
     assert run("none", 60, log, time_step=2).collected == {"x": 45, "y": 15}
     assert run("crowddec", 60, log, time_step=2).figures["kl"] < 0.01
 
@@ -105,7 +105,7 @@ def test_in_time_order_crowddec_holds_back_whoever_skews_the_mix():
     [("2024-03-01T06:00:00Z", "2024-03-01 01:00", "1 March 2024 05:59"), ("45352.25", "45352", "45352,2")],
 )
 def test_dates_are_cut_into_hours(times):
-    points = time_points([Row("w", str(number), "x", time) for number, time in enumerate(times)], 5)
+    points = time_points([LogRow("w", str(number), "x", time) for number, time in enumerate(times)], 5)
     assert [[row.entity for row in rows] for rows in points] == [["1", "2"], ["0"]]
 
 
@@ -114,7 +114,7 @@ def test_dates_are_cut_into_hours(times):
 )
 def test_time_order_names_the_line_without_a_usable_time(times):
     with pytest.raises(MusterError, match="Line 3"):
-        time_points([Row("w", "e", "x", time, line) for line, time in enumerate(times, start=2)], 5)
+        time_points([LogRow("w", "e", "x", time, line) for line, time in enumerate(times, start=2)], 5)
 
 
 @pytest.mark.realdata

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from collection.selection import ENUMERATION_LIMIT, SELECTORS, best_effort, enumeration, local_search, relaxed
-from collection.selection.objective import Objective
+from collection.selection.objective import Divergence
 from collection.selection.relaxation import lower_bound
 from muster.errors import MusterError
 
@@ -64,7 +64,7 @@ def test_the_gap_at_the_deadline_covers_the_optimum():
 def test_the_bound_holds_from_any_point():
     for seed in range(40):
         case = random_case(seed, 8)
-        objective = Objective(*case)
+        objective = Divergence(*case)
         tallies = objective.base + np.random.default_rng(seed).random((20, 8)) @ objective.rows
         bounds = lower_bound(objective, objective.base, objective.rows, tallies)
         assert bounds.max() <= enumeration(*case).divergence + 1e-9

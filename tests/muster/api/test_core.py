@@ -8,7 +8,7 @@ from waitress.adjustments import Adjustments
 
 from muster.api.errors import MEANINGS
 from muster.api.models import ApiKey
-from muster.serving.receiving import Request
+from muster.serving.receiving import UploadParser
 from muster.workspaces.access import Actor
 from muster.workspaces.models import AuditEvent
 
@@ -90,7 +90,7 @@ def test_a_request_that_is_never_read_is_told_why(api, settings):
 @pytest.mark.parametrize("path", ["/api/imports", "/w/default/imports/new/"])
 def test_the_server_itself_names_the_upload_limit(settings, path):
     settings.MUSTER_MAX_UPLOAD_BYTES = 2**20
-    request = Request(Adjustments(max_request_body_size=2**20))
+    request = UploadParser(Adjustments(max_request_body_size=2**20))
     request.received(f"POST {path} HTTP/1.1\r\nContent-Length: {2**21}\r\n\r\n".encode())
     status, _, body = request.error.to_response()
     assert (status[:3], json.loads(body)["detail"] if "api" in path else body.decode()) == ("413", TOO_LARGE)

@@ -86,7 +86,7 @@ def invite(request, people):
     crowd = campaigning.crowd_of(operator().workspace, people, email="person-{}@example.org")
     campaign = campaigning.start(operator(), crowd)
     everyone = list(campaign.workers.values_list("pk", flat=True))
-    return invitations.send(operator(), campaign, invitations.Draft(), everyone).pk
+    return invitations.send(operator(), campaign, invitations.Mailing(), everyone).pk
 
 
 def messages(request, batch):

@@ -3,7 +3,7 @@ import pytest
 from muster.errors import MusterError
 from recruit.models import Crowd
 from recruit.services.crowds import comparing, crowds, evidence
-from recruit.services.crowds.choices import Choices
+from recruit.services.crowds.choices import CrowdChoices
 from recruit.services.people import addresses, people
 from tests.recruit.app.community import BIRDERS, found, post
 
@@ -61,11 +61,11 @@ def test_filters(actor, pool, ingest):
     ingest([post("late", "A bird", date="2025-06-30T23:00:00Z", handle="late")])
     addresses.set_address(actor, people.find(pool, "ben"), "ben@example.org")
     for choices, expected in [
-        (Choices(since="2025-06-30", until="2025-06-30"), {"late"}),
-        (Choices(until="2025-06-29"), BIRDERS),
-        (Choices(min_posts=2), BIRDERS),
-        (Choices(reach="email"), {"ben"}),
-        (Choices(reach="somehow"), {"ben", "late"}),
+        (CrowdChoices(since="2025-06-30", until="2025-06-30"), {"late"}),
+        (CrowdChoices(until="2025-06-29"), BIRDERS),
+        (CrowdChoices(min_posts=2), BIRDERS),
+        (CrowdChoices(reach="email"), {"ben"}),
+        (CrowdChoices(reach="somehow"), {"ben", "late"}),
     ]:
         assert set(found(actor, pool, "bird", method="kwm", choices=choices)) == expected
 
@@ -76,8 +76,8 @@ def test_filters(actor, pool, ingest):
         ({"query": "  "}, "query"),
         ({"size": 0}, "size"),
         ({"method": "magic"}, "method"),
-        ({"choices": Choices(since="soon")}, "since"),
-        ({"choices": Choices(until="9999-12-31")}, "until"),
+        ({"choices": CrowdChoices(since="soon")}, "since"),
+        ({"choices": CrowdChoices(until="9999-12-31")}, "until"),
     ],
 )
 def test_bad_requests_store_nothing(actor, pool, arguments, field):

@@ -30,7 +30,7 @@ def server(monkeypatch, settings):
 
 
 def start(actor, server):
-    return fetching.start(actor, "Birds", fetching.Request("mastodon", server.url, ["birds"]), SECRET)
+    return fetching.start(actor, "Birds", fetching.FetchRequest("mastodon", server.url, ["birds"]), SECRET)
 
 
 def texts():
@@ -80,7 +80,7 @@ def test_a_fetch_that_gets_nothing_leaves_no_pool(actor, server, reply, error):
 
 def test_a_bad_request_is_refused_before_anything_is_queued(actor, server):
     with pytest.raises(MusterError, match="hashtags"):
-        fetching.start(actor, "Birds", fetching.Request("mastodon", server.url, []))
+        fetching.start(actor, "Birds", fetching.FetchRequest("mastodon", server.url, []))
     assert not Pool.objects.exists()
 
 
@@ -90,7 +90,7 @@ def test_bluesky(actor, server):
         return 200, feed if request.path.endswith("Feed") else skeet(1)["author"], {}
 
     server.respond = respond
-    fetching.start(actor, "Sky", fetching.Request("bluesky", server.url, accounts=["ann.test"]))
+    fetching.start(actor, "Sky", fetching.FetchRequest("bluesky", server.url, accounts=["ann.test"]))
     run_jobs()
     assert texts() == ["post 1", "post 2"]
 

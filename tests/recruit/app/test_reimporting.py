@@ -11,7 +11,7 @@ from recruit.services.crowds import crowds
 from recruit.services.imports import imports
 from recruit.services.people import addresses
 from recruit.services.pools.indexes import open_index
-from recruit.sources import Options
+from recruit.sources import ReadOptions
 from tests.conftest import run_jobs
 from tests.recruit.app.community import assert_consistent, found
 
@@ -33,7 +33,7 @@ CHAT_BY_NAME = """id,date,from,text
 def load(actor):
     def run(*contents, **options):
         files = [SimpleUploadedFile(f"{n}.csv", content.encode()) for n, content in enumerate(contents)]
-        origin = imports.import_uploads(actor, "Village", files, Options(**options))
+        origin = imports.import_uploads(actor, "Village", files, ReadOptions(**options))
         run_jobs()
         origin.refresh_from_db()
         if origin.state == Import.State.DONE:

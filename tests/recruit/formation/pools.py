@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from recruit.graph import Concept, Graph
-from recruit.index import Index, Post, write_segment
+from recruit.index import Index, IndexedPost, write_segment
 from recruit.linking import Linker
 
 CONCEPTS = [
@@ -61,7 +61,7 @@ def posts_of(rows, first_id=1):
 
     def post(number, author, text, moment=None):
         person = people.setdefault(author, first_id + len(people))
-        return Post(number, person, "made-up", author, text, moment and moment.timestamp())
+        return IndexedPost(number, person, "made-up", author, text, moment and moment.timestamp())
 
     return [post(number, *row) for number, row in enumerate(rows, first_id)]
 

@@ -1,12 +1,12 @@
 """Made-up entities, and stand-ins for the two services."""
 
 from muster.files.streams import open_file
-from recruit.graph.providers import Reading, read_concepts
+from recruit.graph.providers import GraphFilePass, read_concepts
 
 
 def read(path, language="en", reading=None):
     with open_file(path) as file:
-        return read_concepts(file, language, reading or Reading())
+        return read_concepts(file, language, reading or GraphFilePass())
 
 
 def outline(concepts):

@@ -3,7 +3,7 @@
 import json
 import zipfile
 
-from recruit.sources import Options, Post, Profile, Skipped, read_sources
+from recruit.sources import AuthorDetails, PostRecord, ReadOptions, Skipped, read_sources
 
 WHEN = "2024-02-01T12:00:00Z"
 
@@ -12,7 +12,8 @@ class Result:
     def __init__(self, records, notes=()):
         records, self.notes = list(records), notes
         self.posts, self.profiles, self.skipped = (
-            [record for record in records if isinstance(record, kind)] for kind in (Post, Profile, Skipped)
+            [record for record in records if isinstance(record, kind)]
+            for kind in (PostRecord, AuthorDetails, Skipped)
         )
         self.texts = [post.text for post in self.posts]
         self.reasons = [skipped.reason for skipped in self.skipped]
@@ -37,7 +38,7 @@ def read_files(folder, files, **options):
 
 def read_paths(paths, options):
     notes = []
-    return Result(read_sources(paths, Options(**options), notify=notes.append), notes)
+    return Result(read_sources(paths, ReadOptions(**options), notify=notes.append), notes)
 
 
 def read_zip(folder, files):

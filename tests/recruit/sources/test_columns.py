@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from muster.errors import MusterError
-from recruit.sources import Options, UnknownAudienceError, preview_tables
+from recruit.sources import ReadOptions, UnknownAudienceError, preview_tables
 from tests.recruit.sources.helpers import lines, read
 
 DAY = datetime(2023, 5, 17, tzinfo=UTC)
@@ -267,7 +267,7 @@ def test_a_compressed_stream_that_is_cut_keeps_its_whole_lines(tmp_path):
 def test_a_preview_shows_rows_as_they_will_be_read_and_nothing_private(tmp_path):
     path = tmp_path / "posts.csv"
     path.write_text("user,text,Posted,likes,private\nkit,<b>Dunlin</b>,17.5.2023,3,no\nlou,secret,,0,yes\n")
-    (layout,) = preview_tables([path], Options())
+    (layout,) = preview_tables([path], ReadOptions())
     assert (layout["columns"], layout["ignored"]) == (
         {"author": "user", "text": "text", "date": "Posted"},
         ["likes"],

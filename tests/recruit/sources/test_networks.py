@@ -5,7 +5,7 @@ import json
 import pytest
 
 from muster.errors import MusterError
-from recruit.sources import Profile, UnknownAudienceError
+from recruit.sources import AuthorDetails, UnknownAudienceError
 from tests.recruit.sources.helpers import WHEN, lines, read, read_files, read_zip, skeet, status
 
 ACTOR = "https://birds.test/users/ann"
@@ -31,7 +31,7 @@ def test_an_x_archive_gives_only_its_owners_tweets(tmp_path):
     packed = {f"data/{name}": content for name, content in X_FILES.items()} | {"Your archive.html": "<html>"}
     for result in (read_zip(tmp_path, packed), read_files(tmp_path, X_FILES)):
         assert [post[:4] for post in result.posts] == [("twitter", "7", "1", "a & b")]
-        assert result.profiles == [Profile("twitter", "7", "", "ann", "https://x.com/ann", "a@x.test")]
+        assert result.profiles == [AuthorDetails("twitter", "7", "", "ann", "https://x.com/ann", "a@x.test")]
         assert result.reasons == ["repost"]
 
 
@@ -193,7 +193,7 @@ def test_stack_exchange(tmp_path):
     users = '<users><row Id="4" DisplayName="Ann" /><row Id="5" DisplayName="Lurker" /></users>'
     result = read_files(tmp_path, {"Users.xml": users, "Posts.xml": dump(WHEN)})
     assert result.texts == ["Why?\na & b"]
-    assert result.profiles == [Profile(result.posts[0].source, "4", "Ann")]
+    assert result.profiles == [AuthorDetails(result.posts[0].source, "4", "Ann")]
     assert [s[1:3] for s in result.skipped] == [(4, "deleted"), (4, "bot"), (5, "not a post"), (5, "bad row")]
 
 

@@ -7,9 +7,9 @@ from muster.errors import MusterError
 from recruit.sources import (
     MAX_POST_CHARACTERS,
     AmbiguousDateError,
+    AuthorDetails,
     ColumnsNotFoundError,
-    Post,
-    Profile,
+    PostRecord,
     Reason,
     read_sources,
 )
@@ -17,7 +17,7 @@ from tests.recruit.sources.helpers import WHEN, Result, lines, read, read_zip
 
 BIG = 1363962940592820226
 ITEM = {"author": "ann", "id": BIG, "text": "Wrens &amp; tits", "created_at": WHEN}
-POST = Post("table", "ann", str(BIG), "Wrens & tits", datetime(2024, 2, 1, 12, tzinfo=UTC))
+POST = PostRecord("table", "ann", str(BIG), "Wrens & tits", datetime(2024, 2, 1, 12, tzinfo=UTC))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_unknown_names_offer_a_mapping(tmp_path, content):
         [["ann", "hello"]],
     )
     result = read(tmp_path, content, columns={"author": "Who", "text": "Said"}, network="Forum")
-    assert result.posts == [Post("forum", "ann", None, "hello", None)]
+    assert result.posts == [PostRecord("forum", "ann", None, "hello", None)]
 
 
 def test_contact_details_are_kept_if_they_are_what_they_claim(tmp_path):
@@ -60,14 +60,16 @@ def test_contact_details_are_kept_if_they_are_what_they_claim(tmp_path):
         "2,hi,Bob,none,javascript:go()\n",
     )
     assert result.profiles == [
-        Profile("table", "1", "Ann", "", "https://x.test/ann", "ann@x.test"),
-        Profile("table", "2", "Bob"),
+        AuthorDetails("table", "1", "Ann", "", "https://x.test/ann", "ann@x.test"),
+        AuthorDetails("table", "2", "Bob"),
     ]
 
 
 def test_an_address_that_serves_as_the_author_is_kept_as_an_address(tmp_path):
     result = read(tmp_path, "name,email,text\nAnn,a@x.test,one\nAnn,b@x.test,two\n")
-    assert result.profiles == [Profile("table", key, "Ann", email=key) for key in ("a@x.test", "b@x.test")]
+    assert result.profiles == [
+        AuthorDetails("table", key, "Ann", email=key) for key in ("a@x.test", "b@x.test")
+    ]
 
 
 def test_a_nested_key_can_be_chosen(tmp_path):
@@ -145,7 +147,7 @@ def test_bad_lines_are_reported_and_the_rest_kept(tmp_path):
 def test_what_a_database_cannot_store_is_removed(tmp_path):
     item = {"author": "a", "text": "x\0y\ud83d", "name": "A\0\ud83d", "id": float("nan")}
     result = read(tmp_path, lines(item, item))
-    assert (result.posts[0], result.profiles[0].name) == (Post("table", "a", None, "x y", None), "A")
+    assert (result.posts[0], result.profiles[0].name) == (PostRecord("table", "a", None, "x y", None), "A")
 
 
 def test_rounded_author_ids_never_merge_people(tmp_path):
@@ -189,7 +191,7 @@ def test_the_sentiment140_layout(tmp_path):
     row = '"0","14678","Mon Apr 06 22:19:45 PDT 2009","NO_QUERY","ann","café &amp; cake"\n'
     result = read(tmp_path, (row + '"4","1"\n').encode("latin-1"))
     when = datetime(2009, 4, 7, 5, 19, 45, tzinfo=UTC)
-    assert result.posts == [Post("sentiment140", "ann", "14678", "café & cake", when)]
+    assert result.posts == [PostRecord("sentiment140", "ann", "14678", "café & cake", when)]
     assert result.reasons == ["bad row"]
 
 

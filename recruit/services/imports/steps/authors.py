@@ -23,7 +23,7 @@ from recruit.services.imports.steps.identities import (
 )
 from recruit.services.people.exclusions import Author, Identity, excluded_among
 from recruit.services.pools.steps import person_details
-from recruit.sources import Profile
+from recruit.sources import AuthorDetails
 from recruit.sources.ids import fold_id
 
 COLUMNS = (
@@ -46,25 +46,25 @@ class Authors:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.opted_out: dict[Identity, Author] = {}
         self.excluded: set[Identity] = set()
-        self.profiles: dict[Identity, Profile] = {}  # Those read since the last `store`.
+        self.profiles: dict[Identity, AuthorDetails] = {}  # Those read since the last `store`.
         self.former = FormerIdentities(pool)
         # These two are set for each table.
         self.exact_ids = False
         self.collisions: CollisionCheck | None = None
         self._run, self._pool, self._origin = run, pool, origin
 
-    def note(self, profile: Profile) -> None:
+    def note(self, profile: AuthorDetails) -> None:
         identity = profile[:2]
         if profile.opted_out:
             self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
         elif older := self.profiles.get(identity):
-            self.profiles[identity] = Profile._make(
+            self.profiles[identity] = AuthorDetails._make(
                 new or old for old, new in zip(older, profile, strict=True)
             )
         else:
             self.profiles[identity] = profile
 
-    def store(self, posts: Sequence[sources.Post]) -> dict[Identity, int]:
+    def store(self, posts: Sequence[sources.PostRecord]) -> dict[Identity, int]:
         """Add those who are new, and give everybody's id. Those who must stay out have none."""
         identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
         for each in self.opted_out:
@@ -154,7 +154,7 @@ def _described(
     spellings: Spellings,
     stored: Mapping[Identity, StoredPerson],
     stated: Mapping[Identity, tuple[str, ...]],
-    profiles: Mapping[Identity, Profile],
+    profiles: Mapping[Identity, AuthorDetails],
     posts: PostsByAuthor,
 ) -> Iterator[Author]:
     for each, spelt in spellings.items():
@@ -167,8 +167,8 @@ def _described(
         yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 
-def _by_author(posts: Sequence[sources.Post]) -> dict[Identity, list[sources.Post]]:
-    grouped: dict[Identity, list[sources.Post]] = {}
+def _by_author(posts: Sequence[sources.PostRecord]) -> dict[Identity, list[sources.PostRecord]]:
+    grouped: dict[Identity, list[sources.PostRecord]] = {}
     for post in posts:
         grouped.setdefault(post[:2], []).append(post)
     return grouped

@@ -33,7 +33,7 @@ class CollisionCheck:
     def check(
         self,
         found: Mapping[Identity, StoredPerson],
-        profiles: Mapping[Identity, sources.Profile],
+        profiles: Mapping[Identity, sources.AuthorDetails],
         posts: PostsByAuthor,
     ) -> None:
         """Raise CollidingIdsError unless something shows that these authors are the people found for them."""
@@ -72,7 +72,7 @@ class CollisionCheck:
         return bool(numbers) and (not self._is_like_earlier or min(numbers) <= 1)
 
 
-def _details_agree(profile: sources.Profile, person: StoredPerson) -> bool | None:
+def _details_agree(profile: sources.AuthorDetails, person: StoredPerson) -> bool | None:
     """Whether any detail is the same, or None if there is none that both have."""
     pairs = zip(profile[2:6], (person.name, person.handle, person.url, person.email), strict=True)
     same = [fold_id(new) == fold_id(old) for new, old in pairs if new and old and new != profile.author]

@@ -14,7 +14,9 @@ from recruit.services.imports.steps.stored_copies import count_shared, load_post
 from recruit.services.people.recognition import Identity, names_no_site, said_to_be_others
 from recruit.sources.ids import fold_id
 
-PostsByAuthor = Callable[[], Mapping[Identity, list[sources.Post]]]  # Grouped only when they are needed.
+PostsByAuthor = Callable[
+    [], Mapping[Identity, list[sources.PostRecord]]
+]  # Grouped only when they are needed.
 
 
 class StoredPerson(NamedTuple):
@@ -81,7 +83,7 @@ class FormerIdentities:
     def find(
         self,
         newcomers: Sequence[Identity],
-        profiles: Mapping[Identity, sources.Profile],
+        profiles: Mapping[Identity, sources.AuthorDetails],
         posts: PostsByAuthor,
     ) -> dict[Identity, StoredPerson]:
         """The rows that these newcomers keep."""
@@ -101,9 +103,12 @@ class FormerIdentities:
         return list(self._renamed)
 
     def _recognise(
-        self, newcomers: list[Identity], profiles: Mapping[Identity, sources.Profile], posts: PostsByAuthor
+        self,
+        newcomers: list[Identity],
+        profiles: Mapping[Identity, sources.AuthorDetails],
+        posts: PostsByAuthor,
     ) -> None:
-        described = {each: profiles.get(each) or sources.Profile(*each) for each in newcomers}
+        described = {each: profiles.get(each) or sources.AuthorDetails(*each) for each in newcomers}
         aliases = {each: _aliases(profile) for each, profile in described.items()}
         namesakes = people_by_folded_id(self._pool, set().union(*aliases.values()))
         candidates = [
@@ -159,12 +164,12 @@ def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
     return names_no_site(identity[0]) and identity[1] == person.author_id
 
 
-def _has_their_contact(profile: sources.Profile, person: StoredPerson) -> bool:
+def _has_their_contact(profile: sources.AuthorDetails, person: StoredPerson) -> bool:
     """Two files of one site may identify an author by different columns, and still give the same contact."""
     pairs = (profile.email, person.email), (profile.handle, person.handle)
     return profile.source == person.source and any(new and fold_id(new) == fold_id(old) for new, old in pairs)
 
 
-def _aliases(profile: sources.Profile) -> set[str]:
+def _aliases(profile: sources.AuthorDetails) -> set[str]:
     names = profile.author, profile.name, profile.handle, profile.email, profile.listed_as
     return {fold_id(name) for name in names if name}

@@ -90,7 +90,7 @@ def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
     def notify(note: str) -> None:
         origin.notes = list(dict.fromkeys([*origin.notes, note]))[:MOST_NOTES]
 
-    options = sources.Options(**origin.request["options"])
+    options = sources.ReadOptions(**origin.request["options"])
     return sources.read_sources(origin.request["paths"], options, progress, notify)
 
 

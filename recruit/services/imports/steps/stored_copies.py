@@ -37,7 +37,7 @@ class PostRow(NamedTuple):
     timestamp: int | None
 
 
-def post_row(person: int, post: sources.Post, origin: int) -> PostRow:
+def post_row(person: int, post: sources.PostRecord, origin: int) -> PostRow:
     _, _, key, text, created_at, unread_date = post
     timestamp = int(created_at.timestamp()) if created_at else None
     if timestamp and not EARLIEST < timestamp < LATEST:
@@ -169,7 +169,7 @@ class Rereading:
         )
 
 
-def count_shared(stored: StoredPosts, posts: Sequence[sources.Post]) -> int:
+def count_shared(stored: StoredPosts, posts: Sequence[sources.PostRecord]) -> int:
     """How many of the posts are stored ones, or none if strangers could have written those alike."""
     rows = (post_row(0, post, 0) for post in posts)
     shared = [(row, stored.rows[alike[0]]) for row in rows if (alike := stored.like(row))]

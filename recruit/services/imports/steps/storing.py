@@ -23,7 +23,7 @@ from recruit.sources.records import MAX_POST_CHARACTERS
 
 BATCH_CHARACTERS = 2_000_000
 
-Authored = tuple[int, sources.Post]  # With its person's id.
+Authored = tuple[int, sources.PostRecord]  # With its person's id.
 
 
 class Store:
@@ -57,13 +57,13 @@ class Store:
 
     def _read(
         self, records: Iterator[sources.Record], room: int, characters: int
-    ) -> tuple[list[sources.Post], bool]:
+    ) -> tuple[list[sources.PostRecord], bool]:
         """The posts that fill this room or end a table, and whether the records ran out."""
         if self._next_table:
             self._start_table(self._next_table)
-        posts: list[sources.Post] = []
+        posts: list[sources.PostRecord] = []
         for record in records:
-            if isinstance(record, sources.Post):
+            if isinstance(record, sources.PostRecord):
                 posts.append(record)
                 characters -= len(record.text)
                 if len(posts) >= room or characters <= 0:
@@ -89,7 +89,7 @@ class Store:
         self.tables.setdefault(tuple(table.layout["header"]), without_rows(table.layout))
         self._next_table = None
 
-    def _write(self, posts: list[sources.Post]) -> int:
+    def _write(self, posts: list[sources.PostRecord]) -> int:
         ids = self.authors.store(posts)
         people = map(ids.get, [post[:2] for post in posts])
         authored = [(person, post) for person, post in zip(people, posts, strict=True) if person]

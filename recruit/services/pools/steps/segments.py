@@ -24,7 +24,7 @@ from recruit.services.pools.schedule import SEGMENT
 SEGMENT_CHARACTERS = 25_000_000
 
 
-class Segment(TypedDict):
+class SegmentEntry(TypedDict):
     name: str
     first: int
     last: int
@@ -48,7 +48,7 @@ class Builder:
         job = enqueue(self._run.actor, SEGMENT, "Index posts", arguments, parent=self._run.job, visible=False)
         self._jobs.append(job)
 
-    def finish(self, kept: Iterable[Segment] = (), progress: float = 0) -> list[Segment]:
+    def finish(self, kept: Iterable[SegmentEntry] = (), progress: float = 0) -> list[SegmentEntry]:
         """Wait for the new segments, helping to build them, and return them in order among the kept ones."""
 
         def watch(fraction: float, activity: str) -> None:
@@ -70,11 +70,11 @@ def build(run: Run) -> dict[str, Any]:
             ~Q(origin=arguments["without"]) | Exists(Repeat.objects.filter(post=OuterRef("pk")))
         )
     fields = "pk", "person_id", "person__source", "person__author_id", "text", "timestamp"
-    posts = list(map(index.Post._make, rows.values_list(*fields).iterator(5000)))
+    posts = list(map(index.IndexedPost._make, rows.values_list(*fields).iterator(5000)))
     if pool is None or not posts:
         return {}
     run.update()
-    segment = Segment(
+    segment = SegmentEntry(
         name=secrets.token_hex(8),
         first=arguments["first"],
         last=arguments["last"],
@@ -103,9 +103,9 @@ def mark_stale(pool_id: int, posts: QuerySet[Post]) -> None:
     Pool.objects.filter(pk=pool_id).update(manifest=manifest)
 
 
-def packed(segments: Iterable[Segment]) -> list[list[Segment]]:
+def packed(segments: Iterable[SegmentEntry]) -> list[list[SegmentEntry]]:
     """Runs of neighbours that would fit in one segment."""
-    runs: list[list[Segment]] = []
+    runs: list[list[SegmentEntry]] = []
     posts = characters = 0
     for segment in segments:
         posts, characters = posts + segment["posts"], characters + segment["characters"]
