@@ -184,7 +184,7 @@ def test_no_spreadsheet_runs_it(world, operator, extension):
 
 def test_mail_headers_stay_one_line(world, operator):
     batch = world.campaign.batches.get()
-    with sending.courier(batch) as post:
+    with sending.open_sender(batch) as post:
         post(batch.messages.get())
     operator.call("POST", "/api/member-invitations", {"email": "zoe@people.example", "role": "viewer"})
     assert len(mail.outbox) == 2

@@ -73,8 +73,8 @@ def get_spending(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
     return vars(campaign) | {
         "reserved": ledger.reserved(campaign),
         "listed": total(campaign.payouts.all(), "total"),
-        "owed": payouts.totals(due for due in dues if not due.is_left_out),
-        "doubtful": payouts.totals(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL),
+        "owed": payouts.totals_by_kind(due for due in dues if not due.is_left_out),
+        "doubtful": payouts.totals_by_kind(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL),
     }
 
 
@@ -96,7 +96,7 @@ def list_ledger_entries(request: KeyRequest, campaign_id: int) -> QuerySet[Ledge
 @paginate
 def list_payouts(request: KeyRequest, campaign_id: int) -> QuerySet[Payout]:
     """Newest first."""
-    return payouts.made(get_campaign(request, campaign_id))
+    return payouts.payout_history(get_campaign(request, campaign_id))
 
 
 @router.post("/campaigns/{int:campaign_id}/payouts", response={201: PayoutOut})

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 INVENTS = 0.13
 MISLABELS = 0.07
-NEWCOMER = 0.2
+NEWCOMER_SUSPICION = 0.2
 """The suspicion of a worker without testimony: that they invent names, or mislabel real ones."""
 
 TURNS_UNRELIABLE = 0.001  # With each entity, so that a good start cannot cover for ever.
@@ -24,9 +24,9 @@ NEVER_UNSURE = 0.5  # What is left of it for a checker who has so far claimed to
 CREDIBLE = 0.6
 
 # Levels of suspicion.
-TRUSTED = 0.05
-DOUBTED = 0.5
-HOLD_ABOVE = 0.85
+TRUSTED_SUSPICION = 0.05
+DOUBTFUL_SUSPICION = 0.5
+HOLD_SUSPICION = 0.85
 DECISIVE_MARGIN = 2
 
 
@@ -46,10 +46,12 @@ class Testimony(NamedTuple):
         """From 0 to 1. A worker's word counts for more as their own work is confirmed."""
         if self.named:
             return 1
-        if self.suspicion >= DOUBTED:
+        if self.suspicion >= DOUBTFUL_SUSPICION:
             return 0
         weight = max(earned_weight(self.suspicion), NEWCOMERS_SUPPORT if self.verdict else NEWCOMERS_DOUBT)
-        return weight if self.has_been_unsure or self.suspicion <= TRUSTED else weight * NEVER_UNSURE
+        return (
+            weight if self.has_been_unsure or self.suspicion <= TRUSTED_SUSPICION else weight * NEVER_UNSURE
+        )
 
 
 class VerdictCounts(NamedTuple):
@@ -66,7 +68,7 @@ class VerdictCounts(NamedTuple):
 
 
 def earned_weight(suspicion: float) -> float:
-    return max(1 - suspicion / NEWCOMER, 0)
+    return max(1 - suspicion / NEWCOMER_SUSPICION, 0)
 
 
 def recognition_rate(verdicts: Sequence[bool | None]) -> float:
@@ -104,7 +106,7 @@ def suspicion(entities: Iterable[Iterable[Testimony]], recognition: float, *, vo
                 weighed = [chance * likelihood**weight for chance, likelihood in chances]
                 honest, invents, mislabels = (chance / sum(weighed) for chance in weighed)
                 heard = True
-    return 1 - honest / (honest + invents + mislabels) if heard or vouched else NEWCOMER
+    return 1 - honest / (honest + invents + mislabels) if heard or vouched else NEWCOMER_SUSPICION
 
 
 def is_confirmed(testimony: Sequence[Testimony]) -> bool:

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from collection.checking import NEWCOMER, TRUSTED
+from collection.checking import NEWCOMER_SUSPICION, TRUSTED_SUSPICION
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
 from muster import queries
@@ -61,7 +61,7 @@ class Worker(models.Model):
         default=0, help_text="New entities, which count towards their cap."
     )
     suspicion = models.FloatField(
-        default=NEWCOMER, help_text="The chance, from checks, that they are unreliable."
+        default=NEWCOMER_SUSPICION, help_text="The chance, from checks, that they are unreliable."
     )
     confirmed_through = models.PositiveIntegerField(
         default=0, help_text="How many entities they had added with the newest one that is confirmed."
@@ -118,7 +118,7 @@ class Worker(models.Model):
     @property
     def shares_its_record(self) -> bool:
         """Until each has earned trust, people behind one address are limited and held together."""
-        return bool(self.address) and self.suspicion > TRUSTED and not self.vouched
+        return bool(self.address) and self.suspicion > TRUSTED_SUSPICION and not self.vouched
 
     @property
     def path(self) -> str:

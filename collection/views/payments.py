@@ -30,20 +30,22 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
     entries = campaign.ledger.select_related("worker__person")
     dues = payouts.dues(campaign)
     doubts = sorted((due for due in dues if due.doubt), key=lambda due: (not due.is_left_out, -due.amount))
-    doubtful = payouts.totals(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL)
-    at_most = payouts.totals(due for due in dues if due.doubt != payouts.Doubt.HELD)
+    doubtful = payouts.totals_by_kind(due for due in dues if due.doubt == payouts.Doubt.DOUBTFUL)
+    at_most = payouts.totals_by_kind(due for due in dues if due.doubt != payouts.Doubt.HELD)
     return campaign_page(
         request,
         campaign,
         "payments",
         reserved=ledger.reserved(campaign),
         listed=total(campaign.payouts.all(), "total"),
-        owed=payouts.totals(due for due in dues if not due.is_left_out),
+        owed=payouts.totals_by_kind(due for due in dues if not due.is_left_out),
         with_doubtful={kind: amount for kind, amount in at_most.items() if doubtful[kind]},
         doubts=Paginator(doubts, DOUBTS_SHOWN).get_page(request.GET.get("doubts")),
         waiting=ledger.waiting(campaign).count(),
         in_review=ledger.awaiting_review(campaign).count(),
-        payouts=Paginator(payouts.made(campaign), PAYOUTS_SHOWN).get_page(request.GET.get("payouts")),
+        payouts=Paginator(payouts.payout_history(campaign), PAYOUTS_SHOWN).get_page(
+            request.GET.get("payouts")
+        ),
         listing=listing(
             request, entries, search=search, sorts={"at": "pk", "amount": "amount"}, default="-at"
         ),

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from collection.checking import FIRST_NAMES
+from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Campaign, Entity, Worker
 from collection.services.campaigns import insights
 from collection.services.workers import workers as service
@@ -57,7 +57,7 @@ def waiting(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
     """The workers who wait for confirmation, each with the newest of their names."""
     newest = Entity.objects.filter(state__in=Entity.ACCEPTED).select_related("value").order_by("-pk")
     rows = campaign.waiting_workers.select_related("person").prefetch_related(
-        Prefetch("entities", newest[:FIRST_NAMES], to_attr="newest")
+        Prefetch("entities", newest[:NEWCOMER_NAME_LIMIT], to_attr="newest")
     )
     found = listing(request, rows, search=service.SEARCHED, sorts={"joined": "pk"}, default="joined")
     networks = dict(campaign.workers.exclude(address="").values_list("address").annotate(Count("pk")))

@@ -178,6 +178,6 @@ def _keep_payouts(
                 kept[worker] = min(amounts[worker.pseudonym], listed)
         free_id = None if Payout.objects.filter(pk=later.pk).exists() else later.pk
         payout = Payout(pk=free_id, campaign=campaign, kind=later.kind, at=later.at, before_restore=True)
-        payouts.record(payout, kept, unlisted=Q(pk__in=[answer.pk for answer in still_due]))
+        payouts.save_payout(payout, kept, unlisted=Q(pk__in=[answer.pk for answer in still_due]))
         amount = f"{payout.total} of its {later.total} {campaign.currency}"
         actor.audit(f"kept payout {payout.pk}, with {amount}, for", campaign)

@@ -77,7 +77,7 @@ def recognition_rate(campaign: Campaign) -> float:
         AND author.suspicion < %s AND witness.suspicion < %s
         ORDER BY said.id DESC LIMIT {CHECKS_SAMPLED}
     """
-    rows = queries.fetch(latest, campaign.pk, checking.NEWCOMER, checking.NEWCOMER)
+    rows = queries.fetch(latest, campaign.pk, checking.NEWCOMER_SUSPICION, checking.NEWCOMER_SUSPICION)
     return checking.recognition_rate([verdict for (verdict,) in rows])
 
 

@@ -70,7 +70,7 @@ def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
     return workers.select_related("person").order_by("pk")
 
 
-def check(campaign: Campaign, draft: Mailing) -> None:
+def check_can_send(campaign: Campaign, draft: Mailing) -> None:
     if draft.channel not in Batch.Channel.values:
         raise MusterError("Send by email or by mastodon.", field="channel")
     if len(draft.note) > LONGEST_NOTE:
@@ -90,7 +90,7 @@ def check(campaign: Campaign, draft: Mailing) -> None:
 def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
     """Who would be written to, and in what words. Refuses a draft that could not be sent."""
     actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
-    check(campaign, draft)
+    check_can_send(campaign, draft)
     if not (workers := list(recipients(campaign, draft))):
         return Preview([])
     check_length(workers, draft)
@@ -115,12 +115,12 @@ def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[i
     by_mastodon = draft.channel == Batch.Channel.MASTODON
     if by_mastodon and not (draft.server and draft.token):
         raise MusterError("Give your Mastodon server and an access token that may post.", field="token")
-    check(campaign, draft)
+    check_can_send(campaign, draft)
     confirmed = set(previewed)
     # This may call the requester's server, so it comes before the lock.
     check_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
     with lock_campaign(campaign.pk) as locked:
-        check(locked.campaign, draft)
+        check_can_send(locked.campaign, draft)
         workers = [worker for worker in recipients(locked.campaign, draft) if worker.pk in confirmed]
         if not workers:
             raise MusterError("Nobody is left to send this to.")
@@ -154,7 +154,7 @@ def deliver(run: Run, batch: Batch) -> None:
             run.update(activity="Held until an owner has reviewed the restore")
             raise Postponed(timedelta(hours=1))  # Releasing the hold wakes the job sooner.
         wait_for_throttle()
-        with sending.courier(batch) as post:
+        with sending.open_sender(batch) as post:
             # Connecting can take a while, in which the person may have opted out.
             with run.transaction():
                 if give_up_unwanted(batch, message):

@@ -137,7 +137,7 @@ def invite(actor: Actor, campaign: Campaign, enrolled: Sequence[Worker]) -> Batc
 
 def why_no_mail(campaign: Campaign) -> str:
     try:
-        invitations.check(campaign, BY_MAIL)
+        invitations.check_can_send(campaign, BY_MAIL)
     except MusterError as error:
         return str(error)
     return ""

@@ -156,5 +156,5 @@ def by_mastodon(batch: Batch) -> Iterator[Post]:
         yield post
 
 
-def courier(batch: Batch) -> AbstractContextManager[Post]:
+def open_sender(batch: Batch) -> AbstractContextManager[Post]:
     return by_mastodon(batch) if batch.channel == Batch.Channel.MASTODON else by_mail(batch)

@@ -113,5 +113,5 @@ def _record_as_paid(actor: Actor, held: Held, worker_ids: set[int]) -> None:
     for (campaign, kind), paid in amounts.items():
         with locked(Campaign, campaign.pk):
             payout = Payout(campaign=campaign, kind=kind, before_restore=True)
-            payouts.record(payout, paid, unlisted=Q(created_at__gte=held.hold.restored_at))
+            payouts.save_payout(payout, paid, unlisted=Q(created_at__gte=held.hold.restored_at))
         actor.audit(f"recorded {payout.total} {campaign.currency} as paid before a restore, for", campaign)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import F, Q, QuerySet, Sum, TextChoices
 
-from collection.checking import DOUBTED, NEWCOMER
+from collection.checking import DOUBTFUL_SUSPICION, NEWCOMER_SUSPICION
 from collection.models import Campaign, Payment, Payout, Worker
 from collection.models.holds import refuse_if_held
 from collection.models.money import ZERO
@@ -44,9 +44,9 @@ def doubt_about(campaign: Campaign, worker: Worker) -> Doubt | None:
         return Doubt.HELD
     if not campaign.check_share or worker.vouched or not worker.contributed:
         return None
-    if worker.suspicion >= DOUBTED or (worker.at_limit and worker.suspicion >= NEWCOMER):
+    if worker.suspicion >= DOUBTFUL_SUSPICION or (worker.at_limit and worker.suspicion >= NEWCOMER_SUSPICION):
         return Doubt.DOUBTFUL
-    return Doubt.UNCONFIRMED if worker.suspicion >= NEWCOMER else None
+    return Doubt.UNCONFIRMED if worker.suspicion >= NEWCOMER_SUSPICION else None
 
 
 def dues(campaign: Campaign) -> list[Due]:
@@ -54,7 +54,7 @@ def dues(campaign: Campaign) -> list[Due]:
     return [Due(worker, worker.earned - worker.paid, doubt_about(campaign, worker)) for worker in workers]
 
 
-def totals(found: Iterable[Due]) -> dict[str, Decimal]:
+def totals_by_kind(found: Iterable[Due]) -> dict[str, Decimal]:
     """By the kind of payout."""
     sums = dict.fromkeys(Payout.Kind.values, ZERO)
     for due in found:
@@ -83,12 +83,12 @@ def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bo
         if not amounts:
             raise MusterError("Nothing is owed that an earlier payout does not list.")
         payout = Payout(campaign=campaign, kind=kind)
-        record(payout, amounts)
+        save_payout(payout, amounts)
         actor.audit(f"made a payout of {payout.total} {campaign.currency} for", campaign)
     return payout
 
 
-def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = None) -> None:
+def save_payout(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = None) -> None:
     """Save a payout, under its campaign's lock. It lists these workers' answers, except the `unlisted`."""
     payout.total = sum(amounts.values(), ZERO)
     payout.save()
@@ -100,7 +100,7 @@ def record(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = 
     listed.exclude(unlisted or Q()).update(in_payout=True)
 
 
-def made(campaign: Campaign) -> QuerySet[Payout]:
+def payout_history(campaign: Campaign) -> QuerySet[Payout]:
     """Newest first, each with `erased`: what its file leaves out because the Prolific id has been erased."""
     without_id = Q(kind=Payout.Kind.PROLIFIC, payments__worker__prolific_id="")
     erased = Sum("payments__amount", filter=without_id, default=0)

@@ -27,7 +27,7 @@ MOST_AT_STAKE = f"""
     ORDER BY {{order}}, id LIMIT {CONTRIBUTORS_TRIED}
 """
 NEVER_CHECKED = f"""
-    stake > 0 AND suspicion >= {checking.NEWCOMER}
+    stake > 0 AND suspicion >= {checking.NEWCOMER_SUSPICION}
     AND NOT EXISTS (SELECT 1 FROM collection_entity WHERE worker_id = worker.id AND times_checked > 0)
 """
 CHECKS = """
@@ -63,7 +63,11 @@ def due(locked: LockedCampaign, checker: Worker) -> list[int]:
         return []
     collected = sum(value.collected for value in locked.values.values())
     # A newcomer's doubt counts for little, so they are sent where they are likeliest to confirm something.
-    order = "at_limit DESC, stake DESC" if checker.suspicion < checking.NEWCOMER else "suspicion, stake DESC"
+    order = (
+        "at_limit DESC, stake DESC"
+        if checker.suspicion < checking.NEWCOMER_SUSPICION
+        else "suspicion, stake DESC"
+    )
     contributors = MOST_AT_STAKE.format(urgent=worth_checking(campaign, collected), order=order)
     runs = queries.fetch(contributors, campaign.pk, checker.pk, checker.address)
     if not runs or not affordable(campaign, campaign.size - collected + len(locked.values)):
@@ -73,7 +77,7 @@ def due(locked: LockedCampaign, checker: Worker) -> list[int]:
     shown, judged = earlier_checks(checker)
     for contributor, network, run in runs:
         if network not in judged and busy[network] < checking.CHECKS_AT_ONCE:
-            unconfirmed = queries.fetch(UNCONFIRMED_RUN, contributor, min(run, checking.LONGEST_RUN))
+            unconfirmed = queries.fetch(UNCONFIRMED_RUN, contributor, min(run, checking.TRUSTED_NAME_LIMIT))
             if unseen := [pk for (pk,) in unconfirmed if pk not in shown]:
                 return unseen[: checking.NAMES_SHOWN]
     return []
@@ -96,7 +100,7 @@ def earlier_checks(checker: Worker) -> tuple[set[int], set[str]]:
         shown.update([entity, *orjson.loads(alternatives)])
         # Two who approve everything must not keep each other going, and nobody says "wrong" twice.
         has_spoken = verdict is not None and not (verdict and checker.has_been_unsure)
-        if has_spoken or checker.suspicion >= checking.NEWCOMER:
+        if has_spoken or checker.suspicion >= checking.NEWCOMER_SUSPICION:
             judged.add(network)
     return shown, judged
 
@@ -171,7 +175,7 @@ def hold_suspects(locked: LockedCampaign, witness: Worker) -> bool:
     suspects = "campaign_id = %s AND suspicion > %s AND state NOT IN ('paused', 'blocked') AND id <> %s"
     campaign, anybody = locked.campaign, False
     # Holding a worker voids their word, which may have been all that spoke for another.
-    while held := queries.select(Worker, suspects, campaign.pk, checking.HOLD_ABOVE, witness.pk):
+    while held := queries.select(Worker, suspects, campaign.pk, checking.HOLD_SUSPICION, witness.pk):
         anybody = True
         for worker in held:
             worker.state = Worker.State.PAUSED
@@ -196,7 +200,9 @@ def withdraw(locked: LockedCampaign, worker: Worker) -> None:
     checked = [
         pk
         for pk, said in confirmation.testimony(f"entity.id IN ({backed})", *parameters).items()
-        if checking.is_credibly_confirmed([each for each in said if each.suspicion < checking.NEWCOMER])
+        if checking.is_credibly_confirmed(
+            [each for each in said if each.suspicion < checking.NEWCOMER_SUSPICION]
+        )
     ]
     trusted = Answer.objects.exclude(worker__state__in=Worker.DISTRUSTED)
     if worker.address:

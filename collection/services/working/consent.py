@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from collection.checking import FIRST_NAMES
+from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Campaign, Consent, Worker
 from collection.services.curating.cleaning import clean_text
 from collection.services.locked_campaign import lock_campaign
@@ -26,7 +26,7 @@ PROLIFIC_ID = re.compile(r"[A-Za-z0-9]{1,64}")
 
 def text_for(campaign: Campaign) -> str:
     context = {"campaign": campaign, "allowance": SPARE_ALLOWANCE, "minutes": TASK_LIFETIME.seconds // 60}
-    context["first_names"] = FIRST_NAMES
+    context["first_names"] = NEWCOMER_NAME_LIMIT
     return render_to_string("collection/worker/consent.txt", context).strip()
 
 

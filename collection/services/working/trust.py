@@ -10,7 +10,7 @@ from muster import queries
 ENTITIES_WEIGHED = 200
 
 UNCONFIRMED_NEIGHBOURS = (
-    f"campaign_id = %s AND address = %s AND suspicion > {checking.TRUSTED} AND NOT vouched"
+    f"campaign_id = %s AND address = %s AND suspicion > {checking.TRUSTED_SUSPICION} AND NOT vouched"
 )
 # "+ 0" keeps SQLite to the index on the entity, which is the narrow one.
 LATEST_WORK = f"""
@@ -74,7 +74,9 @@ def weigh_work(
     for pk, approved, overruled, corrected in rows:
         # What is said of an entity after its value was corrected is no credit to whoever got it wrong.
         if corrected and not vouched:
-            corrector = 0 if overruled else checking.NEWCOMER  # Anybody can vote, so that weighs little.
+            corrector = (
+                0 if overruled else checking.NEWCOMER_SUSPICION
+            )  # Anybody can vote, so that weighs little.
             newest_first.append([checking.Testimony(verdict=False, suspicion=corrector)])
         else:
             newest_first.append([checking.Testimony(verdict=True, suspicion=0)] if approved else said[pk])

@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from collection.checking import FIRST_NAMES
+from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Task, Worker
 from collection.services.campaigns import exports
 from collection.services.curating import confirmation, curation
@@ -65,7 +65,7 @@ def fail_to_recognise(actor, campaign, contributor):
 def test_a_newcomer_waits_at_their_limit_until_somebody_confirms_any_name_shown(campaign, client):
     author, checker = hire(campaign, 2)
     assert add_until_stopped(author) == assigning.UNCONFIRMED
-    assert fresh(author).contributed == FIRST_NAMES
+    assert fresh(author).contributed == NEWCOMER_NAME_LIMIT
     check = task_of(checker)
     chosen = checks.alternatives_of(check)[2]
     assert chosen.name in client.get(checker.path).text
@@ -99,7 +99,13 @@ def test_one_network_shares_a_limit_and_the_requester_is_shown_how_to_lift_it(ca
     classroom = hire(campaign, 5, address="school")
     for worker in classroom:
         assert add_until_stopped(worker) == assigning.UNCONFIRMED
-    assert [fresh(worker).contributed for worker in classroom] == [FIRST_NAMES, FIRST_NAMES, 1, 1, 1]
+    assert [fresh(worker).contributed for worker in classroom] == [
+        NEWCOMER_NAME_LIMIT,
+        NEWCOMER_NAME_LIMIT,
+        1,
+        1,
+        1,
+    ]
     assert not campaign.tasks.exclude(entity=None)
 
     base = campaign.get_absolute_url()
@@ -134,7 +140,7 @@ def test_a_network_has_one_vote_on_a_value(campaign):
 
 
 def test_unrecognised_work_is_held_and_frees_its_budget_until_it_is_accepted(actor, campaign):
-    edit(actor, campaign, budget=FIRST_NAMES * TEN_CENTS)
+    edit(actor, campaign, budget=NEWCOMER_NAME_LIMIT * TEN_CENTS)
     expert = hire(campaign)
     add_until_stopped(expert)
     fail_to_recognise(actor, campaign, expert)
@@ -143,9 +149,12 @@ def test_unrecognised_work_is_held_and_frees_its_budget_until_it_is_accepted(act
     expire(task_of(other))
 
     workers.reinstate(actor, expert)
-    assert (len(named(campaign)), fresh(expert).earned) == (FIRST_NAMES + 1, (FIRST_NAMES - 1) * TEN_CENTS)
+    assert (len(named(campaign)), fresh(expert).earned) == (
+        NEWCOMER_NAME_LIMIT + 1,
+        (NEWCOMER_NAME_LIMIT - 1) * TEN_CENTS,
+    )
     edit(actor, campaign, budget=Decimal(10))
-    assert fresh(expert).earned == FIRST_NAMES * TEN_CENTS
+    assert fresh(expert).earned == NEWCOMER_NAME_LIMIT * TEN_CENTS
     assert not fresh(expert).at_limit
 
 
@@ -174,7 +183,7 @@ def test_two_who_approve_everything_cannot_keep_each_other_going(campaign):
         elif isinstance(task, Task):
             say(worker, distinct_name(task.pk), task=task)
     assert set(campaign.waiting_workers) == set(pair)
-    assert len(named(campaign)) <= 3 * FIRST_NAMES
+    assert len(named(campaign)) <= 3 * NEWCOMER_NAME_LIMIT
 
 
 def test_each_entity_says_how_it_is_confirmed(actor, campaign, owner_client):
@@ -218,7 +227,7 @@ def test_a_payout_shows_doubtful_credit_and_lists_it_only_when_told_to(actor, ca
     with pytest.raises(MusterError, match="doubtful"):
         payouts.pay_out(actor, campaign, "plain")
     owner_client.post(f"{path}pay-out/", {"with_doubtful": "plain"})
-    assert fresh(unconfirmed).paid == FIRST_NAMES * TEN_CENTS
+    assert fresh(unconfirmed).paid == NEWCOMER_NAME_LIMIT * TEN_CENTS
 
 
 def test_an_erased_prolific_worker_leaves_no_broken_line(actor, campaign, owner_client):
@@ -301,7 +310,7 @@ def test_an_erased_prolific_workers_credit_stays_out_of_the_plain_payout(actor, 
     worker = hire(campaign, prolific_id="a1", origin=Worker.Origin.PROLIFIC)
     say(worker, "Vertigo")
     workers.forget(actor, worker)
-    assert payouts.totals(payouts.dues(campaign)) == {"plain": 0, "prolific": TEN_CENTS}
+    assert payouts.totals_by_kind(payouts.dues(campaign)) == {"plain": 0, "prolific": TEN_CENTS}
 
 
 def test_nothing_is_forecast_while_everybody_waits_to_be_confirmed(actor, campaign, owner_client):

@@ -4,12 +4,12 @@ import random
 import pytest
 
 from collection import checking
-from collection.checking import HOLD_ABOVE, NEWCOMER, is_at_limit, passes_warm_up, suspicion
+from collection.checking import HOLD_SUSPICION, NEWCOMER_SUSPICION, is_at_limit, passes_warm_up, suspicion
 from collection.checking.guessing import chance_by_guessing
 
 RIGHT, WRONG, UNSURE = ([checking.Testimony(verdict, suspicion=0)] for verdict in (True, False, None))
-SABOTAGE = [checking.Testimony(False, NEWCOMER, has_been_unsure=False)]
-APPROVAL = [checking.Testimony(True, NEWCOMER, has_been_unsure=False)]
+SABOTAGE = [checking.Testimony(False, NEWCOMER_SUSPICION, has_been_unsure=False)]
+APPROVAL = [checking.Testimony(True, NEWCOMER_SUSPICION, has_been_unsure=False)]
 
 
 @pytest.mark.parametrize(
@@ -28,13 +28,13 @@ APPROVAL = [checking.Testimony(True, NEWCOMER, has_been_unsure=False)]
     ],
 )
 def test_who_is_held(testimony, held):
-    assert (suspicion(testimony, recognition=0.45) > HOLD_ABOVE) == held
+    assert (suspicion(testimony, recognition=0.45) > HOLD_SUSPICION) == held
 
 
 def test_not_being_recognised_counts_for_less_where_few_names_are_and_not_once_vouched_for():
-    assert NEWCOMER < suspicion([UNSURE] * 10, recognition=0.1) < 0.5
+    assert NEWCOMER_SUSPICION < suspicion([UNSURE] * 10, recognition=0.1) < 0.5
     assert suspicion([UNSURE] * 50, recognition=0.45, vouched=True) < 0.1
-    assert suspicion([WRONG] * 5, recognition=0.45, vouched=True) > HOLD_ABOVE
+    assert suspicion([WRONG] * 5, recognition=0.45, vouched=True) > HOLD_SUSPICION
 
 
 def test_the_limit_grows_with_confirmations():
@@ -43,7 +43,7 @@ def test_the_limit_grows_with_confirmations():
 
     limits = [limit(each) for each in ([], [APPROVAL], [RIGHT], [RIGHT] * 9)]
     assert limits == sorted(set(limits))
-    assert (limit([UNSURE] * 3), limits[0], limits[-1]) == (8, 8, checking.LONGEST_RUN)
+    assert (limit([UNSURE] * 3), limits[0], limits[-1]) == (8, 8, checking.TRUSTED_NAME_LIMIT)
 
 
 def test_the_chance_of_guessing_agrees_with_counting_every_case():
