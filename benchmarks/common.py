@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 DATA = Path(os.environ.get("MUSTER_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
-def yardstick(script: str, *arguments: object) -> dict[str, Any]:
+def run_scorer(script: str, *arguments: object) -> dict[str, Any]:
     """Run one of the independent scorers that lie beside the data."""
     command = [sys.executable, str(DATA.parent / "yardsticks" / script), *map(str, arguments)]
     result: dict[str, Any] = json.loads(subprocess.check_output(command))

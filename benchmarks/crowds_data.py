@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import DATA, yardstick
+from benchmarks.common import DATA, run_scorer
 from recruit.formation import Crowd, Options
 from recruit.formation.explain import explain
 from recruit.formation.query import read_query
@@ -45,8 +45,8 @@ def read_queries(corpus: str) -> list[str]:
 
 
 @contextmanager
-def workbench() -> Iterator[tuple[Path, Linker]]:
-    """A scratch folder, and an English linker with WordNet."""
+def folder_and_linker() -> Iterator[tuple[Path, Linker]]:
+    """Yield a temporary folder and an English linker with WordNet."""
     with tempfile.TemporaryDirectory() as scratch:
         yield Path(scratch), Linker("en", [wordnet(Path(scratch))], cache=Path(scratch))
 
@@ -63,23 +63,23 @@ def build_index(scratch: Path, posts: list[IndexedPost], linker: Linker) -> Inde
     return Index(write_segments(scratch, posts, linker), linker)
 
 
-def tuned(index: Index, query: str, tuning: Tuning) -> Crowd:
-    """A `wise` crowd of ten, with other parameters than the defaults."""
+def tuned_crowd(index: Index, query: str, tuning: Tuning) -> Crowd:
+    """Form a `wise` crowd of ten with other parameters than the defaults."""
     scope = Scope(index, Options())
     return explain(scope, query, "wise", 10, wise(scope, read_query(scope, query), 10, tuning))
 
 
-def judge(corpus: str, crowds: Iterable[Crowd]) -> dict[str, Any]:
-    """Precision at 10 and subtopic coverage, by the independent scorer."""
+def score_crowds(corpus: str, crowds: Iterable[Crowd]) -> dict[str, Any]:
+    """Return precision at 10 and subtopic coverage, from the independent scorer."""
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
         for crowd in crowds:
             authors = [member["author"] for member in crowd["members"]]
             print(json.dumps({"query": crowd["query"], "crowd": authors}), file=file, flush=True)
-        return yardstick("score_crowds.py", DATA / "crowds" / corpus, file.name)
+        return run_scorer("score_crowds.py", DATA / "crowds" / corpus, file.name)
 
 
 def mean_of(measure: str, scores: Iterable[Mapping[str, Any]]) -> float:
-    """Over the corpora that have the measure: acl has no subtopics."""
+    """Average a measure over the corpora that have it. The acl corpus has no subtopics."""
     values = [score[measure] for score in scores if score[measure] is not None]
     return float(sum(values) / len(values))
 

@@ -11,7 +11,7 @@ from statistics import mean
 
 from matplotlib.figure import Figure
 
-from benchmarks.crowds_data import build_index, read_posts, read_queries, workbench
+from benchmarks.crowds_data import build_index, folder_and_linker, read_posts, read_queries
 from recruit.formation import form_crowd
 from recruit.formation.measures import coverage, entropy, overlap
 from recruit.index import Index
@@ -28,7 +28,7 @@ Point = dict[tuple[str, str], float]
 
 
 def measure(index: Index, keywords: list[str], length: int = 3, k: int = 10) -> Point:
-    """Means over random queries. `wise` has its own types, so no comparable coverage or entropy."""
+    """Average each measure of each method over random queries."""
     rng = random.Random(0)
     values = defaultdict(list)
     form_crowd(index, keywords[0])  # The first query fills the index's caches.
@@ -45,6 +45,7 @@ def measure(index: Index, keywords: list[str], length: int = 3, k: int = 10) -> 
                 1000 * (time.process_time() - started),
             )
             for name, figure in zip(MEASURES, figures, strict=True):
+                # `wise` has types of its own, so its coverage and entropy are not comparable.
                 if method != "wise" or name not in MEASURES[1:3]:
                     values[name, method].append(figure)
     return {key: mean(row) for key, row in values.items()}
@@ -69,7 +70,7 @@ def draw(sweeps: dict[str, dict[int, Point]]) -> None:
 def main() -> None:
     posts = random.Random(0).sample(read_posts("acl"), max(POOL_SIZES))
     keywords = sorted({word for query in read_queries("acl") for word in query.split()})
-    with workbench() as (scratch, linker):
+    with folder_and_linker() as (scratch, linker):
         indexes = {size: build_index(scratch, posts[:size], linker) for size in POOL_SIZES}
         largest = indexes[max(POOL_SIZES)]
         draw(

@@ -10,13 +10,13 @@ from typing import Any
 from benchmarks.crowds_data import (
     CORPORA,
     build_index,
-    judge,
+    folder_and_linker,
     mean_of,
     read_posts,
     read_queries,
+    score_crowds,
     table_row,
-    tuned,
-    workbench,
+    tuned_crowd,
 )
 from recruit.formation.wise import DEFAULTS
 
@@ -32,12 +32,14 @@ GRID: dict[str, list[Any]] = {
 def main() -> None:
     settings = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
     scores: list[dict[str, dict[str, Any]]] = [{} for _ in settings]
-    with workbench() as (scratch, linker):
+    with folder_and_linker() as (scratch, linker):
         for corpus in CORPORA:
             index = build_index(scratch, read_posts(corpus), linker)
             for setting, row in zip(settings, scores, strict=True):
                 tuning = replace(DEFAULTS, **setting)
-                row[corpus] = judge(corpus, [tuned(index, query, tuning) for query in read_queries(corpus)])
+                row[corpus] = score_crowds(
+                    corpus, [tuned_crowd(index, query, tuning) for query in read_queries(corpus)]
+                )
     for setting, row in zip(settings, scores, strict=True):
         print(table_row(", ".join(map(str, setting.values())), list(row.values())))
 

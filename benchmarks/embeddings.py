@@ -6,7 +6,7 @@ python -m benchmarks.embeddings [CORPUS ...]
 import sys
 import time
 
-from benchmarks.crowds_data import build_index, judge, read_posts, read_queries, workbench
+from benchmarks.crowds_data import build_index, folder_and_linker, read_posts, read_queries, score_crowds
 from recruit.embedding import Encoder
 from recruit.formation import form_crowd
 from recruit.linking import Linker
@@ -19,7 +19,7 @@ SMALL_CORPORA = ("answers", "newsgroups")
 def main(corpora: list[str]) -> None:
     print("| Corpus | Model | Precision (coverage) | Posts indexed a CPU second | CPU ms a query |")
     print("| --- " * 5 + "|")
-    with workbench() as (scratch, plain):
+    with folder_and_linker() as (scratch, plain):
         embedding = Linker("en", plain.graphs, cache=scratch, encoder=Encoder(MODEL))
         for corpus in corpora:
             posts, queries = read_posts(corpus), read_queries(corpus)
@@ -30,7 +30,7 @@ def main(corpora: list[str]) -> None:
                 indexed = time.process_time()
                 crowds = [form_crowd(index, query) for query in queries]
                 pace, wait = len(posts) / (indexed - started), (time.process_time() - indexed) / len(queries)
-                score = judge(corpus, crowds)
+                score = score_crowds(corpus, crowds)
                 quality = f"{score['precision']} ({score['subtopics']})"
                 print(f"| {corpus} | {name} | {quality} | {pace:,.0f} | {wait * 1000:.0f} |", flush=True)
 

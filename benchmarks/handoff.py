@@ -20,8 +20,8 @@ import bm25s
 import numpy as np
 import Stemmer
 
-from benchmarks.common import DATA, yardstick
-from benchmarks.crowds_data import build_index, read_posts, workbench
+from benchmarks.common import DATA, run_scorer
+from benchmarks.crowds_data import build_index, folder_and_linker, read_posts
 from benchmarks.linking import index_with_bm25s
 from recruit.formation.targets import Wanted, form_for_target
 
@@ -71,7 +71,7 @@ def fills(home: Path, posts: list[dict[str, str]], log: list[dict[str, str]]) ->
 
     def scored(crowd: list[str]) -> str:
         (home / "crowd.json").write_text(json.dumps({"crowd": crowd}))
-        return f"{yardstick('score_handoff.py', LOG, home / 'crowd.json')['fill']:.3f}"
+        return f"{run_scorer('score_handoff.py', LOG, home / 'crowd.json')['fill']:.3f}"
 
     def fill(crowd: list[str], values: Sequence[str]) -> float:
         known = Counter(
@@ -108,7 +108,7 @@ def elsewhere(corpus: str, topic: str) -> None:
     targets = [rng.sample(sorted(relevant), 6) for _ in range(10)]
     years = [time.gmtime(post.time).tm_year if post.time else 0 for post in posts]
     peers = baselines([post.author for post in posts], [post.text for post in posts], years)
-    with workbench() as (scratch, linker):
+    with folder_and_linker() as (scratch, linker):
         index = build_index(scratch, posts, linker)
 
         def ours(topic: str, values: Sequence[str], k: int) -> list[str]:

@@ -9,7 +9,7 @@ import Stemmer
 from spacy.matcher import PhraseMatcher
 
 from benchmarks.common import Figure, side_by_side
-from benchmarks.crowds_data import read_posts, workbench, write_segments
+from benchmarks.crowds_data import folder_and_linker, read_posts, write_segments
 from benchmarks.stock import Stock
 from recruit.linking import Linker
 
@@ -41,7 +41,7 @@ def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
 def figures(stock: Stock) -> Iterator[Figure]:
     posts = read_posts("congress")
     texts = [post.text for post in posts]
-    with workbench() as (scratch, linker):
+    with folder_and_linker() as (scratch, linker):
         ours, theirs = compare_linking(texts[:LINKED_POSTS], linker).values()
         yield Figure(
             "Link posts", "library", f"{LINKED_POSTS:,} posts", ours, "spaCy's PhraseMatcher", theirs

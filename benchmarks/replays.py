@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.common import DATA, side_by_side, yardstick
+from benchmarks.common import DATA, run_scorer, side_by_side
 from collection.estimation import WorkerProfile
 from collection.policies import POLICIES, Plan, Policy, Progress, Question, make_policy
 from collection.policies.base import LONGEST_AVOID_LIST
@@ -55,7 +55,7 @@ def audited(name: str, policy: Policy, seeds: Iterable[int] = SEEDS) -> dict[str
         traces = {seed: Path(folder, f"{seed}.jsonl") for seed in seeds}
         for seed, trace in traces.items():
             trace.write_text("".join(replay(public_log(name), policy, SIZES[name], seed=seed).trace()))
-        return yardstick("audit_replay.py", log_path(name), *traces.values())
+        return run_scorer("audit_replay.py", log_path(name), *traces.values())
 
 
 def compare_policies() -> None:
