@@ -47,7 +47,9 @@ def test_the_open_link_refuses_before_the_terms_and_again_at_consent(actor, clie
 def test_a_personal_link_asks_no_consent_once_the_budget_is_spent(actor, client, campaign):
     invited = campaign.workers.get()
     spend_the_budget(actor, campaign)
-    assert "used up" in client.get(invited.path).text
+    page = client.get(invited.path).text
+    assert "used up" in page
+    assert "I agree" not in page
 
 
 def test_a_worker_from_prolific_can_come_back_after_the_end(actor, client, campaign):

@@ -116,7 +116,7 @@ def test_reloading_reserves_one_task(campaign):
     assert len({task_of(worker).pk for _ in range(5)}) == 1
 
 
-def test_a_pass_is_unpaid_evidence_and_ends_the_asking_until_they_remember_more(campaign):
+def test_passes_are_unpaid_and_end_the_tasks_until_the_worker_asks_for_more(campaign):
     worker = hire(campaign)
     following = task_of(worker)
     while isinstance(following, Task):
@@ -200,7 +200,7 @@ def test_the_cap_holds_even_through_old_tasks(actor, campaign):
     assert named(campaign) == ["Vertigo"]
 
 
-def test_by_default_nobody_writes_most_of_a_long_list(actor):
+def test_the_default_cap_per_worker_is_half_of_a_long_list(actor):
     assert start(actor, size=200).worker_cap == 100
 
 

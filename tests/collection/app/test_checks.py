@@ -76,7 +76,7 @@ def test_a_newcomer_waits_at_their_limit_until_somebody_confirms_any_name_shown(
     assert isinstance(task_of(author), Task)
 
 
-def test_an_expired_task_leads_neither_past_the_limit_nor_to_a_second_verdict(campaign):
+def test_an_expired_task_cannot_exceed_the_newcomer_limit_or_record_a_verdict(campaign):
     author, checker = hire(campaign, 2)
     expire(kept := task_of(author))
     add_until_stopped(author)
@@ -118,7 +118,7 @@ def test_one_network_shares_a_limit_and_the_requester_is_shown_how_to_lift_it(ca
     assert fresh(campaign).state == "complete"
 
 
-def test_a_network_is_held_together_and_its_members_do_not_save_each_other(actor, campaign):
+def test_workers_on_one_network_are_held_together_and_cannot_confirm_each_other(actor, campaign):
     accounts = hire(campaign, 3, address="home")
     early = task_of(accounts[1])
     say(accounts[0], "Made Up")
@@ -243,7 +243,7 @@ def test_an_erased_prolific_worker_leaves_no_broken_line(actor, campaign, owner_
 
 
 @pytest.mark.parametrize("policy", ["steer", "quota", "none"])
-def test_few_more_tasks_are_live_than_there_is_room_for(actor, policy):
+def test_open_tasks_are_limited_when_the_list_is_nearly_full(actor, policy):
     campaign = start(actor, target={"1950s": 1}, size=1, policy=policy)
     crowd = hire(campaign, 12)
     given = [task_of(worker) for worker in crowd]
@@ -252,7 +252,7 @@ def test_few_more_tasks_are_live_than_there_is_room_for(actor, policy):
     assert isinstance(task_of(crowd[-1]), Task)
 
 
-def test_a_nearly_full_value_is_asked_of_few_while_the_others_have_room(actor):
+def test_few_workers_are_asked_for_a_nearly_full_value(actor):
     campaign = start(actor, target={"1950s": 1, "1980s": 29}, size=30)
     menus = [task_of(worker).values for worker in hire(campaign, 12)]
     assert 0 < sum("1950s" in menu for menu in menus) <= 3
@@ -266,7 +266,7 @@ def test_trust_that_was_earned_before_the_limit_existed_is_kept(campaign):
 
 
 @pytest.mark.parametrize("says_different", [False, True])
-def test_a_namesake_neither_backs_a_blocked_workers_entity_nor_falls_with_it(actor, campaign, says_different):
+def test_blocking_a_worker_withdraws_their_entity_but_not_its_namesake(actor, campaign, says_different):
     cheat, honest, another = hire(campaign, 3)
     say(cheat, "Dune")
     edit(actor, campaign, check_share=0, target={"1950s": 1, "1980s": 1})

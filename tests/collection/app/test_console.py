@@ -31,7 +31,7 @@ def act(client, action, *rows, **more):
         ("delete", lambda campaign: campaign.workspace, lambda row: Workspace.objects.get().deleting),
     ],
 )
-def test_grave_actions_ask_first(admin_client, campaign, action, row_of, is_done):
+def test_destructive_admin_actions_ask_for_confirmation(admin_client, campaign, action, row_of, is_done):
     row = row_of(campaign)
     assert "Yes, go ahead" in act(admin_client, action, row).text
     assert not is_done(row)
@@ -39,9 +39,10 @@ def test_grave_actions_ask_first(admin_client, campaign, action, row_of, is_done
     assert is_done(row)
 
 
-def test_the_console_keeps_the_services_rules(admin_client, campaign):
+def test_the_admin_cannot_delete_a_campaign_that_has_a_ledger(admin_client, campaign):
     say(hire(campaign), "Vertigo")
     assert "kept for the record" in act(admin_client, "delete", campaign, confirmed="yes").text
+    assert Campaign.objects.get() == campaign
 
 
 def test_pausing_leaves_a_closed_campaign_closed(admin_client, actor, campaign):

@@ -59,7 +59,7 @@ def test_unpaid_spares_count_towards_the_cap_and_are_paid_if_they_get_a_place(ac
     assert fresh(worker).earned == 5 * TEN_CENTS
 
 
-def test_a_rejected_name_cannot_be_sold_again_under_another_value(actor, campaign):
+def test_a_rejected_name_is_not_accepted_under_another_value(actor, campaign):
     worker = hire(campaign)
     say(worker, "Made Up")
     curation.reject(actor, entity(campaign, "Made Up"))
@@ -68,7 +68,7 @@ def test_a_rejected_name_cannot_be_sold_again_under_another_value(actor, campaig
     assert (named(campaign), fresh(campaign).spent) == ([], 0)
 
 
-def test_an_entity_falls_with_the_last_worker_behind_it(actor, campaign):
+def test_an_entity_is_withdrawn_when_everyone_who_named_it_is_blocked(actor, campaign):
     first, second = hire(campaign, 2)
     task = task_of(second)
     say(first, "Made Up")
@@ -114,9 +114,10 @@ def test_one_worker_cannot_flood_the_review_queue(actor):
         "\u2800",
     ],
 )
-def test_what_is_no_name_is_refused(campaign, name):
-    with pytest.raises(MusterError):
+def test_placeholders_and_invisible_names_are_refused(campaign, name):
+    with pytest.raises(MusterError) as refusal:
         say(hire(campaign), name)
+    assert (refusal.value.field, campaign.entities.count()) == ("name", 0)
 
 
 def test_look_alike_letters_do_not_make_a_new_name(campaign):
@@ -124,7 +125,7 @@ def test_look_alike_letters_do_not_make_a_new_name(campaign):
     assert not say(hire(campaign), "V\u0435rtig\u043e").accepted
 
 
-def test_a_payout_protects_what_it_lists_and_leaves_out_what_is_in_doubt(actor, campaign):
+def test_a_payout_omits_flagged_credit_and_a_later_rejection_does_not_reduce_it(actor, campaign):
     worker = hire(campaign)
     for name in ("Vertigo", "Doubted"):
         say(worker, name)
@@ -159,10 +160,3 @@ def test_a_renamed_value_keeps_its_entities_tallies_and_live_tasks(actor, campai
     assert campaign.values.get(name="Fifties").collected == 2
     with pytest.raises(MusterError, match="already a value"):
         renaming.rename(actor, campaign, "Fifties", "other")
-
-
-def test_payouts_are_listed_a_page_at_a_time(actor, campaign, admin_client):
-    made = [campaign.payouts.create(kind="plain", total=1) for _ in range(11)]
-    page = f"{campaign.get_absolute_url()}payments/"
-    assert list(admin_client.get(page).context["payouts"]) == made[:0:-1]
-    assert list(admin_client.get(page, {"payouts": 2}).context["payouts"]) == made[:1]

@@ -116,7 +116,7 @@ def pass_everything(worker):
         answering.pass_task(worker, task.pk)
 
 
-def test_those_who_never_came_are_no_supply_and_nothing_is_forecast_of_the_finished(
+def test_values_run_dry_and_forecasts_stop_once_every_worker_who_came_has_finished(
     actor, campaign, admin_client
 ):
     page = campaign.get_absolute_url()

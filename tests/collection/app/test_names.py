@@ -40,7 +40,7 @@ def settle(actor, campaign, *, same):
     return curation.resolve_many(actor, campaign, {each.pk: same for each in campaign.reviews.all()})
 
 
-def test_the_same_is_a_mention(campaign):
+def test_a_lookalike_that_the_worker_calls_the_same_is_a_mention(campaign):
     first, second = hire(campaign, 2)
     say(first, "Kensington")
     turn = reply(second, say(second, "Kensingtn"), same=True)
@@ -64,7 +64,9 @@ def test_misspelling_a_name_that_one_was_shown_does_not_confirm_it(campaign):
 
 @pytest.mark.parametrize("replies", [True, False])
 @pytest.mark.parametrize(("same", "earned"), [(True, 0), (False, TEN_CENTS)])
-def test_different_or_no_reply_waits_for_review(actor, campaign, replies, same, earned):
+def test_a_lookalike_waits_for_review_unless_the_worker_calls_it_the_same(
+    actor, campaign, replies, same, earned
+):
     first, second = hire(campaign, 2)
     say(first, "Kingston")
     turn = say(second, "Kinston")
@@ -79,7 +81,7 @@ def test_different_or_no_reply_waits_for_review(actor, campaign, replies, same, 
     assert (len(named(campaign)), fresh(second).earned) == (2 - same, earned)
 
 
-def test_one_workers_word_does_not_lose_the_name_for_the_next(actor, campaign):
+def test_a_name_that_one_worker_merged_can_be_kept_apart_by_the_next(actor, campaign):
     first, careless, local = hire(campaign, 3)
     say(first, "Kingston")
     reply(careless, say(careless, "Kinston"), same=True)
@@ -199,12 +201,13 @@ def test_a_correction_is_checked_and_one_that_makes_a_twin_is_reviewed(actor, ca
     for bad in ({"name": " "}, {"details": {"When": "Now"}}):
         with pytest.raises(MusterError):
             curation.correct(actor, cougar, bad)
+    assert (fresh(cougar).name, fresh(cougar).details) == ("Cougar", {})
     curation.correct(actor, cougar, {"name": "Puma"})
     settle(actor, campaign, same=True)
     assert (named(campaign), fresh(worker).earned) == (["Puma"], TEN_CENTS)
 
 
-def test_a_real_name_that_reads_as_no_answer_goes_in_quotation_marks(campaign):
+def test_quotation_marks_allow_a_name_that_looks_like_a_placeholder(campaign):
     worker = hire(campaign)
     with pytest.raises(MusterError, match="quotation marks"):
         say(worker, "Nope")
@@ -212,7 +215,7 @@ def test_a_real_name_that_reads_as_no_answer_goes_in_quotation_marks(campaign):
     assert named(campaign) == ["Nope"]
 
 
-def test_a_page_of_pairs_is_settled_by_marks_and_one_button(campaign, admin_client):
+def test_one_form_resolves_several_reviews_and_leaves_those_it_did_not_show(campaign, admin_client):
     worker = hire(campaign)
     for name in ("Kingston", "Kinston", "Stratford", "Stretford", "Puffin", "Pufin"):
         say(worker, name)

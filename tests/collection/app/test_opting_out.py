@@ -41,7 +41,7 @@ def test_an_erased_persons_link_says_that_they_are_out(actor, ann, client):
     assert client.post(f"/api/answer/{ann.stop_token}/opt-out").status_code == 204
 
 
-def test_no_other_row_brings_mail_to_the_same_mailbox(actor, ann, client):
+def test_an_opt_out_covers_other_people_with_the_same_email_address(actor, ann, client):
     pool = empty_pool(actor, "Chat")
     others = [stored(pool, "slack", name, NEW, email=f"{name}@X.org") for name in ("Ann", "ben", "cleo")]
     workers.add(ann.campaign, dict.fromkeys(others, "owls"))

@@ -67,7 +67,7 @@ def test_a_proposal_covers_the_target_predicts_its_mix_and_stores_nothing(propos
     assert not Worker.objects.exists()
 
 
-def test_it_allows_for_workers_for_their_passes_and_for_what_is_collected(propose, enrol, campaign):
+def test_a_proposal_allows_for_existing_workers_their_passes_and_collected_entities(propose, enrol, campaign):
     enrol("coast-0", "coast-1")
     campaign.values.filter(name="upland").update(collected=4)
     proposal = propose(1)
@@ -102,10 +102,13 @@ def test_only_those_shown_who_are_still_free_are_enrolled(propose, actor, campai
 
 
 def test_viewers_and_outsiders_cannot_recruit(campaign, pool, viewer, outsider, workspace):
-    for other in (actor_for(viewer, workspace.slug), actor_for(outsider, "elsewhere")):
-        with pytest.raises((PermissionDenied, Http404)):
+    for other, refusal in [
+        (actor_for(viewer, workspace.slug), PermissionDenied),
+        (actor_for(outsider, "elsewhere"), Http404),
+    ]:
+        with pytest.raises(refusal):
             recruiting.propose(other, campaign, pool, "birds")
-        with pytest.raises((PermissionDenied, Http404)):
+        with pytest.raises(refusal):
             recruiting.enrol(other, campaign, pool, {pool.people.first().pk: "birds"})
 
 
@@ -134,7 +137,7 @@ def test_without_mail_nothing_is_sent(actor, campaign, enrol, settings):
     assert recruiting.invite(actor, campaign, enrolled) is None
 
 
-def test_posts_set_mixes_before_any_answer_on_one_scale(actor, pool, campaign, enrol):
+def test_priors_from_posts_are_the_same_however_workers_were_enrolled(actor, pool, campaign, enrol):
     together = start_birds(actor, crowds.form(actor, pool, "birds", 9))
     assert favourites(together) == sorted(HABITATS * 3)
     enrol("coast-0")
@@ -179,7 +182,7 @@ def test_a_campaign_starts_while_the_index_is_rebuilt_and_gets_its_priors_after(
     assert favourites(campaign) == sorted(HABITATS * 3)
 
 
-def test_many_values_are_left_to_a_job(campaign, enrol, monkeypatch):
+def test_priors_for_many_values_are_computed_by_a_job(campaign, enrol, monkeypatch):
     monkeypatch.setattr(priors, "MOST_READ_AT_ONCE", 2)
     enrol("coast-0", "wetland-0")
     assert not campaign.workers.filter(affinities__isnull=False).exists()

@@ -64,10 +64,10 @@ def test_an_error_keeps_what_was_typed_as_text(client, campaign):
     assert "“&lt;i&gt;” is not one of the choices" in response.text
 
 
-@pytest.mark.parametrize("task", ["", "x", "9" * 30, "-1"])
-def test_a_mangled_form_is_no_server_error(client, campaign, task):
+@pytest.mark.parametrize(("task", "status"), [("", 400), ("x", 400), ("9" * 30, 404), ("-1", 404)])
+def test_an_answer_with_a_bad_task_id_is_refused(client, campaign, task, status):
     sent = {"action": "answer", "task": task, "name": "Up", "value": "1950s"}
-    assert client.post(hire(campaign).path, sent).status_code in (400, 404)
+    assert client.post(hire(campaign).path, sent).status_code == status
     assert not named(campaign)
 
 

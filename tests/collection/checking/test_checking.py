@@ -31,7 +31,7 @@ def test_who_is_held(testimony, held):
     assert (suspicion(testimony, recognition=0.45) > HOLD_SUSPICION) == held
 
 
-def test_not_being_recognised_counts_for_less_where_few_names_are_and_not_once_vouched_for():
+def test_unsure_verdicts_count_less_in_obscure_subjects_and_for_vouched_workers():
     assert NEWCOMER_SUSPICION < suspicion([UNSURE] * 10, recognition=0.1) < 0.5
     assert suspicion([UNSURE] * 50, recognition=0.45, vouched=True) < 0.1
     assert suspicion([WRONG] * 5, recognition=0.45, vouched=True) > HOLD_SUSPICION

@@ -156,24 +156,24 @@ def test_weight_decides_the_value_and_a_tie_keeps_the_first():
 
 
 @pytest.mark.realdata
-@pytest.mark.parametrize(("kind", "found"), [("films", 0.948), ("animals", 0.761)])
-def test_public_name_lists(kind, found):
+@pytest.mark.parametrize(("kind", "found", "queued"), [("films", 0.948, 0.02), ("animals", 0.78, 0.145)])
+def test_variants_on_public_lists_are_found_and_few_canonical_names_are_queued(kind, found, queued):
     figures = list_figures(kind)
     assert figures["found"] >= found
-    assert figures["canonical queued"] <= 0.15
+    assert figures["canonical queued"] <= queued
     if kind == "films":
-        assert figures["hard negatives merged"] <= 0.01
+        assert figures["hard negatives merged"] == 0
 
 
 @pytest.mark.realdata
-@pytest.mark.parametrize("country", ["us", "gb"])
-def test_distinct_towns_are_not_merged_and_few_are_queued(country):
+@pytest.mark.parametrize(("country", "queued"), [("us", 0.14), ("gb", 0.105)])
+def test_distinct_towns_are_not_merged_and_few_are_queued(country, queued):
     figures = distinct_figures(towns(country))
-    assert figures["merged otherwise"] <= 0.001
-    assert figures["queued"] <= 0.15
+    assert figures["merged otherwise"] == 0
+    assert figures["queued"] <= queued
 
 
 @pytest.mark.realdata
-def test_hard_pairs():
+def test_hard_pairs_are_never_merged_wrongly_and_seldom_missed():
     assert pair_actions("must_not_merge")[Action.MERGE] == 0
-    assert pair_actions("must_find")[Action.NEW] <= 4
+    assert pair_actions("must_find")[Action.NEW] <= 1

@@ -84,7 +84,7 @@ def test_any_text_gets_short_keys_and_a_decision(name, other):
     assert decision.action == Action.MERGE
 
 
-def test_a_common_word_neither_grows_a_block_nor_hides_a_name():
+def test_blocks_stay_bounded_and_names_findable_when_all_share_a_word():
     rng = random.Random(0)
     towns = ["".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(1000)]
     blocks = {}
