@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from benchmarks.estimators import divergences, errors, first_answers, true_mixes
 from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
 from collection.estimation import ESTIMATORS, CrowdCounts
-from collection.estimation.evidence import Floats, table
+from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import laplace, normalised
 from collection.policies import make_policy
 from collection.replay import Log, mean_figures, replay

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
 from collection.estimation import ESTIMATORS, WorkerProfile, estimate_mixes
-from collection.estimation.evidence import Floats, table
+from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import normalised
 from collection.forecasting import Turn
 from collection.forecasting.history import read_history

@@ -4,7 +4,7 @@ from ninja import Field, Router, Schema
 
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
-from collection.services.campaigns import insights, outlook
+from collection.services.campaigns import monitoring, outlook
 from muster.api.keys import KeyRequest
 
 router = Router(tags=["campaigns"])
@@ -69,7 +69,7 @@ class OutlookOut(Schema):
 @router.get("/campaigns/{int:campaign_id}/progress", response=ProgressOut)
 def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
     campaign = get_campaign(request, campaign_id)
-    standing = insights.standing(campaign)
+    standing = monitoring.standing(campaign)
     return {
         "collected": standing.collected,
         "balance": standing.balance,
@@ -77,8 +77,8 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
         "values": standing.values,
         "all_finished": standing.all_finished,
         "all_waiting": standing.all_waiting,
-        "funnel": insights.funnel(campaign),
-        "to_review": insights.to_review(campaign),
+        "funnel": monitoring.funnel(campaign),
+        "to_review": monitoring.to_review(campaign),
     }
 
 
@@ -86,4 +86,4 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
 def get_forecast(request: KeyRequest, campaign_id: int) -> outlook.Outlook:
     """The course so far, and what the rest should take."""
     campaign = get_campaign(request, campaign_id)
-    return outlook.outlook(campaign, insights.standing(campaign))
+    return outlook.outlook(campaign, monitoring.standing(campaign))

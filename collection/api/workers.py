@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.models import Campaign, Worker
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from collection.services.workers import workers
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
@@ -46,7 +46,7 @@ class WorkerOut(Schema):
 
 
 def described(request: KeyRequest, campaign: Campaign, rows: list[Worker]) -> list[dict[str, Any]]:
-    mixes, editor = insights.mixes(campaign, rows), request.auth.has(Role.EDITOR)
+    mixes, editor = monitoring.mixes(campaign, rows), request.auth.has(Role.EDITOR)
     return [
         vars(worker)
         | {"name": str(worker), "added": worker.added, "mix": mixes[worker.pk]}
@@ -71,7 +71,7 @@ def list_workers(
     """With waiting, only those who need somebody to confirm their work."""
     campaign = get_campaign(request, campaign_id)
     rows = workers.search(request.auth, campaign, q).order_by("pk")
-    rows = insights.with_added(rows)
+    rows = monitoring.with_added(rows)
     if waiting:
         rows = rows.filter(pk__in=campaign.waiting_workers)
     return Detailed(rows.filter(state=state) if state else rows, partial(described, request, campaign))

@@ -18,6 +18,7 @@ A `WorkerProfile` is an id, a tally and, optionally, affinities from their posts
 worker's estimated mix under any of the `ESTIMATORS`.
 """
 
+from collection.estimation.counts import CrowdCounts, WorkerProfile
 from collection.estimation.estimators import (
     DEFAULT_ESTIMATOR,
     ESTIMATORS,
@@ -25,7 +26,6 @@ from collection.estimation.estimators import (
     estimate_mixes,
     get_estimator,
 )
-from collection.estimation.evidence import CrowdCounts, WorkerProfile
 from collection.estimation.tally import Tally
 
 __all__ = [

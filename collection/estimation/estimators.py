@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from collection.estimation import pooled, smoothing
-from collection.estimation.evidence import CrowdCounts, Floats, WorkerProfile, by_value
+from collection.estimation.counts import CrowdCounts, Floats, WorkerProfile, by_value
 from collection.estimation.fitting import fit_prior
 from muster.errors import MusterError
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from collection.estimation.evidence import CrowdCounts, Floats
+from collection.estimation.counts import CrowdCounts, Floats
 from collection.estimation.pooled import (
     PASS_SHAPE,
     USUAL_PASS_RATE,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from collection.estimation.evidence import CrowdCounts, Floats, by_value, row
+from collection.estimation.counts import CrowdCounts, Floats, by_value, row
 
 PASS_SHAPE = 1.0  # People differ far more in how much they know than in what they know.
 AFFINITY_FLOOR = 0.1

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from collection.estimation.evidence import Floats
+from collection.estimation.counts import Floats
 
 UNIFORM_WEIGHT = 0.05
 TUNING_GRID = np.linspace(0.05, 0.95, 19)

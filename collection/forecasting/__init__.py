@@ -10,6 +10,6 @@ that have run dry from the workers' tallies alone. Seed `rng` alike each time to
 from collection.forecasting.outlook import Forecast, ValueForecast, forecast
 from collection.forecasting.richness import coverage
 from collection.forecasting.supply import dry_values
-from collection.forecasting.turn import Turn
+from collection.forecasting.task_log import Turn
 
 __all__ = ["Forecast", "Turn", "ValueForecast", "coverage", "dry_values", "forecast"]

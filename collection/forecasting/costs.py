@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from collection.estimation.evidence import Floats
+from collection.estimation.counts import Floats
 from collection.forecasting.draws import DRAWS
 from collection.forecasting.history import History
 from collection.forecasting.repeats import Path

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collection.estimation.evidence import Floats
+from collection.estimation.counts import Floats
 
 DRAWS = 500
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from collection.estimation import WorkerProfile
-from collection.forecasting.turn import Turn
+from collection.forecasting.task_log import Turn
 
 
 class PastAnswer(NamedTuple):

@@ -10,7 +10,7 @@ from collection.forecasting.draws import DRAWS, median
 from collection.forecasting.history import History, read_history
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
-from collection.forecasting.turn import Turn
+from collection.forecasting.task_log import Turn
 
 FEWEST_ANSWERS = 10
 

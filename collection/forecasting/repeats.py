@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from collection.estimation.evidence import Floats
+from collection.estimation.counts import Floats
 from collection.forecasting.draws import DRAWS
 from collection.forecasting.history import History, ValueHistory
 from collection.policies import LONGEST_AVOID_LIST

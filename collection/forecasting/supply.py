@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from collection.estimation import CrowdCounts, WorkerProfile, pooled
-from collection.estimation.evidence import Floats, row, table
+from collection.estimation.counts import Floats, row, table
 from collection.estimation.fitting import fit_prior
 from collection.forecasting.draws import DRAWS
 

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from collection.estimation import WorkerProfile
-from collection.estimation.evidence import Floats, row
+from collection.estimation.counts import Floats, row
 from collection.policies.base import LONGEST_AVOID_LIST, Progress
 
 PASS_COST = 0.03  # In answers: a pass is unpaid, and takes a moment.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, CrowdCounts, WorkerProfile, pooled
-from collection.estimation.evidence import by_value, row, table
+from collection.estimation.counts import by_value, row, table
 from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
 from collection.policies import menus

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from collection.estimation import CrowdCounts, WorkerProfile
-from collection.estimation.evidence import table
+from collection.estimation.counts import table
 from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Question, Wait
 from collection.selection import ENUMERATION_LIMIT, enumeration
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from collection.estimation import WorkerProfile
-from collection.forecasting.turn import Turn
+from collection.forecasting.task_log import Turn
 from collection.policies import MOST_DEPARTED, Plan, Policy, Progress, Question
 from collection.replay.log import Repertoire
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from collection.forecasting.turn import Turn
+from collection.forecasting.task_log import Turn
 from collection.target import divergence
 
 

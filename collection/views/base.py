@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from collection.models import Campaign
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from muster.workspaces.access import Actor, View, member_view
 from muster.workspaces.models import Role
 
@@ -28,7 +28,7 @@ def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:
 
 
 def campaign_page(request: HttpRequest, campaign: Campaign, template: str, **context: Any) -> HttpResponse:
-    context |= {"campaign": campaign, "to_review": insights.to_review(campaign)}
+    context |= {"campaign": campaign, "to_review": monitoring.to_review(campaign)}
     return render(request, f"collection/{template}.html", context)
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from collection.models import Campaign
-from collection.services.campaigns import exports, insights
+from collection.services.campaigns import exports, monitoring
 from collection.services.campaigns import outlook as outlooks
 from collection.services.paying import ledger
 from collection.services.working import planning
@@ -32,7 +32,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
     following = "HX-Request" in request.headers
     if following and request.GET.get("state") != campaign.state:
         return HttpResponseClientRefresh()
-    standing, funnel = insights.standing(campaign), insights.funnel(campaign)
+    standing, funnel = monitoring.standing(campaign), monitoring.funnel(campaign)
     values = standing.values
     mix = [
         Series("Target", [v.quota for v in values], "quiet"),
@@ -47,7 +47,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         "budget_set_aside": ledger.is_set_aside(campaign),
         "dry": [value for value in values if value.dry],
         "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
-        "recent": insights.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
+        "recent": monitoring.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
         "mix_chart": Chart(
             "bar", "Collected against the target, for each value", mix, [v.name for v in values]
         ),
@@ -67,7 +67,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
 @campaign_view()
 def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The slower half of the page, fetched on its own."""
-    standing = insights.standing(campaign)
+    standing = monitoring.standing(campaign)
     found = outlooks.outlook(campaign, standing)
     history, forecast = found.history, found.forecast
     context: dict[str, Any] = {

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Campaign, Entity, Worker
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from collection.services.workers import workers as service
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from muster.errors import MusterError
@@ -42,12 +42,12 @@ def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
     sorts = {"joined": "pk", "state": "state", "added": "added", "earned": "earned"}
     found = listing(
         request,
-        insights.with_added(service.search(actor, campaign, request.GET.get("q", ""))),
+        monitoring.with_added(service.search(actor, campaign, request.GET.get("q", ""))),
         search=[],
         sorts=sorts,
         default="joined",
     )
-    mixes = insights.mixes(campaign, list(found.page))
+    mixes = monitoring.mixes(campaign, list(found.page))
     rows = [(worker, bars(mixes[worker.pk])) for worker in found.page]
     return campaign_page(request, campaign, "workers", listing=found, rows=rows)
 
@@ -77,7 +77,7 @@ def vouch(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
 @campaign_view()
 def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
     found = get_object_or_404(campaign.workers.select_related("person"), pk=pk)
-    mix = insights.mixes(campaign, [found])[found.pk]
+    mix = monitoring.mixes(campaign, [found])[found.pk]
     shares = Series("Estimated share", [round(100 * share, 1) for share in mix.values()])
     chart = Chart(
         "bar", "This worker's estimated mix", [shares], list(mix), y_title="% of what they would name"

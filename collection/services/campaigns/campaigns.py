@@ -7,7 +7,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Payout, Task, Value
 from collection.models.workers import new_token
-from collection.services.campaigns import insights, renaming
+from collection.services.campaigns import monitoring, renaming
 from collection.services.campaigns.terms import Terms, require
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from collection.services.paying import ledger, payouts
@@ -91,7 +91,7 @@ def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
     with editing(actor, campaign.pk) as locked:
         dry = locked.value_named(name)
         others = [
-            value for value in insights.standing(locked.campaign).values if value != dry and value.weight
+            value for value in monitoring.standing(locked.campaign).values if value != dry and value.weight
         ]
         heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
         if not dry.room or not heirs:

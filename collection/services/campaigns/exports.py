@@ -7,7 +7,7 @@ import orjson
 
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.models.holds import refuse_if_held
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from collection.services.curating import confirmation, names
 from muster.files.exports import write_csv
 from muster.queries import undecoded
@@ -108,7 +108,7 @@ def workers(campaign: Campaign) -> Table:
             *(w.origin, w.simulated, w.chosen_for, w.state, w.contributed, w.earned, w.paid, w.seen_at),
             w.added,
         ]
-        for w in insights.with_added(campaign.workers.select_related("person")).order_by("pk").iterator()
+        for w in monitoring.with_added(campaign.workers.select_related("person")).order_by("pk").iterator()
     )
 
 

@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 
 from collection import forecasting
 from collection.models import Answer, Campaign, Entity, Task
-from collection.services.campaigns.insights import Standing, kept
+from collection.services.campaigns.monitoring import Standing, kept
 from collection.services.curating import names
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning

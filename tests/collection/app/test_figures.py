@@ -11,7 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from collection.models import Task
-from collection.services.campaigns import campaigns, exports, insights, outlook
+from collection.services.campaigns import campaigns, exports, monitoring, outlook
 from collection.services.curating import curation
 from collection.services.workers import workers
 from collection.services.working import answering, comparing
@@ -74,14 +74,14 @@ def curate(actor, campaign, rng):
 def assert_figures_agree(campaign):
     campaign = fresh(campaign)
     listed = list(exports.entities(campaign)[1])
-    standing, charted = insights.standing(campaign), outlook.history(campaign)[-1]
-    added = [worker.added for worker in insights.with_added(campaign.workers.order_by("pk"))]
+    standing, charted = monitoring.standing(campaign), outlook.history(campaign)[-1]
+    added = [worker.added for worker in monitoring.with_added(campaign.workers.order_by("pk"))]
     assert added == [worker.added for worker in campaign.workers.order_by("pk")]
     assert len(listed) == standing.collected == charted.collected == sum(added)
     assert Counter(row[1] for row in listed) == Counter(
         {each.name: each.collected for each in standing.values}
     )
-    assert insights.funnel(campaign)["contributing"] == sum(map(bool, added))
+    assert monitoring.funnel(campaign)["contributing"] == sum(map(bool, added))
     assert (charted.balance, charted.spent) == (standing.balance, float(campaign.spent))
 
 
@@ -133,8 +133,8 @@ def test_values_run_dry_and_forecasts_stop_once_every_worker_who_came_has_finish
 
 
 def test_workers_who_left_without_passing_stop_counting_after_a_day(campaign):
-    assert not insights.standing(campaign).all_finished
+    assert not monitoring.standing(campaign).all_finished
     campaign.workers.filter(seen_at__isnull=False).update(seen_at=timezone.now() - timedelta(days=2))
-    standing = insights.standing(campaign)
+    standing = monitoring.standing(campaign)
     assert standing.all_finished
     assert all(value.dry for value in standing.values)

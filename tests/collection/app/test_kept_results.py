@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
 from tests.collection.campaigning import start
@@ -12,6 +12,6 @@ from tests.collection.campaigning import start
 @pytest.mark.parametrize(("seconds", "results"), [(0, [0, 1]), (100, [0, 0])])
 def test_only_a_result_that_was_slow_to_work_out_is_kept(actor, monkeypatch, seconds, results):
     monkeypatch.setattr(planning, "KEPT_FOR", 20)
-    monkeypatch.setattr(insights, "time", SimpleNamespace(thread_time=count(0, seconds).__next__))
+    monkeypatch.setattr(monitoring, "time", SimpleNamespace(thread_time=count(0, seconds).__next__))
     locked, work_out = LockedCampaign(start(actor)), count().__next__
-    assert [insights.kept("anything", locked, work_out) for _ in range(2)] == results
+    assert [monitoring.kept("anything", locked, work_out) for _ in range(2)] == results

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from collection.estimation import Tally
 from collection.models import Worker
-from collection.services.campaigns import insights
+from collection.services.campaigns import monitoring
 from collection.services.inviting import recruiting
 from collection.services.workers import priors, workers
 from muster.errors import MusterError
@@ -55,7 +55,7 @@ def proposed(proposal):
 
 def favourites(campaign):
     workers = list(campaign.workers.order_by("person__author_id"))
-    return [max(mix, key=mix.get) for mix in insights.mixes(campaign, workers).values()]
+    return [max(mix, key=mix.get) for mix in monitoring.mixes(campaign, workers).values()]
 
 
 def test_a_proposal_covers_the_target_predicts_its_mix_and_stores_nothing(propose):

@@ -1,13 +1,12 @@
-"""The mix that a requester wants: reading it, turning it into quotas, and measuring the distance to it."""
+"""Reading a target as people type or paste it."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
+from collection.target.shares import check_weights
 from muster.errors import MusterError
 
-MOST_VALUES = 500
 LONGEST_TEXT = 100_000
 LONGEST_ENTRY = 500
 PERCENT_SLACK = 1.0  # Thirds typed as 33% each add up to 99%.
@@ -54,44 +53,6 @@ def parse_target(text: str) -> dict[str, float]:
     check_weights(weights)
     _check_percentages(given, weights)
     return weights
-
-
-def check_weights(weights: Mapping[str, float]) -> None:
-    """Refuse shares or counts that make no sense."""
-    if not weights:
-        raise _refusal("The target needs at least one value.")
-    if len(weights) > MOST_VALUES:
-        raise _refusal(f"The target has {len(weights):,} values; the limit is {MOST_VALUES}.")
-    for value, weight in weights.items():
-        if not math.isfinite(weight) or weight < 0:
-            raise _refusal(f"The share of “{value}” must be a number, zero or more.")
-    if not any(weights.values()):
-        raise _refusal("Every share is zero, so there is nothing to collect.")
-
-
-def to_quotas(weights: Mapping[str, float], size: int) -> dict[str, int]:
-    """Whole quotas that add up to `size`, by largest remainder. Ties go to the earlier value."""
-    check_weights(weights)
-    if size < 1:
-        raise MusterError("The size must be at least 1.", field="size")
-    exact = {value: Fraction(str(weight)) for value, weight in weights.items()}
-    total = sum(exact.values())
-    ideal = {value: weight * size / total for value, weight in exact.items()}
-    quotas = {value: math.floor(share) for value, share in ideal.items()}
-    by_remainder = sorted(ideal, key=lambda value: quotas[value] - ideal[value])
-    for value in by_remainder[: size - sum(quotas.values())]:
-        quotas[value] += 1
-    return quotas
-
-
-def divergence(weights: Mapping[str, float], collected: Mapping[str, int]) -> float:
-    """KL(target || collected) in nats, with half a count added to each value so that it stays finite."""
-    weight = sum(weights.values())
-    total = sum(collected.values()) + len(weights) / 2
-    shares = {value: each / weight for value, each in weights.items() if each}
-    return sum(
-        share * math.log(share * total / (collected.get(value, 0) + 0.5)) for value, share in shares.items()
-    )
 
 
 def _entries(text: str) -> Iterator[tuple[str, str | None]]:
