@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import answering, commands, contention, formation, ingest, linking, pages, sources
 from benchmarks.common import DATA, report
-from benchmarks.stock import Stock
+from benchmarks.fixtures import Stock
 
 PARTS = {
     "reading": sources.figures,

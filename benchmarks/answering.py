@@ -20,8 +20,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from benchmarks.common import Figure
+from benchmarks.fixtures import Stock, campaign_size
 from benchmarks.names import made_up_names
-from benchmarks.stock import Stock, campaign_size
 from tests.processes import Site, free_port
 
 AT_ONCE = 20

@@ -48,15 +48,15 @@ def main() -> None:
 def report(options: argparse.Namespace) -> None:
     from django.core.management import call_command
 
-    from benchmarks import cheating
+    from benchmarks import cheats_simulation
 
     call_command("migrate", verbosity=0)
-    setting = cheating.Setting(repertoires(options.log), options.famous, not options.first_name_only)
+    setting = cheats_simulation.Setting(repertoires(options.log), options.famous, not options.first_name_only)
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    columns = ["cheat", *cheating.Outcome._fields]
+    columns = ["cheat", *cheats_simulation.Outcome._fields]
     print("|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
-    for name in options.scenarios or cheating.SCENARIOS:
-        runs = [cheating.run(name, setting, seed) for seed in seeds]
+    for name in options.scenarios or cheats_simulation.SCENARIOS:
+        runs = [cheats_simulation.run(name, setting, seed) for seed in seeds]
         means = (f"{mean(figures):.3f}" for figures in zip(*runs, strict=True))
         print(f"| {name} |", " | ".join(means), "|", flush=True)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from benchmarks import costs
 from benchmarks.common import Figure
 from benchmarks.costs import Cost
+from benchmarks.fixtures import POOL, TENTH, Stock, pool_size
 from benchmarks.replays import SIZES, log_path
-from benchmarks.stock import POOL, TENTH, Stock, pool_size
 from tests.processes import Site
 
 COMMANDS = (

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.answering import AT_ONCE, Step, serve_workers
 from benchmarks.common import Figure
+from benchmarks.fixtures import POOL, Stock, pool_size
 from benchmarks.requester import Requester
-from benchmarks.stock import POOL, Stock, pool_size
 
 WORKERS = 5
 PAUSE = 0.5

@@ -13,8 +13,8 @@ import Stemmer
 
 from benchmarks.common import Figure, side_by_side
 from benchmarks.crowds_data import CORPORA, read_queries
+from benchmarks.fixtures import POOL, Stock, pool_size
 from benchmarks.peers import algorithm_1
-from benchmarks.stock import POOL, Stock, pool_size
 from recruit.arrays import Array
 from recruit.formation import form_crowd
 from recruit.formation.greedy import lazy_greedy

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from benchmarks import costs
 from benchmarks.common import DATA, Figure
 from benchmarks.costs import Cost
+from benchmarks.fixtures import BM25S_SCRIPT, POOL, Stock, pool_size
 from benchmarks.requester import Requester
-from benchmarks.stock import BM25S_SCRIPT, POOL, Stock, pool_size
 from tests.processes import redis
 
 CONGRESS = DATA / "crowds" / "congress" / "posts.jsonl.gz"

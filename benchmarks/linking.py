@@ -10,7 +10,7 @@ from spacy.matcher import PhraseMatcher
 
 from benchmarks.common import Figure, side_by_side
 from benchmarks.crowds_data import folder_and_linker, read_posts, write_segments
-from benchmarks.stock import Stock
+from benchmarks.fixtures import Stock
 from recruit.linking import Linker
 
 LINKED_POSTS = 100_000

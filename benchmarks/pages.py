@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.common import Figure
 from benchmarks.costs import private_megabytes
+from benchmarks.fixtures import POOL, TENTH, Stock, campaign_size, pool_size
 from benchmarks.formation import queries
 from benchmarks.requester import Requester
-from benchmarks.stock import POOL, TENTH, Stock, campaign_size, pool_size
 from tests.processes import Site
 
 ROUNDS = 3

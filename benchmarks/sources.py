@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from benchmarks.common import DATA, Figure, side_by_side
-from benchmarks.stock import TENTH, Stock
+from benchmarks.fixtures import TENTH, Stock
 from recruit.sources import PostRecord, read_sources
 
 CORPUS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
