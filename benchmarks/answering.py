@@ -22,7 +22,8 @@ from urllib.parse import urlencode
 from benchmarks.common import Figure
 from benchmarks.fixtures import Stock, campaign_size
 from benchmarks.names import made_up_names
-from tests.processes import Site, free_port
+from benchmarks.processes import free_port
+from benchmarks.sites import Site
 
 AT_ONCE = 20
 SECONDS = 3

@@ -8,7 +8,7 @@ from benchmarks.common import Figure
 from benchmarks.costs import Cost
 from benchmarks.fixtures import POOL, TENTH, Stock, pool_size
 from benchmarks.replays import SIZES, log_path
-from tests.processes import Site
+from benchmarks.sites import Site
 
 COMMANDS = (
     "account",

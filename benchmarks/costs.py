@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import psutil
 
-from tests.processes import ROOT, Site
+from benchmarks.processes import ROOT
+from benchmarks.sites import Site
 
 SAMPLED_EVERY = 0.2
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import community, costs
 from benchmarks.costs import Cost
-from tests.processes import Site
+from benchmarks.sites import Site
 
 POOL = "bench"
 TENTH = "a tenth of the size"

@@ -15,6 +15,7 @@ from benchmarks.common import Figure, side_by_side
 from benchmarks.crowds_data import CORPORA, read_queries
 from benchmarks.fixtures import POOL, Stock, pool_size
 from benchmarks.peers import algorithm_1
+from benchmarks.sites import Site
 from recruit.arrays import Array
 from recruit.formation import form_crowd
 from recruit.formation.greedy import lazy_greedy
@@ -22,7 +23,6 @@ from recruit.formation.objectives import ConcaveCoverage
 from recruit.graph import wordnet
 from recruit.index import Index
 from recruit.linking import Linker
-from tests.processes import Site
 
 CANDIDATES, SUBTOPICS, PICKS = 100_000, 20, 50
 QUERIES, PLAIN_QUERIES = 60, 3

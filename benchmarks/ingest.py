@@ -7,8 +7,8 @@ from benchmarks import costs
 from benchmarks.common import DATA, Figure
 from benchmarks.costs import Cost
 from benchmarks.fixtures import BM25S_SCRIPT, POOL, Stock, pool_size
+from benchmarks.processes import redis_server
 from benchmarks.requester import Requester
-from tests.processes import redis
 
 CONGRESS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 ROUNDS = 2
@@ -52,7 +52,7 @@ def celery_figures(stock: Stock) -> Iterator[Figure]:
 
 def with_workers(stock: Stock, people: int, count: int) -> tuple[float, float, float]:
     """The seconds to import the pool, to add 1% to it, and to undo that."""
-    with redis() as broker, stock.copy(stock.new_site()[0], broker.url) as site:
+    with redis_server() as broker, stock.copy(stock.new_site()[0], broker.url) as site:
         requester = Requester(site)
         site.gunicorn("--workers", 1)
         for _ in range(count):

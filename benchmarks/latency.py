@@ -10,7 +10,7 @@ import statistics
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -21,7 +21,7 @@ from benchmarks.common import duration
 from benchmarks.contention import waits
 from benchmarks.names import made_up_names
 from benchmarks.requester import Requester
-from tests.processes import Site
+from benchmarks.sites import Site
 
 ENTITIES = 30_000
 WORKERS = 5
@@ -105,10 +105,11 @@ def measure(name: str, requester: Requester, steps: list[Step]) -> Iterator[floa
 
 
 def main() -> None:
-    servers = {"serve": Site.serve, "gunicorn": Site.behind_nginx}
+    servers: dict[str, Callable[[Site], object]] = {"serve": Site.serve, "gunicorn": Site.behind_nginx}
     parser = argparse.ArgumentParser("python -m benchmarks.latency", description=__doc__)
     parser.add_argument("--only", choices=servers)
-    only, ratios = parser.parse_args().only, []
+    only = parser.parse_args().only
+    ratios: list[float] = []
     columns = ["Server", "Load", "Answers", "Median", "95th percentile", "Slowest", "Times idle", "A page"]
     print("|", " | ".join([*columns, "Load average"]), "|\n" + "| --- " * (len(columns) + 1) + "|")
     with tempfile.TemporaryDirectory() as folder:

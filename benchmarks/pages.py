@@ -8,7 +8,7 @@ from benchmarks.costs import private_megabytes
 from benchmarks.fixtures import POOL, TENTH, Stock, campaign_size, pool_size
 from benchmarks.formation import queries
 from benchmarks.requester import Requester
-from tests.processes import Site
+from benchmarks.sites import Site
 
 ROUNDS = 3
 # A page that is slower than this is not asked for again.

@@ -7,7 +7,7 @@ from typing import Any
 
 import requests
 
-from tests.processes import Site
+from benchmarks.sites import Site
 
 SIGN_IN = """
 import secrets

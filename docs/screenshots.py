@@ -6,8 +6,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.processes import ROOT, wait_for
+from benchmarks.sites import Site
 from tests.browser.chromium import BROWSER, QUIET
-from tests.processes import ROOT, Site, wait_for
 
 PICTURES = ROOT / "docs" / "img"
 

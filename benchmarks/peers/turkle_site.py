@@ -14,6 +14,10 @@ from django.conf import settings
 urlpatterns: list[Any] = []
 
 
+def begin_immediately(connection: Any) -> None:
+    connection.cursor().execute("BEGIN IMMEDIATE")
+
+
 def configure() -> None:
     contrib = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles", "humanize"]
     processors = [
@@ -48,15 +52,12 @@ def configure() -> None:
     from django.db.backends.sqlite3.base import DatabaseWrapper
 
     # Django 4.2 has no setting for this.
-    DatabaseWrapper._start_transaction_under_autocommit = lambda self: self.cursor().execute(
-        "BEGIN IMMEDIATE"
-    )
+    DatabaseWrapper._start_transaction_under_autocommit = begin_immediately  # type: ignore[attr-defined]
     django.setup()
 
 
 def main(port: int, threads: int, workers: int, tasks: int) -> None:
     configure()
-    import waitress
     from django.contrib.auth.models import User
     from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
@@ -64,6 +65,7 @@ def main(port: int, threads: int, workers: int, tasks: int) -> None:
     from django.test import Client
     from django.urls import include, path
     from turkle.models import Batch, Project, Task
+    from waitress.server import create_server
 
     urlpatterns.extend([path("", include("turkle.urls")), path("", include("django.contrib.auth.urls"))])
     connection.cursor().execute("PRAGMA journal_mode=WAL")
@@ -78,7 +80,7 @@ def main(port: int, threads: int, workers: int, tasks: int) -> None:
         client = Client()
         client.force_login(User.objects.create_user(f"simulated-{number}"))
         sessions.append(client.cookies["sessionid"].value)
-    server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=port, threads=threads)
+    server = create_server(get_wsgi_application(), host="127.0.0.1", port=port, threads=threads)
     print(json.dumps(sessions), flush=True)
     server.run()
 
