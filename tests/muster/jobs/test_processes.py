@@ -11,7 +11,7 @@ pytestmark = pytest.mark.processes
 def test_a_commands_runner_takes_only_its_own_jobs_and_gives_them_back_when_stopped(tmp_path):
     script = """
 import multiprocessing, pathlib, time
-from muster import supervisor
+from muster.serving import supervisor
 from muster.jobs.models import Job
 from muster.jobs.runner import runner
 from muster.jobs.services import enqueue
