@@ -9,7 +9,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd, Fetch, Person
 from recruit.services.people import people
-from recruit.services.people.erasure_preview import consequences
+from recruit.services.people.erasure_preview import preview_erasure
 from recruit.services.people.matches import matches_of
 from recruit.views.people import confirmed_matches
 
@@ -26,7 +26,7 @@ def confirmation_page(
 ) -> TemplateResponse:
     """What erasing or opting out would cover. `persons` has the person, if any, behind each chosen row."""
     everybody = [
-        consequences(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
+        preview_erasure(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
         for person in dict.fromkeys(persons.values())
         if person
     ]

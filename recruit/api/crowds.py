@@ -21,7 +21,7 @@ router = Router(tags=["crowds"])
 Day = Annotated[str, Field(pattern="^([0-9]{4}-[0-9]{2}-[0-9]{2})?$")]
 
 
-class Topic(Input):
+class CrowdFields(Input):
     query: str = Field(min_length=1, max_length=crowds.LONGEST_QUERY)
     size: int = Field(crowds.DEFAULT_SIZE, ge=1, le=LARGEST_CROWD)
     method: Annotated[str, one_of(METHODS)] = crowds.DEFAULT_METHOD
@@ -33,11 +33,11 @@ class Topic(Input):
     reach: Annotated[str, one_of(Reach.values)] = Field("", description="Only people who can be reached so.")
 
 
-class CrowdIn(Topic):
+class CrowdIn(CrowdFields):
     pool_id: int
 
 
-class CrowdChanges(Changes, Topic):
+class CrowdChanges(Changes, CrowdFields):
     pass
 
 

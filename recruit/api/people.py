@@ -14,7 +14,7 @@ from recruit.api.pools import get_pool
 from recruit.index import Profile, profile
 from recruit.models import Person, Post
 from recruit.services.people import addresses, people
-from recruit.services.people.erasure_preview import Consequences, consequences
+from recruit.services.people.erasure_preview import ErasurePreview, preview_erasure
 from recruit.services.pools.indexes import open_index
 
 router = Router(tags=["people"])
@@ -92,7 +92,7 @@ def list_people(request: KeyRequest, pool_id: int, q: str = "") -> QuerySet[Pers
 
 
 @router.post("/pools/{int:pool_id}/addresses", response=AddressesOut)
-def load_addresses(request: KeyRequest, pool_id: int, file: File[UploadedFile]) -> addresses.Loaded:
+def load_addresses(request: KeyRequest, pool_id: int, file: File[UploadedFile]) -> addresses.LoadedAddresses:
     """Upload a table with an author column (ids or handles) and an email column. For editors."""
     with on_disk(file) as path:
         return addresses.load_addresses(request.auth, get_pool(request, pool_id), path)
@@ -125,9 +125,9 @@ def get_interests(request: KeyRequest, person_id: int) -> Profile:
 
 
 @router.get("/people/{int:person_id}/matches", response=ConsequencesOut)
-def get_matches(request: KeyRequest, person_id: int) -> Consequences:
+def get_matches(request: KeyRequest, person_id: int) -> ErasurePreview:
     """Who is, or may be, the same person in any pool, and what erasing them would discard. For editors."""
-    return consequences(request.auth, get_person(request, person_id), erasing=True)
+    return preview_erasure(request.auth, get_person(request, person_id), erasing=True)
 
 
 @router.get("/people/{int:person_id}/export", openapi_extra=file_answer("json"))

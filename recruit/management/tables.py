@@ -39,7 +39,7 @@ def with_summary(layout: Layout) -> dict[str, Any]:
     return {"summary": summary(layout), **layout}
 
 
-def previewed(layouts: Sequence[Layout]) -> tuple[object, RenderableType]:
+def render_preview(layouts: Sequence[Layout]) -> tuple[object, RenderableType]:
     """The tables as a JSON document, and for the terminal."""
     parts = [part for layout, *_ in by_header(layouts) for part in (summary(layout), _first_rows(layout))]
     shown = Group(*parts) if parts else "There is no table here, and so no columns to choose."

@@ -21,7 +21,7 @@ SQLITE_ROWS = 500
 
 
 @contextmanager
-def writing(run: Run, pk: int) -> Iterator[Pool]:
+def pool_transaction(run: Run, pk: int) -> Iterator[Pool]:
     """A transaction that has the pool to itself, and that only the job's current attempt can commit."""
     with locked(Pool, pk) as pool:
         run.update()
@@ -29,7 +29,7 @@ def writing(run: Run, pk: int) -> Iterator[Pool]:
 
 
 @contextmanager
-def seldom_collecting() -> Iterator[None]:
+def less_garbage_collection() -> Iterator[None]:
     """Rows hold no cycles, yet making them by the million keeps the garbage collector looking for some."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
@@ -43,7 +43,7 @@ def slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
-def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def paced_slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     """Slices to write with nothing in between. SQLite's other writers poll for a turn, so it leaves gaps."""
     gap = 0.0
     for part in slices(items):

@@ -18,7 +18,7 @@ class UnknownAudienceError(MusterError):
     """The file holds a conversation, and does not say who could read it."""
 
 
-class Context:
+class ReadContext:
     def __init__(
         self,
         options: ReadOptions,
@@ -65,7 +65,7 @@ class Export(NamedTuple):
     records: Iterator[Record]
 
 
-def head(file: File) -> str:
+def opening_text(file: File) -> str:
     """The start of a file, by which its format is recognised."""
     if file.is_workbook:
         return ""
@@ -73,5 +73,5 @@ def head(file: File) -> str:
         return stream.read(BLOCK).decode(errors="ignore")
 
 
-def folder(file: File) -> str:
+def folder_of(file: File) -> str:
     return file.name.rpartition("/")[0]

@@ -32,7 +32,7 @@ class Skip(NamedTuple):
     detail: str = ""
 
 
-Outcome = PostRecord | AuthorDetails | Skip
+Converted = PostRecord | AuthorDetails | Skip
 # Different ids can be broken alike, and would then make one person.
 BROKEN_ID = Skip(
     Reason.BAD_ROW, "The author or id holds a broken character. Choose the file's encoding, or mend the id."
@@ -40,7 +40,7 @@ BROKEN_ID = Skip(
 
 
 def convert_items(
-    name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Outcome]]
+    name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Converted]]
 ) -> Iterator[Record]:
     """Apply `convert` to numbered items. It may index them freely: a wrong shape makes a bad row."""
     seen: set[AuthorDetails] = set()

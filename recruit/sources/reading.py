@@ -14,7 +14,8 @@ from muster.files.layouts import ColumnsNotFoundError, Layout
 from muster.files.streams import File, open_files
 from muster.files.text import check_encoding
 from recruit.sources.columns import COLUMNS
-from recruit.sources.context import Context, Export, PrivateFileError, head
+from recruit.sources.context import Export, PrivateFileError, ReadContext, opening_text
+from recruit.sources.flag_columns import FLAGS, OPTIONAL_FLAGS, names_private_messages
 from recruit.sources.formats import (
     bibliographies,
     dblp,
@@ -27,10 +28,9 @@ from recruit.sources.formats import (
     x_archive,
 )
 from recruit.sources.json_values import is_json_lines
-from recruit.sources.marks import MARKS, OPTIONAL_MARKS, names_private_messages
 from recruit.sources.records import PostRecord, ReadOptions, Reason, Record, Skipped, TableStart
 
-FIELDS = (*COLUMNS, *MARKS)
+FIELDS = (*COLUMNS, *FLAGS)
 # Each takes the files that came together, and returns the exports that it recognises among them.
 ARCHIVES = (x_archive.find, slack.find, mastodon_archive.find, stackexchange.find)
 FAULTS = (
@@ -59,7 +59,7 @@ def read_sources(
     `progress` hears the fraction of bytes read, a few times for each megabyte. `notify` hears remarks
     on a file as a whole, which the user should see though nothing was skipped.
     """
-    context = Context(options or ReadOptions(), progress, notify)
+    context = ReadContext(options or ReadOptions(), progress, notify)
     with ExitStack() as stack:
         exports = _open_exports(paths, context, stack)
         context.expect([file for export in exports for file in export.files])
@@ -75,7 +75,7 @@ def read_sources(
 
 def preview_tables(paths: Iterable[Path | str], options: ReadOptions) -> list[Layout]:
     """How the first tables among these files would be read, going by their first rows alone."""
-    context, layouts = Context(options, is_preview=True), []
+    context, layouts = ReadContext(options, is_preview=True), []
     with ExitStack() as stack:
         exports = _open_exports(paths, context, stack)
         for export in exports[:MOST_FILES_PREVIEWED]:
@@ -96,11 +96,11 @@ def check_options(options: ReadOptions) -> None:
         for field, heading in choices.columns.items():
             if field not in FIELDS:
                 raise MusterError(f"There is no field “{field}”. Choose from {', '.join(FIELDS)}.")
-            if not heading and field in MARKS and field not in OPTIONAL_MARKS:
-                raise MusterError(f"Rows that are marked “{MARKS[field]}” are never imported.")
+            if not heading and field in FLAGS and field not in OPTIONAL_FLAGS:
+                raise MusterError(f"Rows that are marked “{FLAGS[field]}” are never imported.")
 
 
-def _open_exports(paths: Iterable[Path | str], context: Context, stack: ExitStack) -> list[Export]:
+def _open_exports(paths: Iterable[Path | str], context: ReadContext, stack: ExitStack) -> list[Export]:
     def as_chosen(file: File) -> File:
         note = f"{file.name} is cut off. Its whole lines were imported."
         encoding = context.options.choices_for(file.name).encoding
@@ -135,7 +135,7 @@ def _visible_files(folder: Path) -> list[Path]:
     )
 
 
-def _exports(files: list[File], context: Context) -> list[Export]:
+def _exports(files: list[File], context: ReadContext) -> list[Export]:
     archive = Path(files[0].archive).name
     exports = [export for find in ARCHIVES for export in find(files, context)]
     if exports and archive:
@@ -152,15 +152,15 @@ def _exports(files: list[File], context: Context) -> list[Export]:
 
 def _is_aside(file: File, packed_with_others: bool) -> bool:
     if file.basename.endswith((".dtd", ".js")):
-        return file.basename.endswith(".dtd") or head(file).lstrip().startswith("window.")
+        return file.basename.endswith(".dtd") or opening_text(file).lstrip().startswith("window.")
     if not packed_with_others or file.basename.endswith(DATA_SUFFIXES):
         return False
     return file.basename.startswith(("readme", "licen")) or Path(file.basename).suffix not in ("", ".txt")
 
 
-def _read_file(file: File, context: Context) -> Iterator[Record]:
-    start = head(file)
-    if x_archive.holds(start):
+def _read_file(file: File, context: ReadContext) -> Iterator[Record]:
+    start = opening_text(file)
+    if x_archive.part_name(start):
         raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
     if names_private_messages(file.basename.partition(".")[0]):
         raise PrivateFileError(file.name, "a private conversation")

@@ -11,10 +11,10 @@ from muster.files.dates import AmbiguousDateError, DateColumn
 from muster.files.headers import name_key
 from recruit.sources import authors
 from recruit.sources.columns import Columns
-from recruit.sources.context import Context
-from recruit.sources.items import Outcome, Skip
+from recruit.sources.context import ReadContext
+from recruit.sources.flag_columns import FlagColumn
+from recruit.sources.items import Converted, Skip
 from recruit.sources.json_rows import joined_text
-from recruit.sources.marks import Mark
 from recruit.sources.markup import any_to_text, is_removed
 from recruit.sources.records import AuthorDetails, PostRecord, Reason
 
@@ -30,7 +30,7 @@ _WRAPPED = re.compile(r'(\d+)\.0|="(\d+)"')
 class WholeColumns:
     """What only a whole column can settle. `values` returns all of one field's text afresh."""
 
-    def __init__(self, name: str, context: Context, values: Callable[[str], Iterable[str]]) -> None:
+    def __init__(self, name: str, context: ReadContext, values: Callable[[str], Iterable[str]]) -> None:
         self._name, self._context = name, context
         self._dates = DateColumn(partial(values, "date"), context.options.day_first)
         self._is_padded = cache(lambda field: _is_padded(values(field)))
@@ -62,7 +62,7 @@ class RowReader:
     def __init__(
         self,
         columns: Columns,
-        marks: list[Mark],
+        marks: list[FlagColumn],
         whole: WholeColumns,
         network: str,
         text_of: Callable[[Any], str],
@@ -96,7 +96,7 @@ class RowReader:
             fields["text"] = fields["second_text"]
         return fields
 
-    def convert(self, cells: Sequence[Any]) -> list[Outcome]:
+    def convert(self, cells: Sequence[Any]) -> list[Converted]:
         fields = self.fields(cells)
         if not any(fields.values()):
             return []
@@ -109,7 +109,7 @@ class RowReader:
         if self._has_details and (skip := _deleted_or_bot(fields.get("handle") or fields.get("name", ""))):
             return [skip]
         source = fields.get("network", "").lower() or self._network
-        outcomes: list[Outcome] = []
+        outcomes: list[Converted] = []
         if self._has_details or reason or len(people) > 1:
             outcomes += self._profiles(source, people, fields, opted_out=bool(reason))
         if reason or is_removed(fields.get("text", "")):

@@ -15,7 +15,7 @@ from recruit.index import profile
 from recruit.models import Person
 from recruit.services.people import people
 from recruit.services.people.addresses import load_addresses, set_address
-from recruit.services.people.erasure_preview import consequences
+from recruit.services.people.erasure_preview import preview_erasure
 from recruit.services.people.matches import matches_of, with_same_id
 from recruit.services.pools.indexes import RebuildingError, open_index
 from recruit.views.pools import pool_of
@@ -118,7 +118,7 @@ def erase(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
 
 
 def confirmation(request: HttpRequest, actor: Actor, person: Person, action: str) -> HttpResponseBase:
-    found = consequences(actor, person, erasing=action == "Erase")
+    found = preview_erasure(actor, person, erasing=action == "Erase")
     return render(
         request, "recruit/confirm_wish.html", {"pool": person.pool, "found": found, "action": action}
     )

@@ -20,7 +20,7 @@ from muster.sealing import seal
 from muster.web.addresses import site_is_local
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.services.people.exclusions import closed_addresses
+from recruit.services.people.exclusions import excluded_addresses
 
 MINUTE = timedelta(minutes=1)
 LONGEST_NOTE = 2000
@@ -56,7 +56,7 @@ def willing(
     workers = workers.filter(active, sending.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
     if channel != Batch.Channel.EMAIL:
         return workers
-    closed = closed_addresses(campaign.workspace_id, workers.values_list("person__email", flat=True))
+    closed = excluded_addresses(campaign.workspace_id, workers.values_list("person__email", flat=True))
     return workers.exclude(person__email__in=closed)
 
 

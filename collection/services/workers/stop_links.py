@@ -19,7 +19,9 @@ def links_of(workers: QuerySet[Worker]) -> list[StopLink]:
             link = StopLink(workspace=person.pool.workspace, token=worker.stop_token)
             if not person.opted_out:
                 reason = Exclusion.Reason.OPTED_OUT
-                link.record = exclusions.record_of(link.workspace_id, [person], reason, unsubscribed=True)
+                link.record = exclusions.exclusion_record(
+                    link.workspace_id, [person], reason, unsubscribed=True
+                )
             links.append(link)
     return links
 
@@ -37,5 +39,5 @@ def on_pool_deletion(pool: Pool, **signal: object) -> None:
 @transaction.atomic
 def follow(link: StopLink) -> None:
     if link.record:
-        restoring.carry_out(Actor.operator(link.workspace, "An opt-out link"), link.record)
+        restoring.apply_exclusion_record(Actor.operator(link.workspace, "An opt-out link"), link.record)
         StopLink.objects.filter(pk=link.pk).update(record=None)

@@ -151,7 +151,7 @@ def forget(actor: Actor, worker: Worker) -> None:
 def opt_out(worker: Worker) -> None:
     """At the worker's own wish. Someone from a pool also stays out of the workspace's later crowds."""
     if worker.person:
-        erasure.opt_out_at_own_wish(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
+        erasure.opt_out_by_worker(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
     else:
         for link in StopLink.objects.filter(token=worker.stop_token):  # Their pool has been deleted.
             stop_links.follow(link)

@@ -13,7 +13,7 @@ from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
-from recruit.services.people.exclusions import closed_addresses
+from recruit.services.people.exclusions import excluded_addresses
 
 USE_YOUR_LINK = "Go on from the link that you were given, or ask the requester for it."
 LINK_MAILED = f"{USE_YOUR_LINK} We also e-mail it to that address, at most once an hour."
@@ -44,7 +44,7 @@ def paid_at(campaign: Campaign, address: str) -> Worker | None:
 
 def may_mail(worker: Worker) -> bool:
     workspace_id, addresses = worker.campaign.workspace_id, [worker.person.email] if worker.person else []
-    return not is_held(workspace_id) and not closed_addresses(workspace_id, addresses)
+    return not is_held(workspace_id) and not excluded_addresses(workspace_id, addresses)
 
 
 def offer_link(worker: Worker) -> str:

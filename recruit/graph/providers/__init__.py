@@ -15,21 +15,21 @@ from muster.errors import MusterError
 from muster.files.layouts import ColumnsNotFoundError, Layout, TableChoices
 from muster.files.streams import File
 from recruit.graph.providers import skos, table, wikidata_dump
-from recruit.graph.providers.drafts import GraphFilePass, combine, finish
+from recruit.graph.providers.drafts import GraphReading, combine, to_concepts
 from recruit.graph.providers.table_rows import rows_of
 from recruit.graph.structure import Concept
-from recruit.sources.context import head
+from recruit.sources.context import opening_text
 
 READERS = {"wikidata": wikidata_dump.read, "skos": skos.read, "table": table.read}
 # Only Wikibase keeps labels and claims in objects, under a language or a property.
 WIKIBASE = re.compile(r'\s*[\[{].*?"(?:labels|claims)"\s*:\s*\{\s*(?:\}|"[\w-]+"\s*:\s*[\[{])', re.DOTALL)
 
-__all__ = ["GraphFilePass", "combine", "preview_table", "read_concepts", "recognise"]
+__all__ = ["GraphReading", "combine", "preview_table", "read_concepts", "recognise"]
 
 
 def recognise(file: File) -> str:
     """One of READERS, by what the file holds and not by its name."""
-    start = head(file)
+    start = opening_text(file)
     if skos.is_rdf(start):
         return "skos"
     return "wikidata" if WIKIBASE.match(start) else "table"
@@ -37,7 +37,7 @@ def recognise(file: File) -> str:
 
 def preview_table(file: File, choices: TableChoices) -> Layout | None:
     """How the file's first table would be read. Other kinds of file have no columns to choose."""
-    file, reading = replace(file, encoding=choices.encoding), GraphFilePass(choices=choices)
+    file, reading = replace(file, encoding=choices.encoding), GraphReading(choices=choices)
     try:
         if recognise(file) == "table":
             next(rows_of(file, reading), None)
@@ -46,9 +46,9 @@ def preview_table(file: File, choices: TableChoices) -> Layout | None:
     return next(iter(reading.layouts), None)
 
 
-def read_concepts(file: File, language: str, reading: GraphFilePass) -> list[Concept]:
+def read_concepts(file: File, language: str, reading: GraphReading) -> list[Concept]:
     file = replace(file, encoding=reading.choices.encoding)
-    concepts = finish(READERS[recognise(file)](file, language, reading))
+    concepts = to_concepts(READERS[recognise(file)](file, language, reading))
     if not concepts:
         raise MusterError(f"{file.name} names no concept in the language “{language}”.", field="language")
     return concepts

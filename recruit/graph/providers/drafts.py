@@ -23,7 +23,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 @dataclass
-class GraphFilePass:
+class GraphReading:
     """One pass over a file."""
 
     meter: Meter | None = None
@@ -61,7 +61,7 @@ def clean(text: str, longest: int = LONGEST_NAME) -> str:
     return " ".join(text.split())[:longest]
 
 
-def finish(drafts: Collection[ConceptDraft]) -> list[Concept]:
+def to_concepts(drafts: Collection[ConceptDraft]) -> list[Concept]:
     """Concepts that share a name divide it by their weights."""
     named = [(draft, _names(draft)) for draft in drafts]
     totals: defaultdict[str, float] = defaultdict(float)

@@ -8,14 +8,14 @@ import requests
 
 from muster.files.headers import name_key
 from recruit.graph.providers.drafts import ConceptDraft, combine
-from recruit.graph.providers.live import MOST_SENSES, Client, Found
+from recruit.graph.providers.live import MOST_SENSES, Found, LookUpClient
 from recruit.graph.structure import Concept
 
 # "Obama" is a weaker sign of Barack Obama than his whole name.
 PART_OF_NAME = 0.5
 
 
-class Google(Client):
+class Google(LookUpClient):
     name = "Google’s Knowledge Graph"
     address = "https://kgsearch.googleapis.com/v1/entities:search"
     interval = 0.2

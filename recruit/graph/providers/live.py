@@ -19,7 +19,7 @@ LONGEST_PAUSE = 3600
 Found = dict[str, list[Concept]]
 
 
-class Client(ABC):
+class LookUpClient(ABC):
     """`wait` sleeps for so many seconds, and may raise to stop the look-up."""
 
     name: str

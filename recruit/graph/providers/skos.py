@@ -9,8 +9,8 @@ from xml.parsers import expat
 from muster.errors import MusterError
 from muster.files.streams import File, as_stream
 from muster.files.text import utf8_blocks
-from recruit.graph.providers.drafts import ConceptDraft, GraphFilePass
-from recruit.sources.context import head
+from recruit.graph.providers.drafts import ConceptDraft, GraphReading
+from recruit.sources.context import opening_text
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -27,7 +27,7 @@ def is_rdf(start: str) -> bool:
     return bool(_XML.match(start) or _TURTLE.match(start))
 
 
-def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
+def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]:
     drafts: dict[str, ConceptDraft] = {}
     unwanted, languages = set(), set()
 
@@ -78,11 +78,11 @@ def _describe(draft: ConceptDraft, predicate: str, text: str, preferred: bool) -
         draft.gloss = text
 
 
-def _statements(file: File, reading: GraphFilePass) -> Iterator[tuple[Any, str, Any]]:
+def _statements(file: File, reading: GraphReading) -> Iterator[tuple[Any, str, Any]]:
     from pyoxigraph import RdfFormat, Triple, parse
 
     blocks, syntax = utf8_blocks(file, reading.meter), RdfFormat.TURTLE  # N-Triples is a part of Turtle.
-    if _XML.match(head(file)):
+    if _XML.match(opening_text(file)):
         blocks, syntax = _checked_xml(file, blocks), RdfFormat.RDF_XML
     wanted = {*TEXTS, *LINKS, TYPE, DEPRECATED}
     try:

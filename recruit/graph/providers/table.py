@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from muster.files.streams import File
-from recruit.graph.providers.drafts import LONGEST_NAME, ConceptDraft, GraphFilePass, clean
+from recruit.graph.providers.drafts import LONGEST_NAME, ConceptDraft, GraphReading, clean
 from recruit.graph.providers.table_rows import rows_of
 
 LISTS = ("aliases", "types", "related")
@@ -20,7 +20,7 @@ LONGEST_LITERAL = 100_000
 class ConceptTable:
     """Rows with one id, or with no id and the same name and description, are one concept."""
 
-    def __init__(self, name: str, reading: GraphFilePass) -> None:
+    def __init__(self, name: str, reading: GraphReading) -> None:
         self._name, self._reading = name, reading
         self.drafts: dict[str, ConceptDraft] = {}
         self._by_id: dict[str, ConceptDraft] = {}
@@ -56,7 +56,7 @@ class ConceptTable:
         return keys
 
 
-def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
+def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]:
     table, nameless = ConceptTable(file.name, reading), 0
     cells: dict[str, list[tuple[ConceptDraft, Any]]] = {field: [] for field in LISTS}
     for row in rows_of(file, reading):

@@ -13,8 +13,8 @@ from muster.files.headers import WantedColumns, name_key
 from muster.files.streams import File
 from muster.files.tables import Table, tables_in
 from muster.files.text import text_lines
-from recruit.graph.providers.drafts import GraphFilePass
-from recruit.sources.context import head
+from recruit.graph.providers.drafts import GraphReading
+from recruit.sources.context import opening_text
 from recruit.sources.json_rows import value_text
 from recruit.sources.json_values import LIST_KEYS, document_values, is_json_lines, line_values
 
@@ -40,9 +40,9 @@ SAMPLE_OBJECTS = 100
 Rows = Iterator[dict[str, Any]]
 
 
-def rows_of(file: File, reading: GraphFilePass) -> Rows:
+def rows_of(file: File, reading: GraphReading) -> Rows:
     """Each row's fields. From JSON they may be lists, numbers or None."""
-    start, wanted = head(file), WantedColumns(COLUMNS, REQUIRED, reading.choices.columns)
+    start, wanted = opening_text(file), WantedColumns(COLUMNS, REQUIRED, reading.choices.columns)
     if is_json_lines(start) or "".join(start[:1000].split()).startswith(("{", "[{", "[]")):
         return _objects(file, wanted, reading, is_json_lines(start))
     if not any(wanted.chosen.values()) and (separator := _statement_separator(start)):
@@ -50,13 +50,13 @@ def rows_of(file: File, reading: GraphFilePass) -> Rows:
     return _rows(file, wanted, reading)
 
 
-def _rows(file: File, wanted: WantedColumns, reading: GraphFilePass) -> Rows:
+def _rows(file: File, wanted: WantedColumns, reading: GraphReading) -> Rows:
     for table in tables_in(file, wanted, reading.meter, has_header=reading.choices.has_header):
         reading.layouts.append(table.layout(wanted))
         yield from (row.fields for row in table.fields())
 
 
-def _objects(file: File, wanted: WantedColumns, reading: GraphFilePass, in_lines: bool) -> Rows:
+def _objects(file: File, wanted: WantedColumns, reading: GraphReading, in_lines: bool) -> Rows:
     @lru_cache(maxsize=1000)
     def keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
         return {field: keys[place] for field, place in wanted.positions(keys).items()}
@@ -92,7 +92,7 @@ def _statement_separator(start: str) -> str | None:
     return None
 
 
-def _statements(file: File, separator: str, reading: GraphFilePass) -> Rows:
+def _statements(file: File, separator: str, reading: GraphReading) -> Rows:
     for line, cells in delimited_rows(file.name, text_lines(file, reading.meter), separator):
         if isinstance(cells, Fault):
             raise MusterError(f"{file.name}, line {line}: {cells.cause}.")

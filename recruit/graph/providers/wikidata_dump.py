@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from muster.errors import MusterError
 from muster.files.streams import File
 from recruit.graph.providers import wikibase
-from recruit.graph.providers.drafts import ConceptDraft, GraphFilePass
+from recruit.graph.providers.drafts import ConceptDraft, GraphReading
 from recruit.sources.json_values import document_values
 
 # Few articles are about a class such as "border town", but other items need it as their type.
 CLASS_BONUS = 10
 
 
-def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft]:
+def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]:
     """Memory holds only the best-known items so far, by the number of Wikimedia sites with a page on them."""
     kept: list[tuple[int, int, ConceptDraft]] = []
     usable = 0
@@ -24,7 +24,7 @@ def read(file: File, language: str, reading: GraphFilePass) -> list[ConceptDraft
     return list({draft.key: draft for _, _, draft in kept}.values())
 
 
-def _items(file: File, language: str, reading: GraphFilePass) -> Iterator[tuple[int, ConceptDraft]]:
+def _items(file: File, language: str, reading: GraphReading) -> Iterator[tuple[int, ConceptDraft]]:
     left_out = 0
     for number, value in document_values(file, reading.meter):
         try:

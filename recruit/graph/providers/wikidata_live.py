@@ -8,15 +8,15 @@ import requests
 from muster.errors import MusterError
 from muster.files.headers import name_key
 from recruit.graph.providers import wikibase
-from recruit.graph.providers.drafts import ConceptDraft, finish
-from recruit.graph.providers.live import MOST_SENSES, Client, Found
+from recruit.graph.providers.drafts import ConceptDraft, to_concepts
+from recruit.graph.providers.live import MOST_SENSES, Found, LookUpClient
 from recruit.graph.structure import Concept
 
 IDS_A_CALL = 50
 MAXLAG_SECONDS = 5
 
 
-class Wikidata(Client):
+class Wikidata(LookUpClient):
     name = "Wikidata"
     address = "https://www.wikidata.org/w/api.php"
     interval = 0.5
@@ -46,7 +46,7 @@ class Wikidata(Client):
         for key in (key for sense in senses for key in sense.broader):
             if kind := self._types[language, _id(key)]:
                 drafts.setdefault(key, ConceptDraft(key, kind.name, kind.gloss))
-        return finish(drafts.values())
+        return to_concepts(drafts.values())
 
     def _search(self, phrase: str, language: str) -> list[str]:
         """The search is by prefix, so only whole names count."""

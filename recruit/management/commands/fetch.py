@@ -10,7 +10,7 @@ from recruit.management.reporting import report_import
 from recruit.models import Fetch, Import
 from recruit.services.imports import fetching, imports
 from recruit.services.pools import pools
-from recruit.services.pools.schedule import IMPORT, finish_upkeep, see_through
+from recruit.services.pools.schedule import IMPORT, finish_upkeep, run_to_completion
 
 # Not a flag, since other users of a machine can read a command line.
 SECRET_VARIABLE = "MUSTER_FETCH_SECRET"
@@ -43,7 +43,7 @@ class Command(WorkspaceCommand):
         job, pool, stopped = origin.job, origin.pool, ""
         with self.progress() as watcher:
             try:
-                see_through(job, watcher)
+                run_to_completion(job, watcher)
             except MusterError as error:
                 stopped = str(error)
             except KeyboardInterrupt:

@@ -13,12 +13,12 @@ from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.management.reporting import counted
-from recruit.management.tables import add_table_arguments, previewed, table_choices, with_summary
+from recruit.management.tables import add_table_arguments, render_preview, table_choices, with_summary
 from recruit.models import LiveGraph, Pool, StoredGraph
 from recruit.services.graphs import graphs, look_ups, senses
 from recruit.services.pools import pools
 from recruit.services.pools.linkers import WORDNET
-from recruit.services.pools.schedule import RELINK, UPKEEP, jobs_of, see_through
+from recruit.services.pools.schedule import RELINK, UPKEEP, jobs_of, run_to_completion
 
 KEY_VARIABLE = "MUSTER_GOOGLE_KEY"
 
@@ -77,7 +77,7 @@ class Command(WorkspaceCommand):
     def do_add(self, actor: Actor, options: dict[str, Any]) -> tuple[object, RenderableType]:
         choices = table_choices(options)
         if options["preview"]:
-            return previewed(graphs.preview_file(options["file"], choices))
+            return render_preview(graphs.preview_file(options["file"], choices))
         pool = pools.find(actor, options["pool"]) if options["pool"] else None
         language = options["language"] or (pool.language if pool else "")
         if pool and language != pool.language:
@@ -144,7 +144,7 @@ class Command(WorkspaceCommand):
     def finish(self, jobs: Iterable[Job | None]) -> None:
         with self.progress() as watcher:
             for job in filter(None, jobs):
-                see_through(job, watcher)
+                run_to_completion(job, watcher)
 
 
 def _find(actor: Actor, name: str) -> StoredGraph | None:

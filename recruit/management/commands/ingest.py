@@ -7,11 +7,11 @@ from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from recruit.management.reporting import report_import
-from recruit.management.tables import add_table_arguments, previewed, table_choices
+from recruit.management.tables import add_table_arguments, render_preview, table_choices
 from recruit.models import Import, Pool
 from recruit.services.imports import imports, questions
 from recruit.services.pools import pools
-from recruit.services.pools.schedule import RELINK, jobs_of, see_through
+from recruit.services.pools.schedule import RELINK, jobs_of, run_to_completion
 from recruit.sources import FIELDS, ReadOptions, preview_tables
 
 ADVICE = {
@@ -76,7 +76,7 @@ class Command(WorkspaceCommand):
         report_import(self, origin, counts, options["json"])
 
     def _preview(self, files: list[str], reading: ReadOptions, as_json: bool) -> None:
-        document, shown = previewed(preview_tables(files, reading))
+        document, shown = render_preview(preview_tables(files, reading))
         if as_json:
             self.write_json(document)
         else:
@@ -89,4 +89,4 @@ class Command(WorkspaceCommand):
         )
         for job in jobs_of(pool).filter(kind=RELINK, state__in=Job.UNFINISHED):
             with self.progress() as watcher:
-                see_through(job, watcher)
+                run_to_completion(job, watcher)

@@ -6,7 +6,7 @@ from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 from recruit.index import SEGMENT_POSTS
 from recruit.services.people import people
-from recruit.services.people.erasure_preview import Affected, Consequences, consequences
+from recruit.services.people.erasure_preview import AffectedPerson, ErasurePreview, preview_erasure
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import finish_upkeep
 
@@ -35,7 +35,7 @@ class Command(WorkspaceCommand):
             for block in people.export(actor, person, also):
                 self.stdout.write(block.decode(), ending="")
             return
-        found = consequences(actor, person, erasing=action == "erase")
+        found = preview_erasure(actor, person, erasing=action == "erase")
         self.show(found)
         can_ask = not yes and sys.stdin.isatty()
         if also is None and found.uncertain:
@@ -56,7 +56,7 @@ class Command(WorkspaceCommand):
                 finish_upkeep(pool, watcher, large=pool.post_count > SEGMENT_POSTS)
         self.stdout.write(f"{person} has left {', '.join(map(str, their_pools))}, and will stay out.")
 
-    def show(self, found: Consequences) -> None:
+    def show(self, found: ErasurePreview) -> None:
         sections = {
             "This covers:": [line for each in found.certain for line in describe(each)],
             "These may be somebody else:": [line for each in found.uncertain for line in describe(each)],
@@ -69,7 +69,7 @@ class Command(WorkspaceCommand):
                 self.stdout.write("\n  ".join([heading, *printable]))
 
 
-def describe(affected: Affected) -> list[str]:
+def describe(affected: AffectedPerson) -> list[str]:
     person = affected.person
     details = filter(None, (f"{person.author_id} on {person.source}", person.email, affected.evidence))
     number = "" if affected.certain else f"Match {person.pk}: "

@@ -6,11 +6,11 @@ from pathlib import Path
 from muster.jobs.models import Job
 from recruit.graph import DamagedError
 from recruit.models import LiveGraph, Pool, StoredGraph
-from recruit.services.people.erasure import holding_pools
+from recruit.services.people.erasure import lock_all_pools
 from recruit.services.pools.linkers import WORDNET, current_linking, graph_folder, load_graph, wanted_linking
 
 
-def move_in(upload: Path, place: str) -> None:
+def store_upload(upload: Path, place: str) -> None:
     graph_folder(place).parent.mkdir(parents=True)
     shutil.move(upload, graph_folder(place))
 
@@ -23,7 +23,7 @@ def is_damaged(folder: str) -> bool:
     return False
 
 
-def set_aside_damaged(pool: Pool) -> bool:
+def disable_damaged_graphs(pool: Pool) -> bool:
     """Stop using the pool's graphs whose files are lost, and say whether its index needs one of them."""
     serving = set(current_linking(pool)["graphs"])
     damaged = set(filter(is_damaged, {*serving, *wanted_linking(pool)["graphs"]} - {WORDNET}))
@@ -31,11 +31,11 @@ def set_aside_damaged(pool: Pool) -> bool:
     return bool(damaged & serving)
 
 
-def sweep(workspace_id: int) -> None:
+def delete_unused(workspace_id: int) -> None:
     paths = list(graph_folder(str(workspace_id)).glob("*"))
     if not paths:
         return
-    with holding_pools(workspace_id):
+    with lock_all_pools(workspace_id):
         graphs = StoredGraph.objects.filter(workspace=workspace_id)
         named = set(graphs.values_list("folder", flat=True))
         named.update(LiveGraph.objects.filter(pool__workspace=workspace_id).values_list("folder", flat=True))

@@ -20,11 +20,11 @@ from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.graph import Graph
-from recruit.graph.providers import GraphFilePass, preview_table, read_concepts, recognise
+from recruit.graph.providers import GraphReading, preview_table, read_concepts, recognise
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.models import Pool, StoredGraph
 from recruit.services.graphs import graph_files
-from recruit.services.people.erasure import holding_pools
+from recruit.services.people.erasure import lock_all_pools
 from recruit.services.pools import pools, uploads
 from recruit.services.pools.linkers import WORDNET, graph_folder
 from recruit.services.pools.schedule import BUILD_GRAPH
@@ -68,7 +68,7 @@ def add_upload(
 ) -> StoredGraph:
     """With `preview`, a table is paused until `confirm` is called."""
     actor.require(Role.EDITOR)
-    folder = uploads.keep([file], field="file", command="graph add")
+    folder = uploads.store([file], field="file", command="graph add")
     try:
         path = next(folder.iterdir())
         return _add(actor, path, _described(path, name, language, choices, preview=preview), uploaded=True)
@@ -132,7 +132,7 @@ def _add(actor: Actor, path: Path, graph: StoredGraph, uploaded: bool) -> Stored
         if graph.state != "paused":
             _queue_build(actor, graph)
         if uploaded:
-            graph_files.move_in(path, graph.source)
+            graph_files.store_upload(path, graph.source)
         actor.audit("added the graph", graph)
     return graph
 
@@ -149,7 +149,7 @@ def run_build(run: Run) -> dict[str, Any]:
         raise MusterError("This graph has been deleted. Add its file again.")
     try:
         if graph.source:
-            reading = GraphFilePass(lambda fraction: run.report(READING_SHARE * fraction, "Reading concepts"))
+            reading = GraphReading(lambda fraction: run.report(READING_SHARE * fraction, "Reading concepts"))
             reading.choices = TableChoices(**graph.choices)
             with open_file(graph_folder(graph.source)) as file:
                 concepts = read_concepts(file, graph.language, reading)
@@ -163,21 +163,21 @@ def run_build(run: Run) -> dict[str, Any]:
                     ready=True, source="", concept_count=len(compiled), notes=reading.notes, tables=tables
                 )
     finally:
-        graph_files.sweep(graph.workspace_id)
+        graph_files.delete_unused(graph.workspace_id)
     return {"graph": graph.pk}
 
 
 def delete(actor: Actor, graph: StoredGraph) -> list[Job]:
     """Its pools are relinked by the jobs returned, and its files stay until the last of them is."""
     actor.require(Role.EDITOR, graph.workspace_id)
-    with holding_pools(graph.workspace_id):
+    with lock_all_pools(graph.workspace_id):
         if graph.job:
             stop(graph.job)
         users = list(graph.pools.all())
         StoredGraph.objects.filter(pk=graph.pk).delete()
         jobs = [job for pool in users if (job := pools.relink_if_needed(pool))]
         actor.audit("deleted the graph", graph)
-    graph_files.sweep(graph.workspace_id)
+    graph_files.delete_unused(graph.workspace_id)
     return jobs
 
 

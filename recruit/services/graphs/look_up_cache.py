@@ -13,7 +13,7 @@ from muster.workspaces.models import Role
 from recruit.graph import Concept, Graph
 from recruit.graph.providers import combine
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import BATCH, writing
+from recruit.services.bulk import BATCH, pool_transaction
 from recruit.services.graphs import graph_files
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
@@ -35,7 +35,7 @@ def _drop(actor: Actor, graph: LiveGraph, rows: QuerySet[LookUp], action: str) -
     actor.require(Role.EDITOR, graph.pool.workspace_id)
     with locked(Pool, graph.pool_id) as pool:
         rows.delete()
-        if name_folders(pool):
+        if update_folder_names(pool):
             pools.relink_if_needed(pool)
         actor.audit(action, graph)
 
@@ -53,19 +53,19 @@ def forget_unused(run: Run, pool: Pool) -> bool:
         for (pk, code, _, found), posts in zip(cached, uses, strict=True)
         if code != language.code or not posts
     }
-    with writing(run, pool.pk) as current:
+    with pool_transaction(run, pool.pk) as current:
         for start in range(0, len(unused), BATCH):
             LookUp.objects.filter(pk__in=list(unused)[start : start + BATCH]).delete()
-        return any(unused.values()) and name_folders(current)
+        return any(unused.values()) and update_folder_names(current)
 
 
-def serves_old_answers(pool: Pool) -> bool:
+def serves_outdated_live_graph(pool: Pool) -> bool:
     """As after a relink was cancelled. Such a graph may hold phrases that the cache no longer does."""
     old = set(current_linking(pool)["graphs"]) - set(wanted_linking(pool)["graphs"])
     return any(LIVE in folder for folder in old)
 
 
-def name_folders(pool: Pool) -> bool:
+def update_folder_names(pool: Pool) -> bool:
     """Name each live graph's folder after the answers that it is to hold, and say whether a name changed."""
     changed = 0
     for graph in LiveGraph.objects.filter(pool=pool):
@@ -78,8 +78,8 @@ def name_folders(pool: Pool) -> bool:
 
 def prepare_relink(run: Run, pool: Pool) -> Linking:
     """How to link the pool now. Its live graphs are compiled, and no sweep takes a graph from the job."""
-    with writing(run, pool.pk) as current:
-        name_folders(current)
+    with pool_transaction(run, pool.pk) as current:
+        update_folder_names(current)
         linking = wanted_linking(current)
         run.update(checkpoint={"graphs": linking["graphs"]})
         answers = {

@@ -20,14 +20,14 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.index import frequent_phrases
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import writing
+from recruit.services.bulk import pool_transaction
 from recruit.services.graphs import look_up_cache
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
 from recruit.services.pools.schedule import LOOK_UP, request_upkeep
 
 if TYPE_CHECKING:
-    from recruit.graph.providers.live import Client
+    from recruit.graph.providers.live import LookUpClient
 
 PHRASES_A_JOB = 500
 # What fewer people write may be private.
@@ -110,7 +110,7 @@ def run_look_ups(run: Run) -> dict[str, Any]:
                 ]
                 counts["asked"] += len(rows)
                 counts["found"] += sum(row.found for row in rows)
-                with writing(run, graph.pool_id):
+                with pool_transaction(run, graph.pool_id):
                     LookUp.objects.bulk_create(rows, ignore_conflicts=True)
                     run.update(checkpoint=counts)
     finally:
@@ -119,7 +119,7 @@ def run_look_ups(run: Run) -> dict[str, Any]:
 
 
 @contextmanager
-def _client(run: Run, graph: LiveGraph) -> Iterator["Client"]:
+def _client(run: Run, graph: LiveGraph) -> Iterator["LookUpClient"]:
     # `requests` loads slowly, and only this job needs it.
     from muster import outbound
     from recruit.graph.providers.google import Google
@@ -137,7 +137,7 @@ def _use_answers(graph: LiveGraph) -> None:
     """However the job ends. Either follow-up also drops the phrases of anyone erased meanwhile."""
     if Pool.objects.filter(live_graphs=graph.pk).exists():
         with locked(Pool, graph.pool_id) as pool:
-            look_up_cache.name_folders(pool)
+            look_up_cache.update_folder_names(pool)
             if not pools.relink_if_needed(pool):
                 request_upkeep(pool)
 

@@ -44,7 +44,7 @@ def main_types(actor: Actor, graph: StoredGraph | None, count: int = 12) -> list
     return list(dict.fromkeys(map(opened.names.text, np.argsort(-sizes, kind="stable")[:count])))
 
 
-def forget_lost_choices(pool: Pool) -> None:
+def drop_unavailable_senses(pool: Pool) -> None:
     """A crowd could not be formed again with a sense from a graph that the pool no longer uses."""
     linker = linker_for(current_linking(pool))
 

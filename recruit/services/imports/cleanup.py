@@ -54,4 +54,4 @@ def _import_ended(origin: Import, job: Job) -> None:
     if origin.state == Import.State.WAITING:
         origin.save()
     else:
-        temporary_data.release(origin)
+        temporary_data.delete_inputs(origin)

@@ -18,7 +18,7 @@ from recruit.models import Fetch, FetchedRecord, Import, Pool
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import FETCH
 from recruit.sources import AuthorDetails, PostRecord, Record, Skipped, TableStart
-from recruit.sources.live.paging import Cursor, Page
+from recruit.sources.live.paging import Cursor, FetchedPage
 
 DEFAULT_POSTS = 5000
 MOST_POSTS = 1_000_000
@@ -50,7 +50,7 @@ def start(
     if language:
         pools.check_linking(language)
     with transaction.atomic():
-        pool = pools.destination(actor, pool, language)
+        pool = pools.destination_pool(actor, pool, language)
         title = f"Fetch posts from {Fetch.Network(request.network).label} into {pool}"
         fetch = Fetch.objects.create(
             pool=pool,
@@ -119,7 +119,7 @@ def _import_for(fetch: Fetch) -> Import:
 @contextmanager
 def _pages(
     asked: FetchRequest, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
-) -> Iterator[Iterator[Page]]:
+) -> Iterator[Iterator[FetchedPage]]:
     """Entering checks the request. Nothing is sent until a page is asked for."""
     # `requests` loads slowly, and an import of files does not need it.
     from muster import outbound

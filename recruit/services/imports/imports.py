@@ -23,7 +23,7 @@ from recruit.models import Import, Pool
 from recruit.services.imports import questions
 from recruit.services.imports.cleanup import queue_import
 from recruit.services.pools import pools, temporary_data, uploads
-from recruit.services.pools.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, see_through
+from recruit.services.pools.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, run_to_completion
 from recruit.sources import ReadOptions
 
 # Less than this is seldom more than one segment, which a second process could not help with.
@@ -52,7 +52,7 @@ def import_uploads(
 ) -> Import:
     """With `preview`, an import that has tables waits until `answer` confirms how they are read."""
     actor.require(Role.EDITOR)
-    folder = uploads.keep(files)
+    folder = uploads.store(files)
     try:
         request = {"upload": folder.name, "preview": preview}
         return _start(actor, pool, sorted(folder.iterdir()), options, language, request)
@@ -75,7 +75,7 @@ def _start(
     request |= {"paths": list(map(str, paths)), "options": asdict(options or ReadOptions())}
     question = questions.before_reading(request)
     with transaction.atomic():
-        pool = pools.destination(actor, pool, language)
+        pool = pools.destination_pool(actor, pool, language)
         request |= {"pool": pool.name, "language": pool.language}
         origin = Import(workspace=actor.workspace, title=title, request=request)
         _ask_or_queue(origin, pool, question)
@@ -100,7 +100,7 @@ def answer(actor: Actor, origin: Import, *, preview: bool = False, **options: An
         origin.request, name = request, request["pool"]
         is_new = origin.pool is None and not pools.pools_of(actor).filter(name=name).exists()
         language = request["language"] if is_new or (origin.pool and not origin.pool.manifest) else ""
-        _ask_or_queue(origin, pools.destination(actor, origin.pool or name, language), question)
+        _ask_or_queue(origin, pools.destination_pool(actor, origin.pool or name, language), question)
 
 
 def _ask_or_queue(origin: Import, pool: Pool, question: dict[str, Any]) -> None:
@@ -120,7 +120,7 @@ def abandon(actor: Actor, origin: Import) -> None:
     actor.require(Role.EDITOR, origin.workspace_id)
     _lock_waiting(origin)
     origin.state = Import.State.CANCELLED
-    temporary_data.release(origin)
+    temporary_data.delete_inputs(origin)
 
 
 def _lock_waiting(origin: Import) -> None:
@@ -154,7 +154,7 @@ def wait(origin: Import, watcher: Watcher | None = None) -> dict[str, int]:
     files = (file for path in map(Path, origin.request.get("paths", [])) for file in (path, *path.rglob("*")))
     size = sum(file.stat().st_size for file in files if file.is_file())
     try:
-        counts = dict(see_through(job, watcher, large=size >= LARGE_BYTES).result)
+        counts = dict(run_to_completion(job, watcher, large=size >= LARGE_BYTES).result)
     finally:
         finish_upkeep(pool, watcher)
         origin.refresh_from_db()

@@ -13,18 +13,18 @@ from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from recruit.index import DamagedError, open_segment
 from recruit.models import Import, Pool
-from recruit.services.bulk import writing
+from recruit.services.bulk import pool_transaction
 from recruit.services.crowds.explanations import forget_vanished_phrases
 from recruit.services.graphs import graph_files, look_up_cache
-from recruit.services.graphs.senses import forget_lost_choices
+from recruit.services.graphs.senses import drop_unavailable_senses
 from recruit.services.pools import temporary_data
 from recruit.services.pools.linkers import Linking, current_linking, linker_for
 from recruit.services.pools.schedule import EMPTY_LOG, RELINK
-from recruit.services.pools.steps.publishing import settle
-from recruit.services.pools.steps.segments import Builder, SegmentEntry, packed
+from recruit.services.pools.steps.publishing import reconcile_imports
+from recruit.services.pools.steps.segments import SegmentBuilder, SegmentEntry, mergeable_groups
 
 # Small segments are merged once that would do away with this many.
-SPARE_SEGMENTS = 8
+MERGE_THRESHOLD = 8
 LOG_RETRY = timedelta(seconds=5)
 
 
@@ -33,19 +33,19 @@ def run_upkeep(run: Run) -> None:
     if not Pool.objects.filter(pk=pk).exists():
         return
     # The lock waits for a change that is counting on this job, but has not yet committed.
-    with writing(run, pk) as pool:
+    with pool_transaction(run, pk) as pool:
         pass
-    settle(run, pool)
+    reconcile_imports(run, pool)
     if pool.manifest:
-        _renew_segments(run, pool, relink=graph_files.set_aside_damaged(pool) or run.job.kind == RELINK)
+        _renew_segments(run, pool, relink=graph_files.disable_damaged_graphs(pool) or run.job.kind == RELINK)
         # A live graph holds phrases from the posts, so it may not outlast them either.
         forgotten = look_up_cache.forget_unused(run, pool)
-        if forgotten or (pool.departed and look_up_cache.serves_old_answers(pool)):
+        if forgotten or (pool.departed and look_up_cache.serves_outdated_live_graph(pool)):
             _renew_segments(run, pool, relink=True)
         if pool.departed:
             _see_off_departed(run, pool)
     _remove_unnamed_files(run, pool)
-    graph_files.sweep(pool.workspace_id)
+    graph_files.delete_unused(pool.workspace_id)
     if not pool.manifest:
         _drop_if_unused(run, pool)
     temporary_data.expire()
@@ -54,20 +54,20 @@ def run_upkeep(run: Run) -> None:
 def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
     linking = look_up_cache.prepare_relink(run, pool) if relink else current_linking(pool)
     segments: list[SegmentEntry] = pool.manifest["segments"]
-    runs = packed(segments)
-    if not relink and len(segments) - len(runs) < SPARE_SEGMENTS:
+    runs = mergeable_groups(segments)
+    if not relink and len(segments) - len(runs) < MERGE_THRESHOLD:
         runs = [[segment] for segment in segments]
-    builder, kept = Builder(run, pool, linking), []
+    builder, kept = SegmentBuilder(run, pool, linking), []
     for neighbours in runs:
         if relink or len(neighbours) > 1 or not _is_sound(pool, neighbours[0], linking):
             builder.start(neighbours[0]["first"], neighbours[-1]["last"])
         else:
             kept += neighbours
     pool.manifest = {"linking": linking, "segments": builder.finish(kept)}
-    with writing(run, pool.pk):
+    with pool_transaction(run, pool.pk):
         Pool.objects.filter(pk=pool.pk).update(manifest=pool.manifest)
     if relink:
-        forget_lost_choices(pool)
+        drop_unavailable_senses(pool)
 
 
 def _is_sound(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
@@ -81,7 +81,7 @@ def _is_sound(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
 def _see_off_departed(run: Run, pool: Pool) -> None:
     gone = set(pool.departed)
     forget_vanished_phrases(pool)
-    with writing(run, pool.pk) as current:
+    with pool_transaction(run, pool.pk) as current:
         Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
     if connection.vendor == "sqlite" and not connection.in_atomic_block and not _empty_sqlite_log():
         enqueue(run.actor, EMPTY_LOG, "Empty the database's log", {}, queue=Job.Queue.SHORT, visible=False)
@@ -103,7 +103,7 @@ def _empty_sqlite_log() -> bool:
 def _remove_unnamed_files(run: Run, pool: Pool) -> None:
     # Listed first: once this attempt is known to be current, no later job can have written any of them.
     paths = list(pool.folder.glob("*"))
-    with writing(run, pool.pk) as current:
+    with pool_transaction(run, pool.pk) as current:
         named = {segment["name"] for segment in current.manifest.get("segments", [])}
     for path in paths:
         if path.name not in named:
@@ -111,7 +111,7 @@ def _remove_unnamed_files(run: Run, pool: Pool) -> None:
 
 
 def _drop_if_unused(run: Run, pool: Pool) -> None:
-    with writing(run, pool.pk) as current:
+    with pool_transaction(run, pool.pk) as current:
         busy = current.imports.filter(state=Import.State.WORKING) | current.imports.filter(settled=False)
         if current.manifest or busy.exists():
             return

@@ -15,7 +15,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person, Pool
 from recruit.services import bulk
-from recruit.services.people.matches import going_by
+from recruit.services.people.matches import people_with_aliases
 from recruit.services.pools.steps import person_details
 from recruit.sources import COLUMNS
 from recruit.sources.ids import fold_id
@@ -25,7 +25,7 @@ TABLE = {"email": [*COLUMNS["email"], "address"], "author": [*COLUMNS["author"],
 
 
 @dataclass
-class Loaded:
+class LoadedAddresses:
     """`unmatched` and `invalid` hold line numbers."""
 
     updated: int = 0
@@ -44,10 +44,10 @@ def set_address(actor: Actor, person: Person, email: str) -> None:
     actor.audit("changed the e-mail address of the person", person.pseudonym)
 
 
-def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
+def load_addresses(actor: Actor, pool: Pool, path: Path) -> LoadedAddresses:
     """Read a table of author ids or handles, and addresses. An unreadable one changes nothing."""
     actor.require(Role.EDITOR, pool.workspace_id)
-    loaded, addresses = Loaded(), dict[int, str]()
+    loaded, addresses = LoadedAddresses(), dict[int, str]()
     rows = (row for row in read_table(path, TABLE, TABLE.keys()) if row.fields["email"])
     while batch := list(islice(rows, bulk.BATCH)):
         people = _people(pool, {row.fields["author"].replace("\0", "") for row in batch})
@@ -58,7 +58,7 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> Loaded:
                 loaded.unmatched.append(line)
             else:
                 addresses[matches[0]] = fields["email"]
-    for part in bulk.batches(list(addresses.items())):
+    for part in bulk.paced_slices(list(addresses.items())):
         with transaction.atomic():
             loaded.updated += person_details.set_addresses(part)
     actor.audit("loaded e-mail addresses into the pool", pool)
@@ -73,7 +73,7 @@ def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
         by_id[person.author_id].append(person.pk)
         by_folded_id[person.folded_id].append(person.pk)
     if handles := {fold_id(name) for name in names - by_id.keys()}:
-        for pk, person in going_by(people, handles, ["handle"]).items():
+        for pk, person in people_with_aliases(people, handles, ["handle"]).items():
             by_handle[fold_id(person.handle)].append(pk)
     return {
         name: by_id[name] or list({*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]}) for name in names

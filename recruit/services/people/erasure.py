@@ -10,14 +10,14 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
 from recruit.services.bulk import slices
 from recruit.services.people import redaction
-from recruit.services.people.exclusions import Author, Identity, exclude, excluded_among, record_of
+from recruit.services.people.exclusions import Author, Identity, exclude, excluded_among, exclusion_record
 from recruit.services.people.matches import (
     MatchReason,
     PersonMatch,
-    certain_by_id,
-    confirmed,
+    certain_matches_by_id,
+    confirmed_people,
     matches_of,
-    presumed,
+    presumed_matches,
 )
 from recruit.services.people.recognition import sentences_of
 from recruit.services.pools import temporary_data
@@ -36,24 +36,24 @@ def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -
     matches. The result has every row that was covered.
     """
     actor.require(Role.EDITOR, person.pool.workspace_id)
-    with holding_pools(actor.workspace.pk):
+    with lock_all_pools(actor.workspace.pk):
         people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.OPTED_OUT)
         opt_out_rows(actor, people)
     return people
 
 
-def opt_out_at_own_wish(actor: Actor, person: Person) -> None:
+def opt_out_by_worker(actor: Actor, person: Person) -> None:
     """For a worker, who may not be shown other people's rows to choose from."""
-    with holding_pools(actor.workspace.pk):
+    with lock_all_pools(actor.workspace.pk):
         matches = matches_of(person)
-        also, reason = presumed(person, matches), Exclusion.Reason.OPTED_OUT
+        also, reason = presumed_matches(person, matches), Exclusion.Reason.OPTED_OUT
         opt_out_rows(actor, _exclude_confirmed(person, matches, also, reason, unsubscribed=True))
 
 
 def erase(actor: Actor, person: Person, also: Collection[int] | None = None) -> list[Person]:
     """Remove everything about them, and keep them out. `also` and the result are as for `opt_out`."""
     actor.require(Role.EDITOR, person.pool.workspace_id)
-    with holding_pools(actor.workspace.pk):
+    with lock_all_pools(actor.workspace.pk):
         people = _exclude_confirmed(person, matches_of(person), also, Exclusion.Reason.ERASED)
         erase_rows(actor, people)
     return people
@@ -70,7 +70,7 @@ def _exclude_confirmed(
     if also is None and (uncertain := [match.person for match in matches if not match.certain]):
         listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
         raise MusterError(f"First say which of these are the same person, if any: {listed}.", field="also")
-    people = confirmed(person, matches, also or ())
+    people = confirmed_people(person, matches, also or ())
     theirs = {alias for each in people for alias in Author.of(each).aliases}
     # An alias or a sentence that somebody else has too would shut them out of later imports.
     others = [match for match in matches if match.person not in people]
@@ -79,12 +79,14 @@ def _exclude_confirmed(
     workspace_id, commonplaces = person.pool.workspace_id, set().union(*map(sentences_of, alike))
     exclude(
         workspace_id,
-        record_of(workspace_id, people, reason, theirs - shared, commonplaces, unsubscribed=unsubscribed),
+        exclusion_record(
+            workspace_id, people, reason, theirs - shared, commonplaces, unsubscribed=unsubscribed
+        ),
     )
     return people
 
 
-def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
+def apply_opt_out_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
     """Opt out those whose profiles ask for it. Of somebody new, nothing but the hashes is kept."""
     flagged = [
         Person(pool=pool, source=source, author_id=author_id, name=name, handle=handle, email=email)
@@ -94,9 +96,12 @@ def honour_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> None:
         return
     # Nobody reviews what a file's flags do, so only certain matches count. The second search is by the
     # addresses and posts that the flags' own rows lack.
-    stored = certain_by_id(pool.workspace_id, flagged)
-    people = [each for each in certain_by_id(pool.workspace_id, stored) if not each.opted_out]
-    exclude(pool.workspace_id, record_of(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT))
+    stored = certain_matches_by_id(pool.workspace_id, flagged)
+    people = [each for each in certain_matches_by_id(pool.workspace_id, stored) if not each.opted_out]
+    exclude(
+        pool.workspace_id,
+        exclusion_record(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT),
+    )
     _remove([each for each in people if not each.post_count])
     opt_out_rows(actor, [each for each in people if each.post_count])
 
@@ -122,7 +127,7 @@ def _remove(people: list[Person]) -> None:
 
 
 @contextmanager
-def holding_pools(workspace_id: int) -> Iterator[None]:
+def lock_all_pools(workspace_id: int) -> Iterator[None]:
     """A transaction during which no import writes to any pool of the workspace."""
     with locked(Workspace, workspace_id):
         pools = Pool.objects.filter(workspace=workspace_id).order_by("pk")
@@ -135,7 +140,7 @@ def erase_rows(actor: Actor, people: list[Person]) -> None:
     for person in people:
         person_erased.send(Person, person=person)
         actor.audit(ERASED, person.pseudonym)
-        temporary_data.forget(person)
+        temporary_data.discard_for_erasure(person)
         redaction.redact(person)
     _withdraw(people)
     Person.objects.filter(pk__in=[person.pk for person in people]).delete()

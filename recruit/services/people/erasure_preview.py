@@ -17,7 +17,7 @@ SAMPLE_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
-class Affected:
+class AffectedPerson:
     person: Person
     evidence: str  # Empty for the person who was asked about.
     certain: bool
@@ -26,8 +26,8 @@ class Affected:
 
 
 @dataclass(frozen=True)
-class Consequences:
-    people: list[Affected]
+class ErasurePreview:
+    people: list[AffectedPerson]
     discarded: list[str]
 
     @property
@@ -35,23 +35,23 @@ class Consequences:
         return self.people[0].person
 
     @property
-    def certain(self) -> list[Affected]:
+    def certain(self) -> list[AffectedPerson]:
         return [each for each in self.people if each.certain]
 
     @property
-    def uncertain(self) -> list[Affected]:
+    def uncertain(self) -> list[AffectedPerson]:
         return [each for each in self.people if not each.certain]
 
 
-def consequences(actor: Actor, person: Person, *, erasing: bool) -> Consequences:
+def preview_erasure(actor: Actor, person: Person, *, erasing: bool) -> ErasurePreview:
     actor.require(Role.EDITOR, person.pool.workspace_id)
     rows = [(person, "", True), *((each.person, each.evidence, each.certain) for each in matches_of(person))]
     people, shown = [], set[str]()
     for each, evidence, certain in sorted(rows, key=lambda row: not row[2]):
         losses = [loss for loss in _erasure_losses(each) if loss not in shown] if erasing else []
         shown.update(losses if certain else ())
-        people.append(Affected(each, evidence, certain, _sample(each), losses))
-    return Consequences(people, _discarded(actor.workspace.pk) if erasing else [])
+        people.append(AffectedPerson(each, evidence, certain, _sample(each), losses))
+    return ErasurePreview(people, _discarded(actor.workspace.pk) if erasing else [])
 
 
 def _sample(person: Person) -> str:

@@ -18,12 +18,12 @@ from recruit.services.people.recognition import (
     THEIRS_ANYWHERE,
     Author,
     Identity,
-    are_their_posts,
-    clues_shown,
+    clues_to_check,
     clues_to_keep,
     earlier_details,
     exact_clues,
-    names_no_site,
+    is_siteless_table,
+    repeat_known_posts,
     repeated_length,
     sentences_of,
 )
@@ -32,22 +32,22 @@ from recruit.sources.ids import fold_id
 __all__ = [
     "JOURNAL",
     "Author",
+    "ExclusionRecord",
     "Identity",
-    "Record",
-    "closed_addresses",
     "exclude",
+    "excluded_addresses",
     "excluded_among",
+    "exclusion_record",
+    "exclusions_in",
     "merge",
     "reasons_to_exclude",
-    "record_of",
-    "rows_in",
 ]
 
 CLUE_BYTES = 8
 JOURNAL = "people left"
 UNSUBSCRIBED = "a mailbox that unsubscribed"
 
-Record = dict[str, Any]
+ExclusionRecord = dict[str, Any]
 
 
 def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
@@ -78,7 +78,7 @@ def reasons_to_exclude(
     return found
 
 
-def closed_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
+def excluded_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
     """Those that belong to somebody who has left, whichever row has them now."""
     secrets = [bytes.fromhex(key.secret) for key in ExclusionKey.objects.filter(workspace=workspace_id)]
     asked = defaultdict(list)
@@ -94,13 +94,13 @@ def closed_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
     return closed
 
 
-def exclude(workspace_id: int, record: Record) -> None:
+def exclude(workspace_id: int, record: ExclusionRecord) -> None:
     # A profile's flag comes again with every import of it.
-    if merge(workspace_id, rows_in(record)) or record["pseudonyms"]:
+    if merge(workspace_id, exclusions_in(record)) or record["pseudonyms"]:
         journal.append(JOURNAL, record)
 
 
-def record_of(
+def exclusion_record(
     workspace_id: int,
     people: Sequence[Person],
     reason: str,
@@ -108,7 +108,7 @@ def record_of(
     commonplaces: Set[str] = frozenset(),
     *,
     unsubscribed: bool = False,
-) -> Record:
+) -> ExclusionRecord:
     """What it takes to keep people out, as JSON that names nobody. Call this while they have their posts.
 
     Aliases in `everywhere` are theirs in any pool. `commonplaces` are sentences that others posted too.
@@ -138,7 +138,7 @@ def record_of(
     }
 
 
-def rows_in(record: Record) -> list[Exclusion]:
+def exclusions_in(record: ExclusionRecord) -> list[Exclusion]:
     return [
         Exclusion(digest=digest, reason=record["reason"], clues=bytes.fromhex(clues))
         for digest, clues in record["exclusions"]
@@ -193,16 +193,16 @@ def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Ex
 
     if author.is_listed:
         # They stayed when the other left, so they are somebody else. These rows may still not be theirs.
-        return are_their_posts(author.texts, was_kept)
-    if alias in author.aliases and any(map(was_kept, clues_shown(pool, author, alias))):
+        return repeat_known_posts(author.texts, was_kept)
+    if alias in author.aliases and any(map(was_kept, clues_to_check(pool, author, alias))):
         return True
     people = pool.people.filter(source=author.source, author_id=author.author_id)
     texts = [*author.texts, *Post.objects.filter(person__in=people).values_list("text", flat=True)]
-    if not names_no_site(author.source) and repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
+    if not is_siteless_table(author.source) and repeated_length(texts, was_kept)[0] >= DISTINCTIVE_LENGTH:
         # The next file from the same site may hold only their newer posts, so this identity is kept too.
         new_id = fold_id(author.author_id)
         merge(pool.workspace_id, [_exclusion(secret, new_id, exact_clues(pool, author, new_id), row.reason)])
-    return are_their_posts(texts, was_kept)
+    return repeat_known_posts(texts, was_kept)
 
 
 def _exclusion(secret: bytes, alias: str, clues: set[str], reason: str) -> Exclusion:

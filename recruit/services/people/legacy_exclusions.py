@@ -15,7 +15,7 @@ from recruit.services.people.recognition import (
     Author,
     Identity,
     is_distinctive,
-    names_no_site,
+    is_siteless_table,
 )
 from recruit.sources.formats.plain import DEFAULT_NETWORK
 
@@ -42,7 +42,7 @@ def _marks(pool: Pool, author: Author, pool_sites: set[str], every_pool: list[st
         if distinctive or not author.source.startswith(f"{DEFAULT_NETWORK}:"):
             places += [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
         if distinctive:
-            sites |= {DEFAULT_NETWORK, *(pool_sites if names_no_site(author.source) else ())}
+            sites |= {DEFAULT_NETWORK, *(pool_sites if is_siteless_table(author.source) else ())}
             places += every_pool if LONG_NUMBER.fullmatch(alias) else [ANYWHERE]
         yield from (f"{site}\0{alias}" for site in sites)
         yield from (f"{DEFAULT_NETWORK}\0{alias}\0{place}" for place in places)

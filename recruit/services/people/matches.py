@@ -19,7 +19,7 @@ from recruit.services.people.recognition import (
     Author,
     earlier_details,
     is_distinctive,
-    names_no_site,
+    is_siteless_table,
     repeated_length,
     sentences_of,
     texts_of,
@@ -63,7 +63,9 @@ def matches_of(person: Person) -> list[PersonMatch]:
     certain = [person]
     for known in certain:
         if aliases := _all_aliases(known) - searched:
-            candidates |= going_by(_people_of(person.pool.workspace_id), aliases, ("folded_id", *DETAILS))
+            candidates |= people_with_aliases(
+                _people_of(person.pool.workspace_id), aliases, ("folded_id", *DETAILS)
+            )
             searched |= aliases
         for match in _compare(known, [each for each in candidates.values() if each not in certain]):
             found[match.person.pk] = match
@@ -78,7 +80,7 @@ def with_same_id(person: Person) -> list[Person]:
     return [other for other in others if _by_identity(person, other, {person.folded_id})]
 
 
-def presumed(person: Person, matches: list[PersonMatch]) -> list[int]:
+def presumed_matches(person: Person, matches: list[PersonMatch]) -> list[int]:
     """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
     namesakes = (
         match.person for match in matches if match.evidence in (MatchReason.NAME, MatchReason.FEW_POSTS)
@@ -86,14 +88,14 @@ def presumed(person: Person, matches: list[PersonMatch]) -> list[int]:
     return [each.pk for each in namesakes if each.folded_id == person.folded_id and not _differ(person, each)]
 
 
-def confirmed(person: Person, matches: list[PersonMatch], also: Collection[int]) -> list[Person]:
+def confirmed_people(person: Person, matches: list[PersonMatch], also: Collection[int]) -> list[Person]:
     """The person, their certain matches, and the others whose ids are in `also`."""
     if unknown := set(also) - {match.person.pk for match in matches}:
         raise MusterError(f"The id {min(unknown)} is not among this person's matches.", field="also")
     return [person, *(match.person for match in matches if match.certain or match.person.pk in also)]
 
 
-def certain_by_id(workspace_id: int, people: Iterable[Person]) -> list[Person]:
+def certain_matches_by_id(workspace_id: int, people: Iterable[Person]) -> list[Person]:
     """The stored rows that are certainly one of these people and have their id, which is quick for many."""
     people, namesakes = list(people), defaultdict(list)
     for ids in slices(list({fold_id(each.author_id) for each in people})):
@@ -107,7 +109,9 @@ def _people_of(workspace_id: int) -> QuerySet[Person]:
     return Person.objects.filter(pool__workspace=workspace_id).select_related("pool__workspace")
 
 
-def going_by(people: QuerySet[Person], aliases: set[str], fields: Sequence[str]) -> dict[int, Person]:
+def people_with_aliases(
+    people: QuerySet[Person], aliases: set[str], fields: Sequence[str]
+) -> dict[int, Person]:
     """Those who have one of these folded aliases in one of these fields, by id."""
     rows = people.values_list("pk", *fields)
     # SQLite lowers only ASCII letters, so other aliases are compared here alone.
@@ -154,7 +158,7 @@ def _compare(person: Person, others: list[Person]) -> Iterator[PersonMatch]:
 
 def _by_identity(one: Person, other: Person, shared: set[str]) -> MatchReason | None:
     ids = {fold_id(one.author_id), fold_id(other.author_id)}
-    in_a_table = names_no_site(one.source) or names_no_site(other.source)
+    in_a_table = is_siteless_table(one.source) or is_siteless_table(other.source)
     if len(ids) == 1 and one.source == other.source and (not in_a_table or one.pool_id == other.pool_id):
         return MatchReason.ACCOUNT
     if any(map(ADDRESS.fullmatch, ids & shared)):

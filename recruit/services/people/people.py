@@ -12,7 +12,12 @@ from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
 from recruit.services.people.erasure import erase, opt_out
-from recruit.services.people.matches import confirmed, going_by, matches_of, presumed
+from recruit.services.people.matches import (
+    confirmed_people,
+    matches_of,
+    people_with_aliases,
+    presumed_matches,
+)
 from recruit.services.pools.steps import person_details
 from recruit.signals import person_exported
 from recruit.sources.ids import fold_id
@@ -49,7 +54,7 @@ def find(pool: Pool, who: str, source: str = "") -> Person:
     people = pool.people.filter(source=source) if source else pool.people.all()
     folded = fold_id(who)
     found = list(people.filter(author_id=who)[:10] or people.filter(folded_id=folded)[:10])
-    found = found or list(going_by(people, {folded}, ("handle", "email")).values())[:10]
+    found = found or list(people_with_aliases(people, {folded}, ("handle", "email")).values())[:10]
     if not found:
         raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")
     if len(found) > 1:
@@ -65,7 +70,7 @@ def export(actor: Actor, person: Person, also: Collection[int] | None = None) ->
     """
     actor.require(Role.EDITOR, person.pool.workspace_id)
     matches = matches_of(person)
-    records = confirmed(person, matches, presumed(person, matches) if also is None else also)
+    records = confirmed_people(person, matches, presumed_matches(person, matches) if also is None else also)
     actor.audit("exported everything about the person", person.pseudonym)
 
     def document() -> Iterator[bytes]:

@@ -83,12 +83,12 @@ def earlier_details(person: Person) -> list[Author]:
     ]
 
 
-def names_no_site(source: str) -> bool:
+def is_siteless_table(source: str) -> bool:
     """Such tables may each number or name their authors as they like."""
     return source.partition(":")[0] == DEFAULT_NETWORK
 
 
-def said_to_be_others(source: str) -> bool:
+def has_separate_ids(source: str) -> bool:
     """Whether the user answered that this table's numbers do not mean the pool's people."""
     return source.startswith(f"{DEFAULT_NETWORK}:")
 
@@ -97,12 +97,12 @@ def is_distinctive(alias: str, source: str) -> bool:
     """Whether the alias could mean the same person in another file, which a row's number does not."""
     if not SERIAL.fullmatch(alias):
         return True
-    return bool(LONG_NUMBER.fullmatch(alias)) and not said_to_be_others(source)
+    return bool(LONG_NUMBER.fullmatch(alias)) and not has_separate_ids(source)
 
 
 def identity_across_pools(person: Person) -> tuple[str, str, str | int | None]:
     """The same for one author's rows in several pools. A row number needs the same address too."""
-    is_local = names_no_site(person.source) and not is_distinctive(person.folded_id, person.source)
+    is_local = is_siteless_table(person.source) and not is_distinctive(person.folded_id, person.source)
     return person.source, person.author_id, (person.email.lower() or person.pool_id) if is_local else None
 
 
@@ -115,17 +115,17 @@ def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -
             clues.add(THEIRS_ANYWHERE)
     elif is_distinctive(alias, author.source):
         # A table's id could be from any site, and any site's alias could become a table's id.
-        site = "any site" if is_id and names_no_site(author.source) else "a table's id"
+        site = "any site" if is_id and is_siteless_table(author.source) else "a table's id"
         clues |= {f"{site}, {place}" for place in _places(pool, author, alias, everywhere=everywhere)}
     return clues
 
 
-def clues_shown(pool: Pool, author: Author, alias: str) -> set[str]:
+def clues_to_check(pool: Pool, author: Author, alias: str) -> set[str]:
     """For somebody who arrives. One of these among those that were kept shows that they are the same."""
     clues = exact_clues(pool, author, alias)
     if is_distinctive(alias, author.source):
         sites = ["any site"]
-        if alias == fold_id(author.author_id) and names_no_site(author.source):
+        if alias == fold_id(author.author_id) and is_siteless_table(author.source):
             sites.append("a table's id")
         places = _places(pool, author, alias, everywhere=True)
         clues |= {f"{site}, {place}" for site in sites for place in places}
@@ -136,7 +136,7 @@ def exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
     """Those that no stranger shares: the same account, or the same address beside the alias."""
     clues = set()
     if alias == fold_id(author.author_id):
-        places = pool_names(pool) if names_no_site(author.source) else [ANYWHERE]
+        places = pool_names(pool) if is_siteless_table(author.source) else [ANYWHERE]
         clues |= {f"an id on {author.source}, {place}" for place in places}
     if author.email and alias != fold_id(author.email):
         clues.add(f"beside the address {fold_id(author.email)}")
@@ -179,7 +179,7 @@ def repeated_length(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> t
     return repeated, total
 
 
-def are_their_posts(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> bool:
+def repeat_known_posts(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> bool:
     """Whether posts under somebody's alias repeat enough of their sentences, or hold nothing else."""
     repeated, total = repeated_length(texts, is_theirs)
     return repeated >= DISTINCTIVE_LENGTH or 0 < repeated == total

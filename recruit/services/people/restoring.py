@@ -13,7 +13,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Exclusion, ExclusionKey, Person, Pool
 from recruit.services.people import erasure, exclusions
-from recruit.services.people.exclusions import Record
+from recruit.services.people.exclusions import ExclusionRecord
 from recruit.services.people.recognition import Author, texts_of
 from recruit.services.pools import temporary_data
 from recruit.services.pools.schedule import request_upkeep
@@ -22,7 +22,7 @@ ERASED, OPTED_OUT = Exclusion.Reason.ERASED, Exclusion.Reason.OPTED_OUT
 
 
 @dataclass
-class Departed:
+class WorkspaceExclusions:
     """Who has left one workspace."""
 
     workspace: Workspace
@@ -32,31 +32,31 @@ class Departed:
     staying: set[str] | None = None  # Everybody else's pseudonyms, which the journal does not know.
     members: list[tuple[str, datetime, str]] = field(default_factory=list)
 
-    def add(self, record: Record) -> None:
+    def add(self, record: ExclusionRecord) -> None:
         self.keys.append(ExclusionKey(secret=record["key"]))
-        self.exclusions += exclusions.rows_in(record)
+        self.exclusions += exclusions.exclusions_in(record)
         for pseudonym in record["pseudonyms"]:
             if self.reasons.get(pseudonym) != ERASED:
                 self.reasons[pseudonym] = record["reason"]
 
 
-def carry_out(actor: Actor, record: Record) -> None:
+def apply_exclusion_record(actor: Actor, record: ExclusionRecord) -> None:
     """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
-    departed = Departed(actor.workspace, [], [], {}, staying=set())
+    departed = WorkspaceExclusions(actor.workspace, [], [], {}, staying=set())
     departed.add(record)
-    with erasure.holding_pools(actor.workspace.pk):
+    with erasure.lock_all_pools(actor.workspace.pk):
         _repeat(actor, departed)
         journal.append(exclusions.JOURNAL, record)
 
 
-def on_site_replacing(**signal: object) -> dict[str, list[Departed]]:
+def on_site_replacing(**signal: object) -> dict[str, list[WorkspaceExclusions]]:
     return {"departed": list(map(_read, Workspace.objects.filter(exclusion_keys__isnull=False).distinct()))}
 
 
-def _read(workspace: Workspace) -> Departed:
+def _read(workspace: Workspace) -> WorkspaceExclusions:
     people = Person.objects.filter(pool__workspace=workspace).values_list("pseudonym", flat=True)
     erased = workspace.audit_events.filter(action=erasure.ERASED).values_list("subject", flat=True)
-    return Departed(
+    return WorkspaceExclusions(
         workspace,
         list(workspace.exclusion_keys.all()),
         list(workspace.exclusions.all()),
@@ -66,24 +66,26 @@ def _read(workspace: Workspace) -> Departed:
     )
 
 
-def on_site_restored(departed: Sequence[Departed] = (), **signal: object) -> list[Job]:
+def on_site_restored(departed: Sequence[WorkspaceExclusions] = (), **signal: object) -> list[Job]:
     """The jobs take those who left out of the restored index files."""
     for each in (*departed, *_from_journal()):
         workspace = Workspace.objects.filter(slug=each.workspace.slug).first() or _recreate(each)
-        with erasure.holding_pools(workspace.pk):
+        with erasure.lock_all_pools(workspace.pk):
             _repeat(Actor.operator(workspace, RESTORER), each)
     return [request_upkeep(pool) for pool in Pool.objects.all() if pool.departed]
 
 
-def _from_journal() -> list[Departed]:
-    restored = {each.created_at.timestamp(): Departed(each, [], [], {}) for each in Workspace.objects.all()}
+def _from_journal() -> list[WorkspaceExclusions]:
+    restored = {
+        each.created_at.timestamp(): WorkspaceExclusions(each, [], [], {}) for each in Workspace.objects.all()
+    }
     for record in journal.read(exclusions.JOURNAL):
         if found := restored.get(record["workspace_made_at"]):
             found.add(record)
     return [each for each in restored.values() if each.keys]
 
 
-def _recreate(departed: Departed) -> Workspace:
+def _recreate(departed: WorkspaceExclusions) -> Workspace:
     """A workspace that is younger than the backup comes back empty, so that its exclusions have a place."""
     old = departed.workspace
     workspace = Workspace.objects.create(name=old.name, slug=old.slug, created_at=old.created_at)
@@ -93,7 +95,7 @@ def _recreate(departed: Departed) -> Workspace:
     return workspace
 
 
-def _repeat(actor: Actor, departed: Departed) -> None:
+def _repeat(actor: Actor, departed: WorkspaceExclusions) -> None:
     workspace = actor.workspace
     for secret, legacy_workspace in {(key.secret, key.legacy_workspace) for key in departed.keys}:
         workspace.exclusion_keys.get_or_create(secret=secret, legacy_workspace=legacy_workspace)
@@ -113,7 +115,7 @@ def _repeat(actor: Actor, departed: Departed) -> None:
         temporary_data.discard_unread(workspace.pk)
 
 
-def _recognised(pool: Pool, departed: Departed, later: set[str]) -> dict[Person, str]:
+def _recognised(pool: Pool, departed: WorkspaceExclusions, later: set[str]) -> dict[Person, str]:
     """Those who left under another pseudonym, since their pool was deleted or their import undone."""
     unknown = (each for each in pool.people.iterator() if each.pseudonym not in (departed.staying or ()))
     found = {}

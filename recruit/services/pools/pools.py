@@ -37,7 +37,7 @@ def find(actor: Actor, name: str) -> Pool:
     raise MusterError(f"There is no pool “{name}”. {advice}", field="pool")
 
 
-def destination(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
+def destination_pool(actor: Actor, pool: Pool | str, language: str = "") -> Pool:
     """The pool to import into, made provisionally if the name is new. Call this inside a transaction."""
     actor.require(Role.EDITOR, pool.workspace_id if isinstance(pool, Pool) else None)
     with locked(Workspace, actor.workspace.pk):
@@ -136,7 +136,7 @@ def delete(actor: Actor, pool: Pool) -> None:
             stop(job)
         for origin in pool.imports.all():
             origin.state, origin.settled = Import.State.UNDONE, False
-            temporary_data.release(origin)
+            temporary_data.delete_inputs(origin)
         pool.fetches.all().delete()
         pool.crowds.all().delete()
         pool.graphs.clear()

@@ -46,7 +46,7 @@ def _once(pool: Pool, kind: str, title: str, visible: bool) -> Job:
     return waiting or enqueue(actor, kind, title, {"pool": pool.pk}, subject=pool.subject, visible=visible)
 
 
-def see_through(job: Job, watcher: Watcher | None = None, *, large: bool = False) -> Job:
+def run_to_completion(job: Job, watcher: Watcher | None = None, *, large: bool = False) -> Job:
     """Run the job here unless a server has taken it. Only large work repays starting more processes."""
     with runner([Job.Queue.LONG.value] * (LONG_PROCESSES - 1), job.pk) if large else nullcontext():
         return execution.finish([job], watcher)[0]
@@ -55,4 +55,4 @@ def see_through(job: Job, watcher: Watcher | None = None, *, large: bool = False
 def finish_upkeep(pool: Pool, watcher: Watcher | None = None, *, large: bool = False) -> None:
     """For commands: with no server running, nobody else would do it."""
     for job in jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED):
-        see_through(job, watcher, large=large)
+        run_to_completion(job, watcher, large=large)

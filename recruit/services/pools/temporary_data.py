@@ -16,10 +16,10 @@ from recruit.services.pools import uploads
 from recruit.services.pools.schedule import EXPIRE
 
 # How long an import may wait for an answer, and a stopped fetch to be resumed.
-PATIENCE = timedelta(days=1)
+RETENTION = timedelta(days=1)
 
 
-def release(origin: Import) -> None:
+def delete_inputs(origin: Import) -> None:
     """Drop all that an import was given to read."""
     if upload := origin.request.get("upload"):
         uploads.remove(upload)
@@ -29,13 +29,13 @@ def release(origin: Import) -> None:
 
 
 def expire_later(workspace: Workspace) -> None:
-    due_at = timezone.now() + PATIENCE
+    due_at = timezone.now() + RETENTION
     title = "Remove what imports left behind"
     enqueue(Actor.operator(workspace), EXPIRE, title, {}, queue=Job.Queue.SHORT, visible=False, due_at=due_at)
 
 
 def expire() -> None:
-    before = timezone.now() - PATIENCE
+    before = timezone.now() - RETENTION
     _give_up(Import.objects.filter(created_at__lte=before), Fetch.objects.filter(job__ended_at__lte=before))
     ended = [Import.State.FAILED, Import.State.CANCELLED]
     Import.objects.filter(pool=None, state__in=ended, created_at__lte=before).delete()
@@ -60,7 +60,7 @@ def discard_unread(workspace_id: int) -> None:
     _give_up(*unread(workspace_id))
 
 
-def forget(person: Person) -> None:
+def discard_for_erasure(person: Person) -> None:
     workspace_id = person.pool.workspace_id
     discard_unread(workspace_id)
     FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
@@ -69,5 +69,5 @@ def forget(person: Person) -> None:
 def _give_up(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:
     for origin in imports.filter(state=Import.State.WAITING):
         origin.state = Import.State.CANCELLED
-        release(origin)
+        delete_inputs(origin)
     fetches.exclude(job__state__in=Job.UNFINISHED).delete()

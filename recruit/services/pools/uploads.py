@@ -19,7 +19,7 @@ def root() -> Path:
     return Path(settings.MUSTER_HOME, "uploads")
 
 
-def keep(files: Sequence["File[bytes]"], field: str = "files", command: str = "ingest") -> Path:
+def store(files: Sequence["File[bytes]"], field: str = "files", command: str = "ingest") -> Path:
     """A new folder that holds the files under their own names, by which some formats are recognised.
 
     An error names the form's `field`, and the `command` that takes larger files.

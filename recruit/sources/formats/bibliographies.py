@@ -10,8 +10,8 @@ from muster.files import limits
 from muster.files.streams import File
 from muster.files.text import text_lines
 from recruit.sources.authors import is_nobody
-from recruit.sources.context import Context
-from recruit.sources.items import Outcome, Skip, convert_items, dated_post
+from recruit.sources.context import ReadContext
+from recruit.sources.items import Converted, Skip, convert_items, dated_post
 from recruit.sources.markup import any_to_text
 from recruit.sources.records import Reason, Record
 
@@ -38,14 +38,14 @@ def recognises(start: str) -> bool:
     return entry is not None and start.count('"', 0, entry.start()) % 2 == 0
 
 
-def read(file: File, context: Context, start: str) -> Iterator[Record]:
+def read(file: File, context: ReadContext, start: str) -> Iterator[Record]:
     text = start if context.is_preview else _whole_text(file, context)
     papers = _ris_papers(text) if _RIS.search(start) else _bibtex_papers(text)
     source = context.options.network.strip().lower() or SOURCE
     return convert_items(file.name, papers, lambda paper: _posts(source, paper))
 
 
-def _whole_text(file: File, context: Context) -> str:
+def _whole_text(file: File, context: ReadContext) -> str:
     lines, size = [], 0
     for line in text_lines(file, context.meter(file)):
         lines.append(line.rstrip("\r\n"))
@@ -112,7 +112,7 @@ def _ris_paper(entry: dict[str, Any]) -> Paper:
     )
 
 
-def _posts(source: str, paper: Paper) -> Iterator[Outcome]:
+def _posts(source: str, paper: Paper) -> Iterator[Converted]:
     text = any_to_text(f"{paper.title}\n{paper.abstract}")
     year = _YEAR.search(paper.date)
     for author in [_first_name_first(name) for name in paper.authors if not is_nobody(name)] or [""]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
+from recruit.sources.items import Converted, Json, Skip, dated_post, opts_out
 from recruit.sources.records import AuthorDetails, PostRecord, Reason
 
 SOURCE = "bluesky"
@@ -14,7 +14,7 @@ def recognises(item: Json) -> bool:
     return isinstance(post, dict) and "record" in post and str(post.get("uri")).startswith("at://")
 
 
-def convert(item: Json) -> Iterator[Outcome]:
+def convert(item: Json) -> Iterator[Converted]:
     post = item.get("post", item)
     author = post["author"]
     labels = labels_of(author) | labels_of(post)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from muster.files.streams import File
-from recruit.sources.context import Context
-from recruit.sources.items import Outcome, Skip, convert_items, dated_post
+from recruit.sources.context import ReadContext
+from recruit.sources.items import Converted, Skip, convert_items, dated_post
 from recruit.sources.records import Reason, Record
 from recruit.sources.xml_records import Element, xml_records
 
@@ -12,11 +12,11 @@ SOURCE = "dblp"
 NOT_PAPERS = ("www", "person", "proceedings")
 
 
-def read(file: File, context: Context) -> Iterator[Record]:
+def read(file: File, context: ReadContext) -> Iterator[Record]:
     return convert_items(file.name, xml_records(file, context.meter(file)), _convert)
 
 
-def _convert(paper: Element) -> Iterator[Outcome]:
+def _convert(paper: Element) -> Iterator[Converted]:
     if paper.tag in NOT_PAPERS:
         yield Skip(Reason.NOT_A_POST)
     elif paper.attributes.get("publtype") == "withdrawn":

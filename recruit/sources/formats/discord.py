@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recruit.sources.context import PrivateFileError
-from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
+from recruit.sources.items import Converted, Json, Skip, dated_post, identifier
 from recruit.sources.markup import without_chat_quote
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -31,7 +31,7 @@ def recognises(item: Json) -> bool:
     return isinstance(item, DiscordMessage)
 
 
-def convert(message: Json) -> Iterator[Outcome]:
+def convert(message: Json) -> Iterator[Converted]:
     user = message["author"]
     if user.get("isBot"):
         yield Skip(Reason.BOT)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
+from recruit.sources.items import Converted, Json, Skip, dated_post, identifier
 from recruit.sources.markup import html_to_text
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -23,7 +23,7 @@ def topic_posts(topic: Json) -> list[Json]:
     return [about | post for post in topic["post_stream"]["posts"]]
 
 
-def convert(post: Json, site: str) -> Iterator[Outcome]:
+def convert(post: Json, site: str) -> Iterator[Converted]:
     kind = int(post.get("post_type", REGULAR))
     if kind == WHISPER or post.get("topic_archetype") == "private_message":
         yield Skip(Reason.PRIVATE)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from recruit.sources.formats.bluesky import SOURCE, labels_of
-from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
+from recruit.sources.items import Converted, Json, Skip, dated_post, opts_out
 from recruit.sources.records import AuthorDetails, Reason
 
 POST, PROFILE = "app.bsky.feed.post", "app.bsky.actor.profile"
@@ -14,10 +14,10 @@ def recognises(item: Json) -> bool:
     return {"did", "time_us", "kind"} <= item.keys()
 
 
-def converter(events: Iterable[Json | Skip]) -> Callable[[Json], Iterator[Outcome]]:
+def converter(events: Iterable[Json | Skip]) -> Callable[[Json], Iterator[Converted]]:
     deleted = set(_deleted(event for event in events if isinstance(event, dict)))
 
-    def convert(event: Json) -> Iterator[Outcome]:
+    def convert(event: Json) -> Iterator[Converted]:
         did, commit = event["did"], event.get("commit") or {}
         collection, record = commit.get("collection"), commit.get("record")
         if collection == PROFILE and record and _opts_out(record):

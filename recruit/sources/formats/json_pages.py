@@ -8,12 +8,12 @@ from typing import Any
 from muster.files.headers import name_key
 from muster.files.streams import File
 from recruit.sources.columns import REQUIRED, Columns, wanted_columns
-from recruit.sources.context import Context, PrivateFileError
+from recruit.sources.context import PrivateFileError, ReadContext
+from recruit.sources.flag_columns import find_flag_columns, names_private_messages
 from recruit.sources.formats import discord, discourse, telegram, twitter
 from recruit.sources.items import Json, Skip
 from recruit.sources.json_rows import flattened, value_text
 from recruit.sources.json_values import LIST_KEYS
-from recruit.sources.marks import find_marks, names_private_messages
 from recruit.sources.records import Reason
 
 WRAPPING_KEYS = {*LIST_KEYS, "post_stream"}
@@ -23,8 +23,8 @@ NOT_AN_OBJECT = Skip(Reason.BAD_ROW, "This is not a JSON object.")
 _CHAT_KEY = re.compile("messages|messagelist|conversations|chats|inbox")
 
 
-class Pages:
-    def __init__(self, file: File, context: Context) -> None:
+class PostFinder:
+    def __init__(self, file: File, context: ReadContext) -> None:
         self._file, self._context = file, context
         self._chosen = context.options.choices_for(file.name).columns
         self._wanted = wanted_columns(self._chosen)
@@ -88,7 +88,7 @@ class Pages:
         about = flattened({name: value for name, value in page.items() if name != key})
         # The object may describe its room, chat or group under any key.
         headings, cells = [path.rpartition(".")[2] for path in about], list(map(value_text, about.values()))
-        marks = find_marks(Columns(headings, [cells], dict.fromkeys(REQUIRED, "")), {})
+        marks = find_flag_columns(Columns(headings, [cells], dict.fromkeys(REQUIRED, "")), {})
         verdicts = [mark.judge(cells[mark.place]) for mark in marks if cells[mark.place]]
         if Reason.PRIVATE in verdicts or (is_chat and "participants" in page):
             raise PrivateFileError(self._file.name, "a private conversation")

@@ -5,7 +5,7 @@ from itertools import islice
 
 from muster.errors import MusterError
 from muster.files.streams import File, Meter
-from recruit.sources.context import Context
+from recruit.sources.context import ReadContext
 from recruit.sources.formats import (
     bluesky,
     discord,
@@ -19,18 +19,18 @@ from recruit.sources.formats import (
     telegram,
     twitter,
 )
-from recruit.sources.formats.json_pages import Pages
-from recruit.sources.items import Json, Outcome, Skip, convert_items
+from recruit.sources.formats.json_pages import PostFinder
+from recruit.sources.items import Converted, Json, Skip, convert_items
 from recruit.sources.json_values import document_values, line_values
 from recruit.sources.records import Record
 
 SAMPLE = 20
 
-Convert = Callable[[Json], Iterable[Outcome]]
+Convert = Callable[[Json], Iterable[Converted]]
 
 
-def read(file: File, context: Context, by_line: bool) -> Iterator[Record]:
-    pages = Pages(file, context)
+def read(file: File, context: ReadContext, by_line: bool) -> Iterator[Record]:
+    pages = PostFinder(file, context)
 
     def items(meter: Meter | None = None) -> Iterator[tuple[int, Json | Skip]]:
         if by_line:
@@ -44,7 +44,7 @@ def read(file: File, context: Context, by_line: bool) -> Iterator[Record]:
     return plain.read_objects(file, context, items)
 
 
-def _network(file: File, sample: list[Json], context: Context, items: plain.Objects) -> Convert | None:
+def _network(file: File, sample: list[Json], context: ReadContext, items: plain.Objects) -> Convert | None:
     if any(map(slack.recognises, sample)):
         raise MusterError(
             f"{file.name} is one day of a Slack conversation, which may be private. Use the whole zip."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from recruit.sources.items import Json, Outcome, Skip, dated_post, opts_out
+from recruit.sources.items import Converted, Json, Skip, dated_post, opts_out
 from recruit.sources.markup import html_to_text
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -14,7 +14,7 @@ def recognises(item: Json) -> bool:
     return isinstance(item.get("account"), dict) and "acct" in item["account"] and "content" in item
 
 
-def convert(status: Json) -> Iterator[Outcome]:
+def convert(status: Json) -> Iterator[Converted]:
     account = status["account"]
     if status["visibility"] not in ("public", "unlisted"):
         yield Skip(Reason.PRIVATE)

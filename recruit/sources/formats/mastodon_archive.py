@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from muster.errors import MusterError
 from muster.files.streams import File
-from recruit.sources.context import Context, Export, folder
+from recruit.sources.context import Export, ReadContext, folder_of
 from recruit.sources.formats.mastodon import SOURCE, bio_opts_out, flags_opt_out
-from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post
+from recruit.sources.items import Converted, Json, Skip, convert_items, dated_post
 from recruit.sources.json_values import document_values
 from recruit.sources.markup import html_to_text
 from recruit.sources.records import AuthorDetails, Reason, Record
@@ -20,14 +20,14 @@ def recognises(item: Json) -> bool:
     return "actor" in item and "object" in item and "type" in item
 
 
-def find(files: Sequence[File], context: Context) -> Iterator[Export]:
-    actors = {folder(file): file for file in files if file.basename == "actor.json"}
+def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
+    actors = {folder_of(file): file for file in files if file.basename == "actor.json"}
     for file in files:
-        if file.basename == "outbox.json" and (actor := actors.get(folder(file))):
+        if file.basename == "outbox.json" and (actor := actors.get(folder_of(file))):
             yield Export([file, actor], _read(file, actor, context))
 
 
-def convert(activity: Json, actor: Json | None = None) -> Iterator[Outcome]:
+def convert(activity: Json, actor: Json | None = None) -> Iterator[Converted]:
     actor = actor or {}
     if activity["type"] != "Create":
         yield Skip(Reason.REPOST if activity["type"] == "Announce" else Reason.NOT_A_POST)
@@ -42,7 +42,7 @@ def convert(activity: Json, actor: Json | None = None) -> Iterator[Outcome]:
         yield Skip(Reason.OPTED_OUT) if person.opted_out else post
 
 
-def _read(outbox: File, actor_file: File, context: Context) -> Iterator[Record]:
+def _read(outbox: File, actor_file: File, context: ReadContext) -> Iterator[Record]:
     _, actor = next(document_values(actor_file, context.meter(actor_file)), (0, None))
     if not isinstance(actor, dict):
         raise MusterError(f"{actor_file.name} names no account. Use the one from the archive.")

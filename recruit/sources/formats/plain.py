@@ -12,10 +12,10 @@ from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundErro
 from muster.files.streams import File, Meter
 from muster.files.tables import Table, tables_in
 from recruit.sources.columns import COLUMNS, Columns, wanted_columns
-from recruit.sources.context import Context
-from recruit.sources.items import Json, Outcome, Skip, convert_items
+from recruit.sources.context import ReadContext
+from recruit.sources.flag_columns import FLAGS, find_flag_columns, may_be_private
+from recruit.sources.items import Converted, Json, Skip, convert_items
 from recruit.sources.json_rows import flattened, value_text
-from recruit.sources.marks import MARKS, find_marks, may_be_private
 from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record, Skipped, TableStart
 from recruit.sources.rows import RowReader, WholeColumns
 
@@ -27,7 +27,7 @@ SURVEY_HEADER_ROWS = 2
 Objects = Callable[[Meter | None], Iterator[tuple[int, Json | Skip]]]
 
 
-def read_table(file: File, context: Context) -> Iterator[Record]:
+def read_table(file: File, context: ReadContext) -> Iterator[Record]:
     choices = context.options.choices_for(file.name)
 
     def tables(meter: Meter | None = None) -> Iterator[Table]:
@@ -37,7 +37,7 @@ def read_table(file: File, context: Context) -> Iterator[Record]:
         yield from _read_rows(table, context, tables)
 
 
-def _read_rows(table: Table, context: Context, tables: Callable[[], Iterator[Table]]) -> Iterator[Record]:
+def _read_rows(table: Table, context: ReadContext, tables: Callable[[], Iterator[Table]]) -> Iterator[Record]:
     def values(field: str) -> Iterator[str]:
         place = plan.columns.positions[field]
         for again in tables():
@@ -46,13 +46,13 @@ def _read_rows(table: Table, context: Context, tables: Callable[[], Iterator[Tab
 
     extra_header_rows = _extra_header_rows(table)
     table.rows = islice(table.rows, extra_header_rows, None)
-    plan = Plan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values, table.sheet)
+    plan = TablePlan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values, table.sheet)
     reader = plan.reader(plan.columns, table.text_of)
     rows = ((line, bad_row(cells) if isinstance(cells, Fault) else cells) for line, cells in table.rows)
     return plan.records(rows, reader.convert, lambda cells: list(map(table.text_of, cells)), table)
 
 
-def read_objects(file: File, context: Context, objects: Objects) -> Iterator[Record]:
+def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator[Record]:
     """The first objects settle the columns. Any object may have other keys, which are read by their names."""
     chosen = context.options.choices_for(file.name).columns
     paths = list(filter(None, chosen.values()))
@@ -81,19 +81,19 @@ def read_objects(file: File, context: Context, objects: Objects) -> Iterator[Rec
     if not first_rows:
         return convert_items(file.name, first, lambda row: [])
     headings = list(dict.fromkeys(chain.from_iterable(first_rows)))
-    plan = Plan(file, context, headings, list(map(cells_of, first_rows)), values)
+    plan = TablePlan(file, context, headings, list(map(cells_of, first_rows)), values)
     return plan.records(
         chain(first, stream), lambda row: reader_for(tuple(row)).convert(list(row.values())), cells_of
     )
 
 
-class Plan:
+class TablePlan:
     """How one table is read. `values` returns all of one field's text afresh."""
 
     def __init__(
         self,
         file: File,
-        context: Context,
+        context: ReadContext,
         headings: list[str],
         sample: list[list[str]],
         values: Callable[[str], Iterable[str]],
@@ -119,17 +119,19 @@ class Plan:
         self._whole = WholeColumns(file.name, context, sampled if context.is_preview else values)
 
     def reader(self, columns: Columns, text_of: Callable[[Any], str]) -> RowReader:
-        return RowReader(columns, find_marks(columns, self._chosen), self._whole, self._network, text_of)
+        return RowReader(
+            columns, find_flag_columns(columns, self._chosen), self._whole, self._network, text_of
+        )
 
     def records(
         self,
         rows: Iterator[tuple[int, Any]],
-        convert: Callable[[Any], Iterable[Outcome]],
+        convert: Callable[[Any], Iterable[Converted]],
         cells_of: Callable[[Any], list[str]],
         table: Table | None = None,
     ) -> Iterator[Record]:
         """The table's layout, and then its rows unless this is a preview."""
-        marks = find_marks(self.columns, self._chosen)
+        marks = find_flag_columns(self.columns, self._chosen)
         if may_be_private(self.columns, marks):
             self._context.require_public(self._file)
         first = list(islice(rows, PREVIEW_ROWS))
@@ -149,7 +151,7 @@ class Plan:
     def _missing(self) -> list[str]:
         absent_marks = [
             field
-            for field in MARKS
+            for field in FLAGS
             if self._chosen.get(field) and place_of(self._chosen[field], self.columns.headings) is None
         ]
         return wanted_columns(self._chosen).missing(self.headings) + absent_marks

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
+from recruit.sources.items import Converted, Json, Skip, dated_post, identifier
 from recruit.sources.markup import decode_entities, is_removed
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -20,7 +20,7 @@ def recognises(item: Json) -> bool:
     )
 
 
-def convert(item: Json) -> Iterator[Outcome]:
+def convert(item: Json) -> Iterator[Converted]:
     author = identifier(item["author"] or "[deleted]")
     if "body" not in item:
         kind, parts = "t3", [item["title"], item.get("selftext") or ""]

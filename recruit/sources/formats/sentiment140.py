@@ -7,7 +7,7 @@ from muster.files.delimited import Fault, delimited_rows
 from muster.files.streams import File, Meter
 from muster.files.text import text_lines
 from recruit.sources.columns import Columns
-from recruit.sources.context import Context
+from recruit.sources.context import ReadContext
 from recruit.sources.formats import plain
 from recruit.sources.items import Skip, convert_items
 from recruit.sources.records import Record
@@ -25,7 +25,7 @@ def separator(start: str) -> str:
     return match[1] if (match := _ROW.match(start)) else ""
 
 
-def read(file: File, context: Context, separator: str) -> Iterator[Record]:
+def read(file: File, context: ReadContext, separator: str) -> Iterator[Record]:
     def rows(meter: Meter | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
         for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
             if any(cells):

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from muster.files.streams import File
-from recruit.sources.context import Context, Export
-from recruit.sources.items import Json, Outcome, Skip, convert_items, dated_post, identifier
+from recruit.sources.context import Export, ReadContext
+from recruit.sources.items import Converted, Json, Skip, convert_items, dated_post, identifier
 from recruit.sources.json_values import document_values
 from recruit.sources.markup import decode_entities, without_chat_quote
 from recruit.sources.records import AuthorDetails, Reason, Record
@@ -23,7 +23,7 @@ def recognises(item: Json) -> bool:
     return item.get("type") == "message" and "ts" in item
 
 
-def find(files: Sequence[File], context: Context) -> Iterator[Export]:
+def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
     paths = {PurePosixPath(file.name): file for file in files}
     for path, channels in paths.items():
         if path.name == "channels.json":
@@ -34,7 +34,7 @@ def find(files: Sequence[File], context: Context) -> Iterator[Export]:
                 yield Export(days, _read(days, channels, paths.get(path.with_name("users.json")), context))
 
 
-def _read(days: list[File], channels: File, users: File | None, context: Context) -> Iterator[Record]:
+def _read(days: list[File], channels: File, users: File | None, context: ReadContext) -> Iterator[Record]:
     public = {str(channel.get("name")) for channel in _objects(channels) if not channel.get("is_private")}
     people = {str(user.get("id")): user for user in _objects(users)} if users else {}
     for file in days:
@@ -52,7 +52,7 @@ def _spellings(name: str) -> set[str]:
     return {name, name.encode("cp437", "replace").decode(errors="replace")}
 
 
-def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterator[Outcome]:
+def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterator[Converted]:
     author, subtype = identifier(message.get("user", "")), message.get("subtype")
     user = people.get(author, {})
     if not is_public:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from muster.files.streams import File
-from recruit.sources.context import Context, Export, folder, head
-from recruit.sources.items import Outcome, Skip, convert_items, dated_post, opts_out
+from recruit.sources.context import Export, ReadContext, folder_of, opening_text
+from recruit.sources.items import Converted, Skip, convert_items, dated_post, opts_out
 from recruit.sources.markup import html_to_text
 from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record
 from recruit.sources.xml_records import Element, xml_records
@@ -15,15 +15,15 @@ from recruit.sources.xml_records import Element, xml_records
 QUESTION, ANSWER = "1", "2"
 
 
-def find(files: Sequence[File], context: Context) -> Iterator[Export]:
-    users = {folder(file): file for file in files if _is(file, "users")}
+def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
+    users = {folder_of(file): file for file in files if _is(file, "users")}
     for file in files:
         if _is(file, "posts"):
-            names = users.get(folder(file))
+            names = users.get(folder_of(file))
             yield Export([file, names] if names else [file], read(file, names, context))
 
 
-def read(posts: File, users: File | None, context: Context) -> Iterator[Record]:
+def read(posts: File, users: File | None, context: ReadContext) -> Iterator[Record]:
     rows = xml_records(posts, context.meter(posts))
     if (first := next(rows, None)) is None:
         return
@@ -41,7 +41,8 @@ def read(posts: File, users: File | None, context: Context) -> Iterator[Record]:
 
 def _is(file: File, root: str) -> bool:
     return bool(
-        re.search(rf"{root}.*\.xml$", file.basename) and re.search(rf"<{root}[\s>]", head(file)[:2000])
+        re.search(rf"{root}.*\.xml$", file.basename)
+        and re.search(rf"<{root}[\s>]", opening_text(file)[:2000])
     )
 
 
@@ -50,7 +51,7 @@ def _site_mark(first_post: Element) -> str:
     return hashlib.sha256(first_post.attributes.get("CreationDate", "").encode()).hexdigest()[:8]
 
 
-def _post(source: str, row: Element) -> Outcome:
+def _post(source: str, row: Element) -> Converted:
     post = row.attributes
     author = post.get("OwnerUserId", "")
     if post["PostTypeId"] not in (QUESTION, ANSWER):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recruit.sources.context import PrivateFileError
-from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier
+from recruit.sources.items import Converted, Json, Skip, dated_post, identifier
 from recruit.sources.json_rows import joined_text
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -37,7 +37,7 @@ def recognises(item: Json) -> bool:
     return isinstance(item, TelegramMessage)
 
 
-def convert(message: Json) -> Iterator[Outcome]:
+def convert(message: Json) -> Iterator[Converted]:
     if message.get("type", "message") != "message":
         yield Skip(Reason.NOT_A_POST)
     elif "forwarded_from" in message:  # It is null when the original author is hidden.

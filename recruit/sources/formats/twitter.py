@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recruit.sources.items import Json, Outcome, Skip, dated_post, identifier, opts_out
+from recruit.sources.items import Converted, Json, Skip, dated_post, identifier, opts_out
 from recruit.sources.markup import decode_entities
 from recruit.sources.records import AuthorDetails, Reason
 
@@ -28,7 +28,7 @@ def profile(author: str, name: str, handle: str, email: str = "", opted_out: boo
     return AuthorDetails(SOURCE, author, name, handle, link, email, opted_out)
 
 
-def convert(tweet: Json) -> Iterator[Outcome]:
+def convert(tweet: Json) -> Iterator[Converted]:
     if _is_message(tweet):
         yield Skip(Reason.PRIVATE)
     elif "text" not in tweet and "full_text" not in tweet:
@@ -45,7 +45,7 @@ def convert(tweet: Json) -> Iterator[Outcome]:
         yield Skip(Reason.OPTED_OUT) if opted_out else post(tweet, author)
 
 
-def post(tweet: Json, author: str) -> Outcome:
+def post(tweet: Json, author: str) -> Converted:
     whole = tweet.get("extended_tweet") or tweet.get("note_tweet") or tweet
     text = whole.get("full_text") or whole.get("text", "")
     references = {reference["type"] for reference in tweet.get("referenced_tweets") or ()}

@@ -8,9 +8,9 @@ from datetime import datetime
 from muster.errors import MusterError
 from muster.files.dates import parse_date
 from muster.files.streams import File
-from recruit.sources.context import Context, Export, folder, head
+from recruit.sources.context import Export, ReadContext, folder_of, opening_text
 from recruit.sources.formats import twitter
-from recruit.sources.items import Json, Outcome, Skip, convert_items, identifier, opts_out
+from recruit.sources.items import Converted, Json, Skip, convert_items, identifier, opts_out
 from recruit.sources.json_values import document_values
 from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record
 
@@ -22,16 +22,16 @@ _LINKS_AND_MENTIONS = re.compile(r"https?://\S+|@\w+")
 Parts = dict[str, list[File]]
 
 
-def holds(start: str) -> str:
+def part_name(start: str) -> str:
     """What a file of the archive holds, such as "tweets", going by its start; "" for any other file."""
     return match[1] if (match := _PART.match(start)) else ""
 
 
-def find(files: Sequence[File], context: Context) -> Iterator[Export]:
+def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
     archives: dict[str, Parts] = defaultdict(lambda: defaultdict(list))
     for file in files:
         if _READ_FILES.search(file.basename):
-            archives[folder(file)][holds(head(file))].append(file)
+            archives[folder_of(file)][part_name(opening_text(file))].append(file)
     for parts in archives.values():
         if not (tweets := parts["tweets"] + parts["tweet"]):
             continue
@@ -46,7 +46,7 @@ def find(files: Sequence[File], context: Context) -> Iterator[Export]:
         yield Export([*tweets, *about], _read(tweets, parts, context))
 
 
-def _read(tweets: list[File], parts: Parts, context: Context) -> Iterator[Record]:
+def _read(tweets: list[File], parts: Parts, context: ReadContext) -> Iterator[Record]:
     try:
         owner, is_protected, long_texts = _owner(parts), _is_protected(parts), _long_texts(parts)
     except (LookupError, TypeError, AttributeError, ValueError):
@@ -55,7 +55,7 @@ def _read(tweets: list[File], parts: Parts, context: Context) -> Iterator[Record
             f"{name} names no account, or the files beside it are damaged. Use the zip."
         ) from None
 
-    def convert(item: Json) -> Iterator[Outcome]:
+    def convert(item: Json) -> Iterator[Converted]:
         if is_protected or owner.opted_out:
             yield Skip(Reason.PRIVATE if is_protected else Reason.OPTED_OUT)
         else:

@@ -10,7 +10,7 @@ from muster.errors import MusterError
 from recruit.sources.formats import bluesky
 from recruit.sources.items import Json, convert_items
 from recruit.sources.live.api import Api, RefusedError, Wait
-from recruit.sources.live.paging import Cursor, Feed, Fetched, Page, walk
+from recruit.sources.live.paging import Cursor, Feed, FeedReply, FetchedPage, page_through
 from recruit.sources.records import Reason, Skipped
 
 PUBLIC_SERVER = "public.api.bsky.app"
@@ -35,7 +35,7 @@ def fetch(
     login: Login | None = None,
     server: str = "",
     cursor: Cursor | None = None,
-) -> Iterator[Page]:
+) -> Iterator[FetchedPage]:
     """`accounts` are handles, DIDs or profile links. `server` defaults to Bluesky's own."""
     feeds = [Feed("account", name) for name in map(_actor, accounts) if name]
     if query.strip():
@@ -45,7 +45,7 @@ def fetch(
     if not feeds:
         raise MusterError("Give one or more accounts, or something to search for.", field="accounts")
     api = Api(http, server or (LOGIN_SERVER if login else PUBLIC_SERVER), wait)
-    return walk(feeds, _Client(api, login).page, max_posts, cursor)
+    return page_through(feeds, _Client(api, login).page, max_posts, cursor)
 
 
 def _actor(name: str) -> str:
@@ -60,35 +60,37 @@ class _Client:
         self._signed_in = False
         self._bios: dict[str, str] = {}
 
-    def page(self, feed: Feed) -> Fetched:
+    def page(self, feed: Feed) -> FeedReply:
         try:
             return self._search(feed) if feed.kind == "search" else self._account(feed)
         except (LookupError, TypeError, AttributeError):
             raise self._api.strange_reply() from None
 
-    def _search(self, feed: Feed) -> Fetched:
+    def _search(self, feed: Feed) -> FeedReply:
         reply = self._get("feed.searchPosts", q=feed.name, limit=PAGE_SIZE, cursor=feed.token)
         return self._fetched(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
 
-    def _account(self, feed: Feed) -> Fetched:
+    def _account(self, feed: Feed) -> FeedReply:
         try:
             if feed.token is None:
                 account = self._get("actor.getProfile", actor=feed.name)
                 self._bios[account["did"]] = account.get("description", "")
                 if (person := bluesky.profile(account)).opted_out:
                     records = convert_items(feed.name, [(1, person)], lambda profile: [profile])
-                    return Fetched([*records, Skipped(feed.name, 1, Reason.OPTED_OUT)])
+                    return FeedReply([*records, Skipped(feed.name, 1, Reason.OPTED_OUT)])
             reply = self._get("feed.getAuthorFeed", actor=feed.name, limit=PAGE_SIZE, cursor=feed.token)
         except RefusedError as error:
             if error.status != 400 or error.code.endswith("Token"):
                 raise
-            return Fetched([Skipped(feed.name, 1, Reason.DELETED, "The account is unknown, gone or hidden.")])
+            return FeedReply(
+                [Skipped(feed.name, 1, Reason.DELETED, "The account is unknown, gone or hidden.")]
+            )
         own = [item.get("post", {}).get("author") for item in reply["feed"] if not item.get("reason")]
         return self._fetched(feed, reply["feed"], own, reply)
 
-    def _fetched(self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json) -> Fetched:
+    def _fetched(self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json) -> FeedReply:
         self._add_bios([author for author in authors if author and "did" in author])
-        return Fetched(
+        return FeedReply(
             list(convert_items(feed.name, enumerate(items, 1), bluesky.convert)), reply.get("cursor")
         )
 

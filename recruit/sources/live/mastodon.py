@@ -11,7 +11,7 @@ from muster.errors import MusterError
 from recruit.sources.formats import mastodon
 from recruit.sources.items import convert_items
 from recruit.sources.live.api import Api, RefusedError, Wait
-from recruit.sources.live.paging import Cursor, Feed, Fetched, Page, walk
+from recruit.sources.live.paging import Cursor, Feed, FeedReply, FetchedPage, page_through
 from recruit.sources.records import PostRecord, Reason, Skipped
 
 PAGE_SIZE = 40
@@ -26,18 +26,18 @@ def fetch(
     wait: Wait,
     token: str = "",
     cursor: Cursor | None = None,
-) -> Iterator[Page]:
+) -> Iterator[FetchedPage]:
     """Each page of a hashtag is followed by a page of posts from each of its new authors."""
     tags = [tag for tag in (tag.strip().lstrip("#").lower() for tag in hashtags) if tag]
     if not tags or not all(re.fullmatch(r"[^\s#/,.?]+", tag) for tag in tags):
         raise MusterError("Give one or more hashtags, each a single word.", field="hashtags")
     api = Api(http, server, wait)
     api.authorise(token)
-    pages = walk([Feed("tag", tag) for tag in tags], partial(_page, api), max_posts, cursor)
+    pages = page_through([Feed("tag", tag) for tag in tags], partial(_page, api), max_posts, cursor)
     return pages if cursor else _unless_all_empty(pages, _closed_feeds(api, tags))
 
 
-def _unless_all_empty(pages: Iterator[Page], error: MusterError) -> Iterator[Page]:
+def _unless_all_empty(pages: Iterator[FetchedPage], error: MusterError) -> Iterator[FetchedPage]:
     """A closed feed looks like an unused hashtag, so a fetch fails unless some hashtag has posts.
 
     Empty pages are held back until then. With no cursor stored, trying again starts from the first hashtag.
@@ -60,7 +60,7 @@ def _closed_feeds(api: Api, tags: Iterable[str]) -> MusterError:
     )
 
 
-def _page(api: Api, feed: Feed) -> Fetched:
+def _page(api: Api, feed: Feed) -> FeedReply:
     name, is_tag = quote(feed.name, safe=""), feed.kind == "tag"
     label = f"#{feed.name}" if is_tag else f"account {feed.name}"
     path = f"/api/v1/timelines/tag/{name}" if is_tag else f"/api/v1/accounts/{name}/statuses"
@@ -73,15 +73,15 @@ def _page(api: Api, feed: Feed) -> Fetched:
             raise _closed_feeds(api, [feed.name]) from error
         if is_tag or error.status not in (403, 404, 410):
             raise
-        return Fetched([Skipped(label, 1, Reason.DELETED, "The account is gone or hidden.")])
+        return FeedReply([Skipped(label, 1, Reason.DELETED, "The account is gone or hidden.")])
     if not isinstance(statuses, list):
         raise api.strange_reply()
     if is_tag and not statuses and not feed.token:
-        return Fetched([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
+        return FeedReply([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
     records = list(convert_items(label, enumerate(statuses, 1), mastodon.convert))
     kept = [record.id for record in records if isinstance(record, PostRecord)] if is_tag else []
     authors = (s["account"].get("id") for s in statuses if isinstance(s, dict) and s.get("uri") in kept)
     # Only the position is taken from the link, so the token never follows it to another host.
     query = parse_qs(urlsplit(response.links.get("next", {}).get("url", "")).query)
     leads = [Feed("account", str(author)) for author in authors if author]
-    return Fetched(records, query.get("max_id", [""])[0], leads)
+    return FeedReply(records, query.get("max_id", [""])[0], leads)

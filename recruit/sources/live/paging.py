@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from recruit.sources.records import PostRecord, Record
 
 # A feed of nothing but reposts, or a server that pages in a circle, must end some time.
-MAX_BARREN_PAGES = 20
+MAX_PAGES_WITHOUT_POSTS = 20
 
 Cursor = dict[str, Any]
 
 
-class Page(NamedTuple):
+class FetchedPage(NamedTuple):
     records: list[Record]
     cursor: Cursor
     posts: int
@@ -22,18 +22,18 @@ class Feed(NamedTuple):
     kind: str
     name: str
     token: str | None = None
-    barren_pages: int = 0
+    pages_without_posts: int = 0
 
 
-class Fetched(NamedTuple):
+class FeedReply(NamedTuple):
     records: list[Record]
     next_token: str | None = None
     leads: Sequence[Feed] = ()
 
 
-def walk(
-    feeds: Sequence[Feed], fetch: Callable[[Feed], Fetched], max_posts: int, cursor: Cursor | None
-) -> Iterator[Page]:
+def page_through(
+    feeds: Sequence[Feed], fetch: Callable[[Feed], FeedReply], max_posts: int, cursor: Cursor | None
+) -> Iterator[FetchedPage]:
     cursor = cursor or {"queue": list(dict.fromkeys(feeds)), "followed": [], "posts": 0}
     queue = deque(Feed(*feed) for feed in cursor["queue"])
     followed, posts = dict.fromkeys(cursor["followed"]), cursor["posts"]
@@ -48,8 +48,8 @@ def walk(
             if lead.name not in followed:
                 followed[lead.name] = None
                 queue.append(lead)
-        barren = 0 if posts > before else feed.barren_pages + 1
-        if fetched.next_token and fetched.next_token != feed.token and barren < MAX_BARREN_PAGES:
-            queue.append(feed._replace(token=fetched.next_token, barren_pages=barren))
+        barren = 0 if posts > before else feed.pages_without_posts + 1
+        if fetched.next_token and fetched.next_token != feed.token and barren < MAX_PAGES_WITHOUT_POSTS:
+            queue.append(feed._replace(token=fetched.next_token, pages_without_posts=barren))
         cursor = {"queue": list(map(list, queue)), "followed": list(followed), "posts": posts}
-        yield Page(records, cursor, posts)
+        yield FetchedPage(records, cursor, posts)

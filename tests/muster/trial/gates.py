@@ -14,7 +14,7 @@ from django.db import transaction
 from collection.services.paying import ledger
 from recruit import arrays
 from recruit.services.crowds import crowds
-from recruit.services.pools.steps.segments import Builder
+from recruit.services.pools.steps.segments import SegmentBuilder
 
 
 def pass_gate(name):
@@ -41,7 +41,7 @@ def after(owner, name, step):
 
 def install():
     after(crowds, "open_index", lambda: pass_gate("searching"))  # Its files are checked and mapped.
-    after(Builder, "start", lambda: pass_gate("importing"))  # Some posts are stored, and more are to come.
+    after(SegmentBuilder, "start", lambda: pass_gate("importing"))  # Only some of the posts are stored.
     after(arrays, "_write", lambda: pass_gate("indexing"))  # A segment is written, but not in its place.
     after(ledger, "enter", lambda: pass_gate("answering"))  # Credited, but not committed.
     after(ledger, "enter", lambda: transaction.on_commit(lambda: pass_gate("answered")))  # Not acknowledged.

@@ -40,7 +40,7 @@ BIRDERS = {"ada", "ben", "cleo", "dev"}
 
 
 def empty_pool(actor, name):
-    pool = pools.destination(actor, name)
+    pool = pools.destination_pool(actor, name)
     pool.manifest = {"linking": wanted_linking(pool), "segments": []}
     pool.save()
     return pool

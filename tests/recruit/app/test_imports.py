@@ -16,7 +16,7 @@ from recruit.services.crowds import crowds
 from recruit.services.imports import imports
 from recruit.services.people import people
 from recruit.services.pools import uploads
-from recruit.services.pools.steps.segments import Builder
+from recruit.services.pools.steps.segments import SegmentBuilder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, snapshot
 
@@ -29,15 +29,15 @@ class Killed(BaseException):
 
 def before_publishing(monkeypatch, action):
     """Runs the action once, when an import has stored and indexed everything."""
-    finish = Builder.finish
+    finish = SegmentBuilder.finish
 
     def interrupted(*args):
-        monkeypatch.setattr(Builder, "finish", finish)
+        monkeypatch.setattr(SegmentBuilder, "finish", finish)
         segments = finish(*args)
         action()
         return segments
 
-    monkeypatch.setattr(Builder, "finish", interrupted)
+    monkeypatch.setattr(SegmentBuilder, "finish", interrupted)
 
 
 def upload(actor, content, name="posts.csv", pool="Village"):

@@ -111,14 +111,14 @@ def test_a_long_read_only_delays_emptying_the_log(transactional_db, actor, inges
 
 @pytest.mark.parametrize("moment", range(5))
 def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, small_batches, moment):
-    writing, transactions = bulk.writing, itertools.count()
+    writing, transactions = bulk.pool_transaction, itertools.count()
 
     def erasing(*arguments):
         if next(transactions) == moment:
             people.erase(actor, pool.people.get(author_id="ada"))
         return writing(*arguments)
 
-    monkeypatch.setattr(bulk, "writing", erasing)
+    monkeypatch.setattr(bulk, "pool_transaction", erasing)
     origin = ingest([post(who, f"Bird {n}") for n in range(20) for who in ("ada", "ben")])
     assert (origin.added, origin.skipped) == (20, 20)
     assert not pool.people.filter(author_id="ada").exists()
@@ -128,7 +128,7 @@ def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, sma
 def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
     actor, ingest, monkeypatch, small_batches
 ):
-    writing = bulk.writing
+    writing = bulk.pool_transaction
 
     @contextmanager
     def erasing(*arguments):
@@ -137,7 +137,7 @@ def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
         if ada := pool.people.filter(author_id="ada", posts__isnull=False).first():
             people.erase(actor, ada)
 
-    monkeypatch.setattr(bulk, "writing", erasing)
+    monkeypatch.setattr(bulk, "pool_transaction", erasing)
     origin = ingest([*(post("ben", f"Bird {n}") for n in range(15)), post("ada", "An owl")])
     assert (origin.added, origin.skipped) == (15, 1)
     assert_consistent(origin.pool)

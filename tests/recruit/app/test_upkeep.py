@@ -6,7 +6,7 @@ from muster.errors import MusterError
 from muster.jobs import services as jobs
 from recruit.models import Crowd, Import, Person, Pool, Post
 from recruit.services.crowds import crowds
-from recruit.services.maintenance.upkeep import SPARE_SEGMENTS
+from recruit.services.maintenance.upkeep import MERGE_THRESHOLD
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import RebuildingError, open_index
 from recruit.services.pools.schedule import RELINK, jobs_of
@@ -69,10 +69,10 @@ def test_bad_settings_are_refused(actor, pool, changes, field):
 
 
 def test_many_small_segments_are_merged(actor, ingest):
-    for number in range(SPARE_SEGMENTS + 1):
+    for number in range(MERGE_THRESHOLD + 1):
         ingest([POSTS[number]], "Other")  # So that the ranges of ids interleave.
         pool = ingest([POSTS[number]]).pool
-        assert len(pool.manifest["segments"]) == (number + 1 if number < SPARE_SEGMENTS else 1)
+        assert len(pool.manifest["segments"]) == (number + 1 if number < MERGE_THRESHOLD else 1)
     assert_consistent(pool)
 
 

@@ -1,12 +1,12 @@
 """Made-up entities, and stand-ins for the two services."""
 
 from muster.files.streams import open_file
-from recruit.graph.providers import GraphFilePass, read_concepts
+from recruit.graph.providers import GraphReading, read_concepts
 
 
 def read(path, language="en", reading=None):
     with open_file(path) as file:
-        return read_concepts(file, language, reading or GraphFilePass())
+        return read_concepts(file, language, reading or GraphReading())
 
 
 def outline(concepts):

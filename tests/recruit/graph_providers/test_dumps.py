@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from muster.errors import MusterError
-from recruit.graph.providers import GraphFilePass
+from recruit.graph.providers import GraphReading
 from tests.recruit.graph_providers.helpers import claim, item, outline, read
 
 
@@ -30,7 +30,7 @@ def test_items_come_with_their_sound_types(tmp_path, compress):
         item(6, "Kubernetes (disambiguation)", types=[4167410]),
         item(7, "instance of", type="property"),
     ]
-    reading = GraphFilePass(meter=(heard := []).append)
+    reading = GraphReading(meter=(heard := []).append)
     found = outline(read(dump(tmp_path / "dump", entities, compress), reading=reading))
     assert set(found) == {"Kubernetes", "software", "tool", "ship"}
     assert found["Kubernetes"] == ({"k8s"}, {"software", "tool"})
@@ -46,7 +46,7 @@ def test_the_better_known_namesake_is_likelier(tmp_path):
 def test_past_the_limit_the_best_known_items_and_classes_stay(tmp_path):
     entities = [item(number, f"item {number}", sitelinks=number * 7 % 10) for number in range(10)]
     entities.append(item(99, "a class", claims={"P279": [claim(1)]}))
-    reading = GraphFilePass(limit=3)
+    reading = GraphReading(limit=3)
     assert set(outline(read(dump(tmp_path / "dump", entities), reading=reading))) == {
         "a class",
         "item 7",
@@ -59,7 +59,7 @@ def test_memory_does_not_grow_with_the_dump(tmp_path):
     def peak(count):
         path = dump(tmp_path / "dump", (item(number, f"item {number}" * 20) for number in range(count)))
         tracemalloc.start()
-        read(path, reading=GraphFilePass(limit=10))
+        read(path, reading=GraphReading(limit=10))
         try:
             return tracemalloc.get_traced_memory()[1]
         finally:

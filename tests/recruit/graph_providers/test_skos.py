@@ -2,7 +2,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
 from muster.errors import MusterError
-from recruit.graph.providers import GraphFilePass
+from recruit.graph.providers import GraphReading
 from tests.recruit.graph_providers.helpers import outline, read
 
 TURTLE = """# A made-up vocabulary
@@ -59,4 +59,4 @@ def test_labels_come_in_the_language_asked_for(tmp_path):
 def test_a_fault_is_named(tmp_path, content, message):
     (tmp_path / "file").write_text(content)
     with pytest.raises(MusterError, match=message):
-        read(tmp_path / "file", reading=GraphFilePass(limit=6))
+        read(tmp_path / "file", reading=GraphReading(limit=6))

@@ -5,7 +5,7 @@ import pytest
 
 from muster.errors import MusterError
 from muster.files.exports import write_xlsx
-from recruit.graph.providers import GraphFilePass
+from recruit.graph.providers import GraphReading
 from tests.recruit.graph_providers.helpers import outline, read
 
 DRINKS = {
@@ -74,7 +74,7 @@ def test_a_name_is_known_without_its_qualifier(table):
 
 
 def test_rows_without_a_name_are_counted(table):
-    reading = GraphFilePass()
+    reading = GraphReading()
     assert len(read(table("name,types\ntea,\n,drink\n"), reading=reading)) == 1
     assert reading.notes == ["Rows left out for want of a name: 1."]
 
@@ -99,4 +99,4 @@ def test_names_hold_nothing_that_a_database_refuses(table):
 )
 def test_a_fault_is_named(table, content, message):
     with pytest.raises(MusterError, match=message):
-        read(table(content), reading=GraphFilePass(limit=3))
+        read(table(content), reading=GraphReading(limit=3))

@@ -42,7 +42,7 @@ NO_DETAILS = ("",) * len(person_details.FIELDS)
 Spellings = dict[Identity, list[Identity]]
 
 
-class Authors:
+class AuthorWriter:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.opted_out: dict[Identity, Author] = {}
         self.excluded: set[Identity] = set()
@@ -88,7 +88,7 @@ class Authors:
         spellings = self._spellings(identities, found)
         stated = self._stated_details(spellings)
         stored = {person.identity: person for person in found.values()}
-        with bulk.writing(self._run, self._pool.pk) as pool:
+        with bulk.pool_transaction(self._run, self._pool.pk) as pool:
             self.excluded |= excluded_among(pool, _described(spellings, stored, stated, self.profiles, posts))
             new = [each for each in spellings if each not in stored and each not in self.excluded]
             # Somebody may have left since they were looked up.
@@ -146,7 +146,7 @@ class Authors:
             and any(fields)
             and (each not in unseen or _merged(unseen[each], fields) != unseen[each])
         ]
-        person_details.state(self._origin.pk, [(ids[each], stated[each]) for each in news])
+        person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in news])
         person_details.refresh([ids[each] for each in news if each in unseen])
 
 

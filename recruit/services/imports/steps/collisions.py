@@ -17,7 +17,7 @@ from recruit.sources.ids import fold_id
 PEOPLE_COMPARED = 50
 
 
-def kind_of(layout: Layout) -> tuple[object, ...]:
+def table_signature(layout: Layout) -> tuple[object, ...]:
     """The same for tables that one tool wrote, whichever details of their authors they have."""
     return layout["columns"]["author"], layout["columns"]["text"], frozenset(layout["ignored"])
 

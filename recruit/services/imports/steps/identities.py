@@ -11,7 +11,7 @@ from recruit import sources
 from recruit.models import Person, Pool
 from recruit.services import bulk
 from recruit.services.imports.steps.stored_copies import count_shared, load_posts
-from recruit.services.people.recognition import Identity, names_no_site, said_to_be_others
+from recruit.services.people.recognition import Identity, has_separate_ids, is_siteless_table
 from recruit.sources.ids import fold_id
 
 PostsByAuthor = Callable[
@@ -88,7 +88,7 @@ class FormerIdentities:
     ) -> dict[Identity, StoredPerson]:
         """The rows that these newcomers keep."""
         if self._pool.person_count:
-            unknown = [each for each in newcomers if not (each in self.rows or said_to_be_others(each[0]))]
+            unknown = [each for each in newcomers if not (each in self.rows or has_separate_ids(each[0]))]
             self._recognise(unknown, profiles, posts)
         known = (each for each in newcomers if each in self.rows)
         return {each: self.rows[each] for each in known if self._keepers[self.rows[each].id] == each}
@@ -116,7 +116,7 @@ class FormerIdentities:
             for identity, names in aliases.items()
             for name in sorted(names)
             for person in namesakes.get(name, ())
-            if person.post_count and (names_no_site(person.source) or _may_lack_site(identity, person))
+            if person.post_count and (is_siteless_table(person.source) or _may_lack_site(identity, person))
         ]
         by_detail = self._people_by_detail(newcomers) if self.authors_are_names else {}
         candidates += by_detail.items()
@@ -132,7 +132,7 @@ class FormerIdentities:
             ):
                 self.rows[identity] = person
                 self._keepers.setdefault(person.id, identity)
-                says_more = names_no_site(person.source) and by_detail.get(identity) != person
+                says_more = is_siteless_table(person.source) and by_detail.get(identity) != person
                 if says_more and self._keepers[person.id] == identity:
                     self._renamed[person.id] = identity
 
@@ -161,7 +161,7 @@ class FormerIdentities:
 
 def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
     """Whether this could be the person's own id, in a file that is imported again without its site."""
-    return names_no_site(identity[0]) and identity[1] == person.author_id
+    return is_siteless_table(identity[0]) and identity[1] == person.author_id
 
 
 def _has_their_contact(profile: sources.AuthorDetails, person: StoredPerson) -> bool:

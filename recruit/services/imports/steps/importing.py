@@ -9,15 +9,15 @@ from muster.errors import MusterError
 from muster.jobs.execution import Run, storable_json
 from recruit import sources
 from recruit.models import Import, Pool, Post
-from recruit.services.bulk import seldom_collecting, slices, writing
+from recruit.services.bulk import less_garbage_collection, pool_transaction, slices
 from recruit.services.imports import questions
 from recruit.services.imports.fetching import fetched_records
 from recruit.services.imports.steps import skip_report
-from recruit.services.imports.steps.storing import Store
+from recruit.services.imports.steps.storing import PostWriter
 from recruit.services.people import erasure
 from recruit.services.pools.linkers import current_linking
-from recruit.services.pools.steps.publishing import settle
-from recruit.services.pools.steps.segments import Builder, mark_stale
+from recruit.services.pools.steps.publishing import reconcile_imports
+from recruit.services.pools.steps.segments import SegmentBuilder, mark_stale
 
 READING_SHARE = 0.6
 MOST_NOTES = 20
@@ -29,7 +29,7 @@ def run_import(run: Run) -> dict[str, Any]:
     if origin is None or origin.pool is None or not origin.request:
         raise MusterError("Muster no longer has what this import was to read. Start a new import.")
     pool = origin.pool
-    settle(run, pool)
+    reconcile_imports(run, pool)
     if origin.state not in (Import.State.DONE, Import.State.UNDONE):
         try:
             _add(run, pool, origin)
@@ -38,7 +38,7 @@ def run_import(run: Run) -> dict[str, Any]:
             with run.transaction():
                 Import.objects.filter(pk=origin.pk).update(question=questions.from_error(error))
             return {}
-        settle(run, pool)
+        reconcile_imports(run, pool)
     return {
         "added": origin.added,
         "skipped": origin.skipped,
@@ -47,21 +47,21 @@ def run_import(run: Run) -> dict[str, Any]:
     }
 
 
-@seldom_collecting()
+@less_garbage_collection()
 def _add(run: Run, pool: Pool, origin: Import) -> None:
-    with writing(run, pool.pk):
+    with pool_transaction(run, pool.pk):
         Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
     linking = current_linking(pool)
-    builder, store = Builder(run, pool, linking), Store(run, pool, origin)
+    builder, store = SegmentBuilder(run, pool, linking), PostWriter(run, pool, origin)
     records = _read(run, origin) if "paths" in origin.request else fetched_records(origin)
     for first, last in store.take(records):
         builder.start(first, last)
     segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
 
-    with erasure.holding_pools(pool.workspace_id):
+    with erasure.lock_all_pools(pool.workspace_id):
         run.update()
         # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
-        erasure.honour_flags(run.actor, pool, store.authors.opted_out.values())
+        erasure.apply_opt_out_flags(run.actor, pool, store.authors.opted_out.values())
         erasure.remove_unlisted(pool, store.authors.excluded)
         origin.added = Post.objects.filter(origin=origin).count()
         store.report.add(skip_report.EXCLUDED, store.added - origin.added)
@@ -76,7 +76,7 @@ def _add(run: Run, pool: Pool, origin: Import) -> None:
             mark_stale(pool.pk, Post.objects.filter(person__in=renamed))
 
 
-def _remarks(store: Store) -> Iterator[str]:
+def _remarks(store: PostWriter) -> Iterator[str]:
     if store.unread_dates:
         yield f"Posts that were imported without their date, which could not be read: {store.unread_dates:,}."
     if store.rereading.revised:
@@ -99,18 +99,18 @@ def run_undo(run: Run) -> None:
     if origin is None or origin.pool is None:
         return
     pool = origin.pool
-    settle(run, pool)
+    reconcile_imports(run, pool)
     if origin.state != Import.State.DONE:
         return
     ids = origin.posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
-    builder, kept = Builder(run, pool, current_linking(pool), without=origin), []
+    builder, kept = SegmentBuilder(run, pool, current_linking(pool), without=origin), []
     for segment in pool.manifest["segments"]:
         if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
             builder.start(segment["first"], segment["last"])
         else:
             kept.append(segment)
     segments = builder.finish(kept)
-    with writing(run, pool.pk):
+    with pool_transaction(run, pool.pk):
         Import.objects.filter(pk=origin.pk).update(state=Import.State.UNDONE, settled=False)
         Pool.objects.filter(pk=pool.pk).update(manifest={**pool.manifest, "segments": segments})
-    settle(run, pool)
+    reconcile_imports(run, pool)

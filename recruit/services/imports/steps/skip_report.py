@@ -26,7 +26,7 @@ EXPLANATIONS: dict[str, str] = {
 }
 
 
-class Entry(TypedDict):
+class SkipEntry(TypedDict):
     reason: str
     detail: str
     file: str
@@ -36,7 +36,7 @@ class Entry(TypedDict):
 
 class SkipReport:
     def __init__(self) -> None:
-        self._entries: dict[tuple[str, str, str], Entry] = {}
+        self._entries: dict[tuple[str, str, str], SkipEntry] = {}
 
     def add(self, reason: str, count: int = 1, file: str = "", line: int = 0, detail: str = "") -> None:
         if not count:
@@ -46,14 +46,14 @@ class SkipReport:
         key = reason, file, detail
         if key not in self._entries:
             detail = detail or EXPLANATIONS.get(reason, "")
-            self._entries[key] = Entry(reason=str(reason), detail=detail, file=file, count=0, lines=[])
+            self._entries[key] = SkipEntry(reason=str(reason), detail=detail, file=file, count=0, lines=[])
         entry = self._entries[key]
         entry["count"] += count
         if line and len(entry["lines"]) < MOST_LINES and line not in entry["lines"][-1:]:
             entry["lines"].append(line)
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SkipEntry]:
         return sorted(self._entries.values(), key=lambda entry: -entry["count"])
 
     @property

@@ -108,7 +108,7 @@ def load_posts(
     return defaultdict(lambda: StoredPosts({}), found)
 
 
-class Rereading:
+class RepeatFinder:
     """Picks out the posts of one import that the pool has under another digest, or for another person."""
 
     def __init__(self, pool: Pool, origin: Import) -> None:

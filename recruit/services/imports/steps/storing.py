@@ -15,9 +15,9 @@ from recruit import index, sources
 from recruit.models import Import, Pool, Post, Repeat
 from recruit.services import bulk
 from recruit.services.imports.steps import skip_report
-from recruit.services.imports.steps.authors import Authors
-from recruit.services.imports.steps.collisions import CollisionCheck, kind_of
-from recruit.services.imports.steps.stored_copies import PostRow, Rereading, post_row
+from recruit.services.imports.steps.authors import AuthorWriter
+from recruit.services.imports.steps.collisions import CollisionCheck, table_signature
+from recruit.services.imports.steps.stored_copies import PostRow, RepeatFinder, post_row
 from recruit.services.pools.steps.segments import SEGMENT_CHARACTERS
 from recruit.sources.records import MAX_POST_CHARACTERS
 
@@ -26,17 +26,17 @@ BATCH_CHARACTERS = 2_000_000
 Authored = tuple[int, sources.PostRecord]  # With its person's id.
 
 
-class Store:
+class PostWriter:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.added = self.unread_dates = 0
         self.report = skip_report.SkipReport()
         self.tables: dict[tuple[str, ...], Layout] = {}  # The first with each header.
-        self.authors = Authors(run, pool, origin)
-        self.rereading = Rereading(pool, origin)
+        self.authors = AuthorWriter(run, pool, origin)
+        self.rereading = RepeatFinder(pool, origin)
         self._run, self._pool, self._origin = run, pool, origin
         self._next_table: sources.TableStart | None = None
         earlier = pool.imports.filter(state=Import.State.DONE).values_list("tables", flat=True)
-        self._earlier_kinds = {kind_of(layout) for tables in earlier for layout in tables}
+        self._earlier_kinds = {table_signature(layout) for tables in earlier for layout in tables}
 
     def take(self, records: Iterable[sources.Record]) -> Iterator[tuple[int, int]]:
         """Store the records, yielding the first and last id of each segment's worth of new posts."""
@@ -80,12 +80,12 @@ class Store:
         return posts, True
 
     def _start_table(self, table: sources.TableStart) -> None:
-        is_like_earlier = kind_of(table.layout) in self._earlier_kinds or not self._earlier_kinds
+        is_like_earlier = table_signature(table.layout) in self._earlier_kinds or not self._earlier_kinds
         self.authors.exact_ids = table.has_exact_ids
         self.authors.former.authors_are_names = not table.has_exact_ids
         if self._origin.request["options"].get("same_people") is None:
             self.authors.collisions = CollisionCheck(table.layout, is_like_earlier)
-        self._earlier_kinds.add(kind_of(table.layout))
+        self._earlier_kinds.add(table_signature(table.layout))
         self.tables.setdefault(tuple(table.layout["header"]), without_rows(table.layout))
         self._next_table = None
 
@@ -104,7 +104,7 @@ class Store:
         rows, repeats = self.rereading.split(
             [post_row(person, post, origin) for person, post in posts], formerly
         )
-        with bulk.writing(self._run, self._pool.pk) as pool:
+        with bulk.pool_transaction(self._run, self._pool.pk) as pool:
             # Somebody may have left since they were looked up.
             if gone := set(pool.departed):
                 rows = [row for row in rows if row.person_id not in gone]

@@ -11,7 +11,7 @@ from recruit.services import bulk
 FIELDS = ("name", "handle", "url", "email")
 
 
-def state(origin_id: int, details: Iterable[tuple[int, Sequence[str]]]) -> None:
+def record(origin_id: int, details: Iterable[tuple[int, Sequence[str]]]) -> None:
     """Record what an import says of these people, by their ids. It takes effect with `refresh`."""
     rows = [(person, origin_id, *(text or None for text in fields)) for person, fields in details]
     bulk.insert(StatedDetails, ("person_id", "origin_id", *FIELDS), rows)

@@ -12,12 +12,12 @@ from muster.jobs.execution import Run
 from recruit.models import Import, Person, Pool, Post, Repeat, Seat, StatedDetails
 from recruit.models.people import LISTED
 from recruit.services import bulk
-from recruit.services.bulk import batches, slices, writing
+from recruit.services.bulk import paced_slices, pool_transaction, slices
 from recruit.services.pools.steps import person_details
 from recruit.services.pools.steps.segments import mark_stale
 
 
-def settle(run: Run, pool: Pool) -> None:
+def reconcile_imports(run: Run, pool: Pool) -> None:
     unsettled = list(pool.imports.filter(settled=False).order_by("-pk"))
     if not unsettled:
         return
@@ -33,7 +33,7 @@ def settle(run: Run, pool: Pool) -> None:
         _withdraw_details(run, pool, each)
     for each in done:
         _apply_details(run, pool, each)
-    with writing(run, pool.pk):
+    with pool_transaction(run, pool.pk):
         update_totals(pool)
         for each in unsettled:
             pool.imports.filter(pk=each.pk, state=each.state).update(settled=True)
@@ -48,7 +48,7 @@ def update_totals(pool: Pool) -> None:
 def _count_posts(run: Run, pool: Pool, origin: Import) -> None:
     for people in slices(sorted(_ids(origin.posts.distinct(), "person_id"))):
         counts = _post_counts(people)
-        with writing(run, pool.pk):
+        with pool_transaction(run, pool.pk):
             _save_counts(counts)
 
 
@@ -61,8 +61,8 @@ def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
         AND EXISTS (SELECT 1 FROM {Person._meta.db_table} p WHERE p.id = column2 AND NOT p.opted_out)
         AND NOT EXISTS (
             SELECT 1 FROM {posts} p WHERE p.person_id = column2 AND p.digest = column3 AND p.id <> column1)"""
-    for ids in batches(_ids(origin.repeats.filter(revision__isnull=False))):
-        with writing(run, pool.pk):
+    for ids in paced_slices(_ids(origin.repeats.filter(revision__isnull=False))):
+        with pool_transaction(run, pool.pk):
             repeats = Repeat.objects.filter(pk__in=ids)
             # Of two revisions that would make the same post, one is applied.
             revisions: dict[tuple[int, int], list[Any]] = {
@@ -81,14 +81,14 @@ def _apply_details(run: Run, pool: Pool, origin: Import) -> None:
     """New people have had their details from the start."""
     if not pool.person_count:
         return
-    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
-        with writing(run, pool.pk):
+    for people in paced_slices(_ids(origin.stated_details.distinct(), "person_id")):
+        with pool_transaction(run, pool.pk):
             person_details.refresh(people)
 
 
 def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
-    for people in batches(_ids(origin.stated_details.distinct(), "person_id")):
-        with writing(run, pool.pk):
+    for people in paced_slices(_ids(origin.stated_details.distinct(), "person_id")):
+        with pool_transaction(run, pool.pk):
             stated = origin.stated_details.filter(person__in=people)
             if origin.state == Import.State.UNDONE:
                 # A worker with no posts left still has to be paid, under the last details that there were.
@@ -100,13 +100,13 @@ def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
 
 def _discard(run: Run, pool: Pool, origin: Import) -> None:
     """Remove an import's posts, except those that a later import held too, which pass to that one."""
-    for ids in batches(_ids(origin.repeats.all())):
-        with writing(run, pool.pk):
+    for ids in paced_slices(_ids(origin.repeats.all())):
+        with pool_transaction(run, pool.pk):
             Repeat.objects.filter(pk__in=ids).delete()
     heirs = Repeat.objects.filter(post=OuterRef("pk")).order_by("origin_id").values("origin")
     while posts := _ids(origin.posts.order_by("pk")[:200_000]):
-        for ids in batches(posts):
-            with writing(run, pool.pk):
+        for ids in paced_slices(posts):
+            with pool_transaction(run, pool.pk):
                 own = origin.posts.filter(pk__range=(ids[0], ids[-1]))
                 people = _ids(own.distinct(), "person_id") if origin.state == Import.State.UNDONE else []
                 if own.filter(Exists(heirs)).update(origin=Subquery(heirs[:1])):
@@ -139,8 +139,8 @@ def _drop_people_without_posts(run: Run, pool: Pool) -> None:
     for relation in Person._meta.related_objects:
         if relation.related_model is not StatedDetails:
             unknown = unknown.filter(**{f"{relation.name}__isnull": True})
-    for ids in batches(_ids(unknown)):
-        with writing(run, pool.pk):
+    for ids in paced_slices(_ids(unknown)):
+        with pool_transaction(run, pool.pk):
             unknown.filter(pk__in=ids).only("pk").delete()
 
 

@@ -16,7 +16,7 @@ from muster.jobs.models import Job
 from muster.jobs.services import enqueue, stop
 from recruit import index
 from recruit.models import Import, Pool, Post, Repeat
-from recruit.services.bulk import seldom_collecting
+from recruit.services.bulk import less_garbage_collection
 from recruit.services.pools.linkers import Linking, linker_for
 from recruit.services.pools.schedule import SEGMENT
 
@@ -33,7 +33,7 @@ class SegmentEntry(TypedDict):
     stale: NotRequired[bool]  # Some of its posts or people have been revised since it was built.
 
 
-class Builder:
+class SegmentBuilder:
     """The segments that one job has asked for."""
 
     def __init__(self, run: Run, pool: Pool, linking: Linking, without: Import | None = None) -> None:
@@ -58,7 +58,7 @@ class Builder:
         return sorted([*kept, *built], key=lambda segment: segment["first"])
 
 
-@seldom_collecting()
+@less_garbage_collection()
 def build(run: Run) -> dict[str, Any]:
     arguments = run.job.arguments
     pool = Pool.objects.filter(pk=arguments["pool"]).first()
@@ -103,7 +103,7 @@ def mark_stale(pool_id: int, posts: QuerySet[Post]) -> None:
     Pool.objects.filter(pk=pool_id).update(manifest=manifest)
 
 
-def packed(segments: Iterable[SegmentEntry]) -> list[list[SegmentEntry]]:
+def mergeable_groups(segments: Iterable[SegmentEntry]) -> list[list[SegmentEntry]]:
     """Runs of neighbours that would fit in one segment."""
     runs: list[list[SegmentEntry]] = []
     posts = characters = 0

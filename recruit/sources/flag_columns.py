@@ -13,7 +13,7 @@ from recruit.sources.items import opts_out
 from recruit.sources.records import Reason
 
 # The marks that a user can point out, by the names that options give them.
-MARKS = {
+FLAGS = {
     "opted_out": Reason.OPTED_OUT,
     "bio": Reason.OPTED_OUT,
     "private": Reason.PRIVATE,
@@ -22,7 +22,7 @@ MARKS = {
     "deleted": Reason.DELETED,
 }
 # The others keep a promise to the people in the file, so no option turns them off.
-OPTIONAL_MARKS = ("repost",)
+OPTIONAL_FLAGS = ("repost",)
 
 # The values of a visibility column.
 RESTRICTED = {
@@ -70,7 +70,7 @@ _CHAT_TABLES = ({"authorid", "author", "date", "content", "attachments", "reacti
 Judge = Callable[[str], Reason | None]
 
 
-class Mark(NamedTuple):
+class FlagColumn(NamedTuple):
     """A column that can rule a row out. `judge` takes a cell that is not empty, and says why it does."""
 
     place: int
@@ -78,18 +78,20 @@ class Mark(NamedTuple):
     judge: Judge
 
 
-def find_marks(columns: Columns, chosen: Mapping[str, str]) -> list[Mark]:
+def find_flag_columns(columns: Columns, chosen: Mapping[str, str]) -> list[FlagColumn]:
     marks = [mark for place in range(len(columns.keys)) for mark in _marks_in(columns, place)]
-    for field, reason in MARKS.items():
-        if field in OPTIONAL_MARKS and field in chosen:
+    for field, reason in FLAGS.items():
+        if field in OPTIONAL_FLAGS and field in chosen:
             marks = [mark for mark in marks if mark.label != reason]
         if chosen.get(field) and (place := place_of(chosen[field], columns.headings)) is not None:
             judge = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
-            marks.append(Mark(place, reason, partial(_if_filled, reason) if field == "repost" else judge))
+            marks.append(
+                FlagColumn(place, reason, partial(_if_filled, reason) if field == "repost" else judge)
+            )
     return marks
 
 
-def may_be_private(columns: Columns, marks: list[Mark]) -> bool:
+def may_be_private(columns: Columns, marks: list[FlagColumn]) -> bool:
     """Whether these look like a chat's messages, with nothing to say who could read them."""
     is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys))
     is_chat |= any(keys.issubset(columns.keys) for keys in _CHAT_TABLES)
@@ -103,50 +105,54 @@ def names_private_messages(name: str) -> bool:
     return bool(re.match("(?:direct|private)messages|dms$", name_key(name)))
 
 
-def _marks_in(columns: Columns, place: int) -> Iterator[Mark]:
+def _marks_in(columns: Columns, place: int) -> Iterator[FlagColumn]:
     key, heading = columns.keys[place], columns.headings[place]
 
     def named(pattern: str) -> bool:
         return bool(re.fullmatch(pattern, key))
 
-    def yes_or_no(reason: Reason) -> Mark:
-        return Mark(place, reason, partial(_if_yes, reason, heading))
+    def yes_or_no(reason: Reason) -> FlagColumn:
+        return FlagColumn(place, reason, partial(_if_yes, reason, heading))
 
     if _names_recipient(columns, key):
-        yield Mark(place, Reason.PRIVATE, lambda cell: None if cell.lower() in EMPTY else Reason.PRIVATE)
+        yield FlagColumn(
+            place, Reason.PRIVATE, lambda cell: None if cell.lower() in EMPTY else Reason.PRIVATE
+        )
     elif key in (*AUTHOR_WORDS, *ACCOUNT_WORDS) and any(map(is_object, columns.values(place))):
-        yield Mark(place, "account's flags", _by_account)
+        yield FlagColumn(place, "account's flags", _by_account)
     elif place in (columns.positions.get("text"), columns.positions.get("author")):
         return
     elif named(f"{_OWN}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
         yield yes_or_no(Reason.OPTED_OUT)
     elif named(f"{_OWN}(?:is)?(?:indexable|discoverable)"):
-        yield Mark(place, Reason.OPTED_OUT, partial(_if_false, Reason.OPTED_OUT))
+        yield FlagColumn(place, Reason.OPTED_OUT, partial(_if_false, Reason.OPTED_OUT))
     elif named(f"{_OWN}(?:raw|profile)?(?:bio|biography|description|about(?:me)?|note|signature|labels)"):
-        yield Mark(place, Reason.OPTED_OUT, _by_bio)
+        yield FlagColumn(place, Reason.OPTED_OUT, _by_bio)
     elif named(
         f"{_OWN}{_PLACE}(?:is)?(?:private|protected|direct|dm|visibility|privacy)(?:account|message|status)?"
         "|is(?:mp)?im"
     ):
         yield yes_or_no(Reason.PRIVATE)
     elif key == "audience":
-        yield Mark(place, "kind of post", lambda cell: Reason.PRIVATE if cell.lower() in RESTRICTED else None)
+        yield FlagColumn(
+            place, "kind of post", lambda cell: Reason.PRIVATE if cell.lower() in RESTRICTED else None
+        )
     elif named(f"{_PLACE}(?:is)?public"):
-        yield Mark(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
+        yield FlagColumn(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
     elif named(f"{_OWN}(?:is)?(?:bot|automated)(?:account)?"):
         yield yes_or_no(Reason.BOT)
     elif named("(?:via)?botid|viabot|webhookid"):
-        yield Mark(place, Reason.BOT, partial(_if_filled, Reason.BOT))
+        yield FlagColumn(place, Reason.BOT, partial(_if_filled, Reason.BOT))
     elif named(f"{_OWN}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
         if not (key in ("deleted", "removed") and _is_count(columns, place)):
-            yield Mark(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
+            yield FlagColumn(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
     elif _marks_reposts(columns, place):
-        yield Mark(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
+        yield FlagColumn(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
     elif named(
         f"{_OWN}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub|entry|peerid|msg)?"
         "(?:type|kind|status|state)|relationship|action|approved|reason|referencedtweets(?:0?type)?"
     ):
-        yield Mark(place, "kind of post", _by_kind)
+        yield FlagColumn(place, "kind of post", _by_kind)
 
 
 def _names_recipient(columns: Columns, key: str) -> bool:
