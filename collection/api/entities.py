@@ -88,8 +88,9 @@ def list_entities(
 
 
 def listed(campaign: Campaign, entities: list[Entity]) -> list[dict[str, Any]]:
+    # Ninja follows a dotted alias through attributes only, so a dictionary needs the alias as its key.
     return [
-        vars(entity) | {"value": entity.value, "confirmed": confirmed}
+        vars(entity) | {"value.name": entity.value and entity.value.name, "confirmed": confirmed}
         for entity, confirmed in confirmation.with_confirmations(campaign, entities)
     ]
 
