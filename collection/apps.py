@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from muster.receivers import connect_lazily
+from muster.lazy_signals import connect_lazily
 
 
 class CollectionConfig(AppConfig):

@@ -15,8 +15,8 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from muster import outages
 from muster.errors import MusterError
+from muster.monitoring import outages
 from muster.monitoring.logs import hide_secrets
 from muster.workspaces.access import Actor
 from muster.workspaces.services import DEFAULT_SLUG, operator_of

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
-from muster import environment, home
+from muster.config import environment, home
 
 env = environment.Environment()
 PACKAGE = Path(__file__).parent
@@ -174,7 +174,7 @@ if MUSTER_URL.startswith("https://"):
 MUSTER_CAN_MAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(environment.email_settings(env.str("EMAIL_URL", "") or "dummymail://"))
 if MUSTER_CAN_MAIL and vars()["EMAIL_BACKEND"] == "django.core.mail.backends.smtp.EmailBackend":
-    EMAIL_BACKEND = "muster.smtp.EmailBackend"
+    EMAIL_BACKEND = "muster.network.smtp.EmailBackend"
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("MUSTER_FROM_EMAIL", f"muster@{urlsplit(MUSTER_URL).hostname}")
 

@@ -7,7 +7,7 @@ class RecruitConfig(AppConfig):
     def ready(self) -> None:
         from muster.backups.signals import site_replacing, site_restored
         from muster.jobs.services import job_ended
-        from muster.receivers import connect_lazily
+        from muster.lazy_signals import connect_lazily
         from muster.workspaces.signals import workspace_purging
         from recruit.services.imports import cleanup
 

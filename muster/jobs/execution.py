@@ -14,11 +14,12 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
-from muster import deadlines, outages
 from muster.errors import MusterError
 from muster.jobs import services
 from muster.jobs.models import Job
+from muster.monitoring import outages
 from muster.monitoring.logs import hide_secrets
+from muster.network import deadlines
 from muster.workspaces.access import Actor
 
 logger = logging.getLogger(__name__)

@@ -3,8 +3,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from muster import outages
 from muster.jobs import services
+from muster.monitoring import outages
 from muster.monitoring.health import write_to_storage
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, back, member_view

@@ -10,7 +10,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
 from muster.api.errors import problem, upload_limit
-from muster.outages import DISK
+from muster.monitoring.outages import DISK
 
 logger = logging.getLogger(__name__)
 

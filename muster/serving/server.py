@@ -19,7 +19,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 
-from muster import home
+from muster.config import home
 from muster.errors import MusterError
 from muster.jobs import runner
 from muster.serving.supervisor import exit_on_sigterm, supervised, yield_to_answers

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 from muster.api.errors import problem
-from muster.outages import cause_of
+from muster.monitoring.outages import cause_of
 
 RETRY_SECONDS = 10
 

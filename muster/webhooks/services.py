@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from muster.credentials import seal
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue, restart
 from muster.locking import locked
-from muster.sealing import seal
 from muster.webhooks.models import Event, Webhook
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace

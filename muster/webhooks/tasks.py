@@ -9,10 +9,10 @@ import requests
 from django.conf import settings
 from django.utils import timezone
 
-from muster import outbound
+from muster.credentials import unseal
 from muster.errors import MusterError
 from muster.jobs.execution import Postponed, Run, handler
-from muster.sealing import unseal
+from muster.network import outbound
 from muster.webhooks.models import Webhook
 from muster.webhooks.services import DELIVER, SECRET_PREFIX
 

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from muster import deadlines
 from muster.errors import MusterError
+from muster.network import deadlines
 
 DOWNLOAD_SECONDS = 1800
 TOKENIZER = "tokenizer.json"

@@ -11,7 +11,7 @@ from unittest.mock import ANY
 import pytest
 import requests
 
-from muster.outages import DISK
+from muster.monitoring.outages import DISK
 from tests.faults.people import Workers
 from tests.faults.posts import LATER_POSTS, POSTS
 from tests.faults.sites import ON_POSTGRES, TrialSite, full_disk, timed

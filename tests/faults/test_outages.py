@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection, transaction
 
 from muster.commands import MusterCommand
-from muster.outages import DATABASE, DISK, cause_of
+from muster.monitoring.outages import DATABASE, DISK, cause_of
 from muster.web.outage_page import server_error
 from tests.faults.people import form_on
 

@@ -7,7 +7,7 @@ import signal
 import psycopg
 import pytest
 
-from muster.outages import DATABASE, DISK
+from muster.monitoring.outages import DATABASE, DISK
 from tests.faults.people import Workers
 from tests.faults.posts import LATER_POSTS, POSTS
 from tests.faults.sites import ON_POSTGRES, TrialSite, full_disk, timed

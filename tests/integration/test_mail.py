@@ -14,7 +14,7 @@ def invite(actor, settings, starttls):
 
     def send(server, password=PASSWORD):
         settings.MUSTER_URL, settings.MUSTER_CAN_MAIL = "https://muster.example", True
-        settings.EMAIL_BACKEND = "muster.smtp.EmailBackend"
+        settings.EMAIL_BACKEND = "muster.network.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
         settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD = USER, password
         settings.EMAIL_USE_TLS, settings.EMAIL_USE_SSL = starttls, not starttls

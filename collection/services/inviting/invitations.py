@@ -12,11 +12,11 @@ from collection.models import Batch, Campaign, Message, Worker
 from collection.models.holds import is_held, refuse_if_held
 from collection.services.inviting import sending
 from collection.services.locked_campaign import lock_campaign
+from muster.credentials import seal
 from muster.errors import MusterError
 from muster.jobs.execution import Interrupted, Postponed, Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
-from muster.sealing import seal
 from muster.web.addresses import site_is_local
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role

@@ -10,9 +10,9 @@ from django.db.models import Q
 from django.template.loader import render_to_string
 
 from collection.models import Batch, Message, Worker
-from muster import outbound
+from muster.credentials import unseal
 from muster.errors import MusterError
-from muster.sealing import unseal
+from muster.network import outbound
 from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.sources.live import direct_posts

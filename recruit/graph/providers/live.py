@@ -7,7 +7,7 @@ from typing import Any
 import requests
 
 from muster.errors import MusterError
-from muster.outbound import retry_after
+from muster.network.outbound import retry_after
 from recruit.graph.providers.wikibase import MISSHAPEN
 from recruit.graph.structure import Concept
 

@@ -10,12 +10,12 @@ import numpy as np
 from django.conf import settings
 from django.db.models import QuerySet
 
+from muster.credentials import seal, unseal
 from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue, stop
 from muster.locking import locked
-from muster.sealing import seal, unseal
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.index import frequent_phrases
@@ -121,7 +121,7 @@ def run_look_ups(run: Run) -> dict[str, Any]:
 @contextmanager
 def _client(run: Run, graph: LiveGraph) -> Iterator["LookUpClient"]:
     # `requests` loads slowly, and only this job needs it.
-    from muster import outbound
+    from muster.network import outbound
     from recruit.graph.providers.google import Google
     from recruit.graph.providers.wikidata_live import Wikidata
 

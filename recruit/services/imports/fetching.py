@@ -8,11 +8,11 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
+from muster.credentials import seal, unseal
 from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue, retry
-from muster.sealing import seal, unseal
 from muster.workspaces.access import Actor
 from recruit.models import Fetch, FetchedRecord, Import, Pool
 from recruit.services.pools import pools
@@ -122,7 +122,7 @@ def _pages(
 ) -> Iterator[Iterator[FetchedPage]]:
     """Entering checks the request. Nothing is sent until a page is asked for."""
     # `requests` loads slowly, and an import of files does not need it.
-    from muster import outbound
+    from muster.network import outbound
     from recruit.sources.live import bluesky, mastodon
 
     private = settings.MUSTER_ALLOW_PRIVATE_ADDRESSES

@@ -11,7 +11,7 @@ import requests
 
 from muster.errors import MusterError
 from muster.files.dates import parse_date
-from muster.outbound import retry_after
+from muster.network.outbound import retry_after
 
 DEFAULT_PAUSE = 60
 LONGEST_PAUSE = 3 * 3600  # Mastodon counts an account's posts over three hours.

@@ -3,8 +3,8 @@ import traceback
 
 import pytest
 
-from muster import outbound
 from muster.errors import MusterError
+from muster.network import outbound
 from recruit.graph.providers import combine
 from recruit.graph.providers.google import Google
 from recruit.graph.providers.wikidata_live import Wikidata

@@ -8,8 +8,8 @@ import re
 import pytest
 
 from benchmarks.common import DATA
-from muster import outbound
 from muster.errors import MusterError
+from muster.network import outbound
 from recruit.graph.providers.wikidata_live import Wikidata
 from tests.recruit.graph_providers.helpers import outline, read
 

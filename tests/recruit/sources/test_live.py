@@ -4,8 +4,8 @@ from email.utils import formatdate
 
 import pytest
 
-from muster import outbound
 from muster.errors import MusterError
+from muster.network import outbound
 from recruit.sources.live import bluesky, direct_posts, mastodon
 from tests.muster.loopback import sealed_server
 from tests.recruit.sources.helpers import Result, skeet, status

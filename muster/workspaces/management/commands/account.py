@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from muster import home
 from muster.commands import MusterCommand, prepare_database
+from muster.config import home
 from muster.errors import MusterError
 from muster.workspaces.links import set_up_link
 

@@ -8,8 +8,8 @@ import pytest
 import requests
 from django.core.mail import EmailMessage
 
-from muster import deadlines, outbound
-from muster.smtp import EmailBackend
+from muster.network import deadlines, outbound
+from muster.network.smtp import EmailBackend
 
 OK = b"HTTP/1.1 200 OK\r\n"
 

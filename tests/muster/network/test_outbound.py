@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 import requests
 
-from muster import outbound
+from muster.network import outbound
 from tests.muster.loopback import sealed_server
 from tests.processes import PATIENCE
 

@@ -9,7 +9,7 @@ from functools import partial
 from django.core.mail import EmailMessage
 from django.core.mail.backends import smtp
 
-from muster import deadlines
+from muster.network import deadlines
 
 
 class _SmtpClient(smtplib.SMTP):

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from muster import home
+from muster.config import home
 from muster.jobs.services import enqueue
 from muster.monitoring.logs import JsonFormatter
 from recruit.models import Import

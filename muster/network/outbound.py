@@ -22,8 +22,8 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, Retry
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, NameResolutionError
 
-from muster import deadlines
 from muster.errors import MusterError
+from muster.network import deadlines
 
 CONNECT_SECONDS = 10
 MAX_RESPONSE_BYTES = 32 << 20

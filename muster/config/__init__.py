@@ -1,0 +1,1 @@
+"""Where the settings come from: environment variables and the home folder."""

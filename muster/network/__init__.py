@@ -1,0 +1,1 @@
+"""Calls to outside servers, by HTTP and SMTP, each within a deadline."""
