@@ -9,7 +9,7 @@ from collection import models
 from collection.services.campaigns import campaigns
 from collection.services.curating import curation
 from collection.services.workers import workers
-from muster.admin import MOST_AT_ONCE, ServiceAdmin, asking_first, service_action
+from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action, with_confirmation
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.admin.actions import confirmation_page, with_ticked_matches
@@ -37,8 +37,8 @@ class CampaignAdmin(ServiceAdmin):
     exclude = ["open_token"]
     actions = [
         service_action(pause, "Pause"),
-        asking_first(service_action(close, "Close"), "No new question is asked."),
-        asking_first(service_action(campaigns.delete, "Delete, with its workers and answers")),
+        with_confirmation(service_action(close, "Close"), "No new question is asked."),
+        with_confirmation(service_action(campaigns.delete, "Delete, with its workers and answers")),
     ]
 
 
@@ -57,12 +57,12 @@ class WorkerAdmin(ServiceAdmin):
     search_fields = [*workers.SEARCHED, *workers.ADDRESSES, "campaign__title"]
     exclude = ["token", "stop_token"]
     actions = [
-        asking_first(
+        with_confirmation(
             service_action(workers.block, "Block", of_campaign),
             "Entities that only they stand behind leave the list, and unpaid credit for those is taken back.",
         ),
         service_action(workers.reinstate, "Reinstate", of_campaign),
-        asking_first(service_action(workers.revoke, "Revoke the link", of_campaign)),
+        with_confirmation(service_action(workers.revoke, "Revoke the link", of_campaign)),
         "erase",
     ]
 
@@ -79,7 +79,7 @@ class WorkerAdmin(ServiceAdmin):
         if request.POST.get("confirmed"):
             service_action(erase_worker, "Erase", of_campaign)(self, request, rows)
             return None
-        persons = {worker: worker.person for worker in rows[:MOST_AT_ONCE]}
+        persons = {worker: worker.person for worker in rows[:MAX_CONFIRMED_ROWS]}
         return confirmation_page(request, "Erase", people.erase, persons)
 
     def get_search_results(

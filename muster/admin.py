@@ -13,7 +13,7 @@ from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 
-MOST_AT_ONCE = 200
+MAX_CONFIRMED_ROWS = 200
 
 admin.site.site_header = admin.site.site_title = "Muster admin console"
 admin.site.index_title = "Everything on this site"
@@ -65,7 +65,7 @@ def service_action(
     return admin.action(description=description, permissions=["operate"])(action)
 
 
-def asking_first(
+def with_confirmation(
     action: Callable[..., None], consequence: str = "This cannot be undone."
 ) -> Callable[..., TemplateResponse | None]:
     """The action, behind a page that lists the rows. Only rows that it has listed are acted on."""
@@ -80,7 +80,7 @@ def asking_first(
             "title": f"{vars(action)['short_description']}?",
             "consequence": consequence,
             "action": action.__name__,
-            "rows": rows[:MOST_AT_ONCE],
+            "rows": rows[:MAX_CONFIRMED_ROWS],
         }
         return TemplateResponse(request, "admin/confirm.html", context)
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from django.urls import reverse
 
-from muster.jobs.details import Details, describes, labelled
+from muster.jobs.details import Details, describes, result_figures
 from muster.jobs.models import Job
 from recruit.models import Fetch, Import, LiveGraph, Pool, StoredGraph
 from recruit.services.pools import schedule
@@ -22,7 +22,7 @@ def import_or_pool(job: Job) -> Details:
 
 @describes(schedule.IMPORT)
 def import_job(job: Job) -> Details:
-    figures = labelled(
+    figures = result_figures(
         job, added="Posts added", skipped="Skipped", posts="Posts in the pool", people="People"
     )
     obstacle = "Muster keeps no copy of what a stopped import was to read, so start a new one."
@@ -35,7 +35,7 @@ def import_job(job: Job) -> Details:
 def fetch_job(job: Job) -> Details:
     resumable = Fetch.objects.filter(job=job).exists()
     obstacle = "" if resumable else "Muster no longer has what this fetch needs to go on, so start a new one."
-    return replace(import_or_pool(job), figures=labelled(job, posts="Posts fetched"), obstacle=obstacle)
+    return replace(import_or_pool(job), figures=result_figures(job, posts="Posts fetched"), obstacle=obstacle)
 
 
 @describes(schedule.SEGMENT)
@@ -53,7 +53,7 @@ def graph_job(job: Job) -> Details:
 
 @describes(schedule.LOOK_UP)
 def look_up_job(job: Job) -> Details:
-    figures = labelled(job, asked="Phrases asked about", found="Found")
+    figures = result_figures(job, asked="Phrases asked about", found="Found")
     if (graph := LiveGraph.objects.filter(pk=job.arguments["graph"]).first()) is None:
         return replace(pool_job(job), figures=figures, obstacle="These look-ups have been turned off.")
     url = reverse("recruit:look-ups", args=[job.workspace.slug, graph.pool_id, graph.service])

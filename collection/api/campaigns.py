@@ -11,7 +11,7 @@ from collection.models import Campaign
 from collection.models.money import in_cents
 from collection.services.campaigns import campaigns, exports, renaming
 from muster.api.keys import KeyRequest
-from muster.api.schemas import Input, example, file_answer, one_of
+from muster.api.schemas import Input, example, file_response, one_of
 from muster.files.exports import FORMATS
 from muster.web.files import download_table
 from muster.web.listing import searched
@@ -107,7 +107,7 @@ def rename_value(request: KeyRequest, campaign_id: int, body: RenamingIn) -> Cam
     return get_campaign(request, campaign_id)
 
 
-@router.get("/campaigns/{int:campaign_id}/export", openapi_extra=file_answer(*FORMATS))
+@router.get("/campaigns/{int:campaign_id}/export", openapi_extra=file_response(*FORMATS))
 def export_campaign(
     request: KeyRequest,
     campaign_id: int,

@@ -15,7 +15,7 @@ from collection.models.money import in_cents, total
 from collection.services.campaigns import exports
 from collection.services.paying import ledger, payouts
 from muster.api.keys import KeyRequest
-from muster.api.schemas import Input, file_answer, one_of
+from muster.api.schemas import Input, file_response, one_of
 from muster.web.files import download
 
 router = Router(tags=["payments"])
@@ -108,7 +108,7 @@ def create_payout(request: KeyRequest, campaign_id: int, body: PayoutIn) -> Stat
     )
 
 
-@router.get("/payouts/{int:payout_id}/export", openapi_extra=file_answer("csv"))
+@router.get("/payouts/{int:payout_id}/export", openapi_extra=file_response("csv"))
 def export_payout(request: KeyRequest, payout_id: int) -> HttpResponseBase:
     """The same file each time, less anybody erased. Prolific's is in that account's currency. For editors."""
     payout = get_object_or_404(Payout, campaign__workspace=request.auth.workspace, pk=payout_id)

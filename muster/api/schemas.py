@@ -46,7 +46,7 @@ def one_of(choices: Iterable[str]) -> GetPydanticSchema:
     return GetPydanticSchema(lambda source, handler: schema.copy())
 
 
-def file_answer(*extensions: str) -> dict[str, Any]:
+def file_response(*extensions: str) -> dict[str, Any]:
     """The `openapi_extra` of a route that answers with a download."""
     content: dict[str, Any] = {
         FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions

@@ -31,7 +31,7 @@ from muster.backups.loading import indexed_afterwards, load
 from muster.backups.signals import site_replacing, site_restored
 from muster.cli import OWN_PACKAGES
 from muster.errors import MusterError
-from muster.jobs.execution import finish
+from muster.jobs.execution import run_to_completion
 from muster.jobs.models import Job
 from muster.workspaces.models import AccessLink, Workspace
 
@@ -108,7 +108,7 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
     if former:
         databases.delete(former)
     with suppress(MusterError):  # The site is restored whatever becomes of these, and each keeps its error.
-        finish(jobs, report)
+        run_to_completion(jobs, report)
     return manifest
 
 

@@ -16,18 +16,18 @@ LINE_ENDINGS = ("\n", "\r")
 Cells = tuple[int, list[str]]
 
 
-class Fault(NamedTuple):
+class MalformedRow(NamedTuple):
     """Stands in for a row that cannot be split into its cells."""
 
     cause: str
 
 
-CUT_OFF = Fault("the file is cut off in this row")
+CUT_OFF = MalformedRow("the file is cut off in this row")
 
 
 def delimited_rows(
     name: str, lines: Iterable[str], separator: str, *, expect_cut: bool = False
-) -> Iterator[tuple[int, list[str] | Fault]]:
+) -> Iterator[tuple[int, list[str] | MalformedRow]]:
     """Each row's first line number and cells.
 
     With `expect_cut`, a last row that lacks its line ending and is shorter than all others counts as cut off.
@@ -82,10 +82,10 @@ def _is_stray_quote(lines: list[str], separator: str, width: int) -> bool:
     return len(lines) > 1 and width > 1 and all(line.count(separator) >= width - 1 for line in lines[1:])
 
 
-def _reread(line: str, separator: str) -> list[str] | Fault:
+def _reread(line: str, separator: str) -> list[str] | MalformedRow:
     """The cells of a line that breaks the rules of quoting, if its meaning is plain all the same."""
     if separator in ("\t", NO_SEPARATOR):  # Such files are often written with no quoting at all.
         return line.rstrip("\r\n").split(separator)
     if line.count('"') % 2:
-        return Fault("a quotation mark is not closed")
+        return MalformedRow("a quotation mark is not closed")
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -42,7 +42,7 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
 
-def place_of(name: str, headings: Sequence[str]) -> int | None:
+def position_of(name: str, headings: Sequence[str]) -> int | None:
     """The column that the user means: the one named exactly so, or else the first named alike."""
     if name in headings:
         return headings.index(name)
@@ -63,7 +63,7 @@ class WantedColumns:
 
     def positions(self, cells: Sequence[str]) -> dict[str, int]:
         """Where each field is. A field's earlier names win."""
-        chosen = {field: place_of(name, cells) for field, name in self.chosen.items() if name}
+        chosen = {field: position_of(name, cells) for field, name in self.chosen.items() if name}
         found = {field: place for field, place in chosen.items() if place is not None}
         first_places = {name_key(cell[:LONGEST_HEADING]): n for n, cell in reversed(list(enumerate(cells)))}
         for field, names in self.names.items():

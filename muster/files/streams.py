@@ -39,7 +39,7 @@ UNREADABLE = {
 }
 DAMAGE = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
-Meter = Callable[[float], None]
+ProgressCallback = Callable[[float], None]
 
 
 class BlockStream(io.RawIOBase):
@@ -82,16 +82,16 @@ class File:
         name = PurePosixPath(self.name.lower())
         return name.stem if name.suffix in {".gz", ".bz2", ".zst", ".xz"} else name.name
 
-    def blocks(self, meter: Meter | None = None) -> Iterator[bytes]:
-        """The unpacked bytes. `meter` hears what fraction of the file has been read."""
+    def blocks(self, on_progress: ProgressCallback | None = None) -> Iterator[bytes]:
+        """The unpacked bytes. `on_progress` hears what fraction of the file has been read."""
         with _explained(self.name), self.open_stored() as stored:
             self._try_start(stored)
             stream, unpacked = self._unpacked(stored), 0
             for block in self._read(stream):
                 unpacked += len(block)
                 check_size(self.name, stored.tell(), unpacked)
-                if meter:
-                    meter(min(1, stored.tell() / max(1, self.size)))
+                if on_progress:
+                    on_progress(min(1, stored.tell() / max(1, self.size)))
                 yield block
 
     def _try_start(self, stored: IO[bytes]) -> None:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from muster.errors import MusterError
 from muster.files import limits
 from muster.files.cells import unprotect
-from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, Fault, delimited_rows
+from muster.files.delimited import NO_SEPARATOR, SEPARATORS, Cells, MalformedRow, delimited_rows
 from muster.files.headers import Columns, Header, WantedColumns, usual_width
 from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, Layout, new_layout
-from muster.files.streams import File, Meter, open_file
+from muster.files.streams import File, ProgressCallback, open_file
 from muster.files.text import text_lines
 from muster.files.workbooks import open_sheets
 
@@ -21,7 +21,7 @@ __all__ = ["ColumnsNotFoundError", "Row", "Table", "read_table", "tables_in"]
 
 HEAD_ROWS = 50
 
-Rows = Iterator[tuple[int, list[Any] | Fault]]
+Rows = Iterator[tuple[int, list[Any] | MalformedRow]]
 
 
 class Row(NamedTuple):
@@ -45,7 +45,7 @@ class Table:
         """The text of the first sound rows, which stay among `rows`."""
         first = list(islice(self.rows, count))
         self.rows = chain(first, self.rows)
-        return [list(map(self.text_of, cells)) for _, cells in first if not isinstance(cells, Fault)]
+        return [list(map(self.text_of, cells)) for _, cells in first if not isinstance(cells, MalformedRow)]
 
     def layout(self, wanted: WantedColumns) -> Layout:
         """Raises ColumnsNotFoundError if a required field has no column."""
@@ -63,7 +63,7 @@ class Table:
     def fields(self) -> Iterator[Row]:
         """The wanted fields of each row that has any. Raises MusterError at a row that cannot be split."""
         for line, cells in self.rows:
-            if isinstance(cells, Fault):
+            if isinstance(cells, MalformedRow):
                 raise MusterError(f"{self.file.name}, line {line}: {cells.cause}.")
             fields = {field: self.text_of(cells[place]) for field, place in self.positions.items()}
             if any(fields.values()):
@@ -89,17 +89,17 @@ def read_table(
 
 
 def tables_in(
-    file: File, wanted: WantedColumns, meter: Meter | None = None, *, has_header: bool = True
+    file: File, wanted: WantedColumns, on_progress: ProgressCallback | None = None, *, has_header: bool = True
 ) -> Iterator[Table]:
     """The tables that have the required columns, or else the likeliest. Read each before taking the next."""
     read = _workbook_tables if file.is_workbook else _delimited_table
-    return read(file, wanted, meter, has_header)
+    return read(file, wanted, on_progress, has_header)
 
 
 def _workbook_tables(
-    file: File, wanted: WantedColumns, meter: Meter | None, has_header: bool
+    file: File, wanted: WantedColumns, on_progress: ProgressCallback | None, has_header: bool
 ) -> Iterator[Table]:
-    with open_sheets(file, meter) as sheets:
+    with open_sheets(file, on_progress) as sheets:
         heads = {name: list(islice(rows, HEAD_ROWS)) for name, rows in sheets.items()}
         headers = {name: header for name in heads if has_header and (header := wanted.header(heads[name]))}
         if not headers:
@@ -112,9 +112,9 @@ def _workbook_tables(
 
 
 def _delimited_table(
-    file: File, wanted: WantedColumns, meter: Meter | None, has_header: bool
+    file: File, wanted: WantedColumns, on_progress: ProgressCallback | None, has_header: bool
 ) -> Iterator[Table]:
-    lines = text_lines(file, meter)
+    lines = text_lines(file, on_progress)
     head = _head(lines)
     if sum(line.count("\0") for line in head) > len(head):
         raise MusterError(f"{file.name} is not a table or any other kind of text. Use CSV or .xlsx.")
@@ -136,16 +136,18 @@ def _unnamed_header(file: File, rows: list[Cells], wanted: WantedColumns, has_he
     return wanted.bare_list(rows) or wanted.first_full_row(rows, has_header)
 
 
-def _rows_under(header: Header, rows: Iterable[tuple[int, list[str] | Fault]], separator: str = "") -> Rows:
+def _rows_under(
+    header: Header, rows: Iterable[tuple[int, list[str] | MalformedRow]], separator: str = ""
+) -> Rows:
     width = len(header.cells)
     for line, cells in rows:
         if line <= header.line:
             continue
-        if isinstance(cells, Fault):
+        if isinstance(cells, MalformedRow):
             yield line, cells
         elif separator and len(cells) > width and "".join(cells[width:]).strip():
             cause = f"there are {len(cells)} cells under {width} headings"
-            yield line, Fault(f"{cause}; put quotation marks around text that contains {separator!r}")
+            yield line, MalformedRow(f"{cause}; put quotation marks around text that contains {separator!r}")
         # Files that were joined end to end repeat their header, and one copied from Markdown is fenced.
         elif any(cells) and (cells != header.cells or width == 1) and not _is_fence(cells):
             yield line, cells if len(cells) == width else [*cells, *[""] * width][:width]
@@ -171,6 +173,6 @@ def _sample(head: list[str], separator: str) -> list[Cells]:
     rows: list[Cells] = []
     with suppress(MusterError):  # Faults are reported when the file is read in earnest.
         for line, cells in islice(delimited_rows("", head, separator), HEAD_ROWS):
-            if not isinstance(cells, Fault):
+            if not isinstance(cells, MalformedRow):
                 rows.append((line, cells[: limits.MAX_COLUMNS]))
     return rows

@@ -8,7 +8,7 @@ from itertools import chain
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.streams import File, Meter, as_stream
+from muster.files.streams import File, ProgressCallback, as_stream
 
 # What the pages offer. A command takes any encoding that Python knows.
 ENCODINGS = {
@@ -33,9 +33,9 @@ ENCODINGS = {
 }
 
 
-def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
+def utf8_blocks(file: File, on_progress: ProgressCallback | None = None) -> Iterator[bytes]:
     """The file as UTF-8 without a byte-order mark, whatever it was saved as."""
-    blocks = file.blocks(meter)
+    blocks = file.blocks(on_progress)
     for block in blocks:
         # Plain ASCII says nothing of the encoding, so the first block with more in it decides.
         if block.isascii() and not file.encoding:
@@ -50,9 +50,9 @@ def utf8_blocks(file: File, meter: Meter | None = None) -> Iterator[bytes]:
             raise MusterError(f"{file.name} is not in the encoding {file.encoding}.") from None
 
 
-def text_lines(file: File, meter: Meter | None = None) -> Iterator[str]:
+def text_lines(file: File, on_progress: ProgressCallback | None = None) -> Iterator[str]:
     """Lines with their own endings, as the csv module wants them."""
-    with io.TextIOWrapper(as_stream(utf8_blocks(file, meter)), "utf-8", newline="") as stream:
+    with io.TextIOWrapper(as_stream(utf8_blocks(file, on_progress)), "utf-8", newline="") as stream:
         limit = limits.MAX_RECORD_BYTES
         for number, line in enumerate(iter(partial(stream.readline, limit), ""), 1):
             if len(line) == limit:

@@ -10,11 +10,13 @@ from typing import Any
 from muster.errors import MusterError
 from muster.files import limits
 from muster.files.delimited import Cells
-from muster.files.streams import File, Meter, check_size
+from muster.files.streams import File, ProgressCallback, check_size
 
 
 @contextmanager
-def open_sheets(file: File, meter: Meter | None = None) -> Iterator[dict[str, Iterator[Cells]]]:
+def open_sheets(
+    file: File, on_progress: ProgressCallback | None = None
+) -> Iterator[dict[str, Iterator[Cells]]]:
     """The rows of each visible sheet, by its name."""
     import openpyxl
 
@@ -27,10 +29,10 @@ def open_sheets(file: File, meter: Meter | None = None) -> Iterator[dict[str, It
         with _explained(file), warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        yield {sheet.title: _rows(file, sheet, meter) for sheet in visible}
+        yield {sheet.title: _rows(file, sheet, on_progress) for sheet in visible}
 
 
-def _rows(file: File, sheet: Any, meter: Meter | None) -> Iterator[Cells]:
+def _rows(file: File, sheet: Any, on_progress: ProgressCallback | None) -> Iterator[Cells]:
     from openpyxl.utils.escape import unescape
 
     stated_rows = sheet.max_row or 1
@@ -43,8 +45,8 @@ def _rows(file: File, sheet: Any, meter: Meter | None) -> Iterator[Cells]:
             return
         if number > limits.MAX_SHEET_ROWS:
             raise MusterError(f"{file.name} has more rows than a sheet can hold. Save it as CSV.")
-        if meter and number % 1000 == 0:
-            meter(min(1, number / stated_rows))
+        if on_progress and number % 1000 == 0:
+            on_progress(min(1, number / stated_rows))
         yield number, [unescape(value) if isinstance(value, str) else _text(value) for value in values]
 
 

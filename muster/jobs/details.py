@@ -36,6 +36,6 @@ def details_of(job: "Job") -> Details:
     return describers[job.kind](job) if job.kind in describers else Details()
 
 
-def labelled(job: "Job", **labels: str) -> dict[str, int]:
+def result_figures(job: "Job", **labels: str) -> dict[str, int]:
     """The numbers that the job's result has under these keys."""
     return {label: job.result[key] for key, label in labels.items() if key in job.result}

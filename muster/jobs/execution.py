@@ -182,7 +182,7 @@ def storable_json(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-def finish(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:
+def run_to_completion(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:
     """See the jobs to their end, running here those that nobody else takes. Raises if one is not done."""
     ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
     while True:

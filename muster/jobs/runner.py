@@ -24,7 +24,7 @@ LONG_PROCESSES = min(os.cpu_count() or 1, 4)
 OUTSIDE_THREADS = 24
 
 
-def runner(queues: Sequence[str], parent_job: int | None = None) -> AbstractContextManager[None]:
+def job_processes(queues: Sequence[str], parent_job: int | None = None) -> AbstractContextManager[None]:
     """Keep a process alive for each queue named, unless Celery's workers do the work.
 
     With `parent_job`, they take only that job's children: a command that is about to exit must not

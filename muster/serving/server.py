@@ -59,7 +59,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     queues = ["short", "short", "outside", *["long"] * runner.LONG_PROCESSES]
     # A forked server has the views loaded, so it is ready at once. Only Linux forks safely.
     start_method = "fork" if sys.platform == "linux" else "spawn"
-    with suppress(KeyboardInterrupt), supervised(servers, start_method), runner.runner(queues):
+    with suppress(KeyboardInterrupt), supervised(servers, start_method), runner.job_processes(queues):
         while True:
             time.sleep(3600)
 

@@ -41,10 +41,10 @@ def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[
         {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
     )
     tests = [(f"{field}__icontains", spelling) for field in fields for spelling in spellings]
-    return narrowed(rows, rows.filter(Q(*tests, _connector=Q.OR)))
+    return by_id_if_few(rows, rows.filter(Q(*tests, _connector=Q.OR)))
 
 
-def narrowed(rows: QuerySet[Any], matches: QuerySet[Any]) -> QuerySet[Any]:
+def by_id_if_few(rows: QuerySet[Any], matches: QuerySet[Any]) -> QuerySet[Any]:
     """The matches, by id if they are few, so that counting and showing them do not each read every row."""
     ids = list(matches.order_by().values_list("pk", flat=True)[: MOST_REMEMBERED + 1])
     return matches if len(ids) > MOST_REMEMBERED else rows.filter(pk__in=ids)

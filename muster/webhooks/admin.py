@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from muster.webhooks import services
 from muster.webhooks.models import Webhook
 
@@ -11,5 +11,5 @@ class WebhookAdmin(ServiceAdmin):
     search_fields = ["url", "workspace__name"]
     actions = [
         service_action(services.ping, "Send a test"),
-        asking_first(service_action(services.delete, "Delete")),
+        with_confirmation(service_action(services.delete, "Delete")),
     ]

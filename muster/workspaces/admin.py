@@ -5,7 +5,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from muster.workspaces import deleting, demo, resets, team
 from muster.workspaces.forms import AdminSignInForm
 from muster.workspaces.models import AccessLink, AuditEvent, Membership, Workspace
@@ -48,7 +48,7 @@ class WorkspaceAdmin(ServiceAdmin):
     list_display = ["name", "slug", "created_at", "deleting"]
     search_fields = ["name", "slug"]
     actions = [
-        asking_first(service_action(deleting.delete, "Delete, with all that it holds", lambda row: row))
+        with_confirmation(service_action(deleting.delete, "Delete, with all that it holds", lambda row: row))
     ]
 
 
@@ -58,7 +58,7 @@ class MembershipAdmin(ServiceAdmin):
     list_filter = ["role"]
     search_fields = ["user__username", "workspace__name"]
     actions = [
-        asking_first(
+        with_confirmation(
             service_action(team.remove, "Remove from the workspace"),
             "Their API keys, invitations and webhooks stop working.",
         )
@@ -70,7 +70,7 @@ class AccessLinkAdmin(ServiceAdmin):
     list_display = ["purpose", "workspace", "email", "role", "expires_at"]
     list_filter = ["purpose"]
     search_fields = ["email"]
-    actions = [asking_first(service_action(team.withdraw, "Withdraw"))]
+    actions = [with_confirmation(service_action(team.withdraw, "Withdraw"))]
 
 
 @admin.register(AuditEvent)

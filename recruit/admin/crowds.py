@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from recruit.admin.actions import workspace_of
 from recruit.models import Crowd, Seat
 from recruit.services.crowds import crowds
@@ -13,7 +13,7 @@ class CrowdAdmin(ServiceAdmin):
     search_fields = ["query"]
     actions = [
         service_action(crowds.revise, "Form again", workspace_of),
-        asking_first(service_action(crowds.delete, "Delete", workspace_of)),
+        with_confirmation(service_action(crowds.delete, "Delete", workspace_of)),
     ]
 
 

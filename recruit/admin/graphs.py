@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import LiveGraph, LookUp, StoredGraph
 from recruit.services.graphs import graphs, look_up_cache, look_ups
@@ -12,7 +12,7 @@ class StoredGraphAdmin(ServiceAdmin):
     list_filter = ["ready", "kind", "language", "workspace"]
     list_select_related = ["workspace", "job"]
     search_fields = ["name"]
-    actions = [asking_first(service_action(graphs.delete, "Delete, and relink its pools"))]
+    actions = [with_confirmation(service_action(graphs.delete, "Delete, and relink its pools"))]
 
 
 @admin.register(LiveGraph)
@@ -23,7 +23,7 @@ class LiveGraphAdmin(ServiceAdmin):
     search_fields = ["pool__name"]
     fields = ["pool", "service", "contact", "folder"]
     actions = [
-        asking_first(service_action(service, description, lambda graph: graph.pool.workspace))
+        with_confirmation(service_action(service, description, lambda graph: graph.pool.workspace))
         for service, description in [
             (look_ups.start, "Send more phrases to the service"),
             (look_up_cache.empty, "Empty the cache"),

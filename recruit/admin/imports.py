@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from recruit.admin.actions import workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Fetch, FetchedRecord, Import, Repeat
@@ -14,8 +14,8 @@ class ImportAdmin(ServiceAdmin):
     list_select_related = ["workspace", "pool"]
     search_fields = ["title", "pool__name", "error"]
     actions = [
-        asking_first(service_action(imports.undo, "Undo")),
-        asking_first(service_action(imports.abandon, "Stop waiting for an answer")),
+        with_confirmation(service_action(imports.undo, "Undo")),
+        with_confirmation(service_action(imports.abandon, "Stop waiting for an answer")),
     ]
 
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from muster.admin import ServiceAdmin
-from muster.web.listing import narrowed
+from muster.web.listing import by_id_if_few
 
 MOST_COUNTED = 10_000
 
@@ -31,4 +31,4 @@ class LargeTableAdmin(ServiceAdmin):
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         matches, repeats = super().get_search_results(request, queryset, search_term)
-        return narrowed(queryset, matches) if search_term else matches, repeats
+        return by_id_if_few(queryset, matches) if search_term else matches, repeats

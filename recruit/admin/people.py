@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from muster.admin import MOST_AT_ONCE, ServiceAdmin, service_action
+from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post, StatedDetails
@@ -37,7 +37,7 @@ class PersonAdmin(LargeTableAdmin):
                 self, request, rows
             )
             return None
-        persons = {person: person for person in rows[:MOST_AT_ONCE]}
+        persons = {person: person for person in rows[:MAX_CONFIRMED_ROWS]}
         return confirmation_page(request, description, service, persons)
 
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from muster.admin import ServiceAdmin, asking_first, service_action
+from muster.admin import ServiceAdmin, service_action, with_confirmation
 from recruit.models import Pool
 from recruit.services.pools import pools
 
@@ -12,5 +12,5 @@ class PoolAdmin(ServiceAdmin):
     search_fields = ["name"]
     actions = [
         service_action(pools.rebuild, "Rebuild the index"),
-        asking_first(service_action(pools.delete, "Delete, with its people, posts and crowds")),
+        with_confirmation(service_action(pools.delete, "Delete, with its people, posts and crowds")),
     ]

@@ -7,7 +7,7 @@ from ninja import Field, File, Query, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
-from muster.api.schemas import Input, file_answer
+from muster.api.schemas import Input, file_response
 from muster.web.files import download, on_disk
 from muster.web.listing import searched
 from recruit.api.pools import get_pool
@@ -130,7 +130,7 @@ def get_matches(request: KeyRequest, person_id: int) -> ErasurePreview:
     return preview_erasure(request.auth, get_person(request, person_id), erasing=True)
 
 
-@router.get("/people/{int:person_id}/export", openapi_extra=file_answer("json"))
+@router.get("/people/{int:person_id}/export", openapi_extra=file_response("json"))
 def export_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> HttpResponseBase:
     """All that the workspace holds about this author. For editors."""
     person = get_person(request, person_id)

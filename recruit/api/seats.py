@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
-from muster.api.schemas import file_answer, one_of
+from muster.api.schemas import file_response, one_of
 from muster.files.exports import FORMATS
 from muster.web.files import download_table
 from recruit.api.crowds import get_crowd
@@ -74,7 +74,7 @@ def compare_methods(request: KeyRequest, crowd_id: int) -> list[comparing.Method
     return comparing.compare(request.auth, get_crowd(request, crowd_id))
 
 
-@router.get("/crowds/{int:crowd_id}/export", openapi_extra=file_answer(*FORMATS))
+@router.get("/crowds/{int:crowd_id}/export", openapi_extra=file_response(*FORMATS))
 def export_crowd(
     request: KeyRequest, crowd_id: int, format: Annotated[str, one_of(FORMATS)] = "csv"
 ) -> HttpResponseBase:

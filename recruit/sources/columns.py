@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from muster.files.dates import looks_like_date
-from muster.files.headers import WantedColumns, name_key, place_of
+from muster.files.headers import WantedColumns, name_key, position_of
 from recruit.sources.authors import is_display_name, is_nobody
 
 REQUIRED = ("author", "text")
@@ -87,7 +87,7 @@ class Columns:
 
     def __init__(self, headings: Sequence[str], sample: Sample, chosen: Mapping[str, str]) -> None:
         self.headings, self._sample = headings, sample
-        places = {field: place_of(name, headings) for field, name in chosen.items() if name}
+        places = {field: position_of(name, headings) for field, name in chosen.items() if name}
         self.positions = {
             field: place for field, place in places.items() if place is not None and field in COLUMNS
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from muster.errors import MusterError
-from muster.files.streams import BLOCK, File, Meter, as_stream
+from muster.files.streams import BLOCK, File, ProgressCallback, as_stream
 from muster.files.text import utf8_blocks
 from recruit.sources.records import ReadOptions, Record
 
@@ -46,7 +46,7 @@ class ReadContext:
     def expect(self, files: Sequence[File]) -> None:
         self._total = max(1, sum(file.size for file in files))
 
-    def meter(self, file: File) -> Meter:
+    def meter(self, file: File) -> ProgressCallback:
         """Call once for each file, as its turn comes."""
         before = self._finished
         self._finished += file.size

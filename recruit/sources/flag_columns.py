@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from muster.errors import MusterError
-from muster.files.headers import name_key, place_of
+from muster.files.headers import name_key, position_of
 from recruit.sources.authors import is_object
 from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, REQUIRED, Columns
 from recruit.sources.items import opts_out
@@ -83,7 +83,7 @@ def find_flag_columns(columns: Columns, chosen: Mapping[str, str]) -> list[FlagC
     for field, reason in FLAGS.items():
         if field in OPTIONAL_FLAGS and field in chosen:
             marks = [mark for mark in marks if mark.label != reason]
-        if chosen.get(field) and (place := place_of(chosen[field], columns.headings)) is not None:
+        if chosen.get(field) and (place := position_of(chosen[field], columns.headings)) is not None:
             judge = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
             marks.append(
                 FlagColumn(place, reason, partial(_if_filled, reason) if field == "repost" else judge)

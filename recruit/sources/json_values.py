@@ -12,7 +12,7 @@ import orjson
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.streams import File, Meter, as_stream
+from muster.files.streams import File, ProgressCallback, as_stream
 from muster.files.text import record_too_long, utf8_blocks
 from recruit.sources.items import Skip
 from recruit.sources.records import Reason
@@ -42,7 +42,7 @@ def is_json_lines(head: str) -> bool:
     return whole[0] or (not lines[0].lstrip().startswith("[") and sum(whole) * 2 >= len(lines))
 
 
-def line_values(file: File, meter: Meter | None = None) -> Iterator[tuple[int, Any]]:
+def line_values(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
     """Each line's number and value, or a Skip for a line that is not JSON."""
     limit = limits.MAX_RECORD_BYTES
     with as_stream(utf8_blocks(file, meter)) as stream:
@@ -60,7 +60,7 @@ def line_values(file: File, meter: Meter | None = None) -> Iterator[tuple[int, A
             yield number, value
 
 
-def document_values(file: File, meter: Meter | None = None) -> Iterator[tuple[int, Any]]:
+def document_values(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
     """The numbered items of a top-level array, and other values whole.
 
     A huge object that wraps a list comes several times, each with its earlier members and a part of the list.
@@ -85,7 +85,7 @@ def _cut_off(file: File, line: int) -> MusterError:
 class _Document:
     """Walks the outer brackets by hand, and leaves each value within them to the json module."""
 
-    def __init__(self, file: File, meter: Meter | None) -> None:
+    def __init__(self, file: File, meter: ProgressCallback | None) -> None:
         self._file = file
         self._blocks = codecs.iterdecode(utf8_blocks(file, meter), "utf-8")
         self._text = next(self._blocks, "")

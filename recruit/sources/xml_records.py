@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.streams import File, Meter
+from muster.files.streams import File, ProgressCallback
 from muster.files.text import record_too_long, utf8_blocks
 
 MAX_DEPTH = 100
@@ -22,7 +22,7 @@ class Element(NamedTuple):
         return [" ".join("".join(parts).split()) for name, parts in self.children if name == tag]
 
 
-def xml_records(file: File, meter: Meter | None = None) -> Iterator[tuple[int, Element]]:
+def xml_records(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Element]]:
     collector, pending = _Collector(file), 0
     for block in utf8_blocks(file, meter):
         records = collector.feed(block)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from muster.errors import MusterError
 from muster.files.layouts import Layout, TableChoices
-from muster.files.streams import Meter
+from muster.files.streams import ProgressCallback
 from recruit.graph.structure import Concept
 
 # A graph is compiled in memory.
@@ -26,7 +26,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 class GraphReading:
     """One pass over a file."""
 
-    meter: Meter | None = None
+    meter: ProgressCallback | None = None
     limit: int = MOST_CONCEPTS
     notes: list[str] = field(default_factory=list)  # What was left out, and why.
     choices: TableChoices = field(default_factory=TableChoices)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from muster.errors import MusterError
-from muster.files.delimited import SEPARATORS, Fault, delimited_rows
+from muster.files.delimited import SEPARATORS, MalformedRow, delimited_rows
 from muster.files.headers import WantedColumns, name_key
 from muster.files.streams import File
 from muster.files.tables import Table, tables_in
@@ -94,7 +94,7 @@ def _statement_separator(start: str) -> str | None:
 
 def _statements(file: File, separator: str, reading: GraphReading) -> Rows:
     for line, cells in delimited_rows(file.name, text_lines(file, reading.meter), separator):
-        if isinstance(cells, Fault):
+        if isinstance(cells, MalformedRow):
             raise MusterError(f"{file.name}, line {line}: {cells.cause}.")
         if len(cells) == 3:
             subject, relation, value = (cell.replace("_", " ") for cell in cells)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from muster.jobs import execution
 from muster.jobs.models import Job
-from muster.jobs.runner import LONG_PROCESSES, runner
+from muster.jobs.runner import LONG_PROCESSES, job_processes
 from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
 from recruit.models import Pool
@@ -48,8 +48,8 @@ def _once(pool: Pool, kind: str, title: str, visible: bool) -> Job:
 
 def run_to_completion(job: Job, watcher: Watcher | None = None, *, large: bool = False) -> Job:
     """Run the job here unless a server has taken it. Only large work repays starting more processes."""
-    with runner([Job.Queue.LONG.value] * (LONG_PROCESSES - 1), job.pk) if large else nullcontext():
-        return execution.finish([job], watcher)[0]
+    with job_processes([Job.Queue.LONG.value] * (LONG_PROCESSES - 1), job.pk) if large else nullcontext():
+        return execution.run_to_completion([job], watcher)[0]
 
 
 def finish_upkeep(pool: Pool, watcher: Watcher | None = None, *, large: bool = False) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from muster.errors import MusterError
-from muster.files.streams import File, Meter
+from muster.files.streams import File, ProgressCallback
 from recruit.sources.context import ReadContext
 from recruit.sources.formats import (
     bluesky,
@@ -32,7 +32,7 @@ Convert = Callable[[Json], Iterable[Converted]]
 def read(file: File, context: ReadContext, by_line: bool) -> Iterator[Record]:
     pages = PostFinder(file, context)
 
-    def items(meter: Meter | None = None) -> Iterator[tuple[int, Json | Skip]]:
+    def items(meter: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
         if by_line:
             return pages.items(line_values(file, meter))
         return enumerate((item for _, item in pages.items(document_values(file, meter))), 1)

@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from muster.files.delimited import CUT_OFF, Fault
-from muster.files.headers import name_key, place_of
+from muster.files.delimited import CUT_OFF, MalformedRow
+from muster.files.headers import name_key, position_of
 from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, new_layout
-from muster.files.streams import File, Meter
+from muster.files.streams import File, ProgressCallback
 from muster.files.tables import Table, tables_in
 from recruit.sources.columns import COLUMNS, Columns, wanted_columns
 from recruit.sources.context import ReadContext
@@ -24,13 +24,13 @@ SAMPLE_ROWS = 100
 # Qualtrics puts each question's words, and then its own ids for them, under the header.
 SURVEY_HEADER_ROWS = 2
 
-Objects = Callable[[Meter | None], Iterator[tuple[int, Json | Skip]]]
+Objects = Callable[[ProgressCallback | None], Iterator[tuple[int, Json | Skip]]]
 
 
 def read_table(file: File, context: ReadContext) -> Iterator[Record]:
     choices = context.options.choices_for(file.name)
 
-    def tables(meter: Meter | None = None) -> Iterator[Table]:
+    def tables(meter: ProgressCallback | None = None) -> Iterator[Table]:
         return tables_in(file, wanted_columns(choices.columns), meter, has_header=choices.has_header)
 
     for table in tables(context.meter(file)):
@@ -42,13 +42,17 @@ def _read_rows(table: Table, context: ReadContext, tables: Callable[[], Iterator
         place = plan.columns.positions[field]
         for again in tables():
             if again.headings == table.headings:
-                yield from (cells[place].strip() for _, cells in again.rows if not isinstance(cells, Fault))
+                yield from (
+                    cells[place].strip() for _, cells in again.rows if not isinstance(cells, MalformedRow)
+                )
 
     extra_header_rows = _extra_header_rows(table)
     table.rows = islice(table.rows, extra_header_rows, None)
     plan = TablePlan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values, table.sheet)
     reader = plan.reader(plan.columns, table.text_of)
-    rows = ((line, bad_row(cells) if isinstance(cells, Fault) else cells) for line, cells in table.rows)
+    rows = (
+        (line, bad_row(cells) if isinstance(cells, MalformedRow) else cells) for line, cells in table.rows
+    )
     return plan.records(rows, reader.convert, lambda cells: list(map(table.text_of, cells)), table)
 
 
@@ -57,7 +61,7 @@ def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator
     chosen = context.options.choices_for(file.name).columns
     paths = list(filter(None, chosen.values()))
 
-    def rows(meter: Meter | None = None) -> Iterator[tuple[int, Json | Skip]]:
+    def rows(meter: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
         for line, item in objects(meter):
             yield line, item if isinstance(item, Skip) else flattened(item, paths)
 
@@ -152,12 +156,12 @@ class TablePlan:
         absent_marks = [
             field
             for field in FLAGS
-            if self._chosen.get(field) and place_of(self._chosen[field], self.columns.headings) is None
+            if self._chosen.get(field) and position_of(self._chosen[field], self.columns.headings) is None
         ]
         return wanted_columns(self._chosen).missing(self.headings) + absent_marks
 
 
-def bad_row(fault: Fault) -> Skip:
+def bad_row(fault: MalformedRow) -> Skip:
     return Skip(Reason.CUT_OFF) if fault is CUT_OFF else Skip(Reason.BAD_ROW, f"{fault.cause.capitalize()}.")
 
 

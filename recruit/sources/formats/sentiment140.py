@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from muster.files.delimited import Fault, delimited_rows
-from muster.files.streams import File, Meter
+from muster.files.delimited import MalformedRow, delimited_rows
+from muster.files.streams import File, ProgressCallback
 from muster.files.text import text_lines
 from recruit.sources.columns import Columns
 from recruit.sources.context import ReadContext
@@ -26,7 +26,7 @@ def separator(start: str) -> str:
 
 
 def read(file: File, context: ReadContext, separator: str) -> Iterator[Record]:
-    def rows(meter: Meter | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
+    def rows(meter: ProgressCallback | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
         for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
             if any(cells):
                 yield line, _row(cells)
@@ -39,9 +39,9 @@ def read(file: File, context: ReadContext, separator: str) -> Iterator[Record]:
     return convert_items(file.name, rows(context.meter(file)), reader.convert)
 
 
-def _row(cells: list[str] | Fault) -> list[str] | Skip:
-    if isinstance(cells, Fault):
+def _row(cells: list[str] | MalformedRow) -> list[str] | Skip:
+    if isinstance(cells, MalformedRow):
         return plain.bad_row(cells)
     if len(cells) < len(HEADINGS) or any(cells[len(HEADINGS) :]):
-        return plain.bad_row(Fault(f"there are {len(cells)} cells, not {len(HEADINGS)}"))
+        return plain.bad_row(MalformedRow(f"there are {len(cells)} cells, not {len(HEADINGS)}"))
     return cells

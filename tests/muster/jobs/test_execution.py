@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from muster.errors import MusterError
 from muster.jobs import execution, services
-from muster.jobs.execution import Interrupted, Postponed, Run, claim, execute, finish
+from muster.jobs.execution import Interrupted, Postponed, Run, claim, execute, run_to_completion
 from muster.jobs.models import Job
 from muster.workspaces.models import AuditEvent
 from tests.processes import wait_for
@@ -80,7 +80,7 @@ def test_the_heartbeat_keeps_a_silent_job(add, monkeypatch):
     def silent(run):
         return {"renewed": wait_for(lambda: now(run.job).leased_until > run.job.leased_until)}
 
-    assert finish([add(silent)])[0].result == {"renewed": True}
+    assert run_to_completion([add(silent)])[0].result == {"renewed": True}
 
 
 def test_a_stale_attempt_cannot_commit(add):
@@ -128,7 +128,7 @@ def test_a_passing_fault_is_tried_again_later(add, error, monkeypatch):
 def test_a_refusal_is_shown_even_if_it_quotes_odd_bytes(add):
     job = add(raising(MusterError("Line 3 has \0\udcff in it.")))
     with pytest.raises(MusterError, match=r"Line 3 has \? in it"):
-        finish([job])
+        run_to_completion([job])
 
 
 def test_a_bug_is_shown_only_to_the_operator_and_without_secrets(add):

@@ -163,7 +163,7 @@ def test_an_import_is_safe_to_run_again_after_a_kill(
     Job.objects.filter(pk=origin.job_id).update(leased_until=timezone.now() - timedelta(seconds=1))
     jobs.sweep()
     if overtaken:
-        assert execution.finish([start_import(NEWCOMERS[:10]).job])[0].result["added"] == 10
+        assert execution.run_to_completion([start_import(NEWCOMERS[:10]).job])[0].result["added"] == 10
     run_jobs()
     origin.refresh_from_db()
     assert (origin.added, origin.pool.post_count) == (30 if overtaken else 40, 88)

@@ -54,7 +54,9 @@ class SegmentBuilder:
         def watch(fraction: float, activity: str) -> None:
             self._run.report(progress + (1 - progress) * fraction, "Linking posts to concepts")
 
-        built = [job.result["segment"] for job in execution.finish(self._jobs, watch) if job.result]
+        built = [
+            job.result["segment"] for job in execution.run_to_completion(self._jobs, watch) if job.result
+        ]
         return sorted([*kept, *built], key=lambda segment: segment["first"])
 
 
