@@ -50,7 +50,7 @@ def test_every_row_and_file_goes_and_other_workspaces_keep_theirs(django_db_bloc
         assert all_files(settings) == files
 
 
-def test_it_is_closed_to_all_at_once_and_its_name_is_free(owner_client, admin_user, actor):
+def test_a_deleted_workspace_closes_at_once_and_frees_its_slug(owner_client, admin_user, actor):
     worker = hire(start(actor))
     task = task_of(worker)
     assert "The name is" in owner_client.post("/w/default/delete/", {"name": "Mine"}).text

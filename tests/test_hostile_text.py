@@ -108,7 +108,7 @@ def pages(world, operator):
     }
 
 
-def test_every_page_shows_it_as_text(pages):
+def test_every_page_shows_hostile_text_as_text(pages):
     shown = ""
     for path, reply in pages.items():
         assert reply.status < 400, path
@@ -117,7 +117,7 @@ def test_every_page_shows_it_as_text(pages):
     assert {kind for kind in SHOWN if HOSTILE + kind not in shown} == set()
 
 
-def test_charts_get_it_as_data(pages, world):
+def test_charts_get_hostile_text_as_data(pages, world):
     for row in (world.campaign, world.worker):
         scripts = html.fromstring(pages[row.get_absolute_url()].text).xpath("//script[not(@src)]/text()")
         assert any(world.value in json.loads(script)["labels"] for script in scripts)
@@ -137,7 +137,7 @@ def spoiled(data, text):
     [pytest.param(HOSTILE + BREAKS, marks=pytest.mark.one_database), f"{HOSTILE}\0"],
     ids=["line breaks", "NUL"],
 )
-def test_every_form_and_search_takes_it_or_refuses_it(world, operator, text):
+def test_every_form_and_search_accepts_or_refuses_hostile_text_safely(world, operator, text):
     searches = dict.fromkeys(["q", "sort", "page", "like", "state", "skip", "copy", "next"], text)
     for route, rule in open_routes():
         path, data = filled([rule.arguments, rule.data], facts_of(world))
@@ -162,7 +162,7 @@ def cells(reply):
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx"])
-def test_no_spreadsheet_runs_it(world, operator, extension):
+def test_no_export_turns_hostile_text_into_a_formula(world, operator, extension):
     campaign = world.campaign
     downloads = [
         *(

@@ -55,7 +55,7 @@ def test_an_unclear_upload_asks_and_can_be_undone(api):
     assert api.get(f"/api/pools/{done['pool_id']}").json()["post_count"] == 0
 
 
-def test_an_upload_can_say_it_all_at_once(api):
+def test_an_upload_can_give_its_columns_date_order_and_network(api):
     form = {"column": ["author=Who", "text=a=b"], "day_first": "false", "network": "forum"}
     done = upload(api, "Who,a=b,date\nada,An owl,01/02/2024\n,No author,\n", **form)
     assert (done["added"], [(each["reason"], each["lines"]) for each in done["report"]]) == (
@@ -65,7 +65,7 @@ def test_an_upload_can_say_it_all_at_once(api):
     assert api.get(f"/api/pools/{done['pool_id']}/people").json()["items"][0]["source"] == "forum"
 
 
-def test_a_path_is_no_upload(api, tmp_path):
+def test_a_file_path_is_not_accepted_as_an_upload(api, tmp_path):
     (file := tmp_path / "posts.csv").write_text("author,text\nada,An owl\n")
     assert api.post("/api/imports", {"pool": "Village", "files": str(file)}).json()["field"] == "files"
     assert api.get("/api/imports").json()["count"] == 0

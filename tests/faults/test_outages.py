@@ -45,12 +45,12 @@ def test_a_full_database_is_an_outage_and_a_wrong_query_is_not():
     connection.close()  # The limit goes with it.
 
 
-def test_only_a_lack_of_room_makes_a_files_error_an_outage(rf):
+def test_a_full_disk_is_an_outage_and_a_missing_file_is_not(rf):
     assert page_for(rf.get("/"), OSError(errno.ENOSPC, "")).status_code == 503
     assert page_for(rf.get("/"), OSError(errno.ENOENT, "")).status_code == 500
 
 
-def test_a_worker_gets_their_reply_back_as_text(rf):
+def test_the_outage_page_keeps_a_workers_answer_as_escaped_text(rf):
     page = page_for(post(rf, 'action=answer&name="><b>Am%C3%A9lie'), OperationalError())
     assert DATABASE in page.text
     assert form_on(page) == {"action": "answer", "name": '"><b>Amélie'}

@@ -90,7 +90,7 @@ def test_killed_while_importing_indexing_inviting_and_answering(site, mailbox, u
     site.assert_whole(pool, undisturbed.crowds)
 
 
-def test_outside_parties_need_no_worker_of_their_own_and_hold_up_nothing(site):
+def test_outside_jobs_need_no_celery_worker_of_their_own_and_block_no_queue(site):
     waiting = site.gate("waiting")
     site.ask("add_job", queue="outside")
     waiting.reached()
@@ -106,7 +106,7 @@ def test_an_upload_to_a_full_disk_is_refused_with_the_cause(site):
     assert (refused.status_code, DISK in refused.text) == (503, True)
 
 
-def test_redis_emptied(site, broker, undisturbed):
+def test_queued_jobs_finish_after_redis_is_emptied(site, broker, undisturbed):
     gates = []
     for _ in site.long:
         gates.append(site.gate("waiting"))
@@ -123,7 +123,7 @@ def test_redis_emptied(site, broker, undisturbed):
     site.assert_whole("Forgotten", undisturbed.crowds)
 
 
-def test_redis_stuck_and_then_down(site, broker, undisturbed):
+def test_answers_and_jobs_survive_a_frozen_and_then_dead_redis(site, broker, undisturbed):
     with Workers(site) as workers:
         broker.send(signal.SIGSTOP)
         site.start_import("Delayed", POSTS)

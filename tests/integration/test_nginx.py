@@ -102,7 +102,7 @@ def test_stalled_uploads_hold_no_thread(site, visit, tls):
             upload.recv(1)
 
 
-def test_a_large_upload_gets_through(visit):
+def test_nginx_passes_a_large_upload_on_to_the_site(visit):
     assert visit("POST", "/api/imports", files={"files": b"a" * 5_000_000}).status_code == 401
 
 

@@ -38,7 +38,7 @@ def test_secrets_are_taken_as_given(load, secret):
     assert (settings["SECRET_KEY"], settings["MUSTER_METRICS_TOKEN"]) == (secret, secret)
 
 
-def test_a_key_that_used_to_be_ignored_does_not_replace_the_generated_one_unnoticed(load):
+def test_a_secret_key_starting_with_a_dollar_cannot_silently_replace_the_generated_one(load):
     load()
     with pytest.raises(SystemExit, match="Unset MUSTER_SECRET_KEY"):
         load(MUSTER_SECRET_KEY="$ecret")
@@ -66,7 +66,7 @@ def test_mail_is_encrypted_in_the_way_that_the_port_expects(load, url, mode):
     assert [each for each in ("SSL", "TLS") if settings.get(f"EMAIL_USE_{each}")] == [mode]
 
 
-def test_preloading_is_the_operators_choice(load):
+def test_hsts_preload_is_off_unless_the_operator_sets_it(load):
     site = {"MUSTER_URL": "https://muster.example"}
     assert not load(**site)["SECURE_HSTS_PRELOAD"]
     assert load(**site, MUSTER_HSTS_PRELOAD="true")["SECURE_HSTS_PRELOAD"]

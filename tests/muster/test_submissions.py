@@ -48,7 +48,7 @@ def test_a_repeat_leads_to_the_same_place_and_says_so(owner_client, workspace):
     assert workspace.campaigns.count() == 1
 
 
-def test_a_fresh_page_or_other_content_is_no_repeat(owner_client):
+def test_a_form_from_a_fresh_page_or_with_other_content_is_not_a_repeat(owner_client):
     form = filled(owner_client, "/workspaces/", name="Birds")
     for sent in (form, form | {"name": "Films"}, filled(owner_client, "/workspaces/", name="Birds")):
         owner_client.post("/workspaces/", sent)
@@ -115,7 +115,7 @@ def test_a_refused_form_can_be_sent_again(actor, client):
     for state in ("paused", "running"):
         campaigns.set_state(actor, campaign, state)
         statuses.append(client.post(link, form).status_code)
-    assert statuses == [400, 302]
+    assert (statuses, campaign.workers.count()) == ([400, 302], 1)
 
 
 def test_returning_to_earlier_content_is_no_repeat(owner_client, workspace):

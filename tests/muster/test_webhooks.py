@@ -104,7 +104,7 @@ def test_a_receiver_that_stays_down_is_given_up_on_without_naming_it(actor, rece
     assert "127.0.0.1" not in str(job), "Any member can read a job."
 
 
-def test_a_private_address_needs_the_operators_leave(actor, receiver, settings):
+def test_a_private_address_is_refused_unless_the_operator_allows_it(actor, receiver, settings):
     settings.MUSTER_ALLOW_PRIVATE_ADDRESSES = False
     services.ping(actor, services.create(actor, receiver.url, Event.values)[0])
     run_jobs()
@@ -188,7 +188,7 @@ def test_earlier_webhooks_get_their_owners_from_the_audit_trail(actor, colleague
     assert found == [(actor.name, True), (colleague.name, True), (None, True), (None, False)]
 
 
-def test_an_erased_error_is_not_resent(actor, receiver):
+def test_an_erased_job_error_is_left_out_of_waiting_deliveries(actor, receiver):
     services.create(actor, receiver.url, Event.values)
     erased, other = (enqueue(actor, "any", "Import", {}) for _ in range(2))
     for job in (erased, other):

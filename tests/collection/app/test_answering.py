@@ -70,7 +70,7 @@ def test_spares_that_were_not_asked_for_are_paid_up_to_the_allowance(campaign):
     assert ["earns nothing" in receipt for receipt in receipts] == [False, False, False, True]
 
 
-@pytest.mark.parametrize("spelling", ["Rear Window", "rear  window", "REAR-WINDOW."])
+@pytest.mark.parametrize("spelling", ["Rear Window", "rear  window", "REAR-WINDOW.", "R\u0435ar Wind\u043ew"])
 def test_a_repeat_is_a_mention_and_the_task_stays_open(campaign, spelling):
     first, second = hire(campaign, 2)
     task = task_of(second)

@@ -33,6 +33,7 @@ def test_sequels_stay_apart(campaign):
     say(worker, "Rocky II", "1980s")
     say(worker, "Rocky III", "1980s")
     assert named(campaign) == ["Rocky II", "Rocky III"]
+    assert not campaign.reviews.exists()
 
 
 def test_an_automatic_merge_can_be_undone_and_is_then_credited(actor, campaign):

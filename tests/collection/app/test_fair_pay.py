@@ -120,11 +120,6 @@ def test_placeholders_and_invisible_names_are_refused(campaign, name):
     assert (refusal.value.field, campaign.entities.count()) == ("name", 0)
 
 
-def test_look_alike_letters_do_not_make_a_new_name(campaign):
-    say(hire(campaign), "Vertigo")
-    assert not say(hire(campaign), "V\u0435rtig\u043e").accepted
-
-
 def test_a_payout_omits_flagged_credit_and_a_later_rejection_does_not_reduce_it(actor, campaign):
     worker = hire(campaign)
     for name in ("Vertigo", "Doubted"):

@@ -2,7 +2,6 @@
 
 import random
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from decimal import Decimal
 from types import SimpleNamespace
@@ -27,22 +26,9 @@ from tests.collection.campaigning import (
     task_of,
 )
 from tests.processes import PATIENCE
+from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-def at_once(function, items):
-    gate = threading.Barrier(len(items))
-
-    def run(item):
-        gate.wait()
-        try:
-            return function(item)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(items)) as threads:
-        return list(threads.map(run, items))
 
 
 def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):

@@ -56,7 +56,7 @@ def test_a_key_can_read_while_nothing_can_be_written(api):
 
 
 @pytest.mark.parametrize("header", ["", "Bearer", "Bearer é\0", "Basic abc"])
-def test_a_session_is_no_key(owner_client, header):
+def test_a_session_cookie_does_not_authenticate_an_api_request(owner_client, header):
     response = owner_client.get("/api/workspace", headers={"Authorization": header})
     assert (problem(response), response["WWW-Authenticate"]) == ((401, None), "Bearer")
 
@@ -72,7 +72,7 @@ def test_every_error_has_one_shape(api, api_as, settings):
     assert problem(api.get("/api/jobs?limit=0")) == (422, "limit")
 
 
-def test_a_request_that_is_never_read_is_told_why(api, settings):
+def test_a_request_that_is_refused_before_parsing_gets_its_cause(api, settings):
     def cause(response):
         return problem(response)[0], response.json()["detail"]
 
@@ -96,7 +96,7 @@ def test_the_server_itself_names_the_upload_limit(settings, path):
     assert (status[:3], json.loads(body)["detail"] if "api" in path else body.decode()) == ("413", TOO_LARGE)
 
 
-def test_a_bug_has_that_shape_too(api, monkeypatch):
+def test_a_server_error_has_the_same_shape_as_other_errors(api, monkeypatch):
     monkeypatch.setattr("muster.workspaces.team.members_of", lambda actor: 1 / 0)
     api.raise_request_exception = False
     assert problem(api.get("/api/members")) == (500, None)
@@ -109,7 +109,7 @@ def test_a_body_that_cannot_be_stored_is_refused(api, body):
     assert problem(api.patch("/api/workspace", body, "application/json"))[0] == 422
 
 
-def test_text_that_only_spells_nul_is_kept(api):
+def test_an_escaped_backslash_before_u0000_is_not_taken_for_nul(api):
     assert api.send("patch", "/workspace", {"name": r"\u0000"}).json()["name"] == r"\u0000"
 
 
@@ -140,6 +140,6 @@ def test_pages_add_up_to_the_list(api, actor):
 def test_the_public_schema_covers_every_operation(client, db):
     schema = client.get("/api/openapi.json").json()
     operations = [operation for methods in schema["paths"].values() for operation in methods.values()]
-    assert len({operation["operationId"] for operation in operations}) == len(operations) > 15
+    assert len({operation["operationId"] for operation in operations}) == len(operations) > 100
     for operation in operations:
         assert set(map(str, MEANINGS)) < set(operation["responses"])

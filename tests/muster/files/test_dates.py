@@ -26,12 +26,12 @@ def test_usual_spellings_agree(text):
 
 
 @pytest.mark.parametrize("text", ["", " ", "N/A", "null", "0000-00-00 00:00:00"])
-def test_a_gap_is_no_date(text):
+def test_missing_value_markers_parse_as_none(text):
     assert parse_date(text) is None
 
 
 @pytest.mark.parametrize("text", ["yesterday", "12:30", "March 5", "31/31/2024", "7", "1 Feb 2024 10:00 XYZ"])
-def test_nothing_is_made_up(text):
+def test_incomplete_or_invalid_dates_are_refused(text):
     with pytest.raises(MusterError, match=r"Line 4: .* is not a date"):
         DateColumn().parse(text, 4)
 

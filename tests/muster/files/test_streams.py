@@ -4,7 +4,7 @@ import io
 import lzma
 import random
 import zipfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -33,6 +33,11 @@ def zipped(content, names=("posts.csv",)):
     return buffer.getvalue()
 
 
+def zstd_with_checksum(content):
+    """The `zstd` command adds one by default. Without it, not all damage can be detected."""
+    return zstd.compress(content, options={zstd.CompressionParameter.checksum_flag: 1})
+
+
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd.compress, zipped]
 
 
@@ -49,7 +54,7 @@ def decode(path, content):
 
 
 @pytest.mark.parametrize("pack", [bytes, *PACKERS])
-def test_packing_is_recognised_by_content(tmp_path, pack):
+def test_compression_is_recognised_by_content(tmp_path, pack):
     assert read(tmp_path / "upload", pack(CONTENT)) == CONTENT
 
 
@@ -65,19 +70,16 @@ def test_a_cut_off_file_is_named_as_such(tmp_path, pack, kept):
         read(tmp_path / "upload", pack(CONTENT)[:kept])
 
 
-@pytest.mark.parametrize("pack", PACKERS)
-def test_damage_is_never_a_crash(tmp_path, pack):
-    packed, refusals = pack(CONTENT), 0
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd_with_checksum, zipped])
+def test_a_damaged_byte_is_refused_unless_the_content_is_unharmed(tmp_path, pack):
+    packed = pack(CONTENT)
     for place in [*range(8, 60), *range(len(packed) - 90, len(packed))]:
-        try:
-            read(tmp_path / "upload", packed[:place] + b"\xff" + packed[place + 1 :])
-        except MusterError:
-            refusals += 1
-    assert refusals > 10
+        with suppress(MusterError):
+            assert read(tmp_path / "upload", packed[:place] + b"\xff" + packed[place + 1 :]) == CONTENT
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, zstd.compress, zipped])
-def test_a_file_that_swells_is_refused_before_its_first_byte(tmp_path, monkeypatch, pack):
+def test_a_decompression_bomb_is_refused_before_its_first_byte(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1_000_000)
     (tmp_path / "upload").write_bytes(pack(b"\n" * 3_000_000))
     with pytest.raises(MusterError, match="300 times its size"), open_bytes(tmp_path / "upload") as stream:
@@ -97,7 +99,7 @@ def test_an_endless_line_is_refused(tmp_path, monkeypatch):
         list(text_lines(file))
 
 
-def test_names_in_a_zip_are_only_names(tmp_path):
+def test_a_zip_cannot_write_outside_its_folder_and_hidden_members_are_skipped(tmp_path):
     path = tmp_path / "inner" / "upload.zip"
     path.parent.mkdir()
     path.write_bytes(zipped(b"text", ["../outside.csv", "__MACOSX/._a.csv", ".DS_Store", "a/.git/b"]))
@@ -164,7 +166,7 @@ def test_other_code_pages_are_read(tmp_path, encoding, post, rows):
 
 
 @pytest.mark.parametrize("word", ["Søren", "José Muñoz", "£5", "crème", "São Paulo"])
-def test_a_lone_accent_is_western(tmp_path, word):
+def test_a_file_with_one_accented_word_is_read_as_cp1252(tmp_path, word):
     text = "author,text\n" + "ann,A grey heron stood in the reeds this morning\n" * 200 + word + "\n"
     assert decode(tmp_path / "text", text.encode("cp1252")) == text
 

@@ -1,6 +1,4 @@
 import errno
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -13,6 +11,7 @@ from muster.jobs.execution import Interrupted, Postponed, Run, claim, execute, r
 from muster.jobs.models import Job
 from muster.workspaces.models import AuditEvent
 from tests.processes import wait_for
+from tests.threads import at_once
 
 
 def now(job):
@@ -31,20 +30,6 @@ def raising(error):
     return handler
 
 
-def at_once(function, arguments):
-    start = threading.Barrier(len(arguments))
-
-    def call(argument):
-        start.wait()
-        try:
-            return function(argument)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(arguments)) as threads:
-        return list(threads.map(call, arguments))
-
-
 def test_a_job_runs_once_and_keeps_its_result(add):
     job = add(lambda run: {"sheep": 3})
     assert [execute(job.pk), execute(job.pk)] == [True, False]
@@ -58,7 +43,7 @@ def test_only_one_of_many_simultaneous_claims_wins(add, same_job):
     assert sum(won is not None for won in at_once(claim, [job.pk for job in jobs])) == 1
 
 
-def test_a_subject_holds_up_only_its_own_jobs(add):
+def test_jobs_wait_only_for_running_jobs_with_the_same_subject(add):
     first, second, other, free, also_free = (add(subject=s) for s in ("a", "a", "b", "", ""))
     run = Run(claim(first.pk))
     claim(free.pk)
@@ -74,7 +59,7 @@ def test_the_sweep_takes_back_only_expired_leases(add):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_heartbeat_keeps_a_silent_job(add, monkeypatch):
+def test_the_heartbeat_renews_the_lease_of_a_job_that_reports_no_progress(add, monkeypatch):
     monkeypatch.setattr(execution, "HEARTBEAT_SECONDS", 0.02)
 
     def silent(run):
@@ -117,7 +102,7 @@ def test_a_job_that_keeps_crashing_fails(add):
 
 
 @pytest.mark.parametrize("error", [OperationalError("gone"), OSError(errno.ENOSPC, "No space left")])
-def test_a_passing_fault_is_tried_again_later(add, error, monkeypatch):
+def test_a_transient_error_is_retried_later(add, error, monkeypatch):
     monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)  # The test's transaction.
     job = add(raising(error))
     execute(job.pk)

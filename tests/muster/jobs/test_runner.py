@@ -14,7 +14,7 @@ LONG_AGO = timezone.now() - timedelta(hours=1)
 
 
 @pytest.mark.django_db(transaction=True)
-def test_outside_jobs_run_side_by_side_and_are_given_back(add, monkeypatch):
+def test_outside_jobs_run_in_parallel_and_are_requeued_at_shutdown(add, monkeypatch):
     monkeypatch.setattr(runner, "OUTSIDE_THREADS", 3)
     monkeypatch.setattr(runner.django, "setup", lambda: None)
     threads, over = [], threading.Event()
@@ -52,7 +52,7 @@ def test_a_job_that_fails_after_it_was_cancelled_ends_as_cancelled(add, actor):
     ("queue", "behind_another", "moving"),
     [("long", True, True), ("long", False, False), ("short", True, False)],
 )
-def test_readiness_tells_of_a_job_that_nobody_takes(add, client, queue, behind_another, moving):
+def test_readiness_reports_a_queued_job_that_no_worker_claims(add, client, queue, behind_another, moving):
     if behind_another:
         claim(add(queue=queue).pk)
     add(queue=queue, due_at=LONG_AGO)
@@ -60,6 +60,6 @@ def test_readiness_tells_of_a_job_that_nobody_takes(add, client, queue, behind_a
     assert client.get("/readyz?require=jobs").status_code == (200 if moving else 503)
 
 
-def test_readiness_tells_of_a_dead_job_that_nobody_takes_back(add, client):
+def test_readiness_reports_an_expired_lease_that_is_not_swept(add, client):
     add(state="running", leased_until=LONG_AGO)
     assert client.get("/readyz?require=jobs").status_code == 503

@@ -19,7 +19,11 @@ def test_cancelling_reaches_children(add, actor):
     waiting, running = add(parent=parent), claim(add(parent=parent).pk)
     services.cancel(actor, parent)
     states = Job.objects.order_by("pk").values_list("pk", "state", "cancelling")
-    assert list(states)[1:] == [(waiting.pk, "cancelled", False), (running.pk, "running", True)]
+    assert list(states) == [
+        (parent.pk, "cancelled", False),
+        (waiting.pk, "cancelled", False),
+        (running.pk, "running", True),
+    ]
 
 
 def test_retrying_starts_at_once_from_the_checkpoint(add, actor):
@@ -33,7 +37,7 @@ def test_retrying_starts_at_once_from_the_checkpoint(add, actor):
 
 
 @pytest.mark.parametrize("service", [services.cancel, services.retry])
-def test_only_the_workspaces_editors_steer_its_jobs(add, actor, outsider, service):
+def test_only_the_workspaces_editors_can_cancel_or_retry_its_jobs(add, actor, outsider, service):
     with pytest.raises(PermissionDenied):
         service(replace(actor, role="viewer"), add())
     with pytest.raises(Http404):
@@ -61,7 +65,7 @@ def test_the_broker_is_told_again_of_jobs_that_have_not_started(add):
     assert broker.unsent(services.runnable()) == {new.pk: "long", lost.pk: "short", first.pk: "long"}
 
 
-def test_old_housekeeping_is_forgotten(add):
+def test_old_hidden_jobs_are_pruned(add):
     def ended(state, days, visible=False, **fields):
         return add(state=state, ended_at=timezone.now() - timedelta(days), visible=visible, **fields)
 

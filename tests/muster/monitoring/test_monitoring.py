@@ -10,7 +10,7 @@ from muster.config import home
 from muster.jobs.services import enqueue
 from muster.monitoring.logs import JsonFormatter
 from recruit.models import Import
-from tests.processes import Site
+from tests.processes import PATIENCE, Site
 
 
 def test_readiness_names_what_is_wrong(client, db, settings):
@@ -37,7 +37,7 @@ def test_metrics_count_jobs_rows_and_requests(client, actor, settings):
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     found = {(sample.name, *sample.labels.values()): sample.value for sample in samples}
     assert found["muster_jobs", "long", "queued"] == 1
-    assert 7200 <= found["muster_queue_age_seconds", "long"] < 9000
+    assert 7200 <= found["muster_queue_age_seconds", "long"] < 7200 + PATIENCE
     assert found["muster_queue_age_seconds", "short"] == 0
     assert found["muster_rows", "recruit.import", "done"] == 1
     assert found["muster_request_seconds_count", "GET", "410", "access-link"] == 1

@@ -35,7 +35,7 @@ def test_a_name_with_any_private_address_is_refused_before_connecting(server, sc
     assert server.dialled == []
 
 
-def test_loopback_needs_permission(server):
+def test_loopback_is_refused_unless_private_addresses_are_allowed(server):
     with pytest.raises(outbound.PrivateAddressError):
         outbound.session().get(server.url)
     assert outbound.session(allow_private=True).get(server.url).ok
@@ -48,7 +48,7 @@ def test_the_address_checked_is_the_address_called(server):
     assert server.requests[0].headers["Host"] == "site.test"
 
 
-def test_a_redirect_cannot_lead_inside(server):
+def test_a_redirect_to_a_private_address_is_refused(server):
     server.names["site.test"] = [PUBLIC]
     server.respond = lambda request: (302, b"", {"Location": server.url})
     with pytest.raises(outbound.PrivateAddressError):
@@ -68,7 +68,7 @@ def test_an_unknown_name_is_a_connection_error(server):
         outbound.session(retries=0).get("http://unknown.test/")
 
 
-def test_the_operator_is_named(server):
+def test_the_user_agent_names_the_operators_contact(server):
     outbound.session("ops@example.org\r\nX: 1", allow_private=True).get(server.url)
     assert server.requests[0].headers["User-Agent"] == "Muster (ops@example.org X: 1)"
 
@@ -83,7 +83,8 @@ def test_only_safe_requests_are_repeated(server, method, status, calls):
 
 def test_retry_after_may_be_a_date(server):
     server.respond = lambda request: (429, {}, {"Retry-After": formatdate(time.time() + 9000, usegmt=True)})
-    assert 8000 < outbound.retry_after(outbound.session(allow_private=True).get(server.url)) <= 9000
+    seconds = outbound.retry_after(outbound.session(allow_private=True).get(server.url))
+    assert 9000 - PATIENCE < seconds <= 9000
 
 
 def test_a_silent_server_times_out(server):

@@ -74,8 +74,10 @@ def test_guessing_is_limited_however_the_address_is_spelled(client, owner, page)
 
 
 @pytest.mark.parametrize("name", ["a\0b", "x" * 999, ""])
-def test_an_odd_name_is_just_wrong(client, db, name):
-    assert client.post("/sign-in/", {"username": name, "password": "wrong"}).status_code == 200
+def test_a_malformed_username_is_an_ordinary_failed_sign_in(client, db, name):
+    page = client.post("/sign-in/", {"username": name, "password": "wrong"})
+    assert (page.status_code, page.context["form"].is_valid()) == (200, False)
+    assert not page.wsgi_request.user.is_authenticated
 
 
 def test_an_account_that_is_switched_off_gets_no_link(owner):
@@ -92,7 +94,7 @@ def test_an_account_that_is_switched_off_gets_no_link(owner):
         ("2001:db8::1", "2001:db8::1"),
     ],
 )
-def test_a_port_is_no_part_of_the_address_that_limits_count_by(rf, settings, hop, address):
+def test_the_client_address_ignores_a_forwarded_port(rf, settings, hop, address):
     settings.MUSTER_PROXIES = 1
     assert client_address(rf.get("/", headers={"X-Forwarded-For": f"198.51.100.9, {hop}"})) == address
 
@@ -137,7 +139,7 @@ def test_a_refused_link_is_tried_again_and_only_operators_are_told(
     assert "refused" not in admin_client.get("/admin/").text
 
 
-def test_the_tries_end(owner, refusing_server):
+def test_a_reset_email_fails_after_its_last_retry(owner, refusing_server):
     ask(owner.email)
     for _ in resets.RETRY_WAITS:
         let_time_pass()

@@ -12,7 +12,7 @@ from muster.workspaces.access import actor_for
 from muster.workspaces.models import AccessLink, Membership
 from muster.workspaces.views import BACKEND
 from tests.conftest import PASSWORD, member
-from tests.muster.jobs.test_execution import at_once
+from tests.threads import at_once
 
 MEMBERS = "/w/default/members/"
 
@@ -57,7 +57,7 @@ def test_the_inviter_does_not_use_up_a_link_by_trying_it(actor, owner_client):
     assert sign_up(link, "ada@example.org")[1].status_code == 302
 
 
-def test_taking_an_address_neither_gains_nor_blocks_an_invitation_to_it(actor, outsider):
+def test_registering_somebodys_email_neither_steals_nor_blocks_their_invitation(actor, outsider):
     taken = team.invite(actor_for(outsider, "elsewhere"), "ada@example.org", "viewer").link
     squatter, _ = sign_up(taken, "ada@example.org")
     link = team.invite(actor, "ada@example.org", "editor").link
@@ -126,7 +126,7 @@ def test_owners_who_all_leave_at_once_leave_one_behind(workspace):
 
 
 @pytest.mark.parametrize("left_with", ["viewer", None])
-def test_a_former_owner_keeps_no_way_back(actor, viewer, client, left_with):
+def test_a_former_owners_keys_and_invitations_lose_owner_access(actor, viewer, client, left_with):
     team.change_role(actor, viewer.memberships.get(), "owner")
     second = actor_for(viewer, "default")
     through_key = keys.actor_for_key(keys.create(second, "First", "owner")[1])
@@ -161,7 +161,7 @@ def test_an_operator_cannot_lock_themselves_out(admin_client, admin_user):
     assert User.objects.get(is_active=True, is_staff=True, is_superuser=True).username == "renamed"
 
 
-def test_signing_in_again_leads_to_a_whole_page(client, workspace):
+def test_after_signing_in_again_a_post_or_fragment_leads_to_its_page(client, workspace):
     pressed = client.post(f"{MEMBERS}leave/", headers={"Referer": f"http://testserver{MEMBERS}"})
     assert pressed["Location"].endswith(f"testserver{MEMBERS}")
     assert client.get("/w/default/jobs/1/", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
@@ -172,7 +172,7 @@ def test_renaming_is_in_the_audit_trail(owner_client):
     assert "renamed the workspace to <strong>&lt;b&gt;Birds" in owner_client.get("/w/default/audit/").text
 
 
-def test_the_first_account_runs_the_site_and_spends_every_set_up_link(db):
+def test_the_first_account_is_an_operator_and_ends_every_set_up_link(db):
     first, second = links.set_up_link(), links.set_up_link()
     sign_up(first, "ada@example.org")
     assert User.objects.get().is_superuser

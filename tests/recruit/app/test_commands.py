@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import signal
 
@@ -39,7 +40,7 @@ def test_a_file_of_queries(pool, tmp_path):
     assert crowds == {"jazz": {"gus", "hana"}, "xylophonist": set()}
 
 
-def test_flags_settle_columns_and_dates(db, tmp_path):
+def test_flags_choose_the_columns_and_the_date_order(db, tmp_path):
     (tmp_path / "odd.csv").write_text("Wer,Was,date\nann,An owl,01/02/2024\n")
     command = ["ingest", tmp_path / "odd.csv", "--pool", "Odd"]
     for advice, flags in [
@@ -135,7 +136,7 @@ def test_pools_and_languages_are_named_in_any_case(db, tmp_path):
     muster("ingest", file, "--pool", "ES")
     assert list(Pool.objects.values_list("name", "language")) == [("es", "es")]
     output = muster("crowd", "la energia solar", "--pool", "Es")
-    assert "ana" in output
+    assert re.search(r"\bana\b", output)
     assert "Too common to search for: la." in output
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from collection.services.workers import workers
 from muster.api import keys
@@ -52,13 +53,13 @@ def with_posts():
         (("table", "Éva Fen", {}), ("telegram", "user7", {"name": "ÉVA FEN"}), [False]),
     ],
 )
-def test_how_sure_a_match_is_without_a_post_in_common(workspace, theirs, others, certain):
+def test_matches_without_a_shared_post_are_graded_by_id_name_and_email(workspace, theirs, others, certain):
     person = stored(pool_named(workspace, "A"), *theirs[:2], HERON, **theirs[2])
     stored(pool_named(workspace, "B"), *others[:2], "Other words", **others[2])
     assert [match.certain for match in matches_of(person)] == certain
 
 
-def test_a_number_is_the_same_person_with_the_same_posts(actor, workspace):
+def test_a_numeric_id_matches_for_certain_only_with_a_distinctive_shared_post(actor, workspace):
     person = stored(pool_named(workspace, "A"), "table", "2", HERON, "Yes")
     stored(pool_named(workspace, "Copy"), "table", "2", HERON, "More")
     stored(pool_named(workspace, "Copy"), "table", "3", HERON)
@@ -91,7 +92,7 @@ def test_nothing_is_done_until_uncertain_matches_are_decided(actor, anns, leave,
     assert not is_out(later, "table", "ann", texts=["Rye needs a longer rest"])
 
 
-def test_a_workers_own_wish_covers_namesakes_unless_their_details_differ(actor, anns):
+def test_a_workers_opt_out_covers_namesakes_unless_their_details_differ(actor, anns):
     for ann, email in ((anns[0], "ann@x.org"), (anns[3], "baker@x.org")):
         ann.email = email
         ann.save()
@@ -104,7 +105,8 @@ def test_the_page_shows_what_will_go(actor, owner_client, anns):
     actor.workspace.imports.create(title="odd.csv", state=Import.State.WAITING)
     address = reverse("recruit:erase", args=["default", anns[0].pk])
     page = owner_client.get(address).text
-    assert all(text in page for text in ("Copy", "Rye needs", "odd.csv", "owed 0.10"))
+    for text in ("ann in Copy", "Rye needs", "odd.csv", "owed 0.10"):
+        assert text in " ".join(strip_tags(page).split())
     owner_client.post(address)
     assert len(with_posts()) == 4
     owner_client.post(address, {"confirmed": "yes", "also": anns[2].pk})

@@ -42,7 +42,7 @@ def test_pinning_and_excluding(actor, pool):
     assert set(authors(crowd)) == BIRDERS
 
 
-def test_senses_and_subtopics(actor, pool):
+def test_senses_can_be_chosen_and_subtopics_dropped(actor, pool):
     crowd = crowds.form(actor, pool, "bird")
     other = crowd.explanation["phrases"][0]["senses"][-1]["key"]
     dropped = crowd.explanation["subtopics"][0]["key"]
@@ -57,7 +57,7 @@ def test_senses_and_subtopics(actor, pool):
     assert crowd.choices["senses"] == {}
 
 
-def test_filters(actor, pool, ingest):
+def test_crowds_can_be_filtered_by_date_post_count_and_contact(actor, pool, ingest):
     ingest([post("late", "A bird", date="2025-06-30T23:00:00Z", handle="late")])
     addresses.set_address(actor, people.find(pool, "ben"), "ben@example.org")
     for choices, expected in [
@@ -87,7 +87,7 @@ def test_bad_requests_store_nothing(actor, pool, arguments, field):
     assert not Crowd.objects.exists()
 
 
-def test_methods_side_by_side(actor, pool):
+def test_a_comparison_of_methods_includes_the_crowds_own(actor, pool):
     crowd = crowds.form(actor, pool, "bird", 3, "pin")
     (own,) = [outcome for outcome in comparing.compare(actor, crowd) if outcome.current]
     assert ([person.author_id for person in own.people], own.overlap) == (authors(crowd), 1)

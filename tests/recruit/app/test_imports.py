@@ -76,7 +76,7 @@ def test_importing_again_adds_and_indexes_only_what_is_new(pool, ingest):
     assert (again.added, again.pool.manifest) == (0, origin.pool.manifest)
 
 
-def test_a_reused_id_costs_no_post(ingest):
+def test_different_posts_with_the_same_id_are_all_kept(ingest):
     same = post("ann", "First", id="1")
     others = [same | {"author": "bob"}, same | {"text": "Second"}, same | {"network": "elsewhere"}]
     dated = [post("ann", "Good morning", date=f"2024-01-0{day}") for day in (1, 2)]
@@ -186,7 +186,7 @@ def test_undoing_keeps_what_another_import_also_held(actor, ingest, small_batche
     assert ingest(POSTS).added == 48
 
 
-def test_an_undone_repeat_inherits_nothing(actor, ingest):
+def test_undoing_two_imports_of_the_same_posts_leaves_none(actor, ingest):
     first, second = ingest(POSTS), ingest(POSTS)
     for origin in (second, first):
         imports.undo(actor, origin)

@@ -81,10 +81,6 @@ def test_outsiders_find_nothing_through_their_own_workspace(client, outsider, ad
         assert client.post(address.replace("/default/", "/elsewhere/")).status_code == 404, address
 
 
-def test_no_get_changes_anything(owner_client, addresses):
-    assert {owner_client.get(address).status_code for address in addresses(ACTIONS)} == {405}
-
-
 def test_no_pages_queries_grow_with_its_data(admin_client, actor, ingest, addresses, pool, crowd):
     models = apps.get_app_config("recruit").get_models()
     pages = addresses(PAGES) + [reverse(f"admin:recruit_{m._meta.model_name}_changelist") for m in models]

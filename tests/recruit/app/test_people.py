@@ -96,7 +96,8 @@ def test_erasure_reaches_the_databases_own_files(transactional_db, actor, ingest
         assert not any(b"quuxleflap" in path.read_bytes() for path in files)
 
 
-def test_a_long_read_only_delays_emptying_the_log(transactional_db, actor, ingest):
+@pytest.mark.one_database
+def test_sqlites_log_is_emptied_of_erased_text_once_a_long_read_ends(transactional_db, actor, ingest):
     pool = ingest([*POSTS, *THEIRS]).pool
     if connection.vendor == "sqlite":
         path = Path(connection.settings_dict["NAME"])
@@ -143,7 +144,7 @@ def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
     assert_consistent(origin.pool)
 
 
-def test_a_flag_holds_for_earlier_posts_and_later_imports(pool, ingest, small_batches):
+def test_an_opt_out_flag_covers_earlier_posts_and_later_imports(pool, ingest, small_batches):
     earlier = [post("shy", f"Bird {n}", name="Shy") for n in range(20)]
     origin = ingest([*earlier, post("shy", "Bye", bio="#noindex"), post("ada", "Bye", opted_out="yes")])
     assert (origin.added, origin.skipped) == (0, 22)
@@ -156,7 +157,7 @@ def test_a_flag_holds_for_earlier_posts_and_later_imports(pool, ingest, small_ba
 @pytest.mark.parametrize(
     ("leave", "signal"), [(people.erase, person_erased), (people.opt_out, person_opted_out)]
 )
-def test_a_listener_hears_inside_the_transaction(actor, pool, leave, signal):
+def test_an_error_in_a_signal_receiver_rolls_back_the_erasure_or_opt_out(actor, pool, leave, signal):
     def refuse(person, **kwargs):
         assert Person.objects.filter(pk=person.pk).exists()
         raise MusterError("Not now.")
@@ -208,7 +209,7 @@ def has_posts(pool, author):
 
 
 @pytest.mark.parametrize("author", ["2", "ann"])
-def test_a_flag_in_an_unnamed_table_leaves_other_pools_alone(ingest, author):
+def test_an_opt_out_flag_in_a_table_with_no_network_leaves_other_pools_alone(ingest, author):
     first = ingest([post(author, "An owl")], "First").pool
     second = ingest([post(author, "go", opted_out="yes"), post("9", "Hi")], "Second").pool
     assert has_posts(first, author)
@@ -218,7 +219,7 @@ def test_a_flag_in_an_unnamed_table_leaves_other_pools_alone(ingest, author):
 @pytest.mark.parametrize(
     "who", [{"author": "a@x.org"}, {"author": "2", "email": "a@x.org"}, {"author": "2", "network": "forum"}]
 )
-def test_a_flag_follows_somebody_who_is_evidently_the_same(ingest, who):
+def test_an_opt_out_flag_reaches_other_pools_by_email_or_network(ingest, who):
     first = ingest([{**who, "text": "An owl"}], "First").pool
     ingest([{**who, "text": "Bye", "opted_out": "yes"}, post("9", "Hi")], "Second")
     assert not has_posts(first, who["author"])
@@ -226,7 +227,7 @@ def test_a_flag_follows_somebody_who_is_evidently_the_same(ingest, who):
 
 
 @pytest.mark.parametrize("between", [0, 7, 20])
-def test_a_flag_holds_for_an_address_in_an_earlier_row(ingest, small_batches, between):
+def test_an_opt_out_flag_covers_an_email_address_given_in_an_earlier_row(ingest, small_batches, between):
     theirs, others = post("2", "A wren", email="a@x.org"), [post("9", f"Bird {n}") for n in range(between)]
     origin = ingest([theirs, *others, post("2", "Bye", opted_out="yes"), post("9", "Hi")], "First")
     assert (origin.added, origin.skipped) == (between + 1, 2)
@@ -235,7 +236,7 @@ def test_a_flag_holds_for_an_address_in_an_earlier_row(ingest, small_batches, be
     assert ingest([theirs, post("9", "Hi")], "Second").added == 1
 
 
-def test_a_flag_reaches_other_pools_by_an_address_that_its_row_lacks(ingest):
+def test_an_opt_out_flag_reaches_other_pools_by_a_stored_email_address(ingest):
     theirs = post("2", "A wren", email="a@x.org")
     same = ingest([theirs, post("9", "Hi")], "Same").pool
     namesake = ingest([post("2", "A jay", email="b@x.org")], "Namesake").pool
@@ -247,7 +248,7 @@ def test_a_flag_reaches_other_pools_by_an_address_that_its_row_lacks(ingest):
 
 
 @pytest.mark.parametrize(("leave", "author"), [(people.erase, "2"), (people.opt_out, "user_2")])
-def test_a_serial_number_means_nobody_in_another_pool(actor, ingest, leave, author):
+def test_erasing_a_serial_id_does_not_affect_the_same_id_in_another_pool(actor, ingest, leave, author):
     theirs, strangers = ([post(author, text), post("9", "Hi")] for text in ("An owl", "A jay"))
     first, second = ingest(theirs, "First").pool, ingest(strangers, "Second").pool
     leave(actor, first.people.get(author_id=author))

@@ -52,7 +52,7 @@ def undo(actor, origin):
     run_jobs()
 
 
-def test_dates_that_come_later_double_nothing(load):
+def test_reimporting_with_dates_adds_them_without_duplicating_posts(load):
     assert load(RUNS, columns={"date": ""}).added == 2
     origin = load(RUNS)
     assert (origin.added, origin.pool.post_count) == (1, 3)
@@ -142,13 +142,13 @@ STRANGERS = "user_id,name,email,text\n5,Cy,cy@x.test,Rye bread\n6,Di,di@x.test,B
         ("user_id,text\n48213377,A heron\n", "author,body\n48213377,A wren\n", False),
     ],
 )
-def test_numbers_that_may_be_other_peoples_are_asked_about(load, first, second, asks):
+def test_an_import_asks_when_numeric_ids_may_belong_to_other_people(load, first, second, asks):
     load(first)
     assert load(second).question.get("about") == ("people" if asks else None)
 
 
 @pytest.mark.parametrize(("same_people", "people"), [(True, 2), (False, 4)])
-def test_the_answer_says_whose_numbers_they_are(actor, load, same_people, people):
+def test_the_same_people_answer_decides_whether_equal_ids_are_merged(actor, load, same_people, people):
     origin = load(MEMBERS, STRANGERS)
     assert (origin.state, origin.job.state, Post.objects.count()) == ("paused", "done", 0)
     imports.answer(actor, origin, same_people=same_people)
@@ -177,7 +177,7 @@ def test_undoing_the_first_import_takes_its_details_away(actor, load):
     assert details() == [("Ada", "")]
 
 
-def test_a_future_date_does_not_age_everybody_else(actor, load):
+def test_a_future_date_does_not_lower_other_peoples_recency_scores(actor, load):
     def scores(date):
         origin = load(f"user,text,date\nada,A heron,2024-03-16\njoker,Hello there,{date}\n")
         members = crowds.search(actor, origin.pool, "heron")["members"]

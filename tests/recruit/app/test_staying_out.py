@@ -36,7 +36,9 @@ def test_authors_are_not_read_while_nobody_has_left(here):
 
 
 @pytest.mark.parametrize("leave", [people.erase, people.opt_out])
-def test_own_rows_are_known_anywhere_and_nobody_elses_are(actor, here, there, leave, settings):
+def test_an_exclusion_matches_the_persons_posts_in_any_pool_and_nobody_elses(
+    actor, here, there, leave, settings
+):
     leave(
         actor,
         stored(here, "table", "2", f"> Seen any?\n<b>{HERON}</b> &amp; more", "Thanks!", name="Mira Fen"),
@@ -85,7 +87,7 @@ def test_earlier_details_lead_to_their_own_rows_and_no_others(actor, ingest, the
     assert not Person.objects.exists()
 
 
-def test_an_earlier_name_leaves_the_names_of_files(actor, ingest):
+def test_erasure_removes_an_earlier_name_from_file_names(actor, ingest):
     first = ingest([post("7", HERON, name="Ann Lee")])
     first.pool.imports.update(title="ann_lee.jsonl")
     people.erase(actor, ingest([post("7", HERON, name="Ann Roe")]).pool.people.get())
@@ -105,7 +107,9 @@ def test_an_earlier_address_counts_only_with_their_name_or_posts(actor, ingest, 
     "spellings", [("007", "7"), ("u/ann", "ann"), ("Lee, Ann", "Ann  Lee"), ("Ann <ann@x.org>", "ann@x.org")]
 )
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_respelt_name_counts_with_their_posts(actor, here, there, spellings, order):
+def test_a_respelt_id_is_excluded_only_if_it_comes_with_the_persons_posts(
+    actor, here, there, spellings, order
+):
     before, after = spellings[::order]
     people.erase(actor, stored(here, "table", before, HERON))
     assert is_out(there, "table", after, texts=[HERON])

@@ -17,7 +17,7 @@ def dump(path, entities, compress=bytes):
 
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
-def test_items_come_with_their_sound_types(tmp_path, compress):
+def test_items_get_their_types_except_deprecated_or_empty_ones(tmp_path, compress):
     old_style = {"mainsnak": {"datavalue": {"value": {"numeric-id": 3}}}}
     claims = {
         "P31": [claim(2), claim(4, "deprecated"), {"mainsnak": {"snaktype": "novalue"}}],

@@ -57,7 +57,7 @@ def test_senses_are_as_likely_as_the_search_ranks_them(wiki):
     assert [(each.gloss, *each.aliases.values()) for each in senses] == [("a planet", 0.8), ("a metal", 0.2)]
 
 
-def test_ids_go_fifty_a_call_and_types_are_fetched_once(wiki, service):
+def test_ids_are_fetched_in_batches_of_fifty_and_types_only_once(wiki, service):
     service.respond = wikidata([item(0, "thing"), *(item(n, f"n{n}x", types=[0]) for n in range(1, 62))])
     found = wiki.look_up([f"n{n}x" for n in range(1, 61)], "en") | wiki.look_up(["n61x"], "en")
     assert all(outline(concepts)[phrase][1] == {"thing"} for phrase, concepts in found.items())
@@ -96,7 +96,7 @@ def test_lag_and_rate_limits_are_waited_out(wiki, service, waits):
         (None, "did not answer"),
     ],
 )
-def test_a_failure_is_never_taken_for_a_miss(wiki, service, reply, message):
+def test_a_failed_look_up_raises_instead_of_finding_nothing(wiki, service, reply, message):
     service.respond = lambda request: reply
     with pytest.raises(MusterError, match=message):
         wiki.look_up(["mercury"], "en")

@@ -19,7 +19,7 @@ def table(tmp_path):
     return tmp_path / "tools.csv"
 
 
-def test_from_adding_to_removing(actor, pool, table):
+def test_a_graph_can_be_added_tried_used_listed_and_removed(actor, pool, table):
     added = graph("add", table, "--pool", "Ops", "--workspace", "default", "--json")
     assert (added["name"], added["concepts"], added["pools"]) == ("tools", 5, ["Ops"])
     assert sense(actor, pool, "k8s") == "Kubernetes"
@@ -33,7 +33,7 @@ def test_from_adding_to_removing(actor, pool, table):
     assert (sense(actor, pool, "k8s"), files(actor.workspace), table.exists()) == (None, [], True)
 
 
-def test_look_ups_need_a_yes(actor, pool, service):
+def test_look_ups_must_be_confirmed(actor, pool, service):
     command = ["look-up", "wikidata", "--pool", "Ops", "--contact", "ops@example.org"]
     with pytest.raises(CommandError, match="leave this machine"):
         graph(*command)

@@ -19,7 +19,7 @@ from tests.recruit.app.community import assert_consistent, empty_pool, found
 from tests.recruit.graphs.samples import POSTS, files, sense
 
 
-def test_an_upload_becomes_a_graph_and_goes(actor, graph):
+def test_an_upload_becomes_a_graph_and_its_file_is_deleted(actor, graph):
     assert (graph.state, graph.kind, graph.concept_count) == ("ready", "table", 5)
     assert files(actor.workspace) == [graph.folder.partition("/")[2]]
     assert not list(uploads.root().glob("*/tools.csv"))

@@ -3,6 +3,7 @@ from django.core import serializers
 
 from muster.errors import MusterError
 from muster.jobs import services as jobs
+from muster.jobs.execution import claim
 from muster.jobs.models import Job
 from recruit.models import LiveGraph, LookUp
 from recruit.services.graphs import look_up_cache, look_ups
@@ -30,7 +31,7 @@ def turn_on(actor, pool):
     return lambda: look_ups.turn_on(actor, pool, "wikidata", contact="ops@example.org")
 
 
-def test_nothing_leaves_until_an_editor_asks(actor, pool, service, turn_on):
+def test_no_look_up_is_sent_until_an_editor_turns_them_on(actor, pool, service, turn_on):
     assert (sense(actor, pool, "k8s"), service.requests) == (None, [])
     turn_on()
     run_jobs()
@@ -77,7 +78,11 @@ def test_a_failed_job_uses_what_it_has_and_resumes_within_its_bound(
 
 def test_two_pools_never_call_one_service_at_once(actor, ingest, turn_on):
     other = look_ups.turn_on(actor, empty_pool(actor, "Other"), "wikidata", contact="ops@example.org")
-    assert other.subject == turn_on().subject != ""
+    waiting = turn_on()
+    assert set(jobs.runnable()) >= {other, waiting}
+    claim(waiting.pk)
+    assert claim(other.pk) is None
+    jobs.end(Job.objects.filter(pk=waiting.pk), Job.State.DONE)
     run_jobs()
     assert Job.objects.get(pk=other.pk).result == {"asked": 0, "found": 0}
 
@@ -115,7 +120,7 @@ def test_somebody_just_erased_does_not_count(actor, pool, service, turn_on):
 
 
 @pytest.mark.parametrize("service_name", ["turn_off", "empty"])
-def test_the_answers_can_be_taken_away(actor, pool, turn_on, service_name):
+def test_turning_off_or_emptying_look_ups_deletes_their_results(actor, pool, turn_on, service_name):
     turn_on()
     run_jobs()
     {"turn_off": look_ups.turn_off, "empty": look_up_cache.empty}[service_name](

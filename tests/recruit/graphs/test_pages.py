@@ -56,7 +56,7 @@ def test_any_phrase_can_be_tried(owner_client, graph, phrase):
     assert "<b>x" not in page.text
 
 
-def test_no_page_asks_more_as_its_data_grows(admin_client, actor, pool, graph, live, upload):
+def test_no_page_makes_more_queries_as_its_data_grows(admin_client, actor, pool, graph, live, upload):
     settings = f"/w/default/pools/{pool.pk}/settings/graphs/"
     pages = ["/w/default/graphs/", "/w/default/graphs/wordnet/", graph.get_absolute_url() + "?phrase=k8s"]
     pages += [settings, settings + "wikidata/"]

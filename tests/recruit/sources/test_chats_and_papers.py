@@ -95,7 +95,7 @@ def x_archive(tmp_path, text="A knot", **more):
     return read_zip(tmp_path, files)
 
 
-def test_an_x_archive_keeps_its_owners_wishes(tmp_path):
+def test_an_x_archive_is_skipped_if_the_account_is_protected_or_opted_out(tmp_path):
     def change(action, year):
         return {"protectedHistory": {"action": action, "protectedAt": f"{year}-01-01T00:00:00Z"}}
 

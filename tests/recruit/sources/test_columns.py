@@ -62,13 +62,13 @@ def test_an_address_that_many_share_is_nobodys_id(tmp_path):
     assert authors(read(tmp_path, f"author,email,text\n{rows}")) == names
 
 
-def test_placeholders_are_nobody(tmp_path):
+def test_placeholder_authors_are_skipped(tmp_path):
     nobodies = ["None", "REDACTED", "[redacted]", "Anonymous", "nan", "<NA>", "-", "???", "unknown"]
     result = read(tmp_path, "author,text\n" + "".join(f"{name},x\n" for name in [*nobodies, "Na", "0"]))
     assert (authors(result), result.reasons) == (["Na", "0"], ["no author"] * len(nobodies))
 
 
-def test_a_surveys_further_headers_are_nobody(tmp_path):
+def test_a_surveys_extra_header_rows_are_not_imported(tmp_path):
     content = (
         'ResponseId,EndDate,Q4\nResponse ID,End Date,What did you see?\n"{""ImportId"":""_recordId""}",,\n'
         "R_1,2023-05-17,A dunlin\n"
@@ -111,7 +111,7 @@ def test_co_authors_get_their_own_ids_and_names(tmp_path, content):
     assert people == [("11", "Tern S."), ("12", "Knot L.")]
 
 
-def test_broken_ids_never_make_one_person(tmp_path):
+def test_ids_that_cannot_be_decoded_are_skipped_and_not_merged(tmp_path):
     result = read(tmp_path, b"author,text\nJos\xe9,one\nJos\xe8,two\nkit,three\n", encoding="utf-8")
     assert (authors(result), result.reasons) == (["kit"], ["bad row"] * 2)
     assert authors(read(tmp_path, b"author,text\nJos\xe9,one\n", encoding="cp1252")) == ["José"]
@@ -139,12 +139,14 @@ def test_broken_ids_never_make_one_person(tmp_path):
         ("description", "Waders", "Waders #noindex", "opted out"),
     ],
 )
-def test_however_a_table_marks_a_row_it_stays_out(tmp_path, heading, kept, marked, reason):
+def test_rows_marked_as_repost_deleted_private_bot_or_opted_out_are_skipped(
+    tmp_path, heading, kept, marked, reason
+):
     result = read(tmp_path, f"author,text,{heading}\nkit,mine,{kept}\nlou,not mine,{marked}\n")
     assert (result.texts, result.reasons) == (["mine"], [reason])
 
 
-def test_what_others_did_with_a_post_does_not_mark_it(tmp_path):
+def test_engagement_columns_do_not_make_a_post_skipped(tmp_path):
     header = "retweet_count,retweets,forwards,repost,retweeted,favorited,quoted_user_protected,room_type"
     assert read(tmp_path, f"author,text,{header}\nkit,mine,1,1,1,12,True,False,True,Private\n").texts == [
         "mine"
@@ -214,6 +216,10 @@ def test_quoted_words_are_dropped(tmp_path, text):
         ">_< oh",
         "Walk today\n>> Sign up here",
         ">@lou leads it",
+        "RT @ the pier at noon",
+        "Try:\n```python\n>>> count(dunlin)\n```",
+        ">:( rain",
+        ">$50 each",
     ],
 )
 def test_own_words_that_look_quoted_are_kept(tmp_path, text):

@@ -95,7 +95,7 @@ def test_rate_limits_are_waited_out(server, code, headers, seconds):
     assert server.waits == [pytest.approx(seconds, rel=0.1)]
 
 
-def test_a_wait_can_cancel_and_a_limit_that_never_lifts_ends(server):
+def test_a_rate_limit_wait_can_be_cancelled_and_is_not_endless(server):
     def cancel(seconds):
         raise InterruptedError
 

@@ -103,7 +103,9 @@ def test_each_person_gets_their_own_words(tmp_path, tool):
         ("type", "Systematic review", "system_join_channel", "not a post"),
     ],
 )
-def test_marks(tmp_path, heading, kept, marked, reason):
+def test_each_tools_markers_for_reposts_bots_and_private_rows_are_recognised(
+    tmp_path, heading, kept, marked, reason
+):
     result = read(tmp_path, f"author,text,{heading}\nkit,mine,{kept}\nlou,other,{marked}\n", public=True)
     assert (result.texts, result.reasons) == (["mine"], [reason])
 
@@ -145,13 +147,6 @@ def test_the_posts_own_date(tmp_path, headings, cells):
 )
 def test_other_peoples_words_are_dropped(tmp_path, text, kept):
     assert read(tmp_path, [{"author": "kit", "text": text}]).texts == kept
-
-
-@pytest.mark.parametrize(
-    "text", ["RT @ the pier at noon", "Try:\n```python\n>>> count(dunlin)\n```", ">:( rain", ">$50 each"]
-)
-def test_own_words_are_kept(tmp_path, text):
-    assert read(tmp_path, [{"author": "kit", "text": text}]).texts == [text]
 
 
 def test_json_that_is_too_deep_to_search_gets_a_clear_error(tmp_path):

@@ -62,7 +62,7 @@ def test_json_cut_anywhere_is_said_to_be_cut_off(tmp_path_factory, items, data):
 
 @pytest.mark.parametrize("sample", SAMPLES)
 @given(value=values, data=st.data())
-def test_any_value_in_any_field_costs_at_most_its_own_item(tmp_path_factory, sample, value, data):
+def test_a_bad_value_in_any_field_affects_only_its_own_item(tmp_path_factory, sample, value, data):
     odd = json.loads(json.dumps(sample))
     part = data.draw(st.sampled_from([odd, *(v for v in odd.values() if isinstance(v, dict))]))
     part[data.draw(st.sampled_from(sorted(part)))] = value

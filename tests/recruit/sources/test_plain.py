@@ -53,7 +53,7 @@ def test_unknown_names_offer_a_mapping(tmp_path, content):
     assert result.posts == [PostRecord("forum", "ann", None, "hello", None)]
 
 
-def test_contact_details_are_kept_if_they_are_what_they_claim(tmp_path):
+def test_only_valid_email_addresses_and_profile_links_are_kept(tmp_path):
     result = read(
         tmp_path,
         "author,text,Full name,E-mail,Profile URL\n1,hi,Ann,ann@x.test,https://x.test/ann\n"
@@ -92,7 +92,7 @@ def test_flags_are_honoured(tmp_path):
     assert result.opted_out == {"b", "f"}
 
 
-def test_a_flag_is_never_taken_for_no_because_it_is_unfamiliar(tmp_path):
+def test_an_unfamiliar_flag_value_is_never_read_as_false(tmp_path):
     result = read(
         tmp_path,
         "author;text;opt out;visibility\na;kept;FALSCH;unlisted\nb;x;WAHR;\nc;x;;Followers only\n"
