@@ -8,8 +8,8 @@ from tests.browser.conftest import inspect
 from tests.browser.test_recruit import click, confirm
 from tests.muster.loopback import sealed_server
 from tests.recruit.app.community import write_posts
+from tests.recruit.app.graphs.samples import ITEMS, POSTS, TABLE
 from tests.recruit.graph_providers.helpers import wikidata
-from tests.recruit.graphs.samples import ITEMS, POSTS, TABLE
 
 
 @pytest.fixture

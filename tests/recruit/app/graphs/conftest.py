@@ -9,8 +9,8 @@ from recruit.services.graphs import graphs
 from recruit.services.pools.linkers import graph_folder
 from tests.conftest import run_jobs
 from tests.muster.loopback import sealed_server
+from tests.recruit.app.graphs.samples import ITEMS, POSTS, TABLE
 from tests.recruit.graph_providers.helpers import wikidata
-from tests.recruit.graphs.samples import ITEMS, POSTS, TABLE
 
 
 @pytest.fixture(autouse=True)

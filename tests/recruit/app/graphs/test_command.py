@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from recruit.models import LiveGraph, StoredGraph
-from tests.recruit.graphs.samples import TABLE, files, sense
+from tests.recruit.app.graphs.samples import TABLE, files, sense
 
 
 def graph(*arguments):

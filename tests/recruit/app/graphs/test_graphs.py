@@ -16,7 +16,7 @@ from recruit.services.pools import linkers, pools, uploads
 from recruit.services.pools.schedule import request_upkeep
 from tests.conftest import run_jobs
 from tests.recruit.app.community import assert_consistent, empty_pool, found
-from tests.recruit.graphs.samples import POSTS, files, sense
+from tests.recruit.app.graphs.samples import POSTS, files, sense
 
 
 def test_an_upload_becomes_a_graph_and_its_file_is_deleted(actor, graph):

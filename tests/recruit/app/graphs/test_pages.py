@@ -9,7 +9,7 @@ from recruit.models import LiveGraph, LookUp, StoredGraph
 from recruit.services.graphs import graphs, look_up_cache, look_ups
 from tests.conftest import run_jobs
 from tests.recruit.app.community import empty_pool
-from tests.recruit.graphs.samples import sense
+from tests.recruit.app.graphs.samples import sense
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from benchmarks.common import DATA
 from recruit.services.crowds import crowds
 from recruit.services.graphs import graphs
 from tests.conftest import run_jobs
-from tests.recruit.graphs.samples import sense
+from tests.recruit.app.graphs.samples import sense
 
 
 @pytest.mark.realdata

@@ -12,8 +12,8 @@ from recruit.services.pools import pools
 from recruit.services.pools.linkers import graph_folder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import empty_pool
+from tests.recruit.app.graphs.samples import files, sense
 from tests.recruit.graph_providers.helpers import hit
-from tests.recruit.graphs.samples import files, sense
 
 KEY = "made-up-key-123"
 

@@ -9,7 +9,7 @@ from recruit.models import Person, Post, StatedDetails
 from recruit.services.imports import imports
 from tests.conftest import run_jobs
 from tests.recruit.app.community import post
-from tests.recruit.app.test_imports import upload
+from tests.recruit.app.imports.test_imports import upload
 
 
 def test_stored_details_come_back_when_a_later_import_is_undone(actor, ingest):
