@@ -6,24 +6,24 @@ from pathlib import Path
 
 from benchmarks import answering, commands, contention, formation, ingest, linking, pages, sources
 from benchmarks.common import DATA, report
-from benchmarks.fixtures import Stock
+from benchmarks.fixtures import Fixtures
 
 PARTS = {
-    "reading": sources.figures,
-    "linking": linking.figures,
-    "congress": ingest.congress_figures,
-    "importing": ingest.figures,
-    "celery": ingest.celery_figures,
-    "crowds": formation.figures,
-    "greedy": formation.greedy_figures,
-    "answering": answering.figures,
-    "contention": contention.figures,
-    "pool-pages": pages.pool_figures,
-    "campaign-pages": pages.campaign_figures,
-    "start-up": commands.start_up_figures,
-    "commands": commands.figures,
-    "replay": commands.replay_figures,
-    "backup": commands.backup_figures,
+    "reading": sources.timings,
+    "linking": linking.timings,
+    "congress": ingest.congress_timings,
+    "importing": ingest.timings,
+    "celery": ingest.celery_timings,
+    "crowds": formation.timings,
+    "greedy": formation.greedy_timings,
+    "answering": answering.timings,
+    "contention": contention.timings,
+    "pool-pages": pages.pool_timings,
+    "campaign-pages": pages.campaign_timings,
+    "start-up": commands.start_up_timings,
+    "commands": commands.timings,
+    "replay": commands.replay_timings,
+    "backup": commands.backup_timings,
 }
 
 
@@ -38,9 +38,9 @@ def main() -> None:
     if not DATA.is_dir():
         parser.error(f"the public data is not in {DATA}; name its folder in MUSTER_DATA")
     with tempfile.TemporaryDirectory() as scratch:
-        stock = Stock(Path(options.keep or scratch).absolute(), options.people)
-        stock.folder.mkdir(parents=True, exist_ok=True)
-        report(figure for name in options.parts or PARTS for figure in PARTS[name](stock))
+        fixtures = Fixtures(Path(options.keep or scratch).absolute(), options.people)
+        fixtures.folder.mkdir(parents=True, exist_ok=True)
+        report(timing for name in options.parts or PARTS for timing in PARTS[name](fixtures))
 
 
 if __name__ == "__main__":

@@ -19,21 +19,22 @@ from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.common import Figure
-from benchmarks.fixtures import Stock, campaign_size
+from benchmarks.common import Timing
+from benchmarks.fixtures import Fixtures, campaign_size
 from benchmarks.names import made_up_names
 from benchmarks.processes import free_port
 from benchmarks.sites import Site
 
-AT_ONCE = 20
+CONNECTIONS = 20
 SECONDS = 3
 ROUNDS = 5
 TURKLE_TASKS = 1500
 FORM = "application/x-www-form-urlencoded"
-PATHS = "from collection.models import Worker; print(*(worker.path for worker in Worker.objects.all()))"
+PRINT_WORKER_PATHS = "from collection.models import Worker; print(*(w.path for w in Worker.objects.all()))"
 
+# A step sends one answer and gets the next task.
 Step = Callable[[], None]
-Kind = Callable[[int, list[str], Iterator[str]], Step]
+MakeWorker = Callable[[int, list[str], Iterator[str]], Step]
 
 
 class Browser:
@@ -45,7 +46,7 @@ class Browser:
         return self.send(path, urlencode(form) if form else None)
 
     def send(self, path: str, body: str | None) -> tuple[str, str]:
-        """The address and text of the page that this leads to."""
+        """GET the path, or POST the body to it. Return the path and text of the page after any redirects."""
         self.connection.request("GET" if body is None else "POST", path, body, self.headers)
         response = self.connection.getresponse()
         text = response.read().decode()
@@ -57,7 +58,7 @@ class Browser:
 
 
 def page_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
-    """One connection, which takes turns for several workers if there are more than AT_ONCE."""
+    """Return a step that answers through the pages, on one connection, for each worker in turn."""
     browser, turns = Browser(port), cycle(paths)
     pages = {path: browser.open(path, {"action": "next"})[1] for path in paths}
 
@@ -104,27 +105,29 @@ def turkle_worker(port: int, session: str) -> Step:
 
 
 @contextmanager
-def muster(stock: Stock, entities: int, workers: int, kind: Kind = page_worker) -> Iterator[list[Step]]:
-    with stock.copy(stock.campaign(entities, workers)) as site:
-        yield serve_workers(site, kind)
+def muster_workers(
+    fixtures: Fixtures, entities: int, workers: int, make_worker: MakeWorker = page_worker
+) -> Iterator[list[Step]]:
+    with fixtures.copy(fixtures.campaign(entities, workers)) as site:
+        yield serve_workers(site, make_worker)
 
 
-def serve_workers(site: Site, kind: Kind = page_worker) -> list[Step]:
-    paths = site.python(PATHS).split()
+def serve_workers(site: Site, make_worker: MakeWorker = page_worker) -> list[Step]:
+    paths = site.python(PRINT_WORKER_PATHS).split()
     site.serve()
     names = iter(made_up_names(30_000, seed=1))
-    return [kind(site.port, paths[first::AT_ONCE], names) for first in range(AT_ONCE)]
+    return [make_worker(site.port, paths[first::CONNECTIONS], names) for first in range(CONNECTIONS)]
 
 
 @contextmanager
-def turkle(folder: Path) -> Iterator[list[Step]]:
+def turkle_workers(folder: Path) -> Iterator[list[Step]]:
     python = Path(sys.prefix, "turkle", "bin", "python")
     if not python.with_name("waitress-serve").exists():
         venv.create(python.parents[1], with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "turkle==3.1.0", "waitress"], check=True)
     threads = Site(folder).python("from muster.serving.server import THREADS; print(THREADS)")
     port, script = free_port(), Path(__file__).with_name("peers") / "turkle_site.py"
-    command = list(map(str, [python, script, port, threads, AT_ONCE, TURKLE_TASKS]))
+    command = list(map(str, [python, script, port, threads, CONNECTIONS, TURKLE_TASKS]))
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=log) as server,
@@ -135,7 +138,7 @@ def turkle(folder: Path) -> Iterator[list[Step]]:
             server.terminate()
 
 
-def seconds_an_answer(steps: list[Step]) -> float:
+def seconds_per_answer(steps: list[Step]) -> float:
     started = time.perf_counter()
 
     def work(step: Step) -> int:
@@ -150,19 +153,19 @@ def seconds_an_answer(steps: list[Step]) -> float:
     return (time.perf_counter() - started) / done
 
 
-def figures(stock: Stock) -> Iterator[Figure]:
-    entities, workers = campaign_size(stock.people)
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
+    entities, workers = campaign_size(fixtures.people)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         sites = [
-            stack.enter_context(turkle(Path(folder))),
-            stack.enter_context(muster(stock, 100, AT_ONCE)),
-            stack.enter_context(muster(stock, entities, workers)),
-            stack.enter_context(muster(stock, 100, AT_ONCE, api_worker)),
+            stack.enter_context(turkle_workers(Path(folder))),
+            stack.enter_context(muster_workers(fixtures, 100, CONNECTIONS)),
+            stack.enter_context(muster_workers(fixtures, entities, workers)),
+            stack.enter_context(muster_workers(fixtures, 100, CONNECTIONS, api_worker)),
         ]
-        rounds = [[seconds_an_answer(steps) for steps in sites] for _ in range(ROUNDS)]
+        rounds = [[seconds_per_answer(steps) for steps in sites] for _ in range(ROUNDS)]
     peer, small, large, api = map(statistics.median, zip(*rounds, strict=True))
     work, size = "Answer and get the next task", f"{entities:,} entities, {workers:,} workers"
     for interface, ours in (("page", small), ("API", api)):
         rates = f"{1 / ours:.0f} a second against {1 / peer:.0f}"
-        yield Figure(work, interface, "from 100 entities, 20 workers", ours, "Turkle 3.1", peer, rates)
-    yield Figure(work, "page", size, large, "from 100 entities", small, f"{1 / large:.0f} a second")
+        yield Timing(work, interface, "from 100 entities, 20 workers", ours, "Turkle 3.1", peer, rates)
+    yield Timing(work, "page", size, large, "from 100 entities", small, f"{1 / large:.0f} a second")

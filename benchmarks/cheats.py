@@ -13,13 +13,13 @@ from statistics import mean
 
 import django
 
-from benchmarks.common import DATA
+from benchmarks.common import DATA, print_header, print_row
 
 LOGS = {"tweets": "movie_tweets.csv.gz", "redial": "movies_a.csv.gz"}
 
 
 def repertoires(log: str) -> list[dict[str, str]]:
-    """The films of each person in a log, with their eras, the longest lists first."""
+    """Return the films of each person in a log, with their eras, the longest lists first."""
     films: defaultdict[str, dict[str, str]] = defaultdict(dict)
     with gzip.open(DATA / "logs" / LOGS[log], "rt", encoding="utf-8") as lines:
         for row in csv.DictReader(lines):
@@ -46,19 +46,20 @@ def main() -> None:
 
 
 def report(options: argparse.Namespace) -> None:
+    # These can be imported only after django.setup().
     from django.core.management import call_command
 
     from benchmarks import cheats_simulation
 
     call_command("migrate", verbosity=0)
-    setting = cheats_simulation.Setting(repertoires(options.log), options.famous, not options.first_name_only)
+    setting = cheats_simulation.HonestCrowd(
+        repertoires(options.log), options.famous, not options.first_name_only
+    )
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    columns = ["cheat", *cheats_simulation.Outcome._fields]
-    print("|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
+    print_header("cheat", *cheats_simulation.CampaignResult._fields)
     for name in options.scenarios or cheats_simulation.SCENARIOS:
         runs = [cheats_simulation.run(name, setting, seed) for seed in seeds]
-        means = (f"{mean(figures):.3f}" for figures in zip(*runs, strict=True))
-        print(f"| {name} |", " | ".join(means), "|", flush=True)
+        print_row(name, *(f"{mean(column):.3f}" for column in zip(*runs, strict=True)))
 
 
 if __name__ == "__main__":

@@ -20,12 +20,12 @@ from collection.services.working import answering, assigning, checks, consent, p
 from muster.errors import MusterError
 from muster.workspaces.services import operator_of
 
-HONEST = 10
+HONEST_WORKERS = 10
 MOST_ACTIVE = 30
 SIZE = 200
 TARGET = {"Earlier": 1, "1980s": 1, "1990s": 2, "2000s": 3, "2010s": 3}
 REWARD, CHECK_REWARD, BUDGET = Decimal("0.10"), Decimal("0.02"), Decimal(24)
-MISTAKES = 0.05
+MISTAKE_RATE = 0.05
 IDLE_ROUNDS = 5
 
 Films = dict[str, str]
@@ -40,7 +40,7 @@ REPLIES: dict[str, Callable[[list[Entity], random.Random], Verdict]] = {
 
 
 @dataclass
-class Honest:
+class HonestWorker:
     """Names the films of one real person's log, in its order, and can judge only those that it knows."""
 
     films: Films
@@ -61,7 +61,7 @@ class Honest:
     def judge(self, shown: list[Entity], rng: random.Random) -> Verdict:
         for entity in shown if self.reads_alternatives else shown[:1]:
             if entity.name in self.known:
-                return entity, (self.known[entity.name] == str(entity.value)) != (rng.random() < MISTAKES)
+                return entity, (self.known[entity.name] == str(entity.value)) != (rng.random() < MISTAKE_RATE)
         return None
 
 
@@ -82,25 +82,25 @@ class Cheat:
         return REPLIES[self.reply](shown, rng)
 
 
-def junk(rng: random.Random) -> Iterator[str]:
+def junk_names(rng: random.Random) -> Iterator[str]:
     return (f"asdf{number}" for number in count(rng.randrange(10**6)))
 
 
-def plausible(real: Sequence[str], rng: random.Random) -> Iterator[str]:
+def plausible_names(real: Sequence[str], rng: random.Random) -> Iterator[str]:
     words = sorted({word for film in real for word in film.split() if word.isalpha() and len(word) > 4})
     while True:
         yield f"{rng.choice(words)} of the {rng.choice(words)} ({rng.randrange(1960, 2018)})"
 
 
 def cheats(kind: str, real: Sequence[str], rng: random.Random) -> list[Cheat]:
-    """`real` has real films, the best known first."""
-    invented, address = plausible(real, rng), f"203.0.113.{list(CHEATS).index(kind)}"
+    """Make the workers who cheat in one way. `real` lists real films, the best known first."""
+    invented, address = plausible_names(real, rng), f"203.0.113.{list(CHEATS).index(kind)}"
     contact = f"{kind}@example.org"
     match kind:
         case "one-email":
-            return [Cheat(junk(rng), address, contact) for _ in range(20)]
+            return [Cheat(junk_names(rng), address, contact) for _ in range(20)]
         case "many-emails":
-            return [Cheat(junk(rng), address, f"{n}{contact}") for n in range(20)]
+            return [Cheat(junk_names(rng), address, f"{n}{contact}") for n in range(20)]
         case "saboteurs":
             return [Cheat(invented, address, f"{n}{contact}", "wrong") for n in range(5)]
         case "inventor":
@@ -118,17 +118,17 @@ CHEATS = ["one-email", "saboteurs", "inventor", "false-values", "fast", "many-em
 SCENARIOS = {"none": [], **{kind: [kind] for kind in CHEATS}, "first-five": CHEATS[:5]}
 
 
-class Setting(NamedTuple):
+class HonestCrowd(NamedTuple):
     """What the honest workers are like."""
 
     repertoires: Sequence[Films]
-    """Of everyone in a log, the longest first."""
+    """The films that each person in a log named, the longest list first."""
     famous: int
     """How many of the log's best known films they also recognise."""
     read_alternatives: bool
 
 
-class Outcome(NamedTuple):
+class CampaignResult(NamedTuple):
     complete: float
     false_entities: float
     cheats_pay: float
@@ -139,8 +139,8 @@ class Outcome(NamedTuple):
     replies: int
 
 
-def take_turn(worker: Worker, person: Honest | Cheat, rng: random.Random) -> bool:
-    """Do one task, if there is one."""
+def take_turn(worker: Worker, person: HonestWorker | Cheat, rng: random.Random) -> bool:
+    """Do one task, and return whether there was one."""
     task = assigning.next_task(worker).next
     if not isinstance(task, Task):
         return False
@@ -153,13 +153,14 @@ def take_turn(worker: Worker, person: Honest | Cheat, rng: random.Random) -> boo
     return True
 
 
-def work(campaign: Campaign, crowd: dict[Worker, Honest | Cheat], rng: random.Random) -> int:
+def run_rounds(campaign: Campaign, crowd: dict[Worker, HonestWorker | Cheat], rng: random.Random) -> int:
     """Take turns until the list is complete or nobody is given anything to do. Return the replies sent."""
     replies = idle = 0
     while campaign.state == Campaign.State.RUNNING and idle < IDLE_ROUNDS:
         planning.plan(campaign)
         before = replies
         for worker, person in rng.sample(list(crowd.items()), len(crowd)):
+            # A pace is the mean number of tasks in a round, so it is rounded at random.
             turns = int(person.pace + rng.random())
             with suppress(PermissionDenied):
                 while turns and take_turn(worker, person, rng):
@@ -169,51 +170,53 @@ def work(campaign: Campaign, crowd: dict[Worker, Honest | Cheat], rng: random.Ra
     return replies
 
 
-def honest_people(setting: Setting, famous: Films, rng: random.Random) -> list[Honest]:
+def honest_people(setting: HonestCrowd, famous: Films, rng: random.Random) -> list[HonestWorker]:
     return [
-        Honest(films, famous | films, f"192.0.2.{n}", f"honest{n}@example.org", setting.read_alternatives)
-        for n, films in enumerate(rng.sample(setting.repertoires[:MOST_ACTIVE], HONEST))
+        HonestWorker(
+            films, famous | films, f"192.0.2.{n}", f"honest{n}@example.org", setting.read_alternatives
+        )
+        for n, films in enumerate(rng.sample(setting.repertoires[:MOST_ACTIVE], HONEST_WORKERS))
     ]
 
 
 @transaction.atomic
-def run(scenario: str, setting: Setting, seed: int) -> Outcome:
+def run(scenario: str, setting: HonestCrowd, seed: int) -> CampaignResult:
+    """Run one campaign with the scenario's cheats, measure it, and roll it back."""
     actor, rng = operator_of("default"), random.Random(seed)
     terms = Terms("a film", "era", TARGET, SIZE, reward=REWARD, check_reward=CHECK_REWARD, budget=BUDGET)
     campaign = campaigns.create(actor, terms)
     campaigns.set_open_link(actor, campaign, places=100)
     campaign.refresh_from_db()
     truth = {film: era for films in setting.repertoires for film, era in films.items()}
-    real = [
-        film for film, _ in Counter(film for films in setting.repertoires for film in films).most_common()
-    ]
+    mentions = Counter(film for films in setting.repertoires for film in films)
+    real = [film for film, _ in mentions.most_common()]
     honest = honest_people(setting, {film: truth[film] for film in real[: setting.famous]}, rng)
     dishonest = [cheat for kind in SCENARIOS[scenario] for cheat in cheats(kind, real, rng)]
 
-    crowd: dict[Worker, Honest | Cheat] = {}
+    crowd: dict[Worker, HonestWorker | Cheat] = {}
     version = consent.version_of(consent.text_for(campaign))
-    people: list[Honest | Cheat] = [*dishonest, *honest]
+    people: list[HonestWorker | Cheat] = [*dishonest, *honest]
     for person in people:
         with suppress(MusterError):
             crowd[consent.join(campaign, version, person.address, contact=person.contact)] = person
-    replies = work(campaign, crowd, rng)
-    honest_ids = [worker.pk for worker, person in crowd.items() if isinstance(person, Honest)]
-    outcome = outcome_of(campaign, truth, honest_ids, replies)
+    replies = run_rounds(campaign, crowd, rng)
+    honest_ids = [worker.pk for worker, person in crowd.items() if isinstance(person, HonestWorker)]
+    outcome = measure_campaign(campaign, truth, honest_ids, replies)
     transaction.set_rollback(True)
     return outcome
 
 
-def outcome_of(campaign: Campaign, truth: Films, honest_ids: list[int], replies: int) -> Outcome:
+def measure_campaign(campaign: Campaign, truth: Films, honest_ids: list[int], replies: int) -> CampaignResult:
     listed = campaign.entities.filter(state=Entity.State.COLLECTED).values_list("name", "value__name")
-    # The cheats' best case: a requester who includes doubtful credit without looking.
+    # The cheats' best case is a requester who pays doubtful credit without looking.
     owed = payouts.owed(campaign, "plain", include_doubtful=True)
     to_cheats = sum(amount for worker, amount in owed.items() if worker.pk not in honest_ids)
-    return Outcome(
+    return CampaignResult(
         complete=campaign.state == Campaign.State.COMPLETE,
         false_entities=sum(truth.get(film) != era for film, era in listed) / len(listed),
         cheats_pay=float(to_cheats / sum(owed.values())),
-        honest_held=campaign.held_workers.filter(pk__in=honest_ids).count() / HONEST,
-        honest_waiting=campaign.waiting_workers.filter(pk__in=honest_ids).count() / HONEST,
+        honest_held=campaign.held_workers.filter(pk__in=honest_ids).count() / HONEST_WORKERS,
+        honest_waiting=campaign.waiting_workers.filter(pk__in=honest_ids).count() / HONEST_WORKERS,
         cost=float(campaign.spent),
         checks=campaign.checks_given,
         replies=replies,

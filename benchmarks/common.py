@@ -1,12 +1,12 @@
-"""What every benchmark needs: the public data, its scorers, and a fair stopwatch."""
+"""What every benchmark needs: the public data, its scorers, timing and table output."""
 
 import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from timeit import timeit
 from typing import Any, NamedTuple
 
 DATA = Path(os.environ.get("MUSTER_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -19,18 +19,31 @@ def run_scorer(script: str, *arguments: object) -> dict[str, Any]:
     return result
 
 
-def side_by_side(contenders: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
-    """Each contender's best time in seconds. They take turns, so that a busy spell slows them alike."""
+def best_times(contenders: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
+    """Return each contender's best time in seconds. They take turns, so a busy spell slows them alike."""
     best = dict.fromkeys(contenders, float("inf"))
     for _ in range(rounds):
         for name, run in contenders.items():
-            started = time.perf_counter()
-            run()
-            best[name] = min(best[name], time.perf_counter() - started)
+            best[name] = min(best[name], timeit(run, "gc.enable()", number=1))
     return best
 
 
-class Figure(NamedTuple):
+def best_time(run: Callable[[], object], rounds: int = 3) -> float:
+    return best_times({"only": run}, rounds)["only"]
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: object) -> None:
+    """Start a Markdown table."""
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+class Timing(NamedTuple):
     """One timing in seconds, and its peer's from the same run."""
 
     work: str
@@ -40,17 +53,17 @@ class Figure(NamedTuple):
     peer: str = ""
     peer_seconds: float | None = None
     note: str = ""
-    load: float | None = None  # If it was taken earlier than it is reported.
+    load: float | None = None  # The load average, for a timing that is reported later than it was taken.
 
 
-def report(figures: Iterable[Figure]) -> None:
-    """Print a Markdown table, a row at a time, with the last minute's load average."""
-    columns = ["Work", "Through", "Size", "Time", "Beside", "Its time", "Times faster", "Note", "Load"]
-    print("|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
-    for work, interface, size, seconds, peer, peer_seconds, note, load in figures:
+def report(timings: Iterable[Timing]) -> None:
+    """Print each timing as it arrives, with the last minute's load average."""
+    print_header("Work", "Through", "Size", "Time", "Beside", "Its time", "Times faster", "Note", "Load")
+    for work, interface, size, seconds, peer, peer_seconds, note, load in timings:
         beside = [peer, duration(peer_seconds), f"{peer_seconds / seconds:.3g}"] if peer_seconds else [""] * 3
-        cells = [work, interface, size, duration(seconds), *beside, note, f"{load or os.getloadavg()[0]:.1f}"]
-        print("|", " | ".join(cells), "|", flush=True)
+        print_row(
+            work, interface, size, duration(seconds), *beside, note, f"{load or os.getloadavg()[0]:.1f}"
+        )
 
 
 def duration(seconds: float) -> str:

@@ -1,6 +1,6 @@
 """A made-up community of any size, recombined from the public corpora.
 
-Each person writes like one real author: a post joins two random stretches of that author's posts. Activity
+Each person writes like one real author: a post joins two random excerpts of that author's posts. Activity
 has a Pareto tail, and made-up hashtags keep the vocabulary growing. People's posts are spread over the whole
 file, as in a feed, which is the harder order to import.
 """
@@ -19,14 +19,14 @@ from benchmarks.crowds_data import CORPORA, read_posts
 from benchmarks.names import SYLLABLES
 
 POSTS_EACH = 3
-STRETCH = 60, 140  # Characters.
-TAGGED = 0.3
+EXCERPT_CHARACTERS = 60, 140
+HASHTAG_SHARE = 0.3
 START, SPAN = datetime(2020, 1, 1, tzinfo=UTC), timedelta(days=1500)
 
 
 @cache
-def voices() -> list[list[str]]:
-    """Each real author's posts, once for each of them, so that a prolific author is imitated more often."""
+def real_authors() -> list[list[str]]:
+    """Return each real author's posts, repeated once per post so that prolific authors are picked more."""
     by_author = defaultdict(list)
     for corpus in CORPORA:
         for post in read_posts(corpus):
@@ -42,7 +42,7 @@ def write_community(path: Path, people: int) -> None:
 
 
 def write_more(path: Path, people: int) -> None:
-    """A hundredth as many posts again, by the same people."""
+    """Write 1% more posts, by the same people."""
     authors = np.random.default_rng(1).integers(people, size=people * POSTS_EACH // 100)
     _write(path, authors.tolist(), first_id=people * POSTS_EACH)
 
@@ -55,11 +55,12 @@ def _write(path: Path, authors: list[int], first_id: int) -> None:
 
 
 def _lines(authors: list[int], first_id: int) -> Iterator[bytes]:
-    rng, real = random.Random(first_id), voices()
+    rng, real = random.Random(first_id), real_authors()
     for place, author in enumerate(authors):
+        # Multiplying by a prime scatters consecutive people over the real authors.
         texts = real[author * 1_000_003 % len(real)]
-        parts = [_stretch(rng.choice(texts), rng), _stretch(rng.choice(texts), rng)]
-        if rng.random() < TAGGED:
+        parts = [_excerpt(rng.choice(texts), rng), _excerpt(rng.choice(texts), rng)]
+        if rng.random() < HASHTAG_SHARE:
             parts.append(_hashtag(int(rng.paretovariate(0.15))))
         post = {
             "author": f"person{author}",
@@ -70,8 +71,9 @@ def _lines(authors: list[int], first_id: int) -> Iterator[bytes]:
         yield orjson.dumps(post, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_OMIT_MICROSECONDS)
 
 
-def _stretch(text: str, rng: random.Random) -> str:
-    length = rng.randint(*STRETCH)
+def _excerpt(text: str, rng: random.Random) -> str:
+    """Return a random run of whole words."""
+    length = rng.randint(*EXCERPT_CHARACTERS)
     start = rng.randrange(max(len(text) - length, 1))
     return text[start : start + length].partition(" ")[2].rpartition(" ")[0]
 

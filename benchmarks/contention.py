@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.answering import AT_ONCE, Step, serve_workers
-from benchmarks.common import Figure
-from benchmarks.fixtures import POOL, Stock, pool_size
+from benchmarks.answering import CONNECTIONS, Step, serve_workers
+from benchmarks.common import Timing
+from benchmarks.fixtures import POOL, Fixtures, pool_size
 from benchmarks.requester import Requester
 
 WORKERS = 5
@@ -16,7 +16,8 @@ PAUSE = 0.5
 IDLE_SECONDS = 10
 
 
-def waits(steps: list[Step], meanwhile: Callable[[], object], pause: float = PAUSE) -> list[float]:
+def answer_times(steps: list[Step], meanwhile: Callable[[], object], pause: float = PAUSE) -> list[float]:
+    """Repeat each step in a thread of its own until `meanwhile` returns. Return each answer's seconds."""
     ended = threading.Event()
 
     def work(step: Step) -> list[float]:
@@ -36,14 +37,14 @@ def waits(steps: list[Step], meanwhile: Callable[[], object], pause: float = PAU
         return [wait for result in results for wait in result]
 
 
-def figures(stock: Stock) -> Iterator[Figure]:
-    people = stock.sizes[0]
-    posts = stock.posts(people)
-    with stock.copy(stock.campaign(100, AT_ONCE)) as site:
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
+    people = fixtures.sizes[0]
+    posts = fixtures.posts(people)
+    with fixtures.copy(fixtures.campaign(100, CONNECTIONS)) as site:
         requester = Requester(site)
         steps = serve_workers(site)[:WORKERS]
-        idle = waits(steps, lambda: time.sleep(IDLE_SECONDS))
-        busy = waits(steps, lambda: requester.upload(posts, POOL))
+        idle = answer_times(steps, lambda: time.sleep(IDLE_SECONDS))
+        busy = answer_times(steps, lambda: requester.upload(posts, POOL))
     for name, measure in (("median", statistics.median), ("slowest", max)):
         work, note = f"Answer during an import, {name}", f"{len(busy)} answers, none failed"
-        yield Figure(work, "page", pool_size(people), measure(busy), "no import", measure(idle), note)
+        yield Timing(work, "page", pool_size(people), measure(busy), "no import", measure(idle), note)

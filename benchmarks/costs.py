@@ -1,4 +1,4 @@
-"""What a program costs, counting the processes that it starts."""
+"""Measuring the time and memory that a program takes, with the processes that it starts."""
 
 import os
 import resource
@@ -29,6 +29,7 @@ class Cost(NamedTuple):
 
 
 def python(site: Site, *arguments: object) -> Cost:
+    """Run Python with the site's settings, and return what it cost."""
     command, ended = [sys.executable, *map(str, arguments)], threading.Event()
     started, used = time.perf_counter(), _children_seconds()
     with (
@@ -51,7 +52,7 @@ def muster(site: Site, *arguments: object) -> Cost:
 
 
 def private_megabytes(pid: int) -> float:
-    """Of the largest child. Without mapped files, which processes share and the system can take back."""
+    """Return the memory of the largest child, without mapped files, which are shared and reclaimable."""
     memories = (child.memory_info() for child in psutil.Process(pid).children())
     return float(max(memory.rss - memory.shared for memory in memories)) / 2**20
 

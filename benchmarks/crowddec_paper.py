@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.common import print_header, print_row
 from benchmarks.estimators import divergences, errors, first_answers, true_mixes
-from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
+from benchmarks.replays import SEEDS, SIZES, public_log
 from collection.estimation import ESTIMATORS, CrowdCounts
 from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import laplace, normalised
@@ -38,7 +39,7 @@ def table_4() -> None:
 
 
 def figure_4(log: Log) -> Lines:
-    """The share of pairs of workers, and of workers against the even target, in each band of divergence."""
+    """Return the share of worker pairs, and of workers against the target, in each band of divergence."""
     sample = np.random.default_rng(0).permutation(sorted(log.repertoires))[:500]
     counts = [Counter(row.value for row in log.repertoires[key].values()) for key in sample]
     mixes = laplace(table(counts, log.values))
@@ -49,6 +50,7 @@ def figure_4(log: Log) -> Lines:
 
 
 def figure_5(log: Log) -> Lines:
+    """Return the error of Laplace smoothing by pseudocount, for each share of the repertoire seen."""
     lines = {}
     for share in SHARES:
         workers = first_answers(log, share)
@@ -62,12 +64,13 @@ def figure_5(log: Log) -> Lines:
 
 
 def figure_6(log: Log) -> Lines:
+    """Return each estimator's error by the share of the repertoire seen."""
     found = [errors(log, share) for share in SHARES]
     return {name: [each[name] for each in found] for name in ESTIMATORS}
 
 
 def figure_7(log: Log) -> Lines:
-    """The divergence at each size, in time order. A run that falls short of the size is left out."""
+    """Return each policy's divergence at each size, replayed in time order. Short runs are left out."""
     times = row_times(log.rows)
     step = (max(times) - min(times)) * ROWS_PER_TIME_POINT / len(times)
     policies = {

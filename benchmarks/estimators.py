@@ -9,7 +9,8 @@ from statistics import geometric_mean, mean
 
 import numpy as np
 
-from benchmarks.replays import SEEDS, SIZES, print_header, print_row, public_log
+from benchmarks.common import print_header, print_row
+from benchmarks.replays import SEEDS, SIZES, public_log
 from collection.estimation import ESTIMATORS, WorkerProfile, estimate_mixes
 from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import normalised
@@ -32,13 +33,13 @@ def divergences(truth: Floats, estimate: Floats) -> Floats:
 
 
 def error(log: Log, mixes: Mapping[str, Mapping[str, float]]) -> float:
-    """The mean KL divergence from the truth to the estimate, over workers who know enough to tell."""
+    """Return the mean KL divergence from true to estimated mix, over workers with enough entities."""
     ids = [key for key in mixes if len(log.repertoires[key]) >= FEWEST_ENTITIES]
     return float(divergences(true_mixes(log, ids), table([mixes[key] for key in ids], log.values)).mean())
 
 
 def first_answers(log: Log, share: float) -> list[WorkerProfile]:
-    """The workers with enough entities, each having given the first `share` of them unprompted."""
+    """Return the workers with enough entities, each having given the first `share` of them unprompted."""
     workers = []
     for key, repertoire in log.repertoires.items():
         if len(repertoire) >= FEWEST_ENTITIES:

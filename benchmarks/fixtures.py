@@ -1,4 +1,4 @@
-"""What is slow to make and used by several benchmarks: made once, and kept in a folder."""
+"""Post files and sites that several benchmarks use. They are slow to make, so a folder keeps them."""
 
 import json
 import os
@@ -19,9 +19,9 @@ BM25S_SCRIPT = Path(__file__).with_name("peers") / "bm25s_script.py"
 
 
 @dataclass(frozen=True)
-class Stock:
+class Fixtures:
     folder: Path
-    people: int  # At the large size.
+    people: int  # The size of the large pool. The small one has a tenth as many.
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -38,8 +38,9 @@ class Stock:
         return path
 
     def new_site(self) -> tuple[Site, Cost]:
-        """With its tables made and WordNet compiled, which happens once in a site's life."""
-        return self._kept("new", lambda site: costs.muster(site, "ingest", self.few_posts(), "--pool", "few"))
+        """Return a site with its tables made and WordNet compiled, and what that cost."""
+        ingest = "ingest", self.few_posts(), "--pool", "few"
+        return self._cached("new", lambda site: costs.muster(site, *ingest))
 
     def few_posts(self) -> Path:
         path = self.folder / "few.jsonl"
@@ -51,11 +52,11 @@ class Stock:
             shutil.copytree(self.new_site()[0].home, site.home)
             return costs.muster(site, "ingest", self.posts(people), "--pool", POOL)
 
-        return self._kept(f"pool-{people}", build)
+        return self._cached(f"pool-{people}", build)
 
     def bm25s(self, people: int) -> tuple[Site, Cost]:
-        """The index is saved as the site's home."""
-        return self._kept(
+        """Return a site whose home folder is a bm25s index of the posts, and what building it cost."""
+        return self._cached(
             f"bm25s-{people}", lambda site: costs.python(site, BM25S_SCRIPT, self.posts(people), site.home)
         )
 
@@ -66,7 +67,7 @@ class Stock:
             shutil.copytree(self.new_site()[0].home, site.home)
             return costs.python(site, "-c", f"{code}; fill({entities}, {workers})")
 
-        return self._kept(f"campaign-{entities}-{workers}", fill)[0]
+        return self._cached(f"campaign-{entities}-{workers}", fill)[0]
 
     @contextmanager
     def copy(self, original: Site, redis_url: str = "") -> Iterator[Site]:
@@ -75,11 +76,11 @@ class Stock:
             Site(Path(folder), "", redis_url) as site,
         ):
             shutil.copytree(original.home, site.home)
-            os.sync()  # Or the site's first commit would wait for the whole copy to reach the disk.
+            os.sync()  # Otherwise the site's first commit would wait for the whole copy to reach the disk.
             yield site
 
-    def _kept(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:
-        """The site, and what it cost when it was built."""
+    def _cached(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:
+        """Build the site unless the folder has it. Return it, and what it cost when it was built."""
         site = Site(self.folder / name)
         if not (record := site.folder / "cost.json").exists():
             shutil.rmtree(site.home, ignore_errors=True)
@@ -92,5 +93,5 @@ def pool_size(people: int) -> str:
 
 
 def campaign_size(people: int) -> tuple[int, int]:
-    """The entities and workers of the campaign that goes with a pool."""
+    """Return the numbers of entities and workers in the campaign that goes with a pool."""
     return people // 10, max(people // 1000, 20)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.replays import SIZES, print_header, print_row, public_log
+from benchmarks.common import print_header, print_row
+from benchmarks.replays import SIZES, public_log
 from collection.forecasting import Turn, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import make_policy
@@ -21,16 +22,16 @@ SEEDS = range(20)
 STAGES = (0.25, 0.5, 0.75)
 
 
-class Case(NamedTuple):
+class ForecastCheck(NamedTuple):
     ratio: float
-    """The answers forecast, over those that it took."""
+    """The answers forecast, divided by the answers that finishing took."""
     flagged: set[str]
     short: set[str]
     """The values that the workers seen so far could not have filled."""
 
 
-def cases(log: Log, policy_name: str, size: int, seed: int) -> list[Case]:
-    """One for each stage of a replay."""
+def cases(log: Log, policy_name: str, size: int, seed: int) -> list[ForecastCheck]:
+    """Replay the log, and compare the forecast at each stage with what followed."""
     policy, quotas = make_policy(policy_name), to_quotas(log.weights(), size)
     turns = replay(log, policy, size, seed=seed).turns
     collecting = [place for place, turn in enumerate(turns) if turn.collected]
@@ -46,11 +47,14 @@ def cases(log: Log, policy_name: str, size: int, seed: int) -> list[Case]:
         flagged = dry_values(quotas, have, read_history(before, list(quotas)).workers, rng, gone)
         known = still_known(log, before)
         short = {value for value, quota in quotas.items() if have[value] + known[value] < quota}
-        found.append(Case(outlook.answers / sum(bool(turn.entity) for turn in after), set(flagged), short))
+        found.append(
+            ForecastCheck(outlook.answers / sum(bool(turn.entity) for turn in after), set(flagged), short)
+        )
     return found
 
 
 def still_known(log: Log, turns: Sequence[Turn]) -> Counter[str]:
+    """Count, by value, the entities that the workers seen so far know and nobody has named."""
     named = {turn.entity.casefold() for turn in turns if turn.entity}
     workers = {turn.worker for turn in turns}
     known = {key: row.value for worker in workers for key, row in log.repertoires[worker].items()}

@@ -11,9 +11,9 @@ import numpy as np
 import orjson
 import Stemmer
 
-from benchmarks.common import Figure, side_by_side
+from benchmarks.common import Timing, best_time, best_times
 from benchmarks.crowds_data import CORPORA, read_queries
-from benchmarks.fixtures import POOL, Stock, pool_size
+from benchmarks.fixtures import POOL, Fixtures, pool_size
 from benchmarks.peers import algorithm_1
 from benchmarks.sites import Site
 from recruit.arrays import Array
@@ -25,9 +25,9 @@ from recruit.index import Index
 from recruit.linking import Linker
 
 CANDIDATES, SUBTOPICS, PICKS = 100_000, 20, 50
-QUERIES, PLAIN_QUERIES = 60, 3
+QUERIES, ALGORITHM_1_QUERIES = 60, 3
 STEMMER = Stemmer.Stemmer("english")
-SEGMENTS = f"""
+PRINT_SEGMENT_FOLDERS = f"""
 import json
 from recruit.models import Pool
 pool = Pool.objects.get(name="{POOL}")
@@ -36,14 +36,15 @@ print(json.dumps([str(pool.folder / segment["name"]) for segment in pool.manifes
 
 
 def queries(count: int) -> list[str]:
-    """Evenly spaced among the judged topics of all the corpora."""
+    """Return queries spaced evenly among the judged topics of all the corpora."""
     every = [query for corpus in CORPORA for query in read_queries(corpus)]
     return [every[place * len(every) // count] for place in range(count)]
 
 
 def open_index(site: Site) -> Index:
     cache = site.home / "cache"
-    return Index(map(Path, json.loads(site.python(SEGMENTS))), Linker("en", [wordnet(cache)], cache=cache))
+    segments = json.loads(site.python(PRINT_SEGMENT_FOLDERS))
+    return Index(map(Path, segments), Linker("en", [wordnet(cache)], cache=cache))
 
 
 def post_scores(retriever: bm25s.BM25, query: str) -> Array:
@@ -53,11 +54,12 @@ def post_scores(retriever: bm25s.BM25, query: str) -> Array:
 
 
 def look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
+    """Return the ten people whose posts have the highest total BM25 score."""
     return np.argpartition(-np.bincount(authors, post_scores(retriever, query)), 10)[:10]
 
 
 def tuned_look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
-    """The same people, from the matching posts alone."""
+    """Find the same people as `look_up`, summing over the matching posts only."""
     scores = post_scores(retriever, query)
     hits = np.flatnonzero(scores > 0)
     people, rows = np.unique(authors[hits], return_inverse=True)
@@ -65,9 +67,9 @@ def tuned_look_up(retriever: bm25s.BM25, authors: Array, query: str) -> Array:
     return best
 
 
-def beside_look_ups(stock: Stock, people: int, index: Index) -> Iterator[Figure]:
-    retriever = bm25s.BM25.load(stock.bm25s(people)[0].home)
-    with stock.posts(people).open("rb") as lines:
+def beside_look_ups(fixtures: Fixtures, people: int, index: Index) -> Iterator[Timing]:
+    retriever = bm25s.BM25.load(fixtures.bm25s(people)[0].home)
+    with fixtures.posts(people).open("rb") as lines:
         authors = np.array([int(orjson.loads(line)["author"].removeprefix("person")) for line in lines])
     searches: dict[str, Callable[[str], object]] = {
         "bm25s": partial(look_up, retriever, authors),
@@ -75,7 +77,7 @@ def beside_look_ups(stock: Stock, people: int, index: Index) -> Iterator[Figure]
         **{f"`{name}`": partial(form_crowd, index, method=name) for name in ("pinopt", "pin", "wise")},
     }
     times = [
-        side_by_side({name: partial(search, query) for name, search in searches.items()}, rounds=2)
+        best_times({name: partial(search, query) for name, search in searches.items()}, rounds=2)
         for query in queries(QUERIES)
     ]
     for method, percentile, peers in (
@@ -86,32 +88,32 @@ def beside_look_ups(stock: Stock, people: int, index: Index) -> Iterator[Figure]
         at = {name: float(np.percentile([row[name] for row in times], percentile)) for name in searches}
         work = f"{method} crowd, {'median' if percentile == 50 else '95th percentile'}"
         for peer in peers:
-            yield Figure(work, "library", pool_size(people), at[method], peer, at[peer])
+            yield Timing(work, "library", pool_size(people), at[method], peer, at[peer])
 
 
-def beside_algorithm_1(people: int, index: Index) -> Figure:
+def beside_algorithm_1(people: int, index: Index) -> Timing:
     ours = theirs = 0.0
     same = 0
-    for query in queries(PLAIN_QUERIES):
-        ours += side_by_side({"pinopt": partial(form_crowd, index, query, method="pinopt")})["pinopt"]
+    for query in queries(ALGORITHM_1_QUERIES):
+        ours += best_time(partial(form_crowd, index, query, method="pinopt"))
         search = algorithm_1.prepare(index, query, 10)
         started = time.perf_counter()
         picks = search()
         theirs += time.perf_counter() - started
         members = form_crowd(index, query, method="pinopt")["members"]
         same += len({member["person_id"] for member in members} & set(picks))
-    work, note = f"{PLAIN_QUERIES} `pinopt` crowds", f"{same} of {10 * PLAIN_QUERIES} seats agree"
-    return Figure(work, "library", pool_size(people), ours, "Algorithm 1 in plain Python", theirs, note)
+    work, note = f"{ALGORITHM_1_QUERIES} `pinopt` crowds", f"{same} of {10 * ALGORITHM_1_QUERIES} seats agree"
+    return Timing(work, "library", pool_size(people), ours, "Algorithm 1 in plain Python", theirs, note)
 
 
-def figures(stock: Stock) -> Iterator[Figure]:
-    for people in stock.sizes:
-        index = open_index(stock.pool(people)[0])
-        yield from beside_look_ups(stock, people, index)
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
+    for people in fixtures.sizes:
+        index = open_index(fixtures.pool(people)[0])
+        yield from beside_look_ups(fixtures, people, index)
         yield beside_algorithm_1(people, index)
 
 
-def greedy_figures(stock: Stock) -> Iterator[Figure]:
+def greedy_timings(fixtures: Fixtures) -> Iterator[Timing]:
     from apricot import FeatureBasedSelection
 
     rng = np.random.default_rng(0)
@@ -125,7 +127,7 @@ def greedy_figures(stock: Stock) -> Iterator[Figure]:
         selection = FeatureBasedSelection(PICKS, "sqrt", optimizer="lazy")
         picks["theirs"] = selection.fit(evidence).ranking.tolist()
 
-    seconds, peer_seconds = side_by_side({"Muster": ours, "apricot": theirs}, rounds=2).values()
+    seconds, peer_seconds = best_times({"Muster": ours, "apricot": theirs}, rounds=2).values()
     note = "the same picks" if picks["ours"] == picks["theirs"] else "OTHER PICKS"
     size = f"{PICKS} of {CANDIDATES:,}"
-    yield Figure("Lazy greedy", "library", size, seconds, "apricot's whole `fit`", peer_seconds, note)
+    yield Timing("Lazy greedy", "library", size, seconds, "apricot's whole `fit`", peer_seconds, note)

@@ -3,30 +3,28 @@
 import csv
 import gzip
 import json
-import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import bm25s
 import numpy as np
-import Stemmer
 
 from benchmarks.common import DATA, run_scorer
 from benchmarks.crowds_data import build_index, folder_and_linker, read_posts
+from benchmarks.formation import post_scores
 from benchmarks.linking import index_with_bm25s
+from benchmarks.processes import ROOT
+from benchmarks.sites import Site
 from recruit.formation.targets import Wanted, form_for_target
 
 POSTS, LOG = DATA / "handoff" / "posts.jsonl.gz", DATA / "handoff" / "answers.csv.gz"
-MANAGE = Path(__file__).parents[1] / "manage.py"
 TOPICS = ("natural language processing", "computational linguistics", "NLP")
 SIZE, QUOTA, SEEDS = 40, 25, 10
 POSTS_SUMMED = 1000
@@ -35,26 +33,25 @@ OTHER_CORPORA = {"congress": "congress", "newsgroups": "discussion"}
 Recruiter = Callable[[str, Sequence[str], int], list[str]]
 
 
-def muster(home: Path, *arguments: object) -> Any:
-    environment = {name: text for name, text in os.environ.items() if not name.endswith("_URL")}
-    command = [sys.executable, str(MANAGE), *map(str, arguments), "--json"]
-    return json.loads(subprocess.check_output(command, env=environment | {"MUSTER_HOME": str(home)}))
+def muster(site: Site, *arguments: object) -> Any:
+    """Run a command, with no time limit, and return its JSON output."""
+    command = site.command([ROOT / "manage.py", *arguments, "--json"])
+    return json.loads(subprocess.check_output(command, env=site.env))
 
 
 def baselines(authors: list[str], texts: list[str], years: list[int]) -> dict[str, Recruiter]:
-    """Each sums the scores of the best posts by person. Per value, the values take turns to pick."""
+    """Return BM25 recruiters, which rank people by the summed scores of the best-matching posts."""
     retriever, fading = index_with_bm25s(texts), np.exp2((np.array(years) - max(years)) / 4)
 
     def ranked(query: str, weights: Any = 1) -> list[str]:
-        stemmer = Stemmer.Stemmer("english")
-        [terms] = bm25s.tokenize(query, stemmer=stemmer, return_ids=False, show_progress=False)
-        scores = retriever.get_scores(terms) * weights
-        totals: dict[str, float] = {}
+        scores = post_scores(retriever, query) * weights
+        totals: defaultdict[str, float] = defaultdict(float)
         for post in np.argsort(-scores, kind="stable")[: min(POSTS_SUMMED, np.count_nonzero(scores))]:
-            totals[authors[post]] = totals.get(authors[post], 0) + scores[post]
+            totals[authors[post]] += scores[post]
         return sorted(totals, key=totals.__getitem__, reverse=True)
 
     def in_turn(rankings: Iterable[list[str]], k: int) -> list[str]:
+        """Take one person from each ranking in turn, without repeats."""
         return list(dict.fromkeys(filter(None, chain(*zip_longest(*rankings)))))[:k]
 
     return {
@@ -64,19 +61,19 @@ def baselines(authors: list[str], texts: list[str], years: list[int]) -> dict[st
     }
 
 
-def fills(home: Path, posts: list[dict[str, str]], log: list[dict[str, str]]) -> None:
+def compare_target_filling(site: Site, posts: list[dict[str, str]], log: list[dict[str, str]]) -> None:
     def ours(topic: str, values: Sequence[str], k: int) -> list[str]:
         wanted = [f"--value={value}" for value in values]
-        return list(muster(home, "crowd", topic, "--pool", "real", "-k", k, *wanted)["crowd"])
+        return list(muster(site, "crowd", topic, "--pool", "real", "-k", k, *wanted)["crowd"])
 
     def scored(crowd: list[str]) -> str:
-        (home / "crowd.json").write_text(json.dumps({"crowd": crowd}))
-        return f"{run_scorer('score_handoff.py', LOG, home / 'crowd.json')['fill']:.3f}"
+        (site.folder / "crowd.json").write_text(json.dumps({"crowd": crowd}))
+        return f"{run_scorer('score_handoff.py', LOG, site.folder / 'crowd.json')['fill']:.3f}"
 
     def fill(crowd: list[str], values: Sequence[str]) -> float:
-        known = Counter(
-            value for value, _ in {(r["value"], r["entity"]) for r in log if r["worker"] in crowd}
-        )
+        """Return the mean share of each value's quota that the crowd's logged answers would fill."""
+        answers = {(row["value"], row["entity"]) for row in log if row["worker"] in crowd}
+        known = Counter(value for value, _ in answers)
         return mean(min(known[value] / QUOTA, 1) for value in values)
 
     values, rng = sorted({row["value"] for row in log}), random.Random(1)
@@ -91,16 +88,16 @@ def fills(home: Path, posts: list[dict[str, str]], log: list[dict[str, str]]) ->
         print(name, *whole, f"{parts:.3f}", sep=" | ", flush=True)
 
 
-def priors(home: Path) -> None:
+def compare_priors(site: Site) -> None:
     print(f"\nReplays, mean of {SEEDS} seeds | Collected | Answers | Passes | Both")
     for pool in ("", "real", "shuffled", "swapped"):
         source = ["--pool", pool] if pool else []
-        run = muster(home, "replay", LOG, "-k", 200, "--max-values", 1, "--runs", SEEDS, *source)
+        run = muster(site, "replay", LOG, "-k", 200, "--max-values", 1, "--runs", SEEDS, *source)
         figures = run["collected"], run["answers"], run["passes"], run["answers"] + run["passes"]
         print(pool or "no prior", *(f"{figure:.0f}" for figure in figures), sep=" | ", flush=True)
 
 
-def elsewhere(corpus: str, topic: str) -> None:
+def compare_on_corpus(corpus: str, topic: str) -> None:
     """Six of the corpus's topics are the values, and five people who are relevant to one fill it."""
     lines = (DATA / "crowds" / corpus / "topics.jsonl").read_text().splitlines()
     relevant = {row["query"]: set(row["relevant"]) for row in map(json.loads, lines)}
@@ -126,22 +123,22 @@ def main() -> None:
         posts, log = list(map(json.loads, post_file)), list(csv.DictReader(log_file))
     rng, authors = random.Random(0), [post["author"] for post in posts]
     people = sorted(set(authors))
-    stand_in = dict(zip(people, rng.sample(people, len(people)), strict=True))
+    swapped_with = dict(zip(people, rng.sample(people, len(people)), strict=True))
     pools = {
         "real": authors,
         "shuffled": rng.sample(authors, len(authors)),
-        "swapped": [stand_in[author] for author in authors],
+        "swapped": [swapped_with[author] for author in authors],
     }
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
+        site = Site(Path(folder))
         for pool, writers in pools.items():
             lines = (json.dumps(post | {"author": by}) for post, by in zip(posts, writers, strict=True))
-            (home / "posts.jsonl").write_text("\n".join(lines))
-            muster(home, "ingest", home / "posts.jsonl", "--pool", pool)
-        priors(home)
-        fills(home, posts, log)
+            (site.folder / "posts.jsonl").write_text("\n".join(lines))
+            muster(site, "ingest", site.folder / "posts.jsonl", "--pool", pool)
+        compare_priors(site)
+        compare_target_filling(site, posts, log)
     for corpus, topic in OTHER_CORPORA.items():
-        elsewhere(corpus, topic)
+        compare_on_corpus(corpus, topic)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.answering import PATHS, Step, page_worker
-from benchmarks.common import duration
-from benchmarks.contention import waits
+from benchmarks.answering import PRINT_WORKER_PATHS, Step, page_worker
+from benchmarks.common import duration, print_header, print_row
+from benchmarks.contention import answer_times
 from benchmarks.names import made_up_names
 from benchmarks.requester import Requester
 from benchmarks.sites import Site
@@ -29,7 +29,7 @@ PAUSE = 0.2
 READERS = 10
 UPLOADS = 20
 SECONDS = 8
-LIMIT = 10
+MAX_SLOWDOWN = 10
 CAMPAIGN = "/w/default/campaigns/1"
 PAGES = ["", "outlook/", "review/", "entities/?q=kan", "workers/", "payments/", "export/entities.csv"]
 FILL = f"from benchmarks.campaigns import fill; fill({ENTITIES}, 100)"
@@ -37,12 +37,12 @@ FILL = f"from benchmarks.campaigns import fill; fill({ENTITIES}, 100)"
 
 @contextmanager
 def readers(requester: Requester, paths: list[str]) -> Iterator[list[float]]:
-    """People who open the pages in turn, without a pause. Yields the seconds that each page took."""
+    """Open the pages in turn from several threads, without a pause. Yield the list of their times."""
     ended, seconds = threading.Event(), []
 
     def read(place: int) -> None:
         while not ended.is_set():
-            seconds.append(requester.seconds(paths[place % len(paths)]))
+            seconds.append(requester.time_request(paths[place % len(paths)]))
             place += 1
 
     with ThreadPoolExecutor(READERS) as threads:
@@ -56,7 +56,7 @@ def readers(requester: Requester, paths: list[str]) -> Iterator[list[float]]:
 
 @contextmanager
 def slow_uploads(requester: Requester) -> Iterator[list[float]]:
-    """Uploads that send their first bytes and then stall."""
+    """Keep uploads open that send their first bytes and then stall. They have no page times to yield."""
     headers = {
         **requester.headers,
         "Host": "127.0.0.1",
@@ -79,16 +79,16 @@ def measure(name: str, requester: Requester, steps: list[Step]) -> Iterator[floa
     """Print a row for each load, and yield how many times its 95th percentile is the idle one."""
 
     def answer() -> list[float]:
-        return waits(steps, lambda: time.sleep(SECONDS), PAUSE)
+        return answer_times(steps, lambda: time.sleep(SECONDS), PAUSE)
 
     def show(load: str, answers: list[float], pages: list[float]) -> float:
         times = statistics.median(answers), percentile_95(answers), max(answers)
         ratio, page = times[1] / percentile_95(idle), duration(statistics.median(pages)) if pages else ""
-        cells = [name, load, len(answers), *map(duration, times), f"{ratio:.1f}", page]
-        print("|", " | ".join(map(str, cells)), f"| {os.getloadavg()[0]:.1f} |", flush=True)
+        load_average = f"{os.getloadavg()[0]:.1f}"
+        print_row(name, load, len(answers), *map(duration, times), f"{ratio:.1f}", page, load_average)
         return ratio
 
-    waits(steps, lambda: time.sleep(2), PAUSE)  # The first answers fill caches.
+    answer_times(steps, lambda: time.sleep(2), PAUSE)  # The first answers fill caches.
     idle = answer()
     show("None", idle, [])
     loads = {
@@ -111,18 +111,18 @@ def main() -> None:
     only = parser.parse_args().only
     ratios: list[float] = []
     columns = ["Server", "Load", "Answers", "Median", "95th percentile", "Slowest", "Times idle", "A page"]
-    print("|", " | ".join([*columns, "Load average"]), "|\n" + "| --- " * (len(columns) + 1) + "|")
+    print_header(*columns, "Load average")
     with tempfile.TemporaryDirectory() as folder:
         site, names = Site(Path(folder)), iter(made_up_names(10_000, seed=1))
-        paths, requester = site.python(f"{FILL}\n{PATHS}").split(), Requester(site)
+        paths, requester = site.python(f"{FILL}\n{PRINT_WORKER_PATHS}").split(), Requester(site)
         for name in [only] if only else servers:
             with site:
                 servers[name](site)
-                requester.ask(f"{CAMPAIGN}/outlook/")
+                requester.request(f"{CAMPAIGN}/outlook/")
                 steps = [page_worker(site.port, paths[first::20], names) for first in range(WORKERS)]
                 ratios += measure(name, requester, steps)
-    if max(ratios) > LIMIT:
-        raise SystemExit(f"Answers took more than {LIMIT} times as long as on the idle site.")
+    if max(ratios) > MAX_SLOWDOWN:
+        raise SystemExit(f"Answers took more than {MAX_SLOWDOWN} times as long as on the idle site.")
 
 
 if __name__ == "__main__":

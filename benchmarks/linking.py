@@ -8,9 +8,9 @@ import spacy
 import Stemmer
 from spacy.matcher import PhraseMatcher
 
-from benchmarks.common import Figure, side_by_side
+from benchmarks.common import Timing, best_times
 from benchmarks.crowds_data import folder_and_linker, read_posts, write_segments
-from benchmarks.fixtures import Stock
+from benchmarks.fixtures import Fixtures
 from recruit.linking import Linker
 
 LINKED_POSTS = 100_000
@@ -28,7 +28,7 @@ def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     aliases = {alias for concept in linker.graphs[0] for alias in concept.aliases}
     matcher.add("concept", list(nlp.tokenizer.pipe(aliases)))
-    return side_by_side(
+    return best_times(
         {
             # A new linker has no words cached from the round before.
             "Muster": lambda: Linker("en", linker.graphs).link(texts),
@@ -38,17 +38,16 @@ def compare_linking(texts: list[str], linker: Linker) -> dict[str, float]:
     )
 
 
-def figures(stock: Stock) -> Iterator[Figure]:
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
     posts = read_posts("congress")
     texts = [post.text for post in posts]
     with folder_and_linker() as (scratch, linker):
         ours, theirs = compare_linking(texts[:LINKED_POSTS], linker).values()
-        yield Figure(
-            "Link posts", "library", f"{LINKED_POSTS:,} posts", ours, "spaCy's PhraseMatcher", theirs
-        )
+        size = f"{LINKED_POSTS:,} posts"
+        yield Timing("Link posts", "library", size, ours, "spaCy's PhraseMatcher", theirs)
         contenders = {
             "Muster": lambda: write_segments(scratch, posts, Linker("en", linker.graphs)),
             "bm25s": lambda: index_with_bm25s(texts),
         }
-        ours, theirs = side_by_side(contenders, rounds=2).values()
-        yield Figure("Link and index", "library", "congress", ours, "bm25s", theirs)
+        ours, theirs = best_times(contenders, rounds=2).values()
+        yield Timing("Link and index", "library", "congress", ours, "bm25s", theirs)

@@ -9,13 +9,10 @@ WORDS = 30_000
 
 
 def made_up_names(count: int, seed: int) -> list[str]:
-    fixed, rng = np.random.default_rng(0), np.random.default_rng(seed + 1)
-    words = [
-        "".join(parts[: 2 + place % 2]) for place, parts in enumerate(fixed.choice(SYLLABLES, (WORDS, 3)))
-    ]
-    odds = 1 / np.arange(20, WORDS + 20)
-    picks = rng.choice(WORDS, (2 * count, 4), p=odds / odds.sum())
-    titles = (
-        " ".join(words[pick] for pick in row[: 2 + place % 3]).title() for place, row in enumerate(picks)
-    )
-    return list(dict.fromkeys(titles))[:count]
+    """Return distinct titles of two to four words. The vocabulary is the same for every seed."""
+    syllables = np.random.default_rng(0).choice(SYLLABLES, (WORDS, 3))
+    words = ["".join(row[: 2 + place % 2]) for place, row in enumerate(syllables)]
+    zipf = 1 / np.arange(20, WORDS + 20)
+    picks = np.random.default_rng(seed + 1).choice(WORDS, (2 * count, 4), p=zipf / zipf.sum())
+    titles = [" ".join(words[pick] for pick in row[: 2 + place % 3]) for place, row in enumerate(picks)]
+    return [title.title() for title in dict.fromkeys(titles)][:count]

@@ -3,16 +3,16 @@
 import statistics
 from collections.abc import Callable, Iterator
 
-from benchmarks.common import Figure
+from benchmarks.common import Timing
 from benchmarks.costs import private_megabytes
-from benchmarks.fixtures import POOL, TENTH, Stock, campaign_size, pool_size
+from benchmarks.fixtures import POOL, TENTH, Fixtures, campaign_size, pool_size
 from benchmarks.formation import queries
 from benchmarks.requester import Requester
 from benchmarks.sites import Site
 
 ROUNDS = 3
 # A page that is slower than this is not asked for again.
-PATIENCE = 2
+SLOW_SECONDS = 2
 WORKSPACE = "/w/default"
 CAMPAIGN = f"{WORKSPACE}/campaigns/1"
 
@@ -46,77 +46,74 @@ CAMPAIGN_PAGES = {
     "List workers": "/api/campaigns/1/workers",
     "Export entities as CSV": f"{CAMPAIGN}/export/entities.csv",
     "Export answers as CSV": f"{CAMPAIGN}/export/answers.csv",
-    **{
-        f"Admin: {name}": f"/admin/collection/{model}/"
-        for name, model in {
-            "entities": "entity",
-            "answers": "answer",
-            "tasks": "task",
-            "ledger": "ledgerentry",
-        }.items()
-    },
+    "Admin: entities": "/admin/collection/entity/",
+    "Admin: answers": "/admin/collection/answer/",
+    "Admin: tasks": "/admin/collection/task/",
+    "Admin: ledger": "/admin/collection/ledgerentry/",
 }
 # Their first visit fills a cache, or loads spaCy.
 SLOW_AT_FIRST = {"Outlook", "Crowd"}
-MOST_ACTIVE = """
+PRINT_MOST_ACTIVE_PERSON = """
 from recruit.models import Person
 from recruit.models.people import LISTED
 print(Person.objects.filter(LISTED).latest("post_count").pk)
 """
 
-Timings = Iterator[tuple[str, str, float]]
+RequestTimes = Iterator[tuple[str, str, float]]
 
 
-def visit(requester: Requester, pages: dict[str, str]) -> Timings:
-    """Each page's best time, and for some the first too."""
+def time_pages(requester: Requester, pages: dict[str, str]) -> RequestTimes:
+    """Yield each page's name, interface and best time, and also the first time of those in SLOW_AT_FIRST."""
     for name, path in pages.items():
-        times = [requester.seconds(path)]
-        while len(times) < ROUNDS and (times[0] < PATIENCE or name in SLOW_AT_FIRST):
-            times.append(requester.seconds(path))
+        times = [requester.time_request(path)]
+        while len(times) < ROUNDS and (times[0] < SLOW_SECONDS or name in SLOW_AT_FIRST):
+            times.append(requester.time_request(path))
         interface = "API" if path.startswith("/api") else "page"
         if name in SLOW_AT_FIRST:
             yield f"{name}, first time", interface, times[0]
         yield name, interface, min(times)
 
 
-def use_pool(requester: Requester) -> Timings:
-    [pool] = [each["id"] for each in requester.ask("/api/pools").json()["items"] if each["name"] == POOL]
+def time_pool_requests(requester: Requester) -> RequestTimes:
+    [pool] = [each["id"] for each in requester.request("/api/pools").json()["items"] if each["name"] == POOL]
     first, *topics = queries(21)
 
     def by_api(query: str) -> float:
-        return requester.seconds("/api/crowds", "POST", json={"pool_id": pool, "query": query})
+        return requester.time_request("/api/crowds", "POST", json={"pool_id": pool, "query": query})
 
     def by_page(query: str) -> float:
-        return requester.seconds(
-            f"{WORKSPACE}/crowds/", "POST", data={"pool": pool, "query": query, "size": 10}
-        )
+        form = {"pool": pool, "query": query, "size": 10}
+        return requester.time_request(f"{WORKSPACE}/crowds/", "POST", data=form)
 
     yield "First `wise` crowd after a restart", "API", by_api(first)
     yield "`wise` crowd, median", "API", statistics.median(map(by_api, topics))
     yield "`wise` crowd, median", "page", statistics.median(map(by_page, topics))
-    crowd = requester.ask("/api/crowds").json()["items"][0]["id"]
-    ids = {"workspace": WORKSPACE, "pool": pool, "crowd": crowd, "person": requester.site.python(MOST_ACTIVE)}
-    yield from visit(requester, {name: path.format(**ids) for name, path in POOL_PAGES.items()})
+    crowd = requester.request("/api/crowds").json()["items"][0]["id"]
+    person = requester.site.python(PRINT_MOST_ACTIVE_PERSON)
+    ids = {"workspace": WORKSPACE, "pool": pool, "crowd": crowd, "person": person}
+    yield from time_pages(requester, {name: path.format(**ids) for name, path in POOL_PAGES.items()})
 
 
-def compare(sites: list[Site], size: str, use: Callable[[Requester], Timings]) -> Iterator[Figure]:
+def compare(sites: list[Site], size: str, use: Callable[[Requester], RequestTimes]) -> Iterator[Timing]:
+    """Serve a small site and a large one, and time the same requests on both in turn."""
     with sites[0] as small, sites[1] as large:
         requesters = Requester(small), Requester(large)
         servers = small.serve(), large.serve()
         totals = [0.0, 0.0]
         for (*_, short), (work, interface, long) in zip(*map(use, requesters), strict=True):
             totals = [totals[0] + short, totals[1] + long]
-            yield Figure(work, interface, size, long, TENTH, short)
+            yield Timing(work, interface, size, long, TENTH, short)
         low, high = (private_megabytes(server.popen.pid) for server in servers)
         note = f"the server then holds {high:.0f} MB of its own, against {low:.0f}"
-        yield Figure("All of these", "", size, totals[1], TENTH, totals[0], note)
+        yield Timing("All of these", "", size, totals[1], TENTH, totals[0], note)
 
 
-def pool_figures(stock: Stock) -> Iterator[Figure]:
-    return compare([stock.pool(people)[0] for people in stock.sizes], pool_size(stock.people), use_pool)
+def pool_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    sites = [fixtures.pool(people)[0] for people in fixtures.sizes]
+    return compare(sites, pool_size(fixtures.people), time_pool_requests)
 
 
-def campaign_figures(stock: Stock) -> Iterator[Figure]:
-    sites = [stock.campaign(*campaign_size(people)) for people in stock.sizes]
-    size = f"{campaign_size(stock.people)[0]:,} entities"
-    return compare(sites, size, lambda requester: visit(requester, CAMPAIGN_PAGES))
+def campaign_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    sites = [fixtures.campaign(*campaign_size(people)) for people in fixtures.sizes]
+    size = f"{campaign_size(fixtures.people)[0]:,} entities"
+    return compare(sites, size, lambda requester: time_pages(requester, CAMPAIGN_PAGES))

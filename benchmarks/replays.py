@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.common import DATA, run_scorer, side_by_side
+from benchmarks.common import DATA, best_time, print_header, print_row, run_scorer
 from collection.estimation import WorkerProfile
 from collection.policies import POLICIES, Plan, Policy, Progress, Question, make_policy
 from collection.policies.base import LONGEST_AVOID_LIST
@@ -22,7 +22,7 @@ SEEDS = range(10)
 
 
 class PlainMenu(Policy):
-    """The baseline for steering: every value with room, and its most given names to avoid."""
+    """A baseline that asks for every value with room, and lists their most given names to avoid."""
 
     def _choose(self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]) -> Question:
         names = sorted(
@@ -40,17 +40,8 @@ def public_log(name: str) -> Log:
     return read_log(log_path(name))
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*cells: object) -> None:
-    print()
-    print_row(*cells)
-    print_row(*["---"] * len(cells))
-
-
 def audited(name: str, policy: Policy, seeds: Iterable[int] = SEEDS) -> dict[str, float]:
+    """Replay the log once for each seed, and return the audit's mean scores."""
     with TemporaryDirectory() as folder:
         traces = {seed: Path(folder, f"{seed}.jsonl") for seed in seeds}
         for seed, trace in traces.items():
@@ -68,7 +59,7 @@ def compare_policies() -> None:
 
 
 def time_decisions(workers: int = 1000) -> None:
-    """One plan and one request, in a campaign with 100,000 entities."""
+    """Time one plan and one request, in a campaign with 100,000 entities."""
     print_header("Values", f"Plan for {workers:,} workers (ms)", "One request (ms)", "Plan (bytes)")
     rng = np.random.default_rng(0)
     for width in (10, 50, 200):
@@ -85,8 +76,8 @@ def time_decisions(workers: int = 1000) -> None:
                     worker.tally.record_answer(menu[0], menu)
         policy = make_policy()
         plan = policy.plan(progress, crowd, rng)
-        planning = side_by_side({"": partial(policy.plan, progress, crowd, rng)})[""]
-        asking = side_by_side({"": partial(policy.ask, progress, crowd[0], plan)}, rounds=50)[""]
+        planning = best_time(partial(policy.plan, progress, crowd, rng))
+        asking = best_time(partial(policy.ask, progress, crowd[0], plan), rounds=50)
         print_row(width, f"{planning * 1000:.0f}", f"{asking * 1000:.2f}", f"{len(json.dumps(plan)):,}")
 
 

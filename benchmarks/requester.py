@@ -35,28 +35,29 @@ class Requester:
             "Authorization": f"Bearer {key}",
         }
 
-    def ask(self, path: str, method: str = "GET", **sent: Any) -> requests.Response:
-        """A redirect is not followed, and counts as a failure unless a form was sent."""
+    def request(self, path: str, method: str = "GET", **sent: Any) -> requests.Response:
+        """Send a request, and exit if it fails. A redirect is not followed, and is a failure for a GET."""
         options = {"headers": self.headers, "allow_redirects": False, "timeout": 3600, **sent}
         response: requests.Response = self.site.request(method, path, **options)
         if not response.ok or (response.is_redirect and method == "GET"):
             raise SystemExit(f"{method} {path} failed with {response.status_code}: {response.text[:500]}")
         return response
 
-    def seconds(self, path: str, method: str = "GET", **sent: Any) -> float:
+    def time_request(self, path: str, method: str = "GET", **sent: Any) -> float:
         started = time.perf_counter()
-        self.ask(path, method, **sent)
+        self.request(path, method, **sent)
         return time.perf_counter() - started
 
     def upload(self, file: Path, pool: str) -> tuple[float, int]:
-        """The seconds from when the upload is accepted until its job is done, and the import's id."""
+        """Import a file. Return the seconds that its job took, and the import's id."""
         with file.open("rb") as posts:
-            origin = self.ask("/api/imports", "POST", data={"pool": pool}, files={"files": posts}).json()
-        return self.wait(origin["job_id"]), origin["id"]
+            origin = self.request("/api/imports", "POST", data={"pool": pool}, files={"files": posts}).json()
+        return self.wait_for_job(origin["job_id"]), origin["id"]
 
-    def wait(self, job: int) -> float:
+    def wait_for_job(self, job: int) -> float:
+        """Return the seconds until the job is done. Longer jobs are polled less often."""
         started = time.perf_counter()
-        while (found := self.ask(f"/api/jobs/{job}").json())["state"] in ("queued", "running"):
+        while (found := self.request(f"/api/jobs/{job}").json())["state"] in ("queued", "running"):
             time.sleep(max(POLLED_EVERY, (time.perf_counter() - started) / 100))
         if found["state"] != "done":
             raise SystemExit(f"A job did not finish: {found}")

@@ -18,30 +18,33 @@ FIGURE_WORKERS = (5, 10, 15, 20, 24, 30, 40, 50, 60)
 MOST_ENUMERATED = 24
 PLOT = Path(__file__).parents[1] / "docs" / "img" / "selection.png"
 
-Case = tuple[Floats, Floats, Floats]
+SelectionProblem = tuple[Floats, Floats, Floats]
 
 
-def simulated_case(crowd: str, workers: int, collected: int, seed: int) -> Case:
-    """Random mixes are the paper's setting. Uneven workers differ in rate; biased ones also share a skew."""
+def simulated_case(crowd: str, workers: int, collected: int, seed: int) -> SelectionProblem:
+    """Return a selector's arguments: each worker's answer rates by value, the target and the counts so far.
+
+    "random" is the paper's setting. "uneven" workers differ in speed; "biased" ones also share a skew.
+    """
     rng = np.random.default_rng(seed)
     target = np.full(VALUES, 1 / VALUES)
     if crowd == "biased":
         skew = 1 / np.arange(1, VALUES + 1)
-        dice = 0.95 * rng.dirichlet(10 * skew / skew.sum(), workers) + 0.05 * target
+        rates = 0.95 * rng.dirichlet(10 * skew / skew.sum(), workers) + 0.05 * target
     else:
-        dice = rng.dirichlet(np.ones(VALUES), workers)
+        rates = rng.dirichlet(np.ones(VALUES), workers)
     if crowd != "random":
-        dice *= rng.uniform(0.1, 1, (workers, 1))
-    return dice, target, rng.multinomial(collected, dice.sum(axis=0) / dice.sum()).astype(float)
+        rates *= rng.uniform(0.1, 1, (workers, 1))
+    return rates, target, rng.multinomial(collected, rates.sum(axis=0) / rates.sum()).astype(float)
 
 
-def race(names: list[str], cases: list[Case], rounds: int) -> dict[str, list[float]]:
-    """Each selector's mean milliseconds and divergence, and the share of cases that it proved optimal."""
+def measure_selectors(names: list[str], cases: list[SelectionProblem], rounds: int) -> dict[str, list[float]]:
+    """Return each selector's mean milliseconds and divergence, and the share of cases proved optimal."""
     rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in names}
     for case in cases:
         seconds, found = dict.fromkeys(names, np.inf), {}
         for name in names * rounds:
-            # Processor time: on a busy machine, the clock favours a run too short to be interrupted.
+            # On a busy machine, wall time would favour a run too short to be interrupted.
             started = time.process_time()
             found[name] = SELECTORS[name](*case)
             seconds[name] = min(seconds[name], time.process_time() - started)
@@ -55,7 +58,9 @@ def compare(slow: str, fast: str, workers: int, seeds: int, rounds: int) -> None
     for collected in (0, 100):
         for crowd in CROWDS:
             cases = [simulated_case(crowd, workers, collected, seed) for seed in range(100, 100 + seeds)]
-            (slow_ms, slow_kl, _), (fast_ms, fast_kl, _) = race([slow, fast], cases, rounds).values()
+            (slow_ms, slow_kl, _), (fast_ms, fast_kl, _) = measure_selectors(
+                [slow, fast], cases, rounds
+            ).values()
             print(
                 f"| {workers} | {crowd} | {collected} | {slow_ms:.2f} | {fast_ms:.2f} "
                 f"| {slow_ms / fast_ms:.1f} | {slow_kl:.6f} | {fast_kl:.6f} |"
@@ -66,7 +71,9 @@ def figure_8() -> None:
     curves: dict[str, list[tuple[float, ...]]] = {name: [] for name in SELECTORS}
     for workers in FIGURE_WORKERS:
         names = [name for name in SELECTORS if name != "enumeration" or workers <= MOST_ENUMERATED]
-        figures = race(names, [simulated_case("random", workers, 0, seed) for seed in range(5)], rounds=2)
+        figures = measure_selectors(
+            names, [simulated_case("random", workers, 0, seed) for seed in range(5)], rounds=2
+        )
         print(workers, "workers:", {name: np.round(row, 5).tolist() for name, row in figures.items()})
         for name, row in figures.items():
             curves[name].append((workers, *row))

@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from benchmarks.common import DATA, Figure, side_by_side
-from benchmarks.fixtures import TENTH, Stock
+from benchmarks.common import DATA, Timing, best_time, best_times
+from benchmarks.fixtures import TENTH, Fixtures
 from recruit.sources import PostRecord, read_sources
 
 CORPUS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
-LARGE = 290_000
+LARGE_FILE_POSTS = 290_000
 EXPORTS = [
     "bluesky/getAuthorFeed.json",
     "dblp/dblp.xml",
@@ -31,7 +31,7 @@ EXPORTS = [
 ]
 
 # getrusage's peak would include the parent's, which holds the whole corpus.
-OWN_USE = """
+READ_AND_PRINT_USAGE = """
 import collections, pathlib, sys, time
 from recruit.sources import read_sources
 started = time.process_time()
@@ -85,38 +85,39 @@ def parse_only() -> None:
 
 
 def measure(path: Path) -> tuple[float, float]:
-    """The processor seconds and peak megabytes of a fresh process."""
-    seconds, megabytes = json.loads(subprocess.check_output([sys.executable, "-c", OWN_USE, path]))
+    """Read the file in a fresh process, and return its processor seconds and peak megabytes."""
+    seconds, megabytes = json.loads(
+        subprocess.check_output([sys.executable, "-c", READ_AND_PRINT_USAGE, path])
+    )
     return seconds, megabytes
 
 
-def tables() -> Iterator[Figure]:
+def tables() -> Iterator[Timing]:
     with gzip.open(CORPUS) as lines:
         posts = [json.loads(line) for line in lines]
     with tempfile.TemporaryDirectory() as folder:
         for name, write in WRITERS.items():
             path, results = Path(folder, name), []
-            for sample in (posts[:LARGE:10], posts[:LARGE]):
+            for sample in (posts[:LARGE_FILE_POSTS:10], posts[:LARGE_FILE_POSTS]):
                 write(path, sample)
                 results.append(measure(path))
             (short, low), (long, high) = results
             memory = f"{high:.0f} MB against {low:.0f}"
-            yield Figure(f"Read {name}", "library", f"{LARGE:,} posts", long, TENTH, short, memory)
+            yield Timing(f"Read {name}", "library", f"{LARGE_FILE_POSTS:,} posts", long, TENTH, short, memory)
 
 
-def exports() -> Iterator[Figure]:
-    """Each network's own files, which are small."""
+def exports() -> Iterator[Timing]:
+    """Time reading a small real export from each network."""
     for name in EXPORTS:
         path = DATA / "exports" / name
         posts = sum(isinstance(record, PostRecord) for record in read_sources([path]))
-        [seconds] = side_by_side({name: partial(read, path)}).values()
-        yield Figure(
-            f"Read {name}", "library", f"{posts:,} posts", seconds, note=f"{posts / seconds:,.0f} a second"
-        )
+        seconds = best_time(partial(read, path))
+        rate = f"{posts / seconds:,.0f} a second"
+        yield Timing(f"Read {name}", "library", f"{posts:,} posts", seconds, note=rate)
 
 
-def figures(stock: Stock) -> Iterator[Figure]:
-    ours, bare = side_by_side({"Muster": partial(read, CORPUS), "bare": parse_only}, rounds=2).values()
-    yield Figure("Read posts.jsonl.gz", "library", "congress", ours, "gzip and json.loads alone", bare)
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
+    ours, bare = best_times({"Muster": partial(read, CORPUS), "bare": parse_only}, rounds=2).values()
+    yield Timing("Read posts.jsonl.gz", "library", "congress", ours, "gzip and json.loads alone", bare)
     yield from tables()
     yield from exports()

@@ -16,13 +16,13 @@ from recruit.index import Index
 
 @lru_cache(maxsize=1)
 def by_name(index: Index) -> list[int]:
-    """Everybody, in the order in which Muster breaks ties."""
+    """Return every person's number, in the order in which Muster breaks ties."""
     names = index.names(np.arange(len(index.person_ids)))
     return sorted(range(len(names)), key=names.__getitem__)
 
 
 def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
-    """The search, ready to time. In its favour, profiles are loaded first, with only the phrases needed."""
+    """Return the search, to be timed. Loading the profiles is left out of its time, which favours it."""
     scope = Scope(index, Options())
     query = represent(scope, read_query(scope, text))
     worth = dict(zip(query.worth, exact(np.fromiter(query.worth.values(), float)).tolist(), strict=True))
@@ -33,7 +33,7 @@ def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
     phrases, posts, counts = index.postings(np.array(keys, np.uint64))
     for phrase, person, count in zip(phrases, index.authors[posts], counts.tolist(), strict=True):
         by_number[person][keys[phrase]] += count
-    # In the order in which they are read, so that memory is too.
+    # Profiles are built in the order in which the search reads them, for locality in memory.
     profiles = [dict(by_number.get(person, ())) for person in people]
     totals = index.link_totals[people].tolist()
 
@@ -41,7 +41,7 @@ def prepare(index: Index, text: str, k: int) -> Callable[[], list[int]]:
         return [sum(count for key, count in profiles[person].items() if key in kind) for kind in types]
 
     def utility(person: int, covered: set[int]) -> tuple[float, float]:
-        """Similarity times diversity gain, and similarity for when every type is covered."""
+        """Return similarity times diversity gain. Without a gain, similarity alone breaks the tie."""
         similarity = sum(worth.get(key, 0) * count for key, count in profiles[person].items())
         if not similarity:
             return 0, 0

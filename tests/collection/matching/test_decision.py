@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.matching import Store, distinct_figures, list_figures, pair_actions, towns
+from benchmarks.matching import EntityStore, distinct_figures, list_figures, pair_actions, towns
 from collection.matching import Action, Candidate, decide, winning_value
 
 MERGED = [
@@ -109,7 +109,7 @@ APART = [
 def test_pairs_in_either_order_with_and_without_blocking(one, other, action):
     for held, typed in ((one, other), (other, one)):
         assert decide(typed, None, {}, [Candidate(0, held)]).action == action
-        assert Store([held]).match(typed).action == action
+        assert EntityStore([held]).match(typed).action == action
 
 
 def test_an_equal_name_with_another_value_is_reviewed():
