@@ -5,7 +5,6 @@
 `guessing` marks the warm-up. docs/checks.md gives the rules in words.
 """
 
-from collection.checking.guessing import passes_warm_up, rules_out_luck
 from collection.checking.scheduling import (
     CHECK_SHARE,
     CHECKS_AT_ONCE,
@@ -34,6 +33,7 @@ from collection.checking.verdicts import (
     recognition_rate,
     suspicion,
 )
+from collection.checking.warm_up import passes_warm_up, rules_out_luck
 
 __all__ = [
     "CHECKS_AT_ONCE",

@@ -26,7 +26,7 @@ from collection.matching.blocking import (
 )
 from collection.matching.decision import Action, Candidate, Decision, decide
 from collection.matching.identity import is_same_name
-from collection.matching.spelling import KEY_LENGTH, name_key
+from collection.matching.normalising import KEY_LENGTH, name_key
 from collection.matching.voting import winning_spelling, winning_value
 
 __all__ = [

@@ -4,8 +4,8 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from collection.matching.names import Title, parse
-from collection.matching.shortening import SHORTEST_CLIPPING, acronyms
+from collection.matching.abbreviations import SHORTEST_CLIPPING, acronyms
+from collection.matching.parsing import Title, parse
 
 BLOCKING_KEY_LENGTH = 8
 BLOCK_LIMIT = 24

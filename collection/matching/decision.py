@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from collection.matching.identity import is_same_name
-from collection.matching.likeness import Likeness, likeness
-from collection.matching.names import parse
-from collection.matching.spelling import name_key
+from collection.matching.normalising import name_key
+from collection.matching.parsing import parse
+from collection.matching.similarity import Likeness, likeness
 
 RIVAL_MARGIN = 0.02
 MOST_RIVALS = 2

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from collection.matching.spelling import THOUSANDS, TRADE_MARKS, in_one_script, with_article_first
+from collection.matching.normalising import THOUSANDS, TRADE_MARKS, in_one_script, with_article_first
 
 LONGEST_SYMBOL = 3
 

@@ -5,7 +5,7 @@ import pytest
 
 from collection import checking
 from collection.checking import HOLD_SUSPICION, NEWCOMER_SUSPICION, is_at_limit, passes_warm_up, suspicion
-from collection.checking.guessing import chance_by_guessing
+from collection.checking.warm_up import chance_by_guessing
 
 RIGHT, WRONG, UNSURE = ([checking.Testimony(verdict, suspicion=0)] for verdict in (True, False, None))
 SABOTAGE = [checking.Testimony(False, NEWCOMER_SUSPICION, has_been_unsure=False)]

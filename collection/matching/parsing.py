@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from anyascii import anyascii
 
-from collection.matching.spelling import fold, joined, name_key, words
+from collection.matching.normalising import fold, joined, name_key, words
 
 _YEAR = re.compile(r"(?<=\S)\s*[(\[]\s*([12][0-9]{3})\s*[)\]]\W*$")
 _BRACKETS = re.compile(r"(?<=\S) ?\((?:a\.?k\.?a\b\.?)?([^()]+)\)")

@@ -4,7 +4,7 @@ import math
 
 from rapidfuzz.distance import OSA, Prefix
 
-from collection.matching.names import Title
+from collection.matching.parsing import Title
 
 # The fewest letters that a name needs before each difference is more likely a slip than another name.
 FOR_A_LIKELY_SLIP = 3

@@ -2,8 +2,8 @@
 
 import re
 
-from collection.matching.names import Name, Title
-from collection.matching.spelling import ARTICLES
+from collection.matching.normalising import ARTICLES
+from collection.matching.parsing import Name, Title
 
 SHORTEST_CLIPPING = 5
 CONNECTORS = frozenset({"and", "n", "+", "et", "und", "y", "e", "en", "и"})

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from collection.matching.names import Name, Title
-from collection.matching.shortening import is_abbreviation, is_acronym, is_shortened
-from collection.matching.slips import is_plural, spelling_distance
+from collection.matching.abbreviations import is_abbreviation, is_acronym, is_shortened
+from collection.matching.parsing import Name, Title
+from collection.matching.typos import is_plural, spelling_distance
 
 _YEAR = re.compile("(19|20)[0-9][0-9]")
 
