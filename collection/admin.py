@@ -16,7 +16,7 @@ from recruit.admin.actions import confirmation_page, with_ticked_matches
 from recruit.services.people import people
 
 
-def of_campaign(row: Any) -> Workspace:
+def campaign_workspace(row: Any) -> Workspace:
     workspace: Workspace = row.campaign.workspace
     return workspace
 
@@ -58,17 +58,17 @@ class WorkerAdmin(ServiceAdmin):
     exclude = ["token", "stop_token"]
     actions = [
         with_confirmation(
-            service_action(workers.block, "Block", of_campaign),
+            service_action(workers.block, "Block", campaign_workspace),
             "Entities that only they stand behind leave the list, and unpaid credit for those is taken back.",
         ),
-        service_action(workers.reinstate, "Reinstate", of_campaign),
-        with_confirmation(service_action(workers.revoke, "Revoke the link", of_campaign)),
+        service_action(workers.reinstate, "Reinstate", campaign_workspace),
+        with_confirmation(service_action(workers.revoke, "Revoke the link", campaign_workspace)),
         "erase",
     ]
 
     @admin.action(description="Erase", permissions=["operate"])
     def erase(self, request: HttpRequest, rows: QuerySet[models.Worker]) -> TemplateResponse | None:
-        """Somebody from a pool is erased as a person, with their posts."""
+        """Erase the workers. One who came from a pool is erased as a person, along with their posts."""
 
         def erase_worker(actor: Actor, worker: models.Worker) -> None:
             if worker.person:
@@ -77,7 +77,7 @@ class WorkerAdmin(ServiceAdmin):
                 workers.forget(actor, worker)
 
         if request.POST.get("confirmed"):
-            service_action(erase_worker, "Erase", of_campaign)(self, request, rows)
+            service_action(erase_worker, "Erase", campaign_workspace)(self, request, rows)
             return None
         persons = {worker: worker.person for worker in rows[:MAX_CONFIRMED_ROWS]}
         return confirmation_page(request, "Erase", people.erase, persons)
@@ -105,13 +105,12 @@ class TaskAdmin(ServiceAdmin):
 @admin.register(models.Entity)
 class EntityAdmin(ServiceAdmin):
     list_display = ["name", "value", "campaign", "state", "mentions"]
-    list_select_related = ["value", "campaign"]
     list_filter = ["state"]
     search_fields = ["name"]
     actions = [
-        service_action(curation.reject, "Reject", of_campaign),
-        service_action(curation.restore, "Restore", of_campaign),
-        service_action(curation.unmerge, "Undo the merge", of_campaign),
+        service_action(curation.reject, "Reject", campaign_workspace),
+        service_action(curation.restore, "Restore", campaign_workspace),
+        service_action(curation.unmerge, "Undo the merge", campaign_workspace),
     ]
 
 

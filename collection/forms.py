@@ -25,44 +25,44 @@ POLICY_LABELS = {
 OPTIONAL = "(optional)"
 
 
-def lines(rows: int, placeholder: str = "") -> forms.Textarea:
+def textarea(rows: int, placeholder: str = "") -> forms.Textarea:
     return forms.Textarea({"rows": rows, "placeholder": placeholder})
 
 
-def example(placeholder: str) -> forms.TextInput:
+def text_input(placeholder: str) -> forms.TextInput:
     return forms.TextInput({"placeholder": placeholder})
 
 
-def money(**options: Any) -> forms.DecimalField:
+def money_field(**options: Any) -> forms.DecimalField:
     return forms.DecimalField(required=False, min_value=0, decimal_places=2, max_digits=12, **options)
 
 
 class CampaignForm(forms.Form):
-    noun = forms.CharField(label="What should people name?", widget=example("a restaurant in New York"))
-    attribute = forms.CharField(label="What should the list be balanced by?", widget=example("borough"))
+    noun = forms.CharField(label="What should people name?", widget=text_input("a restaurant in New York"))
+    attribute = forms.CharField(label="What should the list be balanced by?", widget=text_input("borough"))
     target = forms.CharField(
         label="Values and their shares",
-        widget=lines(6, "Bronx\nBrooklyn\nManhattan"),
+        widget=textarea(6, "Bronx\nBrooklyn\nManhattan"),
         help_text="One a line. Values alone get equal shares. Or add a count or percentage to each, "
         "as in “Bronx, 30%”, or paste two columns from a spreadsheet.",
     )
     size = forms.IntegerField(label="How many in all?", min_value=1)
 
-    reward = money(label="Reward for a new name")
-    check_reward = money(label="Reward for a check")
-    budget = money(help_text="Never overspent. Empty for no limit.")
+    reward = money_field(label="Reward for a new name")
+    check_reward = money_field(label="Reward for a check")
+    budget = money_field(help_text="Never overspent. Empty for no limit.")
     currency = forms.CharField(required=False, initial="USD")
 
     title = forms.CharField(required=False, help_text="Workers see it too. Empty for an automatic one.")
-    instructions = forms.CharField(required=False, widget=lines(2))
+    instructions = forms.CharField(required=False, widget=textarea(2))
     extra_fields = forms.CharField(
         required=False,
-        widget=lines(2, f"Street\nWebsite {OPTIONAL}"),
+        widget=textarea(2, f"Street\nWebsite {OPTIONAL}"),
         help_text=f"Other things to ask about each name, one a line. End a line with {OPTIONAL} if it is.",
     )
     keywords = forms.CharField(
         required=False,
-        widget=lines(2, "Brooklyn: Williamsburg, Bushwick"),
+        widget=textarea(2, "Brooklyn: Williamsburg, Bushwick"),
         help_text="Words that help to find people who know a value.",
     )
     cap = forms.IntegerField(
@@ -74,7 +74,7 @@ class CampaignForm(forms.Form):
     check_share = forms.FloatField(label="Checks per entity", required=False, initial=Terms.check_share)
     policy = forms.ChoiceField(choices=list(POLICY_LABELS.items()), required=False)
     estimator = forms.ChoiceField(
-        choices=[(n, n) for n in ESTIMATORS], required=False, initial=Terms.estimator
+        choices=[(name, name) for name in ESTIMATORS], required=False, initial=Terms.estimator
     )
     selector = forms.ChoiceField(
         choices=[(name, name) for name in SELECTORS if name != "enumeration"],
@@ -83,18 +83,8 @@ class CampaignForm(forms.Form):
         help_text="For CrowdDEC only.",
     )
 
-    PAY = ("reward", "check_reward", "budget", "currency")
-    MORE = (
-        "title",
-        "instructions",
-        "extra_fields",
-        "keywords",
-        "cap",
-        "check_share",
-        "policy",
-        "estimator",
-        "selector",
-    )
+    MAIN_FIELDS = ("noun", "attribute", "target", "size")
+    REWARD_FIELDS = ("reward", "check_reward", "budget", "currency")
 
     @staticmethod
     def initial_from(terms: Terms) -> dict[str, Any]:
@@ -110,14 +100,12 @@ class CampaignForm(forms.Form):
         }
 
     def sections(self) -> list[dict[str, Any]]:
-        """The folded parts of the form, which open to show an error."""
+        """Return the collapsed sections of the form. One is open if it has an error to show."""
+        rewards = [self[name] for name in self.REWARD_FIELDS]
+        others = [field for field in self if field.name not in self.MAIN_FIELDS + self.REWARD_FIELDS]
         return [
-            {
-                "title": title,
-                "fields": [self[name] for name in names],
-                "open": any(self[name].errors for name in names),
-            }
-            for title, names in [("Rewards", self.PAY), ("More options", self.MORE)]
+            {"title": title, "fields": fields, "open": any(field.errors for field in fields)}
+            for title, fields in [("Rewards", rewards), ("More options", others)]
         ]
 
     def terms(self) -> Terms:
@@ -152,12 +140,13 @@ class CrowdChoiceForm(forms.Form):
 
 
 def share_text(weight: float) -> str:
-    """Never three decimals, which could be read back as thousands."""
+    """Format a share. A zero is added to three decimals, which could be read back as thousands."""
     text = f"{Decimal(str(weight)).normalize():f}"
     return f"{text}0" if len(text.partition(".")[2]) == 3 else text
 
 
 def parse_keywords(text: str, values: list[str]) -> dict[str, str]:
+    """Read lines of "value: words". The longest value that fits wins, since a value may contain a colon."""
     keywords = {}
     for line in filter(None, map(str.strip, text.splitlines())):
         starts = [value for value in values if line.casefold().startswith(f"{value.casefold()}:")]
@@ -191,12 +180,12 @@ class DraftForm(forms.Form):
     reminder = forms.BooleanField(
         label="As a reminder, to those who were invited and have not come", required=False
     )
-    note = forms.CharField(label="A note of your own", required=False, widget=lines(2))
+    note = forms.CharField(label="A note of your own", required=False, widget=textarea(2))
     server = forms.CharField(
         label="Your Mastodon server",
         required=False,
         max_length=200,
-        widget=example("mastodon.social"),
+        widget=text_input("mastodon.social"),
         help_text="Only for direct posts. It sets how long they can be.",
     )
 

@@ -1,14 +1,13 @@
 """Earned trust: what independent workers say of somebody's names decides how many more they may add.
 
 `verdicts` turns `Testimony` on a worker's entities into their `suspicion`, the chance that they cheat.
-`scheduling` turns that into their `stake`, which limits them and orders the checks, and says who may check.
-`guessing` marks the warm-up. docs/checks.md gives the rules in words.
+`scheduling` turns that into their `stake`, the share of their limit that they have used, and says who may
+check. `warm_up` marks the qualifying questions. docs/checks.md gives the rules in words.
 """
 
 from collection.checking.scheduling import (
     CHECK_SHARE,
     CHECKS_AT_ONCE,
-    FULL_STAKE,
     NAMES_SHOWN,
     NETWORK_STAKE,
     NEWCOMER_NAME_LIMIT,
@@ -39,7 +38,6 @@ __all__ = [
     "CHECKS_AT_ONCE",
     "CHECK_SHARE",
     "DOUBTFUL_SUSPICION",
-    "FULL_STAKE",
     "HOLD_SUSPICION",
     "NAMES_SHOWN",
     "NETWORK_STAKE",

@@ -8,15 +8,16 @@ from collection.checking.verdicts import DOUBTFUL_SUSPICION, NEWCOMER_SUSPICION,
 CHECK_SHARE = 0.3
 """The default budget: check tasks for each collected entity."""
 
+# How many names a worker may add after their newest confirmed one.
 NEWCOMER_NAME_LIMIT = 8
 TRUSTED_NAME_LIMIT = 40
-FULL_STAKE = 1.0
-NETWORK_STAKE = 2 * FULL_STAKE  # For all the unconfirmed workers behind one address together.
-ROUTINE_STAKE = 0.6 * FULL_STAKE  # Below this, the budget for checks is saved.
-NAMES_SHOWN = NEWCOMER_NAME_LIMIT  # In one check.
-CHECKS_AT_ONCE = 2  # On one worker.
-FIRST_VERDICTS = 2
-FIRST_CHECKS = 2
+NETWORK_STAKE = 2.0  # The limit for all the unconfirmed workers behind one address together.
+ROUTINE_STAKE = 0.6  # Workers with a lower stake are checked only when there are checks to spare.
+NAMES_SHOWN = NEWCOMER_NAME_LIMIT  # The most names in one check.
+CHECKS_AT_ONCE = 2  # The most open checks on one worker.
+# What a worker may do as a checker before they have added any entity.
+FREE_VERDICTS = 2
+FREE_CHECKS = 2
 
 
 class Checker(NamedTuple):
@@ -30,28 +31,26 @@ class Checker(NamedTuple):
 
 
 def stake(suspicion: float, run: int) -> float:
-    """How much of a worker's limit, `FULL_STAKE`, a run of unconfirmed names takes up.
+    """Return the share of a worker's limit that `run` unconfirmed names in a row take up.
 
-    A newcomer reaches it with `NEWCOMER_NAME_LIMIT` names, and the most trusted worker with
+    A newcomer reaches 1 with `NEWCOMER_NAME_LIMIT` names, and the most trusted worker with
     `TRUSTED_NAME_LIMIT`. The square root keeps one lucky confirmation from raising the limit far.
     """
     return run * max(math.sqrt(suspicion / NEWCOMER_SUSPICION) / NEWCOMER_NAME_LIMIT, 1 / TRUSTED_NAME_LIMIT)
 
 
 def is_at_limit(suspicion: float, run: int) -> bool:
-    """Suspicion brings checks sooner, but leaves everyone enough names to be recognised by."""
-    return run >= NEWCOMER_NAME_LIMIT and stake(suspicion, run) >= FULL_STAKE
+    """Whether the worker must wait for a check. However suspect, they may add as much as a newcomer."""
+    return run >= NEWCOMER_NAME_LIMIT and stake(suspicion, run) >= 1
 
 
 def may_check(checker: Checker) -> bool:
-    """Checks go with work of one's own, so nobody can live on them or use up their budget."""
+    """Whether the worker may get another check. Nobody may earn by checking alone."""
     if checker.suspicion >= DOUBTFUL_SUSPICION:
         return False
-    # A say in proportion to one's own work keeps a few cheats from approving each other and taking over.
-    if (
-        checker.suspicion > TRUSTED_SUSPICION
-        and checker.verdicts >= FIRST_VERDICTS + checker.entities // NEWCOMER_NAME_LIMIT
-    ):
+    # Limiting the verdicts of untrusted workers keeps a few cheats from approving each other's names.
+    most_verdicts = FREE_VERDICTS + checker.entities // NEWCOMER_NAME_LIMIT
+    if checker.suspicion > TRUSTED_SUSPICION and checker.verdicts >= most_verdicts:
         return False
-    for_each_entity = 3 if checker.suspicion < NEWCOMER_SUSPICION else 1
-    return checker.checks < FIRST_CHECKS + for_each_entity * checker.entities
+    checks_per_entity = 3 if checker.suspicion < NEWCOMER_SUSPICION else 1
+    return checker.checks < FREE_CHECKS + checks_per_entity * checker.entities

@@ -6,52 +6,48 @@ There are too few checks to cover every entity, so each is used as a sample of i
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-INVENTS = 0.13
-MISLABELS = 0.07
-NEWCOMER_SUSPICION = 0.2
-"""The suspicion of a worker without testimony: that they invent names, or mislabel real ones."""
-
-TURNS_UNRELIABLE = 0.001  # With each entity, so that a good start cannot cover for ever.
+# The prior chances that a worker invents names, and that they give real names a wrong value.
+PRIOR_INVENTS = 0.13
+PRIOR_MISLABELS = 0.07
+TURNS_UNRELIABLE = 0.001  # The chance with each entity, so that a good start does not protect for ever.
 MOST_RECOGNITION = 0.45  # However well known most names are, some honest workers have rarer ones.
-MISTAKEN = 0.06  # The share of verdicts that are false.
-PLAINLY_INVENTED = 0.2  # How often an invented name is called wrong, for each real one that is known.
+VERDICT_ERROR_RATE = 0.06
+INVENTION_SPOTTED = 0.2  # How often an invented name is called wrong, relative to a real one being known.
 TRUE_BY_LUCK = 0.3  # The share of a mislabeller's values that happen to be right.
 
-# The weight of a witness, from 0 to 1.
-NEWCOMERS_SUPPORT = 0.5
-NEWCOMERS_DOUBT = 0.25
-NEVER_UNSURE = 0.5  # What is left of it for a checker who has so far claimed to know everything.
-CREDIBLE = 0.6
+# A witness's weight runs from 0 to 1.
+LEAST_WEIGHT_OF_RIGHT = 0.5
+LEAST_WEIGHT_OF_WRONG = 0.25
+NEVER_UNSURE_DISCOUNT = 0.5  # It applies to an untrusted checker who has so far claimed to know every name.
+CREDIBLE_WEIGHT = 0.6
 
-# Levels of suspicion.
 TRUSTED_SUSPICION = 0.05
+NEWCOMER_SUSPICION = 0.2  # The sum of the two priors.
 DOUBTFUL_SUSPICION = 0.5
 HOLD_SUSPICION = 0.85
-DECISIVE_MARGIN = 2
+REJECTION_MARGIN = 2  # How far "wrong" must lead "right" for an entity to be rejected.
 
 
 class Testimony(NamedTuple):
     """What one independent worker said of an entity."""
 
-    verdict: bool | None
-    """None for "can't tell"."""
-    suspicion: float
-    """The witness's own."""
+    verdict: bool | None  # None means "can't tell".
+    suspicion: float  # The suspicion of the witness, not of the contributor.
     has_been_unsure: bool = True
-    named: bool = False
-    """They gave the same name and value unprompted, which cannot be guessed."""
+    named: bool = False  # The witness gave the same name and value unprompted, which cannot be guessed.
 
     @property
     def weight(self) -> float:
-        """From 0 to 1. A worker's word counts for more as their own work is confirmed."""
+        """How much the testimony counts, from 0 to 1. It rises as the witness's own work is confirmed."""
         if self.named:
             return 1
         if self.suspicion >= DOUBTFUL_SUSPICION:
             return 0
-        weight = max(earned_weight(self.suspicion), NEWCOMERS_SUPPORT if self.verdict else NEWCOMERS_DOUBT)
-        return (
-            weight if self.has_been_unsure or self.suspicion <= TRUSTED_SUSPICION else weight * NEVER_UNSURE
-        )
+        least = LEAST_WEIGHT_OF_RIGHT if self.verdict else LEAST_WEIGHT_OF_WRONG
+        weight = max(earned_weight(self.suspicion), least)
+        if self.has_been_unsure or self.suspicion <= TRUSTED_SUSPICION:
+            return weight
+        return weight * NEVER_UNSURE_DISCOUNT
 
 
 class VerdictCounts(NamedTuple):
@@ -68,58 +64,63 @@ class VerdictCounts(NamedTuple):
 
 
 def earned_weight(suspicion: float) -> float:
+    """Return a weight that rises from 0 for a newcomer to 1 for a worker beyond suspicion."""
     return max(1 - suspicion / NEWCOMER_SUSPICION, 0)
 
 
 def recognition_rate(verdicts: Sequence[bool | None]) -> float:
-    """How often a checker knows one of an honest worker's names. It starts at a third."""
+    """Estimate how often a checker knows one of an honest worker's names, from a prior of a third."""
     known = sum(verdict is not None for verdict in verdicts)
     return min((known + 4) / (len(verdicts) + 12), MOST_RECOGNITION)
 
 
-def likelihoods(verdict: bool | None, recognition: float) -> tuple[float, float, float]:
-    """The chance of an honest checker's reply if the contributor is honest, invents, or mislabels."""
-    true, false = recognition * (1 - MISTAKEN), recognition * MISTAKEN
+def _likelihoods(verdict: bool | None, recognition: float) -> tuple[float, float, float]:
+    """Return the chance of this verdict if the contributor is honest, invents, or mislabels."""
+    correct, mistaken = recognition * (1 - VERDICT_ERROR_RATE), recognition * VERDICT_ERROR_RATE
     if verdict is None:
-        return 1 - recognition, 1 - false - recognition * PLAINLY_INVENTED, 1 - recognition
+        return 1 - recognition, 1 - mistaken - recognition * INVENTION_SPOTTED, 1 - recognition
     if verdict:
-        return true, false, recognition * TRUE_BY_LUCK
-    return false, recognition * PLAINLY_INVENTED, recognition * (1 - TRUE_BY_LUCK)
+        return correct, mistaken, recognition * TRUE_BY_LUCK
+    return mistaken, recognition * INVENTION_SPOTTED, recognition * (1 - TRUE_BY_LUCK)
+
+
+def _posterior(priors: Sequence[float], testimony: Testimony, recognition: float) -> list[float]:
+    """Update the chances of being honest, inventing and mislabelling. The weight tempers the likelihood."""
+    likelihoods, weight = _likelihoods(testimony.verdict, recognition), testimony.weight
+    joint = [prior * likelihood**weight for prior, likelihood in zip(priors, likelihoods, strict=True)]
+    return [chance / sum(joint) for chance in joint]
 
 
 def suspicion(entities: Iterable[Iterable[Testimony]], recognition: float, *, vouched: bool = False) -> float:
-    """The chance that a worker is unreliable, by Bayes' rule over their entities, oldest first.
+    """Return the chance that a worker is unreliable, from the testimony on each entity, oldest first.
 
-    That nobody knows a worker's names is not held against one for whom the requester has vouched.
+    A worker for whom the requester has vouched is never taken to invent, so unknown names do them no harm.
     """
-    invents, mislabels = (0.0, TURNS_UNRELIABLE) if vouched else (INVENTS, MISLABELS)
-    honest, heard = 1 - invents - mislabels, False
+    invents, mislabels = (0.0, TURNS_UNRELIABLE) if vouched else (PRIOR_INVENTS, PRIOR_MISLABELS)
+    honest, has_evidence = 1 - invents - mislabels, False
     for testimony in entities:
-        if heard:
-            turning = honest * TURNS_UNRELIABLE
-            invents, mislabels = invents + turning * (not vouched), mislabels + turning
+        if has_evidence:
+            drift = honest * TURNS_UNRELIABLE
+            invents += 0 if vouched else drift
+            mislabels += drift
         for each in testimony:
-            if weight := each.weight:
-                chances = zip(
-                    (honest, invents, mislabels), likelihoods(each.verdict, recognition), strict=True
-                )
-                weighed = [chance * likelihood**weight for chance, likelihood in chances]
-                honest, invents, mislabels = (chance / sum(weighed) for chance in weighed)
-                heard = True
-    return 1 - honest / (honest + invents + mislabels) if heard or vouched else NEWCOMER_SUSPICION
+            if each.weight:
+                honest, invents, mislabels = _posterior((honest, invents, mislabels), each, recognition)
+                has_evidence = True
+    return 1 - honest / (honest + invents + mislabels) if has_evidence or vouched else NEWCOMER_SUSPICION
 
 
 def is_confirmed(testimony: Sequence[Testimony]) -> bool:
     """Whether somebody else named it, or more checkers called it right than wrong."""
-    tally = VerdictCounts.of(testimony)
-    return tally.right > tally.wrong or any(each.named for each in testimony)
+    counts = VerdictCounts.of(testimony)
+    return counts.right > counts.wrong or any(each.named for each in testimony)
 
 
 def is_credibly_confirmed(testimony: Sequence[Testimony]) -> bool:
-    """The same, without the witnesses who may simply approve everything."""
-    return is_confirmed([each for each in testimony if each.weight >= CREDIBLE])
+    """Whether it is confirmed even without the low-weight witnesses, who may simply approve everything."""
+    return is_confirmed([each for each in testimony if each.weight >= CREDIBLE_WEIGHT])
 
 
 def is_rejected(testimony: Sequence[Testimony]) -> bool:
-    tally = VerdictCounts.of(testimony)
-    return tally.wrong - tally.right >= DECISIVE_MARGIN and not is_confirmed(testimony)
+    counts = VerdictCounts.of(testimony)
+    return counts.wrong - counts.right >= REJECTION_MARGIN and not is_confirmed(testimony)

@@ -10,11 +10,11 @@ characters. For each answer:
    which means that somebody must compare it with ``decision.entity`` and any ``decision.rivals``; or NEW.
 4. For a new entity, store a row for each of ``keys_with_room(keys, rows)``.
 
-Step 4 is what bounds the work. A block stops growing at `BLOCK_LIMIT` entities, so a common word cannot make
-step 1 large, and a name is found by its rarer keys. No lock is needed for that: a few rows over do no harm.
+Step 4 bounds the work. A block stops growing at `BLOCK_LIMIT` entities, so a common word cannot make
+step 1 large, and a name is found by its rarer keys. A few extra rows do no harm, so no lock is needed.
 
 To remember a spelling that a person merged, store its keys for the entity too, and pass it as a further
-candidate with the same id. `winning_value` and `winning_spelling` settle an entity from its answers.
+candidate with the same id. `winning_value` and `winning_spelling` choose among an entity's answers.
 """
 
 from collection.matching.blocking import (

@@ -1,4 +1,4 @@
-"""Merge, review or new. A wrong merge loses an entity, so only an equal name is merged without asking."""
+"""Whether a name is merged, reviewed or new. A wrong merge loses an entity, so only equal names merge."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,13 +8,13 @@ from typing import NamedTuple
 from collection.matching.identity import is_same_name
 from collection.matching.normalising import name_key
 from collection.matching.parsing import parse
-from collection.matching.similarity import Likeness, likeness
+from collection.matching.similarity import Similarity, similarity
 
 RIVAL_MARGIN = 0.02
 MOST_RIVALS = 2
 # Names that are further apart than this, and have different values, are taken to be two things.
 CLOSE_DISTANCE = 0.125
-EQUAL = Likeness(-1, "The names are the same")
+SAME_NAME = Similarity(-1, "The names are the same")
 
 
 class Action(StrEnum):
@@ -49,48 +49,46 @@ class Decision:
 
 class _Match(NamedTuple):
     entity: int
-    likeness: Likeness
-    conflict: str | None
+    similarity: Similarity
+    conflict: str | None  # How the value or a field differs.
     respelled: bool
 
     @property
     def reason(self) -> str:
-        return (
-            f"{self.likeness.reason}, but {self.conflict}." if self.conflict else f"{self.likeness.reason}."
-        )
+        objection = f", but {self.conflict}" if self.conflict else ""
+        return f"{self.similarity.reason}{objection}."
 
 
 def decide(
     name: str, value: str | None, fields: Mapping[str, object], candidates: Iterable[Candidate]
 ) -> Decision:
-    """Among candidates that fit equally well, the earlier one is chosen."""
+    """Compare an answer with the candidates. Of those that fit equally well, the earliest is chosen."""
     matches = [match for candidate in candidates if (match := _compare(name, value, fields, candidate))]
     if not matches:
         return Decision(Action.NEW)
-    matches.sort(key=lambda match: (match.likeness.distance, bool(match.conflict), match.respelled))
+    matches.sort(key=lambda match: (match.similarity.distance, bool(match.conflict), match.respelled))
     best = matches[0]
-    if best.likeness == EQUAL and not best.conflict:
+    if best.similarity == SAME_NAME and not best.conflict:
         return Decision(Action.MERGE, best.entity, best.reason, same_name=True)
     rivals: dict[int, str] = {}
     for match in matches:
-        is_close = match.likeness.distance <= best.likeness.distance + RIVAL_MARGIN
+        is_close = match.similarity.distance <= best.similarity.distance + RIVAL_MARGIN
         if is_close and match.entity != best.entity and len(rivals) < MOST_RIVALS:
             rivals.setdefault(match.entity, match.reason)
-    return Decision(Action.REVIEW, best.entity, best.reason, best.likeness == EQUAL, rivals)
+    return Decision(Action.REVIEW, best.entity, best.reason, best.similarity == SAME_NAME, rivals)
 
 
 def _compare(
     name: str, value: str | None, fields: Mapping[str, object], candidate: Candidate
 ) -> _Match | None:
-    alike: Likeness | None
     if not is_same_name(name, candidate.name):
-        alike = likeness(parse(name), parse(candidate.name))
+        alike = similarity(parse(name), parse(candidate.name))
     else:
-        alike = EQUAL if candidate.certain else Likeness(0, "A worker gave this as another spelling")
-    other_value = _value_conflict(value, candidate)
-    if alike is None or (other_value and alike.distance > CLOSE_DISTANCE):
+        alike = SAME_NAME if candidate.certain else Similarity(0, "A worker gave this as another spelling")
+    value_conflict = _value_conflict(value, candidate)
+    if alike is None or (value_conflict and alike.distance > CLOSE_DISTANCE):
         return None
-    conflict = other_value or _field_conflict(fields, candidate)
+    conflict = value_conflict or _field_conflict(fields, candidate)
     return _Match(candidate.id, alike, conflict, name.lower() != candidate.name.lower())
 
 

@@ -1,4 +1,4 @@
-"""The only differences between two names that are passed over without asking anybody."""
+"""The strict test of whether two names are equal, and so can be merged without a review."""
 
 import re
 import unicodedata
@@ -32,6 +32,7 @@ def is_same_name(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def identity_key(name: str) -> str:
+    """Return the name without the differences that `is_same_name` ignores. Accents and signs are kept."""
     text = TRADE_MARKS.sub("", name).translate(_PLAIN_MARKS)
     if not text.isascii():
         text = "".join(character for character in text if unicodedata.category(character) != "Cf")
@@ -42,10 +43,15 @@ def identity_key(name: str) -> str:
     text = THOUSANDS.sub("", with_article_first(" ".join(words)))
     if len(words) > 1:  # In a lone word, an apostrophe can be all that tells "We're" from "Were".
         text = _INNER_APOSTROPHE.sub("", text)
-    parts = _BETWEEN_DIGITS.split(text)
+    return _without_separators(text) or text
+
+
+def _without_separators(text: str) -> str:
+    """Remove spaces and punctuation, except between digits: 1.5 is not 15."""
+    parts = _BETWEEN_DIGITS.split(text)  # The odd parts are what stood between digits.
     parts[::2] = [_SEPARATOR.sub("", _JOINER.sub("", part)) for part in parts[::2]]
     parts[1::2] = [re.sub(r"[\s()\[\]]", "", part) or " " for part in parts[1::2]]
-    return "".join(parts) or text
+    return "".join(parts)
 
 
 def _are_different_symbols(one: str, other: str) -> bool:

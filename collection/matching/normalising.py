@@ -1,4 +1,4 @@
-"""A name without its accents, punctuation and "the", by which names that may be one find each other."""
+"""Removing accents, punctuation and "the" from names, so that variants of one name get the same key."""
 
 import hashlib
 import re
@@ -27,16 +27,16 @@ _LOOK_ALIKES = str.maketrans("аевкмнорстухіјѕαβεικορτχ",
 _APOSTROPHES = re.compile("['’‘`´ʼʻ]")
 _TRAILING_ARTICLE = re.compile(rf"^([^(]+),\s*({'|'.join(sorted(ARTICLES))})\s*(\(.*)?$")
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_IDLE_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
+_PUNCTUATION_HASH = re.compile(r"(?<![^\W\d])#")  # In "#1" it is punctuation; in "C#" it is part of the name.
 _MINUS = re.compile(r"^-(?=\d)|(?:(?<=^\w)|(?<=^\w\w))-$")  # -40, or the blood group AB-.
 _NOT_PLAIN = re.compile("[^a-z0-9 ]")
-_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+_SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _WORD = re.compile(r"\d+|[^\d\s]+")
 
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, accents, spacing, punctuation or "the" at an end.
+    """Return a key that ignores case, accents, spacing, punctuation and "the" at either end.
 
     It is empty only for a name with no visible character.
     """
@@ -47,7 +47,7 @@ def name_key(name: str) -> str:
 
 
 def fold(name: str) -> str:
-    """In lower case, and without accents or apostrophes unless they are all there is."""
+    """Return the name in lower case without accents or apostrophes, unless it has nothing else."""
     text = _APOSTROPHES.sub("", TRADE_MARKS.sub("", name)).strip() or name
     if text.isascii():
         return " ".join(text.lower().split())
@@ -57,25 +57,25 @@ def fold(name: str) -> str:
 
 
 def in_one_script(word: str) -> str:
-    """A Latin word with a few Cyrillic or Greek look-alikes in it is that Latin word."""
+    """Replace Cyrillic and Greek look-alike letters in a word that is otherwise Latin."""
     latin = word.translate(_LOOK_ALIKES)
     return latin if latin.isascii() and re.search("[a-z]", word) else word
 
 
 def with_article_first(lower_case: str) -> str:
-    """A catalogue's "birds, the" turned round."""
+    """Turn a catalogue's "birds, the" into "the birds"."""
     return _TRAILING_ARTICLE.sub(r"\2 \1 \3", lower_case) if "," in lower_case else lower_case
 
 
 def words(folded: str) -> list[str]:
-    """The words and numbers of a folded name."""
+    """Split a folded name into words and numbers, without "the" at either end."""
     text = folded
     if _NOT_PLAIN.search(text):
         text = with_article_first(text)
-        text = _IDLE_HASH.sub(" ", _MINUS.sub("−", THOUSANDS.sub("", text)))
-        text = "".join(map(_spelled, text))
+        text = _PUNCTUATION_HASH.sub(" ", _MINUS.sub("−", THOUSANDS.sub("", text)))
+        text = "".join(map(_normalise_character, text))
     found: list[str] = _WORD.findall(text)
-    if not any(word != "and" for word in found) and "and" not in folded:
+    if all(word == "and" for word in found) and "and" not in folded:
         # A name such as "!!!" is nothing but its punctuation.
         marks = "".join(character for character in folded if unicodedata.category(character)[0] in "PS")
         return [marks] if marks else []
@@ -85,12 +85,12 @@ def words(folded: str) -> list[str]:
 
 
 def joined(parts: list[str]) -> str:
-    """Run together, except that two numbers stay two: "9 1/2" is not "912"."""
-    return _NEEDLESS_SPACE.sub("", " ".join(parts))
+    """Join words without spaces, except between numbers: "9 1/2" is not "912"."""
+    return _SPACE_NOT_BETWEEN_DIGITS.sub("", " ".join(parts))
 
 
 @lru_cache(maxsize=4096)
-def _spelled(character: str) -> str:
+def _normalise_character(character: str) -> str:
     category = unicodedata.category(character)
     if character == "&":
         return " and "

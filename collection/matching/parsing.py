@@ -1,4 +1,4 @@
-"""A name taken apart: its title, any other titles or notes in brackets, its year and its numbers."""
+"""Parsing a name into its title, any other titles or notes in brackets, its year and its numbers."""
 
 import re
 import unicodedata
@@ -15,21 +15,19 @@ _DOTTED = re.compile(r"(\w+)\.")
 _SUBTITLE = re.compile(r": | [-–—] ")
 
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINAL_SUFFIXES = {1: "st", 2: "nd", 3: "rd"}
 _NUMERALS = (
     {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: str(number) for number in range(1, 40)}
-    | {word: str(number) for number, word in enumerate(_CARDINALS.split(), 1)}
-    | {word: str(number) for number, word in enumerate(["sixteen", "seventeen", "eighteen", "nineteen"], 16)}
+    | {word: str(number) for number, word in enumerate(_UNITS.split() + _TEENS.split(), 1)}
     | {word: str(10 * number) for number, word in enumerate(_TENS.split(), 2)}
-    | {
-        word: f"{number} {({1: 'st', 2: 'nd', 3: 'rd'}).get(number, 'th')}"
-        for number, word in enumerate(_ORDINALS.split(), 1)
-    }
+    | {word: f"{n} {_ORDINAL_SUFFIXES.get(n, 'th')}" for n, word in enumerate(_ORDINALS.split(), 1)}
 )
 _TENS_AND_UNITS = re.compile(
-    rf"\b({'|'.join(_TENS.split())}) ({'|'.join(_CARDINALS.split()[:9] + _ORDINALS.split()[:9])})\b"
+    rf"\b({'|'.join(_TENS.split())}) ({'|'.join(_UNITS.split() + _ORDINALS.split()[:9])})\b"
 )
 
 # Letters that a person spelling by ear confuses. Consonants are English; other alphabets pass through.
@@ -44,30 +42,30 @@ _REPEATS = re.compile(r"(\D)\1+")
 class Title:
     words: tuple[str, ...]
     """Without a leading English article, and with "II" and "two" written as 2."""
-    text: str
-    sound: str
+    text: str  # The words run together.
+    phonetic: str
     numbers: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Name:
+class ParsedName:
     key: str
     romanised: str
     """The key in Latin letters, which is the same for 東京 and 东京, or for Москва and Moskva."""
     title: Title
-    asides: tuple[Title, ...]
+    bracketed: tuple[Title, ...]
     """What stands in brackets: another title, or a note that tells two things apart."""
     heading: Title | None
     """The part before a subtitle."""
     year: int | None
     dotted_words: frozenset[str]
-    """Those that end in a full stop."""
+    """The words that end in a full stop."""
     upper_case: bool
     ends_in_lower_case: bool
 
 
 @lru_cache(maxsize=4096)
-def parse(name: str) -> Name:
+def parse(name: str) -> ParsedName:
     text = fold(name)
     year = _YEAR.search(text)
     if year:
@@ -75,12 +73,12 @@ def parse(name: str) -> Name:
     main = _BRACKETS.sub(" ", text).strip()
     heading, *subtitles = _SUBTITLE.split(main)
     key = name_key(name)
-    return Name(
+    return ParsedName(
         key=key,
         romanised=key if name.isascii() else name_key(anyascii(name)) or key,
-        title=_title(words(main)),
-        asides=tuple(_title(words(aside.strip())) for aside in _BRACKETS.findall(text)),
-        heading=_title(words(heading)) if subtitles else None,
+        title=_parse_title(words(main)),
+        bracketed=tuple(_parse_title(words(part.strip())) for part in _BRACKETS.findall(text)),
+        heading=_parse_title(words(heading)) if subtitles else None,
         year=int(year[1]) if year else None,
         dotted_words=frozenset(_DOTTED.findall(main)),
         upper_case=name.isupper(),
@@ -88,18 +86,23 @@ def parse(name: str) -> Name:
     )
 
 
-def _title(parts: list[str]) -> Title:
+def _parse_title(parts: list[str]) -> Title:
     if len(parts) > 1 and parts[0] in ("a", "an") and len(parts[1]) > 2 and parts[1].isalpha():
         parts = parts[1:]
-    numerals = _TENS_AND_UNITS.sub(_compound_number, " ".join(parts)).split()
-    parts = " ".join(_NUMERALS.get(word, word) for word in numerals).split()
+    parts = _numbers_as_digits(parts)
     text = joined(parts)
     numbers = [word.lstrip("0") for word in parts if word.isdecimal()]
     if not text.isascii():
         numbers += [sign for sign in text if not sign.isdecimal() and unicodedata.numeric(sign, -1) >= 0]
-    sound = _DIGRAPHS.sub(lambda found: _DIGRAPH_SOUNDS[found[0]], text).translate(_LETTER_SOUNDS)
-    return Title(tuple(parts), text, _REPEATS.sub(r"\1", sound), tuple(numbers))
+    return Title(tuple(parts), text, _phonetic_key(text), tuple(numbers))
 
 
-def _compound_number(found: re.Match[str]) -> str:
-    return _NUMERALS[found[1]][0] + _NUMERALS[found[2]]
+def _phonetic_key(text: str) -> str:
+    sounds = _DIGRAPHS.sub(lambda found: _DIGRAPH_SOUNDS[found[0]], text).translate(_LETTER_SOUNDS)
+    return _REPEATS.sub(r"\1", sounds)
+
+
+def _numbers_as_digits(parts: list[str]) -> list[str]:
+    """Write "twenty one" and "xxi" as "21", and "first" as "1", "st"."""
+    text = _TENS_AND_UNITS.sub(lambda found: _NUMERALS[found[1]][0] + _NUMERALS[found[2]], " ".join(parts))
+    return " ".join(_NUMERALS.get(word, word) for word in text.split()).split()

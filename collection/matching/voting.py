@@ -10,7 +10,7 @@ Value = TypeVar("Value")
 
 
 def winning_value(votes: Iterable[tuple[Value, float]]) -> Value:
-    """The value with the most weight, from at least one (value, weight) pair, oldest first.
+    """Return the value with the most weight, from at least one (value, weight) pair, oldest first.
 
     Give one pair for each worker, so that repeating an answer gains nothing. A tie goes to the value named
     first, so an entity moves only when it is outweighed.
@@ -22,7 +22,7 @@ def winning_value(votes: Iterable[tuple[Value, float]]) -> Value:
 
 
 def winning_spelling(votes: Iterable[tuple[str, float]]) -> str:
-    """The most given spelling, with the capitals and spacing that most of those who gave it used."""
+    """Return the commonest spelling, with the capitals and spacing that are commonest among its votes."""
     cast = list(votes)
     key = winning_value((identity_key(text), weight) for text, weight in cast)
     return winning_value((text, weight) for text, weight in cast if identity_key(text) == key)

@@ -2,8 +2,8 @@
 
 Every selector is called as ``selector(dice, target, collected)``:
 
-- ``dice``: workers by values, the chance that each worker gives each value at one time point. The silent
-  face is left out, so a row sums to one or less.
+- ``dice``: the paper's worker model, a matrix of the chance that each worker gives each value at one time
+  point. A worker may give nothing, so a row sums to one or less.
 - ``target``: the wanted share of each value; zeros are allowed.
 - ``collected``: how many entities each value has so far.
 
@@ -15,7 +15,7 @@ row is. `best_effort` also takes ``deadline`` in seconds; `enumeration` raises M
 from collection.selection.best_effort import best_effort
 from collection.selection.enumeration import ENUMERATION_LIMIT, enumeration
 from collection.selection.local_search import local_search
-from collection.selection.objective import Selection, Selector
+from collection.selection.objective import Selector
 from collection.selection.relaxed import relaxed
 
 SELECTORS: dict[str, Selector] = {
@@ -26,14 +26,4 @@ SELECTORS: dict[str, Selector] = {
 }
 DEFAULT_SELECTOR = "relaxed"
 
-__all__ = [
-    "DEFAULT_SELECTOR",
-    "ENUMERATION_LIMIT",
-    "SELECTORS",
-    "Selection",
-    "Selector",
-    "best_effort",
-    "enumeration",
-    "local_search",
-    "relaxed",
-]
+__all__ = ["DEFAULT_SELECTOR", "ENUMERATION_LIMIT", "SELECTORS", "Selector", "enumeration"]

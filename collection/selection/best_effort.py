@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from collection.selection.objective import Divergence, Floats, Mask, Selection
-from collection.selection.relaxation import descend, lower_bound
-from collection.selection.relaxed import round_and_polish
+from collection.selection.relaxed import lower_bound, mirror_descent, round_and_polish
 
 DEADLINE = 0.5
-BATCH_CELLS = 16_384  # Branches times workers: small enough to stay in cache and to keep the deadline.
+BATCH_CELLS = 16_384  # Branches times workers. A batch must fit the cache and not overrun the deadline.
 ROOT_STEPS = 30
 BRANCH_STEPS = 4
 TOLERANCE = 1e-10
@@ -24,12 +23,12 @@ TOLERANCE = 1e-10
 class Branches(NamedTuple):
     """A batch of branches at one depth, a row for each."""
 
-    taken: Mask  # The workers decided so far.
-    logs: Floats  # Of the fractions in a relaxed solution for the others.
+    taken: Mask  # Whether each of the workers decided so far is chosen.
+    log_fractions: Floats  # A relaxed solution for the undecided workers.
     bounds: Floats
 
     def only(self, which: Mask | NDArray[np.intp] | slice) -> "Branches":
-        return Branches(self.taken[which], self.logs[which], self.bounds[which])
+        return Branches(self.taken[which], self.log_fractions[which], self.bounds[which])
 
 
 def best_effort(
@@ -38,9 +37,9 @@ def best_effort(
     stop_at = time.monotonic() + deadline
     objective = Divergence(dice, target, collected)
     size = len(objective.rows)
-    logs = descend(objective, objective.base, objective.rows, np.zeros(size), ROOT_STEPS)
-    best = round_and_polish(objective, logs, ROOT_STEPS)
-    tally = objective.base + np.exp(logs) @ objective.rows
+    log_fractions = mirror_descent(objective, objective.base, objective.rows, np.zeros(size), ROOT_STEPS)
+    best = round_and_polish(objective, log_fractions, ROOT_STEPS)
+    tally = objective.base + np.exp(log_fractions) @ objective.rows
     bound = lower_bound(objective, objective.base, objective.rows, tally)
     least = objective.divergence(objective.tally(best))
 
@@ -48,14 +47,15 @@ def best_effort(
     order = np.argsort(-objective.rows[:, -1])
     rows = objective.rows[order]
     batch = max(BATCH_CELLS // size, 1)
-    stack = [Branches(np.zeros((1, 0), dtype=bool), logs[None, order], np.array([bound]))]
+    stack = [Branches(np.zeros((1, 0), dtype=bool), log_fractions[None, order], np.array([bound]))]
     while stack and time.monotonic() < stop_at:
         branches = stack.pop()
         if len(branches.bounds) > batch:
             stack.append(branches.only(slice(batch, None)))
         branches = _split(objective, rows, branches.only(slice(batch)))
 
-        sets = np.concatenate((branches.taken, branches.logs > np.log(0.5)), axis=1)
+        # Rounding each branch's relaxed solution gives a set that may beat the best so far.
+        sets = np.concatenate((branches.taken, branches.log_fractions > np.log(0.5)), axis=1)
         divergences = np.where(sets.any(axis=1), objective.divergence(objective.base + sets @ rows), np.inf)
         if divergences.min() < least:
             least = divergences.min()
@@ -68,13 +68,13 @@ def best_effort(
 
 
 def _split(objective: Divergence, rows: Floats, parents: Branches) -> Branches:
-    """Each branch without and with the next worker, bounded anew."""
+    """Split each branch into one without and one with the next worker, and compute their bounds."""
     count, depth = len(parents.taken), parents.taken.shape[1] + 1
     taken = np.column_stack((parents.taken.repeat(2, axis=0), np.tile([False, True], count)))
-    logs = parents.logs[:, 1:].repeat(2, axis=0)
+    log_fractions = parents.log_fractions[:, 1:].repeat(2, axis=0)
     if depth == len(rows):
-        return Branches(taken, logs, np.full(2 * count, np.inf))  # Nothing is left to explore.
+        return Branches(taken, log_fractions, np.full(2 * count, np.inf))  # Nothing is left to explore.
     base, free = objective.base + taken @ rows[:depth], rows[depth:]
-    logs = descend(objective, base, free, logs, BRANCH_STEPS)
-    bounds = lower_bound(objective, base, free, base + np.exp(logs) @ free)
-    return Branches(taken, logs, np.maximum(bounds, parents.bounds.repeat(2)))
+    log_fractions = mirror_descent(objective, base, free, log_fractions, BRANCH_STEPS)
+    bounds = lower_bound(objective, base, free, base + np.exp(log_fractions) @ free)
+    return Branches(taken, log_fractions, np.maximum(bounds, parents.bounds.repeat(2)))

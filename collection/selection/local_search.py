@@ -1,7 +1,7 @@
 """CrowdDEC's Algorithm 3: add, remove or swap one worker for as long as that helps.
 
-As printed, it starts from an impact of zero, which no set can beat. This starts from minus infinity and
-never removes the last worker. Of each kind of move it takes the best, since all are scored at once.
+The paper maximises "impact" from a start of zero, which no set can beat. This starts from minus infinity,
+never removes the last worker, and takes the best move of each kind, since all are scored at once.
 """
 
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def local_search(dice: ArrayLike, target: ArrayLike, collected: ArrayLike) -> Se
 
 
 def _moves(objective: Divergence, chosen: Mask) -> Iterator[tuple[float, list[int]]]:
-    """The best addition, the best removal, then the best swap of each block: lazily, in the paper's order."""
+    """Yield (divergence, workers to flip) for the best addition, the best removal, then the best swaps."""
     tally = objective.tally(chosen)
     inside, outside = chosen.nonzero()[0], (~chosen).nonzero()[0]
     added = tally + objective.rows[outside]

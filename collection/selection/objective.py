@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-# A wanted value that nobody supplies would make every set infinitely bad. A trace of each keeps sets
-# comparable, and the total's larger trace keeps an empty collection from looking like an even one.
-VALUE_TRACE = 1e-12
-TOTAL_TRACE = 1e-10
+# Without a pseudocount, a wanted value that nobody supplies would give every set an infinite divergence.
+# The total's is larger, so that an empty collection does not look like an even one.
+VALUE_PSEUDOCOUNT = 1e-12
+TOTAL_PSEUDOCOUNT = 1e-10
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ class Divergence:
 
         wanted = target > 0
         rates = dice.sum(axis=1)
-        # Choosing only a silent worker would be choosing nobody, and stall the campaign.
+        # Workers who never answer are left out, because choosing only them would stall the campaign.
         self.workers = rates.nonzero()[0]
         if not len(self.workers):
-            self.workers, rates = np.zeros(1, dtype=np.intp), rates + VALUE_TRACE
+            self.workers, rates = np.zeros(1, dtype=np.intp), rates + VALUE_PSEUDOCOUNT
         self.rows: Floats = np.concatenate((dice[:, wanted], rates[:, None]), axis=1)[self.workers]
-        self.base: Floats = np.concatenate((collected[wanted] + VALUE_TRACE, [collected.sum() + TOTAL_TRACE]))
+        self.base = np.append(collected[wanted] + VALUE_PSEUDOCOUNT, collected.sum() + TOTAL_PSEUDOCOUNT)
         shares = target[wanted] / target.sum()
         self.weights: Floats = np.concatenate((-shares, [1.0]))
         self.entropy = -float(shares.dot(np.log(shares)))
@@ -59,10 +59,11 @@ class Divergence:
         return tally
 
     def divergence(self, tallies: Floats) -> Floats:
-        """The divergence of each tally along the last axis."""
+        """Return the KL divergence from the target of each tally along the last axis."""
         return np.log(tallies) @ self.weights - self.entropy
 
     def selection(self, chosen: Mask, lower_bound: float | None = None) -> Selection:
+        """Describe the chosen rows, given a divergence that no set left unexplored can go below."""
         divergence = max(float(self.divergence(self.tally(chosen))), 0.0)
         gap = None if lower_bound is None else max(divergence - max(lower_bound, 0.0), 0.0)
         return Selection(self.workers[chosen], divergence, gap)

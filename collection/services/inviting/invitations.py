@@ -1,4 +1,4 @@
-"""Writing to people: at most one invitation and one reminder each, and never twice after a crash."""
+"""Sending each worker at most one invitation and one reminder, even if the job crashes and resumes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from recruit.services.people.exclusions import excluded_addresses
 
 MINUTE = timedelta(minutes=1)
 LONGEST_NOTE = 2000
-LONGEST_REFUSAL = timedelta(days=1)
+LONGEST_BUSY_SPELL = timedelta(days=1)
 DIRECT_POST_NOTICE = (
     "By default, Mastodon filters direct posts from accounts that a person does not follow, so people may "
     "not see yours. An account can usually make 300 posts in three hours, and a larger batch waits its turn."
@@ -48,10 +48,10 @@ class Preview:
     notice: str = ""
 
 
-def willing(
+def contactable(
     campaign: Campaign, workers: QuerySet[Worker], channel: str, *, reminder: bool
 ) -> QuerySet[Worker]:
-    """Who may be written to, both when a batch is made and just before their message goes."""
+    """Keep the workers who may be written to. It is asked again just before each message goes."""
     active = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
     workers = workers.filter(active, sending.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
     if channel != Batch.Channel.EMAIL:
@@ -61,12 +61,12 @@ def willing(
 
 
 def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
-    """Who the batch would go to. A reminder is for those who were invited and have not come."""
-    theirs = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
-    workers = campaign.workers.filter(~Exists(theirs.filter(reminder=draft.reminder)))
-    workers = willing(campaign, workers, draft.channel, reminder=draft.reminder)
+    """Return the workers who are due this mailing. A reminder is for those invited who have not come."""
+    messages = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
+    workers = campaign.workers.filter(~Exists(messages.filter(reminder=draft.reminder)))
+    workers = contactable(campaign, workers, draft.channel, reminder=draft.reminder)
     if draft.reminder:
-        workers = workers.filter(Exists(theirs.exclude(state=Message.State.QUEUED)))
+        workers = workers.filter(Exists(messages.exclude(state=Message.State.QUEUED)))
     return workers.select_related("person").order_by("pk")
 
 
@@ -88,12 +88,13 @@ def check_can_send(campaign: Campaign, draft: Mailing) -> None:
 
 
 def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
-    """Who would be written to, and in what words. Refuses a draft that could not be sent."""
+    """Return the recipients and the text. A draft that could not be sent is refused."""
     actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
     check_can_send(campaign, draft)
-    if not (workers := list(recipients(campaign, draft))):
+    workers = list(recipients(campaign, draft))
+    if not workers:
         return Preview([])
-    check_length(workers, draft)
+    check_post_length(workers, draft)
     return Preview(
         workers,
         sending.subject(workers[0], reminder=draft.reminder),
@@ -102,11 +103,19 @@ def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
     )
 
 
-def check_length(workers: Sequence[Worker], draft: Mailing) -> None:
-    if workers and draft.channel == Batch.Channel.MASTODON:
-        sending.check_post_length(
-            workers, draft.note, reminder=draft.reminder, server=draft.server, token=draft.token
-        )
+def check_post_length(workers: Sequence[Worker], draft: Mailing) -> None:
+    """Refuse a note that would make any of these workers' direct posts too long for the server."""
+    if not workers or draft.channel != Batch.Channel.MASTODON:
+        return
+    limit, whose_limit = sending.post_length_limit(draft.server, draft.token)
+    length = max(sending.post_length(worker, draft.note, reminder=draft.reminder) for worker in workers)
+    if length <= limit:
+        return
+    fault = f"The longest post would have {length:,} characters, and {whose_limit} {limit:,}."
+    if any(sending.post_length(worker, "", reminder=draft.reminder) > limit for worker in workers):
+        raise MusterError(f"{fault} It is too long even without a note: shorten what the campaign asks for.")
+    advice = "" if draft.server else ", or name your server if it allows more"
+    raise MusterError(f"{fault} Shorten the note by {length - limit:,}{advice}.", field="note")
 
 
 def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[int]) -> Batch:
@@ -118,7 +127,7 @@ def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[i
     check_can_send(campaign, draft)
     confirmed = set(previewed)
     # This may call the requester's server, so it comes before the lock.
-    check_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
+    check_post_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
     with lock_campaign(campaign.pk) as locked:
         check_can_send(locked.campaign, draft)
         workers = [worker for worker in recipients(locked.campaign, draft) if worker.pk in confirmed]
@@ -140,7 +149,7 @@ def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[i
 
 
 def deliver(run: Run, batch: Batch) -> None:
-    """Send the batch's queued messages. Each wait gives the job back, so none follows the last check."""
+    """Send the batch's queued messages. A wait postpones the job, so opt-outs are checked after it."""
     queued, total, pause = batch.messages.filter(state=Message.State.QUEUED), batch.messages.count(), 0.0
     while message := queued.order_by("pk").first():
         left = queued.count()
@@ -148,28 +157,28 @@ def deliver(run: Run, batch: Batch) -> None:
         if pause:
             run.update(activity=f"{left:,} to go, when the server’s rate limit lifts")
             raise Postponed(timedelta(seconds=pause))
-        if give_up_unwanted(batch, message):
+        if cancel_if_unwanted(batch, message):
             continue
         if is_held(batch.campaign.workspace_id):
             run.update(activity="Held until an owner has reviewed the restore")
             raise Postponed(timedelta(hours=1))  # Releasing the hold wakes the job sooner.
-        wait_for_throttle()
-        with sending.open_sender(batch) as post:
+        postpone_if_throttled()
+        with sending.open_sender(batch) as send_message:
             # Connecting can take a while, in which the person may have opted out.
             with run.transaction():
-                if give_up_unwanted(batch, message):
+                if cancel_if_unwanted(batch, message):
                     continue
-                # Marked first: a crash from here on must not lead to a second copy.
+                # It is marked before it is sent, so that a crash cannot lead to a second copy.
                 queued.filter(pk=message.pk).update(state=Message.State.UNCERTAIN, tried_at=timezone.now())
-            pause = attempt(run, post, message)
+            pause = send_and_record(run, send_message, message)
 
 
-def give_up_unwanted(batch: Batch, message: Message) -> bool:
-    """Mark the message as not sent if it should no longer go, and say whether it was so."""
+def cancel_if_unwanted(batch: Batch, message: Message) -> bool:
+    """If the message should no longer go, mark it as failed and return True."""
     worker = Worker.objects.filter(pk=message.worker_id)
     if not Campaign.objects.filter(pk=batch.campaign_id, state=Campaign.State.RUNNING).exists():
         reason = "The campaign had stopped."
-    elif not willing(batch.campaign, worker, batch.channel, reminder=batch.reminder).exists():
+    elif not contactable(batch.campaign, worker, batch.channel, reminder=batch.reminder).exists():
         reason = "They had left, or were no longer due it."
     else:
         return False
@@ -177,29 +186,29 @@ def give_up_unwanted(batch: Batch, message: Message) -> bool:
     return True
 
 
-def attempt(run: Run, post: sending.Post, message: Message) -> float:
+def send_and_record(run: Run, send_message: sending.Sender, message: Message) -> float:
     """Send a marked message, record the outcome, and return the seconds to leave before the next."""
-    this = Message.objects.filter(pk=message.pk)
+    row = Message.objects.filter(pk=message.pk)
     try:
-        pause = post(message)
+        pause = send_message(message)
     except sending.BusyServerError as refusal:
-        requeue(run, this)
+        requeue(run, row)
         return refusal.seconds
     except sending.NotSentError as refusal:
-        this.update(state=Message.State.FAILED, error=str(refusal))
+        row.update(state=Message.State.FAILED, error=str(refusal))
         if isinstance(refusal, sending.SenderRefusedError):
             raise MusterError(str(refusal)) from None
         return 0
     except OSError:
         raise MusterError("The connection broke, so one message may or may not have been sent.") from None
-    this.update(state=Message.State.SENT)
+    row.update(state=Message.State.SENT)
     if run.job.checkpoint:
         run.update(checkpoint={})
     return pause
 
 
 def requeue(run: Run, message: QuerySet[Message]) -> None:
-    """Put back a message that a busy server did not take, unless it has taken none for too long."""
+    """Queue again a message that a busy server did not take. Fail the job if it stays busy too long."""
     refused_since = run.job.checkpoint.get("refused_since", timezone.now().isoformat())
     try:
         with run.transaction(checkpoint={"refused_since": refused_since}):
@@ -207,11 +216,11 @@ def requeue(run: Run, message: QuerySet[Message]) -> None:
     except Interrupted:  # The job may have ended already, and then nothing would take the message again.
         message.update(state=Message.State.FAILED, error="The batch was cancelled.")
         raise
-    if timezone.now() - datetime.fromisoformat(refused_since) > LONGEST_REFUSAL:
+    if timezone.now() - datetime.fromisoformat(refused_since) > LONGEST_BUSY_SPELL:
         raise MusterError("The server has taken no message for a day.")
 
 
-def wait_for_throttle() -> None:
+def postpone_if_throttled() -> None:
     now = timezone.now()
     recent = list(Message.objects.filter(tried_at__gt=now - MINUTE).values_list("tried_at", flat=True))
     if len(recent) >= settings.MUSTER_MESSAGES_PER_MINUTE:
@@ -219,7 +228,7 @@ def wait_for_throttle() -> None:
 
 
 def on_job_ended(job: Job, **signal: object) -> None:
-    """Whoever was not written to can be put in a new batch, and the token is needed no longer."""
+    """Forget the batch's token, and fail its unsent messages so that a new batch can include them."""
     if job.kind == "send":
         Batch.objects.filter(job=job).update(sealed_token="")
         unsent = Message.objects.filter(batch__job=job, state=Message.State.QUEUED)

@@ -1,7 +1,7 @@
-"""An invitation's words, and the two ways of carrying them."""
+"""The text of an invitation, and sending it by e-mail or as a Mastodon direct post."""
 
 import smtplib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.conf import settings
@@ -17,8 +17,8 @@ from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.sources.live import direct_posts
 
-# Sends a message, and returns the seconds to leave before the next.
-Post = Callable[[Message], float]
+# A sender sends one message, and returns the seconds to leave before the next.
+Sender = Callable[[Message], float]
 
 SMTP_PAUSE_SECONDS = 300
 LOOK_UP_SECONDS = 5
@@ -57,21 +57,20 @@ def subject(worker: Worker, *, reminder: bool) -> str:
 
 
 def body(worker: Worker, note: str, *, reminder: bool) -> str:
-    context = {"campaign": worker.campaign, "worker": worker, "stop_link": site_url(worker.stop_path)}
-    return render_to_string(
-        "collection/invitation.txt", context | {"note": note, "reminder": reminder}
-    ).strip()
+    context = {"campaign": worker.campaign, "worker": worker, "note": note, "reminder": reminder}
+    context["stop_link"] = site_url(worker.stop_path)
+    return render_to_string("collection/invitation.txt", context).strip()
 
 
 @contextmanager
-def by_mail(batch: Batch) -> Iterator[Post]:
+def mail_sender(batch: Batch) -> Iterator[Sender]:
     connection = mail.get_connection()
     try:
         connection.open()
     except OSError as error:
         raise MusterError(f"The mail server cannot be reached, or refused to sign us in: {error}") from error
 
-    def post(message: Message) -> float:
+    def send(message: Message) -> float:
         worker = message.worker
         headers = {
             "List-Unsubscribe": f"<{site_url(worker.stop_path)}>",
@@ -79,10 +78,10 @@ def by_mail(batch: Batch) -> Iterator[Post]:
         }
         text = body(worker, batch.note, reminder=batch.reminder)
         to = [person_of(worker).email]
-        letter = mail.EmailMessage(subject(worker, reminder=batch.reminder), text, to=to, headers=headers)
-        # The server's own words may quote the address, which must not outlive an erasure.
+        email = mail.EmailMessage(subject(worker, reminder=batch.reminder), text, to=to, headers=headers)
+        # The server's error text is not stored: it may quote the address, which must not outlive an erasure.
         try:
-            if not connection.send_messages([letter]):
+            if not connection.send_messages([email]):
                 raise NotSentError("They no longer have an address.")
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPNotSupportedError, ValueError):
             raise NotSentError("The address was refused.") from None
@@ -94,7 +93,7 @@ def by_mail(batch: Batch) -> Iterator[Post]:
         return 0
 
     try:
-        yield post
+        yield send
     finally:
         with suppress(OSError):
             connection.close()
@@ -102,42 +101,29 @@ def by_mail(batch: Batch) -> Iterator[Post]:
 
 @contextmanager
 def mastodon_account(server: str, token: str, timeout: float = 30) -> Iterator[direct_posts.Account]:
-    # No retries: each attempt to send must follow a fresh look at the recipient's wishes.
+    # Requests are not retried, because opt-outs must be checked again before each attempt.
     private = settings.MUSTER_ALLOW_PRIVATE_ADDRESSES
     with outbound.session(settings.MUSTER_CONTACT, allow_private=private, retries=0, timeout=timeout) as http:
         yield direct_posts.Account(http, server, token)
 
 
-def check_post_length(
-    workers: Sequence[Worker], note: str, *, reminder: bool, server: str, token: str
-) -> None:
-    """Refuse a note that would make any of these workers' direct posts too long for the server."""
-    limit, rule = direct_posts.USUAL_LIMIT, "Mastodon usually allows"
+def post_length_limit(server: str, token: str) -> tuple[int, str]:
+    """Return the most characters in a direct post, and the words that say whose limit that is."""
     if server:
         with mastodon_account(server, token, LOOK_UP_SECONDS) as account:
-            if own_limit := account.length_limit():
-                limit, rule = own_limit, f"{account.host} allows"
+            if limit := account.length_limit():
+                return limit, f"{account.host} allows"
+    return direct_posts.USUAL_LIMIT, "Mastodon usually allows"
 
-    def longest(note: str) -> int:
-        return max(
-            direct_posts.length(
-                direct_posts.addressed(person_of(each).handle, body(each, note, reminder=reminder))
-            )
-            for each in workers
-        )
 
-    if (length := longest(note)) <= limit:
-        return
-    fault = f"The longest post would have {length:,} characters, and {rule} {limit:,}."
-    if longest("") > limit:
-        raise MusterError(f"{fault} It is too long even without a note: shorten what the campaign asks for.")
-    advice = "" if server else ", or name your server if it allows more"
-    raise MusterError(f"{fault} Shorten the note by {length - limit:,}{advice}.", field="note")
+def post_length(worker: Worker, note: str, *, reminder: bool) -> int:
+    text = direct_posts.addressed(person_of(worker).handle, body(worker, note, reminder=reminder))
+    return direct_posts.length(text)
 
 
 @contextmanager
-def by_mastodon(batch: Batch) -> Iterator[Post]:
-    def post(message: Message) -> float:
+def mastodon_sender(batch: Batch) -> Iterator[Sender]:
+    def send(message: Message) -> float:
         worker = message.worker
         text = body(worker, batch.note, reminder=batch.reminder)
         handle, key = person_of(worker).handle, f"{worker.pseudonym}-{message.pk}"
@@ -153,8 +139,8 @@ def by_mastodon(batch: Batch) -> Iterator[Post]:
             raise SenderRefusedError(str(error)) from None
 
     with mastodon_account(batch.server, unseal(batch.sealed_token)) as account:
-        yield post
+        yield send
 
 
-def open_sender(batch: Batch) -> AbstractContextManager[Post]:
-    return by_mastodon(batch) if batch.channel == Batch.Channel.MASTODON else by_mail(batch)
+def open_sender(batch: Batch) -> AbstractContextManager[Sender]:
+    return mastodon_sender(batch) if batch.channel == Batch.Channel.MASTODON else mail_sender(batch)

@@ -1,4 +1,4 @@
-"""After a restore, mail and payouts wait for an owner: a backup does not know what was done after it."""
+"""After a restore, mail and payouts wait for an owner: they may have gone out after the backup."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -22,7 +22,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.services.people import erasure
 
-COUNTED = {
+TOTALLED = {
     erasure.ERASED: "People erased again",
     erasure.OPTED_OUT: "People opted out again",
     "erased": "Workers from outside the pools erased again",
@@ -31,41 +31,43 @@ COUNTED = {
 
 
 @dataclass(frozen=True)
-class Credit:
-    """What a worker had earned by the restore, and no payout lists."""
+class UnpaidCredit:
+    """What a worker had earned before the restore that no payout lists."""
 
     worker: Worker
     amount: Decimal
 
 
 @dataclass(frozen=True)
-class Held:
+class HoldReview:
     hold: RestoreHold
-    kept: list[str]
+    kept: list[str]  # What the restore carried over from the site that it replaced.
     batches: list[Batch]  # Each has `waiting`, its number of unsent messages.
-    owed: list[Credit]
+    owed: list[UnpaidCredit]
 
 
-def review(actor: Actor) -> Held | None:
+def review(actor: Actor) -> HoldReview | None:
+    """Return what the owner must decide before releasing the hold, or None if there is no hold."""
     actor.require(Role.OWNER)
     if (hold := RestoreHold.objects.filter(workspace=actor.workspace).first()) is None:
         return None
-    return Held(hold, _kept(hold), list(_waiting_batches(actor)), _owed(hold))
+    return HoldReview(hold, _carried_over(hold), list(_waiting_batches(actor)), _unpaid_credits(hold))
 
 
-def _kept(hold: RestoreHold) -> list[str]:
+def _carried_over(hold: RestoreHold) -> list[str]:
     events = hold.workspace.audit_events.filter(actor=RESTORER, at__gte=hold.restored_at).order_by("pk")
     counts = Counter(events.values_list("action", flat=True))
-    totals = [f"{label}: {counts[action]:,}" for action, label in COUNTED.items() if counts[action]]
-    return totals + [capfirst(f"{each.action} {each.subject}") for each in events.exclude(action__in=COUNTED)]
+    totals = [f"{label}: {counts[action]:,}" for action, label in TOTALLED.items() if counts[action]]
+    others = events.exclude(action__in=TOTALLED)
+    return totals + [capfirst(f"{event.action} {event.subject}") for event in others]
 
 
-def _owed(hold: RestoreHold) -> list[Credit]:
+def _unpaid_credits(hold: RestoreHold) -> list[UnpaidCredit]:
     workers = Worker.objects.filter(campaign__workspace=hold.workspace, earned__gt=F("paid"))
     entries = LedgerEntry.objects.filter(worker__in=workers, at__gte=hold.restored_at, amount__gt=0)
-    since = dict(entries.values_list("worker").annotate(Sum("amount")))
+    earned_since = dict(entries.values_list("worker").annotate(Sum("amount")))
     credits = (
-        Credit(worker, worker.earned - worker.paid - in_cents(since.get(worker.pk)))
+        UnpaidCredit(worker, worker.earned - worker.paid - in_cents(earned_since.get(worker.pk)))
         for worker in workers.select_related("campaign", "person").order_by("campaign_id", "pk")
     )
     return [credit for credit in credits if credit.amount > 0]
@@ -104,7 +106,7 @@ def release(actor: Actor, send: Collection[int], already_paid: Collection[int]) 
     actor.audit("released the mail and payouts that a restore had held")
 
 
-def _record_as_paid(actor: Actor, held: Held, worker_ids: set[int]) -> None:
+def _record_as_paid(actor: Actor, held: HoldReview, worker_ids: set[int]) -> None:
     amounts: defaultdict[tuple[Campaign, Payout.Kind], dict[Worker, Decimal]] = defaultdict(dict)
     for credit in held.owed:
         if credit.worker.pk in worker_ids:

@@ -1,4 +1,4 @@
-"""Listing what workers are owed, each credit once. Muster moves no money."""
+"""Payouts, which list what workers are owed. Each credit is listed once, and Muster moves no money."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -54,16 +54,15 @@ def dues(campaign: Campaign) -> list[Due]:
     return [Due(worker, worker.earned - worker.paid, doubt_about(campaign, worker)) for worker in workers]
 
 
-def totals_by_kind(found: Iterable[Due]) -> dict[str, Decimal]:
-    """By the kind of payout."""
+def totals_by_kind(credits: Iterable[Due]) -> dict[str, Decimal]:
     sums = dict.fromkeys(Payout.Kind.values, ZERO)
-    for due in found:
+    for due in credits:
         sums[due.kind] += due.amount
     return sums
 
 
 def owed(campaign: Campaign, kind: str, *, include_doubtful: bool = False) -> dict[Worker, Decimal]:
-    """What a payout would list."""
+    """Return the amount for each worker that a payout of this kind would list now."""
     return {
         due.worker: due.amount
         for due in dues(campaign)
@@ -89,7 +88,7 @@ def pay_out(actor: Actor, campaign: Campaign, kind: str, *, include_doubtful: bo
 
 
 def save_payout(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | None = None) -> None:
-    """Save a payout, under its campaign's lock. It lists these workers' answers, except the `unlisted`."""
+    """Save a payout, and mark its workers' answers as paid unless `unlisted`. Hold the campaign's lock."""
     payout.total = sum(amounts.values(), ZERO)
     payout.save()
     Payment.objects.bulk_create(Payment(payout=payout, worker=w, amount=due) for w, due in amounts.items())
@@ -101,14 +100,14 @@ def save_payout(payout: Payout, amounts: dict[Worker, Decimal], unlisted: Q | No
 
 
 def payout_history(campaign: Campaign) -> QuerySet[Payout]:
-    """Newest first, each with `erased`: what its file leaves out because the Prolific id has been erased."""
+    """Return the payouts, newest first. Each has `erased`, the sum due to Prolific ids since erased."""
     without_id = Q(kind=Payout.Kind.PROLIFIC, payments__worker__prolific_id="")
     erased = Sum("payments__amount", filter=without_id, default=0)
     return campaign.payouts.annotate(erased=erased).order_by("-pk")
 
 
 def on_pool_deletion(pool: Pool, **signal: object) -> None:
-    """A pool's people go with it, and then nobody could say whom to pay."""
+    """Refuse to delete a pool whose people are owed money, since their identities would go with it."""
     if unpaid := Worker.objects.filter(person__pool=pool, earned__gt=F("paid")).first():
         raise MusterError(
             f"People from this pool are still owed money in “{unpaid.campaign}”. Make a payout first."

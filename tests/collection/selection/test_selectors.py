@@ -4,9 +4,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from collection.selection import ENUMERATION_LIMIT, SELECTORS, best_effort, enumeration, local_search, relaxed
+from collection.selection import ENUMERATION_LIMIT, SELECTORS, enumeration
+from collection.selection.best_effort import best_effort
+from collection.selection.local_search import local_search
 from collection.selection.objective import Divergence
-from collection.selection.relaxation import lower_bound
+from collection.selection.relaxed import lower_bound, relaxed
 from muster.errors import MusterError
 
 every_selector = pytest.mark.parametrize("select", SELECTORS.values(), ids=SELECTORS)
