@@ -1,4 +1,9 @@
-"""Ragged arrays, and immutable folders of memory-mapped arrays: what graphs and segments are made of."""
+"""Ragged arrays, and the immutable, memory-mapped folders in which graphs and index segments are stored.
+
+A folder's arrays share one file, which has a checksum. NumPy's own formats do not fit: an .npz file cannot be
+mapped, and .npy files hold a descriptor for each array. A segment has over twenty arrays, so a process with
+fifty segments open would pass the usual limit of 1,024 open files.
+"""
 
 import json
 import mmap
@@ -46,7 +51,7 @@ def ranges(starts: Array, sizes: Array) -> Array:
 
 
 def changes(ordered: Array) -> Array:
-    """Which values differ from the one before."""
+    """Return a mask of the values that differ from the one before. The first value always does."""
     is_first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
     return is_first
@@ -65,7 +70,7 @@ def distinct(values: Array) -> Array:
 
 
 def sorted_with_order(numbers: Array, *, in_runs: bool = False) -> tuple[Array, Array]:
-    """Numbers from 0 to 2**31 in order, and their stable order, which `np.argsort` is slower to find.
+    """Sort numbers below 2**31, and return them with their stable order. `np.argsort` is slower.
 
     If they come in long ascending runs, as postings do, merging those is quicker than sorting.
     """
@@ -76,7 +81,7 @@ def sorted_with_order(numbers: Array, *, in_runs: bool = False) -> tuple[Array, 
 
 
 def locate(ordered: Array, wanted: Array) -> tuple[Array, Array]:
-    """Which of `wanted` occur in a sorted array, and where."""
+    """Return the indices in `wanted` of the values that `ordered` has, and their indices in `ordered`."""
     places = ordered.searchsorted(wanted)
     found = np.flatnonzero(places < len(ordered))
     found = found[ordered[places[found]] == wanted[found]]
@@ -126,7 +131,7 @@ class Ragged:
         return Ragged(offsets(sizes), self.values.take(places))
 
     def owners(self) -> Array:
-        """The row of each value."""
+        """Return the row number of each value."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.bounds))
 
 
@@ -164,27 +169,29 @@ def _write(folder: Path, fields: Mapping[str, Any]) -> None:
             layout[name] = parts
         file.flush()
         os.fsync(file.fileno())
-    # File times are coarse. Backdating makes even a change in the same instant show.
+    # File times are coarse, so the file is backdated: even an immediate change then alters its time.
     os.utime(folder / "arrays", (time.time() - 2,) * 2)
     status = (folder / "arrays").stat()
     stamp = [status.st_size, status.st_mtime_ns]
     header = {"format": FORMAT, "plain": plain, "layout": layout, "checksum": checksum, "stamp": stamp}
-    (folder / "header.json").write_text(json.dumps([header, _seal(header)]))
+    (folder / "header.json").write_text(json.dumps([header, _header_checksum(header)]))
 
 
-def _seal(header: Mapping[str, Any]) -> int:
+def _header_checksum(header: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps(header).encode())
 
 
 def load(folder: Path) -> dict[str, Any]:
-    """Map what `save` wrote. The checksum is verified if the file's size or time has changed since."""
+    """Memory-map what `save` wrote. Only a file with a new size or time has its checksum verified."""
     try:
-        header, seal = json.loads((folder / "header.json").read_bytes())
+        header, header_checksum = json.loads((folder / "header.json").read_bytes())
         with (folder / "arrays").open("rb") as file:
             status = os.fstat(file.fileno())
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         touched = header["stamp"] != [status.st_size, status.st_mtime_ns]
-        altered = seal != _seal(header) or (touched and zlib.crc32(data) != header["checksum"])
+        altered = header_checksum != _header_checksum(header) or (
+            touched and zlib.crc32(data) != header["checksum"]
+        )
         if altered or header["format"] != FORMAT:
             raise DamagedError(folder)
         fields: dict[str, Any] = header["plain"]

@@ -24,7 +24,7 @@ def confirmation_page(
     service: Callable[..., object],
     persons: Mapping[Any, Person | None],
 ) -> TemplateResponse:
-    """What erasing or opting out would cover. `persons` has the person, if any, behind each chosen row."""
+    """Show what erasing or opting out would cover. `persons` maps each chosen row to its person."""
     everybody = [
         preview_erasure(Actor.operator(workspace_of(person)), person, erasing=service is people.erase)
         for person in dict.fromkeys(persons.values())
@@ -36,9 +36,8 @@ def confirmation_page(
         "rows": persons,
         "everybody": everybody,
     }
-    return TemplateResponse(
-        request, "recruit/admin_confirm_people.html", context | admin.site.each_context(request)
-    )
+    context |= admin.site.each_context(request)
+    return TemplateResponse(request, "recruit/admin_confirm_people.html", context)
 
 
 def with_ticked_matches(
@@ -47,11 +46,10 @@ def with_ticked_matches(
     """The service, extended to the matches that were ticked on the confirmation page."""
 
     def call(actor: Actor, person: Person) -> None:
-        # They may have gone as an earlier row's match.
+        # The person may already have been erased as the match of an earlier row.
         if Person.objects.filter(pk=person.pk).exists():
             ticked = confirmed_matches(request) or []
-            service(
-                actor, person, [each.person.pk for each in matches_of(person) if each.person.pk in ticked]
-            )
+            also = [each.person.pk for each in matches_of(person) if each.person.pk in ticked]
+            service(actor, person, also)
 
     return call

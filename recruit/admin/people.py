@@ -23,19 +23,18 @@ class PersonAdmin(LargeTableAdmin):
 
     @admin.action(description="Opt out", permissions=["operate"])
     def opt_out(self, request: HttpRequest, rows: QuerySet[Person]) -> TemplateResponse | None:
-        return self._after_asking(request, rows, people.opt_out, "Opt out")
+        return self._confirm_then_run(request, rows, people.opt_out, "Opt out")
 
     @admin.action(description="Erase", permissions=["operate"])
     def erase(self, request: HttpRequest, rows: QuerySet[Person]) -> TemplateResponse | None:
-        return self._after_asking(request, rows, people.erase, "Erase")
+        return self._confirm_then_run(request, rows, people.erase, "Erase")
 
-    def _after_asking(
+    def _confirm_then_run(
         self, request: HttpRequest, rows: QuerySet[Person], service: Callable[..., object], description: str
     ) -> TemplateResponse | None:
         if request.POST.get("confirmed"):
-            service_action(with_ticked_matches(service, request), description, workspace_of)(
-                self, request, rows
-            )
+            action = service_action(with_ticked_matches(service, request), description, workspace_of)
+            action(self, request, rows)
             return None
         persons = {person: person for person in rows[:MAX_CONFIRMED_ROWS]}
         return confirmation_page(request, description, service, persons)
@@ -51,7 +50,7 @@ class PostAdmin(LargeTableAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Post], search_term: str
     ) -> tuple[QuerySet[Post], bool]:
-        """Through indexes alone: reading every post's text would take seconds."""
+        """Search by exact author id, which is indexed. Reading every post's text would take seconds."""
         if author_id := search_term.strip():
             authors = Person.objects.filter(pool__in=Pool.objects.values("pk"), author_id=author_id)
             queryset = queryset.filter(person__in=authors)

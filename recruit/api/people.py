@@ -75,7 +75,7 @@ class ConsequencesOut(Schema):
     discarded: list[str] = Field(description="Unread uploads and fetches, which any erasure discards.")
 
 
-class Confirmation(Schema):
+class MatchChoices(Schema):
     also: list[int] = Field([], description="The ids of the uncertain matches who are the same person.")
     no_others: bool = Field(False, description="Says that none of the uncertain matches is.")
 
@@ -131,7 +131,7 @@ def get_matches(request: KeyRequest, person_id: int) -> ErasurePreview:
 
 
 @router.get("/people/{int:person_id}/export", openapi_extra=file_response("json"))
-def export_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> HttpResponseBase:
+def export_person(request: KeyRequest, person_id: int, confirmed: Query[MatchChoices]) -> HttpResponseBase:
     """All that the workspace holds about this author. For editors."""
     person = get_person(request, person_id)
     return download(
@@ -140,7 +140,7 @@ def export_person(request: KeyRequest, person_id: int, confirmed: Query[Confirma
 
 
 @router.post("/people/{int:person_id}/opt-out", response=PersonOut)
-def opt_out_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> Person:
+def opt_out_person(request: KeyRequest, person_id: int, confirmed: Query[MatchChoices]) -> Person:
     """Delete their posts from every pool, and keep them out. It cannot be undone. For editors.
 
     If they have uncertain matches, it takes `also` or `no_others`.
@@ -151,7 +151,7 @@ def opt_out_person(request: KeyRequest, person_id: int, confirmed: Query[Confirm
 
 
 @router.delete("/people/{int:person_id}", response={204: None})
-def erase_person(request: KeyRequest, person_id: int, confirmed: Query[Confirmation]) -> Status[None]:
+def erase_person(request: KeyRequest, person_id: int, confirmed: Query[MatchChoices]) -> Status[None]:
     """Opt them out, and delete who they are too. It cannot be undone. For editors.
 
     If they have uncertain matches, it takes `also` or `no_others`.

@@ -48,7 +48,7 @@ class PoolGraphsForm(forms.Form):
         self.fields["graphs"].choices = choices | {pk: graph.name for pk, graph in self.usable.items()}  # type: ignore[attr-defined]
 
     def chosen(self) -> tuple[list[StoredGraph], bool]:
-        """The stored graphs, and whether WordNet is among the rest."""
+        """Return the stored graphs that were ticked, and whether WordNet was."""
         values = self.cleaned_data["graphs"]
         return [self.usable[value] for value in values if value != WORDNET], WORDNET in values
 

@@ -75,9 +75,8 @@ class FetchForm(DestinationForm):
 
     def request(self) -> fetching.FetchRequest:
         asked = ("server", "hashtags", "accounts", "query", "login", "max_posts")
-        return fetching.FetchRequest(
-            self.network, **{k: v for k, v in self.cleaned_data.items() if k in asked}
-        )
+        values = {name: value for name, value in self.cleaned_data.items() if name in asked}
+        return fetching.FetchRequest(self.network, **values)
 
 
 def secret_field(label: str, help_text: str) -> forms.CharField:

@@ -11,7 +11,7 @@ from muster.files.text import ENCODINGS
 
 
 class TableForm(forms.Form):
-    """For the tables that have one header. `labels` names the fields that a column can be chosen for."""
+    """Chooses how to read the tables that share a header. `labels` names the fields that take a column."""
 
     use_required_attribute = False  # The fields may be folded away, where a browser cannot point at one.
     first_row_is_data = forms.BooleanField(label="The first row is data, not headings", required=False)
@@ -33,12 +33,11 @@ class TableForm(forms.Form):
         self.initial = {"first_row_is_data": not choices.has_header, "encoding": choices.encoding}
         self.initial |= self.layout["columns"]
         detected = "" if choices.encoding else self.layout["encoding"]
-        encodings = {
-            "": f"Detected: {ENCODINGS.get(detected, detected)}" if detected else "Detect it"
-        } | ENCODINGS
+        automatic = f"Detected: {ENCODINGS.get(detected, detected)}" if detected else "Detect it"
+        encodings = {"": automatic} | ENCODINGS
         encodings.setdefault(choices.encoding, choices.encoding)
         self.fields["encoding"].choices = encodings  # type: ignore[attr-defined]
-        # The columns will then have other names, so the table must be looked at again.
+        # Another encoding or header row changes the headings, so the table must then be previewed again.
         self.changes_headings = self.is_bound and any(
             field.has_changed(self.initial[name], self[name].data) for name, field in self.fields.items()
         )
@@ -70,9 +69,8 @@ class TableForm(forms.Form):
         return [(row.get("left_out", ""), [row.get(f, "") for f in fields]) for row in self.layout["read_as"]]
 
     def choices(self) -> dict[str, Any]:
-        """Only what was changed is chosen, so that the other fields are still found by their names."""
+        """Return the choices. Unchanged columns are left out, so that they are still detected."""
         changed = {field: self.cleaned_data[field] for field in self.changed_data if field in self._labels}
         columns = {} if self.changes_headings else {**self._choices.columns, **changed}
-        return asdict(
-            TableChoices(columns, self.cleaned_data["encoding"], not self.cleaned_data["first_row_is_data"])
-        )
+        has_header = not self.cleaned_data["first_row_is_data"]
+        return asdict(TableChoices(columns, self.cleaned_data["encoding"], has_header))

@@ -46,7 +46,7 @@ class Graph:
 
     @classmethod
     def build(cls, concepts: Iterable[Concept], language: str = "en") -> Self:
-        """The last record of a key wins, and links to keys without a record are dropped."""
+        """Compile the records. The last record of a key wins, and links to unknown keys are dropped."""
         records = [record for _, record in sorted({concept.key: concept for concept in concepts}.items())]
         numbers = {record.key: number for number, record in enumerate(records)}
 
@@ -105,7 +105,7 @@ class Graph:
         )
 
     def aliases_of(self, phrases: Array) -> tuple[Array, Array]:
-        """Every alias that one of these phrase keys matches: which phrase, and which alias."""
+        """Return two parallel arrays: indices into `phrases`, and the aliases that those match."""
         found, rows = arrays.locate(self.phrase_keys, phrases)
         senses = self.senses.take(rows)
         return found[senses.owners()], senses.values

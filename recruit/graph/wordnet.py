@@ -50,7 +50,7 @@ def _concepts() -> Iterator[Concept]:
 
 
 def _sense_priors() -> dict[tuple[str, bool, str], float]:
-    """By word, whether it is a noun, and synset: the sense's share of all the word's uses."""
+    """Return each sense's share of its word's uses, keyed by (word, is a noun, synset)."""
     uses, totals = {}, Counter[str]()
     for line in _lines("index.sense"):
         sense, offset, rank, tagged = line.split()

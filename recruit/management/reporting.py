@@ -16,7 +16,7 @@ def counted(number: int, nouns: str) -> str:
 
 
 def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any], as_json: bool) -> None:
-    """Counts go to standard output, and how tables were read and what was left out to standard error."""
+    """Print the counts to standard output, and the notes and skipped rows to standard error."""
     for note in (*map(summary, origin.tables), *origin.notes):
         command.stderr.write(note, style_func=str)
     for entry in origin.report:

@@ -5,7 +5,7 @@ from recruit.models.pools import Pool
 
 
 class Fetch(models.Model):
-    """How far a fetch from a network has come. It goes, with its credential, once it has run to the end."""
+    """The progress of a fetch from a network. It is deleted, with its credential, once complete."""
 
     class Network(models.TextChoices):
         MASTODON = "mastodon"
@@ -26,7 +26,7 @@ class Fetch(models.Model):
 
 
 class FetchedRecord(models.Model):
-    """A record on its way from a network into a pool. It waits here, so a slow fetch blocks no import."""
+    """A fetched record that is not yet imported. It is staged here so that a slow fetch blocks no import."""
 
     origin = models.ForeignKey("recruit.Import", models.CASCADE, related_name="fetched")
     kind = models.CharField(max_length=10)

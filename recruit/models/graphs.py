@@ -54,7 +54,7 @@ class StoredGraph(models.Model):
 
 
 class LiveGraph(models.Model):
-    """A pool's leave to send its phrases to a service, and the graph that is made of the answers."""
+    """A pool's permission to send its phrases to a service, and the graph that is made of the answers."""
 
     class Service(models.TextChoices):
         WIKIDATA = "wikidata"

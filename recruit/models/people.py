@@ -10,7 +10,7 @@ from django.utils import timezone
 from muster.workspaces.models import Workspace
 from recruit.models.pools import Pool
 
-# Somebody whom only an unfinished import has brought is not listed.
+# People who come only from an unfinished import have no counted posts, and are not listed.
 LISTED = models.Q(post_count__gt=0) | models.Q(opted_out=True)
 
 
@@ -75,9 +75,9 @@ class Person(models.Model):
 
 
 class StatedDetails(models.Model):
-    """What one import or editor said of a person, kept so that undoing an import brings the rest back.
+    """What one import or editor stated about a person. Undoing an import restores the details stated before.
 
-    Null says nothing, whereas an empty address is an editor's removal of it.
+    Null means that nothing was stated, whereas an empty address means that an editor removed it.
     """
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="stated_details")
@@ -119,7 +119,7 @@ class Exclusion(models.Model):
 
 
 class ExclusionKey(models.Model):
-    """Keys a workspace's exclusions. It is stored with them, so that no change of settings can void them."""
+    """The secret of a workspace's exclusion hashes. It is stored here so that no new setting voids them."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="exclusion_keys")
     secret = models.CharField(max_length=64, default=new_secret, editable=False)

@@ -47,5 +47,5 @@ class Pool(models.Model):
 
     @property
     def subject(self) -> str:
-        """What the jobs that change the manifest share, so that they run one at a time."""
+        """The subject of the jobs that change the manifest. Jobs with one subject run one at a time."""
         return f"pool:{self.pk}"

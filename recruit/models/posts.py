@@ -7,7 +7,7 @@ from recruit.models.people import Person
 
 
 class Post(models.Model):
-    """Part of its pool once its import is done. Every index here slows imports, so there are only two."""
+    """A post counts in its pool once its import is done. Each index slows imports, so there are only two."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="posts", db_index=False)
     origin = models.ForeignKey(Import, models.DO_NOTHING, related_name="posts")
@@ -28,7 +28,7 @@ class Post(models.Model):
 
 
 class Repeat(models.Model):
-    """A later import held this post too, and inherits it if the first import is undone."""
+    """Records that a later import held this post too, and so inherits it if the first import is undone."""
 
     post = models.ForeignKey(Post, models.DO_NOTHING, related_name="repeats", db_index=False)
     origin = models.ForeignKey(Import, models.CASCADE, related_name="repeats")

@@ -22,7 +22,7 @@ SQLITE_ROWS = 500
 
 @contextmanager
 def pool_transaction(run: Run, pk: int) -> Iterator[Pool]:
-    """A transaction that has the pool to itself, and that only the job's current attempt can commit."""
+    """Lock the pool in a transaction that only the job's current attempt can commit."""
     with locked(Pool, pk) as pool:
         run.update()
         yield pool
@@ -30,7 +30,7 @@ def pool_transaction(run: Run, pk: int) -> Iterator[Pool]:
 
 @contextmanager
 def less_garbage_collection() -> Iterator[None]:
-    """Rows hold no cycles, yet making them by the million keeps the garbage collector looking for some."""
+    """Run the cycle collector less often. Rows hold no cycles, but making millions keeps it busy."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
@@ -44,7 +44,7 @@ def slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 
 def paced_slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Slices to write with nothing in between. SQLite's other writers poll for a turn, so it leaves gaps."""
+    """Yield slices to write, pausing between them so that SQLite's other writers get the lock."""
     gap = 0.0
     for part in slices(items):
         time.sleep(gap)
@@ -75,7 +75,7 @@ def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence
     """Run a statement in which {given} is a table of the rows, as column1, column2 and so on."""
     changed = 0
     with connection.cursor() as cursor:
-        for table, values in _tables(model, columns, rows) if rows else ():
+        for table, values in _given_tables(model, columns, rows):
             cursor.execute(sql.format(given=table), values)
             changed += cursor.rowcount
     return changed
@@ -87,16 +87,17 @@ def select(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[
     # PostgreSQL's planner settings need a transaction, whereas on SQLite one would hold up every writer.
     scope = transaction.atomic() if connection.vendor == "postgresql" else nullcontext()
     with scope, connection.cursor() as cursor:
-        for table, values in _tables(model, columns, rows) if rows else ():
+        for table, values in _given_tables(model, columns, rows):
             cursor.execute(sql.format(given=table), values)
             found += cursor.fetchall()
     return found
 
 
-def _tables(
+def _given_tables(
     model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
 ) -> Iterator[tuple[str, list[Any]]]:
-    if connection.vendor == "postgresql":
+    """Yield the SQL and parameters of a table of the rows, in as many parts as the database needs."""
+    if connection.vendor == "postgresql" and rows:
         with connection.cursor() as cursor:
             # Otherwise each batch may be joined to a growing table by reading all of it.
             cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")

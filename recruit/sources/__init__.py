@@ -1,14 +1,14 @@
 """Posts from users' files and from live networks, as streams of light records.
 
-    for record in read_sources(paths, Options(columns={"text": "Comment"}), progress=print):
+    for record in read_sources(paths, ReadOptions(columns={"text": "Comment"}), progress=print):
         ...
 
 `read_sources` takes all the paths of one import, since some files belong together, and recognises
 each format. It yields:
 
-- `Post(source, author, id, text, created_at)`. A person is (source, author). `id` and `created_at` can
-  be None, and a file may use one id for several posts.
-- `Profile(source, author, name, handle, link, email, opted_out)`, where the source gives one. It can
+- `PostRecord(source, author, id, text, created_at)`. A person is (source, author). `id` and `created_at`
+  can be None, and a file may use one id for several posts.
+- `AuthorDetails(source, author, name, handle, link, email, opted_out)`, where the source has them. It can
   come before or after the person's posts, more than once, or for someone with no post kept. Empty
   fields are unknown. `opted_out` holds for all of that person's posts, earlier ones included.
 - `Skipped(file, line, reason, detail)` for each item left out. `line` counts items in a JSON document.

@@ -39,7 +39,7 @@ def is_nobody(author: str) -> bool:
 
 
 def is_object(cell: str) -> bool:
-    """Whether a program wrote a whole account, or a list of them, into this cell, as pandas does."""
+    """Whether the cell holds a serialised account, or a list of them, as pandas writes one."""
     return bool(_OBJECT.search(cell))
 
 
@@ -61,21 +61,20 @@ class AuthorLists:
 
     def split(self, cell: str) -> list[str]:
         if is_object(cell):
-            ids = [
-                "".join(groups) for groups in next(filter(None, (k.findall(cell) for k in _OBJECT_KEYS)), [])
-            ]
+            matches = next(filter(None, (pattern.findall(cell) for pattern in _OBJECT_KEYS)), [])
+            ids = ["".join(groups) for groups in matches]
             return ids if cell.startswith("[") else ids[:1]
         if self._is_vancouver:
-            return _parts(_VANCOUVER_SEPARATOR, cell)
+            return _split_names(_VANCOUVER_SEPARATOR, cell)
         if cell[:2] in ("['", '["'):
             return ["".join(groups) for groups in _QUOTED_ITEM.findall(cell)]
         if ";" in cell and not _ENTITY.search(cell):
-            names = _parts(_SEMICOLON, cell)
+            names = _split_names(_SEMICOLON, cell)
             return names if len(names) > 1 or cell.endswith(";") else [cell]
         if self._is_plural and self._separator:
-            return _parts(self._separator, cell)
+            return _split_names(self._separator, cell)
         for separator in (_AND, _COMMA) if _is_surname_first(cell) else (_COMMA,):
-            if len(names := _parts(separator, cell)) > 1 and self._are_people(names, cell):
+            if len(names := _split_names(separator, cell)) > 1 and self._are_people(names, cell):
                 return names
         return [cell]
 
@@ -85,7 +84,7 @@ class AuthorLists:
         if all(" " in name for name in names):
             # “van Dyke, Mary Ann” is one person.
             return self._is_plural or len(names) > 2 or bool(_AND.search(cell))
-        # So is “Fen, Mira”, whereas ids and handles are not capitalised as names are.
+        # “Fen, Mira” is one person too. A pair of ids or handles differs by not being capitalised.
         return self._is_plural and ("," not in cell or len(names) > 2 or not cell.istitle())
 
 
@@ -93,5 +92,5 @@ def _is_surname_first(cell: str) -> bool:
     return all(name.count(",") == 1 for name in _AND.split(cell))
 
 
-def _parts(separator: re.Pattern[str], cell: str) -> list[str]:
+def _split_names(separator: re.Pattern[str], cell: str) -> list[str]:
     return [part.strip() for part in separator.split(cell) if _LETTER_OR_DIGIT.search(part)]

@@ -63,7 +63,7 @@ _VALUE_KEY = re.compile(r"(?:\.(?:value|rendered|parts|runs|\$\w+)){1,3}$")
 # In “from_user_id” and “authorships.author.id”, the first word adds nothing.
 _DOUBLED_AUTHOR = re.compile("^(?:authorships|authors?|creator|from(?:id)?)(?=author|user)")
 _COMMENT = re.compile(r"comment[._ ]", re.IGNORECASE)
-_SOMEBODY_ELSES = re.compile("quot|retweet|repost|reblog|forward|repl[yi]|parent|mention|referenc|embed")
+_OTHER_POST = re.compile("quot|retweet|repost|reblog|forward|repl[yi]|parent|mention|referenc|embed")
 _OTHER_EVENT = re.compile(
     "birth|join|regist|since|updat|edit|modif|expir|last|delet|remov|"
     "collect|scrap|retriev|fetch|crawl|download|export|access|added|query"
@@ -83,7 +83,7 @@ def wanted_columns(chosen: Mapping[str, str]) -> WantedColumns:
 
 
 class Columns:
-    """The `positions` of the fields among these headings. `keys` are the headings as they are matched."""
+    """Finds the `positions` of the fields among a table's headings. `keys` are the headings, normalised."""
 
     def __init__(self, headings: Sequence[str], sample: Sample, chosen: Mapping[str, str]) -> None:
         self.headings, self._sample = headings, sample
@@ -94,30 +94,31 @@ class Columns:
         if "text" not in chosen:
             self._choose("text", self._text_columns())
         text_heading = headings[self.positions["text"]] if "text" in self.positions else ""
-        self.keys = [_key_beside(heading, text_heading) for heading in headings]
+        self.keys = [_relative_key(heading, text_heading) for heading in headings]
         if "author" not in chosen:
             self._choose("author", self._author_columns())
         for field in COLUMNS:
             if field not in chosen and field not in REQUIRED:
-                self._choose(field, self._date_columns() if field == "date" else self._named(COLUMNS[field]))
+                candidates = self._date_columns() if field == "date" else self._columns_named(COLUMNS[field])
+                self._choose(field, candidates)
         if "title" not in chosen and self._has_thread_titles():
             del self.positions["title"]
 
     @property
-    def passed_over_author(self) -> int | None:
+    def unused_author_column(self) -> int | None:
         """A column headed “Author” or the like, if a more stable one identifies the authors instead."""
-        return next((place for place in self._named(AUTHORS) if place != self.positions.get("author")), None)
+        places = self._columns_named(AUTHORS)
+        return next((place for place in places if place != self.positions.get("author")), None)
 
     @property
-    def second_text(self) -> int | None:
-        """Where a table of two kinds of post keeps the text of the second kind."""
-        return next(
-            (p for p in self._named(("selftext", "caption")) if p != self.positions.get("text")), None
-        )
+    def fallback_text_column(self) -> int | None:
+        """The column that holds the text where the main one is empty, as in a table of two kinds of post."""
+        places = self._columns_named(("selftext", "caption"))
+        return next((place for place in places if place != self.positions.get("text")), None)
 
     def guest_ids(self, place: int) -> set[str]:
         """The numbers that a site gives to all who have no account, and so to people of several names."""
-        names = self._named((*HANDLES, *EMAILS, *NAMES))
+        names = self._columns_named((*HANDLES, *EMAILS, *NAMES))
         return {
             number
             for number in ("0", "-1")
@@ -145,23 +146,23 @@ class Columns:
         if (place := next((place for place in candidates if place not in taken), None)) is not None:
             self.positions[field] = place
 
-    def _named(self, names: Sequence[str]) -> list[int]:
-        """The columns with these names in that order, those with something in them first."""
+    def _columns_named(self, names: Sequence[str]) -> list[int]:
+        """Return the columns with these names, in the order of `names` but with empty columns last."""
         ranks = {name: rank for rank, name in reversed(list(enumerate(names)))}
         places = [place for place, key in enumerate(self.keys) if key in ranks]
-        # Of two with one name, the one that had to share more of its path with the text is nearer to it.
+        # Of two columns with one key, that with the longer heading shares more of its path with the text.
         return sorted(
             places, key=lambda p: (not self.values(p), ranks[self.keys[p]], -len(name_key(self.headings[p])))
         )
 
     def _text_columns(self) -> list[int]:
-        """A path's last key names it. Outer keys come first, as inner objects are often other posts."""
+        """Return the candidates for the text, best first. Nested keys, often other posts, rank lower."""
         ranked = []
         for place, heading in enumerate(self.headings):
             path = _VALUE_KEY.sub("", heading)
             parents, _, last = path.rpartition(".")
             for key, depth in ((name_key(path), 0), (name_key(last), path.count("."))):
-                if key in COLUMNS["text"] and not _SOMEBODY_ELSES.search(parents.lower()):
+                if key in COLUMNS["text"] and not _OTHER_POST.search(parents.lower()):
                     rank = COLUMNS["text"].index(key)
                     ranked.append((key == "title", not self.values(place), depth, rank, place))
         places = [place for *_, place in sorted(ranked)]
@@ -187,9 +188,9 @@ class Columns:
         return 2 * sum(authors[each] > 1 and texts[each] > 1 for each in titles) > len(titles)
 
     def _author_columns(self) -> list[int]:
-        """Two people can share a display name, so it identifies them only when nothing else can."""
+        """Return the candidates for the author, best first. Display names rank low, as people share them."""
         people = {}
-        for place in self._named(COLUMNS["author"]):
+        for place in self._columns_named(COLUMNS["author"]):
             guests = self.guest_ids(place)
             people[place] = [each for each in self.values(place) if not (each in guests or is_nobody(each))]
         named_authors = max((len(set(people[p])) for p in people if self.keys[p] in AUTHORS), default=0)
@@ -207,7 +208,7 @@ class Columns:
         return sorted(people, key=drawbacks)
 
     def _date_columns(self) -> list[int]:
-        named = self._named(COLUMNS["date"])
+        named = self._columns_named(COLUMNS["date"])
         readable = [place for place in named if self._holds_dates(place, numbers=True)]
         return readable or [*self._unnamed_date_columns(), *named]
 
@@ -215,7 +216,7 @@ class Columns:
         places = []
         for place, key in enumerate(self.keys):
             is_about_author = key.startswith((*AUTHOR_WORDS, *ACCOUNT_WORDS))
-            if is_about_author or _SOMEBODY_ELSES.search(key) or _OTHER_EVENT.search(key):
+            if is_about_author or _OTHER_POST.search(key) or _OTHER_EVENT.search(key):
                 continue
             # Any id or count could be read as a Unix time or a year, so numbers need a heading's support.
             if self._holds_dates(place, numbers=bool(_TIME_WORD.search(key)) and not key.endswith("id")):
@@ -228,7 +229,7 @@ class Columns:
         return 2 * sum(looks_like_date(value, numbers=numbers) for value in values) > len(values)
 
 
-def _key_beside(heading: str, text_heading: str) -> str:
+def _relative_key(heading: str, text_heading: str) -> str:
     """A heading without the path that it shares with the text: “post.user.id” beside “post.text”."""
     path, home = _VALUE_KEY.sub("", heading).split("."), _VALUE_KEY.sub("", text_heading).split(".")
     if path[-1] == "_":  # Telethon's key for an object's type.

@@ -43,11 +43,11 @@ class ReadContext:
                 "Private messages are never imported."
             )
 
-    def expect(self, files: Sequence[File]) -> None:
+    def set_total_size(self, files: Sequence[File]) -> None:
         self._total = max(1, sum(file.size for file in files))
 
     def meter(self, file: File) -> ProgressCallback:
-        """Call once for each file, as its turn comes."""
+        """Return the progress callback for the next file to be read. Call this once for each file."""
         before = self._finished
         self._finished += file.size
         return lambda fraction: self._progress(min(1, (before + fraction * file.size) / self._total))

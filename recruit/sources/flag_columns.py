@@ -1,4 +1,4 @@
-"""The columns by which a table marks a row as private, a repost, removed, a bot's, or opted out."""
+"""The columns that flag a row as private, a repost, removed, a bot's, or opted out."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +12,7 @@ from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, REQUIRED, Colum
 from recruit.sources.items import opts_out
 from recruit.sources.records import Reason
 
-# The marks that a user can point out, by the names that options give them.
+# The flags whose column a user can choose, by their names in the options.
 FLAGS = {
     "opted_out": Reason.OPTED_OUT,
     "bio": Reason.OPTED_OUT,
@@ -21,7 +21,7 @@ FLAGS = {
     "repost": Reason.REPOST,
     "deleted": Reason.DELETED,
 }
-# The others keep a promise to the people in the file, so no option turns them off.
+# The other flags protect the people in the file, so no option turns them off.
 OPTIONAL_FLAGS = ("repost",)
 
 # The values of a visibility column.
@@ -40,12 +40,12 @@ FALSE = {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "
 EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}", "list()"}
 NO = {*FALSE, *EMPTY, *UNRESTRICTED}
 
-_OWN = f"(?:{'|'.join((*AUTHOR_WORDS, *ACCOUNT_WORDS))})?"
+_AUTHOR = f"(?:{'|'.join((*AUTHOR_WORDS, *ACCOUNT_WORDS))})?"
 _PLACE = "(?:channel|chat|group|topic|thread|conversation|subreddit|post|message|tweet|comment)?"
-_PASSED_ON = "(?:retweet|repost|reblog|reshare|boost|forward|fwd|crosspost|rt)(?:ed|ged|d)?"
+_REPOSTED = "(?:retweet|repost|reblog|reshare|boost|forward|fwd|crosspost|rt)(?:ed|ged|d)?"
 _REMOVED = "(?:deleted?|removed|removal|suspended)(?:at|on|by.*|date(?:time)?|reason)?"
 _KINDS = {
-    Reason.REPOST: re.compile(f"(?:{_PASSED_ON}|shared?)(?:post|withoutcomment)?|announce|.*reasonrepost"),
+    Reason.REPOST: re.compile(f"(?:{_REPOSTED}|shared?)(?:post|withoutcomment)?|announce|.*reasonrepost"),
     Reason.PRIVATE: re.compile(
         "private.*|protected|direct|.*(?:direct|private)(?:message|post|(?:group)?(?:text)?chat)s?|"
         "(?:group)?dm|pm|im|mpim|personalchat|oneonone|peer(?:user|chat)"
@@ -67,37 +67,37 @@ _FLAG_IN_OBJECT = re.compile(r"""['"](protected|is_?private|(?:is_?)?bot)['"]: t
 # The columns of DiscordChatExporter's tables, and of a phone's text messages.
 _CHAT_TABLES = ({"authorid", "author", "date", "content", "attachments", "reactions"}, {"address", "body"})
 
-Judge = Callable[[str], Reason | None]
+CellCheck = Callable[[str], Reason | None]
 
 
 class FlagColumn(NamedTuple):
-    """A column that can rule a row out. `judge` takes a cell that is not empty, and says why it does."""
+    """A column that can exclude a row. `check` takes a filled cell, and returns a reason or None."""
 
     place: int
     label: str
-    judge: Judge
+    check: CellCheck
 
 
 def find_flag_columns(columns: Columns, chosen: Mapping[str, str]) -> list[FlagColumn]:
-    marks = [mark for place in range(len(columns.keys)) for mark in _marks_in(columns, place)]
+    flags = [column for place in range(len(columns.keys)) for column in _flag_column_at(columns, place)]
     for field, reason in FLAGS.items():
         if field in OPTIONAL_FLAGS and field in chosen:
-            marks = [mark for mark in marks if mark.label != reason]
+            flags = [column for column in flags if column.label != reason]
         if chosen.get(field) and (place := position_of(chosen[field], columns.headings)) is not None:
-            judge = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
-            marks.append(
-                FlagColumn(place, reason, partial(_if_filled, reason) if field == "repost" else judge)
+            check = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
+            flags.append(
+                FlagColumn(place, reason, partial(_if_filled, reason) if field == "repost" else check)
             )
-    return marks
+    return flags
 
 
-def may_be_private(columns: Columns, marks: list[FlagColumn]) -> bool:
+def may_be_private(columns: Columns, flags: list[FlagColumn]) -> bool:
     """Whether these look like a chat's messages, with nothing to say who could read them."""
     is_chat = any(map(_CHAT_COLUMN.fullmatch, columns.keys))
     is_chat |= any(keys.issubset(columns.keys) for keys in _CHAT_TABLES)
     places = [columns.positions[field] for field in REQUIRED if field in columns.positions]
     is_chat |= any(_MESSENGER_CELL.fullmatch(cell) for place in places for cell in columns.values(place))
-    return is_chat and not any(mark.label == Reason.PRIVATE for mark in marks)
+    return is_chat and not any(column.label == Reason.PRIVATE for column in flags)
 
 
 def names_private_messages(name: str) -> bool:
@@ -105,7 +105,7 @@ def names_private_messages(name: str) -> bool:
     return bool(re.match("(?:direct|private)messages|dms$", name_key(name)))
 
 
-def _marks_in(columns: Columns, place: int) -> Iterator[FlagColumn]:
+def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     key, heading = columns.keys[place], columns.headings[place]
 
     def named(pattern: str) -> bool:
@@ -122,14 +122,14 @@ def _marks_in(columns: Columns, place: int) -> Iterator[FlagColumn]:
         yield FlagColumn(place, "account's flags", _by_account)
     elif place in (columns.positions.get("text"), columns.positions.get("author")):
         return
-    elif named(f"{_OWN}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
+    elif named(f"{_AUTHOR}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
         yield yes_or_no(Reason.OPTED_OUT)
-    elif named(f"{_OWN}(?:is)?(?:indexable|discoverable)"):
+    elif named(f"{_AUTHOR}(?:is)?(?:indexable|discoverable)"):
         yield FlagColumn(place, Reason.OPTED_OUT, partial(_if_false, Reason.OPTED_OUT))
-    elif named(f"{_OWN}(?:raw|profile)?(?:bio|biography|description|about(?:me)?|note|signature|labels)"):
+    elif named(f"{_AUTHOR}(?:raw|profile)?(?:bio|biography|description|about(?:me)?|note|signature|labels)"):
         yield FlagColumn(place, Reason.OPTED_OUT, _by_bio)
     elif named(
-        f"{_OWN}{_PLACE}(?:is)?(?:private|protected|direct|dm|visibility|privacy)(?:account|message|status)?"
+        f"{_AUTHOR}{_PLACE}(?:is)?(?:private|protected|direct|dm|visibility|privacy)(?:account|message|status)?"
         "|is(?:mp)?im"
     ):
         yield yes_or_no(Reason.PRIVATE)
@@ -139,17 +139,17 @@ def _marks_in(columns: Columns, place: int) -> Iterator[FlagColumn]:
         )
     elif named(f"{_PLACE}(?:is)?public"):
         yield FlagColumn(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
-    elif named(f"{_OWN}(?:is)?(?:bot|automated)(?:account)?"):
+    elif named(f"{_AUTHOR}(?:is)?(?:bot|automated)(?:account)?"):
         yield yes_or_no(Reason.BOT)
     elif named("(?:via)?botid|viabot|webhookid"):
         yield FlagColumn(place, Reason.BOT, partial(_if_filled, Reason.BOT))
-    elif named(f"{_OWN}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
+    elif named(f"{_AUTHOR}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
         if not (key in ("deleted", "removed") and _is_count(columns, place)):
             yield FlagColumn(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
-    elif _marks_reposts(columns, place):
+    elif _flags_reposts(columns, place):
         yield FlagColumn(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
     elif named(
-        f"{_OWN}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub|entry|peerid|msg)?"
+        f"{_AUTHOR}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub|entry|peerid|msg)?"
         "(?:type|kind|status|state)|relationship|action|approved|reason|referencedtweets(?:0?type)?"
     ):
         yield FlagColumn(place, "kind of post", _by_kind)
@@ -170,9 +170,9 @@ def _names_recipient(columns: Columns, key: str) -> bool:
     return bool(re.fullmatch(pattern, key))
 
 
-def _marks_reposts(columns: Columns, place: int) -> bool:
+def _flags_reposts(columns: Columns, place: int) -> bool:
     key = columns.keys[place]
-    if re.fullmatch(_PASSED_ON, key):
+    if re.fullmatch(_REPOSTED, key):
         # Beside “favorited”, “retweeted” says what the account that fetched the posts has done with them.
         is_viewers = key.endswith("ed") and not {"favorited", "favourited"}.isdisjoint(columns.keys)
         return not is_viewers and not _is_count(columns, place)
@@ -180,7 +180,7 @@ def _marks_reposts(columns: Columns, place: int) -> bool:
         "status|tweet|post|message|from|of|parent|origin|source|user|author|account|id|date|text|ur[il]"
     )
     pattern = (
-        f"isa?(?:{_PASSED_ON}|shared?)|(?:referencedtweets)?{_PASSED_ON}(?:{original}).*"
+        f"isa?(?:{_REPOSTED}|shared?)|(?:referencedtweets)?{_REPOSTED}(?:{original}).*"
         "|sharedfrom.*|userrt(?:id)?|.*re(?:tweet|post)of"
     )
     return bool(re.fullmatch(pattern, key)) and not key.endswith(("count", "users", "ids"))

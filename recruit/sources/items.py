@@ -1,4 +1,4 @@
-"""Turn a source's items into records, so that a bad item costs only itself."""
+"""Turn a source's items into records. A bad item is skipped, and does not stop the others."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -42,7 +42,7 @@ BROKEN_ID = Skip(
 def convert_items(
     name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Converted]]
 ) -> Iterator[Record]:
-    """Apply `convert` to numbered items. It may index them freely: a wrong shape makes a bad row."""
+    """Apply `convert` to numbered items. If it raises on a malformed item, that is reported as a bad row."""
     seen: set[AuthorDetails] = set()
     for line, item in items:
         try:
@@ -53,7 +53,7 @@ def convert_items(
                         yield outcome
                         continue
                 if isinstance(outcome, Skip):
-                    yield Skipped(_short(name), line, outcome.reason, _short(outcome.detail))
+                    yield Skipped(_clip(name), line, outcome.reason, _clip(outcome.detail))
                 elif outcome not in seen:
                     if len(seen) == REMEMBERED_PROFILES:
                         seen.clear()
@@ -63,11 +63,11 @@ def convert_items(
         except AmbiguousDateError as error:
             raise AmbiguousDateError(f"{name}, line {line}: {error}", field=error.field) from None
         except (MusterError, LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
-            yield Skipped(_short(name), line, Reason.BAD_ROW, _short(_fault(error)))
+            yield Skipped(_clip(name), line, Reason.BAD_ROW, _clip(_error_message(error)))
 
 
 def dated_post(source: str, author: str, key: str | None, text: str, date: object) -> PostRecord:
-    """A date that cannot be read costs only the date."""
+    """Make a post. If its date cannot be parsed, the post is kept without one."""
     try:
         return PostRecord(source, author, key, text, None if date is None else parse_date(str(date)))
     except MusterError:
@@ -75,7 +75,7 @@ def dated_post(source: str, author: str, key: str | None, text: str, date: objec
 
 
 def identifier(value: object) -> str:
-    """An id as text. A fraction is no id: it is what rounding leaves of a long one."""
+    """Return an id as text. A float is refused, since it is a long id that has been rounded."""
     if type(value) not in (str, int):
         raise TypeError(value)
     return str(value)
@@ -85,7 +85,7 @@ def opts_out(bio: str | None) -> bool:
     return bool(bio and _OPT_OUT.search(bio))
 
 
-def _fault(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
     if isinstance(error, MusterError):
         return str(error)
     return f"The field {error} is missing." if isinstance(error, KeyError) else "A field has the wrong form."
@@ -100,9 +100,8 @@ def _storable_post(post: PostRecord) -> PostRecord | Skip:
         return Skip(Reason.TOO_LONG, f"The text has more than {MAX_POST_CHARACTERS:,} characters.")
     if len(names) > MAX_NAME_CHARACTERS and max(map(len, (source, author, key or ""))) > MAX_NAME_CHARACTERS:
         return Skip(Reason.TOO_LONG, f"The author or id has more than {MAX_NAME_CHARACTERS} characters.")
-    if not (names.isascii() and names.isprintable()) and (
-        _BROKEN.search(author) or _UNSTORABLE.search(names)
-    ):
+    is_plain = names.isascii() and names.isprintable()
+    if not is_plain and (_BROKEN.search(author) or _UNSTORABLE.search(names)):
         return BROKEN_ID
     if "@" in text[:5] and _RETWEET.match(text):
         return Skip(Reason.REPOST)
@@ -113,7 +112,7 @@ def _storable_post(post: PostRecord) -> PostRecord | Skip:
         return Skip(Reason.NO_TEXT)
     if text is post.text and not unread_date:
         return post
-    return PostRecord(source, author, key, text, created_at, _short(unread_date))
+    return PostRecord(source, author, key, text, created_at, _clip(unread_date))
 
 
 def _encodes(text: str) -> bool:
@@ -125,14 +124,14 @@ def _encodes(text: str) -> bool:
 
 
 def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
-    source, author, name, handle, link, email = (_short(text or "") for text in profile[:6])
+    source, author, name, handle, link, email = (_clip(text or "") for text in profile[:6])
     is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
     is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
     link, email = link if is_link else "", email if is_email else ""
     return AuthorDetails(
-        source, author, name, handle, link, email, profile.opted_out, _short(profile.listed_as)
+        source, author, name, handle, link, email, profile.opted_out, _clip(profile.listed_as)
     )
 
 
-def _short(text: str) -> str:
+def _clip(text: str) -> str:
     return _UNSTORABLE.sub("", text[:MAX_NAME_CHARACTERS])

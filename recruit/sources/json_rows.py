@@ -5,12 +5,8 @@ from typing import Any
 
 from recruit.sources.items import Json
 
-# Other lists of objects are left whole: they hold replies, media and the like, and can be long.
+# These lists of objects become a column for each key. Others hold replies or media, and are left whole.
 LISTS_OF_COLUMNS = {"authors", "author", "authorships", "creators", "referenced_tweets", "labels"}
-
-
-class Column(list[Any]):
-    """One key's values from each object of a list, such as every author's id."""
 
 
 def flattened(item: Json, chosen: Collection[str] = ()) -> Json:
@@ -38,7 +34,7 @@ def _flatten(members: Iterable[tuple[Any, Any]], prefix: str, chosen: Collection
         if is_chosen or key in LISTS_OF_COLUMNS:
             objects = [flattened(each) for each in value if type(each) is dict]
             for inner in dict.fromkeys(inner for each in objects for inner in each):
-                flat[f"{path}.{inner}"] = Column(each.get(inner) for each in objects)
+                flat[f"{path}.{inner}"] = [each.get(inner) for each in objects]
 
 
 def value_text(value: Any) -> str:

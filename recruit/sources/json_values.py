@@ -1,4 +1,9 @@
-"""Stream the values of JSON Lines, or of a JSON document of any size."""
+"""Stream the values of JSON Lines, or of a JSON document of any size.
+
+ijson is not used, because it refuses a whole document for what scripts often write: NaN, a raw line break in
+a string, or a trailing comma. Its C parser also fails on half an emoji and gives no line numbers, and its
+Python parser is ten times slower than this module.
+"""
 
 import codecs
 import json
@@ -69,7 +74,7 @@ def document_values(file: File, meter: ProgressCallback | None = None) -> Iterat
 
 
 def _line_value(line: bytes) -> Any:
-    """The standard parser allows what orjson does not, and people's scripts write: NaN, half an emoji."""
+    """Parse a line with the json module, which unlike orjson accepts NaN and half an emoji."""
     try:
         return _DECODER.decode(line.decode().removeprefix("\ufeff"))
     except RecursionError:
@@ -89,18 +94,18 @@ class _Document:
         self._file = file
         self._blocks = codecs.iterdecode(utf8_blocks(file, meter), "utf-8")
         self._text = next(self._blocks, "")
-        self._at = match.end() if (match := _ASSIGNMENT.match(self._text)) else 0
+        self._position = match.end() if (match := _ASSIGNMENT.match(self._text)) else 0
         self._lines_before = 0
 
     def values(self) -> Iterator[Any]:
         while start := self._peek():
             if start == "[":
                 yield from self._array()
-            elif start == "{" and (value := self._try_value(WHOLE_OBJECT)) is not _UNFINISHED:
+            elif start == "{" and (value := self._value_within(WHOLE_OBJECT)) is not _UNFINISHED:
                 yield value
             else:
                 yield from self._object()
-            self._take(";")
+            self._skip_if(";")
 
     def _array(self) -> Iterator[Any]:
         for _ in self._members("[", "]"):
@@ -120,77 +125,82 @@ class _Document:
             else:
                 rest[key] = self._value()
                 if len(rest) > 1000:
-                    raise record_too_long(self._file, self._line(self._at))
+                    raise record_too_long(self._file, self._line(self._position))
         if not streamed:
             yield rest
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
+        """Consume an array's or object's punctuation, yielding wherever the caller is to read a member."""
         self._expect(opening)
-        while not self._take(closing):
+        while not self._skip_if(closing):
             yield
             if self._peek() != closing:
                 self._expect(",")
 
     def _value(self) -> Any:
-        value = self._try_value(limits.MAX_RECORD_BYTES)
+        value = self._value_within(limits.MAX_RECORD_BYTES)
         if value is _UNFINISHED:
-            raise record_too_long(self._file, self._line(self._at))
+            raise record_too_long(self._file, self._line(self._position))
         return value
 
-    def _try_value(self, limit: int) -> Any:
+    def _value_within(self, limit: int) -> Any:
+        """Parse the next value, or return _UNFINISHED if it is longer than `limit` characters."""
         self._peek()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, end = _DECODER.raw_decode(self._text, self._position)
             except RecursionError:
-                raise self._invalid(self._at, "it is nested too deeply") from None
+                raise self._invalid(self._position, "it is nested too deeply") from None
             except json.JSONDecodeError as error:
-                if not self._may_go_on(error.pos):
+                if not self._may_be_truncated(error.pos):
                     raise self._invalid(error.pos, error.msg.lower()) from None
-                if len(self._text) - self._at > limit:
+                if len(self._text) - self._position > limit:
                     return _UNFINISHED
                 if not self._read_more():
                     if self._text.rstrip().endswith(("}", "]")) and error.pos < len(self._text.rstrip()):
                         raise self._invalid(error.pos, f"{error.msg.lower()}, or it is cut off") from None
                     raise _cut_off(self._file, self._line(len(self._text))) from None
             except ValueError:
-                raise self._invalid(self._at, "a number is too long") from None
+                raise self._invalid(self._position, "a number is too long") from None
             else:
-                if end < len(self._text) - 2 or not self._read_more():  # A number may go on.
-                    self._at = end
+                # A number at the end of the buffer may continue in the next block.
+                if end < len(self._text) - 2 or not self._read_more():
+                    self._position = end
                     return value
 
-    def _may_go_on(self, position: int) -> bool:
-        """Whether a fault here may be only the end of what is held: within a string, "false" or an escape."""
+    def _may_be_truncated(self, position: int) -> bool:
+        """Whether an error here may only mean that the buffer ends within a string, keyword or escape."""
         return position >= len(self._text) - 12 or bool(_OPEN_STRING.fullmatch(self._text, position))
 
     def _read_more(self) -> bool:
-        """Doubles what is held, so that parsing a long value again and again stays linear."""
-        parts = [self._text[self._at :]]
+        """Double the unread buffer, so that reparsing stays linear. Return False at the end of the file."""
+        parts = [self._text[self._position :]]
         while sum(map(len, parts[1:])) <= len(parts[0]) and (block := next(self._blocks, "")):
             parts.append(block)
         if len(parts) == 1:
             return False
-        self._lines_before += self._text.count("\n", 0, self._at)
-        self._text, self._at = "".join(parts), 0
+        self._lines_before += self._text.count("\n", 0, self._position)
+        self._text, self._position = "".join(parts), 0
         return True
 
     def _peek(self) -> str:
         while True:
-            self._at = space.end() if (space := _SPACE.match(self._text, self._at)) else self._at
-            if self._at < len(self._text) or not self._read_more():
-                return self._text[self._at : self._at + 1]
+            self._position = (
+                space.end() if (space := _SPACE.match(self._text, self._position)) else self._position
+            )
+            if self._position < len(self._text) or not self._read_more():
+                return self._text[self._position : self._position + 1]
 
-    def _take(self, mark: str) -> bool:
+    def _skip_if(self, mark: str) -> bool:
         found = self._peek() == mark
-        self._at += found
+        self._position += found
         return found
 
     def _expect(self, mark: str) -> None:
         if not self._peek():
-            raise _cut_off(self._file, self._line(self._at))
-        if not self._take(mark):
-            raise self._invalid(self._at, f"expecting {mark!r}")
+            raise _cut_off(self._file, self._line(self._position))
+        if not self._skip_if(mark):
+            raise self._invalid(self._position, f"expecting {mark!r}")
 
     def _line(self, position: int) -> int:
         return self._lines_before + self._text.count("\n", 0, position) + 1

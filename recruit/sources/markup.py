@@ -7,7 +7,7 @@ from functools import lru_cache
 from lxml import etree
 
 # Discourse puts quoted posts and link previews in <aside>, and Mastodon links to a quoted post in a class.
-_UNSAID = etree.XPath(
+_NOT_OWN_WORDS = etree.XPath(
     "//script | //style | //aside | //blockquote | //q"
     " | //*[contains(@class, 'quote-inline') or contains(@class, 'gmail_quote')]"
 )
@@ -46,26 +46,26 @@ _REMOVED = re.compile(
 
 
 def decode_entities(text: str) -> str:
-    """Only those that end in a semicolon, so that a link's `&copy=1` survives."""
+    """Decode HTML entities, but only those that end in a semicolon, so that a link's `&copy=1` survives."""
     return _ENTITY.sub(lambda match: _decoded(match[0]), text) if "&" in text else text
 
 
 def html_to_text(markup: str) -> str:
     markup = _PAGE_END.sub(" ", markup.encode(errors="replace").decode())
     page = etree.HTML("<body>" + _BLOCK_EDGE.sub("\n<", markup), _PARSER)
-    for element in _UNSAID(page):
+    for element in _NOT_OWN_WORDS(page):
         element.clear(keep_tail=True)
     text: str = etree.tostring(page, method="text", encoding="unicode")
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
 def any_to_text(text: str) -> str:
-    """For text of unknown origin, where `a<b` or a lone `<title>` is meant as written."""
+    """Convert text that may or may not be HTML. In plain text, `a<b` or a lone `<title>` is kept."""
     return html_to_text(text) if "<" in text and _HTML.search(text) else decode_entities(text)
 
 
 def own_words(text: str) -> str:
-    """The text without what it quotes. Looking for a mark first is many times quicker than the patterns."""
+    """Return the text without its quotations. Substring tests guard the patterns, which are far slower."""
     if (">" in text or "```" in text) and _QUOTATION.search(text):
         text = _QUOTED_LINES.sub(r"\g<code>", text)
     if '"@' in text or "“@" in text:
@@ -78,7 +78,7 @@ def own_words(text: str) -> str:
 
 
 def without_chat_quote(text: str) -> str:
-    """In Discord and Slack, >>> quotes all that follows it."""
+    """Cut the text at >>>, which in Discord and Slack quotes all that follows it."""
     return re.split(r"^>>>", text, maxsplit=1, flags=re.MULTILINE)[0]
 
 
@@ -88,7 +88,7 @@ def is_removed(text: str) -> bool:
 
 
 def _without_forum_quotes(text: str) -> str:
-    """BBCode's [quote]…[/quote], which may be nested."""
+    """Remove BBCode's [quote]…[/quote], which may be nested."""
     first, *rest = _FORUM_QUOTE.split(text)
     kept, depth = [first], 0
     for closes, following in zip(rest[::2], rest[1::2], strict=True):

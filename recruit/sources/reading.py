@@ -33,7 +33,7 @@ from recruit.sources.records import PostRecord, ReadOptions, Reason, Record, Ski
 FIELDS = (*COLUMNS, *FLAGS)
 # Each takes the files that came together, and returns the exports that it recognises among them.
 ARCHIVES = (x_archive.find, slack.find, mastodon_archive.find, stackexchange.find)
-FAULTS = (
+FAULT_REASONS = (
     Reason.BAD_ROW,
     Reason.CUT_OFF,
     Reason.ROUNDED_ID,
@@ -56,16 +56,16 @@ def read_sources(
 ) -> Iterator[Record]:
     """Stream the records in these files, zip archives and folders.
 
-    `progress` hears the fraction of bytes read, a few times for each megabyte. `notify` hears remarks
+    `progress` is given the fraction of bytes read, a few times for each megabyte. `notify` is given notes
     on a file as a whole, which the user should see though nothing was skipped.
     """
     context = ReadContext(options or ReadOptions(), progress, notify)
     with ExitStack() as stack:
         exports = _open_exports(paths, context, stack)
-        context.expect([file for export in exports for file in export.files])
+        context.set_total_size([file for export in exports for file in export.files])
         for export in exports:
             try:
-                yield from _checked(export)
+                yield from _require_usable_post(export)
             except PrivateFileError as error:
                 if len(exports) == 1:
                     raise
@@ -107,13 +107,12 @@ def _open_exports(paths: Iterable[Path | str], context: ReadContext, stack: Exit
         return replace(file, encoding=encoding, on_cut_off=partial(context.note, note))
 
     check_options(context.options)
-    return [
-        export for files in _groups(paths, stack) for export in _exports(list(map(as_chosen, files)), context)
-    ]
+    groups = (list(map(as_chosen, files)) for files in _file_groups(paths, stack))
+    return [export for files in groups for export in _exports(files, context)]
 
 
-def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File]]:
-    """Files belong together if they share an archive or a folder."""
+def _file_groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File]]:
+    """Open the files, and group those that share an archive or a folder."""
     groups: dict[object, list[File]] = defaultdict(list)
     for path in dict.fromkeys(map(Path, paths)):
         members = _visible_files(path) if path.is_dir() else [path]
@@ -128,11 +127,9 @@ def _groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list[File
 
 
 def _visible_files(folder: Path) -> list[Path]:
-    """Hidden folders hold a repository's own files, or a notebook's stale copies."""
+    """List a folder's files, apart from hidden ones such as a repository's or a notebook's copies."""
     found = filter(Path.is_file, folder.rglob("*"))
-    return sorted(
-        path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts)
-    )
+    return sorted(path for path in found if "/." not in f"/{path.relative_to(folder).as_posix()}")
 
 
 def _exports(files: list[File], context: ReadContext) -> list[Export]:
@@ -142,7 +139,7 @@ def _exports(files: list[File], context: ReadContext) -> list[Export]:
         return exports  # The rest of a platform's archive is media, likes and private messages.
     claimed = {file for export in exports for file in export.files}
     rest = [file for file in files if file not in claimed]
-    wanted = [file for file in rest if not _is_aside(file, bool(archive) and len(files) > 1)]
+    wanted = [file for file in rest if not _is_auxiliary(file, bool(archive) and len(files) > 1)]
     if not exports and not wanted:
         raise MusterError(f"{archive or files[0].name} holds no public posts in a format that Muster reads.")
     if ignored := [file.name for file in rest if file not in wanted]:
@@ -150,7 +147,7 @@ def _exports(files: list[File], context: ReadContext) -> list[Export]:
     return exports + [Export([file], _read_file(file, context)) for file in wanted]
 
 
-def _is_aside(file: File, packed_with_others: bool) -> bool:
+def _is_auxiliary(file: File, packed_with_others: bool) -> bool:
     if file.basename.endswith((".dtd", ".js")):
         return file.basename.endswith(".dtd") or opening_text(file).lstrip().startswith("window.")
     if not packed_with_others or file.basename.endswith(DATA_SUFFIXES):
@@ -185,12 +182,14 @@ def _read_file(file: File, context: ReadContext) -> Iterator[Record]:
         yield from plain.read_table(file, context)
 
 
-def _checked(export: Export) -> Iterator[Record]:
-    """Refuse an export in which every item is faulty: the fault is then the file's, not a row's."""
+def _require_usable_post(export: Export) -> Iterator[Record]:
+    """Yield an export's records, and raise if every item was faulty, since the file is then at fault."""
     first: Skipped | None = None
     for record in export.records:
         yield record
-        if isinstance(record, PostRecord) or (isinstance(record, Skipped) and record.reason not in FAULTS):
+        if isinstance(record, PostRecord) or (
+            isinstance(record, Skipped) and record.reason not in FAULT_REASONS
+        ):
             yield from export.records
             return
         if isinstance(record, Skipped):

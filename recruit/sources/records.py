@@ -1,4 +1,4 @@
-"""What every source yields, and what it may be told."""
+"""The records that every source yields, and the options for reading files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -47,6 +47,10 @@ class AuthorDetails(NamedTuple):
     opted_out: bool = False
     listed_as: str = ""  # What else the row gave as its author: a list of co-authors, or a name.
 
+    @property
+    def details(self) -> tuple[str, ...]:
+        return self.name, self.handle, self.link, self.email
+
 
 class Skipped(NamedTuple):
     file: str
@@ -65,7 +69,7 @@ Record = PostRecord | AuthorDetails | Skipped | TableStart
 
 @dataclass(frozen=True)
 class ReadOptions(TableChoices):
-    """The choices hold for every table, except those that `files` has choices of their own for.
+    """How to read an import's files. The table choices apply to every file that has none in `files`.
 
     A key of `files` is a file's name, or else `sheet_key` for the columns of one sheet.
 
@@ -78,6 +82,10 @@ class ReadOptions(TableChoices):
     network: str = ""
     public: bool = False
     same_people: bool | None = None
+
+    @property
+    def site(self) -> str:
+        return self.network.strip().lower()
 
     def choices_for(self, file_name: str, sheet: str = "") -> TableChoices:
         shared = {"columns": self.columns, "encoding": self.encoding, "has_header": self.has_header}

@@ -19,7 +19,7 @@ from recruit.sources.markup import any_to_text, is_removed
 from recruit.sources.records import AuthorDetails, PostRecord, Reason
 
 DETAILS = ("name", "handle", "link", "email")
-# Each of these reasons says more than those after it, and an opt-out must never be hidden by another.
+# A row with several reasons is reported under the first, so that no other reason hides an opt-out.
 PRECEDENCE = (Reason.OPTED_OUT, Reason.PRIVATE, Reason.BOT, Reason.DELETED, Reason.REPOST, Reason.NOT_A_POST)
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
@@ -28,7 +28,10 @@ _WRAPPED = re.compile(r'(\d+)\.0|="(\d+)"')
 
 
 class WholeColumns:
-    """What only a whole column can settle. `values` returns all of one field's text afresh."""
+    """Decides what takes a whole column: the order of dates, and whether ids were rounded.
+
+    `values` reads all of one field's cells from the file again.
+    """
 
     def __init__(self, name: str, context: ReadContext, values: Callable[[str], Iterable[str]]) -> None:
         self._name, self._context = name, context
@@ -48,8 +51,10 @@ class WholeColumns:
 
     def post_id(self, key: str) -> str | None:
         if not self.is_rounded("id", key):
-            return _whole(key)
-        self._context.note(f"{self._name}: {_rounding('post ids')} The posts were imported without them.")
+            return _unwrapped_id(key)
+        self._context.note(
+            f"{self._name}: {_rounding_message('post ids')} The posts were imported without them."
+        )
         return None
 
     def is_rounded(self, field: str, key: str) -> bool:
@@ -62,20 +67,19 @@ class RowReader:
     def __init__(
         self,
         columns: Columns,
-        marks: list[FlagColumn],
+        flags: list[FlagColumn],
         whole: WholeColumns,
         network: str,
         text_of: Callable[[Any], str],
     ) -> None:
-        self._marks, self._whole, self._network, self._text_of = marks, whole, network, text_of
+        self._flags, self._table, self._network, self._text_of = flags, whole, network, text_of
         self._places = list(columns.positions.items())
-        if (place := columns.passed_over_author) is not None:
+        if (place := columns.unused_author_column) is not None:
             self._places.append(("listed_as", place))
-        if (place := columns.second_text) is not None:
+        if (place := columns.fallback_text_column) is not None:
             self._places.append(("second_text", place))
-        self._guest_ids = (
-            columns.guest_ids(columns.positions["author"]) if columns.key_of("author") else set()
-        )
+        has_author = bool(columns.key_of("author"))
+        self._guest_ids = columns.guest_ids(columns.positions["author"]) if has_author else set()
         self._text_place = columns.positions.get("text")
         self._has_details = not columns.positions.keys().isdisjoint(DETAILS)
         self._lists = {
@@ -100,7 +104,7 @@ class RowReader:
         fields = self.fields(cells)
         if not any(fields.values()):
             return []
-        reason = self._ruled_out(cells) if self._marks else None
+        reason = self._reason_to_skip(cells) if self._flags else None
         if reason and reason != Reason.OPTED_OUT:
             return [Skip(reason)]
         people = self._authors_in(fields.get("author", ""))
@@ -116,15 +120,15 @@ class RowReader:
             return [*outcomes, Skip(reason or Reason.DELETED)]
         key, text = fields.get("id") or None, self._text(fields)
         if key and (not key.isalnum() or key[-2:] == "00"):
-            key = self._whole.post_id(key)
-        date, unread_date = self._whole.date(fields.get("date", ""))
+            key = self._table.post_id(key)
+        date, unread_date = self._table.date(fields.get("date", ""))
         for author in people:
             outcomes.append(PostRecord(source, author, key, text, date, unread_date))
         return outcomes
 
-    def _ruled_out(self, cells: Sequence[Any]) -> Reason | None:
+    def _reason_to_skip(self, cells: Sequence[Any]) -> Reason | None:
         reasons, unclear = set(), None
-        for place, _, judge in self._marks:
+        for place, _, judge in self._flags:
             if text := self._text_of(cells[place]):
                 try:
                     reasons.add(judge(text))
@@ -140,24 +144,25 @@ class RowReader:
             return skip
         if cell in self._guest_ids:
             return Skip(Reason.NO_AUTHOR)
-        if self._whole.is_rounded("author", cell):
-            return Skip(Reason.ROUNDED_ID, _rounding("author id"))
+        if self._table.is_rounded("author", cell):
+            return Skip(Reason.ROUNDED_ID, _rounding_message("author id"))
         listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
-        return [_whole(each) for each in listed if not authors.is_nobody(each)] or Skip(Reason.NO_AUTHOR)
+        return [_unwrapped_id(each) for each in listed if not authors.is_nobody(each)] or Skip(
+            Reason.NO_AUTHOR
+        )
 
     def _profiles(
         self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
     ) -> list[AuthorDetails]:
         listed_as = fields.get("listed_as", "")
         if len(people) == 1:
-            name, handle, link, email = (_detail(fields.get(field, "").rstrip(";")) for field in DETAILS)
-            name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
-            is_known = name or handle or link or email or opted_out
-            return (
-                [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
-                if is_known
-                else []
+            name, handle, link, email = (
+                _clean_detail(fields.get(field, "").rstrip(";")) for field in DETAILS
             )
+            name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
+            if not (name or handle or link or email or opted_out):
+                return []
+            return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
         # A detail is one co-author's only if its cell lists as many as there are.
         lists = [self._lists[field].split(fields[field]) if field in fields else [] for field in DETAILS]
         aligned = [each if len(each) == len(people) else [""] * len(people) for each in lists]
@@ -176,13 +181,10 @@ class RowReader:
             text = any_to_text(text)
         title = fields.get("title")
         # A reply's title is that of the post which it answers, and some tools make one of the text's start.
-        if (
-            title
-            and title[:3].lower() != "re:"
-            and not text.startswith((title := any_to_text(title)).rstrip(".…"))
-        ):
-            text = f"{title}\n{text}"
-        return text
+        if not title or title[:3].lower() == "re:":
+            return text
+        title = any_to_text(title)
+        return text if text.startswith(title.rstrip(".…")) else f"{title}\n{text}"
 
 
 def _deleted_or_bot(name: str) -> Skip | None:
@@ -195,18 +197,18 @@ def _is_plural(heading: str) -> bool:
     return bool(re.search("authors|creators|ids$|names$", name_key(heading)))
 
 
-def _detail(text: str) -> str:
+def _clean_detail(text: str) -> str:
     return "" if not text or authors.is_nobody(text) or authors.is_object(text) else text
 
 
-def _whole(key: str) -> str:
-    """pandas writes 7 as 7.0 in a column with gaps, and exports write ="7" so that Excel cannot round it."""
+def _unwrapped_id(key: str) -> str:
+    """Return 7 for 7.0, which pandas writes in a column with gaps, and for ="7", which is meant for Excel."""
     match = _WRAPPED.fullmatch(key)
     return match[1] or match[2] if match else key
 
 
 def _is_padded(column: Iterable[str]) -> bool:
-    """Excel keeps 15 digits and shows zeros for the rest. One id may end so by chance, but not all."""
+    """Whether Excel replaced the digits after the 15th by zeros. One id may end so by chance, but not all."""
     long_ids = (key for key in column if len(key) > 16 and key.isdecimal())
     count = 0
     for key in long_ids:
@@ -216,7 +218,7 @@ def _is_padded(column: Iterable[str]) -> bool:
     return count > 1
 
 
-def _rounding(what: str) -> str:
+def _rounding_message(what: str) -> str:
     return (
         f"A spreadsheet such as Excel rounded the {what}, so different ones look alike. "
         "Use the original file, or open it with that column as text."

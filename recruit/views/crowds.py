@@ -58,7 +58,7 @@ def crowd(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "choices": choices,
         "excluded": Person.objects.filter(pk__in=choices.excluded),
     }
-    return render(request, "recruit/crowd.html", about(found) | context)
+    return render(request, "recruit/crowd.html", heading_context(found) | context)
 
 
 @member_view()
@@ -68,10 +68,9 @@ def subtopic_map(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBas
     rows = []
     for seat in seats.page:
         strengths = (seat.evidence.get("strengths", {}).get(subtopic["key"], 0) for subtopic in subtopics)
-        rows.append(
-            (seat, [(strength, min(ceil(round(strength, 2) * SHADES), SHADES)) for strength in strengths])
-        )
-    return render(request, "recruit/map.html", about(found) | {"listing": seats, "rows": rows})
+        cells = [(strength, min(ceil(round(strength, 2) * SHADES), SHADES)) for strength in strengths]
+        rows.append((seat, cells))
+    return render(request, "recruit/map.html", heading_context(found) | {"listing": seats, "rows": rows})
 
 
 @member_view()
@@ -81,7 +80,7 @@ def methods(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "outcomes": comparing.compare(actor, found),
         "seated_ids": set(found.seats.values_list("person", flat=True)),
     }
-    return render(request, "recruit/methods.html", about(found) | context)
+    return render(request, "recruit/methods.html", heading_context(found) | context)
 
 
 @require_POST
@@ -99,7 +98,7 @@ def delete(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     return redirect("recruit:crowds", actor.workspace.slug)
 
 
-def about(crowd: Crowd) -> dict[str, Any]:
+def heading_context(crowd: Crowd) -> dict[str, Any]:
     """What every page of a crowd says in its heading."""
     seated = crowd.seats.count()
     return {
@@ -113,6 +112,5 @@ def about(crowd: Crowd) -> dict[str, Any]:
 def seats_of(request: HttpRequest, crowd: Crowd) -> Listing:
     seats = crowd.seats.select_related("person").alias(shown_name=shown_name("person__"))
     search = ["person__name", "person__handle", "person__author_id"]
-    return listing(
-        request, seats, search=search, sorts={"rank": "rank", "name": "shown_name"}, default="rank"
-    )
+    sorts = {"rank": "rank", "name": "shown_name"}
+    return listing(request, seats, search=search, sorts=sorts, default="rank")

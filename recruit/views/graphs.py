@@ -43,7 +43,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @member_view()
 def wordnet(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     context = {"users": pools.pools_of(actor).filter(language="en", wordnet=True)}
-    return render(request, "recruit/graphs/wordnet.html", context | _trial(request, actor, None))
+    return render(request, "recruit/graphs/wordnet.html", context | _phrase_context(request, actor, None))
 
 
 @member_view()
@@ -51,14 +51,14 @@ def graph(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = get_object_or_404(graphs.graphs_of(actor), pk=pk)
     if found.state == "paused":
         return _confirmation(request, actor, found)
-    alike = actor.workspace.pools.filter(language=found.language).exclude(manifest={})
+    same_language = actor.workspace.pools.filter(language=found.language).exclude(manifest={})
     context = {
         "graph": found,
         "tables": map(summary, found.tables),
         "language": language_name(found.language),
-        "users": alike.filter(graphs=found),
-        "others": alike.exclude(graphs=found),
-        **(_trial(request, actor, found) if found.ready else {}),
+        "users": same_language.filter(graphs=found),
+        "others": same_language.exclude(graphs=found),
+        **(_phrase_context(request, actor, found) if found.ready else {}),
     }
     return render(request, "recruit/graphs/graph.html", context)
 
@@ -76,15 +76,12 @@ def _confirmation(request: HttpRequest, actor: Actor, graph: StoredGraph) -> Htt
     return render(request, "recruit/graphs/confirm.html", {"graph": graph, "form": form})
 
 
-def _trial(request: HttpRequest, actor: Actor, graph: StoredGraph | None) -> dict[str, Any]:
+def _phrase_context(request: HttpRequest, actor: Actor, graph: StoredGraph | None) -> dict[str, Any]:
     phrase = storable(request.GET.get("phrase", "")).strip()
     try:
         found = senses.try_phrase(actor, graph, phrase) if phrase else []
-        return {
-            "phrase": phrase,
-            "senses": found,
-            "examples": [] if found else senses.main_types(actor, graph),
-        }
+        examples = [] if found else senses.main_types(actor, graph)
+        return {"phrase": phrase, "senses": found, "examples": examples}
     except MusterError as error:
         return {"phrase": phrase, "problem": error}
 

@@ -48,23 +48,15 @@ def fetch(request: HttpRequest, actor: Actor, form_class: type[FetchForm]) -> Ht
     form = bind(form_class, request, pool=chosen_pool(request, actor))
     if form.is_valid():
         with errors_into(form):
-            secret = form.cleaned_data["secret"]
-            return redirect(
-                fetching.start(actor, form.destination, form.request(), secret, form.chosen_language)
-            )
+            secret, language = form.cleaned_data["secret"], form.chosen_language
+            return redirect(fetching.start(actor, form.destination, form.request(), secret, language))
     return render(request, "recruit/new_import.html", {"form": form})
 
 
 @member_view()
 def import_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     pool = pool_of(actor, pk)
-    sorts = {
-        "title": "title",
-        "state": "state",
-        "added": "added",
-        "skipped": "skipped",
-        "started": "created_at",
-    }
+    sorts = {name: name for name in ("title", "state", "added", "skipped")} | {"started": "created_at"}
     rows = listing(request, pool.imports.all(), search=["title"], sorts=sorts, default="-started")
     return render(request, "recruit/imports.html", {"pool": pool, "listing": rows})
 
@@ -116,13 +108,16 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
     if all(form.is_valid() for form in forms):
         with errors_into(forms[0]):
             again = "preview" in request.POST or any(form.changes_headings for form in forms)
-            imports.answer(actor, origin, preview=again, **_changes(forms, origin, options))
+            imports.answer(actor, origin, preview=again, **_changed_options(forms, origin, options))
             return redirect(origin)
     return render(request, "recruit/confirm_tables.html", {"import": origin, "forms": forms})
 
 
-def _changes(forms: list[TableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:
-    """A preview shows only the first files of an upload. If those are all alike, the rest are taken to be."""
+def _changed_options(forms: list[TableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:
+    """Return the options that the forms change.
+
+    A preview shows only an upload's first files. If those share one header, its choices apply to every file.
+    """
     if len(forms) == 1 and origin.request.get("preview") and not options.files:
         return forms[0].choices()
     changed = {}

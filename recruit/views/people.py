@@ -64,10 +64,10 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "other_crowds": found.pool.crowds.exclude(seats__person=found).order_by("-pk")[:CROWDS_OFFERED],
         "elsewhere": elsewhere,
     }
-    return render(request, "recruit/person.html", context | interests(found))
+    return render(request, "recruit/person.html", context | interest_charts(found))
 
 
-def interests(person: Person) -> dict[str, Any]:
+def interest_charts(person: Person) -> dict[str, Any]:
     if not person.post_count:
         return {}
     try:
@@ -119,9 +119,8 @@ def erase(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
 
 def confirmation(request: HttpRequest, actor: Actor, person: Person, action: str) -> HttpResponseBase:
     found = preview_erasure(actor, person, erasing=action == "Erase")
-    return render(
-        request, "recruit/confirm_wish.html", {"pool": person.pool, "found": found, "action": action}
-    )
+    context = {"pool": person.pool, "found": found, "action": action}
+    return render(request, "recruit/confirm_wish.html", context)
 
 
 def confirmed_matches(request: HttpRequest) -> list[int] | None:

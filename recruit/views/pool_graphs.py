@@ -34,8 +34,8 @@ def choose(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         with errors_into(form):
             graphs.choose(actor, pool, *form.chosen())
             messages.success(request, "The choice of graphs is saved.")
-            return _again(actor, pool)
-    return _page(request, pool, {"graphs": form})
+            return _redirect_to_page(actor, pool)
+    return _render_page(request, pool, {"graphs": form})
 
 
 @require_POST
@@ -48,8 +48,8 @@ def turn_on(request: HttpRequest, actor: Actor, pk: int, service: str) -> HttpRe
     if form.is_valid():
         with errors_into(form):
             look_ups.turn_on(actor, pool, service, **form.cleaned_data)
-            return _again(actor, pool)
-    return _page(request, pool, {service: form})
+            return _redirect_to_page(actor, pool)
+    return _render_page(request, pool, {service: form})
 
 
 @require_POST
@@ -57,7 +57,7 @@ def turn_on(request: HttpRequest, actor: Actor, pk: int, service: str) -> HttpRe
 def look_up_more(request: HttpRequest, actor: Actor, pk: int, service: str) -> HttpResponseBase:
     graph = _live_graph(actor, pk, service)
     look_ups.start(actor, graph)
-    return _again(actor, graph.pool)
+    return _redirect_to_page(actor, graph.pool)
 
 
 @require_POST
@@ -66,7 +66,7 @@ def turn_off(request: HttpRequest, actor: Actor, pk: int, service: str) -> HttpR
     graph = _live_graph(actor, pk, service)
     look_ups.turn_off(actor, graph)
     messages.success(request, f"Look-ups in {graph.get_service_display()} are off.")
-    return _again(actor, graph.pool)
+    return _redirect_to_page(actor, graph.pool)
 
 
 @member_view(Role.EDITOR)
@@ -83,26 +83,26 @@ def _live_graph(actor: Actor, pk: int, service: str) -> LiveGraph:
     return get_object_or_404(pool_of(actor, pk).live_graphs, service=service)
 
 
-def _again(actor: Actor, pool: Pool) -> HttpResponseBase:
+def _redirect_to_page(actor: Actor, pool: Pool) -> HttpResponseBase:
     return redirect("recruit:pool-graphs", actor.workspace.slug, pool.pk)
 
 
-def _page(request: HttpRequest, pool: Pool, bound: dict[str, forms.Form]) -> HttpResponseBase:
+def _render_page(request: HttpRequest, pool: Pool, bound: dict[str, forms.Form]) -> HttpResponseBase:
     relink = jobs_of(pool).filter(kind=RELINK).last()
-    behind = wanted_linking(pool) != current_linking(pool)
+    is_outdated = wanted_linking(pool) != current_linking(pool)
     context = {
         "pool": pool,
         "language": language_name(pool.language),
         "form": bound.get("graphs") or PoolGraphsForm(pool=pool),
-        "relink": relink if relink and (behind or relink.state in Job.UNFINISHED) else None,
-        "services": [_service(pool, service, bound.get(service)) for service in LiveGraph.Service],
+        "relink": relink if relink and (is_outdated or relink.state in Job.UNFINISHED) else None,
+        "services": [_service_context(pool, service, bound.get(service)) for service in LiveGraph.Service],
         "phrases_a_job": look_ups.PHRASES_A_JOB,
         "fewest_people": look_ups.FEWEST_PEOPLE,
     }
     return render(request, "recruit/graphs/pool.html", context)
 
 
-def _service(pool: Pool, service: LiveGraph.Service, form: forms.Form | None) -> dict[str, Any]:
+def _service_context(pool: Pool, service: LiveGraph.Service, form: forms.Form | None) -> dict[str, Any]:
     graph = pool.live_graphs.filter(service=service).first()
     contact = graph.contact if graph else settings.MUSTER_CONTACT
     about = {

@@ -28,7 +28,7 @@ __all__ = ["GraphReading", "combine", "preview_table", "read_concepts", "recogni
 
 
 def recognise(file: File) -> str:
-    """One of READERS, by what the file holds and not by its name."""
+    """Return the key in READERS for this file, going by its content and not its name."""
     start = opening_text(file)
     if skos.is_rdf(start):
         return "skos"

@@ -1,4 +1,4 @@
-"""What the providers share: a concept while it is gathered, and how likely its names are to mean it."""
+"""Concepts while a provider gathers them, and the priors of their names."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from muster.files.layouts import Layout, TableChoices
 from muster.files.streams import ProgressCallback
 from recruit.graph.structure import Concept
 
-# A graph is compiled in memory.
+# A graph is compiled in memory, so its size is limited.
 MOST_CONCEPTS = 1_000_000
 LONGEST_NAME = 200
 LONGEST_GLOSS = 300
@@ -24,7 +24,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 @dataclass
 class GraphReading:
-    """One pass over a file."""
+    """The settings for reading one graph file, and what the reader reports back."""
 
     meter: ProgressCallback | None = None
     limit: int = MOST_CONCEPTS
@@ -32,7 +32,7 @@ class GraphReading:
     choices: TableChoices = field(default_factory=TableChoices)
     layouts: list[Layout] = field(default_factory=list)  # How each table was read.
 
-    def check(self, name: str, concepts: int) -> None:
+    def check_size(self, name: str, concepts: int) -> None:
         if concepts > self.limit:
             raise MusterError(f"{name} has more than the limit of {self.limit:,} concepts. Split it.")
 
@@ -48,7 +48,7 @@ class ConceptDraft:
     weight: float = 1  # Against other concepts of the same name.
 
     def concept(self, priors: dict[str, float], among: Collection[str]) -> Concept:
-        """The finished record, with only those links that lead somewhere."""
+        """Return the finished record, keeping only the links to keys in `among`."""
         broader, related = (
             [key for key in dict.fromkeys(links) if key in among and key != self.key]
             for links in (self.broader, self.related)
@@ -62,27 +62,21 @@ def clean(text: str, longest: int = LONGEST_NAME) -> str:
 
 
 def to_concepts(drafts: Collection[ConceptDraft]) -> list[Concept]:
-    """Concepts that share a name divide it by their weights."""
+    """Finish the drafts. Where concepts share a name, its prior is divided among them by their weights."""
     named = [(draft, _names(draft)) for draft in drafts]
     totals: defaultdict[str, float] = defaultdict(float)
     for draft, names in named:
         for folded, (_, prior) in names.items():
             totals[folded] += draft.weight * prior
-    keys = {draft.key for draft in drafts}
-    return [
-        draft.concept(
-            {
-                name: prior * (draft.weight * prior / totals[folded])
-                for folded, (name, prior) in names.items()
-            },
-            keys,
-        )
-        for draft, names in named
-    ]
+    keys, concepts = {draft.key for draft in drafts}, []
+    for draft, names in named:
+        priors = {name: prior * (draft.weight * prior / totals[key]) for key, (name, prior) in names.items()}
+        concepts.append(draft.concept(priors, keys))
+    return concepts
 
 
 def combine(concepts: Iterable[Concept]) -> list[Concept]:
-    """One record for each key. What one phrase found as a sense, another may have found as a bare type."""
+    """Merge the records that share a key. One look-up may return as a bare type what another has in full."""
     merged: dict[str, Concept] = {}
     for concept in concepts:
         known = merged.get(concept.key, concept)
@@ -97,7 +91,7 @@ def combine(concepts: Iterable[Concept]) -> list[Concept]:
 
 
 def _names(draft: ConceptDraft) -> dict[str, tuple[str, float]]:
-    """Each name once, with its prior. Nobody writes “Mercury (planet)”, so “Mercury” counts too."""
+    """Return each name and its prior, by folded name. “Mercury (planet)” also gives “Mercury”."""
     written = [clean(name) for name in (draft.name, *draft.aliases)]
     written += [_QUALIFIER.sub("", name) for name in written if name.endswith(")")]
     names: dict[str, tuple[str, float]] = {}

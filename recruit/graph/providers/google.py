@@ -38,7 +38,7 @@ class Google(LookUpClient):
 
 
 def _concepts(phrase: str, reply: Any) -> list[Concept]:
-    """The search always finds something, so only results that have the phrase in their name count."""
+    """Return the results that have the phrase in their name, and their types. The rest are noise."""
     hits = [hit for hit in reply.get("itemListElement", ()) if "name" in hit["result"]]
     scores = [max(float(hit.get("resultScore", 1)), 1e-9) for hit in hits]
     senses, types = [], []
@@ -61,7 +61,7 @@ def _concepts(phrase: str, reply: Any) -> list[Concept]:
 
 
 def _type(name: str) -> Concept:
-    """schema.org writes “sports team” as SportsTeam."""
+    """Make a concept of a schema.org type, naming SportsTeam “sports team”."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     return ConceptDraft(f"schema:{name}", spaced.lower()).concept({}, ())
 

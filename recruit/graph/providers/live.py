@@ -8,7 +8,7 @@ import requests
 
 from muster.errors import MusterError
 from muster.network.outbound import retry_after
-from recruit.graph.providers.wikibase import MISSHAPEN
+from recruit.graph.providers.wikibase import SHAPE_ERRORS
 from recruit.graph.structure import Concept
 
 MOST_SENSES = 5
@@ -20,7 +20,7 @@ Found = dict[str, list[Concept]]
 
 
 class LookUpClient(ABC):
-    """`wait` sleeps for so many seconds, and may raise to stop the look-up."""
+    """Looks phrases up in one service. `wait` sleeps for some seconds, and may raise to cancel."""
 
     name: str
     address: str
@@ -34,7 +34,7 @@ class LookUpClient(ABC):
         """For each phrase its senses, likeliest first, and then their types. Nothing for an unknown one."""
         try:
             return self._look_up(phrases, language)
-        except MISSHAPEN:
+        except SHAPE_ERRORS:
             raise MusterError(f"{self.name} answered in a way that Muster does not understand.") from None
 
     @abstractmethod
@@ -47,7 +47,7 @@ class LookUpClient(ABC):
         return "Try again later."
 
     def _get(self, **query: str | int) -> Any:
-        """The service's own words never reach a message, since they may echo a key."""
+        """Return the service's JSON reply. Errors never quote the service, since it may echo a key."""
         pause = self.interval
         for attempt in range(MOST_TRIES):
             self._wait(pause)

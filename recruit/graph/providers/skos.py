@@ -34,7 +34,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
     def draft(node: Any) -> ConceptDraft:
         if node.value not in drafts:
             drafts[node.value] = ConceptDraft(f"skos:{node.value}")
-            reading.check(file.name, len(drafts))
+            reading.check_size(file.name, len(drafts))
         return drafts[node.value]
 
     for subject, predicate, value in _statements(file, reading):
@@ -94,7 +94,7 @@ def _statements(file: File, reading: GraphReading) -> Iterator[tuple[Any, str, A
 
 
 def _checked_xml(file: File, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """The RDF parser would expand entities without bound, and take a file that is cut off for whole."""
+    """Pass the blocks on, refusing nested entities and a cut-off file. The RDF parser would accept both."""
 
     def declared(name: str, is_parameter: bool, value: str | None, *origin: object) -> None:
         if value is None or "&" in value or len(value) > 500:

@@ -34,10 +34,10 @@ class ConceptTable:
             draft = namesake
         else:
             # The name is in the key because two tables may well use the same ids.
-            mark = identifier or (f"{zlib.crc32(gloss.encode()):08x}" if namesake else "")
-            key = f"table:{name.casefold()}:{mark}".removesuffix(":")
+            suffix = identifier or (f"{zlib.crc32(gloss.encode()):08x}" if namesake else "")
+            key = f"table:{name.casefold()}:{suffix}".removesuffix(":")
             draft = self.drafts.setdefault(key, ConceptDraft(key, name))
-            self._reading.check(self._name, len(self.drafts))
+            self._reading.check_size(self._name, len(self.drafts))
         self._by_name.setdefault(name.casefold(), draft)
         if identifier:
             self._by_id[identifier] = draft
@@ -66,7 +66,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
         draft = table.add(name, _text(row.get("id")), _text(row.get("description"), 1000))
         for field in LISTS:
             if row.get(field):
-                cells[field].append((draft, _unquoted(row[field])))
+                cells[field].append((draft, _parsed_list(row[field])))
     for field, column in cells.items():
         # A column that separates with anything else may have commas within its names: “Paris, Texas”.
         commas = not any(isinstance(cell, str) and SEPARATOR.search(cell) for _, cell in column)
@@ -81,8 +81,8 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
     return list(table.drafts.values())
 
 
-def _unquoted(cell: Any) -> Any:
-    """Scripts write a list into a cell as ['a', 'b']."""
+def _parsed_list(cell: Any) -> Any:
+    """Parse a cell such as ['a', 'b'], which is how scripts write a list. Any other is returned as it is."""
     if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]") and len(cell) < LONGEST_LITERAL:
         faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
         with suppress(*faults), warnings.catch_warnings(action="ignore"):

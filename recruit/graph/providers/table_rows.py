@@ -74,15 +74,14 @@ def _objects(file: File, wanted: WantedColumns, reading: GraphReading, in_lines:
     if first := list(islice(rest, SAMPLE_OBJECTS)):
         headings = list(dict.fromkeys(chain.from_iterable(first)))
         rows = enumerate([item.get(heading) for heading in headings] for item in first)
-        reading.layouts.append(
-            Table(file, headings, wanted.positions(headings), rows, value_text).layout(wanted)
-        )
+        table = Table(file, headings, wanted.positions(headings), rows, value_text)
+        reading.layouts.append(table.layout(wanted))
     for item in chain(first, rest):
         yield {field: item[key] for field, key in keys_by_field(tuple(item)).items()}
 
 
 def _statement_separator(start: str) -> str | None:
-    """For lines such as “Alabama, type, region”. One alone could be a header."""
+    """Return the separator if the first lines are triples, such as “Alabama, type, region”."""
     for separator in SEPARATORS:
         with suppress(MusterError):
             lines = filter(str.strip, io.StringIO(start, newline=""))

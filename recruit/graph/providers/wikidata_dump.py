@@ -14,11 +14,11 @@ CLASS_BONUS = 10
 
 
 def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]:
-    """Memory holds only the best-known items so far, by the number of Wikimedia sites with a page on them."""
+    """Return the most popular items, up to the limit. A heap holds only those, so a dump of any size fits."""
     kept: list[tuple[int, int, ConceptDraft]] = []
     usable = 0
-    for usable, (fame, draft) in enumerate(_items(file, language, reading), 1):
-        (heapq.heappush if usable <= reading.limit else heapq.heappushpop)(kept, (fame, -usable, draft))
+    for usable, (popularity, draft) in enumerate(_items(file, language, reading), 1):
+        (heapq.heappush if usable <= reading.limit else heapq.heappushpop)(kept, (popularity, -usable, draft))
     if usable > reading.limit:
         reading.notes.append(f"Of {usable:,} items, the best-known {reading.limit:,} were kept.")
     return list({draft.key: draft for _, _, draft in kept}.values())
@@ -30,12 +30,14 @@ def _items(file: File, language: str, reading: GraphReading) -> Iterator[tuple[i
         try:
             for entity in value["entities"].values() if "entities" in value else [value]:
                 if draft := wikibase.draft_of(entity, language):
+                    articles = len(wikibase.section(entity, "sitelinks"))
+                    is_class = wikibase.SUBCLASS_OF in wikibase.section(entity, "claims")
                     # Mentions grow much faster with fame than the number of articles does.
-                    draft.weight = (1 + wikibase.sitelinks(entity)) ** 2
-                    yield wikibase.sitelinks(entity) + CLASS_BONUS * wikibase.is_class(entity), draft
+                    draft.weight = (1 + articles) ** 2
+                    yield articles + CLASS_BONUS * is_class, draft
                 else:
                     left_out += 1
-        except wikibase.MISSHAPEN:
+        except wikibase.SHAPE_ERRORS:
             raise MusterError(f"{file.name}: entry {number:,} is not a Wikidata entity.") from None
     if left_out:
         reading.notes.append(

@@ -39,7 +39,7 @@ class Wikidata(LookUpClient):
         }
 
     def _concepts(self, senses: list[ConceptDraft], language: str) -> list[Concept]:
-        """The search gives no scores, so its order stands for them."""
+        """Return the senses and their types. The search gives no scores, so ranks serve as weights."""
         for rank, sense in enumerate(senses, 1):
             sense.weight = 1 / rank**2
         drafts = {sense.key: sense for sense in senses}
@@ -49,7 +49,7 @@ class Wikidata(LookUpClient):
         return to_concepts(drafts.values())
 
     def _search(self, phrase: str, language: str) -> list[str]:
-        """The search is by prefix, so only whole names count."""
+        """Return the ids of the items with exactly this name. The search itself matches prefixes too."""
         reply = self._call("wbsearchentities", search=phrase, language=language, type="item", limit=10)
         whole = [hit["id"] for hit in reply["search"] if name_key(hit["match"]["text"]) == name_key(phrase)]
         return whole[:MOST_SENSES]
@@ -74,7 +74,7 @@ class Wikidata(LookUpClient):
         return reply
 
     def _is_busy(self, response: requests.Response) -> bool:
-        """Lagging replicas are reported with HTTP 200."""
+        """Whether to wait and try again. Wikidata reports lagging replicas with HTTP 200."""
         if response.status_code == 200:
             return response.json().get("error", {}).get("code") in ("maxlag", "ratelimited")
         return super()._is_busy(response)

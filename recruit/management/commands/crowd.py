@@ -99,7 +99,7 @@ def equal_shares(values: list[str]) -> list[Wanted]:
 
 
 def read_queries(path: Path) -> dict[int, str]:
-    """By line number."""
+    """Return the file's topics, by line number."""
     with open_file(path) as file:
         queries = {
             number: line.strip() for number, line in enumerate(text_lines(file, None), 1) if line.strip()
@@ -110,7 +110,7 @@ def read_queries(path: Path) -> dict[int, str]:
 
 
 def check_queries(pool: Pool, path: Path, queries: dict[int, str]) -> None:
-    """Before any is answered, so that a bad line does not leave half an output."""
+    """Check every topic before any is answered, so that a bad line does not leave half an output."""
     pools.require_posts(pool)
     scope = Scope(open_index(pool), formation.Options())
     for number, query in queries.items():

@@ -74,7 +74,7 @@ class Command(WorkspaceCommand):
         fetch = pools.find(actor, options["pool"]).fetches.filter(network=options["network"]).last()
         if fetch is None:
             raise MusterError("No fetch from that network into that pool has stopped early.")
-        # One whose process was killed has not ended, and is simply taken over.
+        # A fetch whose process was killed has not ended, so this command takes its job over.
         if fetch.job.state in Job.UNFINISHED:
             return fetch.imports.latest("pk")
         return fetching.resume(actor, fetch)

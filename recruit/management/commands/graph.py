@@ -14,7 +14,7 @@ from muster.workspaces.access import Actor
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.management.reporting import counted
 from recruit.management.tables import add_table_arguments, render_preview, table_choices, with_summary
-from recruit.models import LiveGraph, Pool, StoredGraph
+from recruit.models import LiveGraph, StoredGraph
 from recruit.services.graphs import graphs, look_ups, senses
 from recruit.services.pools import pools
 from recruit.services.pools.linkers import WORDNET
@@ -71,7 +71,7 @@ class Command(WorkspaceCommand):
         users = pools.pools_of(actor).filter(language="en", wordnet=True)
         built_in = {"name": WORDNET, "kind": WORDNET, "language": "en", "state": "ready", "concepts": None}
         rows = [{**built_in, "pools": [pool.name for pool in users], "notes": [], "tables": []}]
-        rows += map(_about, graphs.graphs_of(actor).prefetch_related("pools"))
+        rows += map(_graph_fields, graphs.graphs_of(actor).prefetch_related("pools"))
         return rows, _table(rows, ["name", "kind", "language", "state", "concepts", "pools"])
 
     def do_add(self, actor: Actor, options: dict[str, Any]) -> tuple[object, RenderableType]:
@@ -84,35 +84,38 @@ class Command(WorkspaceCommand):
             raise MusterError(f"The language of {pool} is “{pool.language}”, so its graphs’ must be too.")
         graph = graphs.add_file(actor, options["file"], options["name"], language, choices)
         try:
-            self.finish([graph.job])
+            self.run_jobs([graph.job])
         except MusterError:
             graphs.delete(actor, graph)
             raise
         graph.refresh_from_db()
         if pool:
-            self.finish([graphs.use(actor, pool, graph)])
+            self.run_jobs([graphs.use(actor, pool, graph)])
         added = f"Added {graph}, with {counted(graph.concept_count, 'concept,concepts')}."
         sentences = [added, *graph.notes, *([f"{pool} uses it."] if pool else [])]
-        return _about(graph), "\n".join([*map(summary, graph.tables), " ".join(sentences)])
+        return _graph_fields(graph), "\n".join([*map(summary, graph.tables), " ".join(sentences)])
 
     def do_remove(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
-        if (graph := _find(actor, options["name"])) is None:
+        if (graph := _stored_graph(actor, options["name"])) is None:
             raise MusterError("WordNet is built in. To do without it, use `muster graph use`.")
-        self.finish(graphs.delete(actor, graph))
+        self.run_jobs(graphs.delete(actor, graph))
         return {"removed": graph.name}, f"{graph} is deleted."
 
     def do_use(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
         if bool(options["names"]) == options["none"]:
             raise MusterError("Either name the graphs, or give --none.")
-        pool, chosen = pools.find(actor, options["pool"]), [_find(actor, name) for name in options["names"]]
+        pool, chosen = (
+            pools.find(actor, options["pool"]),
+            [_stored_graph(actor, name) for name in options["names"]],
+        )
         if None in chosen and pool.language != "en":
             raise MusterError(f"WordNet knows English, and the language of {pool} is “{pool.language}”.")
-        self.finish([graphs.choose(actor, pool, list(filter(None, chosen)), wordnet=None in chosen)])
+        self.run_jobs([graphs.choose(actor, pool, list(filter(None, chosen)), wordnet=None in chosen)])
         names = list(dict.fromkeys(graph.name if graph else WORDNET for graph in chosen))
         return {"pool": pool.name, "graphs": names}, f"{pool} uses {', '.join(names) or 'no graph'}."
 
     def do_try(self, actor: Actor, options: dict[str, Any]) -> tuple[object, Table | str]:
-        found = senses.try_phrase(actor, _find(actor, options["name"]), options["phrase"])
+        found = senses.try_phrase(actor, _stored_graph(actor, options["name"]), options["phrase"])
         table = _table(found, ["name", "prior", "gloss", "types"])
         return found, table if found else "No concept has that name."
 
@@ -120,7 +123,7 @@ class Command(WorkspaceCommand):
         pool, service = pools.find(actor, options["pool"]), LiveGraph.Service(options["service"])
         allowed = pool.live_graphs.filter(service=service).first()
         if options["off"]:
-            self.finish([look_ups.turn_off(actor, allowed) if allowed else None])
+            self.run_jobs([look_ups.turn_off(actor, allowed) if allowed else None])
             return {"on": False}, f"Look-ups in {service.label} are off for {pool}."
         if not (allowed or options["yes"]):
             raise MusterError(
@@ -133,29 +136,24 @@ class Command(WorkspaceCommand):
             raise MusterError(f"Put your Google API key in the environment variable {KEY_VARIABLE}.")
         job = look_ups.turn_on(actor, pool, service, contact=options["contact"], key=key)
         try:
-            self.finish([job])
+            self.run_jobs([job])
         finally:
-            self.finish(_follow_ups(pool))
+            self.run_jobs(jobs_of(pool).filter(kind__in=[RELINK, UPKEEP], state__in=Job.UNFINISHED))
         job.refresh_from_db()
-        return {"on": True, **job.result}, "Asked about {asked} phrases, and found {found}.".format(
-            **job.result
-        )
+        message = "Asked about {asked} phrases, and found {found}.".format(**job.result)
+        return {"on": True, **job.result}, message
 
-    def finish(self, jobs: Iterable[Job | None]) -> None:
+    def run_jobs(self, jobs: Iterable[Job | None]) -> None:
         with self.progress() as watcher:
             for job in filter(None, jobs):
                 run_to_completion(job, watcher)
 
 
-def _find(actor: Actor, name: str) -> StoredGraph | None:
+def _stored_graph(actor: Actor, name: str) -> StoredGraph | None:
     return None if name.casefold() == WORDNET else graphs.find(actor, name)
 
 
-def _follow_ups(pool: Pool) -> list[Job]:
-    return list(jobs_of(pool).filter(kind__in=[RELINK, UPKEEP], state__in=Job.UNFINISHED))
-
-
-def _about(graph: StoredGraph) -> dict[str, Any]:
+def _graph_fields(graph: StoredGraph) -> dict[str, Any]:
     about = {name: getattr(graph, name) for name in ("name", "kind", "language", "state", "notes")}
     about["tables"] = list(map(with_summary, graph.tables))
     return {**about, "concepts": graph.concept_count, "pools": [pool.name for pool in graph.pools.all()]}

@@ -83,7 +83,7 @@ class Command(WorkspaceCommand):
             self.console.print(shown)
 
     def _use_model(self, actor: Actor, pool: Pool, model: str) -> None:
-        """This follows the import, so that the posts are kept and searchable if it is interrupted."""
+        """Set the model after the import, so that an interruption leaves the posts searchable."""
         pools.change(
             actor, pool, name=pool.name, language=pool.language, pipeline=pool.pipeline, embedding_model=model
         )

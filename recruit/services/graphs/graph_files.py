@@ -1,4 +1,4 @@
-"""Graphs' folders. Each workspace's are together, and one stays for as long as anything names it."""
+"""Graphs' folders, grouped by workspace. A folder is kept for as long as anything refers to it."""
 
 import shutil
 from pathlib import Path
@@ -37,15 +37,17 @@ def delete_unused(workspace_id: int) -> None:
         return
     with lock_all_pools(workspace_id):
         graphs = StoredGraph.objects.filter(workspace=workspace_id)
-        named = set(graphs.values_list("folder", flat=True))
-        named.update(LiveGraph.objects.filter(pool__workspace=workspace_id).values_list("folder", flat=True))
+        referenced = set(graphs.values_list("folder", flat=True))
+        referenced.update(
+            LiveGraph.objects.filter(pool__workspace=workspace_id).values_list("folder", flat=True)
+        )
         for pool in Pool.objects.filter(workspace=workspace_id).exclude(manifest={}):
-            named.update(current_linking(pool)["graphs"])
+            referenced.update(current_linking(pool)["graphs"])
         # Work under way also has an upload, or a scratch folder, named after its graph.
-        working = list(graphs.exclude(source="").values_list("folder", flat=True))
+        in_progress = list(graphs.exclude(source="").values_list("folder", flat=True))
         for job in Job.objects.filter(workspace=workspace_id, state=Job.State.RUNNING):
-            working += job.checkpoint.get("graphs", [])
+            in_progress += job.checkpoint.get("graphs", [])
     for path in paths:
         name = f"{workspace_id}/{path.name.lstrip('.')}"
-        if name not in named and not name.startswith(tuple(working)):
+        if name not in referenced and not name.startswith(tuple(in_progress)):
             shutil.rmtree(path, ignore_errors=True)

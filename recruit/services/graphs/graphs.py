@@ -29,7 +29,7 @@ from recruit.services.pools import pools, uploads
 from recruit.services.pools.linkers import WORDNET, graph_folder
 from recruit.services.pools.schedule import BUILD_GRAPH
 
-LONGEST_NAME = 100
+LONGEST_NAME = pools.LONGEST_NAME
 READING_SHARE = 0.7
 
 
@@ -42,7 +42,7 @@ def usable_by(pool: Pool) -> QuerySet[StoredGraph]:
 
 
 def find(actor: Actor, name: str) -> StoredGraph:
-    if graph := graphs_of(actor).filter(name=_clean(name)).first():
+    if graph := graphs_of(actor).filter(name=pools.clean_name(storable(name), "graph")).first():
         return graph
     known = ", ".join([WORDNET, *graphs_of(actor).values_list("name", flat=True)[:20]])
     raise MusterError(f"There is no graph “{name}”. There is: {known}.", field="graphs")
@@ -54,7 +54,7 @@ def add_file(
     """Queue the building of a graph from a file on the server. Never pass a path from a request."""
     actor.require(Role.EDITOR)
     path = Path(path).absolute()
-    return _add(actor, path, _described(path, name, language, choices, preview=False), uploaded=False)
+    return _add(actor, path, _unsaved_graph(path, name, language, choices, preview=False), uploaded=False)
 
 
 def add_upload(
@@ -71,7 +71,9 @@ def add_upload(
     folder = uploads.store([file], field="file", command="graph add")
     try:
         path = next(folder.iterdir())
-        return _add(actor, path, _described(path, name, language, choices, preview=preview), uploaded=True)
+        return _add(
+            actor, path, _unsaved_graph(path, name, language, choices, preview=preview), uploaded=True
+        )
     finally:
         uploads.remove(folder.name)
 
@@ -100,10 +102,9 @@ def confirm(actor: Actor, graph: StoredGraph, choices: TableChoices, *, preview:
             _queue_build(actor, graph)
 
 
-def _described(
+def _unsaved_graph(
     path: Path, name: str, language: str, choices: TableChoices | None, preview: bool
 ) -> StoredGraph:
-    """The graph that this file would make, not yet saved."""
     choices = choices or TableChoices()
     try:
         with open_file(path) as file:
@@ -111,12 +112,11 @@ def _described(
         tables = preview_file(path, choices) if preview or choices != TableChoices() else []
     except MusterError as error:
         raise MusterError(str(error), field="file") from None
-    name = _clean(name or path.name.partition(".")[0][:LONGEST_NAME])
+    name = pools.clean_name(storable(name or path.name.partition(".")[0][:LONGEST_NAME]), "graph")
     language = language or pools.DEFAULT_LANGUAGE
     pools.check_linking(language)
-    return StoredGraph(
-        name=name, language=language, kind=kind, choices=asdict(choices), tables=tables if preview else []
-    )
+    shown = tables if preview else []
+    return StoredGraph(name=name, language=language, kind=kind, choices=asdict(choices), tables=shown)
 
 
 def _add(actor: Actor, path: Path, graph: StoredGraph, uploaded: bool) -> StoredGraph:
@@ -144,8 +144,8 @@ def _queue_build(actor: Actor, graph: StoredGraph) -> None:
 
 
 def run_build(run: Run) -> dict[str, Any]:
-    this = StoredGraph.objects.filter(pk=run.job.arguments["graph"])
-    if (graph := this.first()) is None:
+    graph_row = StoredGraph.objects.filter(pk=run.job.arguments["graph"])
+    if (graph := graph_row.first()) is None:
         raise MusterError("This graph has been deleted. Add its file again.")
     try:
         if graph.source:
@@ -159,7 +159,7 @@ def run_build(run: Run) -> dict[str, Any]:
             compiled.save(graph_folder(graph.folder))
             tables = storable_json(list(map(without_rows, reading.layouts)))
             with run.transaction():
-                this.update(
+                graph_row.update(
                     ready=True, source="", concept_count=len(compiled), notes=reading.notes, tables=tables
                 )
     finally:
@@ -168,7 +168,7 @@ def run_build(run: Run) -> dict[str, Any]:
 
 
 def delete(actor: Actor, graph: StoredGraph) -> list[Job]:
-    """Its pools are relinked by the jobs returned, and its files stay until the last of them is."""
+    """Delete the graph, and return the jobs that relink its pools. Its files stay until those end."""
     actor.require(Role.EDITOR, graph.workspace_id)
     with lock_all_pools(graph.workspace_id):
         if graph.job:
@@ -189,7 +189,7 @@ def choose(actor: Actor, pool: Pool, graphs: Sequence[StoredGraph], wordnet: boo
         for graph in graphs:
             actor.require(Role.EDITOR, graph.workspace_id)
             if not usable_by(current).filter(pk=graph.pk).exists():
-                raise MusterError(_why_not(graph, current), field="graphs")
+                raise MusterError(_why_unusable(graph, current), field="graphs")
         current.graphs.set(graphs)
         if current.language == "en":
             current.wordnet = pool.wordnet = wordnet
@@ -204,14 +204,7 @@ def use(actor: Actor, pool: Pool, graph: StoredGraph) -> Job | None:
         return choose(actor, current, [*usable_by(current).filter(pools=current), graph], current.wordnet)
 
 
-def _why_not(graph: StoredGraph, pool: Pool) -> str:
+def _why_unusable(graph: StoredGraph, pool: Pool) -> str:
     if graph.language != pool.language:
         return f"The language of {graph} is “{graph.language}”, and that of {pool} is “{pool.language}”."
     return f"The graph {graph} is not ready."
-
-
-def _clean(name: str) -> str:
-    name = " ".join(storable(name).split())
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise MusterError(f"Give the graph a name of up to {LONGEST_NAME} characters.", field="name")
-    return name

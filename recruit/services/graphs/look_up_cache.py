@@ -13,7 +13,7 @@ from muster.workspaces.models import Role
 from recruit.graph import Concept, Graph
 from recruit.graph.providers import combine
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import BATCH, pool_transaction
+from recruit.services.bulk import pool_transaction, slices
 from recruit.services.graphs import graph_files
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
@@ -27,7 +27,7 @@ def empty(actor: Actor, graph: LiveGraph) -> None:
 
 
 def forget(actor: Actor, look_up: LookUp) -> None:
-    """The audit trail does not name the phrase, since it would outlast an erasure."""
+    """Delete one look-up. The audit trail outlasts erasures, so it does not name the phrase."""
     _drop(actor, look_up.graph, LookUp.objects.filter(pk=look_up.pk), "forgot a look-up in")
 
 
@@ -54,13 +54,13 @@ def forget_unused(run: Run, pool: Pool) -> bool:
         if code != language.code or not posts
     }
     with pool_transaction(run, pool.pk) as current:
-        for start in range(0, len(unused), BATCH):
-            LookUp.objects.filter(pk__in=list(unused)[start : start + BATCH]).delete()
+        for ids in slices(list(unused)):
+            LookUp.objects.filter(pk__in=ids).delete()
         return any(unused.values()) and update_folder_names(current)
 
 
 def serves_outdated_live_graph(pool: Pool) -> bool:
-    """As after a relink was cancelled. Such a graph may hold phrases that the cache no longer does."""
+    """Whether the index uses a superseded live graph, as it does after a cancelled relink."""
     old = set(current_linking(pool)["graphs"]) - set(wanted_linking(pool)["graphs"])
     return any(LIVE in folder for folder in old)
 
@@ -77,7 +77,7 @@ def update_folder_names(pool: Pool) -> bool:
 
 
 def prepare_relink(run: Run, pool: Pool) -> Linking:
-    """How to link the pool now. Its live graphs are compiled, and no sweep takes a graph from the job."""
+    """Compile the pool's live graphs, and return how to link it. The checkpoint protects the graphs."""
     with pool_transaction(run, pool.pk) as current:
         update_folder_names(current)
         linking = wanted_linking(current)

@@ -18,7 +18,8 @@ from muster.jobs.services import enqueue, stop
 from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.index import frequent_phrases
+from recruit.arrays import Array
+from recruit.index import Index, frequent_phrases
 from recruit.models import LiveGraph, LookUp, Pool
 from recruit.services.bulk import pool_transaction
 from recruit.services.graphs import look_up_cache
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from recruit.graph.providers.live import LookUpClient
 
 PHRASES_A_JOB = 500
-# What fewer people write may be private.
+# A phrase that fewer people use may be private, so it is never sent.
 FEWEST_PEOPLE = 3
 BATCH = 10
 LONGEST_CONTACT = 200
@@ -82,12 +83,12 @@ def jobs_of(graph: LiveGraph) -> QuerySet[Job]:
 
 
 def _subject(graph: LiveGraph) -> str:
-    """One job at a time calls each service, so that its rate limit holds for the whole site."""
+    """Return the job subject that runs a service's look-ups one at a time, within its rate limit."""
     return f"look-up:{graph.service}"
 
 
 def run_look_ups(run: Run) -> dict[str, Any]:
-    """Each batch is cached with the count so far, so that a later attempt goes on from there."""
+    """Look phrases up in batches. Each is saved with the counts, so that a retry resumes after it."""
     graph = LiveGraph.objects.select_related("pool").filter(pk=run.job.arguments["graph"]).first()
     if graph is None:
         raise MusterError("These look-ups have been turned off.")
@@ -98,16 +99,10 @@ def run_look_ups(run: Run) -> dict[str, Any]:
         with _client(run, graph) as client:
             for start in range(0, len(phrases), BATCH):
                 run.report(counts["asked"] / total, f"Asked about {counts['asked']} of {total} phrases")
-                rows = [
-                    LookUp(
-                        graph=graph,
-                        language=language,
-                        phrase=phrase,
-                        found=bool(found),
-                        concepts=[*map(asdict, found)],
-                    )
-                    for phrase, found in client.look_up(phrases[start : start + BATCH], language).items()
-                ]
+                rows = []
+                for phrase, found in client.look_up(phrases[start : start + BATCH], language).items():
+                    answer = {"found": bool(found), "concepts": list(map(asdict, found))}
+                    rows.append(LookUp(graph=graph, language=language, phrase=phrase, **answer))
                 counts["asked"] += len(rows)
                 counts["found"] += sum(row.found for row in rows)
                 with pool_transaction(run, graph.pool_id):
@@ -134,7 +129,7 @@ def _client(run: Run, graph: LiveGraph) -> Iterator["LookUpClient"]:
 
 
 def _use_answers(graph: LiveGraph) -> None:
-    """However the job ends. Either follow-up also drops the phrases of anyone erased meanwhile."""
+    """Queue a relink, or else upkeep. Both also drop the phrases of anyone erased meanwhile."""
     if Pool.objects.filter(live_graphs=graph.pk).exists():
         with locked(Pool, graph.pool_id) as pool:
             look_up_cache.update_folder_names(pool)
@@ -143,7 +138,7 @@ def _use_answers(graph: LiveGraph) -> None:
 
 
 def _next_phrases(graph: LiveGraph, limit: int) -> tuple[str, list[str]]:
-    """Frequent phrases that are not in the cache. Those that the graphs lack lead, and among them names."""
+    """Return the language, and frequent uncached phrases: first those no graph has, and of those names."""
     index = open_index(graph.pool)
     language = index.linker.language
     cached = graph.look_ups.filter(language=language.code).values_list("phrase", flat=True)
@@ -151,16 +146,19 @@ def _next_phrases(graph: LiveGraph, limit: int) -> tuple[str, list[str]]:
     candidates = frequent_phrases(index, len(done) + 20 * PHRASES_A_JOB)
     phrases = {key: phrase for phrase in candidates if (key := language.key(phrase)) not in done}
     keys = np.fromiter(phrases, np.uint64)
+    is_lower_case = np.fromiter(map(str.islower, phrases.values()), bool)
+    ranked = keys[np.lexsort((is_lower_case, index.linker.knows(keys)))]
+    sendable = ranked[_author_counts(index, ranked, graph.pool.departed) >= FEWEST_PEOPLE]
+    return language.code, [phrases[key] for key in sendable[:limit].tolist()]
 
+
+def _author_counts(index: Index, keys: Array, departed: list[int]) -> Array:
+    """Count the people who use each phrase, apart from those who have left the pool."""
     postings, people = index.postings(keys), max(len(index.person_ids), 1)
     authors = index.authors[postings.posts]
-    present = ~np.isin(authors, index.people(graph.pool.departed))
-    pairs = np.unique((postings.phrases.astype(np.int64) * people + authors)[present])
-    shared = np.bincount(pairs // people, minlength=len(keys)) >= FEWEST_PEOPLE
-
-    lower_case = np.fromiter(map(str.islower, phrases.values()), bool)
-    ranked = np.lexsort((lower_case, index.linker.knows(keys)))
-    return language.code, [phrases[key] for key in keys[ranked[shared[ranked]][:limit]].tolist()]
+    present = ~np.isin(authors, index.people(departed))
+    phrase_author_pairs = np.unique((postings.phrases.astype(np.int64) * people + authors)[present])
+    return np.bincount(phrase_author_pairs // people, minlength=len(keys))
 
 
 def _checked_contact(contact: str) -> str:

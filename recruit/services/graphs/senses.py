@@ -45,7 +45,7 @@ def main_types(actor: Actor, graph: StoredGraph | None, count: int = 12) -> list
 
 
 def drop_unavailable_senses(pool: Pool) -> None:
-    """A crowd could not be formed again with a sense from a graph that the pool no longer uses."""
+    """Remove crowds' chosen senses that the pool's graphs now lack, so that they can be formed again."""
     linker = linker_for(current_linking(pool))
 
     def offered(phrase: str) -> list[str]:

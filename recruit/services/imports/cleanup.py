@@ -1,4 +1,4 @@
-"""What follows when one of this app's jobs ends, however it ends. Runs inside that job's last transaction."""
+"""What follows when one of this app's jobs ends in any way. It runs in that job's last transaction."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ def job_ended(job: Job, **signal: Any) -> None:
         _fetch_ended(job)
     if job.kind in (FETCH, IMPORT) and (origin := Import.objects.filter(job=job).first()):
         _import_ended(origin, job)
-    if _may_leave_a_mess(job) and (pool := Pool.objects.filter(pk=job.arguments["pool"]).first()):
+    if _needs_upkeep(job) and (pool := Pool.objects.filter(pk=job.arguments["pool"]).first()):
         request_upkeep(pool)
 
 
@@ -27,14 +27,14 @@ def queue_import(origin: Import, pool: Pool) -> None:
     origin.save()
 
 
-def _may_leave_a_mess(job: Job) -> bool:
+def _needs_upkeep(job: Job) -> bool:
     if job.kind == SEGMENT:
         return job.parent is not None and job.parent.ended
     return job.kind in (IMPORT, UNDO) or (job.kind in (FETCH, RELINK) and job.state != Job.State.DONE)
 
 
 def _fetch_ended(job: Job) -> None:
-    """Whatever has been fetched is imported, even if the fetch stopped early."""
+    """Queue an import of whatever has been fetched, even if the fetch stopped early."""
     origin = Import.objects.filter(job=job, state=Import.State.WORKING).first()
     if origin and origin.pool and (job.state == Job.State.DONE or origin.fetched.exists()):
         queue_import(origin, origin.pool)

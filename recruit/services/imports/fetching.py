@@ -40,13 +40,13 @@ class FetchRequest:
 def start(
     actor: Actor, pool: Pool | str, request: FetchRequest, secret: str = "", language: str = ""
 ) -> Import:
-    """`secret` is a Mastodon access token or a Bluesky app password."""
+    """Queue a fetch. `secret` is a Mastodon access token or a Bluesky app password."""
     if request.network not in Fetch.Network.values:
         raise MusterError(f"Choose from {', '.join(Fetch.Network.values)}.", field="network")
     if not 1 <= request.max_posts <= MOST_POSTS:
         raise MusterError(f"Fetch from 1 to {MOST_POSTS:,} posts.", field="max_posts")
     with _pages(request, secret, None, lambda seconds: None):
-        pass  # The request is sound.
+        pass  # Entering has checked the request, without sending anything.
     if language:
         pools.check_linking(language)
     with transaction.atomic():
@@ -88,7 +88,7 @@ def run_fetch(run: Run) -> dict[str, int]:
         for page in pages:
             posts = page.posts
             with run.transaction():
-                FetchedRecord.objects.bulk_create(_row(origin, record) for record in page.records)
+                FetchedRecord.objects.bulk_create(_to_row(origin, record) for record in page.records)
                 Fetch.objects.filter(pk=fetch.pk).update(cursor=page.cursor)
             run.report(page.posts / request.max_posts, f"{page.posts:,} posts fetched")
     return {"posts": posts}
@@ -97,7 +97,7 @@ def run_fetch(run: Run) -> dict[str, int]:
 def fetched_records(origin: Import) -> Iterator[Record]:
     last = 0
     while rows := list(origin.fetched.filter(pk__gt=last).order_by("pk")[:2000]):
-        yield from map(_record, rows)
+        yield from map(_from_row, rows)
         last = rows[-1].pk
 
 
@@ -120,7 +120,7 @@ def _import_for(fetch: Fetch) -> Import:
 def _pages(
     asked: FetchRequest, secret: str, cursor: Cursor | None, wait: Callable[[float], None]
 ) -> Iterator[Iterator[FetchedPage]]:
-    """Entering checks the request. Nothing is sent until a page is asked for."""
+    """Check the request, and give its pages. Nothing is sent until a page is asked for."""
     # `requests` loads slowly, and an import of files does not need it.
     from muster.network import outbound
     from recruit.sources.live import bluesky, mastodon
@@ -152,7 +152,7 @@ def _pages(
             )
 
 
-def _row(origin: Import, record: Record) -> FetchedRecord:
+def _to_row(origin: Import, record: Record) -> FetchedRecord:
     if isinstance(record, Skipped):
         # The feed's name is an account's, and a report names nobody.
         return FetchedRecord(origin=origin, kind="skipped", fields=["", 0, record.reason, record.detail])
@@ -162,7 +162,7 @@ def _row(origin: Import, record: Record) -> FetchedRecord:
     return FetchedRecord(origin=origin, kind=kind, author_id=record.author, fields=fields)
 
 
-def _record(row: FetchedRecord) -> Record:
+def _from_row(row: FetchedRecord) -> Record:
     if row.kind == "post":
         source, author, key, text, date, *unread_date = row.fields
         return PostRecord(source, author, key, text, date and datetime.fromisoformat(date), *unread_date)

@@ -1,4 +1,4 @@
-"""Importing files into a pool, and undoing it. The work itself is in `importing`.
+"""Importing files into a pool, and undoing it. The jobs are in `steps.importing`.
 
 origin = import_files(actor, "Birders", [path])    # a Pool, or the name of one, which may be new
 wait(origin)                                       # {"added", "skipped", "posts", "people"}
@@ -98,8 +98,9 @@ def answer(actor: Actor, origin: Import, *, preview: bool = False, **options: An
     with transaction.atomic():
         _lock_waiting(origin)
         origin.request, name = request, request["pool"]
-        is_new = origin.pool is None and not pools.pools_of(actor).filter(name=name).exists()
-        language = request["language"] if is_new or (origin.pool and not origin.pool.manifest) else ""
+        # A pool that has posts keeps its language. A provisional one may have been removed meanwhile.
+        is_new = not (origin.pool.manifest if origin.pool else pools.pools_of(actor).filter(name=name))
+        language = request["language"] if is_new else ""
         _ask_or_queue(origin, pools.destination_pool(actor, origin.pool or name, language), question)
 
 
@@ -111,7 +112,7 @@ def _ask_or_queue(origin: Import, pool: Pool, question: dict[str, Any]) -> None:
     origin.save()
     temporary_data.expire_later(origin.workspace)
     if not pool.manifest:
-        request_upkeep(pool)  # It removes a new pool, which the answer makes again.
+        request_upkeep(pool)  # Upkeep removes the provisional pool, and the answer makes it again.
 
 
 @transaction.atomic

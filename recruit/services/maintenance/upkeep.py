@@ -1,4 +1,4 @@
-"""The jobs that look at what is amiss with a pool, and put it right. The old index serves until they end."""
+"""The jobs that repair, compact and relink a pool's index. The old index serves until they end."""
 
 import shutil
 import sqlite3
@@ -37,29 +37,32 @@ def run_upkeep(run: Run) -> None:
         pass
     reconcile_imports(run, pool)
     if pool.manifest:
-        _renew_segments(run, pool, relink=graph_files.disable_damaged_graphs(pool) or run.job.kind == RELINK)
-        # A live graph holds phrases from the posts, so it may not outlast them either.
+        _rebuild_segments(
+            run, pool, relink=graph_files.disable_damaged_graphs(pool) or run.job.kind == RELINK
+        )
+        # A live graph holds phrases from the posts, so it must lose those whose posts are gone.
         forgotten = look_up_cache.forget_unused(run, pool)
         if forgotten or (pool.departed and look_up_cache.serves_outdated_live_graph(pool)):
-            _renew_segments(run, pool, relink=True)
+            _rebuild_segments(run, pool, relink=True)
         if pool.departed:
-            _see_off_departed(run, pool)
-    _remove_unnamed_files(run, pool)
+            _finish_erasures(run, pool)
+    _remove_unused_segments(run, pool)
     graph_files.delete_unused(pool.workspace_id)
     if not pool.manifest:
         _drop_if_unused(run, pool)
     temporary_data.expire()
 
 
-def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
+def _rebuild_segments(run: Run, pool: Pool, relink: bool) -> None:
+    """Rebuild the segments that are outdated or worth merging, or all of them for a relink."""
     linking = look_up_cache.prepare_relink(run, pool) if relink else current_linking(pool)
     segments: list[SegmentEntry] = pool.manifest["segments"]
-    runs = mergeable_groups(segments)
-    if not relink and len(segments) - len(runs) < MERGE_THRESHOLD:
-        runs = [[segment] for segment in segments]
+    groups = mergeable_groups(segments)
+    if not relink and len(segments) - len(groups) < MERGE_THRESHOLD:
+        groups = [[segment] for segment in segments]
     builder, kept = SegmentBuilder(run, pool, linking), []
-    for neighbours in runs:
-        if relink or len(neighbours) > 1 or not _is_sound(pool, neighbours[0], linking):
+    for neighbours in groups:
+        if relink or len(neighbours) > 1 or not _is_up_to_date(pool, neighbours[0], linking):
             builder.start(neighbours[0]["first"], neighbours[-1]["last"])
         else:
             kept += neighbours
@@ -70,7 +73,7 @@ def _renew_segments(run: Run, pool: Pool, relink: bool) -> None:
         drop_unavailable_senses(pool)
 
 
-def _is_sound(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
+def _is_up_to_date(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
     try:
         people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
     except DamagedError:
@@ -78,30 +81,31 @@ def _is_sound(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
     return not segment.get("stale") and not np.isin(people, pool.departed).any()
 
 
-def _see_off_departed(run: Run, pool: Pool) -> None:
-    gone = set(pool.departed)
+def _finish_erasures(run: Run, pool: Pool) -> None:
+    """Remove the last traces of people who have left, now that no index file holds them."""
+    removed = set(pool.departed)
     forget_vanished_phrases(pool)
     with pool_transaction(run, pool.pk) as current:
-        Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in gone])
+        Pool.objects.filter(pk=pool.pk).update(departed=[pk for pk in current.departed if pk not in removed])
     if connection.vendor == "sqlite" and not connection.in_atomic_block and not _empty_sqlite_log():
         enqueue(run.actor, EMPTY_LOG, "Empty the database's log", {}, queue=Job.Queue.SHORT, visible=False)
 
 
 def run_empty_log(run: Run) -> None:
-    """For when a long read, such as a backup, was using the log."""
+    """Empty SQLite's log, retrying for as long as a reader such as a backup is using it."""
     if connection.vendor == "sqlite" and not _empty_sqlite_log():
         raise Postponed(LOG_RETRY)
 
 
 def _empty_sqlite_log() -> bool:
-    """Deleted rows stay readable in it. Writers wait while this waits for readers, so the try is brief."""
+    """Try to empty the log, in which deleted rows stay readable. Writers wait, so the try is brief."""
     with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.5)) as database:
         busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not busy
 
 
-def _remove_unnamed_files(run: Run, pool: Pool) -> None:
-    # Listed first: once this attempt is known to be current, no later job can have written any of them.
+def _remove_unused_segments(run: Run, pool: Pool) -> None:
+    # The files are listed before the attempt is checked, so that none of them can be a later job's.
     paths = list(pool.folder.glob("*"))
     with pool_transaction(run, pool.pk) as current:
         named = {segment["name"] for segment in current.manifest.get("segments", [])}

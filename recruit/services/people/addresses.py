@@ -50,10 +50,11 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> LoadedAddresses:
     loaded, addresses = LoadedAddresses(), dict[int, str]()
     rows = (row for row in read_table(path, TABLE, TABLE.keys()) if row.fields["email"])
     while batch := list(islice(rows, bulk.BATCH)):
-        people = _people(pool, {row.fields["author"].replace("\0", "") for row in batch})
+        people = _people_by_name(pool, {row.fields["author"].replace("\0", "") for row in batch})
         for line, fields in batch:
             if not _is_address(fields["email"]):
                 loaded.invalid.append(line)
+            # A wrong guess among several people would mail a stranger.
             elif len(matches := people.get(fields["author"], [])) != 1:
                 loaded.unmatched.append(line)
             else:
@@ -65,8 +66,8 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> LoadedAddresses:
     return loaded
 
 
-def _people(pool: Pool, names: set[str]) -> dict[str, list[int]]:
-    """Everybody whom each name could mean. A wrong guess would mail a stranger, so callers make none."""
+def _people_by_name(pool: Pool, names: set[str]) -> dict[str, list[int]]:
+    """Return the ids of everybody whom each author id or handle could mean."""
     people, folded = pool.people.filter(opted_out=False), {fold_id(name) for name in names}
     by_id, by_folded_id, by_handle = defaultdict(list), defaultdict(list), defaultdict(list)
     for person in people.filter(folded_id__in=folded):

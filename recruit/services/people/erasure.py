@@ -10,7 +10,7 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
 from recruit.services.bulk import slices
 from recruit.services.people import redaction
-from recruit.services.people.exclusions import Author, Identity, exclude, excluded_among, exclusion_record
+from recruit.services.people.exclusions import exclude, excluded_among, exclusion_record
 from recruit.services.people.matches import (
     MatchReason,
     PersonMatch,
@@ -19,7 +19,7 @@ from recruit.services.people.matches import (
     matches_of,
     presumed_matches,
 )
-from recruit.services.people.recognition import sentences_of
+from recruit.services.people.recognition import Author, Identity, sentences_of
 from recruit.services.pools import temporary_data
 from recruit.services.pools.schedule import request_upkeep
 from recruit.services.pools.steps.publishing import update_totals
@@ -43,7 +43,7 @@ def opt_out(actor: Actor, person: Person, also: Collection[int] | None = None) -
 
 
 def opt_out_by_worker(actor: Actor, person: Person) -> None:
-    """For a worker, who may not be shown other people's rows to choose from."""
+    """Opt a worker out. They may not see other people's rows, so their matches are presumed."""
     with lock_all_pools(actor.workspace.pk):
         matches = matches_of(person)
         also, reason = presumed_matches(person, matches), Exclusion.Reason.OPTED_OUT
@@ -67,6 +67,7 @@ def _exclude_confirmed(
     *,
     unsubscribed: bool = False,
 ) -> list[Person]:
+    """Record exclusions for the person and their confirmed matches, and return all those rows."""
     if also is None and (uncertain := [match.person for match in matches if not match.certain]):
         listed = "; ".join(f"{each} in {each.pool} (id {each.pk})" for each in uncertain)
         raise MusterError(f"First say which of these are the same person, if any: {listed}.", field="also")
@@ -76,13 +77,11 @@ def _exclude_confirmed(
     others = [match for match in matches if match.person not in people]
     shared = {alias for match in others for alias in Author.of(match.person).aliases}
     alike = [match.person for match in others if match.evidence == MatchReason.FEW_POSTS]
-    workspace_id, commonplaces = person.pool.workspace_id, set().union(*map(sentences_of, alike))
-    exclude(
-        workspace_id,
-        exclusion_record(
-            workspace_id, people, reason, theirs - shared, commonplaces, unsubscribed=unsubscribed
-        ),
+    workspace_id, common_sentences = person.pool.workspace_id, set().union(*map(sentences_of, alike))
+    record = exclusion_record(
+        workspace_id, people, reason, theirs - shared, common_sentences, unsubscribed=unsubscribed
     )
+    exclude(workspace_id, record)
     return people
 
 
@@ -102,12 +101,12 @@ def apply_opt_out_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> 
         pool.workspace_id,
         exclusion_record(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT),
     )
-    _remove([each for each in people if not each.post_count])
+    _delete_unlisted([each for each in people if not each.post_count])
     opt_out_rows(actor, [each for each in people if each.post_count])
 
 
 def remove_unlisted(pool: Pool, identities: Iterable[Identity]) -> None:
-    """Remove what an import stored of excluded people before it recognised them. Hold the pools for this."""
+    """Remove what an import stored of excluded people before it recognised them. Lock the pools first."""
     excluded, unlisted = set(identities), pool.people.filter(post_count=0, opted_out=False)
     began = pool.imports.filter(state=Import.State.WORKING).values("created_at").order_by("pk")[:1]
     if pool.workspace.audit_events.filter(action__in=[ERASED, OPTED_OUT], at__gte=began).exists():
@@ -115,13 +114,13 @@ def remove_unlisted(pool: Pool, identities: Iterable[Identity]) -> None:
         excluded |= excluded_among(pool, map(Author.of, unlisted.iterator()))
     for author_ids in slices(list({author_id for _, author_id in excluded})):
         namesakes = unlisted.filter(author_id__in=author_ids)
-        _remove([each for each in namesakes if (each.source, each.author_id) in excluded])
+        _delete_unlisted([each for each in namesakes if (each.source, each.author_id) in excluded])
 
 
-def _remove(people: list[Person]) -> None:
+def _delete_unlisted(people: list[Person]) -> None:
     for each in people:
         person_opted_out.send(Person, person=each)
-    _withdraw(people)
+    _remove_posts_and_seats(people)
     for ids in slices([each.pk for each in people]):
         Person.objects.filter(pk__in=ids).delete()
 
@@ -136,28 +135,28 @@ def lock_all_pools(workspace_id: int) -> Iterator[None]:
 
 
 def erase_rows(actor: Actor, people: list[Person]) -> None:
-    """Erase just these rows, which are already excluded. Hold the pools for this."""
+    """Erase just these rows, which are already excluded. Lock the pools first."""
     for person in people:
         person_erased.send(Person, person=person)
         actor.audit(ERASED, person.pseudonym)
         temporary_data.discard_for_erasure(person)
         redaction.redact(person)
-    _withdraw(people)
+    _remove_posts_and_seats(people)
     Person.objects.filter(pk__in=[person.pk for person in people]).delete()
 
 
 def opt_out_rows(actor: Actor, people: list[Person]) -> None:
-    """Opt out just these rows, which are already excluded. Hold the pools for this."""
+    """Opt out just these rows, which are already excluded. Lock the pools first."""
     people = [person for person in people if not person.opted_out]
     for person in people:
         person.opted_out, person.post_count = True, 0
         person.save(update_fields=["opted_out"])
         person_opted_out.send(Person, person=person)
         actor.audit(OPTED_OUT, person.pseudonym)
-    _withdraw(people)
+    _remove_posts_and_seats(people)
 
 
-def _withdraw(people: list[Person]) -> None:
+def _remove_posts_and_seats(people: list[Person]) -> None:
     """Take their posts and seats away now, and have the index files rewritten without them."""
     for person in people:
         Repeat.objects.filter(post__person=person).delete()
@@ -170,11 +169,11 @@ def _withdraw(people: list[Person]) -> None:
         pool.save(update_fields=["departed"])
         update_totals(pool)
         for crowd in pool.crowds.only("choices", "pool"):
-            _unchoose(crowd, gone)
+            _remove_from_choices(crowd, gone)
         request_upkeep(pool)
 
 
-def _unchoose(crowd: Crowd, gone: set[int]) -> None:
+def _remove_from_choices(crowd: Crowd, gone: set[int]) -> None:
     for kind in ("pinned", "excluded"):
         if gone.intersection(crowd.choices.get(kind, ())):
             crowd.choices[kind] = [pk for pk in crowd.choices[kind] if pk not in gone]

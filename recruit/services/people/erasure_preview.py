@@ -45,9 +45,10 @@ class ErasurePreview:
 
 def preview_erasure(actor: Actor, person: Person, *, erasing: bool) -> ErasurePreview:
     actor.require(Role.EDITOR, person.pool.workspace_id)
-    rows = [(person, "", True), *((each.person, each.evidence, each.certain) for each in matches_of(person))]
+    matches = sorted(matches_of(person), key=lambda match: not match.certain)
+    rows = [(person, "", True), *((match.person, match.evidence, match.certain) for match in matches)]
     people, shown = [], set[str]()
-    for each, evidence, certain in sorted(rows, key=lambda row: not row[2]):
+    for each, evidence, certain in rows:
         losses = [loss for loss in _erasure_losses(each) if loss not in shown] if erasing else []
         shown.update(losses if certain else ())
         people.append(AffectedPerson(each, evidence, certain, _sample(each), losses))

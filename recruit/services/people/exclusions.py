@@ -29,20 +29,6 @@ from recruit.services.people.recognition import (
 )
 from recruit.sources.ids import fold_id
 
-__all__ = [
-    "JOURNAL",
-    "Author",
-    "ExclusionRecord",
-    "Identity",
-    "exclude",
-    "excluded_addresses",
-    "excluded_among",
-    "exclusion_record",
-    "exclusions_in",
-    "merge",
-    "reasons_to_exclude",
-]
-
 CLUE_BYTES = 8
 JOURNAL = "people left"
 UNSUBSCRIBED = "a mailbox that unsubscribed"
@@ -55,7 +41,7 @@ def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
 
     An import asks under the pool's lock, so that an erasure during it holds. It asks about the authors of
     every batch, since the row or the profile that gives somebody away may come after their first. What it
-    has stored of such a person by then goes through `departures.remove_unlisted`.
+    has stored of such a person by then goes through `erasure.remove_unlisted`.
     """
     return set(reasons_to_exclude(pool, authors))
 
@@ -63,7 +49,7 @@ def excluded_among(pool: Pool, authors: Iterable[Author]) -> set[Identity]:
 def reasons_to_exclude(
     pool: Pool, authors: Iterable[Author], only: Container[str] | None = None
 ) -> dict[Identity, str]:
-    """Why each of those who must stay out must. `only` limits it to the exclusions with these digests."""
+    """Return the reason for each author who must stay out. `only` limits the digests that count."""
     keys = list(ExclusionKey.objects.filter(workspace=pool.workspace_id))
     if not keys:
         return {}
@@ -79,7 +65,7 @@ def reasons_to_exclude(
 
 
 def excluded_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
-    """Those that belong to somebody who has left, whichever row has them now."""
+    """Return the addresses that belong to somebody who has left, whichever row has them now."""
     secrets = [bytes.fromhex(key.secret) for key in ExclusionKey.objects.filter(workspace=workspace_id)]
     asked = defaultdict(list)
     for address in addresses if secrets else ():
@@ -90,12 +76,13 @@ def excluded_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
     closed = set()
     for digests in slices(list(asked)):
         for row in Exclusion.objects.filter(workspace=workspace_id, digest__in=digests):
-            closed |= {address for address, clues in asked[row.digest] if clues & _split(row.clues)}
+            closed |= {address for address, clues in asked[row.digest] if clues & _clue_hashes(row.clues)}
     return closed
 
 
 def exclude(workspace_id: int, record: ExclusionRecord) -> None:
-    # A profile's flag comes again with every import of it.
+    """Store the record's exclusions, and add it to the journal that outlasts a restore."""
+    # A profile's flag comes again with every import, so a record that adds nothing is not journalled.
     if merge(workspace_id, exclusions_in(record)) or record["pseudonyms"]:
         journal.append(JOURNAL, record)
 
@@ -105,26 +92,26 @@ def exclusion_record(
     people: Sequence[Person],
     reason: str,
     everywhere: Container[str] = (),
-    commonplaces: Set[str] = frozenset(),
+    common_sentences: Set[str] = frozenset(),
     *,
     unsubscribed: bool = False,
 ) -> ExclusionRecord:
     """What it takes to keep people out, as JSON that names nobody. Call this while they have their posts.
 
-    Aliases in `everywhere` are theirs in any pool. `commonplaces` are sentences that others posted too.
+    Aliases in `everywhere` are theirs in any pool. `common_sentences` were posted by others too.
     If they `unsubscribed`, their address gets no more mail even for a colleague who shares it.
     """
     keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
     key = keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
     secret, rows = bytes.fromhex(key.secret), []
     for person in people:
-        author, said = Author.of(person), sentences_of(person) - commonplaces
-        clues: defaultdict[str, set[str]] = defaultdict(said.copy)
+        author, posted = Author.of(person), sentences_of(person) - common_sentences
+        clues: defaultdict[str, set[str]] = defaultdict(posted.copy)
         for alias in author.aliases:
             clues[alias] |= clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
         if unsubscribed and author.email:
             clues[fold_id(author.email)].add(UNSUBSCRIBED)
-        clues |= {form: said.copy() for form in author.respellings if said}
+        clues |= {form: posted.copy() for form in author.respellings if posted}
         for earlier in earlier_details(person):
             for alias in earlier.aliases:
                 clues[alias] |= exact_clues(person.pool, earlier, alias)
@@ -146,14 +133,14 @@ def exclusions_in(record: ExclusionRecord) -> list[Exclusion]:
 
 
 def merge(workspace_id: int, rows: Sequence[Exclusion]) -> set[str]:
-    """Add to the exclusions, while holding the workspace. Returns the digests of those that gained by it."""
+    """Add to the exclusions, with the workspace locked. Return the digests of those that changed."""
     changed: dict[str, Exclusion] = {}
     for part in slices(rows):
         stored = Exclusion.objects.filter(workspace=workspace_id, digest__in=[row.digest for row in part])
         known = {row.digest: row for row in stored}
         for row in part:
             old = changed.get(row.digest) or known.get(row.digest) or Exclusion(created_at=row.created_at)
-            clues = b"".join(sorted(_split(old.clues) | _split(row.clues)))
+            clues = b"".join(sorted(_clue_hashes(old.clues) | _clue_hashes(row.clues)))
             reason = old.reason if old.reason == Exclusion.Reason.ERASED else row.reason
             if (clues, reason) != (bytes(old.clues), old.reason):
                 changed[row.digest] = Exclusion(
@@ -181,12 +168,13 @@ def _recognised(
         for alias in author.aliases | author.respellings:
             if (digest := _digest(secret, alias)) in digests:
                 row = Exclusion.objects.get(workspace=pool.workspace_id, digest=digest)
-                if _shows_a_clue(pool, author, alias, secret, row):
+                if _matches_exclusion(pool, author, alias, secret, row):
                     yield author.identity, digest
 
 
-def _shows_a_clue(pool: Pool, author: Author, alias: str, secret: bytes, row: Exclusion) -> bool:
-    kept = _split(row.clues)
+def _matches_exclusion(pool: Pool, author: Author, alias: str, secret: bytes, row: Exclusion) -> bool:
+    """Whether the author, who has this exclusion's alias, also shows one of its clues."""
+    kept = _clue_hashes(row.clues)
 
     def was_kept(clue: str) -> bool:
         return _clue_hash(secret, alias, clue) in kept
@@ -218,5 +206,5 @@ def _clue_hash(secret: bytes, alias: str, clue: str) -> bytes:
     return blake2b(f"{alias}\0{clue}".encode(), key=secret, digest_size=CLUE_BYTES).digest()
 
 
-def _split(clues: bytes | memoryview) -> set[bytes]:
+def _clue_hashes(clues: bytes | memoryview) -> set[bytes]:
     return {bytes(clues[start : start + CLUE_BYTES]) for start in range(0, len(clues), CLUE_BYTES)}

@@ -28,13 +28,14 @@ def recognised(
     every_pool = [f"pool {pk}" for pk in pool.workspace.pools.values_list("pk", flat=True)]
     for author in authors:
         if not author.is_listed:
-            for mark in _marks(pool, author, pool_sites, every_pool):
-                digest = hmac.digest(secret, f"{key.legacy_workspace}\0{mark}".encode(), "sha256").hex()
+            for text in _legacy_keys(pool, author, pool_sites, every_pool):
+                digest = hmac.digest(secret, f"{key.legacy_workspace}\0{text}".encode(), "sha256").hex()
                 if digest in digests:
                     yield author.identity, digest
 
 
-def _marks(pool: Pool, author: Author, pool_sites: set[str], every_pool: list[str]) -> Iterator[str]:
+def _legacy_keys(pool: Pool, author: Author, pool_sites: set[str], every_pool: list[str]) -> Iterator[str]:
+    """Yield each text that the first release could have hashed to exclude this author."""
     spellings = {*author.names, *(normalize(form, text) for text in author.names for form in ("NFC", "NFD"))}
     for alias in {spelling.lower().removeprefix("@") for spelling in spellings}:
         sites, places = {author.source}, [f"address {author.email.lower()}"] if author.email else []

@@ -56,7 +56,7 @@ class PersonMatch:
 
 
 def matches_of(person: Person) -> list[PersonMatch]:
-    """Everybody else who is this person or may be. Whoever is certainly them brings their own matches."""
+    """Return everybody else who is or may be this person, following the certain matches in turn."""
     found: dict[int, PersonMatch] = {}
     searched: set[str] = set()
     candidates: dict[int, Person] = {}
@@ -75,17 +75,16 @@ def matches_of(person: Person) -> list[PersonMatch]:
 
 
 def with_same_id(person: Person) -> list[Person]:
-    """A quick part of their matches, which takes no search and reads no posts."""
+    """Return the matches that have the person's id. It is quick, since it reads no posts."""
     others = _people_of(person.pool.workspace_id).filter(folded_id=person.folded_id).exclude(pk=person.pk)
-    return [other for other in others if _by_identity(person, other, {person.folded_id})]
+    return [other for other in others if _evidence_from_identity(person, other, {person.folded_id})]
 
 
 def presumed_matches(person: Person, matches: list[PersonMatch]) -> list[int]:
     """The uncertain matches to include when nobody is asked: the same id, and no other name or address."""
-    namesakes = (
-        match.person for match in matches if match.evidence in (MatchReason.NAME, MatchReason.FEW_POSTS)
-    )
-    return [each.pk for each in namesakes if each.folded_id == person.folded_id and not _differ(person, each)]
+    likely = [each.person for each in matches if each.evidence in (MatchReason.NAME, MatchReason.FEW_POSTS)]
+    same_id = [each for each in likely if each.folded_id == person.folded_id]
+    return [each.pk for each in same_id if not _details_differ(person, each)]
 
 
 def confirmed_people(person: Person, matches: list[PersonMatch], also: Collection[int]) -> list[Person]:
@@ -118,9 +117,8 @@ def people_with_aliases(
     if all(map(str.isascii, aliases)):
         spellings = [sign + alias for alias in aliases for sign in ("", "@")]
         lowered = {f"lower_{field}": Lower(field) for field in fields}
-        rows = rows.alias(**lowered).filter(
-            Q(*((f"{name}__in", spellings) for name in lowered), _connector=Q.OR)
-        )
+        in_any_field = Q(*((f"{name}__in", spellings) for name in lowered), _connector=Q.OR)
+        rows = rows.alias(**lowered).filter(in_any_field)
     ids = [pk for pk, *texts in rows.iterator() if aliases.intersection(map(fold_id, filter(None, texts)))]
     return people.in_bulk(ids)
 
@@ -130,33 +128,43 @@ def _all_aliases(person: Person) -> set[str]:
 
 
 def _compare(person: Person, others: list[Person]) -> Iterator[PersonMatch]:
-    said, aliases = cache(lambda: sentences_of(person)), cache(lambda: _all_aliases(person))
+    """Yield those of the others who share an alias with the person, and for whom there is evidence."""
+    sentences, aliases = cache(lambda: sentences_of(person)), cache(lambda: _all_aliases(person))
     for other in others:
         shared = aliases() & Author.of(other).aliases
-        shared_ids = shared.intersection(fold_id(each.author_id) for each in (person, other))
-        # A source that gave them two ids knows better than a name that they share, such as "Anonymous".
-        told_apart = not shared_ids and (person.pool_id, person.source) == (other.pool_id, other.source)
+        shares_id = any(fold_id(each.author_id) in shared for each in (person, other))
+        # Two ids from one source are two people, even if they share a name such as "Anonymous".
+        told_apart = not shares_id and (person.pool_id, person.source) == (other.pool_id, other.source)
         if not shared or (told_apart and fold_id(person.email) not in shared):
             continue
-        evidence = _by_identity(person, other, shared & Author.of(person).aliases)
+        evidence = _evidence_from_identity(person, other, shared & Author.of(person).aliases)
         if evidence is None and any(map(ADDRESS.fullmatch, shared)):
             evidence = MatchReason.EARLIER_ADDRESS
-        if evidence not in CERTAIN and said():
-            repeated, total = repeated_length(texts_of(other), said().__contains__)
-            if repeated >= DISTINCTIVE_LENGTH and not shared_ids:
-                evidence = evidence or MatchReason.NAME_AND_POSTS
-            elif repeated >= DISTINCTIVE_LENGTH:
-                # Two surveys' respondents number 2 may both write "I would rather not answer that".
-                is_most = 2 * repeated >= min(total, len("".join(said()).encode()))
-                has_more = evidence or len(shared) > 1 or any(is_distinctive(each, "") for each in shared)
-                evidence = MatchReason.POSTS if is_most or has_more else MatchReason.FEW_POSTS
-            elif shared_ids and 0 < repeated == total:
-                evidence = MatchReason.POSTS if evidence else MatchReason.SHORT_POSTS
+        if evidence not in CERTAIN and sentences():
+            evidence = _evidence_with_posts(evidence, sentences(), other, shared, shares_id)
         if evidence:
             yield PersonMatch(other, evidence)
 
 
-def _by_identity(one: Person, other: Person, shared: set[str]) -> MatchReason | None:
+def _evidence_with_posts(
+    evidence: MatchReason | None, sentences: set[str], other: Person, shared: set[str], shares_id: bool
+) -> MatchReason | None:
+    """Return the evidence, strengthened by how much of the other's posts repeats these sentences."""
+    repeated, total = repeated_length(texts_of(other), sentences.__contains__)
+    if repeated < DISTINCTIVE_LENGTH:
+        if shares_id and 0 < repeated == total:
+            return MatchReason.POSTS if evidence else MatchReason.SHORT_POSTS
+        return evidence
+    if not shares_id:
+        return evidence or MatchReason.NAME_AND_POSTS
+    # Two surveys' respondents number 2 may both write "I would rather not answer that".
+    is_most = 2 * repeated >= min(total, len("".join(sentences).encode()))
+    has_more = evidence or len(shared) > 1 or any(is_distinctive(each, "") for each in shared)
+    return MatchReason.POSTS if is_most or has_more else MatchReason.FEW_POSTS
+
+
+def _evidence_from_identity(one: Person, other: Person, shared: set[str]) -> MatchReason | None:
+    """Return what the two people's ids, addresses and `shared` aliases show, if anything."""
     ids = {fold_id(one.author_id), fold_id(other.author_id)}
     in_a_table = is_siteless_table(one.source) or is_siteless_table(other.source)
     if len(ids) == 1 and one.source == other.source and (not in_a_table or one.pool_id == other.pool_id):
@@ -167,13 +175,13 @@ def _by_identity(one: Person, other: Person, shared: set[str]) -> MatchReason | 
         return MatchReason.ADDRESS_AND_NAME if len(shared) > 1 else MatchReason.ADDRESS
     distinctive = {each for each in shared if all(is_distinctive(each, p.source) for p in (one, other))}
     if in_a_table and len(ids) == 1 and any(map(LONG_NUMBER.fullmatch, ids & distinctive)):
-        return MatchReason.NAME if _differ(one, other) else MatchReason.LONG_ID
+        return MatchReason.NAME if _details_differ(one, other) else MatchReason.LONG_ID
     if in_a_table and distinctive & {*ids, fold_id(one.handle), fold_id(other.handle)}:
         return MatchReason.NAME
     # Opting out deleted the posts that could have shown these two to be one.
     return MatchReason.NAME if in_a_table and len(ids) == 1 and one.opted_out and other.opted_out else None
 
 
-def _differ(one: Person, other: Person) -> bool:
+def _details_differ(one: Person, other: Person) -> bool:
     pairs = ((getattr(one, field), getattr(other, field)) for field in DETAILS)
     return any(first and second and fold_id(first) != fold_id(second) for first, second in pairs)

@@ -22,16 +22,7 @@ from recruit.services.pools.steps import person_details
 from recruit.signals import person_exported
 from recruit.sources.ids import fold_id
 
-__all__ = [
-    "SEARCHED",
-    "erase",
-    "export",
-    "find",
-    "opt_out",
-    "people_of",
-    "posts_of",
-    "visible_to",
-]
+__all__ = ["SEARCHED", "erase", "export", "find", "opt_out", "people_of", "posts_of", "visible_to"]
 
 SEARCHED = ("name", "handle", "author_id", "email")
 
@@ -50,7 +41,7 @@ def posts_of(person: Person) -> QuerySet[Post]:
 
 
 def find(pool: Pool, who: str, source: str = "") -> Person:
-    """By author id, or else by handle or e-mail address."""
+    """Find one person by author id, or else by handle or e-mail address."""
     people = pool.people.filter(source=source) if source else pool.people.all()
     folded = fold_id(who)
     found = list(people.filter(author_id=who)[:10] or people.filter(folded_id=folded)[:10])
@@ -76,7 +67,11 @@ def export(actor: Actor, person: Person, also: Collection[int] | None = None) ->
     def document() -> Iterator[bytes]:
         yield b'{"pools": ['
         for number, each in enumerate(records):
-            yield (b",\n" if number else b"\n") + _json(_about(each)).removesuffix(b"}") + b', "posts": ['
+            yield (
+                (b",\n" if number else b"\n")
+                + _json(_export_fields(each)).removesuffix(b"}")
+                + b', "posts": ['
+            )
             for place, post in enumerate(each.posts.order_by("pk").iterator()):
                 fields = {"id": post.source_id, "date": post.posted_at, "text": post.text}
                 yield (b",\n" if place else b"\n") + _json(fields)
@@ -86,7 +81,7 @@ def export(actor: Actor, person: Person, also: Collection[int] | None = None) ->
     return document()
 
 
-def _about(person: Person) -> dict[str, Any]:
+def _export_fields(person: Person) -> dict[str, Any]:
     fields = "source", "author_id", "name", "handle", "url", "email", "opted_out", "pseudonym"
     seats = person.seats.select_related("crowd")
     about = {

@@ -1,4 +1,4 @@
-"""What shows that an author is somebody who has left.
+"""The clues by which an import's author is recognised as somebody who has opted out or been erased.
 
 A person goes by several aliases: their author id, name, handle and e-mail address. An alias alone may be a
 stranger's too, so it counts only with a clue: the site or pool where it was used, an address beside it, or
@@ -57,7 +57,7 @@ class Author(NamedTuple):
 
     @property
     def respellings(self) -> set[str]:
-        """Forms that two files' spellings of an alias may share. Strangers' may too, so only posts count."""
+        """Forms that two spellings of an alias may share. They count only together with the same posts."""
         aliases = self.aliases
         return {form for alias in aliases for form in _plain_forms(alias) if form} - aliases
 
@@ -67,7 +67,7 @@ class Author(NamedTuple):
 
 
 def _plain_forms(alias: str) -> Iterator[str]:
-    """Gives one form for "Lee, Ann" and "Ann Lee <ann@x.org>", for "u/ann" and "ann", and for 007 and 7."""
+    """Yield a form that is shared by "Lee, Ann" and "Ann Lee <ann@x.org>", "u/ann" and "ann", 007 and 7."""
     for part in re.split("[<>]", alias):
         if not ADDRESS.fullmatch(part):
             part = "".join(sorted(re.findall(r"[^\W_]+", part.rstrip("/").rpartition("/")[2]))).lstrip("0")
@@ -84,7 +84,7 @@ def earlier_details(person: Person) -> list[Author]:
 
 
 def is_siteless_table(source: str) -> bool:
-    """Such tables may each number or name their authors as they like."""
+    """Whether the source is a table that names no site, and whose author ids are thus its own."""
     return source.partition(":")[0] == DEFAULT_NETWORK
 
 
@@ -101,13 +101,13 @@ def is_distinctive(alias: str, source: str) -> bool:
 
 
 def identity_across_pools(person: Person) -> tuple[str, str, str | int | None]:
-    """The same for one author's rows in several pools. A row number needs the same address too."""
+    """Return a key that one author's rows in several pools share. A row number needs an address too."""
     is_local = is_siteless_table(person.source) and not is_distinctive(person.folded_id, person.source)
     return person.source, person.author_id, (person.email.lower() or person.pool_id) if is_local else None
 
 
 def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> set[str]:
-    """For somebody who leaves. With `everywhere`, the alias is taken to be theirs in other pools too."""
+    """Return the clues to store when somebody leaves. With `everywhere`, they hold in all pools."""
     clues = exact_clues(pool, author, alias)
     is_id = alias == fold_id(author.author_id)
     if ADDRESS.fullmatch(alias):
@@ -121,7 +121,7 @@ def clues_to_keep(pool: Pool, author: Author, alias: str, *, everywhere: bool) -
 
 
 def clues_to_check(pool: Pool, author: Author, alias: str) -> set[str]:
-    """For somebody who arrives. One of these among those that were kept shows that they are the same."""
+    """Return the clues of an author being imported. Any that was stored shows them to be excluded."""
     clues = exact_clues(pool, author, alias)
     if is_distinctive(alias, author.source):
         sites = ["any site"]
@@ -133,10 +133,10 @@ def clues_to_check(pool: Pool, author: Author, alias: str) -> set[str]:
 
 
 def exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
-    """Those that no stranger shares: the same account, or the same address beside the alias."""
+    """Return the clues that no stranger shares: the same account, or the same address as well."""
     clues = set()
     if alias == fold_id(author.author_id):
-        places = pool_names(pool) if is_siteless_table(author.source) else [ANYWHERE]
+        places = _pool_identifiers(pool) if is_siteless_table(author.source) else [ANYWHERE]
         clues |= {f"an id on {author.source}, {place}" for place in places}
     if author.email and alias != fold_id(author.email):
         clues.add(f"beside the address {fold_id(author.email)}")
@@ -145,11 +145,15 @@ def exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
 
 def _places(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> list[str]:
     is_display_name = alias not in map(fold_id, (author.author_id, author.handle, author.email))
-    return [*pool_names(pool), ANYWHERE] if everywhere and not is_display_name else pool_names(pool)
+    return (
+        [*_pool_identifiers(pool), ANYWHERE]
+        if everywhere and not is_display_name
+        else _pool_identifiers(pool)
+    )
 
 
-def pool_names(pool: Pool) -> list[str]:
-    """When the pool was made outlasts a new name, and its name outlasts deleting it and importing again."""
+def _pool_identifiers(pool: Pool) -> list[str]:
+    """Identify the pool in two ways: its time survives renaming, and its name survives remaking it."""
     return [f"pool made at {pool.created_at.timestamp()}", f"pool named {pool.name.lower()}"]
 
 

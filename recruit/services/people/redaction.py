@@ -19,12 +19,12 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def redact(person: Person) -> None:
-    """Call this while they still have their posts."""
+    """Remove the person's names from imports and their jobs. Call this before their posts are deleted."""
     for origin, names in imports_naming(person):
         labels = {field: _redacted(getattr(origin, field), names) for field in LABELS}
         Import.objects.filter(pk=origin.pk).update(**labels)
         for job in Job.objects.filter(pk=origin.job_id or 0):
-            errors = {field: without(getattr(job, field), names) for field in ("error", "traceback")}
+            errors = {field: _redact_text(getattr(job, field), names) for field in ("error", "traceback")}
             Job.objects.filter(pk=job.pk).update(**errors)
             webhooks.forget_error(job)
 
@@ -48,16 +48,16 @@ def imports_naming(person: Person) -> Iterator[tuple[Import, list[str]]]:
         *Repeat.objects.filter(post__person=person).values_list("origin", flat=True).distinct(),
     }
     for origin in Import.objects.filter(workspace=person.pool.workspace_id):
-        is_known = (
+        has_known_authors = (
             origin.state == Import.State.DONE and origin.pool_id and origin.added and not person.opted_out
         )
-        counted = unmistakable if is_known and origin.pk not in theirs else names
+        counted = unmistakable if has_known_authors and origin.pk not in theirs else names
         labels = [getattr(origin, field) for field in LABELS]
         if _redacted(labels, counted) != labels:
             yield origin, counted
 
 
-def without(text: str, names: list[str]) -> str:
+def _redact_text(text: str, names: list[str]) -> str:
     """The text with each name replaced where it stands as whole words, however those are joined."""
 
     def replace(match: re.Match[str]) -> str:
@@ -87,4 +87,4 @@ def _redacted(label: Any, names: list[str]) -> Any:
         return [_redacted(each, names) for each in label]
     if isinstance(label, dict):
         return label | {key: _redacted(label[key], names) for key in FROM_THE_FILE if key in label}
-    return without(label, names)
+    return _redact_text(label, names)

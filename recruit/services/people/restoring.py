@@ -23,7 +23,7 @@ ERASED, OPTED_OUT = Exclusion.Reason.ERASED, Exclusion.Reason.OPTED_OUT
 
 @dataclass
 class WorkspaceExclusions:
-    """Who has left one workspace."""
+    """Who has left one workspace, and the exclusions that keep them out."""
 
     workspace: Workspace
     keys: list[ExclusionKey]
@@ -45,15 +45,19 @@ def apply_exclusion_record(actor: Actor, record: ExclusionRecord) -> None:
     departed = WorkspaceExclusions(actor.workspace, [], [], {}, staying=set())
     departed.add(record)
     with erasure.lock_all_pools(actor.workspace.pk):
-        _repeat(actor, departed)
+        _apply_exclusions(actor, departed)
         journal.append(exclusions.JOURNAL, record)
 
 
 def on_site_replacing(**signal: object) -> dict[str, list[WorkspaceExclusions]]:
-    return {"departed": list(map(_read, Workspace.objects.filter(exclusion_keys__isnull=False).distinct()))}
+    return {
+        "departed": list(
+            map(_exclusions_of, Workspace.objects.filter(exclusion_keys__isnull=False).distinct())
+        )
+    }
 
 
-def _read(workspace: Workspace) -> WorkspaceExclusions:
+def _exclusions_of(workspace: Workspace) -> WorkspaceExclusions:
     people = Person.objects.filter(pool__workspace=workspace).values_list("pseudonym", flat=True)
     erased = workspace.audit_events.filter(action=erasure.ERASED).values_list("subject", flat=True)
     return WorkspaceExclusions(
@@ -67,11 +71,11 @@ def _read(workspace: Workspace) -> WorkspaceExclusions:
 
 
 def on_site_restored(departed: Sequence[WorkspaceExclusions] = (), **signal: object) -> list[Job]:
-    """The jobs take those who left out of the restored index files."""
+    """Repeat the erasures and opt-outs, and return the jobs that take them out of the index files."""
     for each in (*departed, *_from_journal()):
         workspace = Workspace.objects.filter(slug=each.workspace.slug).first() or _recreate(each)
         with erasure.lock_all_pools(workspace.pk):
-            _repeat(Actor.operator(workspace, RESTORER), each)
+            _apply_exclusions(Actor.operator(workspace, RESTORER), each)
     return [request_upkeep(pool) for pool in Pool.objects.all() if pool.departed]
 
 
@@ -86,7 +90,7 @@ def _from_journal() -> list[WorkspaceExclusions]:
 
 
 def _recreate(departed: WorkspaceExclusions) -> Workspace:
-    """A workspace that is younger than the backup comes back empty, so that its exclusions have a place."""
+    """Make an empty workspace for one that is younger than the backup, to hold its exclusions."""
     old = departed.workspace
     workspace = Workspace.objects.create(name=old.name, slug=old.slug, created_at=old.created_at)
     for username, date_joined, role in departed.members:
@@ -95,33 +99,30 @@ def _recreate(departed: WorkspaceExclusions) -> Workspace:
     return workspace
 
 
-def _repeat(actor: Actor, departed: WorkspaceExclusions) -> None:
+def _apply_exclusions(actor: Actor, departed: WorkspaceExclusions) -> None:
+    """Store the exclusions in the actor's workspace, and erase or opt out the people they cover."""
     workspace = actor.workspace
     for secret, legacy_workspace in {(key.secret, key.legacy_workspace) for key in departed.keys}:
         workspace.exclusion_keys.get_or_create(secret=secret, legacy_workspace=legacy_workspace)
-    later = exclusions.merge(workspace.pk, departed.exclusions)
+    new_digests = exclusions.merge(workspace.pk, departed.exclusions)
     reasons: dict[Person, str] = {}
     for pool in workspace.pools.all():
-        named = [
-            pk
-            for pk, name in pool.people.values_list("pk", "pseudonym").iterator()
-            if name in departed.reasons
-        ]
-        reasons |= _recognised(pool, departed, later) if later else {}
+        pseudonyms = pool.people.values_list("pk", "pseudonym").iterator()
+        named = [pk for pk, pseudonym in pseudonyms if pseudonym in departed.reasons]
+        reasons |= _recognised(pool, departed, new_digests) if new_digests else {}
         reasons |= {each: departed.reasons[each.pseudonym] for each in pool.people.in_bulk(named).values()}
     erasure.erase_rows(actor, [person for person, reason in reasons.items() if reason == ERASED])
     erasure.opt_out_rows(actor, [person for person, reason in reasons.items() if reason == OPTED_OUT])
-    if any(each.reason == ERASED and each.digest in later for each in departed.exclusions):
+    if any(each.reason == ERASED and each.digest in new_digests for each in departed.exclusions):
         temporary_data.discard_unread(workspace.pk)
 
 
-def _recognised(pool: Pool, departed: WorkspaceExclusions, later: set[str]) -> dict[Person, str]:
+def _recognised(pool: Pool, departed: WorkspaceExclusions, new_digests: set[str]) -> dict[Person, str]:
     """Those who left under another pseudonym, since their pool was deleted or their import undone."""
     unknown = (each for each in pool.people.iterator() if each.pseudonym not in (departed.staying or ()))
     found = {}
-    for (source, author_id), reason in exclusions.reasons_to_exclude(
-        pool, map(Author.of, unknown), later
-    ).items():
+    reasons = exclusions.reasons_to_exclude(pool, map(Author.of, unknown), new_digests)
+    for (source, author_id), reason in reasons.items():
         person = pool.people.get(source=source, author_id=author_id)
         # Without the list of who stayed this may be a namesake, so only the same posts count.
         as_listed = Author.of(person)._replace(texts=texts_of(person), is_listed=True)

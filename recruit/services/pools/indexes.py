@@ -10,7 +10,7 @@ from recruit.services.pools.schedule import request_upkeep
 
 MOST_KEPT_OPEN = 16
 
-_open: dict[int, tuple[object, Index]] = {}
+_cache: dict[int, tuple[object, Index]] = {}
 
 
 class RebuildingError(MusterError):
@@ -25,7 +25,7 @@ def open_index(pool: Pool) -> Index:
     while True:
         manifest = pool.manifest
         try:
-            return _kept_open(pool)
+            return _cached_index(pool)
         except DamagedError:
             # A newer manifest may have replaced these files since the pool was read.
             pool.refresh_from_db()
@@ -37,20 +37,20 @@ def open_index(pool: Pool) -> Index:
             )
 
 
-def _kept_open(pool: Pool) -> Index:
+def _cached_index(pool: Pool) -> Index:
     folders = [pool.folder / segment["name"] for segment in pool.manifest.get("segments", [])]
     # Reading a mapped file that has since been cut short would kill the process, so changes are looked for.
-    version = pool.manifest, [_stamp(folder) for folder in folders]
-    kept = _open.get(pool.pk)
-    if kept is None or kept[0] != version:
-        kept = version, Index(folders, linker_for(current_linking(pool)))
-        if len(_open) >= MOST_KEPT_OPEN:
-            _open.clear()
-        _open[pool.pk] = kept
-    return kept[1]
+    version = pool.manifest, [_sizes_and_times(folder) for folder in folders]
+    cached = _cache.get(pool.pk)
+    if cached is None or cached[0] != version:
+        cached = version, Index(folders, linker_for(current_linking(pool)))
+        if len(_cache) >= MOST_KEPT_OPEN:
+            _cache.clear()
+        _cache[pool.pk] = cached
+    return cached[1]
 
 
-def _stamp(folder: Path) -> list[tuple[int, int]]:
+def _sizes_and_times(folder: Path) -> list[tuple[int, int]]:
     try:
         return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, folder.iterdir())]
     except FileNotFoundError:

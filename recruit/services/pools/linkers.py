@@ -22,7 +22,7 @@ class Linking(TypedDict):
 
 
 def wanted_linking(pool: Pool) -> Linking:
-    """How the pool's settings say that it should be linked. The one place where its graphs are chosen."""
+    """Return how the pool's settings say that it should be linked, which its index may not yet be."""
     graphs = [WORDNET] if pool.wordnet and pool.language == "en" else []
     stored = pool.graphs.filter(language=pool.language, ready=True).order_by("pk")
     graphs += stored.values_list("folder", flat=True)

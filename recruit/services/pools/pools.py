@@ -30,7 +30,7 @@ def pools_of(actor: Actor) -> QuerySet[Pool]:
 
 def find(actor: Actor, name: str) -> Pool:
     pools = pools_of(actor)
-    if pool := _named(pools, name):
+    if pool := _with_name(pools, name):
         return pool
     known = ", ".join(pools.values_list("name", flat=True)[:20])
     advice = f"There is: {known}." if known else "Import some posts to make one."
@@ -41,14 +41,14 @@ def destination_pool(actor: Actor, pool: Pool | str, language: str = "") -> Pool
     """The pool to import into, made provisionally if the name is new. Call this inside a transaction."""
     actor.require(Role.EDITOR, pool.workspace_id if isinstance(pool, Pool) else None)
     with locked(Workspace, actor.workspace.pk):
-        name = pool.name if isinstance(pool, Pool) else _clean(pool)
-        namesake = _named(actor.workspace.pools.all(), name)
+        name = pool.name if isinstance(pool, Pool) else clean_name(pool)
+        namesake = _with_name(actor.workspace.pools.all(), name)
         found = namesake and Pool.objects.select_for_update(no_key=True).filter(pk=namesake.pk).first()
         if found and pools_of(actor).filter(pk=found.pk).exists():
             if language not in ("", found.language):
-                message = f"The language of {found} is “{found.language}”."
+                fact = f"The language of {found} is “{found.language}”."
                 raise MusterError(
-                    f"{message} Choose that, or change it in the pool’s settings.", field="language"
+                    f"{fact} Choose that, or change it in the pool’s settings.", field="language"
                 )
             return found
         found = found or Pool(workspace=actor.workspace, name=name)
@@ -59,7 +59,7 @@ def destination_pool(actor: Actor, pool: Pool | str, language: str = "") -> Pool
 
 
 def check_linking(language: str, pipeline: str = "") -> None:
-    """This can take seconds, so call it before a transaction."""
+    """Raise unless the language and pipeline load. It can take seconds, so call it before a transaction."""
     Linker(language, pipeline=pipeline or None, cache=cache_folder()).link([])
 
 
@@ -68,7 +68,7 @@ def embedding_models() -> list[str]:
 
 
 def check_embedding_model(model: str) -> None:
-    """Only a listed model is ever read or downloaded, which can take a while."""
+    """Raise unless the site lists the model and it loads, which may mean downloading it."""
     if not model:
         return
     if model not in (listed := embedding_models()):
@@ -81,16 +81,16 @@ def check_embedding_model(model: str) -> None:
 def change(
     actor: Actor, pool: Pool, *, name: str, language: str, pipeline: str = "", embedding_model: str = ""
 ) -> None:
-    """A new language, pipeline or embedding model relinks the pool in the background."""
+    """Save the settings. A new language, pipeline or model relinks the pool in the background."""
     actor.require(Role.EDITOR, pool.workspace_id)
-    if _named(pools_of(actor).exclude(pk=pool.pk), name):
-        raise _taken(name)
+    if _with_name(pools_of(actor).exclude(pk=pool.pk), name):
+        raise _name_taken_error(name)
     check_linking(language, pipeline)
     if embedding_model != pool.embedding_model:
         check_embedding_model(embedding_model)
     try:
         with locked(Pool, pool.pk) as current:
-            current.name, current.language, current.pipeline = _clean(name), language, pipeline
+            current.name, current.language, current.pipeline = clean_name(name), language, pipeline
             current.embedding_model = embedding_model
             current.save(update_fields=["name", "language", "pipeline", "embedding_model"])
             # An earlier change may still be under way, and a first import has already chosen how to link.
@@ -101,7 +101,7 @@ def change(
                 request_relink(current)
             actor.audit("changed the settings of the pool", current)
     except IntegrityError:
-        raise _taken(name) from None
+        raise _name_taken_error(name) from None
     pool.refresh_from_db()
 
 
@@ -111,7 +111,7 @@ def require_posts(pool: Pool) -> None:
 
 
 def relink_if_needed(pool: Pool) -> Job | None:
-    """After a change of graphs, with the pool still locked. A relink under way may have chosen others."""
+    """Queue a relink if the index, or a running relink, has other graphs. Lock the pool first."""
     wanted = wanted_linking(pool)
     running = jobs_of(pool).filter(state=Job.State.RUNNING).values_list("checkpoint", flat=True).first() or {}
     if wanted != current_linking(pool) or running.get("graphs", wanted["graphs"]) != wanted["graphs"]:
@@ -146,18 +146,18 @@ def delete(actor: Actor, pool: Pool) -> None:
         actor.audit("deleted the pool", pool)
 
 
-def _named(pools: QuerySet[Pool], name: str) -> Pool | None:
-    """In any letter case. SQLite would fold only ASCII."""
-    wanted = _clean(name).casefold()
+def _with_name(pools: QuerySet[Pool], name: str) -> Pool | None:
+    """Find the pool with this name in any letter case. SQLite would fold only ASCII letters."""
+    wanted = clean_name(name).casefold()
     return next((pool for pool in pools if pool.name.casefold() == wanted), None)
 
 
-def _taken(name: str) -> MusterError:
+def _name_taken_error(name: str) -> MusterError:
     return MusterError(f"There is already a pool named “{name}”.", field="name")
 
 
-def _clean(name: str) -> str:
+def clean_name(name: str, kind: str = "pool") -> str:
     name = " ".join(name.split())
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise MusterError(f"Give the pool a name of up to {LONGEST_NAME} characters.", field="name")
+        raise MusterError(f"Give the {kind} a name of up to {LONGEST_NAME} characters.", field="name")
     return name

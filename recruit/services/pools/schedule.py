@@ -1,4 +1,4 @@
-"""Asking for a pool's background work, and seeing it through."""
+"""Queueing a pool's background jobs, and running them from a command."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -31,16 +31,16 @@ def jobs_of(pool: Pool) -> QuerySet[Job]:
 
 
 def request_upkeep(pool: Pool) -> Job:
-    """Have the pool's rows and files put in order, whatever is amiss with them."""
-    return _once(pool, UPKEEP, f"Tidy the index of {pool}", visible=False)
+    """Queue the job that repairs and compacts the pool's rows and files."""
+    return _enqueue_once(pool, UPKEEP, f"Tidy the index of {pool}", visible=False)
 
 
 def request_relink(pool: Pool) -> Job:
     """Have the index built again from the pool's settings, while the old one keeps serving."""
-    return _once(pool, RELINK, f"Relink {pool}", visible=True)
+    return _enqueue_once(pool, RELINK, f"Relink {pool}", visible=True)
 
 
-def _once(pool: Pool, kind: str, title: str, visible: bool) -> Job:
+def _enqueue_once(pool: Pool, kind: str, title: str, visible: bool) -> Job:
     waiting = jobs_of(pool).filter(kind=kind, state=Job.State.QUEUED).first()
     actor = Actor.operator(pool.workspace)
     return waiting or enqueue(actor, kind, title, {"pool": pool.pk}, subject=pool.subject, visible=visible)
@@ -53,6 +53,6 @@ def run_to_completion(job: Job, watcher: Watcher | None = None, *, large: bool =
 
 
 def finish_upkeep(pool: Pool, watcher: Watcher | None = None, *, large: bool = False) -> None:
-    """For commands: with no server running, nobody else would do it."""
+    """Run the pool's queued upkeep. Commands call this, since there may be no server to do it."""
     for job in jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED):
         run_to_completion(job, watcher, large=large)

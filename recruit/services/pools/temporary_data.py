@@ -36,16 +36,16 @@ def expire_later(workspace: Workspace) -> None:
 
 def expire() -> None:
     before = timezone.now() - RETENTION
-    _give_up(Import.objects.filter(created_at__lte=before), Fetch.objects.filter(job__ended_at__lte=before))
+    _discard(Import.objects.filter(created_at__lte=before), Fetch.objects.filter(job__ended_at__lte=before))
     ended = [Import.State.FAILED, Import.State.CANCELLED]
     Import.objects.filter(pool=None, state__in=ended, created_at__lte=before).delete()
 
     live = Import.objects.filter(state__in=[Import.State.WORKING, Import.State.WAITING])
-    named = {request.get("upload") for request in live.values_list("request", flat=True)}
+    referenced = {request.get("upload") for request in live.values_list("request", flat=True)}
     for folder in uploads.root().glob("*"):
         with suppress(FileNotFoundError):
             # A young folder may belong to an import that is about to be saved.
-            if folder.name not in named and time.time() - folder.stat().st_mtime > 3600:
+            if folder.name not in referenced and time.time() - folder.stat().st_mtime > 3600:
                 uploads.remove(folder.name)
 
 
@@ -56,8 +56,8 @@ def unread(workspace_id: int) -> tuple[QuerySet[Import], QuerySet[Fetch]]:
 
 
 def discard_unread(workspace_id: int) -> None:
-    """For an erasure. What has not been read cannot be searched for the person, so all of it goes."""
-    _give_up(*unread(workspace_id))
+    """Discard all unread uploads and fetches, since an erasure cannot search them for the person."""
+    _discard(*unread(workspace_id))
 
 
 def discard_for_erasure(person: Person) -> None:
@@ -66,7 +66,7 @@ def discard_for_erasure(person: Person) -> None:
     FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
 
 
-def _give_up(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:
+def _discard(imports: QuerySet[Import], fetches: QuerySet[Fetch]) -> None:
     for origin in imports.filter(state=Import.State.WAITING):
         origin.state = Import.State.CANCELLED
         delete_inputs(origin)

@@ -20,7 +20,7 @@ def root() -> Path:
 
 
 def store(files: Sequence["File[bytes]"], field: str = "files", command: str = "ingest") -> Path:
-    """A new folder that holds the files under their own names, by which some formats are recognised.
+    """Save the files in a new folder under their own names, by which some formats are recognised.
 
     An error names the form's `field`, and the `command` that takes larger files.
     """

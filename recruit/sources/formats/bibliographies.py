@@ -21,7 +21,7 @@ _BIBTEX = re.compile(r"^[ \t]*@[a-z]+[ \t]*[{(][^\n,]{0,300},\s*[\w-]+\s*=", re.
 _RIS = re.compile(r"^TY  - \w+[ \t]*\r?\n[A-Z][A-Z\d]  -", re.MULTILINE)
 _YEAR = re.compile(r"\d{4}")
 
-# It logs each entry that it cannot parse, with the entry's text, and the import reports those itself.
+# bibtexparser would log the text of each entry that it cannot parse. The import reports those itself.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
 
@@ -33,7 +33,7 @@ class Paper(NamedTuple):
 
 
 def recognises(start: str) -> bool:
-    """Whether the file starts as one, and is no table that quotes an entry in a cell."""
+    """Whether the text starts a bibliography. An entry inside a table's quoted cell does not count."""
     entry = _BIBTEX.search(start) or _RIS.search(start)
     return entry is not None and start.count('"', 0, entry.start()) % 2 == 0
 
@@ -41,7 +41,7 @@ def recognises(start: str) -> bool:
 def read(file: File, context: ReadContext, start: str) -> Iterator[Record]:
     text = start if context.is_preview else _whole_text(file, context)
     papers = _ris_papers(text) if _RIS.search(start) else _bibtex_papers(text)
-    source = context.options.network.strip().lower() or SOURCE
+    source = context.options.site or SOURCE
     return convert_items(file.name, papers, lambda paper: _posts(source, paper))
 
 

@@ -33,7 +33,7 @@ def convert(item: Json) -> Iterator[Converted]:
 
 
 def _post(post: Json, author: str) -> PostRecord:
-    """`createdAt` is whatever the poster's client declared, and cannot be after the server saw the post."""
+    """Use the date that the poster's client declared, unless it is later than the server saw the post."""
     text, dates = post["record"]["text"], (post["record"].get("createdAt"), post.get("indexedAt"))
     declared, indexed = (dated_post(SOURCE, author, post["uri"], text, date) for date in dates)
     if indexed.created_at and (not declared.created_at or declared.created_at > indexed.created_at):

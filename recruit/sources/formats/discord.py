@@ -9,7 +9,7 @@ from recruit.sources.markup import without_chat_quote
 from recruit.sources.records import AuthorDetails, Reason
 
 SOURCE = "discord"
-SPOKEN = ("Default", "Reply")
+USER_MESSAGE_TYPES = ("Default", "Reply")
 
 
 class DiscordMessage(dict[str, Any]):
@@ -37,7 +37,7 @@ def convert(message: Json) -> Iterator[Converted]:
         yield Skip(Reason.BOT)
     elif user["name"].lower().startswith(("deleted user", "deleted_user_")):
         yield Skip(Reason.DELETED)
-    elif message["type"] not in SPOKEN:
+    elif message["type"] not in USER_MESSAGE_TYPES:
         yield Skip(Reason.NOT_A_POST)
     elif message.get("forwardedMessage") or (message.get("reference") or {}).get("type") == "Forward":
         yield Skip(Reason.REPOST)

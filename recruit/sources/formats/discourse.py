@@ -14,7 +14,7 @@ def recognises(item: Json) -> bool:
 
 
 def shows_audience(post: Json) -> bool:
-    """A topic says whether it is a private message, and only public topics have a category."""
+    """Whether the post has its topic's archetype, or a category, which only public topics have."""
     return bool(post.get("topic_archetype") or post.get("category_id"))
 
 
@@ -35,7 +35,7 @@ def convert(post: Json, site: str) -> Iterator[Converted]:
         yield Skip(Reason.NOT_A_POST)
     else:
         # The file does not name its forum, and every forum counts from 1: numbers alone would collide.
-        source = f"discourse:{site.strip().lower()}".rstrip(":")
+        source = f"discourse:{site}".rstrip(":")
         author = f"{post['username'].strip().lower()}#{int(post['user_id'])}"
         title = post.get("topic_title") if int(post["post_number"]) == 1 else None
         text = f"{title or ''}\n{html_to_text(post['cooked'])}"

@@ -30,16 +30,16 @@ class PostFinder:
         self._wanted = wanted_columns(self._chosen)
 
     def items(self, values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Json | Skip]]:
-        """Each post, with the number of the value that held it."""
+        """Yield each post, with the number of the JSON value that held it."""
         values = iter(values)
         first = list(islice(values, 2))
         # A file of one object wraps its posts under any key. Among many, only the usual keys count.
-        is_alone = len(first) == 1
+        is_only_value = len(first) == 1
         for line, value in chain(first, values):
-            if type(value) is dict and not is_alone and WRAPPING_KEYS.isdisjoint(value):
+            if type(value) is dict and not is_only_value and WRAPPING_KEYS.isdisjoint(value):
                 yield line, value
             else:
-                yield from ((line, item) for item in self._contents(value, is_alone, DEEPEST_WRAPPING))
+                yield from ((line, item) for item in self._contents(value, is_only_value, DEEPEST_WRAPPING))
 
     def _contents(self, value: Any, any_key: bool, depth: int) -> Iterator[Json | Skip]:
         if type(value) is dict and depth and (any_key or not WRAPPING_KEYS.isdisjoint(value)):
@@ -79,7 +79,7 @@ class PostFinder:
         return Columns(list(flattened(item)), [], self._chosen).positions.keys() >= set(REQUIRED)
 
     def _check_audience(self, page: Json, key: str) -> None:
-        """What a conversation says of itself holds for every message in it."""
+        """Raise if the object that wraps the posts is a private chat, or a chat of unknown audience."""
         if names_private_messages(key):
             raise PrivateFileError(self._file.name, "a private conversation")
         is_chat = bool(_CHAT_KEY.fullmatch(name_key(key)))
@@ -88,11 +88,11 @@ class PostFinder:
         about = flattened({name: value for name, value in page.items() if name != key})
         # The object may describe its room, chat or group under any key.
         headings, cells = [path.rpartition(".")[2] for path in about], list(map(value_text, about.values()))
-        marks = find_flag_columns(Columns(headings, [cells], dict.fromkeys(REQUIRED, "")), {})
-        verdicts = [mark.judge(cells[mark.place]) for mark in marks if cells[mark.place]]
-        if Reason.PRIVATE in verdicts or (is_chat and "participants" in page):
+        flags = find_flag_columns(Columns(headings, [cells], dict.fromkeys(REQUIRED, "")), {})
+        reasons = [flag.check(cells[flag.place]) for flag in flags if cells[flag.place]]
+        if Reason.PRIVATE in reasons or (is_chat and "participants" in page):
             raise PrivateFileError(self._file.name, "a private conversation")
-        if is_chat and not any(mark.label == Reason.PRIVATE for mark in marks):
+        if is_chat and not any(flag.label == Reason.PRIVATE for flag in flags):
             self._context.require_public(self._file)
 
 

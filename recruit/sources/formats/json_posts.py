@@ -39,12 +39,14 @@ def read(file: File, context: ReadContext, by_line: bool) -> Iterator[Record]:
 
     sample = [item for _, item in islice(items(), SAMPLE) if isinstance(item, dict)]
     # A network is recognised even if columns were chosen, since those would let its private posts in.
-    if convert := _network(file, sample, context, items):
+    if convert := _network_converter(file, sample, context, items):
         return convert_items(file.name, items(context.meter(file)), convert)
     return plain.read_objects(file, context, items)
 
 
-def _network(file: File, sample: list[Json], context: ReadContext, items: plain.Objects) -> Convert | None:
+def _network_converter(
+    file: File, sample: list[Json], context: ReadContext, items: plain.Objects
+) -> Convert | None:
     if any(map(slack.recognises, sample)):
         raise MusterError(
             f"{file.name} is one day of a Slack conversation, which may be private. Use the whole zip."
@@ -52,7 +54,7 @@ def _network(file: File, sample: list[Json], context: ReadContext, items: plain.
     if any(map(discourse.recognises, sample)):
         if not all(map(discourse.shows_audience, sample)):
             context.require_public(file)
-        return lambda item: discourse.convert(item, context.options.network)
+        return lambda item: discourse.convert(item, context.options.site)
     if any(map(jetstream.recognises, sample)):
         return jetstream.converter(() if context.is_preview else (item for _, item in items(None)))
     for network in (discord, telegram, twitter, mastodon, mastodon_archive, bluesky, reddit):

@@ -43,7 +43,7 @@ def profile(account: Json) -> AuthorDetails:
 
 
 def flags_opt_out(account: Json) -> bool:
-    """`noindex` is sent for a server's own accounts only. The other flags are null when they are unknown."""
+    """Whether the account's settings opt out of indexing. A missing or null flag does not."""
     is_hidden = account.get("discoverable") is False or account.get("indexable") is False
     return is_hidden or bool(account.get("noindex") or account.get("memorial"))
 

@@ -57,7 +57,7 @@ def _read_rows(table: Table, context: ReadContext, tables: Callable[[], Iterator
 
 
 def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator[Record]:
-    """The first objects settle the columns. Any object may have other keys, which are read by their names."""
+    """Read JSON objects as rows. The first ones decide the columns, and later keys are matched by name."""
     chosen = context.options.choices_for(file.name).columns
     paths = list(filter(None, chosen.values()))
 
@@ -70,9 +70,9 @@ def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator
 
     @lru_cache(maxsize=1000)
     def reader_for(keys: tuple[str, ...]) -> RowReader:
-        settled = {field: heading for field, heading in plan.headings.items() if heading in keys}
+        known = {field: heading for field, heading in plan.headings.items() if heading in keys}
         sample = [[value_text(row.get(key)) for key in keys] for row in first_rows]
-        return plan.reader(Columns(keys, sample, {**chosen, **settled}), value_text)
+        return plan.reader(Columns(keys, sample, {**chosen, **known}), value_text)
 
     def values(field: str) -> Iterator[str]:
         for _, row in rows():
@@ -92,7 +92,7 @@ def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator
 
 
 class TablePlan:
-    """How one table is read. `values` returns all of one field's text afresh."""
+    """How one table is read. `values` reads all of one field's cells from the file again."""
 
     def __init__(
         self,
@@ -106,14 +106,13 @@ class TablePlan:
         self._file, self._context = file, context
         self._chosen = context.options.choices_for(file.name, sheet).columns
         earlier = context.author_columns.get(tuple(headings))
-        self.columns = Columns(
-            headings, sample, {"author": earlier, **self._chosen} if earlier else self._chosen
-        )
+        chosen = {"author": earlier, **self._chosen} if earlier else self._chosen
+        self.columns = Columns(headings, sample, chosen)
         places = self.columns.positions
         self.headings = {field: headings[places[field]] for field in COLUMNS if field in places}
         if "author" in places and "author" not in self._chosen:
             context.author_columns[tuple(headings)] = self.headings["author"]
-        self._network = context.options.network.strip().lower() or DEFAULT_NETWORK
+        self._network = context.options.site or DEFAULT_NETWORK
         if self._network == DEFAULT_NETWORK and context.options.same_people is False:
             self._network += ":" + hashlib.sha256(repr(sample[:1]).encode()).hexdigest()[:8]
 
@@ -135,30 +134,30 @@ class TablePlan:
         table: Table | None = None,
     ) -> Iterator[Record]:
         """The table's layout, and then its rows unless this is a preview."""
-        marks = find_flag_columns(self.columns, self._chosen)
-        if may_be_private(self.columns, marks):
+        flags = find_flag_columns(self.columns, self._chosen)
+        if may_be_private(self.columns, flags):
             self._context.require_public(self._file)
         first = list(islice(rows, PREVIEW_ROWS))
         read = [(row, list(convert_items(self._file.name, [(line, row)], convert))) for line, row in first]
         shown = [cells_of(row) for row, records in read if _may_be_shown(row, records)]
-        checked = {self.columns.headings[mark.place]: str(mark.label) for mark in marks}
+        checked = {self.columns.headings[flag.place]: str(flag.label) for flag in flags}
         layout = new_layout(self._file, self.columns.headings, shown, self.headings, checked)
         if table:
             layout["sheet"], layout["unread_sheets"] = table.sheet, list(table.unread_sheets)
         if missing := self._missing():
             raise ColumnsNotFoundError(layout, missing, self._chosen)
-        layout["read_as"] = [row for _, records in read for row in _as_read(records)]
+        layout["read_as"] = [row for _, records in read for row in _preview_rows(records)]
         yield TableStart(layout, self.columns.has_exact_ids)
         if not self._context.is_preview:
             yield from convert_items(self._file.name, chain(first, rows), convert)
 
     def _missing(self) -> list[str]:
-        absent_marks = [
+        absent_flags = [
             field
             for field in FLAGS
             if self._chosen.get(field) and position_of(self._chosen[field], self.columns.headings) is None
         ]
-        return wanted_columns(self._chosen).missing(self.headings) + absent_marks
+        return wanted_columns(self._chosen).missing(self.headings) + absent_flags
 
 
 def bad_row(fault: MalformedRow) -> Skip:
@@ -166,7 +165,7 @@ def bad_row(fault: MalformedRow) -> Skip:
 
 
 def _extra_header_rows(table: Table) -> int:
-    """How many rows under the header are more of it: survey tools word each heading again there."""
+    """Count the rows under the header that belong to it. Survey tools repeat each heading there."""
     count = 0
     for number, cells in enumerate(table.sample(SURVEY_HEADER_ROWS), 1):
         pairs = zip(cells, table.headings, strict=True)
@@ -178,12 +177,11 @@ def _extra_header_rows(table: Table) -> int:
 
 def _may_be_shown(row: object, records: Sequence[Record]) -> bool:
     hidden = (Reason.PRIVATE, Reason.OPTED_OUT)
-    return not isinstance(row, Skip) and not any(
-        isinstance(r, Skipped) and r.reason in hidden for r in records
-    )
+    is_hidden = any(isinstance(record, Skipped) and record.reason in hidden for record in records)
+    return not (isinstance(row, Skip) or is_hidden)
 
 
-def _as_read(records: Sequence[Record]) -> Iterator[dict[str, str]]:
+def _preview_rows(records: Sequence[Record]) -> Iterator[dict[str, str]]:
     profiles = {record.author: record for record in records if isinstance(record, AuthorDetails)}
     for record in records:
         if isinstance(record, Skipped):

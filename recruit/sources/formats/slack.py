@@ -13,7 +13,7 @@ from recruit.sources.markup import decode_entities, without_chat_quote
 from recruit.sources.records import AuthorDetails, Reason, Record
 
 SOURCE = "slack"
-SPOKEN = (None, "thread_broadcast", "me_message", "file_share")
+USER_SUBTYPES = (None, "thread_broadcast", "me_message", "file_share")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _REFERENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
@@ -38,7 +38,7 @@ def _read(days: list[File], channels: File, users: File | None, context: ReadCon
     public = {str(channel.get("name")) for channel in _objects(channels) if not channel.get("is_private")}
     people = {str(user.get("id")): user for user in _objects(users)} if users else {}
     for file in days:
-        is_public = not public.isdisjoint(_spellings(PurePosixPath(file.name).parent.name))
+        is_public = not public.isdisjoint(_channel_names(PurePosixPath(file.name).parent.name))
         convert = partial(_convert, people=people, is_public=is_public)
         yield from convert_items(file.name, document_values(file, context.meter(file)), convert)
 
@@ -47,7 +47,7 @@ def _objects(file: File) -> Iterator[Json]:
     return (value for _, value in document_values(file) if isinstance(value, dict))
 
 
-def _spellings(name: str) -> set[str]:
+def _channel_names(name: str) -> set[str]:
     """Slack writes UTF-8 folder names without saying so, and zipfile then reads them as cp437."""
     return {name, name.encode("cp437", "replace").decode(errors="replace")}
 
@@ -61,16 +61,18 @@ def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterato
         yield Skip(Reason.BOT)
     elif subtype == "tombstone" or user.get("deleted"):
         yield Skip(Reason.DELETED)
-    elif subtype not in SPOKEN or (subtype == "file_share" and message["text"].startswith(f"<@{author}")):
+    elif subtype not in USER_SUBTYPES or (
+        subtype == "file_share" and message["text"].startswith(f"<@{author}")
+    ):
         yield Skip(Reason.NOT_A_POST)
     else:
         details = user.get("profile") or message.get("user_profile") or {}
         name, handle = details.get("real_name", ""), user.get("name", "")
         yield AuthorDetails(SOURCE, author, name, handle, email=details.get("email", ""))
-        text = decode_entities(_REFERENCE.sub(partial(_shown, people=people), message["text"]))
+        text = decode_entities(_REFERENCE.sub(partial(_reference_text, people=people), message["text"]))
         yield dated_post(SOURCE, author, f"{author}/{message['ts']}", without_chat_quote(text), message["ts"])
 
 
-def _shown(reference: re.Match[str], people: dict[str, Json]) -> str:
+def _reference_text(reference: re.Match[str], people: dict[str, Json]) -> str:
     sign, target, label = reference.groups()
     return f"{sign.replace('!', '@')}{label or people.get(target, {}).get('name', target)}"

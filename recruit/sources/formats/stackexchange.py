@@ -16,9 +16,9 @@ QUESTION, ANSWER = "1", "2"
 
 
 def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
-    users = {folder_of(file): file for file in files if _is(file, "users")}
+    users = {folder_of(file): file for file in files if _is_dump_of(file, "users")}
     for file in files:
-        if _is(file, "posts"):
+        if _is_dump_of(file, "posts"):
             names = users.get(folder_of(file))
             yield Export([file, names] if names else [file], read(file, names, context))
 
@@ -27,7 +27,7 @@ def read(posts: File, users: File | None, context: ReadContext) -> Iterator[Reco
     rows = xml_records(posts, context.meter(posts))
     if (first := next(rows, None)) is None:
         return
-    source = f"stackexchange:{context.options.network.strip().lower() or _site_mark(first[1])}"
+    source = f"stackexchange:{context.options.site or _site_id(first[1])}"
     authors = set()
     for record in convert_items(posts.name, chain([first], rows), lambda row: [_post(source, row)]):
         if users and isinstance(record, PostRecord):
@@ -39,15 +39,13 @@ def read(posts: File, users: File | None, context: ReadContext) -> Iterator[Reco
         yield from convert_items(users.name, known, lambda row: [_profile(source, row)])
 
 
-def _is(file: File, root: str) -> bool:
-    return bool(
-        re.search(rf"{root}.*\.xml$", file.basename)
-        and re.search(rf"<{root}[\s>]", opening_text(file)[:2000])
-    )
+def _is_dump_of(file: File, root: str) -> bool:
+    has_name = re.search(rf"{root}.*\.xml$", file.basename)
+    return bool(has_name and re.search(rf"<{root}[\s>]", opening_text(file)[:2000]))
 
 
-def _site_mark(first_post: Element) -> str:
-    """A dump does not name its site, and every site counts from 1. The time of its first post is its own."""
+def _site_id(first_post: Element) -> str:
+    """Identify the site by the time of its first post, since a dump does not name it."""
     return hashlib.sha256(first_post.attributes.get("CreationDate", "").encode()).hexdigest()[:8]
 
 

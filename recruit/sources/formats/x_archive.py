@@ -60,7 +60,7 @@ def _read(tweets: list[File], parts: Parts, context: ReadContext) -> Iterator[Re
             yield Skip(Reason.PRIVATE if is_protected else Reason.OPTED_OUT)
         else:
             post = twitter.post(item.get("tweet", item), owner.author)
-            yield _made_whole(post, long_texts) if isinstance(post, PostRecord) else post
+            yield _with_full_text(post, long_texts) if isinstance(post, PostRecord) else post
 
     if owner.opted_out or not is_protected:
         yield from convert_items(parts["account"][0].name, [(1, owner)], lambda profile: [profile])
@@ -80,12 +80,10 @@ def _owner(parts: Parts) -> AuthorDetails:
 
 
 def _is_protected(parts: Parts) -> bool:
-    """Protection covers all of an account's posts, old and new, so only the last change counts."""
+    """Whether the account is protected now. That covers its old posts too, so only the last change counts."""
     changes = _entries(parts["protected_history"], "protectedHistory")
-    return (
-        bool(changes)
-        and max(changes, key=lambda change: change["protectedAt"])["action"].lower() != "unprotect"
-    )
+    latest = max(changes, key=lambda change: change["protectedAt"], default=None)
+    return latest is not None and latest["action"].lower() != "unprotect"
 
 
 def _long_texts(parts: Parts) -> dict[int, list[str]]:
@@ -96,10 +94,10 @@ def _long_texts(parts: Parts) -> dict[int, list[str]]:
     return texts
 
 
-def _made_whole(post: PostRecord, long_texts: dict[int, list[str]]) -> PostRecord:
+def _with_full_text(post: PostRecord, long_texts: dict[int, list[str]]) -> PostRecord:
     minute = _minute(post.created_at)
     for text in (text for near in (minute, minute - 1, minute + 1) for text in long_texts.get(near, ())):
-        if "…" in post.text and _letters(text).startswith(_letters(post.text) or "…"):
+        if "…" in post.text and _comparable_text(text).startswith(_comparable_text(post.text) or "…"):
             return post._replace(text=text)
     return post
 
@@ -108,6 +106,6 @@ def _minute(moment: datetime | None) -> int:
     return int(moment.timestamp() // 60) if moment else 0
 
 
-def _letters(text: str) -> str:
-    """A tweet has other links than its long text, and names those whom it answers."""
+def _comparable_text(text: str) -> str:
+    """Keep only letters and digits, without links and mentions, in which a tweet and its long text differ."""
     return "".join(filter(str.isalnum, _LINKS_AND_MENTIONS.sub("", text)))

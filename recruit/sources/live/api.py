@@ -83,9 +83,9 @@ class Api:
         try:
             return response.json(), response
         except (ValueError, RecursionError):
-            raise self.strange_reply() from None
+            raise self.unexpected_reply() from None
 
-    def strange_reply(self) -> NoAnswerError:
+    def unexpected_reply(self) -> NoAnswerError:
         return NoAnswerError(f"{self.host} did not answer as this network does. Check the address.")
 
 

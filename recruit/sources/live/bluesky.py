@@ -64,11 +64,11 @@ class _Client:
         try:
             return self._search(feed) if feed.kind == "search" else self._account(feed)
         except (LookupError, TypeError, AttributeError):
-            raise self._api.strange_reply() from None
+            raise self._api.unexpected_reply() from None
 
     def _search(self, feed: Feed) -> FeedReply:
         reply = self._get("feed.searchPosts", q=feed.name, limit=PAGE_SIZE, cursor=feed.token)
-        return self._fetched(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
+        return self._feed_reply(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
 
     def _account(self, feed: Feed) -> FeedReply:
         try:
@@ -86,16 +86,17 @@ class _Client:
                 [Skipped(feed.name, 1, Reason.DELETED, "The account is unknown, gone or hidden.")]
             )
         own = [item.get("post", {}).get("author") for item in reply["feed"] if not item.get("reason")]
-        return self._fetched(feed, reply["feed"], own, reply)
+        return self._feed_reply(feed, reply["feed"], own, reply)
 
-    def _fetched(self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json) -> FeedReply:
+    def _feed_reply(
+        self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json
+    ) -> FeedReply:
         self._add_bios([author for author in authors if author and "did" in author])
-        return FeedReply(
-            list(convert_items(feed.name, enumerate(items, 1), bluesky.convert)), reply.get("cursor")
-        )
+        records = convert_items(feed.name, enumerate(items, 1), bluesky.convert)
+        return FeedReply(list(records), reply.get("cursor"))
 
     def _add_bios(self, authors: list[Json]) -> None:
-        """Posts come without their author's bio, which is where some people opt out."""
+        """Add each author's bio, which posts come without, and in which some people opt out."""
         unknown = sorted({author["did"] for author in authors} - self._bios.keys())
         for start in range(0, len(unknown), PROFILES_PER_CALL):
             reply = self._get("actor.getProfiles", actors=unknown[start : start + PROFILES_PER_CALL])

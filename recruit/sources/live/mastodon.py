@@ -34,11 +34,11 @@ def fetch(
     api = Api(http, server, wait)
     api.authorise(token)
     pages = page_through([Feed("tag", tag) for tag in tags], partial(_page, api), max_posts, cursor)
-    return pages if cursor else _unless_all_empty(pages, _closed_feeds(api, tags))
+    return pages if cursor else _unless_all_empty(pages, _closed_feeds_error(api, tags))
 
 
 def _unless_all_empty(pages: Iterator[FetchedPage], error: MusterError) -> Iterator[FetchedPage]:
-    """A closed feed looks like an unused hashtag, so a fetch fails unless some hashtag has posts.
+    """Yield the pages, or raise `error` if no hashtag has posts, which is how a closed feed looks.
 
     Empty pages are held back until then. With no cursor stored, trying again starts from the first hashtag.
     """
@@ -52,7 +52,7 @@ def _unless_all_empty(pages: Iterator[FetchedPage], error: MusterError) -> Itera
     raise error
 
 
-def _closed_feeds(api: Api, tags: Iterable[str]) -> MusterError:
+def _closed_feeds_error(api: Api, tags: Iterable[str]) -> MusterError:
     return MusterError(
         f"{api.host} gave no posts under {', '.join(f'#{tag}' for tag in tags)}. Its hashtag feeds may be "
         "closed, or open only to its own accounts. Check the spelling, give an access token that may read, "
@@ -70,12 +70,12 @@ def _page(api: Api, feed: Feed) -> FeedReply:
         )
     except RefusedError as error:
         if is_tag and error.status == 422:  # This is Mastodon's answer when a feed needs a user's token.
-            raise _closed_feeds(api, [feed.name]) from error
+            raise _closed_feeds_error(api, [feed.name]) from error
         if is_tag or error.status not in (403, 404, 410):
             raise
         return FeedReply([Skipped(label, 1, Reason.DELETED, "The account is gone or hidden.")])
     if not isinstance(statuses, list):
-        raise api.strange_reply()
+        raise api.unexpected_reply()
     if is_tag and not statuses and not feed.token:
         return FeedReply([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
     records = list(convert_items(label, enumerate(statuses, 1), mastodon.convert))
@@ -83,5 +83,5 @@ def _page(api: Api, feed: Feed) -> FeedReply:
     authors = (s["account"].get("id") for s in statuses if isinstance(s, dict) and s.get("uri") in kept)
     # Only the position is taken from the link, so the token never follows it to another host.
     query = parse_qs(urlsplit(response.links.get("next", {}).get("url", "")).query)
-    leads = [Feed("account", str(author)) for author in authors if author]
-    return FeedReply(records, query.get("max_id", [""])[0], leads)
+    discovered = [Feed("account", str(author)) for author in authors if author]
+    return FeedReply(records, query.get("max_id", [""])[0], discovered)

@@ -28,12 +28,13 @@ class Feed(NamedTuple):
 class FeedReply(NamedTuple):
     records: list[Record]
     next_token: str | None = None
-    leads: Sequence[Feed] = ()
+    discovered: Sequence[Feed] = ()
 
 
 def page_through(
     feeds: Sequence[Feed], fetch: Callable[[Feed], FeedReply], max_posts: int, cursor: Cursor | None
 ) -> Iterator[FetchedPage]:
+    """Yield a page from each feed in turn, with the cursor from which to resume after that page."""
     cursor = cursor or {"queue": list(dict.fromkeys(feeds)), "followed": [], "posts": 0}
     queue = deque(Feed(*feed) for feed in cursor["queue"])
     followed, posts = dict.fromkeys(cursor["followed"]), cursor["posts"]
@@ -44,12 +45,12 @@ def page_through(
             if not isinstance(record, PostRecord) or posts < max_posts:
                 records.append(record)
                 posts += isinstance(record, PostRecord)
-        for lead in fetched.leads:
-            if lead.name not in followed:
-                followed[lead.name] = None
-                queue.append(lead)
-        barren = 0 if posts > before else feed.pages_without_posts + 1
-        if fetched.next_token and fetched.next_token != feed.token and barren < MAX_PAGES_WITHOUT_POSTS:
-            queue.append(feed._replace(token=fetched.next_token, pages_without_posts=barren))
+        for other in fetched.discovered:
+            if other.name not in followed:
+                followed[other.name] = None
+                queue.append(other)
+        empty_pages = 0 if posts > before else feed.pages_without_posts + 1
+        if fetched.next_token and fetched.next_token != feed.token and empty_pages < MAX_PAGES_WITHOUT_POSTS:
+            queue.append(feed._replace(token=fetched.next_token, pages_without_posts=empty_pages))
         cursor = {"queue": list(map(list, queue)), "followed": list(followed), "posts": posts}
         yield FetchedPage(records, cursor, posts)

@@ -21,28 +21,23 @@ from recruit.services.imports.steps.identities import (
     comparable,
     find_people,
 )
-from recruit.services.people.exclusions import Author, Identity, excluded_among
+from recruit.services.people.exclusions import excluded_among
+from recruit.services.people.recognition import Author, Identity
 from recruit.services.pools.steps import person_details
+from recruit.services.pools.steps.person_details import FIELDS
 from recruit.sources import AuthorDetails
 from recruit.sources.ids import fold_id
 
-COLUMNS = (
-    "pool_id",
-    "source",
-    "author_id",
-    "folded_id",
-    "pseudonym",
-    "opted_out",
-    "post_count",
-    *person_details.FIELDS,
-)
-NO_DETAILS = ("",) * len(person_details.FIELDS)
+COLUMNS = ("pool_id", "source", "author_id", "folded_id", "pseudonym", "opted_out", "post_count")
+NO_DETAILS = ("",) * len(FIELDS)
 
 # A row's identity, and the ways in which the import spells it.
 Spellings = dict[Identity, list[Identity]]
 
 
 class AuthorWriter:
+    """Finds or creates the person behind each author of an import, and leaves out the excluded."""
+
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.opted_out: dict[Identity, Author] = {}
         self.excluded: set[Identity] = set()
@@ -53,19 +48,19 @@ class AuthorWriter:
         self.collisions: CollisionCheck | None = None
         self._run, self._pool, self._origin = run, pool, origin
 
-    def note(self, profile: AuthorDetails) -> None:
+    def add_profile(self, profile: AuthorDetails) -> None:
+        """Keep a profile for the next `store`, merged with any earlier one of the same author."""
         identity = profile[:2]
         if profile.opted_out:
             self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
         elif older := self.profiles.get(identity):
-            self.profiles[identity] = AuthorDetails._make(
-                new or old for old, new in zip(older, profile, strict=True)
-            )
+            merged = (new or old for old, new in zip(older, profile, strict=True))
+            self.profiles[identity] = AuthorDetails._make(merged)
         else:
             self.profiles[identity] = profile
 
     def store(self, posts: Sequence[sources.PostRecord]) -> dict[Identity, int]:
-        """Add those who are new, and give everybody's id. Those who must stay out have none."""
+        """Create the new people, and return each author's person id. Excluded authors have none."""
         identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
         for each in self.opted_out:
             # A flagged person with an address is stored until publication, which excludes the address too.
@@ -76,33 +71,37 @@ class AuthorWriter:
         by_author = cache(partial(_by_author, posts))
         ids: dict[Identity, int] = {}
         for part in bulk.slices(wanted):
-            ids |= self._store_batch(part, by_author)
+            ids |= self._store_slice(part, by_author)
         self.profiles.clear()
         return ids
 
-    def _store_batch(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
+    def _store_slice(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
         found = find_people(self._pool, identities, self.exact_ids)
         if self.collisions:
             self.collisions.check(found, self.profiles, posts)
         found |= self.former.find([each for each in identities if each not in found], self.profiles, posts)
-        spellings = self._spellings(identities, found)
+        spellings = self._group_spellings(identities, found)
         stated = self._stated_details(spellings)
         stored = {person.identity: person for person in found.values()}
         with bulk.pool_transaction(self._run, self._pool.pk) as pool:
-            self.excluded |= excluded_among(pool, _described(spellings, stored, stated, self.profiles, posts))
+            authors = _authors_to_check(spellings, stored, stated, self.profiles, posts)
+            self.excluded |= excluded_among(pool, authors)
             new = [each for each in spellings if each not in stored and each not in self.excluded]
             # Somebody may have left since they were looked up.
-            gone = set(pool.departed)
+            departed_ids = set(pool.departed)
             ids = {
                 each: person.id
                 for each, person in stored.items()
-                if not (person.opted_out or person.id in gone or each in self.excluded)
+                if not (person.opted_out or person.id in departed_ids or each in self.excluded)
             }
             ids |= self._insert(new, stated)
-            self._state(stated, ids, stored)
+            self._record_details(stated, ids, stored)
         return {spelling: pk for each, pk in ids.items() for spelling in spellings[each]}
 
-    def _spellings(self, identities: Sequence[Identity], found: Mapping[Identity, StoredPerson]) -> Spellings:
+    def _group_spellings(
+        self, identities: Sequence[Identity], found: Mapping[Identity, StoredPerson]
+    ) -> Spellings:
+        """Group the identities under that of their stored person, or else under their first spelling."""
         spellings: Spellings = {}
         first_spellings: dict[Identity, Identity] = {}
         for each in identities:
@@ -116,9 +115,9 @@ class AuthorWriter:
 
     def _stated_details(self, spellings: Spellings) -> dict[Identity, tuple[str, ...]]:
         stated: dict[Identity, tuple[str, ...]] = {}
-        for row, spelt in spellings.items() if self.profiles else ():
-            for profile in filter(None, map(self.profiles.get, spelt)):
-                stated[row] = _merged(profile[2:6], stated.get(row, NO_DETAILS))
+        for row, variants in spellings.items() if self.profiles else ():
+            for profile in filter(None, map(self.profiles.get, variants)):
+                stated[row] = _merged(profile.details, stated.get(row, NO_DETAILS))
         return stated
 
     def _insert(
@@ -128,42 +127,44 @@ class AuthorWriter:
             (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
             for each in new
         ]
-        inserted = bulk.insert_returning(Person, COLUMNS, rows, "source, author_id, id")
+        inserted = bulk.insert_returning(Person, COLUMNS + FIELDS, rows, "source, author_id, id")
         return {(source, author): pk for source, author, pk in inserted}
 
-    def _state(
+    def _record_details(
         self,
         stated: Mapping[Identity, tuple[str, ...]],
         ids: Mapping[Identity, int],
         stored: Mapping[Identity, StoredPerson],
     ) -> None:
-        """Record the details. For people who cannot be seen yet, new ones take effect at once."""
-        unseen = {each: person[5:] for each, person in stored.items() if not person.post_count}
-        news = [
+        """Record the stated details. Those of people who are not yet listed take effect at once."""
+        unlisted = {each: person.details for each, person in stored.items() if not person.post_count}
+        changed = [
             each
             for each, fields in stated.items()
             if each in ids
             and any(fields)
-            and (each not in unseen or _merged(unseen[each], fields) != unseen[each])
+            and (each not in unlisted or _merged(unlisted[each], fields) != unlisted[each])
         ]
-        person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in news])
-        person_details.refresh([ids[each] for each in news if each in unseen])
+        person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in changed])
+        person_details.refresh([ids[each] for each in changed if each in unlisted])
 
 
-def _described(
+def _authors_to_check(
     spellings: Spellings,
     stored: Mapping[Identity, StoredPerson],
     stated: Mapping[Identity, tuple[str, ...]],
     profiles: Mapping[Identity, AuthorDetails],
     posts: PostsByAuthor,
 ) -> Iterator[Author]:
-    for each, spelt in spellings.items():
+    """Yield each author with the names and posts by which an exclusion could recognise them."""
+    for each, variants in spellings.items():
         person = stored.get(each)
-        name, handle, _, email = _merged(person[5:] if person else NO_DETAILS, stated.get(each, NO_DETAILS))
-        texts = [post.text for spelling in spelt for post in posts().get(spelling, ())]
-        listed_as = profiles[spelt[0]].listed_as if spelt[0] in profiles else ""
+        known = person.details if person else NO_DETAILS
+        name, handle, _, email = _merged(known, stated.get(each, NO_DETAILS))
+        texts = [post.text for spelling in variants for post in posts().get(spelling, ())]
+        listed_as = profiles[variants[0]].listed_as if variants[0] in profiles else ""
         # A list of co-authors is no name of any one of them.
-        other_name = "" if spelt[0][1] in listed_as else listed_as
+        other_name = "" if variants[0][1] in listed_as else listed_as
         yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 

@@ -18,17 +18,17 @@ PEOPLE_COMPARED = 50
 
 
 def table_signature(layout: Layout) -> tuple[object, ...]:
-    """The same for tables that one tool wrote, whichever details of their authors they have."""
+    """Return a key that tables from one tool share, whichever details of their authors they have."""
     return layout["columns"]["author"], layout["columns"]["text"], frozenset(layout["ignored"])
 
 
 class CollisionCheck:
-    """For one table. `is_like_earlier` says whether an earlier table of the pool was of its kind."""
+    """Checks one table. `is_like_earlier` says whether an earlier table had its signature."""
 
     def __init__(self, layout: Layout, is_like_earlier: bool) -> None:
         self._file, self._is_like_earlier = layout["file"], is_like_earlier
         self._last_earlier_person = Person.objects.aggregate(last=Max("pk", default=0))["last"]
-        self._is_settled = False
+        self._is_decided = False
 
     def check(
         self,
@@ -37,9 +37,9 @@ class CollisionCheck:
         posts: PostsByAuthor,
     ) -> None:
         """Raise CollidingIdsError unless something shows that these authors are the people found for them."""
-        colliding = (
-            {} if self._is_settled else {each: row for each, row in found.items() if self._may_collide(row)}
-        )
+        if self._is_decided:
+            return
+        colliding = {each: row for each, row in found.items() if self._may_collide(row)}
         if not colliding:
             return
         verdicts = [
@@ -54,18 +54,14 @@ class CollisionCheck:
                 f"{self._file} numbers its authors, and {whose} have the same numbers in this pool. "
                 "They may be the same people, or others."
             )
-        self._is_settled = True
+        self._is_decided = True
 
     def _may_collide(self, person: StoredPerson) -> bool:
-        is_earlier = person.id <= self._last_earlier_person
-        return (
-            is_earlier
-            and person.source == DEFAULT_NETWORK
-            and bool(SERIAL.fullmatch(person.author_id.lower()))
-        )
+        is_from_earlier_table = person.id <= self._last_earlier_person and person.source == DEFAULT_NETWORK
+        return is_from_earlier_table and bool(SERIAL.fullmatch(person.author_id.lower()))
 
     def _could_be_chance(self, colliding: Mapping[Identity, StoredPerson]) -> bool:
-        """Short numbers meet by chance if the tables are of different kinds, or both count from one."""
+        """Whether the ids are short numbers, in tables from different tools or counted from one."""
         numbers = [
             int(author) for _, author in colliding if author.isdecimal() and not LONG_NUMBER.fullmatch(author)
         ]
@@ -74,7 +70,7 @@ class CollisionCheck:
 
 def _details_agree(profile: sources.AuthorDetails, person: StoredPerson) -> bool | None:
     """Whether any detail is the same, or None if there is none that both have."""
-    pairs = zip(profile[2:6], (person.name, person.handle, person.url, person.email), strict=True)
+    pairs = zip(profile.details, person.details, strict=True)
     same = [fold_id(new) == fold_id(old) for new, old in pairs if new and old and new != profile.author]
     return any(same) if same else None
 
@@ -82,13 +78,17 @@ def _details_agree(profile: sources.AuthorDetails, person: StoredPerson) -> bool
 def _share_posts(
     colliding: Mapping[Identity, StoredPerson], posts: PostsByAuthor, against_details: bool
 ) -> bool:
-    """Whether these authors have a telling post in common with those people, or bring nothing new at all.
+    """Whether these authors share a distinctive post with those people, or bring no new post.
 
     It takes both to outweigh other names or addresses, since strangers can choose one answer in a survey.
     """
     compared = list(colliding.items())[:PEOPLE_COMPARED]
     stored = load_posts([person.id for _, person in compared])
     pairs = [(stored[person.id], posts().get(each, [])) for each, person in compared]
-    are_all_repeats = all(old.like(post_row(0, post, 0)) for old, new in pairs for post in new)
-    has_telling_post = any(count_shared(old, new) for old, new in pairs)
-    return are_all_repeats and has_telling_post if against_details else are_all_repeats or has_telling_post
+    are_all_repeats = all(old.possible_copies(post_row(0, post, 0)) for old, new in pairs for post in new)
+    has_distinctive_post = any(count_shared(old, new) for old, new in pairs)
+    return (
+        are_all_repeats and has_distinctive_post
+        if against_details
+        else are_all_repeats or has_distinctive_post
+    )

@@ -1,6 +1,6 @@
-"""Which of a pool's people an import's author is."""
+"""Finding the person in a pool whom an import's author is."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
@@ -14,9 +14,8 @@ from recruit.services.imports.steps.stored_copies import count_shared, load_post
 from recruit.services.people.recognition import Identity, has_separate_ids, is_siteless_table
 from recruit.sources.ids import fold_id
 
-PostsByAuthor = Callable[
-    [], Mapping[Identity, list[sources.PostRecord]]
-]  # Grouped only when they are needed.
+# It is a function, so that the posts are grouped only when they are needed.
+PostsByAuthor = Callable[[], Mapping[Identity, list[sources.PostRecord]]]
 
 
 class StoredPerson(NamedTuple):
@@ -34,9 +33,13 @@ class StoredPerson(NamedTuple):
     def identity(self) -> Identity:
         return self.source, self.author_id
 
+    @property
+    def details(self) -> tuple[str, ...]:
+        return self.name, self.handle, self.url, self.email
+
 
 def people_by_folded_id(pool: Pool, folded_ids: Collection[str]) -> dict[str, list[StoredPerson]]:
-    # The sum keeps PostgreSQL, which has no statistics on a new pool, from scanning the pool for each id.
+    # “+ 0” keeps PostgreSQL, which has no statistics on a new pool, from scanning the pool for each id.
     sql = f"""
         SELECT folded_id, {", ".join(StoredPerson._fields)} FROM {{given}} CROSS JOIN {Person._meta.db_table}
         WHERE folded_id = column1 AND pool_id + 0 = {pool.pk:d}"""
@@ -47,13 +50,13 @@ def people_by_folded_id(pool: Pool, folded_ids: Collection[str]) -> dict[str, li
 
 
 def comparable(identity: Identity, exact_ids: bool) -> Identity:
-    """The same for every spelling of one author. Letter case never counts in a handle or an address."""
+    """Return a key that all spellings of an author share. Case counts only in an exact id without @."""
     source, author = identity
     return source, normalize("NFC", author) if exact_ids and "@" not in author else fold_id(author)
 
 
 def find_people(pool: Pool, identities: Sequence[Identity], exact_ids: bool) -> dict[Identity, StoredPerson]:
-    """A pool may have a row for each of several spellings, so the one that is spelt the same comes first."""
+    """Return the stored person for each identity that has one, preferring the exact spelling."""
     folded_ids = [fold_id(author) for _, author in identities]
     stored, found = people_by_folded_id(pool, dict.fromkeys(folded_ids)), {}
     for identity, folded_id in zip(identities, folded_ids, strict=True):
@@ -86,7 +89,7 @@ class FormerIdentities:
         profiles: Mapping[Identity, sources.AuthorDetails],
         posts: PostsByAuthor,
     ) -> dict[Identity, StoredPerson]:
-        """The rows that these newcomers keep."""
+        """Recognise these new authors, and return the stored person for each who keeps that row."""
         if self._pool.person_count:
             unknown = [each for each in newcomers if not (each in self.rows or has_separate_ids(each[0]))]
             self._recognise(unknown, profiles, posts)
@@ -108,55 +111,55 @@ class FormerIdentities:
         profiles: Mapping[Identity, sources.AuthorDetails],
         posts: PostsByAuthor,
     ) -> None:
+        """Match each newcomer to the first stored namesake who has their posts or their contact."""
         described = {each: profiles.get(each) or sources.AuthorDetails(*each) for each in newcomers}
-        aliases = {each: _aliases(profile) for each, profile in described.items()}
-        namesakes = people_by_folded_id(self._pool, set().union(*aliases.values()))
-        candidates = [
-            (identity, person)
-            for identity, names in aliases.items()
-            for name in sorted(names)
-            for person in namesakes.get(name, ())
-            if person.post_count and (is_siteless_table(person.source) or _may_lack_site(identity, person))
-        ]
         by_detail = self._people_by_detail(newcomers) if self.authors_are_names else {}
-        candidates += by_detail.items()
+        candidates = [*self._namesakes(described), *by_detail.items()]
         stored = load_posts({person.id for _, person in candidates})
         for identity, person in candidates:
             theirs = posts().get(identity, [])
             # A stranger of the same name may quote one post, but not most of them.
-            has_their_posts = (
-                2 * count_shared(stored[person.id], theirs) >= min(len(theirs), person.post_count) > 0
-            )
-            if identity not in self.rows and (
-                has_their_posts or _has_their_contact(described[identity], person)
-            ):
+            has_posts = 2 * count_shared(stored[person.id], theirs) >= min(len(theirs), person.post_count) > 0
+            if identity not in self.rows and (has_posts or _has_their_contact(described[identity], person)):
                 self.rows[identity] = person
-                self._keepers.setdefault(person.id, identity)
-                says_more = is_siteless_table(person.source) and by_detail.get(identity) != person
-                if says_more and self._keepers[person.id] == identity:
+                keeper = self._keepers.setdefault(person.id, identity)
+                is_more_specific = is_siteless_table(person.source) and by_detail.get(identity) != person
+                if is_more_specific and keeper == identity:
                     self._renamed[person.id] = identity
+
+    def _namesakes(
+        self, profiles: Mapping[Identity, sources.AuthorDetails]
+    ) -> Iterator[tuple[Identity, StoredPerson]]:
+        """Pair each author with the listed people whose id is one of their aliases, if a site is missing."""
+        aliases = {identity: _aliases(profile) for identity, profile in profiles.items()}
+        people = people_by_folded_id(self._pool, set().union(*aliases.values()))
+        for identity, names in aliases.items():
+            for person in (person for name in sorted(names) for person in people.get(name, ())):
+                lacks_site = is_siteless_table(person.source) or _may_lack_site(identity, person)
+                if person.post_count and lacks_site:
+                    yield identity, person
 
     def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
         """For each newcomer whose id is the handle, address or name of just one person, that person."""
-        holders = {each: pk for each in newcomers if (pk := self._holders.get(fold_id(each[1])))}
-        rows = Person.objects.filter(pk__in=holders.values()).values_list(*StoredPerson._fields)
+        owners = {each: pk for each in newcomers if (pk := self._owner_of_detail.get(fold_id(each[1])))}
+        rows = Person.objects.filter(pk__in=owners.values()).values_list(*StoredPerson._fields)
         people = {row[0]: StoredPerson._make(row) for row in rows}
-        return {each: people[pk] for each, pk in holders.items() if pk in people}
+        return {each: people[pk] for each, pk in owners.items() if pk in people}
 
     @cached_property
-    def _holders(self) -> dict[str, int | None]:
-        """Whose each handle, address and name is, or None if several have it.
+    def _owner_of_detail(self) -> dict[str, int | None]:
+        """Map each handle, address and name to its person's id, or to None if several have it.
 
         No index covers these, so they are read once for the whole import.
         """
         fields = ("handle", "email", "name")
-        say_no_more = [Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in fields]
-        people = self._pool.people.filter(post_count__gt=0).exclude(*say_no_more)
-        holders: dict[str, int | None] = {}
+        uninformative = [Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in fields]
+        people = self._pool.people.filter(post_count__gt=0).exclude(*uninformative)
+        owners: dict[str, int | None] = {}
         for pk, folded_id, *details in people.values_list("pk", "folded_id", *fields).iterator(bulk.BATCH):
             for detail in {fold_id(text) for text in details if text} - {folded_id}:
-                holders[detail] = None if detail in holders else pk
-        return holders
+                owners[detail] = None if detail in owners else pk
+        return owners
 
 
 def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
@@ -165,7 +168,7 @@ def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
 
 
 def _has_their_contact(profile: sources.AuthorDetails, person: StoredPerson) -> bool:
-    """Two files of one site may identify an author by different columns, and still give the same contact."""
+    """Whether they have the same address or handle on the same site, whatever their ids are."""
     pairs = (profile.email, person.email), (profile.handle, person.handle)
     return profile.source == person.source and any(new and fold_id(new) == fold_id(old) for new, old in pairs)
 

@@ -1,4 +1,4 @@
-"""The jobs that add an import to a pool and take it out again. Each shows in one update of the manifest."""
+"""The jobs that add an import to a pool and undo it. Each takes effect in one update of the manifest."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,14 +17,14 @@ from recruit.services.imports.steps.storing import PostWriter
 from recruit.services.people import erasure
 from recruit.services.pools.linkers import current_linking
 from recruit.services.pools.steps.publishing import reconcile_imports
-from recruit.services.pools.steps.segments import SegmentBuilder, mark_stale
+from recruit.services.pools.steps.segments import SegmentBuilder, mark_stale, overlaps
 
 READING_SHARE = 0.6
 MOST_NOTES = 20
 
 
 def run_import(run: Run) -> dict[str, Any]:
-    """After a crash this starts over, since reading is the quick part."""
+    """Import the posts, and return the counts. A retry starts over, since reading is the quick part."""
     origin = Import.objects.select_related("pool").filter(job=run.job).first()
     if origin is None or origin.pool is None or not origin.request:
         raise MusterError("Muster no longer has what this import was to read. Start a new import.")
@@ -32,9 +32,9 @@ def run_import(run: Run) -> dict[str, Any]:
     reconcile_imports(run, pool)
     if origin.state not in (Import.State.DONE, Import.State.UNDONE):
         try:
-            _add(run, pool, origin)
+            _import_posts(run, pool, origin)
         except questions.ERRORS as error:
-            # The job's work is done for now. Its end pauses the import, and the answer starts another job.
+            # When this job ends, the import is paused. The answer starts another job.
             with run.transaction():
                 Import.objects.filter(pk=origin.pk).update(question=questions.from_error(error))
             return {}
@@ -48,42 +48,42 @@ def run_import(run: Run) -> dict[str, Any]:
 
 
 @less_garbage_collection()
-def _add(run: Run, pool: Pool, origin: Import) -> None:
+def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
     with pool_transaction(run, pool.pk):
         Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
     linking = current_linking(pool)
-    builder, store = SegmentBuilder(run, pool, linking), PostWriter(run, pool, origin)
-    records = _read(run, origin) if "paths" in origin.request else fetched_records(origin)
-    for first, last in store.take(records):
+    builder, writer = SegmentBuilder(run, pool, linking), PostWriter(run, pool, origin)
+    records = _read_files(run, origin) if "paths" in origin.request else fetched_records(origin)
+    for first, last in writer.write_segments(records):
         builder.start(first, last)
     segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
 
     with erasure.lock_all_pools(pool.workspace_id):
         run.update()
-        # Somebody may have been erased meanwhile, and a flag holds for posts that came before it.
-        erasure.apply_opt_out_flags(run.actor, pool, store.authors.opted_out.values())
-        erasure.remove_unlisted(pool, store.authors.excluded)
+        # Somebody may have been erased meanwhile, and an opt-out flag also covers earlier posts.
+        erasure.apply_opt_out_flags(run.actor, pool, writer.authors.opted_out.values())
+        erasure.remove_unlisted(pool, writer.authors.excluded)
         origin.added = Post.objects.filter(origin=origin).count()
-        store.report.add(skip_report.EXCLUDED, store.added - origin.added)
-        store.rereading.publish()
-        origin.tables = storable_json(list(store.tables.values())[:MOST_NOTES])
-        origin.notes += _remarks(store)
-        origin.skipped, origin.report = store.report.total, store.report.entries
+        writer.report.add(skip_report.EXCLUDED, writer.added - origin.added)
+        writer.repeat_finder.publish()
+        origin.tables = storable_json(list(writer.tables.values())[:MOST_NOTES])
+        origin.notes += _notes_on(writer)
+        origin.skipped, origin.report = writer.report.total, writer.report.entries
         origin.state = Import.State.DONE
         origin.save(update_fields=["state", "added", "skipped", "report", "notes", "tables"])
         Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
-        for renamed in slices(store.authors.former.publish()):
+        for renamed in slices(writer.authors.former.publish()):
             mark_stale(pool.pk, Post.objects.filter(person__in=renamed))
 
 
-def _remarks(store: PostWriter) -> Iterator[str]:
-    if store.unread_dates:
-        yield f"Posts that were imported without their date, which could not be read: {store.unread_dates:,}."
-    if store.rereading.revised:
-        yield f"Stored posts that took their date, id or text from this import: {store.rereading.revised:,}."
+def _notes_on(writer: PostWriter) -> Iterator[str]:
+    if writer.unread_dates:
+        yield f"Posts that were imported without their date, which could not be read: {writer.unread_dates:,}."
+    if revised := writer.repeat_finder.revised:
+        yield f"Stored posts that took their date, id or text from this import: {revised:,}."
 
 
-def _read(run: Run, origin: Import) -> Iterator[sources.Record]:
+def _read_files(run: Run, origin: Import) -> Iterator[sources.Record]:
     def progress(fraction: float) -> None:
         run.report(READING_SHARE * fraction, "Reading posts")
 
@@ -105,7 +105,7 @@ def run_undo(run: Run) -> None:
     ids = origin.posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
     builder, kept = SegmentBuilder(run, pool, current_linking(pool), without=origin), []
     for segment in pool.manifest["segments"]:
-        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+        if overlaps(segment, ids["first"], ids["last"]):
             builder.start(segment["first"], segment["last"])
         else:
             kept.append(segment)

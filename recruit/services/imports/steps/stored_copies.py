@@ -45,9 +45,9 @@ def post_row(person: int, post: sources.PostRecord, origin: int) -> PostRow:
     return PostRow(person, _digest(key or unread_date or timestamp, text), origin, key or "", text, timestamp)
 
 
-def _digest(mark: str | int | None, text: str) -> int:
+def _digest(id_or_date: str | int | None, text: str) -> int:
     # It covers the text too: files often reuse an id, and that must not cost a post.
-    return int.from_bytes(blake2b(f"{mark}\0{text}".encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(blake2b(f"{id_or_date}\0{text}".encode(), digest_size=8).digest(), signed=True)
 
 
 class StoredPosts:
@@ -68,25 +68,29 @@ class StoredPosts:
                 if row.source_id and row.timestamp:
                     self._by_id_and_date[row.source_id, row.timestamp].append(pk)
 
-    def like(self, post: PostRow) -> list[int]:
-        """Those that this post could be: they have its words, and no other id or date."""
-        alike = [pk for pk in self._by_words.get(_words(post.text), ()) if _agree(self.rows[pk], post)]
+    def possible_copies(self, post: PostRow) -> list[int]:
+        """Return the stored posts that have this post's words, and no conflicting id or date."""
+        alike = [
+            pk
+            for pk in self._by_words.get(_words(post.text), ())
+            if _ids_and_dates_agree(self.rows[pk], post)
+        ]
         if alike or not self._unrecorded:
             return alike
         # The first release kept quotations and cut long posts short, and only the id and date can show that.
         namesakes = self._by_id_and_date.get((post.source_id, post.timestamp), ())
         whole = [pk for pk in namesakes if _one_holds_the_other(self.rows[pk].text, post.text)]
-        return whole or self._retitled(post)
+        return whole or self._copies_by_title_or_body(post)
 
-    def _retitled(self, post: PostRow) -> list[int]:
-        """The first release put a thread's title before replies, and read some titles or abstracts alone."""
+    def _copies_by_title_or_body(self, post: PostRow) -> list[int]:
+        """Match by title or body alone, which the first release joined or split in other ways."""
         pairs = [(pk, post.text) for pk in self._by_part.get(_words(post.text), ())]
         pairs += [(pk, part) for part in _title_and_body(post.text) for pk in self._by_words.get(part, ())]
         return [
             pk
             for pk, shared in pairs
             if pk in self._unrecorded
-            and _agree(self.rows[pk], post)
+            and _ids_and_dates_agree(self.rows[pk], post)
             and (len(shared) >= DISTINCTIVE_LENGTH or _have_same_id_or_date(self.rows[pk], post))
         ]
 
@@ -119,21 +123,20 @@ class RepeatFinder:
         self._claims: dict[int, tuple[int, int]] = {}  # A stored post, and the person and digest that it is.
         self._revised_imports: set[int] = set()  # Their posts may have any digest from now on.
 
-    def split(self, rows: list[PostRow], formerly: Mapping[int, int]) -> tuple[list[PostRow], list[Repeat]]:
+    def split(self, rows: list[PostRow], former_ids: Mapping[int, int]) -> tuple[list[PostRow], list[Repeat]]:
         """The rows to insert, and the repeats among the others.
 
-        `formerly` maps a person to the one who holds their earlier posts, whether that is themselves or not.
+        `former_ids` maps a person to the one who holds their earlier posts, which may be themselves.
         """
-        kinds = {
-            POSTS_HAVE[each] for each in {(bool(row.source_id), row.timestamp is not None) for row in rows}
-        }
+        has_id_and_date = {(bool(row.source_id), row.timestamp is not None) for row in rows}
+        kinds = {POSTS_HAVE[each] for each in has_id_and_date}
         self._kinds |= kinds
         # Reading stored posts is slow, and digests alone find the repeats among imports of one kind.
-        imports = {pk for pk, have in self._earlier.items() if formerly or {have} != kinds}
+        imports = {pk for pk, have in self._earlier.items() if former_ids or {have} != kinds}
         if not imports:
             return rows, []
-        stored = load_posts({formerly.get(row.person_id, row.person_id) for row in rows}, imports)
-        posts = [(row, stored[formerly.get(row.person_id, row.person_id)]) for row in rows]
+        stored = load_posts({former_ids.get(row.person_id, row.person_id) for row in rows}, imports)
+        posts = [(row, stored[former_ids.get(row.person_id, row.person_id)]) for row in rows]
         # Exact matches claim their posts first, so that a looser match cannot take one of them.
         posts.sort(key=lambda pair: pair[0].digest not in pair[1].by_digest)
         new, repeats = [], []
@@ -145,6 +148,7 @@ class RepeatFinder:
         return new, repeats
 
     def publish(self) -> None:
+        """Record what this import's posts have, and that the imports it revised now have various digests."""
         is_uniform = len(self._kinds) == 1 and not self._revised_imports
         have = next(iter(self._kinds)) if is_uniform else Import.PostsHave.VARIOUS
         Import.objects.filter(pk=self._origin.pk).update(posts_have=have)
@@ -152,42 +156,41 @@ class RepeatFinder:
         recorded.filter(pk__in=self._revised_imports).update(posts_have=Import.PostsHave.VARIOUS)
 
     def _claim(self, row: PostRow, stored: StoredPosts) -> int | None:
-        """A stored post is claimed only once, so that two dated posts do not both become one undated one."""
+        """Return the stored copy of the row, if any. No two different rows get the same stored post."""
         exact = stored.by_digest.get(row.digest)
-        candidates = stored.like(row) if exact is None else [exact]
+        candidates = stored.possible_copies(row) if exact is None else [exact]
         return next((pk for pk in candidates if self._claims.setdefault(pk, row[:2]) == row[:2]), None)
 
     def _repeat(self, pk: int, stored: PostRow, row: PostRow) -> Repeat:
+        """Make the repeat of a stored post, with a revision if this import read it differently."""
         key, timestamp = row.source_id or stored.source_id, row.timestamp or stored.timestamp
         digest = _digest(key or timestamp, row.text) if key or timestamp else row.digest
         revised = PostRow(row.person_id, digest, stored.origin_id, key, row.text, timestamp)
         if stored.digest != row.digest or revised != stored:
             self._revised_imports.add(stored.origin_id)
         self.revised += revised != stored
-        return Repeat(
-            post_id=pk, origin=self._origin, revision=revised._asdict() if revised != stored else None
-        )
+        revision = revised._asdict() if revised != stored else None
+        return Repeat(post_id=pk, origin=self._origin, revision=revision)
 
 
 def count_shared(stored: StoredPosts, posts: Sequence[sources.PostRecord]) -> int:
-    """How many of the posts are stored ones, or none if strangers could have written those alike."""
+    """Count the posts that are stored already. Return 0 if strangers could have written those alike."""
     rows = (post_row(0, post, 0) for post in posts)
-    shared = [(row, stored.rows[alike[0]]) for row in rows if (alike := stored.like(row))]
+    shared = [(row, stored.rows[alike[0]]) for row in rows if (alike := stored.possible_copies(row))]
     same_date = any(row.timestamp and row.timestamp == old.timestamp for row, old in shared)
     length = sum(len(row.text.encode()) for row, _ in shared)
     return len(shared) if same_date or length >= DISTINCTIVE_LENGTH else 0
 
 
-def _agree(stored: PostRow, post: PostRow) -> bool:
+def _ids_and_dates_agree(stored: PostRow, post: PostRow) -> bool:
     if stored.source_id and post.source_id:
         return stored.source_id == post.source_id
     return stored.timestamp is None or post.timestamp is None or stored.timestamp == post.timestamp
 
 
 def _have_same_id_or_date(stored: PostRow, post: PostRow) -> bool:
-    return stored.source_id == post.source_id != "" or (
-        post.timestamp is not None and stored.timestamp == post.timestamp
-    )
+    same_date = post.timestamp is not None and stored.timestamp == post.timestamp
+    return same_date or stored.source_id == post.source_id != ""
 
 
 def _title_and_body(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""An import's posts into the database, a short transaction at a time. They show once the import is done.
+"""Writing an import's posts to the database in short transactions. They show once the import is done.
 
 A segment's worth is read, and then written person by person. In a feed's order, each transaction would
 rewrite pages all over the database's indexes.
@@ -32,18 +32,18 @@ class PostWriter:
         self.report = skip_report.SkipReport()
         self.tables: dict[tuple[str, ...], Layout] = {}  # The first with each header.
         self.authors = AuthorWriter(run, pool, origin)
-        self.rereading = RepeatFinder(pool, origin)
+        self.repeat_finder = RepeatFinder(pool, origin)
         self._run, self._pool, self._origin = run, pool, origin
         self._next_table: sources.TableStart | None = None
         earlier = pool.imports.filter(state=Import.State.DONE).values_list("tables", flat=True)
         self._earlier_kinds = {table_signature(layout) for tables in earlier for layout in tables}
 
-    def take(self, records: Iterable[sources.Record]) -> Iterator[tuple[int, int]]:
+    def write_segments(self, records: Iterable[sources.Record]) -> Iterator[tuple[int, int]]:
         """Store the records, yielding the first and last id of each segment's worth of new posts."""
         unread, last, ended = iter(records), 0, False
         while not ended:
             room, characters = index.SEGMENT_POSTS, SEGMENT_CHARACTERS
-            # Repeats take no room, so it may take several readings to fill a segment.
+            # Repeats take no room, so it may take several reads to fill a segment.
             while not ended and room >= bulk.BATCH and characters >= BATCH_CHARACTERS:
                 posts, ended = self._read(unread, room, characters - MAX_POST_CHARACTERS)
                 added = self._write(posts)
@@ -58,7 +58,7 @@ class PostWriter:
     def _read(
         self, records: Iterator[sources.Record], room: int, characters: int
     ) -> tuple[list[sources.PostRecord], bool]:
-        """The posts that fill this room or end a table, and whether the records ran out."""
+        """Read posts until a limit or the next table. Return them, and whether the records ran out."""
         if self._next_table:
             self._start_table(self._next_table)
         posts: list[sources.PostRecord] = []
@@ -74,7 +74,7 @@ class PostWriter:
                 self._next_table = record
                 return posts, False
             else:
-                self.authors.note(record)
+                self.authors.add_profile(record)
                 if len(self.authors.profiles) > index.SEGMENT_POSTS:
                     return posts, False
         return posts, True
@@ -90,29 +90,28 @@ class PostWriter:
         self._next_table = None
 
     def _write(self, posts: list[sources.PostRecord]) -> int:
+        """Store the posts and their authors, and return the number of posts that were new."""
         ids = self.authors.store(posts)
         people = map(ids.get, [post[:2] for post in posts])
         authored = [(person, post) for person, post in zip(people, posts, strict=True) if person]
         authored.sort(key=itemgetter(0))
         self.report.add(skip_report.EXCLUDED, len(posts) - len(authored))
         self.unread_dates += sum([1 for _, post in authored if post.unread_date])
-        formerly = {ids[each]: row.id for each, row in self.authors.former.rows.items() if each in ids}
-        return sum(self._write_batch(batch, formerly) for batch in _batches(authored))
+        former_ids = {ids[each]: row.id for each, row in self.authors.former.rows.items() if each in ids}
+        return sum(self._write_batch(batch, former_ids) for batch in _batches(authored))
 
-    def _write_batch(self, posts: Sequence[Authored], formerly: dict[int, int]) -> int:
-        origin = self._origin.pk
-        rows, repeats = self.rereading.split(
-            [post_row(person, post, origin) for person, post in posts], formerly
-        )
+    def _write_batch(self, posts: Sequence[Authored], former_ids: dict[int, int]) -> int:
+        rows = [post_row(person, post, self._origin.pk) for person, post in posts]
+        rows, repeats = self.repeat_finder.split(rows, former_ids)
         with bulk.pool_transaction(self._run, self._pool.pk) as pool:
             # Somebody may have left since they were looked up.
-            if gone := set(pool.departed):
-                rows = [row for row in rows if row.person_id not in gone]
+            if departed_ids := set(pool.departed):
+                rows = [row for row in rows if row.person_id not in departed_ids]
                 remaining = Post.objects.only("pk").in_bulk([each.post_id for each in repeats])
                 repeats = [each for each in repeats if each.post_id in remaining]
             added = bulk.insert(Post, PostRow._fields, rows)
             if added < len(rows):
-                _note_repeats([row[:3] for row in rows])
+                _record_repeats([row[:3] for row in rows])
             Repeat.objects.bulk_create(repeats, ignore_conflicts=True)
         self.added += added
         self.report.add(skip_report.REPEATED, len(rows) + len(repeats) - added)
@@ -129,7 +128,7 @@ def _batches(posts: list[Authored]) -> Iterator[list[Authored]]:
             start, characters = end, 0
 
 
-def _note_repeats(keys: list[tuple[int, int, int]]) -> None:
+def _record_repeats(keys: list[tuple[int, int, int]]) -> None:
     sql = f"""
         INSERT INTO {Repeat._meta.db_table} (post_id, origin_id)
         SELECT id, column3 FROM {{given}} CROSS JOIN {Post._meta.db_table}

@@ -1,6 +1,6 @@
 """Bringing posts, people and counts into line with the states of a pool's imports.
 
-Every job on a pool starts here, so it never meets what a crash left. Each step can be cut off and repeated.
+Every job on a pool does this first, which repairs what a crash left. Each step can be cut off and repeated.
 """
 
 from collections.abc import Iterable
@@ -18,19 +18,20 @@ from recruit.services.pools.steps.segments import mark_stale
 
 
 def reconcile_imports(run: Run, pool: Pool) -> None:
+    """Apply the imports that are done, and remove the rows of those that failed or were undone."""
     unsettled = list(pool.imports.filter(settled=False).order_by("-pk"))
     if not unsettled:
         return
     done = [each for each in unsettled if each.state == Import.State.DONE]
     dropped = [each for each in unsettled if each not in done]
     for each in dropped:
-        _discard(run, pool, each)
+        _remove_posts(run, pool, each)
     for each in done:
         _apply_revisions(run, pool, each)
         _count_posts(run, pool, each)
     _drop_people_without_posts(run, pool)
     for each in dropped:
-        _withdraw_details(run, pool, each)
+        _remove_details(run, pool, each)
     for each in done:
         _apply_details(run, pool, each)
     with pool_transaction(run, pool.pk):
@@ -78,7 +79,7 @@ def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
 
 
 def _apply_details(run: Run, pool: Pool, origin: Import) -> None:
-    """New people have had their details from the start."""
+    """Give existing people the details that the import stated. New people already have theirs."""
     if not pool.person_count:
         return
     for people in paced_slices(_ids(origin.stated_details.distinct(), "person_id")):
@@ -86,7 +87,7 @@ def _apply_details(run: Run, pool: Pool, origin: Import) -> None:
             person_details.refresh(people)
 
 
-def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
+def _remove_details(run: Run, pool: Pool, origin: Import) -> None:
     for people in paced_slices(_ids(origin.stated_details.distinct(), "person_id")):
         with pool_transaction(run, pool.pk):
             stated = origin.stated_details.filter(person__in=people)
@@ -98,18 +99,18 @@ def _withdraw_details(run: Run, pool: Pool, origin: Import) -> None:
             person_details.refresh(people)
 
 
-def _discard(run: Run, pool: Pool, origin: Import) -> None:
+def _remove_posts(run: Run, pool: Pool, origin: Import) -> None:
     """Remove an import's posts, except those that a later import held too, which pass to that one."""
     for ids in paced_slices(_ids(origin.repeats.all())):
         with pool_transaction(run, pool.pk):
             Repeat.objects.filter(pk__in=ids).delete()
-    heirs = Repeat.objects.filter(post=OuterRef("pk")).order_by("origin_id").values("origin")
+    later_imports = Repeat.objects.filter(post=OuterRef("pk")).order_by("origin_id").values("origin")
     while posts := _ids(origin.posts.order_by("pk")[:200_000]):
         for ids in paced_slices(posts):
             with pool_transaction(run, pool.pk):
                 own = origin.posts.filter(pk__range=(ids[0], ids[-1]))
                 people = _ids(own.distinct(), "person_id") if origin.state == Import.State.UNDONE else []
-                if own.filter(Exists(heirs)).update(origin=Subquery(heirs[:1])):
+                if own.filter(Exists(later_imports)).update(origin=Subquery(later_imports[:1])):
                     Repeat.objects.filter(post__in=ids, origin=F("post__origin")).delete()
                 own.delete()
                 _save_counts(_post_counts(people))
@@ -122,7 +123,7 @@ def _post_counts(people: Iterable[int]) -> list[tuple[int, int]]:
 
 
 def _save_counts(counts: list[tuple[int, int]]) -> None:
-    """Only opting out can have changed a count since it was taken."""
+    """Save the post counts, except for people who have opted out since they were counted."""
     sql = f"""
         UPDATE {Person._meta.db_table} SET post_count = column2 FROM {{given}}
         WHERE id = column1 AND NOT opted_out"""
@@ -130,18 +131,18 @@ def _save_counts(counts: list[tuple[int, int]]) -> None:
 
 
 def _drop_people_without_posts(run: Run, pool: Pool) -> None:
-    """Somebody whom another app points at stays, so that they can still be paid, exported and erased."""
+    """Delete them, unless another app refers to them and may still pay, export or erase them."""
     Seat.objects.filter(crowd__pool=pool, person__post_count=0).delete()
     # Indexes answer both counts, whereas finding these people means reading everybody's row.
     if pool.people.count() == pool.people.filter(LISTED).count():
         return
-    unknown = pool.people.filter(post_count=0, opted_out=False)
+    unreferenced = pool.people.filter(post_count=0, opted_out=False)
     for relation in Person._meta.related_objects:
         if relation.related_model is not StatedDetails:
-            unknown = unknown.filter(**{f"{relation.name}__isnull": True})
-    for ids in paced_slices(_ids(unknown)):
+            unreferenced = unreferenced.filter(**{f"{relation.name}__isnull": True})
+    for ids in paced_slices(_ids(unreferenced)):
         with pool_transaction(run, pool.pk):
-            unknown.filter(pk__in=ids).only("pk").delete()
+            unreferenced.filter(pk__in=ids).only("pk").delete()
 
 
 def _ids(rows: QuerySet[Any], field: str = "pk") -> list[int]:

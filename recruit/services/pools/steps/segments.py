@@ -34,14 +34,14 @@ class SegmentEntry(TypedDict):
 
 
 class SegmentBuilder:
-    """The segments that one job has asked for."""
+    """Starts a child job for each segment that a job needs, and collects the results."""
 
     def __init__(self, run: Run, pool: Pool, linking: Linking, without: Import | None = None) -> None:
         self._run = run
         self._shared = {"pool": pool.pk, "linking": linking, "without": without.pk if without else None}
         self._jobs: list[Job] = []
-        for left_by_a_crash in run.job.children.filter(state__in=Job.UNFINISHED):
-            stop(left_by_a_crash)
+        for orphan in run.job.children.filter(state__in=Job.UNFINISHED):
+            stop(orphan)
 
     def start(self, first: int, last: int) -> None:
         arguments = {**self._shared, "first": first, "last": last}
@@ -62,57 +62,53 @@ class SegmentBuilder:
 
 @less_garbage_collection()
 def build(run: Run) -> dict[str, Any]:
+    """Write the segment for a range of post ids. `without` names an import that is being undone."""
     arguments = run.job.arguments
+    first, last = arguments["first"], arguments["last"]
     pool = Pool.objects.filter(pk=arguments["pool"]).first()
     # Naming the imports, not the pool, keeps the database from walking every person's posts.
     imports = list(Import.objects.filter(pool=arguments["pool"]).values_list("pk", flat=True))
-    rows = Post.objects.filter(pk__range=(arguments["first"], arguments["last"]), origin__in=imports)
+    rows = Post.objects.filter(pk__range=(first, last), origin__in=imports)
     if arguments["without"]:
-        rows = rows.filter(
-            ~Q(origin=arguments["without"]) | Exists(Repeat.objects.filter(post=OuterRef("pk")))
-        )
+        is_in_later_import = Exists(Repeat.objects.filter(post=OuterRef("pk")))
+        rows = rows.filter(~Q(origin=arguments["without"]) | is_in_later_import)
     fields = "pk", "person_id", "person__source", "person__author_id", "text", "timestamp"
     posts = list(map(index.IndexedPost._make, rows.values_list(*fields).iterator(5000)))
     if pool is None or not posts:
         return {}
     run.update()
-    segment = SegmentEntry(
-        name=secrets.token_hex(8),
-        first=arguments["first"],
-        last=arguments["last"],
-        posts=len(posts),
-        characters=sum(len(post.text) for post in posts),
-    )
-    earlier = [
-        pool.folder / old["name"]
-        for old in pool.manifest.get("segments", [])
-        if old["first"] <= segment["last"] and segment["first"] <= old["last"]
-    ]
+    name, characters = secrets.token_hex(8), sum(len(post.text) for post in posts)
+    serving = pool.manifest.get("segments", [])
+    earlier = [pool.folder / old["name"] for old in serving if overlaps(old, first, last)]
     report = partial(run.report, activity="Embedding posts")
-    index.write_segment(
-        pool.folder / segment["name"], posts, linker_for(arguments["linking"]), earlier, report
-    )
-    return {"segment": segment}
+    index.write_segment(pool.folder / name, posts, linker_for(arguments["linking"]), earlier, report)
+    return {
+        "segment": SegmentEntry(name=name, first=first, last=last, posts=len(posts), characters=characters)
+    }
+
+
+def overlaps(segment: SegmentEntry, first: int, last: int) -> bool:
+    return segment["first"] <= last and first <= segment["last"]
 
 
 def mark_stale(pool_id: int, posts: QuerySet[Post]) -> None:
-    """Have upkeep build the segments with these posts again. Hold the pool for this."""
+    """Have upkeep build the segments with these posts again. Lock the pool first."""
     ids = posts.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
     manifest = Pool.objects.get(pk=pool_id).manifest
     for segment in manifest.get("segments", []):
-        if segment["first"] <= ids["last"] and ids["first"] <= segment["last"]:
+        if overlaps(segment, ids["first"], ids["last"]):
             segment["stale"] = True
     Pool.objects.filter(pk=pool_id).update(manifest=manifest)
 
 
 def mergeable_groups(segments: Iterable[SegmentEntry]) -> list[list[SegmentEntry]]:
-    """Runs of neighbours that would fit in one segment."""
-    runs: list[list[SegmentEntry]] = []
+    """Group neighbouring segments, as many as would fit in one segment."""
+    groups: list[list[SegmentEntry]] = []
     posts = characters = 0
     for segment in segments:
         posts, characters = posts + segment["posts"], characters + segment["characters"]
-        if not runs or posts > index.SEGMENT_POSTS or characters > SEGMENT_CHARACTERS:
-            runs.append([])
+        if not groups or posts > index.SEGMENT_POSTS or characters > SEGMENT_CHARACTERS:
+            groups.append([])
             posts, characters = segment["posts"], segment["characters"]
-        runs[-1].append(segment)
-    return runs
+        groups[-1].append(segment)
+    return groups
