@@ -55,17 +55,10 @@ def paced_slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
     """Add the rows that break no unique constraint, and count them."""
-    return execute(_insertion(model, columns), model, columns, rows)
+    return execute(insert_sql(model, columns), model, columns, rows)
 
 
-def insert_returning(
-    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], returned: str
-) -> list[Any]:
-    """As `insert`, but gives these columns of each row that was added."""
-    return select(f"{_insertion(model, columns)} RETURNING {returned}", model, columns, rows)
-
-
-def _insertion(model: type[Model], columns: Sequence[str]) -> str:
+def insert_sql(model: type[Model], columns: Sequence[str]) -> str:
     into = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     # SQLite needs the WHERE to tell this ON from a join's.
     return f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"

@@ -25,35 +25,18 @@ Three subclasses ask for an option: `ColumnsNotFoundError` for `columns`, `Ambig
 `recruit.sources.live` fetches the same records from Mastodon and Bluesky.
 """
 
-from muster.files.dates import AmbiguousDateError
-from muster.files.layouts import ColumnsNotFoundError
 from recruit.sources.columns import COLUMNS, REQUIRED
 from recruit.sources.context import UnknownAudienceError
 from recruit.sources.reading import FIELDS, check_options, preview_tables, read_sources
-from recruit.sources.records import (
-    MAX_NAME_CHARACTERS,
-    MAX_POST_CHARACTERS,
-    AuthorDetails,
-    PostRecord,
-    ReadOptions,
-    Reason,
-    Record,
-    Skipped,
-    TableStart,
-)
+from recruit.sources.records import AuthorDetails, PostRecord, ReadOptions, Record, Skipped, TableStart
 
 __all__ = [
     "COLUMNS",
     "FIELDS",
-    "MAX_NAME_CHARACTERS",
-    "MAX_POST_CHARACTERS",
     "REQUIRED",
-    "AmbiguousDateError",
     "AuthorDetails",
-    "ColumnsNotFoundError",
     "PostRecord",
     "ReadOptions",
-    "Reason",
     "Record",
     "Skipped",
     "TableStart",

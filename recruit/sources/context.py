@@ -46,7 +46,7 @@ class ReadContext:
     def set_total_size(self, files: Sequence[File]) -> None:
         self._total = max(1, sum(file.size for file in files))
 
-    def meter(self, file: File) -> ProgressCallback:
+    def progress_for(self, file: File) -> ProgressCallback:
         """Return the progress callback for the next file to be read. Call this once for each file."""
         before = self._finished
         self._finished += file.size

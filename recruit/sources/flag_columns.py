@@ -84,10 +84,9 @@ def find_flag_columns(columns: Columns, chosen: Mapping[str, str]) -> list[FlagC
         if field in OPTIONAL_FLAGS and field in chosen:
             flags = [column for column in flags if column.label != reason]
         if chosen.get(field) and (place := position_of(chosen[field], columns.headings)) is not None:
-            check = _by_bio if field == "bio" else partial(_if_yes, reason, columns.headings[place])
-            flags.append(
-                FlagColumn(place, reason, partial(_if_filled, reason) if field == "repost" else check)
-            )
+            special: dict[str, CellCheck] = {"bio": _by_bio, "repost": partial(_if_filled, reason)}
+            check = special.get(field) or partial(_if_yes, reason, columns.headings[place])
+            flags.append(FlagColumn(place, reason, check))
     return flags
 
 
@@ -115,9 +114,7 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
         return FlagColumn(place, reason, partial(_if_yes, reason, heading))
 
     if _names_recipient(columns, key):
-        yield FlagColumn(
-            place, Reason.PRIVATE, lambda cell: None if cell.lower() in EMPTY else Reason.PRIVATE
-        )
+        yield FlagColumn(place, Reason.PRIVATE, _by_recipient)
     elif key in (*AUTHOR_WORDS, *ACCOUNT_WORDS) and any(map(is_object, columns.values(place))):
         yield FlagColumn(place, "account's flags", _by_account)
     elif place in (columns.positions.get("text"), columns.positions.get("author")):
@@ -134,9 +131,7 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     ):
         yield yes_or_no(Reason.PRIVATE)
     elif key == "audience":
-        yield FlagColumn(
-            place, "kind of post", lambda cell: Reason.PRIVATE if cell.lower() in RESTRICTED else None
-        )
+        yield FlagColumn(place, "kind of post", _by_audience)
     elif named(f"{_PLACE}(?:is)?public"):
         yield FlagColumn(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
     elif named(f"{_AUTHOR}(?:is)?(?:bot|automated)(?:account)?"):
@@ -207,14 +202,21 @@ def _if_filled(reason: Reason, cell: str) -> Reason | None:
     return None if cell.lower() in NO else reason
 
 
+def _by_recipient(cell: str) -> Reason | None:
+    return None if cell.lower() in EMPTY else Reason.PRIVATE
+
+
+def _by_audience(cell: str) -> Reason | None:
+    return Reason.PRIVATE if cell.lower() in RESTRICTED else None
+
+
 def _by_bio(cell: str) -> Reason | None:
     return Reason.OPTED_OUT if opts_out(cell) or "!no-unauthenticated" in cell else None
 
 
 def _by_account(cell: str) -> Reason | None:
-    if flag := _FLAG_IN_OBJECT.search(cell):
-        return _by_bio(cell) or (Reason.BOT if flag[1].lower().endswith("bot") else Reason.PRIVATE)
-    return _by_bio(cell)
+    flag = _FLAG_IN_OBJECT.search(cell)
+    return _by_bio(cell) or (flag and (Reason.BOT if flag[1].lower().endswith("bot") else Reason.PRIVATE))
 
 
 def _by_kind(cell: str) -> Reason | None:

@@ -47,10 +47,10 @@ def is_json_lines(head: str) -> bool:
     return whole[0] or (not lines[0].lstrip().startswith("[") and sum(whole) * 2 >= len(lines))
 
 
-def line_values(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
+def line_values(file: File, progress: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
     """Each line's number and value, or a Skip for a line that is not JSON."""
     limit = limits.MAX_RECORD_BYTES
-    with as_stream(utf8_blocks(file, meter)) as stream:
+    with as_stream(utf8_blocks(file, progress)) as stream:
         for number, line in enumerate(iter(partial(stream.readline, limit), b""), 1):
             try:
                 value = orjson.loads(line)
@@ -65,12 +65,12 @@ def line_values(file: File, meter: ProgressCallback | None = None) -> Iterator[t
             yield number, value
 
 
-def document_values(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
+def document_values(file: File, progress: ProgressCallback | None = None) -> Iterator[tuple[int, Any]]:
     """The numbered items of a top-level array, and other values whole.
 
     A huge object that wraps a list comes several times, each with its earlier members and a part of the list.
     """
-    return enumerate(_Document(file, meter).values(), 1)
+    return enumerate(_Document(file, progress).values(), 1)
 
 
 def _line_value(line: bytes) -> Any:
@@ -90,9 +90,9 @@ def _cut_off(file: File, line: int) -> MusterError:
 class _Document:
     """Walks the outer brackets by hand, and leaves each value within them to the json module."""
 
-    def __init__(self, file: File, meter: ProgressCallback | None) -> None:
+    def __init__(self, file: File, progress: ProgressCallback | None) -> None:
         self._file = file
-        self._blocks = codecs.iterdecode(utf8_blocks(file, meter), "utf-8")
+        self._blocks = codecs.iterdecode(utf8_blocks(file, progress), "utf-8")
         self._text = next(self._blocks, "")
         self._position = match.end() if (match := _ASSIGNMENT.match(self._text)) else 0
         self._lines_before = 0

@@ -128,8 +128,8 @@ def _file_groups(paths: Iterable[Path | str], stack: ExitStack) -> Iterable[list
 
 def _visible_files(folder: Path) -> list[Path]:
     """List a folder's files, apart from hidden ones such as a repository's or a notebook's copies."""
-    found = filter(Path.is_file, folder.rglob("*"))
-    return sorted(path for path in found if "/." not in f"/{path.relative_to(folder).as_posix()}")
+    relative = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(folder / path for path in relative if not any(part[0] == "." for part in path.parts))
 
 
 def _exports(files: list[File], context: ReadContext) -> list[Export]:

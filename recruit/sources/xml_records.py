@@ -22,9 +22,9 @@ class Element(NamedTuple):
         return [" ".join("".join(parts).split()) for name, parts in self.children if name == tag]
 
 
-def xml_records(file: File, meter: ProgressCallback | None = None) -> Iterator[tuple[int, Element]]:
+def xml_records(file: File, progress: ProgressCallback | None = None) -> Iterator[tuple[int, Element]]:
     collector, pending = _Collector(file), 0
-    for block in utf8_blocks(file, meter):
+    for block in utf8_blocks(file, progress):
         records = collector.feed(block)
         pending = 0 if records else pending + len(block)
         if pending > limits.MAX_RECORD_BYTES:

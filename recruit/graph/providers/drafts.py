@@ -26,7 +26,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 class GraphReading:
     """The settings for reading one graph file, and what the reader reports back."""
 
-    meter: ProgressCallback | None = None
+    progress: ProgressCallback | None = None
     limit: int = MOST_CONCEPTS
     notes: list[str] = field(default_factory=list)  # What was left out, and why.
     choices: TableChoices = field(default_factory=TableChoices)

@@ -81,7 +81,7 @@ def _describe(draft: ConceptDraft, predicate: str, text: str, preferred: bool) -
 def _statements(file: File, reading: GraphReading) -> Iterator[tuple[Any, str, Any]]:
     from pyoxigraph import RdfFormat, Triple, parse
 
-    blocks, syntax = utf8_blocks(file, reading.meter), RdfFormat.TURTLE  # N-Triples is a part of Turtle.
+    blocks, syntax = utf8_blocks(file, reading.progress), RdfFormat.TURTLE  # N-Triples is a part of Turtle.
     if _XML.match(opening_text(file)):
         blocks, syntax = _checked_xml(file, blocks), RdfFormat.RDF_XML
     wanted = {*TEXTS, *LINKS, TYPE, DEPRECATED}

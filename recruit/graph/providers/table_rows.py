@@ -51,7 +51,7 @@ def rows_of(file: File, reading: GraphReading) -> Rows:
 
 
 def _rows(file: File, wanted: WantedColumns, reading: GraphReading) -> Rows:
-    for table in tables_in(file, wanted, reading.meter, has_header=reading.choices.has_header):
+    for table in tables_in(file, wanted, reading.progress, has_header=reading.choices.has_header):
         reading.layouts.append(table.layout(wanted))
         yield from (row.fields for row in table.fields())
 
@@ -62,7 +62,7 @@ def _objects(file: File, wanted: WantedColumns, reading: GraphReading, in_lines:
         return {field: keys[place] for field, place in wanted.positions(keys).items()}
 
     def objects() -> Rows:
-        for line, value in (line_values if in_lines else document_values)(file, reading.meter):
+        for line, value in (line_values if in_lines else document_values)(file, reading.progress):
             is_wrapper = isinstance(value, dict) and "name" not in keys_by_field(tuple(value))
             lists = (value[key] for key in LIST_KEYS if is_wrapper and isinstance(value.get(key), list))
             for item in next(lists, [value]):
@@ -92,7 +92,7 @@ def _statement_separator(start: str) -> str | None:
 
 
 def _statements(file: File, separator: str, reading: GraphReading) -> Rows:
-    for line, cells in delimited_rows(file.name, text_lines(file, reading.meter), separator):
+    for line, cells in delimited_rows(file.name, text_lines(file, reading.progress), separator):
         if isinstance(cells, MalformedRow):
             raise MusterError(f"{file.name}, line {line}: {cells.cause}.")
         if len(cells) == 3:

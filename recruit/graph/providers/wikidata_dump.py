@@ -26,7 +26,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
 
 def _items(file: File, language: str, reading: GraphReading) -> Iterator[tuple[int, ConceptDraft]]:
     left_out = 0
-    for number, value in document_values(file, reading.meter):
+    for number, value in document_values(file, reading.progress):
         try:
             for entity in value["entities"].values() if "entities" in value else [value]:
                 if draft := wikibase.draft_of(entity, language):

@@ -1,18 +1,12 @@
 """Graphs' folders, grouped by workspace. A folder is kept for as long as anything refers to it."""
 
 import shutil
-from pathlib import Path
 
 from muster.jobs.models import Job
 from recruit.graph import DamagedError
 from recruit.models import LiveGraph, Pool, StoredGraph
 from recruit.services.people.erasure import lock_all_pools
 from recruit.services.pools.linkers import WORDNET, current_linking, graph_folder, load_graph, wanted_linking
-
-
-def store_upload(upload: Path, place: str) -> None:
-    graph_folder(place).parent.mkdir(parents=True)
-    shutil.move(upload, graph_folder(place))
 
 
 def is_damaged(folder: str) -> bool:

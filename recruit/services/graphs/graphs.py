@@ -1,6 +1,7 @@
 """Adding and deleting a workspace's graphs, and choosing a pool's."""
 
 import secrets
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -132,7 +133,8 @@ def _add(actor: Actor, path: Path, graph: StoredGraph, uploaded: bool) -> Stored
         if graph.state != "paused":
             _queue_build(actor, graph)
         if uploaded:
-            graph_files.store_upload(path, graph.source)
+            graph_folder(graph.source).parent.mkdir(parents=True)
+            shutil.move(path, graph_folder(graph.source))
         actor.audit("added the graph", graph)
     return graph
 

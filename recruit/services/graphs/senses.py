@@ -14,6 +14,7 @@ from recruit.services.pools.linkers import WORDNET, cache_folder, current_linkin
 
 LONGEST_PHRASE = 200
 MOST_SHOWN = 20
+MAIN_TYPES = 12
 
 
 class GraphSense(TypedDict):
@@ -37,11 +38,11 @@ def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[Gra
     return [_sense(opened, alias) for alias in likeliest]
 
 
-def main_types(actor: Actor, graph: StoredGraph | None, count: int = 12) -> list[str]:
+def main_types(actor: Actor, graph: StoredGraph | None) -> list[str]:
     """The names of the concepts with most under them."""
     opened = _open(actor, graph)
     sizes = np.diff(opened.narrower.bounds) + np.diff(opened.members.bounds)
-    return list(dict.fromkeys(map(opened.names.text, np.argsort(-sizes, kind="stable")[:count])))
+    return list(dict.fromkeys(map(opened.names.text, np.argsort(-sizes, kind="stable")[:MAIN_TYPES])))
 
 
 def drop_unavailable_senses(pool: Pool) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from muster.errors import MusterError
-from muster.files.layouts import Layout, by_header, without_rows
+from muster.files.dates import AmbiguousDateError
+from muster.files.layouts import ColumnsNotFoundError, Layout, by_header, without_rows
 from muster.jobs.execution import storable_json
 from recruit import sources
 
@@ -16,8 +17,8 @@ class CollidingIdsError(MusterError):
 
 
 SUBJECTS: dict[type[MusterError], str] = {
-    sources.ColumnsNotFoundError: COLUMNS,
-    sources.AmbiguousDateError: DATES,
+    ColumnsNotFoundError: COLUMNS,
+    AmbiguousDateError: DATES,
     sources.UnknownAudienceError: AUDIENCE,
     CollidingIdsError: PEOPLE,
 }
@@ -25,7 +26,7 @@ ERRORS = tuple(SUBJECTS)
 
 
 def from_error(error: MusterError) -> dict[str, Any]:
-    layouts = [error.layout] if isinstance(error, sources.ColumnsNotFoundError) else []
+    layouts = [error.layout] if isinstance(error, ColumnsNotFoundError) else []
     return _question(SUBJECTS[type(error)], str(error), layouts)
 
 

@@ -97,10 +97,8 @@ def apply_opt_out_flags(actor: Actor, pool: Pool, authors: Iterable[Author]) -> 
     # addresses and posts that the flags' own rows lack.
     stored = certain_matches_by_id(pool.workspace_id, flagged)
     people = [each for each in certain_matches_by_id(pool.workspace_id, stored) if not each.opted_out]
-    exclude(
-        pool.workspace_id,
-        exclusion_record(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT),
-    )
+    record = exclusion_record(pool.workspace_id, [*flagged, *people], Exclusion.Reason.OPTED_OUT)
+    exclude(pool.workspace_id, record)
     _delete_unlisted([each for each in people if not each.post_count])
     opt_out_rows(actor, [each for each in people if each.post_count])
 

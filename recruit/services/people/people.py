@@ -1,6 +1,7 @@
 """A pool's people: finding them, and what is held about one."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 import orjson
@@ -63,18 +64,19 @@ def export(actor: Actor, person: Person, also: Collection[int] | None = None) ->
     matches = matches_of(person)
     records = confirmed_people(person, matches, presumed_matches(person, matches) if also is None else also)
     actor.audit("exported everything about the person", person.pseudonym)
+    to_json = partial(orjson.dumps, default=str)
 
     def document() -> Iterator[bytes]:
         yield b'{"pools": ['
         for number, each in enumerate(records):
             yield (
                 (b",\n" if number else b"\n")
-                + _json(_export_fields(each)).removesuffix(b"}")
+                + to_json(_export_fields(each)).removesuffix(b"}")
                 + b', "posts": ['
             )
             for place, post in enumerate(each.posts.order_by("pk").iterator()):
                 fields = {"id": post.source_id, "date": post.posted_at, "text": post.text}
-                yield (b",\n" if place else b"\n") + _json(fields)
+                yield (b",\n" if place else b"\n") + to_json(fields)
             yield b"]}"
         yield b"]}\n"
 
@@ -94,7 +96,3 @@ def _export_fields(person: Person) -> dict[str, Any]:
     for _, sections in answers:
         about |= sections
     return about
-
-
-def _json(value: object) -> bytes:
-    return orjson.dumps(value, default=str)

@@ -24,7 +24,7 @@ def redact(person: Person) -> None:
         labels = {field: _redacted(getattr(origin, field), names) for field in LABELS}
         Import.objects.filter(pk=origin.pk).update(**labels)
         for job in Job.objects.filter(pk=origin.job_id or 0):
-            errors = {field: _redact_text(getattr(job, field), names) for field in ("error", "traceback")}
+            errors = {field: redact_text(getattr(job, field), names) for field in ("error", "traceback")}
             Job.objects.filter(pk=job.pk).update(**errors)
             webhooks.forget_error(job)
 
@@ -57,7 +57,7 @@ def imports_naming(person: Person) -> Iterator[tuple[Import, list[str]]]:
             yield origin, counted
 
 
-def _redact_text(text: str, names: list[str]) -> str:
+def redact_text(text: str, names: list[str]) -> str:
     """The text with each name replaced where it stands as whole words, however those are joined."""
 
     def replace(match: re.Match[str]) -> str:
@@ -87,4 +87,4 @@ def _redacted(label: Any, names: list[str]) -> Any:
         return [_redacted(each, names) for each in label]
     if isinstance(label, dict):
         return label | {key: _redacted(label[key], names) for key in FROM_THE_FILE if key in label}
-    return _redact_text(label, names)
+    return redact_text(label, names)

@@ -47,7 +47,7 @@ def read(file: File, context: ReadContext, start: str) -> Iterator[Record]:
 
 def _whole_text(file: File, context: ReadContext) -> str:
     lines, size = [], 0
-    for line in text_lines(file, context.meter(file)):
+    for line in text_lines(file, context.progress_for(file)):
         lines.append(line.rstrip("\r\n"))
         if (size := size + len(line)) > limits.MAX_BIBLIOGRAPHY_BYTES:
             limit = limits.MAX_BIBLIOGRAPHY_BYTES // limits.MB

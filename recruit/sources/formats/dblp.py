@@ -13,7 +13,7 @@ NOT_PAPERS = ("www", "person", "proceedings")
 
 
 def read(file: File, context: ReadContext) -> Iterator[Record]:
-    return convert_items(file.name, xml_records(file, context.meter(file)), _convert)
+    return convert_items(file.name, xml_records(file, context.progress_for(file)), _convert)
 
 
 def _convert(paper: Element) -> Iterator[Converted]:

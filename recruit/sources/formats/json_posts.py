@@ -32,15 +32,15 @@ Convert = Callable[[Json], Iterable[Converted]]
 def read(file: File, context: ReadContext, by_line: bool) -> Iterator[Record]:
     pages = PostFinder(file, context)
 
-    def items(meter: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
+    def items(progress: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
         if by_line:
-            return pages.items(line_values(file, meter))
-        return enumerate((item for _, item in pages.items(document_values(file, meter))), 1)
+            return pages.items(line_values(file, progress))
+        return enumerate((item for _, item in pages.items(document_values(file, progress))), 1)
 
     sample = [item for _, item in islice(items(), SAMPLE) if isinstance(item, dict)]
     # A network is recognised even if columns were chosen, since those would let its private posts in.
     if convert := _network_converter(file, sample, context, items):
-        return convert_items(file.name, items(context.meter(file)), convert)
+        return convert_items(file.name, items(context.progress_for(file)), convert)
     return plain.read_objects(file, context, items)
 
 

@@ -43,10 +43,10 @@ def convert(activity: Json, actor: Json | None = None) -> Iterator[Converted]:
 
 
 def _read(outbox: File, actor_file: File, context: ReadContext) -> Iterator[Record]:
-    _, actor = next(document_values(actor_file, context.meter(actor_file)), (0, None))
+    _, actor = next(document_values(actor_file, context.progress_for(actor_file)), (0, None))
     if not isinstance(actor, dict):
         raise MusterError(f"{actor_file.name} names no account. Use the one from the archive.")
-    values = (value for _, value in document_values(outbox, context.meter(outbox)))
+    values = (value for _, value in document_values(outbox, context.progress_for(outbox)))
     activities = (item for value in values for item in _activities(value))
     yield from convert_items(outbox.name, enumerate(activities, 1), partial(convert, actor=actor))
 

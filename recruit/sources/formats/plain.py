@@ -30,10 +30,10 @@ Objects = Callable[[ProgressCallback | None], Iterator[tuple[int, Json | Skip]]]
 def read_table(file: File, context: ReadContext) -> Iterator[Record]:
     choices = context.options.choices_for(file.name)
 
-    def tables(meter: ProgressCallback | None = None) -> Iterator[Table]:
-        return tables_in(file, wanted_columns(choices.columns), meter, has_header=choices.has_header)
+    def tables(progress: ProgressCallback | None = None) -> Iterator[Table]:
+        return tables_in(file, wanted_columns(choices.columns), progress, has_header=choices.has_header)
 
-    for table in tables(context.meter(file)):
+    for table in tables(context.progress_for(file)):
         yield from _read_rows(table, context, tables)
 
 
@@ -61,8 +61,8 @@ def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator
     chosen = context.options.choices_for(file.name).columns
     paths = list(filter(None, chosen.values()))
 
-    def rows(meter: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
-        for line, item in objects(meter):
+    def rows(progress: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
+        for line, item in objects(progress):
             yield line, item if isinstance(item, Skip) else flattened(item, paths)
 
     def cells_of(row: Json) -> list[str]:
@@ -79,7 +79,7 @@ def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator
             if not isinstance(row, Skip):
                 yield reader_for(tuple(row)).fields(list(row.values())).get(field, "")
 
-    stream = rows(context.meter(file))
+    stream = rows(context.progress_for(file))
     first = list(islice(stream, SAMPLE_ROWS))
     first_rows = [row for _, row in first if not isinstance(row, Skip)]
     if not first_rows:

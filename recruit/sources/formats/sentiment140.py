@@ -26,8 +26,8 @@ def separator(start: str) -> str:
 
 
 def read(file: File, context: ReadContext, separator: str) -> Iterator[Record]:
-    def rows(meter: ProgressCallback | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
-        for line, cells in delimited_rows(file.name, text_lines(file, meter), separator):
+    def rows(progress: ProgressCallback | None = None) -> Iterator[tuple[int, list[str] | Skip]]:
+        for line, cells in delimited_rows(file.name, text_lines(file, progress), separator):
             if any(cells):
                 yield line, _row(cells)
 
@@ -36,7 +36,7 @@ def read(file: File, context: ReadContext, separator: str) -> Iterator[Record]:
 
     columns = Columns(HEADINGS, [], {})
     reader = RowReader(columns, [], WholeColumns(file.name, context, values), SOURCE, str.strip)
-    return convert_items(file.name, rows(context.meter(file)), reader.convert)
+    return convert_items(file.name, rows(context.progress_for(file)), reader.convert)
 
 
 def _row(cells: list[str] | MalformedRow) -> list[str] | Skip:

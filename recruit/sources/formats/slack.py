@@ -40,7 +40,7 @@ def _read(days: list[File], channels: File, users: File | None, context: ReadCon
     for file in days:
         is_public = not public.isdisjoint(_channel_names(PurePosixPath(file.name).parent.name))
         convert = partial(_convert, people=people, is_public=is_public)
-        yield from convert_items(file.name, document_values(file, context.meter(file)), convert)
+        yield from convert_items(file.name, document_values(file, context.progress_for(file)), convert)
 
 
 def _objects(file: File) -> Iterator[Json]:

@@ -24,7 +24,7 @@ def find(files: Sequence[File], context: ReadContext) -> Iterator[Export]:
 
 
 def read(posts: File, users: File | None, context: ReadContext) -> Iterator[Record]:
-    rows = xml_records(posts, context.meter(posts))
+    rows = xml_records(posts, context.progress_for(posts))
     if (first := next(rows, None)) is None:
         return
     source = f"stackexchange:{context.options.site or _site_id(first[1])}"
@@ -34,7 +34,7 @@ def read(posts: File, users: File | None, context: ReadContext) -> Iterator[Reco
             authors.add(record.author)
         yield record
     if users:
-        rows = xml_records(users, context.meter(users))
+        rows = xml_records(users, context.progress_for(users))
         known = ((line, row) for line, row in rows if row.attributes.get("Id") in authors)
         yield from convert_items(users.name, known, lambda row: [_profile(source, row)])
 

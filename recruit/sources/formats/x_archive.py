@@ -65,7 +65,7 @@ def _read(tweets: list[File], parts: Parts, context: ReadContext) -> Iterator[Re
     if owner.opted_out or not is_protected:
         yield from convert_items(parts["account"][0].name, [(1, owner)], lambda profile: [profile])
     for file in tweets:
-        yield from convert_items(file.name, document_values(file, context.meter(file)), convert)
+        yield from convert_items(file.name, document_values(file, context.progress_for(file)), convert)
 
 
 def _entries(files: list[File], key: str) -> list[Json]:

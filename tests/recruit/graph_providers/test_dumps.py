@@ -30,7 +30,7 @@ def test_items_get_their_types_except_deprecated_or_empty_ones(tmp_path, compres
         item(6, "Kubernetes (disambiguation)", types=[4167410]),
         item(7, "instance of", type="property"),
     ]
-    reading = GraphReading(meter=(heard := []).append)
+    reading = GraphReading(progress=(heard := []).append)
     found = outline(read(dump(tmp_path / "dump", entities, compress), reading=reading))
     assert set(found) == {"Kubernetes", "software", "tool", "ship"}
     assert found["Kubernetes"] == ({"k8s"}, {"software", "tool"})

@@ -4,15 +4,10 @@ from datetime import UTC, datetime
 import pytest
 
 from muster.errors import MusterError
-from recruit.sources import (
-    MAX_POST_CHARACTERS,
-    AmbiguousDateError,
-    AuthorDetails,
-    ColumnsNotFoundError,
-    PostRecord,
-    Reason,
-    read_sources,
-)
+from muster.files.dates import AmbiguousDateError
+from muster.files.layouts import ColumnsNotFoundError
+from recruit.sources import AuthorDetails, PostRecord, read_sources
+from recruit.sources.records import MAX_POST_CHARACTERS, Reason
 from tests.recruit.sources.helpers import WHEN, Result, lines, read, read_zip
 
 BIG = 1363962940592820226

@@ -9,7 +9,6 @@ from functools import cache, partial
 from unicodedata import normalize
 
 from muster.jobs.execution import Run
-from recruit import sources
 from recruit.models import Import, Person, Pool
 from recruit.models.people import new_pseudonym
 from recruit.services import bulk
@@ -25,8 +24,8 @@ from recruit.services.people.exclusions import excluded_among
 from recruit.services.people.recognition import Author, Identity
 from recruit.services.pools.steps import person_details
 from recruit.services.pools.steps.person_details import FIELDS
-from recruit.sources import AuthorDetails
 from recruit.sources.ids import fold_id
+from recruit.sources.records import MAX_NAME_CHARACTERS, AuthorDetails, PostRecord
 
 COLUMNS = ("pool_id", "source", "author_id", "folded_id", "pseudonym", "opted_out", "post_count")
 NO_DETAILS = ("",) * len(FIELDS)
@@ -59,7 +58,7 @@ class AuthorWriter:
         else:
             self.profiles[identity] = profile
 
-    def store(self, posts: Sequence[sources.PostRecord]) -> dict[Identity, int]:
+    def store(self, posts: Sequence[PostRecord]) -> dict[Identity, int]:
         """Create the new people, and return each author's person id. Excluded authors have none."""
         identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
         for each in self.opted_out:
@@ -108,7 +107,7 @@ class AuthorWriter:
             if each in found:
                 row = found[each].identity
             else:
-                normal = each[0], normalize("NFC", each[1])[: sources.MAX_NAME_CHARACTERS]
+                normal = each[0], normalize("NFC", each[1])[:MAX_NAME_CHARACTERS]
                 row = first_spellings.setdefault(comparable(each, self.exact_ids), normal)
             spellings.setdefault(row, []).append(each)
         return spellings
@@ -127,8 +126,8 @@ class AuthorWriter:
             (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
             for each in new
         ]
-        inserted = bulk.insert_returning(Person, COLUMNS + FIELDS, rows, "source, author_id, id")
-        return {(source, author): pk for source, author, pk in inserted}
+        sql = f"{bulk.insert_sql(Person, COLUMNS + FIELDS)} RETURNING source, author_id, id"
+        return {(site, author): pk for site, author, pk in bulk.select(sql, Person, COLUMNS + FIELDS, rows)}
 
     def _record_details(
         self,
@@ -168,8 +167,8 @@ def _authors_to_check(
         yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 
-def _by_author(posts: Sequence[sources.PostRecord]) -> dict[Identity, list[sources.PostRecord]]:
-    grouped: dict[Identity, list[sources.PostRecord]] = {}
+def _by_author(posts: Sequence[PostRecord]) -> dict[Identity, list[PostRecord]]:
+    grouped: dict[Identity, list[PostRecord]] = {}
     for post in posts:
         grouped.setdefault(post[:2], []).append(post)
     return grouped

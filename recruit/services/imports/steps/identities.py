@@ -135,8 +135,9 @@ class FormerIdentities:
         people = people_by_folded_id(self._pool, set().union(*aliases.values()))
         for identity, names in aliases.items():
             for person in (person for name in sorted(names) for person in people.get(name, ())):
-                lacks_site = is_siteless_table(person.source) or _may_lack_site(identity, person)
-                if person.post_count and lacks_site:
+                # The person's own file may be imported again, this time without naming its site.
+                lost_site = is_siteless_table(identity[0]) and identity[1] == person.author_id
+                if person.post_count and (lost_site or is_siteless_table(person.source)):
                     yield identity, person
 
     def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
@@ -160,11 +161,6 @@ class FormerIdentities:
             for detail in {fold_id(text) for text in details if text} - {folded_id}:
                 owners[detail] = None if detail in owners else pk
         return owners
-
-
-def _may_lack_site(identity: Identity, person: StoredPerson) -> bool:
-    """Whether this could be the person's own id, in a file that is imported again without its site."""
-    return is_siteless_table(identity[0]) and identity[1] == person.author_id
 
 
 def _has_their_contact(profile: sources.AuthorDetails, person: StoredPerson) -> bool:

@@ -77,8 +77,8 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
 
 
 def _notes_on(writer: PostWriter) -> Iterator[str]:
-    if writer.unread_dates:
-        yield f"Posts that were imported without their date, which could not be read: {writer.unread_dates:,}."
+    if undated := writer.unread_dates:
+        yield f"Posts that were imported without their date, which could not be read: {undated:,}."
     if revised := writer.repeat_finder.revised:
         yield f"Stored posts that took their date, id or text from this import: {revised:,}."
 

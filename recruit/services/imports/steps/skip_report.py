@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from recruit.sources import Reason
+from recruit.sources.records import Reason
 
 REPEATED = "already there"
 EXCLUDED = "excluded"

@@ -14,7 +14,7 @@ from muster.errors import MusterError
 from recruit.models import Import, Person, Pool
 from recruit.services.people import erasure, people
 from recruit.services.people.matches import matches_of
-from recruit.services.people.redaction import without
+from recruit.services.people.redaction import redact_text
 from tests.collection.campaigning import TEN_CENTS, hire, say, start
 from tests.recruit.app.community import HERON, is_out, stored
 
@@ -174,7 +174,7 @@ def test_somebody_erased_between_an_imports_question_and_its_write_is_removed(ac
     ],
 )
 def test_a_name_is_removed_only_as_whole_words(label, left):
-    assert without(label, ["Éva Fen", "ann", "王伟"]) == (left or label)
+    assert redact_text(label, ["Éva Fen", "ann", "王伟"]) == (left or label)
 
 
 def test_erasure_renames_only_files_that_are_named_after_the_person(actor, workspace):
