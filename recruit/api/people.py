@@ -134,9 +134,8 @@ def get_matches(request: KeyRequest, person_id: int) -> ErasurePreview:
 def export_person(request: KeyRequest, person_id: int, confirmed: Query[MatchChoices]) -> HttpResponseBase:
     """All that the workspace holds about this author. For editors."""
     person = get_person(request, person_id)
-    return download(
-        people.export(request.auth, person, confirmed.ids()), f"person {person.pseudonym}", "json"
-    )
+    blocks = people.export(request.auth, person, confirmed.ids())
+    return download(blocks, f"person {person.pseudonym}", "json")
 
 
 @router.post("/people/{int:person_id}/opt-out", response=PersonOut)

@@ -123,7 +123,7 @@ class Graph:
 def _aliases(
     records: Sequence[Concept], language: Language
 ) -> tuple[list[int], list[str], list[float], list[int], set[int]]:
-    """Each alias's concept, text, prior and key, and the keys of their beginnings. One alias per key."""
+    """Return each alias's concept, text, prior and key, and the keys of the aliases' prefixes."""
     priors = [{record.name: 1.0, **record.aliases} for record in records]
     words = {text: [word for word in language.words(text) if word] for row in priors for text in row}
     vocabulary = list({word for row in words.values() for word in row})
@@ -135,16 +135,13 @@ def _aliases(
             if 0 < len(words[text]) <= LONGEST_PHRASE:
                 keys = [word_keys[word] for word in words[text]]
                 prefixes.update(phrase_key(keys[:end]) for end in range(1, len(keys)))
+                # A concept's aliases with one key are merged, under the first text and the best prior.
                 alias = (number, language.key_of(words[text], keys))
                 first_text, best_prior = kept.get(alias, (text, prior))
                 kept[alias] = (first_text, max(prior, best_prior))
-    return (
-        [number for number, _ in kept],
-        [text for text, _ in kept.values()],
-        [prior for _, prior in kept.values()],
-        [key for _, key in kept],
-        prefixes,
-    )
+    owners, alias_keys = [number for number, _ in kept], [key for _, key in kept]
+    texts, best_priors = [text for text, _ in kept.values()], [prior for _, prior in kept.values()]
+    return owners, texts, best_priors, alias_keys, prefixes
 
 
 def _reverse(edges: Ragged) -> Ragged:

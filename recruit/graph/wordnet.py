@@ -34,9 +34,8 @@ def _concepts() -> Iterator[Concept]:
     for synset in _synsets("data.adj"):
         for symbol, noun in synset.pointers:
             if symbol == PERTAINS_TO:
-                adjectives[noun] |= {
-                    word: priors[word.lower(), False, synset.offset] for word in synset.words
-                }
+                for word in synset.words:
+                    adjectives[noun][word] = priors[word.lower(), False, synset.offset]
     for synset in _synsets("data.noun"):
         nouns = {word: priors[word.lower(), True, synset.offset] for word in synset.words}
         yield Concept(
@@ -67,9 +66,8 @@ def _synsets(name: str) -> Iterator[Synset]:
         fields = record.split()
         end = 4 + 2 * int(fields[3], 16)
         words = [word.partition("(")[0].replace("_", " ") for word in fields[4:end:2]]
-        pointers = [
-            (fields[at], fields[at + 1]) for at in range(end + 1, len(fields), 4) if fields[at + 2] == "n"
-        ]
+        starts = range(end + 1, len(fields), 4)  # Each pointer takes four fields.
+        pointers = [(fields[at], fields[at + 1]) for at in starts if fields[at + 2] == "n"]
         yield Synset(fields[0], words, pointers, gloss.partition('; "')[0].strip())
 
 

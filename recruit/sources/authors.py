@@ -60,6 +60,7 @@ class AuthorLists:
         self._is_vancouver = is_plural and any(map(_VANCOUVER_NAME.search, sample))
 
     def split(self, cell: str) -> list[str]:
+        """Return the people whom the cell lists, or the cell itself if it names one person."""
         if is_object(cell):
             matches = next(filter(None, (pattern.findall(cell) for pattern in _OBJECT_KEYS)), [])
             ids = ["".join(groups) for groups in matches]

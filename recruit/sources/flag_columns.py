@@ -105,6 +105,7 @@ def names_private_messages(name: str) -> bool:
 
 
 def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
+    """Yield this column as a flag column, if its heading or its cells show that it is one."""
     key, heading = columns.keys[place], columns.headings[place]
 
     def named(pattern: str) -> bool:

@@ -92,6 +92,7 @@ def _error_message(error: Exception) -> str:
 
 
 def _storable_post(post: PostRecord) -> PostRecord | Skip:
+    """Return the post without quotations and unstorable characters, or the reason to skip it."""
     source, author, key, text, created_at, unread_date = post
     names = source + author + (key or "")
     if not author:

@@ -185,9 +185,8 @@ class _Document:
 
     def _peek(self) -> str:
         while True:
-            self._position = (
-                space.end() if (space := _SPACE.match(self._text, self._position)) else self._position
-            )
+            if space := _SPACE.match(self._text, self._position):
+                self._position = space.end()
             if self._position < len(self._text) or not self._read_more():
                 return self._text[self._position : self._position + 1]
 

@@ -133,6 +133,7 @@ def _visible_files(folder: Path) -> list[Path]:
 
 
 def _exports(files: list[File], context: ReadContext) -> list[Export]:
+    """Divide files that came together into the platforms' archives among them, and single files."""
     archive = Path(files[0].archive).name
     exports = [export for find in ARCHIVES for export in find(files, context)]
     if exports and archive:
@@ -156,6 +157,7 @@ def _is_auxiliary(file: File, packed_with_others: bool) -> bool:
 
 
 def _read_file(file: File, context: ReadContext) -> Iterator[Record]:
+    """Recognise one file's format by its start, and read it."""
     start = opening_text(file)
     if x_archive.part_name(start):
         raise MusterError(f"{file.name} is part of an X archive. Give it back its name, or use the zip.")
@@ -187,13 +189,11 @@ def _require_usable_post(export: Export) -> Iterator[Record]:
     first: Skipped | None = None
     for record in export.records:
         yield record
-        if isinstance(record, PostRecord) or (
-            isinstance(record, Skipped) and record.reason not in FAULT_REASONS
-        ):
+        if isinstance(record, Skipped) and record.reason in FAULT_REASONS:
+            first = first or record
+        elif isinstance(record, PostRecord | Skipped):
             yield from export.records
             return
-        if isinstance(record, Skipped):
-            first = first or record
     if first:
         fault = first.detail or f"It {'is' if first.reason == Reason.CUT_OFF else 'has'} {first.reason}."
         raise MusterError(f"{first.file} has no usable post. Line {first.line}: {fault}")

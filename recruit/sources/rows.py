@@ -52,9 +52,8 @@ class WholeColumns:
     def post_id(self, key: str) -> str | None:
         if not self.is_rounded("id", key):
             return _unwrapped_id(key)
-        self._context.note(
-            f"{self._name}: {_rounding_message('post ids')} The posts were imported without them."
-        )
+        cause = _rounding_message("post ids")
+        self._context.note(f"{self._name}: {cause} The posts were imported without them.")
         return None
 
     def is_rounded(self, field: str, key: str) -> bool:
@@ -101,6 +100,7 @@ class RowReader:
         return fields
 
     def convert(self, cells: Sequence[Any]) -> list[Converted]:
+        """Return the row's author details and a post for each author, or the reason to skip it."""
         fields = self.fields(cells)
         if not any(fields.values()):
             return []
@@ -119,6 +119,7 @@ class RowReader:
         if reason or is_removed(fields.get("text", "")):
             return [*outcomes, Skip(reason or Reason.DELETED)]
         key, text = fields.get("id") or None, self._text(fields)
+        # Only such an id can have been rounded or wrapped, and testing for that first is quicker.
         if key and (not key.isalnum() or key[-2:] == "00"):
             key = self._table.post_id(key)
         date, unread_date = self._table.date(fields.get("date", ""))
@@ -147,18 +148,15 @@ class RowReader:
         if self._table.is_rounded("author", cell):
             return Skip(Reason.ROUNDED_ID, _rounding_message("author id"))
         listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
-        return [_unwrapped_id(each) for each in listed if not authors.is_nobody(each)] or Skip(
-            Reason.NO_AUTHOR
-        )
+        people = [_unwrapped_id(each) for each in listed if not authors.is_nobody(each)]
+        return people or Skip(Reason.NO_AUTHOR)
 
     def _profiles(
         self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
     ) -> list[AuthorDetails]:
         listed_as = fields.get("listed_as", "")
         if len(people) == 1:
-            name, handle, link, email = (
-                _clean_detail(fields.get(field, "").rstrip(";")) for field in DETAILS
-            )
+            name, handle, link, email = (_clean_detail(fields.get(field, "")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
             if not (name or handle or link or email or opted_out):
                 return []
@@ -198,6 +196,7 @@ def _is_plural(heading: str) -> bool:
 
 
 def _clean_detail(text: str) -> str:
+    text = text.rstrip(";")
     return "" if not text or authors.is_nobody(text) or authors.is_object(text) else text
 
 

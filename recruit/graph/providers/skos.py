@@ -28,6 +28,7 @@ def is_rdf(start: str) -> bool:
 
 
 def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]:
+    """Return a draft for each concept that has a preferred label in the language."""
     drafts: dict[str, ConceptDraft] = {}
     unwanted, languages = set(), set()
 

@@ -27,6 +27,7 @@ class ConceptTable:
         self._by_name: dict[str, ConceptDraft] = {}
 
     def add(self, name: str, identifier: str = "", gloss: str = "") -> ConceptDraft:
+        """Return the concept that this row describes, adding it if it is new."""
         namesake = self._by_name.get(name.casefold())
         if identifier in self._by_id:
             draft = self._by_id[identifier]

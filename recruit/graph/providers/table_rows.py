@@ -57,6 +57,8 @@ def _rows(file: File, wanted: WantedColumns, reading: GraphReading) -> Rows:
 
 
 def _objects(file: File, wanted: WantedColumns, reading: GraphReading, in_lines: bool) -> Rows:
+    """Yield the fields of each JSON object, looking inside an object that only wraps a list."""
+
     @lru_cache(maxsize=1000)
     def keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
         return {field: keys[place] for field, place in wanted.positions(keys).items()}

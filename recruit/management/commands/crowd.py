@@ -76,12 +76,8 @@ class Command(WorkspaceCommand):
         for rank, member in enumerate(crowd["members"], 1):
             name, author = str(people.get(member["person_id"], member["author"])), member["author"]
             subtopics = "; ".join(each["name"] for each in member["subtopics"][:SUBTOPICS_SHOWN])
-            cells = (
-                str(rank),
-                name if name == author else f"{name} ({author})",
-                str(member["matching_posts"]),
-                subtopics,
-            )
+            person = name if name == author else f"{name} ({author})"
+            cells = str(rank), person, str(member["matching_posts"]), subtopics
             table.add_row(*("".join(filter(str.isprintable, cell)) for cell in cells))
         if crowd["members"]:
             self.console.print(table)
@@ -101,9 +97,8 @@ def equal_shares(values: list[str]) -> list[Wanted]:
 def read_queries(path: Path) -> dict[int, str]:
     """Return the file's topics, by line number."""
     with open_file(path) as file:
-        queries = {
-            number: line.strip() for number, line in enumerate(text_lines(file, None), 1) if line.strip()
-        }
+        lines = [line.strip() for line in text_lines(file, None)]
+    queries = {number: line for number, line in enumerate(lines, 1) if line}
     if not queries:
         raise MusterError(f"{path.name} holds no topic.")
     return queries

@@ -26,15 +26,15 @@ def disable_damaged_graphs(pool: Pool) -> bool:
 
 
 def delete_unused(workspace_id: int) -> None:
+    """Delete the workspace's graph folders that no graph, index or running job refers to."""
     paths = list(graph_folder(str(workspace_id)).glob("*"))
     if not paths:
         return
     with lock_all_pools(workspace_id):
         graphs = StoredGraph.objects.filter(workspace=workspace_id)
         referenced = set(graphs.values_list("folder", flat=True))
-        referenced.update(
-            LiveGraph.objects.filter(pool__workspace=workspace_id).values_list("folder", flat=True)
-        )
+        live_graphs = LiveGraph.objects.filter(pool__workspace=workspace_id)
+        referenced.update(live_graphs.values_list("folder", flat=True))
         for pool in Pool.objects.filter(workspace=workspace_id).exclude(manifest={}):
             referenced.update(current_linking(pool)["graphs"])
         # Work under way also has an upload, or a scratch folder, named after its graph.

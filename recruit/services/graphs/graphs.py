@@ -72,9 +72,8 @@ def add_upload(
     folder = uploads.store([file], field="file", command="graph add")
     try:
         path = next(folder.iterdir())
-        return _add(
-            actor, path, _unsaved_graph(path, name, language, choices, preview=preview), uploaded=True
-        )
+        graph = _unsaved_graph(path, name, language, choices, preview=preview)
+        return _add(actor, path, graph, uploaded=True)
     finally:
         uploads.remove(folder.name)
 

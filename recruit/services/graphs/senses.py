@@ -72,9 +72,8 @@ def _open(actor: Actor, graph: StoredGraph | None) -> Graph:
     try:
         return load_graph(graph.folder)
     except DamagedError:
-        raise MusterError(
-            f"The files of {graph} are missing or damaged. Delete it, and add it again."
-        ) from None
+        message = f"The files of {graph} are missing or damaged. Delete it, and add it again."
+        raise MusterError(message) from None
 
 
 def _aliases(graph: Graph, language: Language, phrase: str) -> list[int]:

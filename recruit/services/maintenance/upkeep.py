@@ -37,9 +37,8 @@ def run_upkeep(run: Run) -> None:
         pass
     reconcile_imports(run, pool)
     if pool.manifest:
-        _rebuild_segments(
-            run, pool, relink=graph_files.disable_damaged_graphs(pool) or run.job.kind == RELINK
-        )
+        lost_a_graph = graph_files.disable_damaged_graphs(pool)
+        _rebuild_segments(run, pool, relink=lost_a_graph or run.job.kind == RELINK)
         # A live graph holds phrases from the posts, so it must lose those whose posts are gone.
         forgotten = look_up_cache.forget_unused(run, pool)
         if forgotten or (pool.departed and look_up_cache.serves_outdated_live_graph(pool)):

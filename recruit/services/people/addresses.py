@@ -76,9 +76,8 @@ def _people_by_name(pool: Pool, names: set[str]) -> dict[str, list[int]]:
     if handles := {fold_id(name) for name in names - by_id.keys()}:
         for pk, person in people_with_aliases(people, handles, ["handle"]).items():
             by_handle[fold_id(person.handle)].append(pk)
-    return {
-        name: by_id[name] or list({*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]}) for name in names
-    }
+    loose = {name: {*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]} for name in names}
+    return {name: by_id[name] or list(loose[name]) for name in names}
 
 
 def _is_address(email: str) -> bool:

@@ -60,12 +60,10 @@ def matches_of(person: Person) -> list[PersonMatch]:
     found: dict[int, PersonMatch] = {}
     searched: set[str] = set()
     candidates: dict[int, Person] = {}
-    certain = [person]
+    certain, everybody = [person], _people_of(person.pool.workspace_id)
     for known in certain:
         if aliases := _all_aliases(known) - searched:
-            candidates |= people_with_aliases(
-                _people_of(person.pool.workspace_id), aliases, ("folded_id", *DETAILS)
-            )
+            candidates |= people_with_aliases(everybody, aliases, ("folded_id", *DETAILS))
             searched |= aliases
         for match in _compare(known, [each for each in candidates.values() if each not in certain]):
             found[match.person.pk] = match

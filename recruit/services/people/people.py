@@ -12,13 +12,8 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
 from recruit.models.people import LISTED, shown_name
+from recruit.services.people import matches
 from recruit.services.people.erasure import erase, opt_out
-from recruit.services.people.matches import (
-    confirmed_people,
-    matches_of,
-    people_with_aliases,
-    presumed_matches,
-)
 from recruit.services.pools.steps import person_details
 from recruit.signals import person_exported
 from recruit.sources.ids import fold_id
@@ -46,7 +41,7 @@ def find(pool: Pool, who: str, source: str = "") -> Person:
     people = pool.people.filter(source=source) if source else pool.people.all()
     folded = fold_id(who)
     found = list(people.filter(author_id=who)[:10] or people.filter(folded_id=folded)[:10])
-    found = found or list(people_with_aliases(people, {folded}, ("handle", "email")).values())[:10]
+    found = found or list(matches.people_with_aliases(people, {folded}, ("handle", "email")).values())[:10]
     if not found:
         raise MusterError(f"Nobody in {pool} has the author id, handle or e-mail address “{who}”.")
     if len(found) > 1:
@@ -61,19 +56,17 @@ def export(actor: Actor, person: Person, also: Collection[int] | None = None) ->
     `also` has the ids of the uncertain matches who are them too. Without it, the likeliest are presumed.
     """
     actor.require(Role.EDITOR, person.pool.workspace_id)
-    matches = matches_of(person)
-    records = confirmed_people(person, matches, presumed_matches(person, matches) if also is None else also)
+    found = matches.matches_of(person)
+    also = matches.presumed_matches(person, found) if also is None else also
+    records = matches.confirmed_people(person, found, also)
     actor.audit("exported everything about the person", person.pseudonym)
     to_json = partial(orjson.dumps, default=str)
 
     def document() -> Iterator[bytes]:
         yield b'{"pools": ['
         for number, each in enumerate(records):
-            yield (
-                (b",\n" if number else b"\n")
-                + to_json(_export_fields(each)).removesuffix(b"}")
-                + b', "posts": ['
-            )
+            unclosed_object = to_json(_export_fields(each)).removesuffix(b"}")
+            yield (b",\n" if number else b"\n") + unclosed_object + b', "posts": ['
             for place, post in enumerate(each.posts.order_by("pk").iterator()):
                 fields = {"id": post.source_id, "date": post.posted_at, "text": post.text}
                 yield (b",\n" if place else b"\n") + to_json(fields)

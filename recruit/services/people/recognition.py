@@ -145,11 +145,7 @@ def exact_clues(pool: Pool, author: Author, alias: str) -> set[str]:
 
 def _places(pool: Pool, author: Author, alias: str, *, everywhere: bool) -> list[str]:
     is_display_name = alias not in map(fold_id, (author.author_id, author.handle, author.email))
-    return (
-        [*_pool_identifiers(pool), ANYWHERE]
-        if everywhere and not is_display_name
-        else _pool_identifiers(pool)
-    )
+    return _pool_identifiers(pool) + ([ANYWHERE] if everywhere and not is_display_name else [])
 
 
 def _pool_identifiers(pool: Pool) -> list[str]:

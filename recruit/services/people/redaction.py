@@ -48,10 +48,9 @@ def imports_naming(person: Person) -> Iterator[tuple[Import, list[str]]]:
         *Repeat.objects.filter(post__person=person).values_list("origin", flat=True).distinct(),
     }
     for origin in Import.objects.filter(workspace=person.pool.workspace_id):
-        has_known_authors = (
-            origin.state == Import.State.DONE and origin.pool_id and origin.added and not person.opted_out
-        )
-        counted = unmistakable if has_known_authors and origin.pk not in theirs else names
+        is_in_a_pool = origin.state == Import.State.DONE and origin.pool_id and origin.added
+        is_somebody_elses = is_in_a_pool and not person.opted_out and origin.pk not in theirs
+        counted = unmistakable if is_somebody_elses else names
         labels = [getattr(origin, field) for field in LABELS]
         if _redacted(labels, counted) != labels:
             yield origin, counted

@@ -26,9 +26,9 @@ class WorkspaceExclusions:
     """Who has left one workspace, and the exclusions that keep them out."""
 
     workspace: Workspace
-    keys: list[ExclusionKey]
-    exclusions: list[Exclusion]
-    reasons: dict[str, str]  # By pseudonym.
+    keys: list[ExclusionKey] = field(default_factory=list)
+    exclusions: list[Exclusion] = field(default_factory=list)
+    reasons: dict[str, str] = field(default_factory=dict)  # By pseudonym.
     staying: set[str] | None = None  # Everybody else's pseudonyms, which the journal does not know.
     members: list[tuple[str, datetime, str]] = field(default_factory=list)
 
@@ -42,7 +42,7 @@ class WorkspaceExclusions:
 
 def apply_exclusion_record(actor: Actor, record: ExclusionRecord) -> None:
     """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
-    departed = WorkspaceExclusions(actor.workspace, [], [], {}, staying=set())
+    departed = WorkspaceExclusions(actor.workspace, staying=set())
     departed.add(record)
     with erasure.lock_all_pools(actor.workspace.pk):
         _apply_exclusions(actor, departed)
@@ -50,11 +50,8 @@ def apply_exclusion_record(actor: Actor, record: ExclusionRecord) -> None:
 
 
 def on_site_replacing(**signal: object) -> dict[str, list[WorkspaceExclusions]]:
-    return {
-        "departed": list(
-            map(_exclusions_of, Workspace.objects.filter(exclusion_keys__isnull=False).distinct())
-        )
-    }
+    workspaces = Workspace.objects.filter(exclusion_keys__isnull=False).distinct()
+    return {"departed": list(map(_exclusions_of, workspaces))}
 
 
 def _exclusions_of(workspace: Workspace) -> WorkspaceExclusions:
@@ -80,9 +77,7 @@ def on_site_restored(departed: Sequence[WorkspaceExclusions] = (), **signal: obj
 
 
 def _from_journal() -> list[WorkspaceExclusions]:
-    restored = {
-        each.created_at.timestamp(): WorkspaceExclusions(each, [], [], {}) for each in Workspace.objects.all()
-    }
+    restored = {each.created_at.timestamp(): WorkspaceExclusions(each) for each in Workspace.objects.all()}
     for record in journal.read(exclusions.JOURNAL):
         if found := restored.get(record["workspace_made_at"]):
             found.add(record)

@@ -41,9 +41,8 @@ def current_linking(pool: Pool) -> Linking:
 
 
 def linker_for(linking: Linking) -> Linker:
-    return _linker(
-        linking["language"], linking["pipeline"], linking["embedding_model"], tuple(linking["graphs"])
-    )
+    graphs = tuple(linking["graphs"])
+    return _linker(linking["language"], linking["pipeline"], linking["embedding_model"], graphs)
 
 
 @lru_cache(maxsize=2)

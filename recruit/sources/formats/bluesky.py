@@ -45,9 +45,8 @@ def profile(author: Json) -> AuthorDetails:
     did = author["did"]
     opted_out = "!no-unauthenticated" in labels_of(author) or opts_out(author.get("description"))
     link = f"https://bsky.app/profile/{did}"
-    return AuthorDetails(
-        SOURCE, did, author.get("displayName", ""), author.get("handle", ""), link, "", opted_out
-    )
+    name, handle = author.get("displayName", ""), author.get("handle", "")
+    return AuthorDetails(SOURCE, did, name, handle, link, "", opted_out)
 
 
 def labels_of(subject: Json) -> set[str]:

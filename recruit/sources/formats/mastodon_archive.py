@@ -67,6 +67,5 @@ def _profile(uri: str, actor: Json) -> AuthorDetails:
     user = actor.get("preferredUsername") or address.path.rpartition("/")[2]
     opted_out = flags_opt_out(actor) or bio_opts_out(actor.get("summary"), actor.get("attachment"))
     link = actor.get("url") or uri
-    return AuthorDetails(
-        SOURCE, uri, actor.get("name", ""), f"{user}@{address.hostname}", link, "", opted_out
-    )
+    handle = f"{user}@{address.hostname}"
+    return AuthorDetails(SOURCE, uri, actor.get("name", ""), handle, link, "", opted_out)

@@ -42,17 +42,14 @@ def _read_rows(table: Table, context: ReadContext, tables: Callable[[], Iterator
         place = plan.columns.positions[field]
         for again in tables():
             if again.headings == table.headings:
-                yield from (
-                    cells[place].strip() for _, cells in again.rows if not isinstance(cells, MalformedRow)
-                )
+                good_rows = (cells for _, cells in again.rows if not isinstance(cells, MalformedRow))
+                yield from (cells[place].strip() for cells in good_rows)
 
     extra_header_rows = _extra_header_rows(table)
     table.rows = islice(table.rows, extra_header_rows, None)
     plan = TablePlan(table.file, context, table.headings, table.sample(SAMPLE_ROWS), values, table.sheet)
     reader = plan.reader(plan.columns, table.text_of)
-    rows = (
-        (line, bad_row(cells) if isinstance(cells, MalformedRow) else cells) for line, cells in table.rows
-    )
+    rows = ((line, bad_row(row) if isinstance(row, MalformedRow) else row) for line, row in table.rows)
     return plan.records(rows, reader.convert, lambda cells: list(map(table.text_of, cells)), table)
 
 
@@ -122,9 +119,8 @@ class TablePlan:
         self._whole = WholeColumns(file.name, context, sampled if context.is_preview else values)
 
     def reader(self, columns: Columns, text_of: Callable[[Any], str]) -> RowReader:
-        return RowReader(
-            columns, find_flag_columns(columns, self._chosen), self._whole, self._network, text_of
-        )
+        flags = find_flag_columns(columns, self._chosen)
+        return RowReader(columns, flags, self._whole, self._network, text_of)
 
     def records(
         self,
@@ -152,11 +148,9 @@ class TablePlan:
             yield from convert_items(self._file.name, chain(first, rows), convert)
 
     def _missing(self) -> list[str]:
-        absent_flags = [
-            field
-            for field in FLAGS
-            if self._chosen.get(field) and position_of(self._chosen[field], self.columns.headings) is None
-        ]
+        chosen_flags = {field: self._chosen[field] for field in FLAGS if self._chosen.get(field)}
+        headings = self.columns.headings
+        absent_flags = [field for field, name in chosen_flags.items() if position_of(name, headings) is None]
         return wanted_columns(self._chosen).missing(self.headings) + absent_flags
 
 
@@ -182,6 +176,7 @@ def _may_be_shown(row: object, records: Sequence[Record]) -> bool:
 
 
 def _preview_rows(records: Sequence[Record]) -> Iterator[dict[str, str]]:
+    """Yield each post's fields as the preview shows them, or the reason why it is left out."""
     profiles = {record.author: record for record in records if isinstance(record, AuthorDetails)}
     for record in records:
         if isinstance(record, Skipped):

@@ -15,9 +15,8 @@ _BOT_SIGNATURE = re.compile(r"I am a bot, and this action was performed automati
 
 
 def recognises(item: Json) -> bool:
-    return {"subreddit", "author", "created_utc", "id"} <= item.keys() and (
-        "body" in item or "selftext" in item
-    )
+    has_text = "body" in item or "selftext" in item
+    return has_text and {"subreddit", "author", "created_utc", "id"} <= item.keys()
 
 
 def convert(item: Json) -> Iterator[Converted]:

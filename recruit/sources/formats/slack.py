@@ -13,7 +13,7 @@ from recruit.sources.markup import decode_entities, without_chat_quote
 from recruit.sources.records import AuthorDetails, Reason, Record
 
 SOURCE = "slack"
-USER_SUBTYPES = (None, "thread_broadcast", "me_message", "file_share")
+POST_TYPES = (None, "thread_broadcast", "me_message", "file_share")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _REFERENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
@@ -61,9 +61,7 @@ def _convert(message: Json, people: dict[str, Json], is_public: bool) -> Iterato
         yield Skip(Reason.BOT)
     elif subtype == "tombstone" or user.get("deleted"):
         yield Skip(Reason.DELETED)
-    elif subtype not in USER_SUBTYPES or (
-        subtype == "file_share" and message["text"].startswith(f"<@{author}")
-    ):
+    elif subtype not in POST_TYPES or (subtype == "file_share" and message["text"].startswith(f"<@{author}")):
         yield Skip(Reason.NOT_A_POST)
     else:
         details = user.get("profile") or message.get("user_profile") or {}

@@ -68,7 +68,7 @@ class _Client:
 
     def _search(self, feed: Feed) -> FeedReply:
         reply = self._get("feed.searchPosts", q=feed.name, limit=PAGE_SIZE, cursor=feed.token)
-        return self._feed_reply(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
+        return self._convert(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
 
     def _account(self, feed: Feed) -> FeedReply:
         try:
@@ -82,15 +82,12 @@ class _Client:
         except RefusedError as error:
             if error.status != 400 or error.code.endswith("Token"):
                 raise
-            return FeedReply(
-                [Skipped(feed.name, 1, Reason.DELETED, "The account is unknown, gone or hidden.")]
-            )
+            detail = "The account is unknown, gone or hidden."
+            return FeedReply([Skipped(feed.name, 1, Reason.DELETED, detail)])
         own = [item.get("post", {}).get("author") for item in reply["feed"] if not item.get("reason")]
-        return self._feed_reply(feed, reply["feed"], own, reply)
+        return self._convert(feed, reply["feed"], own, reply)
 
-    def _feed_reply(
-        self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json
-    ) -> FeedReply:
+    def _convert(self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json) -> FeedReply:
         self._add_bios([author for author in authors if author and "did" in author])
         records = convert_items(feed.name, enumerate(items, 1), bluesky.convert)
         return FeedReply(list(records), reply.get("cursor"))

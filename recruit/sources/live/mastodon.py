@@ -61,6 +61,7 @@ def _closed_feeds_error(api: Api, tags: Iterable[str]) -> MusterError:
 
 
 def _page(api: Api, feed: Feed) -> FeedReply:
+    """Fetch a feed's next page. A hashtag's page also discovers the feeds of its posts' authors."""
     name, is_tag = quote(feed.name, safe=""), feed.kind == "tag"
     label = f"#{feed.name}" if is_tag else f"account {feed.name}"
     path = f"/api/v1/timelines/tag/{name}" if is_tag else f"/api/v1/accounts/{name}/statuses"

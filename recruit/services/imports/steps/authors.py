@@ -75,6 +75,7 @@ class AuthorWriter:
         return ids
 
     def _store_slice(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
+        """Do the work of `store` for as many authors as one transaction takes."""
         found = find_people(self._pool, identities, self.exact_ids)
         if self.collisions:
             self.collisions.check(found, self.profiles, posts)
@@ -137,13 +138,12 @@ class AuthorWriter:
     ) -> None:
         """Record the stated details. Those of people who are not yet listed take effect at once."""
         unlisted = {each: person.details for each, person in stored.items() if not person.post_count}
-        changed = [
-            each
-            for each, fields in stated.items()
-            if each in ids
-            and any(fields)
-            and (each not in unlisted or _merged(unlisted[each], fields) != unlisted[each])
-        ]
+
+        def adds_something(author: Identity, details: tuple[str, ...]) -> bool:
+            known = unlisted.get(author)
+            return any(details) and (known is None or _merged(known, details) != known)
+
+        changed = [each for each, details in stated.items() if each in ids and adds_something(each, details)]
         person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in changed])
         person_details.refresh([ids[each] for each in changed if each in unlisted])
 

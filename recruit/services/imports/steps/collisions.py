@@ -87,8 +87,6 @@ def _share_posts(
     pairs = [(stored[person.id], posts().get(each, [])) for each, person in compared]
     are_all_repeats = all(old.possible_copies(post_row(0, post, 0)) for old, new in pairs for post in new)
     has_distinctive_post = any(count_shared(old, new) for old, new in pairs)
-    return (
-        are_all_repeats and has_distinctive_post
-        if against_details
-        else are_all_repeats or has_distinctive_post
-    )
+    if against_details:
+        return are_all_repeats and has_distinctive_post
+    return are_all_repeats or has_distinctive_post

@@ -70,11 +70,8 @@ class StoredPosts:
 
     def possible_copies(self, post: PostRow) -> list[int]:
         """Return the stored posts that have this post's words, and no conflicting id or date."""
-        alike = [
-            pk
-            for pk in self._by_words.get(_words(post.text), ())
-            if _ids_and_dates_agree(self.rows[pk], post)
-        ]
+        same_words = self._by_words.get(_words(post.text), ())
+        alike = [pk for pk in same_words if _ids_and_dates_agree(self.rows[pk], post)]
         if alike or not self._unrecorded:
             return alike
         # The first release kept quotations and cut long posts short, and only the id and date can show that.

@@ -54,9 +54,8 @@ class SegmentBuilder:
         def watch(fraction: float, activity: str) -> None:
             self._run.report(progress + (1 - progress) * fraction, "Linking posts to concepts")
 
-        built = [
-            job.result["segment"] for job in execution.run_to_completion(self._jobs, watch) if job.result
-        ]
+        jobs = execution.run_to_completion(self._jobs, watch)
+        built = [job.result["segment"] for job in jobs if job.result]
         return sorted([*kept, *built], key=lambda segment: segment["first"])
 
 
@@ -82,9 +81,8 @@ def build(run: Run) -> dict[str, Any]:
     earlier = [pool.folder / old["name"] for old in serving if overlaps(old, first, last)]
     report = partial(run.report, activity="Embedding posts")
     index.write_segment(pool.folder / name, posts, linker_for(arguments["linking"]), earlier, report)
-    return {
-        "segment": SegmentEntry(name=name, first=first, last=last, posts=len(posts), characters=characters)
-    }
+    segment = SegmentEntry(name=name, first=first, last=last, posts=len(posts), characters=characters)
+    return {"segment": segment}
 
 
 def overlaps(segment: SegmentEntry, first: int, last: int) -> bool:
