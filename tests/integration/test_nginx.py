@@ -22,14 +22,15 @@ HOST = "muster.example"  # Nothing looks this name up.
 INVITE = """
 import json
 from collection.services.inviting import invitations
-from muster.jobs.execution import finish
+from muster.jobs.execution import run_to_completion
 from muster.workspaces.links import set_up_link
 from muster.workspaces.services import operator_of
 from tests.collection.campaigning import crowd_of, start
 actor = operator_of("default")
 campaign = start(actor, crowd_of(actor.workspace, 3, email="p{}@people.example"))
 workers = list(campaign.workers.order_by("pk"))
-finish([invitations.send(actor, campaign, invitations.Mailing(), [each.pk for each in workers]).job])
+batch = invitations.send(actor, campaign, invitations.Mailing(), [each.pk for each in workers])
+run_to_completion([batch.job])
 print(json.dumps([set_up_link(), workers[2].path]))
 """
 

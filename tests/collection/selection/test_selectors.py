@@ -60,7 +60,7 @@ def test_the_gap_at_the_deadline_covers_the_optimum():
         found = best_effort(*case, deadline=0)
         assert found.divergence - found.gap <= enumeration(*case).divergence + 1e-9
         gaps.append(found.gap / found.divergence)
-    assert 0 < np.median(gaps) < 0.5
+    assert 0 < np.median(gaps) < 1e-4
 
 
 def test_the_bound_holds_from_any_point():

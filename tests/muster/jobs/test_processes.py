@@ -13,14 +13,14 @@ def test_a_commands_runner_takes_only_its_own_jobs_and_gives_them_back_when_stop
 import multiprocessing, pathlib, time
 from muster.serving import supervisor
 from muster.jobs.models import Job
-from muster.jobs.runner import runner
+from muster.jobs.runner import job_processes
 from muster.jobs.services import enqueue
 from muster.workspaces.services import operator_of
 supervisor.STOP_SECONDS = 120  # However slow the machine, the process has time to give its job back.
 actor, gate = operator_of("default"), pathlib.Path("waiting.gate")
 gate.touch()
 parent = enqueue(actor, "trial.wait", "Not the runner's", {})
-with runner(["long"], parent.pk):
+with job_processes(["long"], parent.pk):
     multiprocessing.active_children()[0].kill()
     enqueue(actor, "trial.wait", "Wait", {}, parent=parent)
     while gate.exists():
