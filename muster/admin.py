@@ -27,7 +27,7 @@ class ServiceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_per_page = 50
 
     def get_list_select_related(self, request: HttpRequest) -> Any:
-        """Only what is shown. Django would join all that it can reach, which PostgreSQL is slow to plan."""
+        """Join only the relations that are shown. Django would join all, which PostgreSQL is slow to plan."""
         shown = [
             field.name for field in self.opts.fields if field.is_relation and field.name in self.list_display
         ]
@@ -68,7 +68,7 @@ def service_action(
 def with_confirmation(
     action: Callable[..., None], consequence: str = "This cannot be undone."
 ) -> Callable[..., TemplateResponse | None]:
-    """The action, behind a page that lists the rows. Only rows that it has listed are acted on."""
+    """Wrap an action in a confirmation page. Only the rows that the page listed are acted on."""
 
     @wraps(action)
     def ask(model_admin: ServiceAdmin, request: HttpRequest, rows: QuerySet[Any]) -> TemplateResponse | None:

@@ -22,7 +22,7 @@ app.conf.update(
     # A busy worker would otherwise reserve a job that an idle one could start.
     worker_disable_prefetch=True,
     worker_enable_remote_control=False,
-    # Nothing is owed by the schedule, so it needs no file.
+    # A missed sweep needs no catching up, so the schedule is not saved in a file.
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
         "sweep": {

@@ -25,7 +25,7 @@ def main() -> None:
 
 
 def overview() -> str:
-    """Muster's own commands, which Django's listing buries among its own."""
+    """Return the help text. It lists only Muster's commands, which are hard to find among Django's."""
     django.setup()
     lines = [
         f"  {name:<9} {load_command_class(app, name).help}"

@@ -45,7 +45,7 @@ def migration_executor() -> MigrationExecutor:
 
 
 def prepare_to_fork() -> None:
-    """For gunicorn and Celery, whose child processes must not share a connection."""
+    """Migrate, then close the connection, which the children of gunicorn and Celery must not share."""
     try:
         prepare_database()
     except MusterError as error:
@@ -79,7 +79,7 @@ class MusterCommand(BaseCommand):
 
     @property
     def console(self) -> Console:
-        """For tables. Markup is off, so that users' text stays text."""
+        """A console for printing tables. Markup is off, so that users' text is never interpreted."""
         return Console(file=self.stdout._out, markup=False, emoji=False, highlight=False)
 
     def write_json(self, document: object) -> None:
@@ -87,7 +87,7 @@ class MusterCommand(BaseCommand):
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[float, str], None]]:
-        """A bar on standard error, moved by calling the result with a fraction and a label."""
+        """Show a progress bar on standard error, and yield a function that sets its fraction and label."""
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -1,4 +1,4 @@
-"""Credentials at rest. A copy of the database alone, without the secret key, gives none away."""
+"""Encrypting stored credentials with the site's secret key, so that a copy of the database reveals none."""
 
 import base64
 
@@ -9,6 +9,7 @@ from muster.errors import MusterError
 
 
 def cipher() -> Fernet:
+    # Stored credentials depend on this salt, so it must never change.
     return Fernet(base64.urlsafe_b64encode(salted_hmac("muster.sealing", "", algorithm="sha256").digest()))
 
 

@@ -5,7 +5,7 @@ from django.utils.module_loading import import_string
 
 
 def connect_lazily(signal: Signal, receiver: str) -> None:
-    """The receiver is imported when first needed, so that commands start without the services' libraries."""
+    """Connect a receiver by its dotted name. It is imported on first use, so that commands start quickly."""
 
     def call(**arguments: Any) -> Any:
         return import_string(receiver)(**arguments)

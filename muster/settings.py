@@ -28,10 +28,10 @@ MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
 # Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
 MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools"]
 MUSTER_DERIVED_FOLDERS = ["cache"]
-REDIS_URL = environment.verifying(env.str("REDIS_URL", ""))
+REDIS_URL = environment.with_certificate_checks(env.str("REDIS_URL", ""))
 
 SECRET_KEY = env.str("MUSTER_SECRET_KEY", "") or home.secret_key(MUSTER_HOME)
-home.refuse_unnoticed_change(MUSTER_HOME, SECRET_KEY)
+home.refuse_unintended_key_change(MUSTER_HOME, SECRET_KEY)
 DEBUG = env.bool("MUSTER_DEBUG", False)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(MUSTER_URL).hostname]
 ALLOWED_HOSTS += env.list("MUSTER_ALLOWED_HOSTS", default=[])
@@ -89,7 +89,6 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "muster.submissions.tags",
-                "muster.templatetags.assets",
                 "muster.templatetags.parts",
             ],
             "context_processors": [

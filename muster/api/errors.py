@@ -35,7 +35,7 @@ def problem(status: int, detail: str = "", field: str | None = None) -> HttpResp
     return JsonResponse({"detail": detail, "field": field}, status=status, headers=headers)
 
 
-def invalid(error: ValidationError) -> HttpResponse:
+def validation_problem(error: ValidationError) -> HttpResponse:
     first = error.errors[0]
     source, *place = first["loc"]
     # In a body, the first step is the name of the route's own argument.
@@ -43,18 +43,18 @@ def invalid(error: ValidationError) -> HttpResponse:
     return problem(422, f"{field or source}: {first['msg']}", field or None)
 
 
-def unreadable(cause: Exception) -> HttpResponse:
+def unreadable_body_problem(cause: Exception) -> HttpResponse:
     return problem(422, f"The body cannot be read: {cause}")
 
 
-def refused(error: HttpError) -> HttpResponse:
+def http_problem(error: HttpError) -> HttpResponse:
     if isinstance(error.__cause__, ValueError):
-        return unreadable(error.__cause__)
+        return unreadable_body_problem(error.__cause__)
     return problem(error.status_code, "" if error.status_code == 401 else str(error))
 
 
-def answer_errors(api: NinjaAPI) -> None:
-    answers: dict[type[Exception], Callable[..., HttpResponse]] = {
+def add_error_handlers(api: NinjaAPI) -> None:
+    responders: dict[type[Exception], Callable[..., HttpResponse]] = {
         MusterError: lambda error: problem(400, str(error), error.field),
         PermissionDenied: lambda error: problem(403, str(error)),
         Http404: lambda error: problem(404),
@@ -64,24 +64,24 @@ def answer_errors(api: NinjaAPI) -> None:
             f"A request can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. Send them as one zip file.",
         ),
         TooManyFieldsSent: lambda error: problem(413, "The request has too many fields."),
-        MultiPartParserError: unreadable,
+        MultiPartParserError: unreadable_body_problem,
         DataError: lambda error: problem(422, "A number or a text is too large to store."),
         OverflowError: lambda error: problem(422, "A number is too large."),
-        ValidationError: invalid,
-        HttpError: refused,
+        ValidationError: validation_problem,
+        HttpError: http_problem,
     }
-    for kind, answer in answers.items():
-        api.add_exception_handler(kind, lambda request, error, answer=answer: answer(error))  # type: ignore[misc]
+    for kind, respond in responders.items():
+        api.add_exception_handler(kind, lambda request, error, respond=respond: respond(error))  # type: ignore[misc]
 
 
-def upload_limit() -> str:
+def upload_limit_message() -> str:
     return f"This site takes uploads of up to {settings.MUSTER_MAX_UPLOAD_BYTES // 2**20:,} MB."
 
 
 def as_problem(response: HttpResponse) -> HttpResponse:
-    """The same error, for those that Django answers with a page."""
+    """Replace the body of an HTML error page with the API's JSON for the same status."""
     if response.status_code >= 400 and not response.get("Content-Type", "").startswith("application/json"):
-        causes = {400: UNKNOWN_HOST, 413: upload_limit()}
+        causes = {400: UNKNOWN_HOST, 413: upload_limit_message()}
         response.content = problem(response.status_code, causes.get(response.status_code, "")).content
         response["Content-Type"] = "application/json"
         response["Content-Length"] = len(response.content)

@@ -17,8 +17,8 @@ from muster.workspaces.links import digest
 from muster.workspaces.models import Role, Workspace
 
 PREFIX = "muster_key_"
-# Noting every use would make each read a write.
-USE_NOTED_EVERY = timedelta(minutes=1)
+# Recording every use would make each read a write.
+USE_RECORDED_EVERY = timedelta(minutes=1)
 
 
 class KeyRequest(HttpRequest):
@@ -31,7 +31,7 @@ def keys_of(actor: Actor) -> QuerySet[ApiKey]:
 
 
 def create(actor: Actor, name: str, role: str) -> tuple[ApiKey, str]:
-    """The new key and its secret, which is not shown again."""
+    """Return a new key and its secret, which is not shown again."""
     existing = keys_of(actor)
     if not (name := " ".join(name.split())):
         raise MusterError("Enter a name.", field="name")
@@ -63,7 +63,7 @@ def actor_for_key(secret: str) -> Actor | None:
     if key is None or not key.active:
         return None
     now = timezone.now()
-    if key.used_at is None or now - key.used_at > USE_NOTED_EVERY:
+    if key.used_at is None or now - key.used_at > USE_RECORDED_EVERY:
         with suppress(OperationalError):  # A full disk is no reason to refuse a read.
             found.update(used_at=now)
     return Actor(key.workspace, key.acting_role, f"API key “{key}”", key.maker, key.operator)

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from muster.api.errors import as_problem, upload_limit
+from muster.api.errors import as_problem, upload_limit_message
 from muster.web.middleware import Handler
 
 
@@ -12,7 +12,7 @@ def screen_requests(get_response: Handler) -> Handler:
     def screen(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH", "")
         if length.isdecimal() and float(length) > settings.MUSTER_MAX_UPLOAD_BYTES:
-            return render(request, "400.html", {"exception": upload_limit()}, status=413)
+            return render(request, "400.html", {"exception": upload_limit_message()}, status=413)
         if "\0" in request.path:  # PostgreSQL refuses NUL in a query.
             return render(request, "404.html", status=404)
         return get_response(request)

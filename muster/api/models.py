@@ -6,7 +6,7 @@ from muster.workspaces.models import Membership, Role, Workspace
 
 
 class ApiKey(models.Model):
-    """Only its hash is stored. It goes when its maker leaves, and never outranks them."""
+    """A key's hash. It is deleted when its maker leaves, and never has a higher role than they do."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="api_keys")
     maker = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="api_keys")

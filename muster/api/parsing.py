@@ -1,4 +1,4 @@
-"""Reading requests, less what the databases cannot hold."""
+"""Parsing requests, refusing what the databases cannot store, and paging the lists in responses."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from django.utils.datastructures import MultiValueDict
 from ninja import Field, Schema
 from ninja.errors import ValidationError
-from ninja.pagination import PaginationBase
+from ninja.pagination import LimitOffsetPagination
 from ninja.parser import Parser
 
 NO_NUL = "Text cannot hold the NUL character."
@@ -48,13 +48,7 @@ class Detailed:
         return self.rows.count()
 
 
-class Paging(PaginationBase):
+class Paging(LimitOffsetPagination):
     class Input(Schema):
         limit: int = Field(100, ge=1, le=1000)
         offset: int = Field(0, ge=0, le=2**31)
-
-    def paginate_queryset(
-        self, queryset: QuerySet[Any], pagination: Input, request: HttpRequest, **params: Any
-    ) -> dict[str, Any]:
-        items = queryset[pagination.offset : pagination.offset + pagination.limit]
-        return {"items": items, "count": self._items_count(queryset)}

@@ -8,7 +8,7 @@ from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.security import HttpBearer
 
-from muster.api.errors import MEANINGS, Problem, answer_errors
+from muster.api.errors import MEANINGS, Problem, add_error_handlers
 from muster.api.keys import actor_for_key
 from muster.api.parsing import StrictParser
 from muster.api.reference import INTRODUCTION, Reference
@@ -35,7 +35,7 @@ class MusterAPI(NinjaAPI):
 
     @cached_property
     def schema(self) -> OpenAPISchema:
-        """Ninja's, with the errors that any operation can give. It is slow to make, and anyone can ask."""
+        """Ninja's schema, with the errors of every operation. It is cached, being slow to make and public."""
         schema = super().get_openapi_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
         schema["components"]["schemas"]["Problem"] = Problem.json_schema()
@@ -59,6 +59,6 @@ api = MusterAPI(
     parser=StrictParser(),
     docs=Reference(),
 )
-answer_errors(api)
+add_error_handlers(api)
 for router in ROUTERS:
     api.add_router("", router)

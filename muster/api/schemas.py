@@ -1,7 +1,7 @@
 """What routes' inputs and outputs are built from."""
 
 from collections.abc import Iterable
-from typing import Any, Self, TypeGuard
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_validator
 from pydantic_core import PydanticUndefined, core_schema
@@ -16,11 +16,11 @@ class Input(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def whole(cls, value: object) -> object:
-        """To JSON, 5.0 is an integer."""
+    def accept_whole_floats(cls, value: object) -> object:
+        """Turn 5.0 into 5, because JSON Schema counts it as an integer and strict mode does not."""
         if isinstance(value, list):
-            return [int(each) if is_whole(each) else each for each in value]
-        return int(value) if is_whole(value) else value
+            return [cls.accept_whole_floats(each) for each in value]
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class Changes(Input):
@@ -34,10 +34,6 @@ class Changes(Input):
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(include=self.model_fields_set)
-
-
-def is_whole(value: object) -> TypeGuard[float]:
-    return isinstance(value, float) and value.is_integer()
 
 
 def one_of(choices: Iterable[str]) -> GetPydanticSchema:

@@ -28,14 +28,14 @@ Report = Callable[[float, str], None]
 
 
 def models_at(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> list[type[Model]]:
-    """The models as these migrations left them, which may be a release behind the code."""
+    """Return the models as these migrations left them, which may be older than the code's models."""
     state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
     found = state.apps.get_models(include_auto_created=True)
     return [model for model in found if model._meta.managed and not model._meta.proxy]
 
 
 def back_up(path: Path, report: Report) -> Manifest:
-    """Write the file, which appears only once it is whole, and which only its owner can read."""
+    """Write a backup. The file appears only once it is complete, and only its owner can read it."""
     if any(path.resolve().is_relative_to(folder.resolve()) for folder in kept_folders()):
         raise MusterError(f"{path} is among the files that are being saved. Choose another folder.")
     try:
@@ -44,7 +44,7 @@ def back_up(path: Path, report: Report) -> Manifest:
             partial.touch(0o600)
             with partial.open("wb") as file:
                 with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                    manifest = fill(archive, report)
+                    manifest = write_archive(archive, report)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
@@ -55,15 +55,15 @@ def back_up(path: Path, report: Report) -> Manifest:
     return manifest
 
 
-def fill(archive: ZipFile, report: Report) -> Manifest:
+def write_archive(archive: ZipFile, report: Report) -> Manifest:
     manifest: Manifest = {"format": FORMAT, "release": version("muster"), "made_at": timezone.now()}
     with tables.snapshot():
         loader = MigrationLoader(connection)
-        manifest["migrations"] = applied_in(loader)
+        manifest["migrations"] = applied_migrations(loader)
         models = models_at(loader, manifest["migrations"])
         check_home(models)
-        # After the snapshot starts, so that each file that it refers to is whole; and before the tables,
-        # so that the live site has little time to delete one.
+        # Files are copied after the snapshot starts, so that those it refers to are complete, and before
+        # the tables, so that the live site has little time to delete one.
         manifest["files"] = add_files(archive, report)
         manifest["tables"] = dict(add_tables(archive, models, report))
     archive.writestr("secret-key", settings.SECRET_KEY)
@@ -71,16 +71,16 @@ def fill(archive: ZipFile, report: Report) -> Manifest:
     return manifest
 
 
-def applied_in(loader: MigrationLoader) -> list[tuple[str, str]]:
+def applied_migrations(loader: MigrationLoader) -> list[tuple[str, str]]:
     applied = sorted(loader.applied_migrations)
     if not applied:
         raise MusterError(f"There is no site to back up in {settings.MUSTER_HOME}. Check MUSTER_HOME.")
-    if unknown_to(loader, applied):
+    if unknown_migrations(loader, applied):
         raise MusterError("A later release of Muster has upgraded this database. Back it up with that one.")
     return applied
 
 
-def unknown_to(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> set[tuple[str, str]]:
+def unknown_migrations(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> set[tuple[str, str]]:
     replaced = {key for squashed in loader.replacements.values() for key in squashed.replaces}
     return set(migrations) - set(loader.disk_migrations) - replaced
 
@@ -90,7 +90,7 @@ def kept_folders() -> list[Path]:
 
 
 def check_home(models: list[type[Model]]) -> None:
-    """With the right DATABASE_URL and the wrong home, a backup would hold a new secret key and no files."""
+    """Refuse a home folder that is not this database's, as the backup would lack its key and files."""
     holds_database = Path(connection.settings_dict["NAME"]).parent == settings.MUSTER_HOME
     if holds_database or any(folder.exists() for folder in kept_folders()):
         return
@@ -111,19 +111,19 @@ def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> I
 def add_files(archive: ZipFile, report: Report) -> int:
     for folder in kept_folders():
         report(0, f"Saving {folder.name}")
-        for name, file in open_each(folder):
+        for name, file in open_files_under(folder):
             with archive.open(f"files/{name}", "w", force_zip64=True) as member:
                 shutil.copyfileobj(file, member, BLOCK)
     return len(archive.namelist())
 
 
-def open_each(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Every file at or under the path, links included. `os.walk` would pass over what it cannot list."""
+def open_files_under(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Open each file at or under the path, following links. `os.walk` would skip what it cannot list."""
     try:
-        with suppress(FileNotFoundError):  # The live site has finished with it.
+        with suppress(FileNotFoundError):  # The live site has just deleted it.
             if path.is_dir():
                 for child in path.iterdir():
-                    yield from open_each(child)
+                    yield from open_files_under(child)
             else:
                 with path.open("rb") as file:
                     yield path.relative_to(settings.MUSTER_HOME).as_posix(), file
@@ -131,6 +131,6 @@ def open_each(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
         raise MusterError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def contents(manifest: Manifest) -> str:
+def describe_contents(manifest: Manifest) -> str:
     rows = sum(table["rows"] for table in manifest["tables"].values())
     return f"{rows:,} rows and {manifest['files']:,} files"

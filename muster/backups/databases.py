@@ -14,12 +14,11 @@ from muster.backups import tables
 Database = dict[str, Any]  # As in Django's DATABASES setting.
 
 
-def left_in_home() -> Database | None:
-    """The home folder's SQLite database, if there is one and DATABASE_URL names another."""
+def abandoned_in_home() -> Database | None:
+    """Return the home folder's SQLite database, if it exists and DATABASE_URL names another."""
     path = settings.MUSTER_HOME / "muster.sqlite3"
-    if not path.exists() or is_current(database := {"ENGINE": "django.db.backends.sqlite3", "NAME": path}):
-        return None
-    return database
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    return database if path.exists() and not is_current(database) else None
 
 
 def is_current(database: Database) -> bool:
@@ -30,11 +29,8 @@ def is_current(database: Database) -> bool:
 
 
 @contextmanager
-def using(database: Database | None) -> Iterator[None]:
-    """Make this the database of all of this thread's queries. None stands for the site's own."""
-    if database is None:
-        yield
-        return
+def using(database: Database) -> Iterator[None]:
+    """Send all of this thread's queries to this database."""
     own = connections[DEFAULT_DB_ALIAS]
     other = connections[DEFAULT_DB_ALIAS] = ConnectionHandler({DEFAULT_DB_ALIAS: database})[DEFAULT_DB_ALIAS]
     try:
@@ -45,7 +41,7 @@ def using(database: Database | None) -> Iterator[None]:
 
 
 def own_tables() -> list[str]:
-    """Muster's tables that are there, quoted. The database may hold others."""
+    """Return the quoted names of Muster's existing tables. The database may also hold others."""
     own = {*connection.introspection.django_table_names(), "django_migrations"}
     return sorted(map(connection.ops.quote_name, own.intersection(connection.introspection.table_names())))
 

@@ -1,4 +1,4 @@
-"""Filling empty tables from the lines that `tables.dump` wrote, in time that grows with their size alone."""
+"""Bulk-loading empty tables from the lines that `tables.dump` wrote, in linear time."""
 
 from __future__ import annotations
 
@@ -33,17 +33,19 @@ INDEXES = {
 }
 
 
-def reader(field: Field[Any, Any]) -> Callable[[Any], Any]:
+def value_converter(field: Field[Any, Any]) -> Callable[[Any], Any]:
     database = connections["default"]  # Looking it up for each value would take most of the time.
     return lambda value: field.get_db_prep_save(field.to_python(value), database)
 
 
 def load(model: type[Model], names: list[str], lines: Iterable[bytes]) -> int:
-    """Fill the table from lines that hold these columns, and count its rows."""
+    """Fill the table from lines that hold these columns, and return its number of rows."""
     by_column = {field.column: field for field in columns(model)}
     fields = [getattr(by_column[name], "target_field", by_column[name]) for name in names]
-    readers = {place: reader(field) for place, field in enumerate(fields) if not isinstance(field, PLAIN)}
-    batches = (convert(orjson.loads(line), readers) for line in lines)
+    converters = {
+        place: value_converter(field) for place, field in enumerate(fields) if not isinstance(field, PLAIN)
+    }
+    batches = (convert(orjson.loads(line), converters) for line in lines)
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
     run(f"DELETE FROM {quote(model._meta.db_table)}")  # A migration may have put rows there.
@@ -58,17 +60,17 @@ def load(model: type[Model], names: list[str], lines: Iterable[bytes]) -> int:
 
 
 def insert(table: str, width: int, rows: Iterator[list[Any]]) -> None:
-    """Many rows a statement: SQLite takes longer over starting one than over storing a row."""
-    marks = f"({', '.join('?' * width)})"
+    """Insert many rows with each statement, because SQLite is slower to start one than to store a row."""
+    placeholders = f"({', '.join('?' * width)})"
     while batch := list(islice(rows, SQLITE_PARAMETERS // width)):
         # Without OR FAIL it copies each page that it changes, to be able to undo the one statement.
-        statement = f"INSERT OR FAIL INTO {table} VALUES {', '.join([marks] * len(batch))}"
+        statement = f"INSERT OR FAIL INTO {table} VALUES {', '.join([placeholders] * len(batch))}"
         connection.connection.execute(statement, list(chain.from_iterable(batch)))
 
 
 @contextmanager
-def indexed_afterwards(tables: list[type[Model]]) -> Iterator[None]:
-    """For filling tables in a transaction. Indexing and checking them whole is quicker than row by row."""
+def without_indexes(tables: list[type[Model]]) -> Iterator[None]:
+    """Drop indexes and foreign keys while the tables are filled. Rebuilding is quicker than updating them."""
     with connection.cursor() as cursor:
         cursor.execute(INDEXES[connection.vendor])
         names = {model._meta.db_table for model in tables}
@@ -80,13 +82,13 @@ def indexed_afterwards(tables: list[type[Model]]) -> Iterator[None]:
         run(create)
     if connection.vendor == "sqlite":
         for model in tables:
-            check_links(model)
+            check_foreign_keys(model)
     else:
         connection.check_constraints()  # Adding a foreign key made it immediate, and this defers it again.
 
 
-def check_links(model: type[Model]) -> None:
-    """This follows each foreign key's index. SQLite's own check follows the table, and so reads at random."""
+def check_foreign_keys(model: type[Model]) -> None:
+    """Check each foreign key in the order of its index. SQLite's own check reads at random, and is slower."""
     for field in columns(model):
         if isinstance(field, models.ForeignKey):
             targets = field.related_model._base_manager.values(field.target_field.attname)

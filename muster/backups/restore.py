@@ -1,4 +1,4 @@
-"""Putting a backup in the site's place. Nothing changes until all of it has been read."""
+"""Replacing the site with a backup. Nothing changes until the whole backup has been read."""
 
 import io
 import os
@@ -25,9 +25,9 @@ from django.utils import timezone
 from filelock import FileLock
 
 from muster.backups import databases, revocations, tables
-from muster.backups.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_to
+from muster.backups.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_migrations
 from muster.backups.databases import Database, drop_tables
-from muster.backups.loading import indexed_afterwards, load
+from muster.backups.loading import load, without_indexes
 from muster.backups.signals import site_replacing, site_restored
 from muster.cli import OWN_PACKAGES
 from muster.errors import MusterError
@@ -35,11 +35,11 @@ from muster.jobs.execution import run_to_completion
 from muster.jobs.models import Job
 from muster.workspaces.models import AccessLink, Workspace
 
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
+CORRUPTION_ERRORS = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass
-class Outlasting:
+class CarriedOver:
     """What the restored site takes over from the one that it replaces."""
 
     last_ids: dict[type[Model], int] = field(default_factory=dict)
@@ -48,11 +48,11 @@ class Outlasting:
 
 
 def data_tables() -> set[str]:
-    """Starting a site makes the default workspace and a set-up link, which are no loss."""
+    """Return the tables in which any row is users' data, leaving out those that starting a site fills."""
     own = [m for m in apps.get_models() if m.__module__.startswith((*OWN_PACKAGES, "django.contrib.auth"))]
     made_at_start = (Workspace, AccessLink, apps.get_model("auth.Permission"))
     names = {model._meta.db_table for model in own if model not in made_at_start}
-    # By table, since the database may be empty, or a release behind the models.
+    # Some may not exist, since the database may be empty, or older than the models.
     return names.intersection(connection.introspection.table_names())
 
 
@@ -79,7 +79,7 @@ def differs_from(path: Path) -> bool:
 
 
 def restore(path: Path, report: Report, former: Database | None = None, *, moving: bool = False) -> Manifest:
-    """`former` is the database that held the site until now, if that is another. It is emptied.
+    """Restore the backup, and delete `former`, which is the site's previous database if it had another.
 
     When `moving`, the backup has only just been made, so there is nothing to carry over or to hold.
     """
@@ -94,26 +94,26 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
         staging, manifest = Path(folder), read_manifest(archive)
         unpack_files(archive, manifest, staging, report)
         made_at = datetime.fromisoformat(manifest["made_at"])
-        outlasting = read_former(former, made_at) if former else None
-        # The files go last, as they can be put back if the commit fails.
+        carried = read_from_former(former, made_at) if former else None
+        # The files are replaced last, and put back if the commit fails.
         with ExitStack() as undo:
             with connection.constraint_checks_disabled(), transaction.atomic():
-                outlasting = read_outlasting(made_at) or outlasting
+                carried = read_carried_over(made_at) or carried
                 with secret_key((staging / "secret-key").read_text()):
                     replace_tables(archive, manifest, report)
                     replace_files(staging, undo)
-                    jobs = [] if moving else carry_over(outlasting or Outlasting(), made_at)
+                    jobs = [] if moving else carry_over(carried or CarriedOver(), made_at)
             undo.pop_all()
-        remove_leftovers(".restore-")
+        remove_temporary_folders(".restore-")
     if former:
         databases.delete(former)
-    with suppress(MusterError):  # The site is restored whatever becomes of these, and each keeps its error.
+    with suppress(MusterError):  # The restore stands even if a job fails, and the job shows its error.
         run_to_completion(jobs, report)
     return manifest
 
 
-def remove_leftovers(prefix: str) -> None:
-    """A run that was killed leaves its temporary folder, with a copy of people whom no erasure reaches."""
+def remove_temporary_folders(prefix: str) -> None:
+    """Delete the folders that killed runs left, because erasures cannot reach the personal data in them."""
     for folder in settings.MUSTER_HOME.glob(f"{prefix}*"):
         shutil.rmtree(folder)
 
@@ -122,7 +122,7 @@ def remove_leftovers(prefix: str) -> None:
 def explaining_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except DAMAGE as error:
+    except CORRUPTION_ERRORS as error:
         raise MusterError(f"{path} is damaged, or is no backup of Muster. Nothing was changed.") from error
     except OSError as error:
         cause = f"{error.strerror} ({error.filename})" if error.filename2 else error.strerror
@@ -133,7 +133,7 @@ def explaining_errors(path: Path) -> Iterator[None]:
 
 @contextmanager
 def secret_key(key: str) -> Iterator[None]:
-    """The migrations that upgrade a backup need the key that it was made under."""
+    """Use the backup's secret key for a while, because the migrations that upgrade it need that key."""
     own, settings.SECRET_KEY = settings.SECRET_KEY, key
     try:
         yield
@@ -141,48 +141,48 @@ def secret_key(key: str) -> Iterator[None]:
         settings.SECRET_KEY = own
 
 
-def read_former(database: Database, made_at: datetime) -> Outlasting | None:
+def read_from_former(database: Database, made_at: datetime) -> CarriedOver | None:
     with databases.using(database), connection.constraint_checks_disabled(), transaction.atomic():
-        outlasting = read_outlasting(made_at)
+        carried = read_carried_over(made_at)
         transaction.set_rollback(True)
-    return outlasting
+    return carried
 
 
-def read_outlasting(made_at: datetime) -> Outlasting | None:
-    """From the site that is about to be replaced, which is first upgraded so that the models can read it."""
+def read_carried_over(made_at: datetime) -> CarriedOver | None:
+    """Read what must survive from the site that is being replaced, after migrating it to today's models."""
     if not site_has_data():
         return None
     if connection.vendor == "postgresql":
-        # No erasure may slip in between reading and replacing. On SQLite the transaction sees to that.
+        # No erasure may come between reading and replacing. On SQLite, the transaction holds a lock.
         tables.run(f"LOCK TABLE {', '.join(databases.own_tables())}")
     upgrade_tables()
-    outlasting = Outlasting({model: tables.last_id(model) or 0 for model in apps.get_models()})
-    outlasting.access = revocations.read()
-    answers: list[Any] = site_replacing.send(None, made_at=made_at)
-    for _, facts in answers:
-        outlasting.facts |= facts or {}
+    carried = CarriedOver({model: tables.last_id(model) or 0 for model in apps.get_models()})
+    carried.access = revocations.current_access()
+    responses: list[Any] = site_replacing.send(None, made_at=made_at)
+    for _, facts in responses:
+        carried.facts |= facts or {}
     if connection.vendor == "postgresql":
         connection.check_constraints()  # Checks left pending by a receiver's writes would block the drop.
-    return outlasting
+    return carried
 
 
-def carry_over(outlasting: Outlasting, made_at: datetime) -> list[Job]:
+def carry_over(carried: CarriedOver, made_at: datetime) -> list[Job]:
     # Links, payout files and the first release's exclusions hold ids, which must not come to mean other rows.
-    for model, last_id in outlasting.last_ids.items():
+    for model, last_id in carried.last_ids.items():
         if last_id > (tables.last_id(model) or 0):
             tables.set_last_id(model, last_id)
     began_at = timezone.now()
-    if outlasting.access:
-        revocations.repeat(outlasting.access)
-    answers: list[Any] = site_restored.send(None, made_at=made_at, began_at=began_at, **outlasting.facts)
-    return [job for _, jobs in answers for job in jobs or ()]
+    if carried.access:
+        revocations.reapply(carried.access)
+    responses: list[Any] = site_restored.send(None, made_at=made_at, began_at=began_at, **carried.facts)
+    return [job for _, jobs in responses for job in jobs or ()]
 
 
 def read_manifest(archive: ZipFile) -> Manifest:
     manifest: Manifest = orjson.loads(archive.read("manifest.json"))
     if manifest["format"] <= FORMAT:
         manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
-        if not unknown_to(MigrationLoader(None), manifest["migrations"]):
+        if not unknown_migrations(MigrationLoader(None), manifest["migrations"]):
             return manifest
     raise MusterError(f"A later release of Muster ({manifest['release']}) made this backup. Upgrade first.")
 
@@ -207,7 +207,7 @@ def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None
     drop_tables()
     models = create_tables(manifest["migrations"])
     total, done = sum(table["rows"] for table in manifest["tables"].values()), 0
-    with indexed_afterwards(models):
+    with without_indexes(models):
         for model in models:
             name = model._meta.db_table
             saved = manifest["tables"][name]
@@ -224,20 +224,20 @@ def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None
 
 
 def upgrade_tables() -> None:
-    executor = MigrationExecutor(connection, settle)
+    executor = MigrationExecutor(connection, run_pending_checks)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def create_tables(migrations: list[tuple[str, str]]) -> list[type[Model]]:
-    executor = MigrationExecutor(connection, settle)
+    executor = MigrationExecutor(connection, run_pending_checks)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [(step, backwards) for step, backwards in everything if (step.app_label, step.name) in migrations]
     executor.migrate(migrations, plan)
     return models_at(executor.loader, migrations)
 
 
-def settle(stage: str, *details: object) -> None:
-    """Check constraints at once during each migration, and defer them again after it, as a commit would.
+def run_pending_checks(stage: str, *details: object) -> None:
+    """Check constraints immediately during each migration, and defer them again after it, as a commit would.
 
     PostgreSQL alters no table that has checks pending, and updating a row that this transaction has loaded
     queues one.
@@ -250,7 +250,7 @@ def settle(stage: str, *details: object) -> None:
 
 
 def replace_files(staging: Path, undo: ExitStack) -> None:
-    """What is derived from the old data goes too: its names would now stand for other rows."""
+    """Swap in the backup's files. Caches are removed too, since their names hold ids of the old rows."""
     folders = (*settings.MUSTER_KEPT_FOLDERS, *settings.MUSTER_DERIVED_FOLDERS)
     places = {name: staging / "files" / name for name in folders} | {"secret-key": staging / "secret-key"}
     for name, saved in places.items():

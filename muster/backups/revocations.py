@@ -1,4 +1,4 @@
-"""Access that was taken away after a backup stays away when that backup is restored over the site."""
+"""Revoking again, after a restore, the access that was revoked since the backup was made."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +14,7 @@ from muster.workspaces.models import AccessLink, AuditEvent, Membership, Role, W
 
 @dataclass(frozen=True)
 class Access:
-    """Who can get into a site. Rows are known by when they were made, since ids may be given out twice."""
+    """Who can get into a site. Rows are identified by creation time, since a restore may reuse ids."""
 
     workspaces: list[datetime]
     audited_at: set[datetime]
@@ -24,7 +24,7 @@ class Access:
     webhooks: set[datetime]
 
 
-def read() -> Access:
+def current_access() -> Access:
     members = Membership.objects.values_list("workspace__created_at", "user__date_joined", "role")
     return Access(
         list(Workspace.objects.filter(deleting=False).values_list("created_at", flat=True)),
@@ -36,11 +36,11 @@ def read() -> Access:
     )
 
 
-def repeat(later: Access) -> None:
-    """Call this on the restored site, before anything else is audited there."""
+def reapply(later: Access) -> None:
+    """Revoke on the restored site whatever `later` lacks. Call this before anything else is audited."""
     workspaces = list(Workspace.objects.filter(created_at__in=later.workspaces))
     last_events = (workspace.audit_events.order_by("pk").last() for workspace in workspaces)
-    # A site that lacks the backup's last events is older than it, so what else it lacks was not taken away.
+    # A replaced site without the backup's last events is older than the backup, so it has revoked nothing.
     if not workspaces or any(event and event.at not in later.audited_at for event in last_events):
         return
     for user in User.objects.all():
@@ -51,10 +51,10 @@ def repeat(later: Access) -> None:
             user.is_superuser &= account.is_superuser
             user.save()
     for workspace in workspaces:
-        _repeat_in(Actor.operator(workspace, RESTORER), later)
+        _reapply_in(Actor.operator(workspace, RESTORER), later)
 
 
-def _repeat_in(actor: Actor, later: Access) -> None:
+def _reapply_in(actor: Actor, later: Access) -> None:
     workspace = actor.workspace
     for key in workspace.api_keys.exclude(digest__in=later.digests):
         actor.audit("revoked the API key", key)

@@ -6,7 +6,7 @@ from django.dispatch import Signal
 # reads what must outlast the restore, and returns it in a dictionary.
 site_replacing = Signal()
 # Sent on the restored site, with the backup's `made_at`, the restore's `began_at`, and what was returned.
-# A receiver may return jobs, which the restore then sees through.
+# A receiver may return jobs, which the restore then runs to completion.
 site_restored = Signal()
 
 # The name in the audit trail for what receivers do.

@@ -22,7 +22,7 @@ def columns(model: type[Model]) -> list[Field[Any, Any]]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read sees the database as it was at the first, and no writer has to wait."""
+    """Open a read-only transaction that sees one state of the database, and blocks no writer."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
             run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -36,8 +36,8 @@ def snapshot() -> Iterator[None]:
 
 
 def dump(model: type[Model], file: IO[bytes]) -> int:
-    """Write the table, and count its rows."""
-    # As text, JSON keeps its null apart from SQL's, and its long integers whole.
+    """Write the table, and return its number of rows."""
+    # JSON columns are read as text, which tells JSON's null from SQL's and keeps long integers exact.
     wanted = [
         Cast(f.attname, models.TextField()) if isinstance(f, models.JSONField) else f.attname
         for f in columns(model)
@@ -47,14 +47,14 @@ def dump(model: type[Model], file: IO[bytes]) -> int:
     count = 0
     while batch := list(islice(rows, ROWS_A_LINE)):
         # JSON has no number for infinity.
-        spelled = convert(batch, dict.fromkeys(floats, repr))
-        file.write(orjson.dumps(spelled, default=spell, option=orjson.OPT_APPEND_NEWLINE))
+        converted = convert(batch, dict.fromkeys(floats, repr))
+        file.write(orjson.dumps(converted, default=as_text, option=orjson.OPT_APPEND_NEWLINE))
         count += len(batch)
     return count
 
 
-def spell(value: object) -> str:
-    """Bytes, decimals and durations, as their fields' `to_python` reads them."""
+def as_text(value: object) -> str:
+    """Write bytes, a decimal or a duration in the form that its field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
@@ -70,7 +70,7 @@ def convert(rows: list[Any], converters: dict[int, Callable[[Any], Any]]) -> lis
 
 
 def last_id(model: type[Model]) -> int | None:
-    """The highest id ever given out. Those of deleted rows must not come round again."""
+    """Return the highest id ever assigned, even to a deleted row, so that a restore reuses none."""
     if not isinstance(model._meta.pk, models.AutoField):
         return None
     if connection.vendor == "postgresql":
@@ -93,7 +93,7 @@ def sequence(model: type[Model]) -> tuple[str, str | None]:
 
 
 def run(sql: str, *parameters: Any) -> Any:
-    """Execute a statement, and give its first row if it has one."""
+    """Execute a statement, and return its first row if it has one."""
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters or None)
         return cursor.fetchone() if cursor.description else None

@@ -12,7 +12,7 @@ STARTTLS_PORTS = (25, 587)
 
 class Environment(environ.Env):  # type: ignore[misc]
     def get_value(self, var: str, cast: Any = None, default: Any = None, parse_default: bool = False) -> Any:
-        """The value as it was given. django-environ takes one that starts with $ for another's name."""
+        """Return the value literally. django-environ would read $NAME as a reference to another variable."""
         if var not in os.environ:
             return default
         try:
@@ -30,8 +30,8 @@ def email_settings(url: str) -> dict[str, Any]:
     return config
 
 
-def verifying(redis_url: str) -> str:
-    """The address, with the options without which Celery accepts any certificate on rediss://."""
+def with_certificate_checks(redis_url: str) -> str:
+    """Add the options that verify a rediss:// server. Without them, Celery accepts any certificate."""
     parts = urlsplit(redis_url)
     if parts.scheme != "rediss":
         return redis_url

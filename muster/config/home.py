@@ -9,13 +9,13 @@ from filelock import FileLock
 
 
 def prepare(home: Path) -> Path:
-    """Create the folder, for its owner's eyes alone: it holds people's posts and the secret key."""
+    """Create the folder, readable only by its owner, because it holds people's posts and the secret key."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         unused = not any(home.iterdir())
     except OSError as error:
         raise SystemExit(f"MUSTER_HOME must be a folder of Muster's own. {home}: {error.strerror}.") from None
-    if unused:  # Made by hand, it is open to every user of the machine. Its group may be meant.
+    if unused:  # A folder made by hand is open to every user. Its group's access may be deliberate.
         with suppress(PermissionError):
             home.chmod(home.stat().st_mode & ~stat.S_IRWXO)
     return home.resolve()
@@ -31,8 +31,8 @@ def secret_key(home: Path) -> str:
         return path.read_text().strip()
 
 
-def refuse_unnoticed_change(home: Path, key: str) -> None:
-    """Release 0.1.0 ignored a key that starts with $, and sealed credentials with a generated one."""
+def refuse_unintended_key_change(home: Path, key: str) -> None:
+    """Stop if the key starts with $ and the site has data under the key that 0.1.0 generated in its place."""
     path = home / "secret-key"
     if key.startswith("$") and path.exists() and path.read_text().strip() != key:
         raise SystemExit(
@@ -41,11 +41,11 @@ def refuse_unnoticed_change(home: Path, key: str) -> None:
         )
 
 
-def note_address(home: Path, url: str) -> None:
+def save_url(home: Path, url: str) -> None:
     (home / "address").write_text(url)
 
 
-def noted_address(home: Path) -> str | None:
-    """Where the site was last served, for commands that were not given its MUSTER_URL."""
+def last_served_url(home: Path) -> str | None:
+    """Return the URL at which the site was last served, for commands that are run without MUSTER_URL."""
     path = home / "address"
     return path.read_text().strip() if path.exists() else None

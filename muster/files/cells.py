@@ -2,7 +2,7 @@
 
 import re
 
-# Formulas; and digits that a spreadsheet would round, strip of zeros, or take for an exponent or a date.
+# This matches formulas, and digits that a spreadsheet would round, trim, or read as an exponent or a date.
 _AT_RISK = re.compile(
     r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r]|(?:\d{12,}|0\d+|\d+[eE]\d+|\d{1,2}[-/]\d{1,4})\Z)",
 )

@@ -88,7 +88,7 @@ class DateColumn:
             raise type(error)(f"Line {line}: {error}", field=error.field) from None
 
     def read(self, text: str) -> datetime | None:
-        """None for an empty cell. Raises AmbiguousDateError, or MusterError for what is no date."""
+        """Return the date, or None for an empty cell. Raises MusterError if it is ambiguous or no date."""
         try:
             return parse_date(text, self._day_first)
         except AmbiguousDateError:
@@ -104,7 +104,7 @@ class DateColumn:
 
 
 def parse_date(text: str, day_first: bool | None = None) -> datetime | None:
-    """One date, as an aware datetime in UTC."""
+    """Return the date as an aware datetime in UTC, or None if the text stands for no date."""
     try:
         try:
             moment = datetime.fromisoformat(text) if text[4:5] == "-" else _parse(text, day_first)
@@ -138,10 +138,11 @@ def _parse(text: str, day_first: bool | None) -> datetime | None:
         return _from_number(text.replace(",", "."))
     if _TWITTER.fullmatch(text):  # Millions of rows come so, and dateutil is ten times slower.
         return parsedate_to_datetime(text)
-    return _from_words(text, _order(text, day_first))
+    return _from_words(text, _is_day_first(text, day_first))
 
 
 def _from_number(text: str) -> datetime:
+    """Read a year, a spreadsheet's day number, YYYYMMDD[hhmmss] or a Unix time, as its digits suggest."""
     number, digits = float(text), len(text.partition(".")[0])
     if digits == 4:
         return datetime(int(number), 1, 1, tzinfo=UTC)
@@ -160,7 +161,7 @@ def _from_words(text: str, day_first: bool) -> datetime:
     text = _ZONE_BESIDE_OFFSET.sub("", text)
     text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).replace("·", " ").replace("M - ", "M ")
     try:
-        moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
+        moment = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone_offset)  # noqa: DTZ001
     except parser.ParserError:
         moment = _from_other_language(text)
     if moment.year < 1000:
@@ -169,7 +170,7 @@ def _from_words(text: str, day_first: bool) -> datetime:
 
 
 def _from_other_language(text: str) -> datetime:
-    """A day, a month's name and a year, with a time if there is one. Other words are passed over."""
+    """Read a day, a month's name, a year and an optional time, ignoring any other words."""
     clock = _CLOCK.search(text)
     day, year = sorted(map(int, re.findall(r"\d+", text[: clock.start()] if clock else text)))
     # The weekday comes first, and can look like a month: “mar” is also Tuesday.
@@ -191,7 +192,7 @@ def _month_numbers() -> dict[str, int]:
     }
 
 
-def _zone(name: str | None, offset: int | None) -> int | None:
+def _zone_offset(name: str | None, offset: int | None) -> int | None:
     if offset is not None or name is None:
         return offset
     if name not in ZONE_HOURS:
@@ -199,7 +200,7 @@ def _zone(name: str | None, offset: int | None) -> int | None:
     return ZONE_HOURS[name] * 3600
 
 
-def _order(text: str, day_first: bool | None) -> bool:
+def _is_day_first(text: str, day_first: bool | None) -> bool:
     """Whether to read this date with its day first."""
     match = _DAY_AND_MONTH.search(text)
     if not match or int(match[1]) == int(match[3]):
@@ -213,6 +214,7 @@ def _order(text: str, day_first: bool | None) -> bool:
 
 
 def _evident_order(text: str) -> bool | None:
+    """Whether the day comes first, if a number above 12 shows it; otherwise None."""
     match = _DAY_AND_MONTH.search(text)
     if not match or (int(match[1]) > 12) == (int(match[3]) > 12):
         return None

@@ -28,22 +28,24 @@ CUT_OFF = MalformedRow("the file is cut off in this row")
 def delimited_rows(
     name: str, lines: Iterable[str], separator: str, *, expect_cut: bool = False
 ) -> Iterator[tuple[int, list[str] | MalformedRow]]:
-    """Each row's first line number and cells.
+    """Yield each row's first line number and its cells.
+
+    A row that breaks the rules of quoting is cut back to its first line, and its other lines are read again.
 
     With `expect_cut`, a last row that lacks its line ending and is shorter than all others counts as cut off.
     """
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = iter(lines)
-    taken: list[str] = []
-    returned: deque[str] = deque()
+    row_lines: list[str] = []
+    to_reread: deque[str] = deque()
     ran_out = False
 
     def feed() -> Iterator[str]:
         nonlocal ran_out
         ran_out = False
-        while line := returned.popleft() if returned else next(lines, ""):
-            taken.append(line)
-            if len(taken) > limits.MAX_ROW_LINES:
+        while line := to_reread.popleft() if to_reread else next(lines, ""):
+            row_lines.append(line)
+            if len(row_lines) > limits.MAX_ROW_LINES:
                 raise csv.Error
             yield line
         ran_out = True
@@ -53,27 +55,24 @@ def delimited_rows(
         with suppress(csv.Error):
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
                 if 0 < len(cells) < narrowest:
-                    if expect_cut and number > 2 and not taken[-1].endswith(LINE_ENDINGS):
+                    if expect_cut and number > 2 and not row_lines[-1].endswith(LINE_ENDINGS):
                         yield number, CUT_OFF
                         return
                     narrowest = len(cells)
                 yield number, cells
-                number += len(taken)
-                taken.clear()
+                number += len(row_lines)
+                row_lines.clear()
             return
-        if (
-            ran_out
-            and not taken[-1].endswith(LINE_ENDINGS)
-            and not _is_stray_quote(taken, separator, narrowest)
-        ):
+        ends_mid_line = ran_out and not row_lines[-1].endswith(LINE_ENDINGS)
+        if ends_mid_line and not _is_stray_quote(row_lines, separator, narrowest):
             yield number, CUT_OFF
             return
-        lines_reread += len(taken)
-        if lines_reread > 10 * (number + limits.MAX_ROW_LINES):  # Or the time would grow as the square.
+        lines_reread += len(row_lines)
+        if lines_reread > 10 * (number + limits.MAX_ROW_LINES):  # This bound keeps the time linear.
             raise MusterError(f"{name} has too many unclosed quotation marks, as in line {number}.")
-        yield number, _reread(taken[0], separator)
-        returned.extendleft(reversed(taken[1:]))
-        taken.clear()
+        yield number, _split_leniently(row_lines[0], separator)
+        to_reread.extendleft(reversed(row_lines[1:]))
+        row_lines.clear()
         number += 1
 
 
@@ -82,8 +81,8 @@ def _is_stray_quote(lines: list[str], separator: str, width: int) -> bool:
     return len(lines) > 1 and width > 1 and all(line.count(separator) >= width - 1 for line in lines[1:])
 
 
-def _reread(line: str, separator: str) -> list[str] | MalformedRow:
-    """The cells of a line that breaks the rules of quoting, if its meaning is plain all the same."""
+def _split_leniently(line: str, separator: str) -> list[str] | MalformedRow:
+    """Split a line that breaks the rules of quoting, if its meaning is clear all the same."""
     if separator in ("\t", NO_SEPARATOR):  # Such files are often written with no quoting at all.
         return line.rstrip("\r\n").split(separator)
     if line.count('"') % 2:

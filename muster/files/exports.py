@@ -46,7 +46,7 @@ def write_csv(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
 
 
 def write_json(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    """An array with one object for each row."""
+    """Write an array with one object for each row."""
     yield b"["
     for number, row in enumerate(rows):
         yield (b",\n" if number else b"\n") + orjson.dumps(dict(zip(header, row, strict=True)), default=str)

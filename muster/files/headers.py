@@ -17,7 +17,7 @@ Columns = Mapping[str, Sequence[str]]
 
 @dataclass(frozen=True)
 class Header:
-    """A table without a header has one of empty cells, on the line before its first row."""
+    """A header row. A table without one gets empty cells, placed on the line before its first row."""
 
     line: int
     cells: list[str]
@@ -37,13 +37,13 @@ class Header:
 
 @lru_cache(maxsize=10_000)
 def name_key(name: str) -> str:
-    """Makes one name of “Author ID”, “author_id” and “authorId”."""
+    """Normalise a heading, so that “Author ID”, “author_id” and “authorId” are equal."""
     folded = unicodedata.normalize("NFKC", name[:LONGEST_HEADING]).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
 
 def position_of(name: str, headings: Sequence[str]) -> int | None:
-    """The column that the user means: the one named exactly so, or else the first named alike."""
+    """Return the position of the heading with exactly this name, or else of the first with its `name_key`."""
     if name in headings:
         return headings.index(name)
     return next((place for place, each in enumerate(headings) if name_key(each) == name_key(name)), None)
@@ -52,8 +52,8 @@ def position_of(name: str, headings: Sequence[str]) -> int | None:
 class WantedColumns:
     """The fields that a caller asks for, with their usual headings and those that the user chose."""
 
-    def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None) -> None:
-        self.chosen = dict(chosen or {})
+    def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str]) -> None:
+        self.chosen = dict(chosen)
         self.names = {
             field: [name_key(name) for name in (*names, field)]
             for field, names in columns.items()
@@ -62,38 +62,39 @@ class WantedColumns:
         self.required = [field for field in columns if field in required or self.chosen.get(field)]
 
     def positions(self, cells: Sequence[str]) -> dict[str, int]:
-        """Where each field is. A field's earlier names win."""
+        """Map each field to its column in this row, preferring the user's choice, then its earlier names."""
         chosen = {field: position_of(name, cells) for field, name in self.chosen.items() if name}
         found = {field: place for field, place in chosen.items() if place is not None}
-        first_places = {name_key(cell[:LONGEST_HEADING]): n for n, cell in reversed(list(enumerate(cells)))}
+        first_places: dict[str, int] = {}
+        for position, cell in enumerate(cells):
+            first_places.setdefault(name_key(cell[:LONGEST_HEADING]), position)
         for field, names in self.names.items():
-            places = (first_places[key] for key in names if key in first_places)
-            if (place := next((p for p in places if p not in found.values()), None)) is not None:
-                found[field] = place
+            matches = [first_places[name] for name in names if name in first_places]
+            if unused := [place for place in matches if place not in found.values()]:
+                found[field] = unused[0]
         return found
 
     def missing(self, found: Collection[str]) -> list[str]:
         return [field for field in self.required if field not in found]
 
     def header(self, rows: Sequence[Cells]) -> Header | None:
-        """The first of the rows that name the most fields, if it names all that are required."""
-        if usual_width(rows) == 1:  # Far down a list, "Name" is an entry, and what precedes it no title.
-            rows = [row for row in rows if _filled(row[1])][: TITLE_ROWS + 1] + [
-                row for row in rows if _filled(row[1]) > 1
-            ]
+        """Return the first row that names the most fields, among those that name all the required ones."""
+        if usual_width(rows) == 1:  # Far down a one-column list, "Name" is an entry and not a heading.
+            top_rows = [row for row in rows if _filled(row[1])][: TITLE_ROWS + 1]
+            rows = top_rows + [row for row in rows if _filled(row[1]) > 1]
         headers = [Header(line, cells, self.positions(cells)) for line, cells in rows]
         complete = [header for header in headers if header.positions and not self.missing(header.positions)]
         return max(complete, key=lambda header: len(header.positions), default=None)
 
     def bare_list(self, rows: Sequence[Cells]) -> Header | None:
-        """One column needs no header when only one field is required."""
+        """Return an empty header if the table has one column and only one field is required."""
         if len(self.required) == 1 and not any(self.chosen.values()) and usual_width(rows) == 1:
             first = next(cells for _, cells in rows if any(cells))
             return Header(0, [""] * len(first), {self.required[0]: next(i for i, c in enumerate(first) if c)})
         return None
 
     def first_full_row(self, rows: Sequence[Cells], is_header: bool) -> Header:
-        """The header of a table whose names are unknown, or that has none. Titles above it are narrower."""
+        """Return the first row of the usual width as the header, or an empty header if there is none."""
         width = usual_width(rows)
         line, cells = next(row for row in rows if _filled(row[1]) >= width)
         if not is_header:
@@ -103,7 +104,7 @@ class WantedColumns:
 
 
 def usual_width(rows: Sequence[Cells]) -> int:
-    """How many cells most rows fill, at least."""
+    """Return the number of cells that at least two thirds of the non-empty rows fill."""
     widths = sorted(filter(None, (_filled(cells) for _, cells in rows)))
     return widths[len(widths) // 3] if widths else 0
 

@@ -1,4 +1,4 @@
-"""How a table is to be read, and the account of it that pages, commands and the API give."""
+"""A table's layout: which column is read as which field, as pages, commands and the API show it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -54,7 +54,7 @@ def new_layout(
     columns: Mapping[str, str],
     checked: Mapping[str, str] | None = None,
 ) -> Layout:
-    """A layout that is short enough to store and show. The caller fills in the sheets and `read_as`."""
+    """Return a layout, cut short enough to store and show. The caller fills in the sheets and `read_as`."""
     checked = dict(checked or {})
     used = {*columns.values(), *checked}
     shown = [place for place, heading in enumerate(header) if place < MOST_HEADINGS or heading in used]
@@ -73,12 +73,12 @@ def new_layout(
 
 
 def without_rows(layout: Layout) -> Layout:
-    """What a report keeps, since it must hold nothing that anybody wrote."""
+    """Return the layout without its sample rows, since a stored report must not hold anybody's posts."""
     return {**layout, "rows": [], "read_as": []}
 
 
 def by_header(layouts: Iterable[Layout]) -> list[list[Layout]]:
-    """Tables that have the same header are read alike, and so are shown once."""
+    """Group the layouts that have the same header. They are read alike, and so are shown once."""
     groups: dict[tuple[str, ...], list[Layout]] = {}
     for layout in layouts:
         groups.setdefault(tuple(layout["header"]), []).append(layout)
@@ -86,7 +86,7 @@ def by_header(layouts: Iterable[Layout]) -> list[list[Layout]]:
 
 
 def summary(layout: Layout) -> str:
-    """Which columns are used and which are ignored, in the same words wherever it is shown."""
+    """Say in a few sentences which columns are used, checked and ignored."""
     where = ", ".join(filter(None, (layout["file"], layout["sheet"], layout["encoding"])))
     # In the table's own order, because PostgreSQL does not keep the order of a stored layout's keys.
     places = {heading: place for place, heading in enumerate(layout["header"])}

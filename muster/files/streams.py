@@ -37,7 +37,7 @@ UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
     b"%PDF-": "a PDF document. Export the data as CSV",
 }
-DAMAGE = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+CORRUPTION_ERRORS = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
 ProgressCallback = Callable[[float], None]
 
@@ -83,28 +83,27 @@ class File:
         return name.stem if name.suffix in {".gz", ".bz2", ".zst", ".xz"} else name.name
 
     def blocks(self, on_progress: ProgressCallback | None = None) -> Iterator[bytes]:
-        """The unpacked bytes. `on_progress` hears what fraction of the file has been read."""
-        with _explained(self.name), self.open_stored() as stored:
-            self._try_start(stored)
-            stream, unpacked = self._unpacked(stored), 0
-            for block in self._read(stream):
-                unpacked += len(block)
-                check_size(self.name, stored.tell(), unpacked)
+        """Yield the unpacked bytes, and call `on_progress` with the fraction read so far."""
+        with _explaining_errors(self.name), self.open_stored() as stored:
+            # A trial run refuses a decompression bomb early, since unpacking is far quicker than parsing.
+            if (trial := self._unpacked(stored)) is not stored:
+                for _ in self._checked_blocks(trial, stored):
+                    if stored.tell() >= BLOCK:
+                        break
+            for block in self._checked_blocks(self._unpacked(stored), stored):
                 if on_progress:
                     on_progress(min(1, stored.tell() / max(1, self.size)))
                 yield block
 
-    def _try_start(self, stored: IO[bytes]) -> None:
-        """Unpacking is far quicker than parsing, so a file that swells is caught before any is done."""
-        stream, unpacked = self._unpacked(stored), 0
-        for block in self._read(stream) if stream is not stored else ():
+    def _checked_blocks(self, stream: IO[bytes], stored: IO[bytes]) -> Iterator[bytes]:
+        unpacked = 0
+        for block in self._read(stream):
             unpacked += len(block)
             check_size(self.name, stored.tell(), unpacked)
-            if stored.tell() >= BLOCK:
-                return
+            yield block
 
     def _read(self, stream: Any) -> Iterator[bytes]:
-        """Blocks of BLOCK bytes. `read` would drop the last one when it meets an early end."""
+        """Yield blocks of BLOCK bytes. `read` would lose the last one if the stream ended too early."""
         block = b""
         try:
             while part := stream.read1(BLOCK - len(block)):
@@ -133,10 +132,10 @@ class File:
 
 @contextmanager
 def open_files(path: Path | str) -> Iterator[list[File]]:
-    """The files that a path holds: those in a zip archive, by name, or else itself."""
+    """Yield the files of a zip archive, sorted by name, or else the one file at the path."""
     path = Path(path)
     with ExitStack() as stack:
-        with _explained(path.name):
+        with _explaining_errors(path.name):
             with path.open("rb") as stored:
                 is_zip = stored.read(4) in ZIP_MAGIC
             archive = stack.enter_context(zipfile.ZipFile(path)) if is_zip else None
@@ -146,7 +145,7 @@ def open_files(path: Path | str) -> Iterator[list[File]]:
 
 @contextmanager
 def open_file(path: Path | str) -> Iterator[File]:
-    """The one file that a path holds."""
+    """Yield the file at the path, or the only file of the zip archive there."""
     with open_files(path) as files:
         if len(files) != 1:
             raise MusterError(f"{Path(path).name} holds {len(files)} files, where one is needed.")
@@ -175,11 +174,11 @@ def _contents(path: Path, archive: zipfile.ZipFile | None) -> list[File]:
             is_workbook=member.filename.lower().endswith(".xlsx"),
         )
         for member in sorted(members, key=lambda member: member.filename)
-        if not member.is_dir() and not _is_clutter(member.filename)
+        if not member.is_dir() and not _is_hidden(member.filename)
     ]
 
 
-def _is_clutter(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
     parts = (part for part in PurePosixPath(name).parts if part != "..")
     return any(part.startswith((".", "__MACOSX", "Thumbs.db")) for part in parts)
 
@@ -196,7 +195,7 @@ def check_size(name: str, stored: int, unpacked: int) -> None:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explaining_errors(name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -207,5 +206,5 @@ def _explained(name: str) -> Iterator[None]:
         raise MusterError(f"{name} is cut off: it ends too early. Download or copy it again.") from None
     except NotImplementedError:
         raise MusterError(f"{name} is zipped by an unusual method. Unpack it first.") from None
-    except DAMAGE as error:
+    except CORRUPTION_ERRORS as error:
         raise MusterError(f"{name} is cut off or damaged ({error}). Download or copy it again.") from None

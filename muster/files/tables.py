@@ -1,6 +1,6 @@
 """Read a table as people save it: CSV, TSV or xlsx, plain or compressed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,8 +16,6 @@ from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundErro
 from muster.files.streams import File, ProgressCallback, open_file
 from muster.files.text import text_lines
 from muster.files.workbooks import open_sheets
-
-__all__ = ["ColumnsNotFoundError", "Row", "Table", "read_table", "tables_in"]
 
 HEAD_ROWS = 50
 
@@ -42,13 +40,13 @@ class Table:
     unread_sheets: Sequence[str] = ()
 
     def sample(self, count: int) -> list[list[str]]:
-        """The text of the first sound rows, which stay among `rows`."""
+        """Return the text of the first well-formed rows, without consuming them."""
         first = list(islice(self.rows, count))
         self.rows = chain(first, self.rows)
         return [list(map(self.text_of, cells)) for _, cells in first if not isinstance(cells, MalformedRow)]
 
     def layout(self, wanted: WantedColumns) -> Layout:
-        """Raises ColumnsNotFoundError if a required field has no column."""
+        """Return the table's layout. Raises ColumnsNotFoundError if a required field has no column."""
         columns = {field: self.headings[place] for field, place in self.positions.items()}
         rows = self.sample(PREVIEW_ROWS)
         layout = new_layout(self.file, self.headings, rows, columns)
@@ -61,7 +59,7 @@ class Table:
         return layout
 
     def fields(self) -> Iterator[Row]:
-        """The wanted fields of each row that has any. Raises MusterError at a row that cannot be split."""
+        """Yield the wanted fields of each row that has any. Raises MusterError at a malformed row."""
         for line, cells in self.rows:
             if isinstance(cells, MalformedRow):
                 raise MusterError(f"{self.file.name}, line {line}: {cells.cause}.")
@@ -70,17 +68,14 @@ class Table:
                 yield Row(line, fields)
 
 
-def read_table(
-    path: Path | str, columns: Columns, required: Collection[str], chosen: Mapping[str, str] | None = None
-) -> Iterator[Row]:
+def read_table(path: Path | str, columns: Columns, required: Collection[str]) -> Iterator[Row]:
     """Yield every row that is not empty, with the trimmed text of each field in `columns`.
 
     `columns` maps a field to its usual header names, best first; letter case, spaces and punctuation
-    do not count. A field with no column reads as "". `chosen` maps a field to the header that the user
-    picked, or to "" for none. Raises ColumnsNotFoundError if a required field has no column, and
-    MusterError at a row that cannot be split into its cells.
+    do not count. A field with no column reads as "". Raises ColumnsNotFoundError if a required field
+    has no column, and MusterError at a row that cannot be split into its cells.
     """
-    wanted = WantedColumns(columns, required, chosen)
+    wanted = WantedColumns(columns, required, chosen={})
     with open_file(path) as file:
         for table in tables_in(file, wanted):
             table.layout(wanted)
@@ -91,7 +86,7 @@ def read_table(
 def tables_in(
     file: File, wanted: WantedColumns, on_progress: ProgressCallback | None = None, *, has_header: bool = True
 ) -> Iterator[Table]:
-    """The tables that have the required columns, or else the likeliest. Read each before taking the next."""
+    """Yield the tables with the required columns, or else the widest. Read each before taking the next."""
     read = _workbook_tables if file.is_workbook else _delimited_table
     return read(file, wanted, on_progress, has_header)
 
@@ -101,7 +96,7 @@ def _workbook_tables(
 ) -> Iterator[Table]:
     with open_sheets(file, on_progress) as sheets:
         heads = {name: list(islice(rows, HEAD_ROWS)) for name, rows in sheets.items()}
-        headers = {name: header for name in heads if has_header and (header := wanted.header(heads[name]))}
+        headers = _named_headers(heads, wanted) if has_header else {}
         if not headers:
             widest = max(heads, key=lambda name: usual_width(heads[name]), default="")
             headers[widest] = _unnamed_header(file, heads.get(widest, []), wanted, has_header)
@@ -119,7 +114,7 @@ def _delimited_table(
     if sum(line.count("\0") for line in head) > len(head):
         raise MusterError(f"{file.name} is not a table or any other kind of text. Use CSV or .xlsx.")
     samples = {separator: _sample(head, separator) for separator in NO_SEPARATOR + SEPARATORS}
-    headers = {key: header for key, rows in samples.items() if has_header and (header := wanted.header(rows))}
+    headers = _named_headers(samples, wanted) if has_header else {}
     if headers:
         separator = max(headers, key=lambda key: (len(headers[key].positions), len(headers[key].cells)))
         header = headers[separator]
@@ -128,6 +123,11 @@ def _delimited_table(
         header = _unnamed_header(file, samples[separator], wanted, has_header)
     rows = delimited_rows(file.name, chain(head, lines), separator, expect_cut=bool(file.on_cut_off))
     yield Table(file, header.headings, header.positions, _rows_under(header, rows, separator), _cell_text)
+
+
+def _named_headers(samples: dict[str, list[Cells]], wanted: WantedColumns) -> dict[str, Header]:
+    """Return the header of each sample in which one names all the required fields."""
+    return {key: header for key, rows in samples.items() if (header := wanted.header(rows))}
 
 
 def _unnamed_header(file: File, rows: list[Cells], wanted: WantedColumns, has_header: bool) -> Header:
@@ -164,14 +164,16 @@ def _cell_text(cell: str) -> str:
 
 def _head(lines: Iterator[str]) -> list[str]:
     head: list[str] = []
-    while len(head) < 2 * HEAD_ROWS and sum(map(len, head)) < limits.MB and (line := next(lines, "")):
+    for line in islice(lines, 2 * HEAD_ROWS):
         head.append(line)
+        if sum(map(len, head)) >= limits.MB:
+            break
     return head
 
 
 def _sample(head: list[str], separator: str) -> list[Cells]:
     rows: list[Cells] = []
-    with suppress(MusterError):  # Faults are reported when the file is read in earnest.
+    with suppress(MusterError):  # Errors are reported when the whole file is read.
         for line, cells in islice(delimited_rows("", head, separator), HEAD_ROWS):
             if not isinstance(cells, MalformedRow):
                 rows.append((line, cells[: limits.MAX_COLUMNS]))

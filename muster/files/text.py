@@ -34,7 +34,7 @@ ENCODINGS = {
 
 
 def utf8_blocks(file: File, on_progress: ProgressCallback | None = None) -> Iterator[bytes]:
-    """The file as UTF-8 without a byte-order mark, whatever it was saved as."""
+    """Yield the file as UTF-8 without a byte-order mark, whatever its encoding."""
     blocks = file.blocks(on_progress)
     for block in blocks:
         # Plain ASCII says nothing of the encoding, so the first block with more in it decides.
@@ -51,7 +51,7 @@ def utf8_blocks(file: File, on_progress: ProgressCallback | None = None) -> Iter
 
 
 def text_lines(file: File, on_progress: ProgressCallback | None = None) -> Iterator[str]:
-    """Lines with their own endings, as the csv module wants them."""
+    """Yield lines with their own endings, as the csv module needs them."""
     with io.TextIOWrapper(as_stream(utf8_blocks(file, on_progress)), "utf-8", newline="") as stream:
         limit = limits.MAX_RECORD_BYTES
         for number, line in enumerate(iter(partial(stream.readline, limit), ""), 1):
@@ -61,7 +61,7 @@ def text_lines(file: File, on_progress: ProgressCallback | None = None) -> Itera
 
 
 def encoding_of(file: File) -> str:
-    """The encoding in which the file's start is read, or "" if any would read it alike."""
+    """Return the encoding in which the file's start is read, or "" for ASCII and for a workbook."""
     if file.is_workbook:
         return ""
     blocks = file.blocks()

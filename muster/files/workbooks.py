@@ -17,16 +17,16 @@ from muster.files.streams import File, ProgressCallback, check_size
 def open_sheets(
     file: File, on_progress: ProgressCallback | None = None
 ) -> Iterator[dict[str, Iterator[Cells]]]:
-    """The rows of each visible sheet, by its name."""
+    """Yield a dictionary of the rows of each visible sheet, by its name."""
     import openpyxl
 
     with file.open_stored() as stored:
-        with _explained(file), zipfile.ZipFile(stored) as archive:
+        with _explaining_errors(file), zipfile.ZipFile(stored) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         check_size(file.name, file.size, unpacked)
         if unpacked > limits.MAX_WORKBOOK_BYTES:
             raise MusterError(f"{file.name} is too large to read as a workbook. Save it as CSV.")
-        with _explained(file), warnings.catch_warnings(action="ignore"):
+        with _explaining_errors(file), warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield {sheet.title: _rows(file, sheet, on_progress) for sheet in visible}
@@ -39,7 +39,7 @@ def _rows(file: File, sheet: Any, on_progress: ProgressCallback | None) -> Itera
     sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
     while True:
-        with _explained(file):
+        with _explaining_errors(file):
             number, values = next(rows, (0, ()))
         if not number:
             return
@@ -66,7 +66,7 @@ def _text(value: object) -> str:
 
 
 @contextmanager
-def _explained(file: File) -> Iterator[None]:
+def _explaining_errors(file: File) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise.

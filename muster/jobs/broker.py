@@ -17,30 +17,30 @@ logger = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(seconds=15)
 MOST_AT_ONCE = 200
-# A broker that is down or stuck costs a process one short wait, and is then left alone for a while.
-IMPATIENT = {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
-REST_SECONDS = 5
-resting_until = 0.0
+# A broker that is down or stuck costs a process one short wait, and is not tried again for a while.
+SHORT_TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
+BACKOFF_SECONDS = 5
+backoff_until = 0.0
 
 
 def send(runnable: QuerySet[Job]) -> None:
-    global resting_until
-    if time.monotonic() < resting_until or not (jobs := unsent(runnable)):
+    global backoff_until
+    if time.monotonic() < backoff_until or not (jobs := unsent(runnable)):
         return
-    # Marked first: a worker may take the job, and postpone it, before this process writes again.
+    # They are marked before sending, or the mark could land on a job that a worker has already postponed.
     Job.objects.filter(pk__in=jobs).update(sent_at=timezone.now())
     try:
-        with app.connection_for_write(settings.REDIS_URL, transport_options=IMPATIENT) as connection:
+        with app.connection_for_write(settings.REDIS_URL, transport_options=SHORT_TIMEOUTS) as connection:
             for pk, queue in jobs.items():
                 app.send_task("muster.run_job", [pk], queue=queue, connection=connection, retry=False)
     except (OperationalError, RedisError) as error:
         logger.warning("The broker is out of reach, so jobs wait: %s", error)
-        resting_until = time.monotonic() + REST_SECONDS
+        backoff_until = time.monotonic() + BACKOFF_SECONDS
         Job.objects.filter(pk__in=jobs).update(sent_at=None)
 
 
 def unsent(runnable: QuerySet[Job]) -> dict[int, str]:
-    """The queue of each job to send. Only the first on a subject could start."""
+    """Return the queue of each job to send, by id. Of the jobs on one subject, only the first can start."""
     stale = timezone.now() - RESEND_AFTER
     jobs, subjects = {}, set()
     for queue in QUEUES:

@@ -6,7 +6,7 @@ from muster.jobs.models import Job
 @app.task(name="muster.run_job")  # type: ignore[untyped-decorator]
 def run_job(pk: int) -> None:
     if not execution.execute(pk):
-        # Its subject may have become busy. The message is spent, so the job needs another.
+        # Its subject may have become busy. This message is used up, so the sweep must send another.
         Job.objects.filter(pk=pk, state=Job.State.QUEUED).update(sent_at=None)
 
 

@@ -37,5 +37,5 @@ def details_of(job: "Job") -> Details:
 
 
 def result_figures(job: "Job", **labels: str) -> dict[str, int]:
-    """The numbers that the job's result has under these keys."""
+    """Return the numbers that the job's result has under these keys, each under its label."""
     return {label: job.result[key] for key, label in labels.items() if key in job.result}

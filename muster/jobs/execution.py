@@ -53,11 +53,11 @@ class Postponed(BaseException):
 class Run:
     """One attempt at a job."""
 
-    def __init__(self, job: Job, watcher: Callable[[float, str], None] | None = None) -> None:
+    def __init__(self, job: Job, on_progress: Callable[[float, str], None] | None = None) -> None:
         self.job = job
         self.actor = Actor.operator(job.workspace, "Muster")
         self.held = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
-        self.watcher = watcher
+        self.on_progress = on_progress
         self.reported_at = 0.0
 
     def report(self, progress: float, activity: str) -> None:
@@ -65,8 +65,8 @@ class Run:
         if time.monotonic() - self.reported_at >= REPORT_SECONDS:
             self.reported_at = time.monotonic()
             self.update(progress=progress, activity=activity)
-            if self.watcher:
-                self.watcher(progress, activity)
+            if self.on_progress:
+                self.on_progress(progress, activity)
 
     def update(self, **fields: Any) -> None:
         """Save fields of the job, such as its checkpoint, or stop if this attempt should not go on."""
@@ -81,7 +81,7 @@ class Run:
 
     @contextmanager
     def transaction(self, **fields: Any) -> Iterator[None]:
-        """A transaction that only the current attempt can commit, saving these fields with it."""
+        """Open a transaction that only the current attempt can commit, and save these fields in it."""
         with transaction.atomic():
             self.update(**fields)
             yield
@@ -95,15 +95,12 @@ class Run:
 
 
 def claim(pk: int) -> Job | None:
+    """Take a lease on the job and return it, or return None if it cannot start now."""
     try:
         with transaction.atomic():
-            claimed = (
-                services.runnable()
-                .filter(pk=pk)
-                .update(
-                    state=Job.State.RUNNING, attempt=F("attempt") + 1, leased_until=timezone.now() + LEASE
-                )
-            )
+            job = services.runnable().filter(pk=pk)
+            expiry = timezone.now() + LEASE
+            claimed = job.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, leased_until=expiry)
             return Job.objects.select_related("workspace").get(pk=pk) if claimed else None
     except IntegrityError:  # Another job on the same subject started at the same moment.
         return None
@@ -126,10 +123,10 @@ def heartbeat(run: Run) -> Iterator[None]:
         finished.set()
 
 
-def execute(pk: int, watcher: Callable[[float, str], None] | None = None) -> bool:
-    """Run a job here, and say whether it was free to be run."""
+def execute(pk: int, on_progress: Callable[[float, str], None] | None = None) -> bool:
+    """Run a job in this process, and return whether it could be claimed."""
     if job := claim(pk):
-        perform(Run(job, watcher))
+        perform(Run(job, on_progress))
     return job is not None
 
 
@@ -154,10 +151,10 @@ def perform(run: Run) -> None:
         if not services.end(run.held.filter(cancelling=True), Job.State.CANCELLED):
             services.end(run.held, Job.State.FAILED, error=storable(str(error)))
     except Exception as error:
-        fail(run, error)
+        record_crash(run, error)
 
 
-def fail(run: Run, error: Exception) -> None:
+def record_crash(run: Run, error: Exception) -> None:
     logger.exception("Job %s failed", run.job.pk)
     if cause := outages.cause_of(error):
         connection.close_if_unusable_or_obsolete()
@@ -169,7 +166,7 @@ def fail(run: Run, error: Exception) -> None:
 
 
 def storable(text: str) -> str:
-    """An error may quote a file's bytes, and the databases refuse NUL and halves of surrogate pairs."""
+    """Return the text without NUL and halves of surrogate pairs, which the databases refuse."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
@@ -182,8 +179,10 @@ def storable_json(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-def run_to_completion(jobs: Sequence[Job], watcher: Callable[[float, str], None] | None = None) -> list[Job]:
-    """See the jobs to their end, running here those that nobody else takes. Raises if one is not done."""
+def run_to_completion(
+    jobs: Sequence[Job], on_progress: Callable[[float, str], None] | None = None
+) -> list[Job]:
+    """Wait for the jobs, and run those that no other process takes. Raises if one fails or is cancelled."""
     ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
     while True:
         current = list(ours.all())
@@ -193,9 +192,11 @@ def run_to_completion(jobs: Sequence[Job], watcher: Callable[[float, str], None]
         unfinished = [job for job in current if not job.ended]
         if not unfinished:
             return current
-        if watcher:
-            watcher(sum(job.progress for job in current) / len(current), unfinished[0].activity or "Waiting")
+        if on_progress:
+            on_progress(
+                sum(job.progress for job in current) / len(current), unfinished[0].activity or "Waiting"
+            )
         waiting = (job for job in unfinished if job.state == Job.State.QUEUED)
-        if not any(execute(job.pk, watcher if len(current) == 1 else None) for job in waiting):
+        if not any(execute(job.pk, on_progress if len(current) == 1 else None) for job in waiting):
             services.sweep()
             time.sleep(POLL_SECONDS)

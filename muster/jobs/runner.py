@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection
 
 from muster import jobs
-from muster.serving.supervisor import supervised, yield_to_answers
+from muster.serving.supervisor import lower_priority, supervised
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +39,8 @@ def job_processes(queues: Sequence[str], parent_job: int | None = None) -> Abstr
 
 def work(queue: str, parent_job: int | None) -> None:
     """Do a queue's jobs one after another."""
-    if parent_job is None:  # A command has no answers to give way to.
-        yield_to_answers()
+    if parent_job is None:  # Only a server has workers' answers to give priority to.
+        lower_priority()
     django.setup()
     from muster.jobs import execution, services
 
@@ -53,7 +53,7 @@ def work(queue: str, parent_job: int | None) -> None:
 
 
 def work_in_threads() -> None:
-    """Do the outside jobs side by side, as they mostly wait. Those unfinished at the end are given back."""
+    """Run the outside jobs in threads, as they mostly wait. Those unfinished at exit are requeued."""
     django.setup()
     from muster.jobs import execution, services
     from muster.jobs.models import Job
@@ -70,12 +70,15 @@ def work_in_threads() -> None:
             connection.close()
 
     def start_next() -> bool:
-        waiting = services.runnable().filter(queue=Job.Queue.OUTSIDE)
-        if len(runs) < OUTSIDE_THREADS and (job := waiting.first()) and (claimed := execution.claim(job.pk)):
-            runs.add(run := execution.Run(claimed))
+        if len(runs) >= OUTSIDE_THREADS:
+            return False
+        waiting = services.runnable().filter(queue=Job.Queue.OUTSIDE).first()
+        claimed = execution.claim(waiting.pk) if waiting else None
+        if claimed:
+            run = execution.Run(claimed)
+            runs.add(run)
             threading.Thread(target=perform, args=[run], daemon=True).start()
-            return True
-        return False
+        return claimed is not None
 
     try:
         poll(start_next)
@@ -85,7 +88,7 @@ def work_in_threads() -> None:
 
 
 def poll(take_job: Callable[[], bool]) -> None:
-    """Take jobs for ever, and meanwhile take back those of dead processes."""
+    """Call `take_job` for ever, and regularly requeue the jobs of dead processes."""
     from muster.jobs import services
 
     sweep_at = 0.0
@@ -101,7 +104,7 @@ def poll(take_job: Callable[[], bool]) -> None:
         except Error as error:
             logger.warning("The job table is out of reach: %s", error)
             time.sleep(1)
-        except Exception:  # Dying would only bring the next process to the same fault.
+        except Exception:  # A replacement for this process would only meet the same error.
             logger.exception("The runner could not do its work")
             time.sleep(1)
         time.sleep(IDLE_SECONDS)

@@ -37,11 +37,10 @@ def enqueue(actor: Actor, kind: str, title: str, arguments: dict[str, Any], **fi
 
 
 def runnable() -> QuerySet[Job]:
-    """The jobs that can start now, oldest first."""
+    """Return the jobs that can start now, oldest first."""
     busy = Job.objects.filter(state=Job.State.RUNNING, subject=OuterRef("subject")).exclude(subject="")
-    return Job.objects.filter(~Exists(busy), state=Job.State.QUEUED, due_at__lte=timezone.now()).order_by(
-        "pk"
-    )
+    due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=timezone.now())
+    return due.filter(~Exists(busy)).order_by("pk")
 
 
 def send_to_broker() -> None:
@@ -53,7 +52,7 @@ def send_to_broker() -> None:
 
 @transaction.atomic
 def end(jobs: QuerySet[Job], state: str, **fields: Any) -> bool:
-    """End the job that the query picks, unless it has meanwhile changed so that the query misses it."""
+    """End the job that the query matches, and stop its children. Returns False if none matches any more."""
     job = jobs.select_for_update().first()
     if job is None:
         return False
@@ -77,13 +76,13 @@ def release(jobs: QuerySet[Job], **fields: Any) -> None:
 
 
 def recover(jobs: QuerySet[Job], cause: str, delay: timedelta = timedelta(), **fields: Any) -> None:
-    """Give a job that crashed another go, unless it keeps crashing."""
+    """Requeue a job that crashed, or fail it if it has crashed too often."""
     if not end(jobs.filter(crashes__gte=MOST_CRASHES - 1), Job.State.FAILED, error=cause):
         release(jobs, crashes=F("crashes") + 1, due_at=timezone.now() + delay, **fields)
 
 
 def sweep() -> None:
-    """Take back the jobs of processes that have died."""
+    """Requeue the jobs whose leases have expired, and tell the broker of all that can start."""
     expired = Job.objects.filter(state=Job.State.RUNNING, leased_until__lt=timezone.now())
     for pk in expired.values_list("pk", flat=True):
         recover(expired.filter(pk=pk), "The process that ran this job kept stopping. It may lack memory.")
@@ -91,7 +90,7 @@ def sweep() -> None:
 
 
 def prune() -> None:
-    """Forget housekeeping that ended a while ago. A job's children stay for as long as it may be retried."""
+    """Delete old hidden jobs. A job's children stay for as long as it may be retried."""
     for jobs, days in DAYS_KEPT:
         ended = Job.objects.filter(jobs, visible=False, ended_at__lt=timezone.now() - timedelta(days))
         old = ended.filter(Q(parent=None) | Q(parent__state=Job.State.DONE))
@@ -132,10 +131,10 @@ def restart(jobs: QuerySet[Job], **fields: Any) -> int:
     return restarted
 
 
-def are_moving() -> bool:
-    """Whether the processes that run jobs, and take back those of the dead, keep up with what is owed."""
-    lately, running = timezone.now() - LONGEST_DELAY, Job.objects.filter(state=Job.State.RUNNING)
+def keeping_up() -> bool:
+    """Whether jobs start, and expired leases are swept, within LONGEST_DELAY."""
+    cutoff, running = timezone.now() - LONGEST_DELAY, Job.objects.filter(state=Job.State.RUNNING)
     # Short jobs should never wait for long. Others may, but only behind one that is running.
     unserved = Q(queue=Job.Queue.SHORT) | ~Q(queue__in=running.values("queue"))
-    overdue = runnable().filter(unserved, due_at__lt=lately)
-    return not (overdue.exists() or running.filter(leased_until__lt=lately).exists())
+    overdue = runnable().filter(unserved, due_at__lt=cutoff)
+    return not (overdue.exists() or running.filter(leased_until__lt=cutoff).exists())

@@ -29,9 +29,9 @@ def job(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
             found.activity = outages.DISK
     if "HX-Request" not in request.headers:
         return render(request, "jobs/job.html", {"job": found})
-    return (
-        HttpResponseClientRefresh() if found.ended else render(request, "jobs/progress.html", {"job": found})
-    )
+    if found.ended:
+        return HttpResponseClientRefresh()
+    return render(request, "jobs/progress.html", {"job": found})
 
 
 @require_POST

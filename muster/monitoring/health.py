@@ -1,4 +1,4 @@
-"""What a supervisor or a load balancer asks."""
+"""Liveness and readiness probes, for a supervisor or a load balancer."""
 
 import logging
 import tempfile
@@ -7,19 +7,19 @@ from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from muster.jobs.services import are_moving
+from muster.jobs.services import keeping_up
 from muster.workspaces.models import Workspace
 
 logger = logging.getLogger(__name__)
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
-    """The process serves pages. It starts to only once the tables are set up."""
+    """Report that the process serves pages, which it does only after the tables are migrated."""
     return HttpResponse("ok\n", content_type="text/plain")
 
 
 def readyz(request: HttpRequest) -> HttpResponse:
-    """Requests can succeed.
+    """Report whether the database and the storage work.
 
     Stalled jobs are reported, but fail the probe only under `?require=jobs`: pages and answers still work, so
     a load balancer must not take the site away.
@@ -33,7 +33,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
             logger.warning("The %s is not ready: %s", name, error)
             passed[name] = False
     ready = all(passed.values())
-    passed["jobs"] = passed["database"] and are_moving()
+    passed["jobs"] = passed["database"] and keeping_up()
     if request.GET.get("require") == "jobs":
         ready &= passed["jobs"]
     return JsonResponse(passed, status=200 if ready else 503)

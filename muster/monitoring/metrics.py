@@ -49,12 +49,13 @@ def time_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-class Database(Collector):
-    """Read at each scrape, so every process gives the same figures."""
+class DatabaseCollector(Collector):
+    """Gauges that are read from the database at each scrape, so every process gives the same figures."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         jobs = GaugeMetricFamily("muster_jobs", "Jobs on the job table.", labels=["queue", "state"])
-        counts = {(q, s): n for q, s, n in Job.objects.values_list("queue", "state").annotate(Count("pk"))}
+        counted = Job.objects.values_list("queue", "state").annotate(Count("pk"))
+        counts = {(queue, state): count for queue, state, count in counted}
         ages = GaugeMetricFamily(
             "muster_queue_age_seconds",
             "How long the oldest job that could start has waited.",
@@ -84,7 +85,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
     registry = CollectorRegistry()
-    registry.register(Database())
+    registry.register(DatabaseCollector())
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:

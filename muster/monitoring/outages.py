@@ -10,7 +10,7 @@ DATABASE = "The database is restarting, busy or out of reach."
 
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
 POSTGRES_DISK_FULL = "53100"
-# Any other of SQLite's operational errors, such as a missing table, is there to stay.
+# SQLite's other operational errors, such as a missing table, are permanent, and so are not outages.
 SQLITE_CAUSES = {
     sqlite3.SQLITE_FULL: DISK,
     sqlite3.SQLITE_IOERR: DISK,
@@ -21,7 +21,7 @@ SQLITE_CAUSES = {
 
 
 def cause_of(error: BaseException | None) -> str | None:
-    """The outage behind an error, in words for anyone, or None if it is something else."""
+    """Return a message for users that names the outage behind an error, or None if it is not an outage."""
     if isinstance(error, OSError):
         return DISK if error.errno in NO_ROOM else None
     if not isinstance(error, OperationalError | InterfaceError):

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 class DeadlineError(TimeoutError):
-    """The call did not end in time. Unless it had `connected`, nothing was sent."""
+    """The call did not end in time. If `connected` is false, nothing was sent."""
 
     def __init__(self, seconds: float, connected: bool) -> None:
         super().__init__(f"No whole answer came within {seconds:g} seconds.")
@@ -27,7 +27,7 @@ class DeadlineError(TimeoutError):
 
 
 class _Abandoned(BaseException):
-    """Ends the thread of a call whose caller has left, without any library's retrying it."""
+    """Ends the thread of a call that nobody waits for. It is no Exception, so that no library retries it."""
 
 
 class _Call:
@@ -59,7 +59,7 @@ def interruptible(check: Callable[[], None]) -> Iterator[None]:
 
 
 def within(seconds: float, function: Callable[[], Result]) -> Result:
-    """The function's result, or a DeadlineError. It must `watch` its sockets, and not use the database."""
+    """Run the function, or raise DeadlineError. It must `watch` its sockets, and not use the database."""
     call, outcome = _Call(), Future[Result]()
 
     def run() -> None:
@@ -74,7 +74,7 @@ def within(seconds: float, function: Callable[[], Result]) -> Result:
     try:
         while not wait([outcome], min(CHECK_SECONDS, deadline - time.monotonic())).done:
             if time.monotonic() >= deadline:
-                call.abandon()
+                call.abandon()  # First, so that the call cannot connect after it is reported unconnected.
                 raise DeadlineError(seconds, connected=bool(call.sockets))
             _check.get()()
     except BaseException:
@@ -87,7 +87,7 @@ def within(seconds: float, function: Callable[[], Result]) -> Result:
 
 
 def watch(connect: Callable[[], socket.socket]) -> socket.socket:
-    """The socket that `connect` gives, which is shut if the current call is abandoned."""
+    """Return the socket from `connect`, and register it to be shut if the current call is abandoned."""
     if (call := _call.get()) is None:
         return connect()
     if call.abandoned:

@@ -37,7 +37,7 @@ class PrivateAddressError(MusterError):
 def session(
     contact: str = "", *, allow_private: bool = False, retries: int = 3, timeout: float = 30
 ) -> "Session":
-    """A session whose User-Agent names `contact`, the operator's e-mail address or page.
+    """Return a session whose User-Agent names `contact`, the operator's e-mail address or page.
 
     Failed connections are retried, and so are GET and HEAD after a broken reply or a server error. A
     request of any other kind is never sent twice. A 429 is returned, for the caller to wait out with
@@ -53,8 +53,11 @@ def session(
         raise_on_status=False,
     )
     adapter = _Adapter(retry, timeout)
-    plain, secure = (_Pool, _SecurePool) if allow_private else (_PublicPool, _PublicSecurePool)
-    adapter.poolmanager.pool_classes_by_scheme = {"http": plain, "https": secure}
+    # A pool passes the options that it does not know to its connections.
+    adapter.poolmanager.pool_classes_by_scheme = {
+        "http": partial(_Pool, allow_private=allow_private),
+        "https": partial(_SecurePool, allow_private=allow_private),
+    }
     http = Session(timeout)
     http.trust_env = False
     http.verify = os.environ.get("SSL_CERT_FILE") or True
@@ -75,7 +78,7 @@ class Session(requests.Session):
         return self._in_time(partial(super().request, *args, **options))
 
     def status_of(self, request: requests.Request) -> int:
-        """Send a request for its status alone. No redirect is followed, and no body is waited for."""
+        """Send a request and return its status, without following a redirect or waiting for the body."""
         send, prepared = self.get_adapter(request.url).send, self.prepare_request(request)
         with self._in_time(lambda: send(prepared, stream=True, verify=self.verify or True)) as response:
             return response.status_code
@@ -109,17 +112,20 @@ def is_public(address: str) -> bool:
 
 
 class _Connection(HTTPConnection):
-    def _new_conn(self) -> socket.socket:
-        return deadlines.watch(super()._new_conn)
+    def __init__(self, *args: Any, allow_private: bool, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.allow_private = allow_private
 
     def request(self, *args: Any, **options: Any) -> None:
         if kept_open := self.sock:  # It may have been opened under an earlier request's deadline.
             deadlines.watch(lambda: kept_open)
         super().request(*args, **options)
 
-
-class _PublicConnection(_Connection):
     def _new_conn(self) -> socket.socket:
+        return deadlines.watch(super()._new_conn if self.allow_private else self._connect_if_public)
+
+    def _connect_if_public(self) -> socket.socket:
+        """Resolve the host once, check every address, and connect to the first that answers."""
         name = self._dns_host
         try:
             found = socket.getaddrinfo(name, self.port, type=socket.SOCK_STREAM)
@@ -144,10 +150,6 @@ class _SecureConnection(_Connection, HTTPSConnection):
     pass
 
 
-class _PublicSecureConnection(_PublicConnection, HTTPSConnection):
-    pass
-
-
 class _Pool(HTTPConnectionPool):
     ConnectionCls = _Connection
 
@@ -156,21 +158,13 @@ class _SecurePool(HTTPSConnectionPool):
     ConnectionCls = _SecureConnection
 
 
-class _PublicPool(HTTPConnectionPool):
-    ConnectionCls = _PublicConnection
-
-
-class _PublicSecurePool(HTTPSConnectionPool):
-    ConnectionCls = _PublicSecureConnection
-
-
 class _Adapter(HTTPAdapter):
     def __init__(self, retry: Retry, timeout: float) -> None:
         super().__init__(max_retries=retry)
-        self._timeout = timeout
+        self.timeout = timeout
 
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
-        options["timeout"] = options.get("timeout") or (min(CONNECT_SECONDS, self._timeout), self._timeout)
+        options["timeout"] = options.get("timeout") or (min(CONNECT_SECONDS, self.timeout), self.timeout)
         response = super().send(request, *args, **options)
         if not options.get("stream"):
             try:

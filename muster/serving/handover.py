@@ -1,6 +1,9 @@
-"""Two waitress servers on one port. The front passes a connection's descriptor to the back, unread.
+"""Two waitress processes on one port: the front serves workers, and the back serves everybody else.
 
-Both run the whole site, so a request that cannot be passed on is served where it is.
+The front passes a connection's descriptor to the back before reading from it. No setting of waitress can
+replace this, because its threads share one interpreter lock, so a requester's heavy page would delay answers.
+`benchmarks.latency` measures that delay. Both processes run the whole site, so a request that cannot be
+passed on is served by the front.
 """
 
 import re
@@ -10,17 +13,18 @@ from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
 
-from muster.serving.receiving import Channel, UploadParser
+from muster.serving.receiving import UploadParser
 
-# Workers' pages and routes, with the files and the probe that must be as quick.
+# The front serves workers' pages and routes, static files and the health check.
 FRONT_REQUEST = re.compile(rb"[A-Z]+ /((api/)?(answer|join)/|static/|healthz)")
 PEEKED_BYTES = 32
 CONNECTIONS = 500
 
 
-class Server(TcpWSGIServer):
+class BaseServer(TcpWSGIServer):
     def __init__(self, application: WSGIHandler, source: socket.socket, threads: int) -> None:
         super().__init__(
             application,
@@ -35,7 +39,8 @@ class Server(TcpWSGIServer):
         )
 
 
-class FrontChannel(Channel):
+class FrontChannel(HTTPChannel):
+    parser_class = UploadParser
     server: "FrontServer"
 
     def handle_read(self) -> None:
@@ -45,7 +50,7 @@ class FrontChannel(Channel):
             super().handle_read()
 
     def hand_over(self) -> bool:
-        """Pass the connection on if its next request is for the back, and say whether it was passed."""
+        """Pass the connection to the back if its next request belongs there, and return whether it went."""
         if self.socket and self.server.sender:
             with suppress(OSError):
                 start = self.socket.recv(PEEKED_BYTES, socket.MSG_PEEK)
@@ -54,7 +59,7 @@ class FrontChannel(Channel):
         return False
 
 
-class FrontServer(Server):
+class FrontServer(BaseServer):
     channel_class = FrontChannel
 
     def __init__(
@@ -66,7 +71,7 @@ class FrontServer(Server):
             sender.setblocking(False)
 
 
-class LastRequest(UploadParser):
+class SingleRequestParser(UploadParser):
     """The back closes each connection after one request, since the next on it could be a worker's."""
 
     def parse_header(self, header_plus: bytes) -> None:
@@ -74,19 +79,19 @@ class LastRequest(UploadParser):
         self.headers["CONNECTION"] = "close"  # type: ignore[index]
 
 
-class BackChannel(Channel):
-    parser_class = LastRequest
+class BackChannel(HTTPChannel):
+    parser_class = SingleRequestParser
 
 
-class BackServer(Server):
+class BackServer(BaseServer):
     channel_class = BackChannel
 
     def getsockname(self) -> tuple[str, str]:
-        """Only a request without a Host header is given this address."""
+        """Return a stand-in, as a socket pair has no address. Only requests with no Host header use it."""
         return "localhost", "80"
 
     def accept_connections(self) -> None:
-        self.accepting = True
+        self.accepting = True  # Waitress would call listen(), which a socket pair does not support.
 
     def accept(self) -> tuple[socket.socket, Any] | None:
         assert self.socket

@@ -1,15 +1,19 @@
-"""Uploads that waitress turns away before Django sees them: those too large, and those with no room."""
+"""Clear responses to the uploads that waitress refuses before Django sees them.
+
+Waitress enforces the size limit itself, but offers no hook for its response. Unchanged, version 3.0 answers
+"exceeds max_body of 20971520" in plain text, although the API promises JSON for every error. When the disk is
+full, it closes the connection without any response.
+"""
 
 import logging
 from contextlib import suppress
 from http import HTTPStatus
 
 from waitress.buffers import OverflowableBuffer
-from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
-from muster.api.errors import problem, upload_limit
+from muster.api.errors import problem, upload_limit_message
 from muster.monitoring.outages import DISK
 
 logger = logging.getLogger(__name__)
@@ -27,8 +31,8 @@ class RefusalError(Error):
         return status, [("Content-Type", "text/plain; charset=utf-8")], self.body.encode()
 
 
-class Body(OverflowableBuffer):
-    """Drops what it cannot keep, since a browser reads no response until it has sent everything."""
+class UploadBuffer(OverflowableBuffer):
+    """Discards the upload after a disk error, since a browser reads no response until it has sent all."""
 
     def __init__(self, request: HTTPRequestParser) -> None:
         super().__init__(request.adj.inbuf_overflow)
@@ -50,14 +54,10 @@ class UploadParser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
-            self.body_rcv.buf = Body(self)
+            self.body_rcv.buf = UploadBuffer(self)
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
-            self.error = RefusalError(self, 413, upload_limit())
+            self.error = RefusalError(self, 413, upload_limit_message())
         return consumed
-
-
-class Channel(HTTPChannel):
-    parser_class = UploadParser

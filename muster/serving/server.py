@@ -22,13 +22,13 @@ from django.urls import get_resolver
 from muster.config import home
 from muster.errors import MusterError
 from muster.jobs import runner
-from muster.serving.supervisor import exit_on_sigterm, supervised, yield_to_answers
+from muster.serving.supervisor import exit_on_sigterm, lower_priority, supervised
 
 THREADS = 8
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take the port, and make the site's links point at it unless MUSTER_URL says otherwise."""
+    """Bind the port, and make the site's links point at it unless MUSTER_URL is set."""
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -36,12 +36,14 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, OverflowError) as error:
         raise MusterError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
     if not os.environ.get("MUSTER_URL"):
-        name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        name = f"[{host}]" if ":" in host else host
+        if host in ("0.0.0.0", "::"):
+            name = socket.gethostname()
         # Child processes read these from the environment.
         settings.MUSTER_URL = os.environ["MUSTER_URL"] = f"http://{name}:{listener.getsockname()[1]}"
         os.environ["MUSTER_ALLOWED_HOSTS"] = ",".join(filter(None, [*settings.ALLOWED_HOSTS, name]))
     with suppress(OSError):  # A full disk is no reason not to serve.
-        home.note_address(settings.MUSTER_HOME, settings.MUSTER_URL)
+        home.save_url(settings.MUSTER_HOME, settings.MUSTER_URL)
     share_request_counts()  # The demo imports the views before it serves.
     return listener
 
@@ -72,17 +74,17 @@ def serve_workers(listener: socket.socket, sender: socket.socket | None) -> None
 
 
 def serve_requesters(listener: socket.socket, receiver: socket.socket) -> None:
-    listener.close()  # Or a slow page would keep the port from a site that is restarted.
+    listener.close()  # Otherwise a slow page would hold the port while the site restarts.
     application = load_application()
     from muster.serving.handover import BackServer
 
-    yield_to_answers()
+    lower_priority()
     BackServer(application, receiver, 2 * THREADS).run()
 
 
 @cache
 def load_application() -> WSGIHandler:
-    """The site, for one of several processes that serve it."""
+    """Return the WSGI application, with all its views imported."""
     share_request_counts()
     application = get_wsgi_application()
     get_resolver().check()  # Loads every view now, rather than during the first request.
@@ -90,7 +92,7 @@ def load_application() -> WSGIHandler:
 
 
 def share_request_counts() -> None:
-    """A machine's processes add up their counts through files. This must come before any view is imported."""
+    """Make this machine's processes share their metrics through files. Call it before importing any view."""
     if settings.MUSTER_METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         counts = settings.MUSTER_HOME / "metrics" / socket.gethostname()
         counts.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from typing import Any
 
 logger = logging.getLogger(__name__)
 
-REVIVE_SECONDS = 0.5
+CHECK_SECONDS = 0.5
 STOP_SECONDS = 3
 NICENESS = 10
 
@@ -23,10 +23,10 @@ Program = Callable[[], None]
 
 @contextmanager
 def supervised(programs: Sequence[Program], start_method: str = "spawn") -> Iterator[None]:
-    """Keep each program running in a process of its own. Each must see to it that Django is set up."""
+    """Keep each program running in a process of its own. Each program sets up Django itself."""
 
-    def revive() -> None:
-        while not stopping.wait(REVIVE_SECONDS):
+    def replace_dead() -> None:
+        while not stopping.wait(CHECK_SECONDS):
             for place, process in enumerate(processes):
                 if not process.is_alive():
                     logger.error("Process %s ended with status %s", process.pid, process.exitcode)
@@ -37,7 +37,7 @@ def supervised(programs: Sequence[Program], start_method: str = "spawn") -> Iter
 
     stopping = threading.Event()
     processes = [start(program, start_method) for program in programs]
-    supervisor = threading.Thread(target=revive, daemon=True)
+    supervisor = threading.Thread(target=replace_dead, daemon=True)
     supervisor.start()
     try:
         yield
@@ -49,7 +49,7 @@ def supervised(programs: Sequence[Program], start_method: str = "spawn") -> Iter
         deadline = time.monotonic() + STOP_SECONDS
         for process in processes:
             process.join(max(deadline - time.monotonic(), 0))
-            process.kill()  # If it has not given back its job by now, the lease will.
+            process.kill()  # A job that it still holds is requeued when the lease expires.
 
 
 def start(program: Program, method: str) -> BaseProcess:
@@ -66,14 +66,14 @@ def run_as_child(program: Program) -> None:
     program()
 
 
-def yield_to_answers() -> None:
+def lower_priority() -> None:
     """Lower the priority of this thread and those that it starts, so that answers get a core at once."""
     if hasattr(os, "nice"):
         os.nice(NICENESS)
 
 
 def exit_on_sigterm() -> None:
-    """Unwind as for an exception, so that transactions roll back and jobs are given back."""
+    """Turn SIGTERM into SystemExit, so that transactions roll back and jobs are requeued."""
 
     def stop(*frame: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager may signal both parent and child.

@@ -7,7 +7,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from muster.submissions.records import Record
+from muster.submissions.records import SubmissionRecord
 from muster.submissions.refusals import refused
 from muster.submissions.tags import FIELD
 from muster.web.middleware import Handler
@@ -18,19 +18,19 @@ REPEATED = "That form had already been sent, so nothing was done a second time."
 
 
 def submit_once(get_response: Handler) -> Handler:
-    """It comes before the session and CSRF middleware, so that a repeat also gets the cookies they set."""
+    """Answer a repeated form with its first response. This wraps the middleware that sets cookies."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not is_submission(request):
             return get_response(request)
-        record = Record(request)
+        record = SubmissionRecord(request)
         while not record.claim():
             try:
                 first = record.wait_for_response()
             except TimeoutError:
                 return render(request, "already_sent.html", status=409)
             if first:
-                return repeat(request, *first)
+                return replay_response(request, *first)
         refused.set(False)
         response = get_response(request)
         is_download = response.streaming or "Content-Disposition" in response
@@ -48,7 +48,7 @@ def submit_once(get_response: Handler) -> Handler:
 
 
 def is_submission(request: HttpRequest) -> bool:
-    """Requests from htmx are left out: their page stays open, and may well send the same again."""
+    """Whether this is a form with an id. htmx is excluded, as its page may rightly send the same again."""
     if request.method != "POST" or request.path_info.startswith("/api/") or "HX-Request" in request.headers:
         return False
     return FIELD in request.POST
@@ -58,7 +58,7 @@ def session_of(request: HttpRequest) -> str:
     return request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
 
 
-def repeat(request: HttpRequest, response: HttpResponse, first_session: str) -> HttpResponse:
+def replay_response(request: HttpRequest, response: HttpResponse, first_session: str) -> HttpResponse:
     if "Location" not in response:
         # The page may show a secret, which the next user of the browser must not get by going back.
         return response if session_of(request) == first_session else redirect("home")

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 
 class Submission(models.Model):
-    """A form that has been sent. The request itself is the key to the response, and is not stored."""
+    """A form that has been sent. Its response is encrypted with a key derived from the unstored request."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     form = models.CharField(max_length=64, db_index=True, default="", help_text="A hash of the form's id.")

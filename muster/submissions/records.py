@@ -20,11 +20,11 @@ WAIT_SECONDS = 30
 POLL_SECONDS = 0.05
 
 
-class Record:
+class SubmissionRecord:
     """The row that all requests with the same address, fields and files share."""
 
     def __init__(self, request: HttpRequest) -> None:
-        key = salted_hmac("muster.submissions", content_of(request), algorithm="sha256").digest()
+        key = salted_hmac("muster.submissions", request_fingerprint(request), algorithm="sha256").digest()
         # A response may hold a new API key or a session cookie, which the database must not give away.
         self.cipher = Fernet(base64.urlsafe_b64encode(key))
         self.digest = hashlib.sha256(key).hexdigest()
@@ -32,7 +32,7 @@ class Record:
         self.row = Submission.objects.filter(digest=self.digest)
 
     def claim(self) -> bool:
-        """Whether this request is the first, which then has to call `keep` or `release`."""
+        """Return whether this request is the first. If so, the caller must call `keep` or `release`."""
         try:
             with transaction.atomic():
                 Submission.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
@@ -57,7 +57,7 @@ class Record:
         self.row.update(sealed_response=self.cipher.encrypt(json.dumps(stored).encode()).decode())
 
     def wait_for_response(self) -> tuple[HttpResponse, str] | None:
-        """The first request's response and session, or None if it released the row.
+        """Return the first request's response and session, or None if it released the row.
 
         Raises TimeoutError if it is still at work, or its process has died.
         """
@@ -79,13 +79,11 @@ class Record:
         return response, stored["session"]
 
 
-def content_of(request: HttpRequest) -> str:
+def request_fingerprint(request: HttpRequest) -> str:
     files = []
     for field, uploads in request.FILES.lists():
         for upload in uploads:
-            checksum = hashlib.sha256()
-            for chunk in upload.chunks():
-                checksum.update(chunk)
+            checksum = hashlib.file_digest(upload.file, "sha256")  # type: ignore[call-overload]
             upload.seek(0)
             files.append((field, upload.name, checksum.hexdigest()))
     return json.dumps([request.get_full_path(), list(request.POST.lists()), files])

@@ -1,9 +1,11 @@
 """Tags and filters that every template can use."""
 
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from django import template
+from django.templatetags import static as django_static
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -22,6 +24,13 @@ def sort_header(context: template.Context, name: str, label: str, number: bool =
     query["sort"] = f"-{name}" if descend_next else name
     query.pop("page", None)
     return {"label": label, "number": number, "order": order, "query": query.urlencode()}
+
+
+@register.simple_tag
+@cache
+def static(path: str) -> str:
+    """Django's tag, with each address worked out once instead of on every page."""
+    return django_static.static(path)
 
 
 @register.filter

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 
 def site_url(path: str) -> str:
-    """A link for use outside the site. It never comes from the Host header, which a sender chooses."""
+    """Return an absolute link. It never comes from the Host header, which a sender can forge."""
     return f"{settings.MUSTER_URL}{path}"
 
 
@@ -24,7 +24,7 @@ def site_is_local() -> bool:
 
 
 def client_address(request: HttpRequest) -> str:
-    """The sender's address. Only what the operator's own proxies added to the header is believed."""
+    """Return the sender's IP address, trusting only what the operator's own proxies added to the header."""
     forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     hops: list[str] = [*forwarded, request.META.get("REMOTE_ADDR", "")]
     sender = hops[max(len(hops) - 1 - settings.MUSTER_PROXIES, 0)]

@@ -1,4 +1,4 @@
-"""Files on their way out of the site and into it."""
+"""Downloads and uploads."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ def download_table(table: tuple[Sequence[str], Rows], name: str, extension: str)
 
 @contextmanager
 def on_disk(upload: "UploadedFile[bytes]") -> Iterator[Path]:
-    """The upload as a file of the same name, for a reader that is done with it within the request."""
+    """Save the upload under its own name in a temporary folder, and yield its path."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, Path(upload.name or "upload").name[-60:])
         with path.open("wb") as file:

@@ -20,7 +20,7 @@ class Renderer(TemplatesSetting):
 
 
 def bind(form_class: type[AnyForm], request: HttpRequest, **kwargs: Any) -> AnyForm:
-    """The form with what was posted, or blank on a GET."""
+    """Return the form bound to what was posted, or unbound on a GET."""
     if request.method == "POST":
         return form_class(request.POST, request.FILES, **kwargs)
     return form_class(**kwargs)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 PAGE_SIZE = 50
-MOST_REMEMBERED = 5000
+MOST_IDS = 5000
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TwoEndedPaginator(Paginator):  # type: ignore[type-arg]
 
 
 def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[Any]:
-    """The rows that hold the text in any of the fields."""
+    """Return the rows that hold the text in any of the fields."""
     # PostgreSQL refuses NUL in a query, and no stored text holds one.
     if not (text := text.replace("\0", "").strip()) or not fields:
         return rows
@@ -45,9 +45,9 @@ def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[
 
 
 def by_id_if_few(rows: QuerySet[Any], matches: QuerySet[Any]) -> QuerySet[Any]:
-    """The matches, by id if they are few, so that counting and showing them do not each read every row."""
-    ids = list(matches.order_by().values_list("pk", flat=True)[: MOST_REMEMBERED + 1])
-    return matches if len(ids) > MOST_REMEMBERED else rows.filter(pk__in=ids)
+    """Return the matches, selected by id if they are few, so that counting and paging need no second scan."""
+    ids = list(matches.order_by().values_list("pk", flat=True)[: MOST_IDS + 1])
+    return matches if len(ids) > MOST_IDS else rows.filter(pk__in=ids)
 
 
 def listing(

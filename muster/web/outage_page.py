@@ -21,7 +21,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if request.path_info.startswith("/api/"):
         response = problem(503, f"{cause} Try again shortly.")
     else:
-        # Without the request, whose context processors would ask the database.
+        # It is rendered without the request, because the context processors would query the database.
         context = {"cause": cause, "posted": request.method == "POST", "fields": fields_to_resend(request)}
         response = HttpResponse(render_to_string("503.html", context), status=503)
     with suppress(OSError):
@@ -34,7 +34,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def fields_to_resend(request: HttpRequest) -> list[tuple[str, list[str]]]:
-    """What a worker sent. Members' forms, which have a CSRF token, may hold passwords or be unsafe twice."""
+    """Return a worker's form fields. A member's form is not resent: it may hold a password, or act twice."""
     if request.content_type != "application/x-www-form-urlencoded" or "csrfmiddlewaretoken" in request.POST:
         return []
     return list(request.POST.lists())

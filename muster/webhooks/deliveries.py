@@ -44,8 +44,8 @@ class Delivery:
         return self.next_try_at is not None and self.next_try_at <= timezone.now()
 
 
-def standing(deliveries: QuerySet[Job]) -> dict[str, Any]:
-    """How many messages have not arrived, whatever became of the latest."""
+def backlog(deliveries: QuerySet[Job]) -> dict[str, Any]:
+    """Count the messages that are being sent, waiting for a retry or given up, with the next retry's time."""
     waiting = Q(state=Job.State.QUEUED, due_at__gt=timezone.now())
     return deliveries.aggregate(
         sending=Count("pk", filter=Q(state__in=Job.UNFINISHED) & ~waiting),

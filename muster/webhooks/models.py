@@ -32,12 +32,12 @@ class Webhook(models.Model):
         constraints = [models.UniqueConstraint(fields=["workspace", "url"], name="one_webhook_an_address")]
 
     def __str__(self) -> str:
-        """The host alone: the rest of an address is often a credential."""
+        """Show only the host, because the rest of an address is often a credential."""
         return urlsplit(self.url).hostname or ""
 
     @property
     def subject(self) -> str:
-        """Its deliveries share this, so they go one at a time and a slow receiver holds only one thread."""
+        """The subject of its jobs, which therefore run one at a time, so a slow receiver holds one thread."""
         return f"webhook:{self.pk}"
 
     @property

@@ -28,24 +28,23 @@ MOST_WEBHOOKS = 20
 
 def webhooks_of(actor: Actor) -> QuerySet[Webhook]:
     actor.require(Role.OWNER)
-    return (
-        actor.workspace.webhooks.select_related("owner").prefetch_related("owner__memberships").order_by("pk")
-    )
+    webhooks = actor.workspace.webhooks.order_by("pk")
+    return webhooks.select_related("owner").prefetch_related("owner__memberships")
 
 
 def deliveries_of(actor: Actor, webhook: Webhook) -> QuerySet[Job]:
-    """The job of each message, newest first."""
+    """Return the job of each message, newest first."""
     actor.require(Role.OWNER, webhook.workspace_id)
     return Job.objects.filter(subject=webhook.subject).order_by("-pk")
 
 
-def ownership(actor: Actor) -> dict[str, Any]:
+def owner_fields(actor: Actor) -> dict[str, Any]:
     account = actor.membership.user if actor.membership else actor.superuser
     return {"owner": account, "needs_owner": account is not None}
 
 
 def is_web_address(url: str) -> bool:
-    """Django's validator refuses the names that containers have, such as `receiver` and `my_app.internal`."""
+    """Whether this is an HTTP(S) URL. Django's validator refuses containers' names, such as `receiver`."""
     try:
         parts = urlsplit(url)
         has_host = bool(re.fullmatch(r"[\w.:-]+", parts.hostname or "")) and parts.port != 0
@@ -55,7 +54,7 @@ def is_web_address(url: str) -> bool:
 
 
 def create(actor: Actor, url: str, events: Sequence[str]) -> tuple[Webhook, str]:
-    """The new webhook and its signing secret, which is not shown again."""
+    """Return a new webhook and its signing secret, which is not shown again."""
     existing = webhooks_of(actor)
     if not is_web_address(url := url.strip()):
         raise MusterError("Enter a whole address, such as https://example.org/muster.", field="url")
@@ -66,7 +65,7 @@ def create(actor: Actor, url: str, events: Sequence[str]) -> tuple[Webhook, str]
         if existing.count() >= MOST_WEBHOOKS:
             raise MusterError(f"A workspace can have {MOST_WEBHOOKS} webhooks. Delete one first.")
         webhook = workspace.webhooks.create(
-            url=url, events=sorted(set(events)), sealed_secret=seal(secret), **ownership(actor)
+            url=url, events=sorted(set(events)), sealed_secret=seal(secret), **owner_fields(actor)
         )
         actor.audit("added a webhook to", webhook)
     return webhook, secret
@@ -81,13 +80,13 @@ def delete(actor: Actor, webhook: Webhook) -> None:
 def ping(actor: Actor, webhook: Webhook) -> Job:
     """Send a message that reports nothing, to try the receiver."""
     actor.require(Role.OWNER, webhook.workspace_id)
-    return queue(actor.workspace, [webhook], "ping", {})[0]
+    return enqueue_deliveries(actor.workspace, [webhook], "ping", {})[0]
 
 
 def take_over(actor: Actor, webhook: Webhook) -> None:
     """Make the webhook depend on this owner, and no longer on the one who added it."""
     actor.require(Role.OWNER, webhook.workspace_id)
-    Webhook.objects.filter(pk=webhook.pk).update(**ownership(actor))
+    Webhook.objects.filter(pk=webhook.pk).update(**owner_fields(actor))
     actor.audit("took over the webhook to", webhook)
 
 
@@ -104,7 +103,9 @@ def resend(actor: Actor, webhook: Webhook, delivery: Job) -> None:
 def announce(workspace: Workspace, event: str, payload: Mapping[str, Any]) -> None:
     """Tell the webhooks that want this event. Inside a transaction, nothing is sent unless it commits."""
     wanted = Event(event)
-    queue(workspace, [hook for hook in workspace.webhooks.all() if wanted in hook.events], event, payload)
+    enqueue_deliveries(
+        workspace, [hook for hook in workspace.webhooks.all() if wanted in hook.events], event, payload
+    )
 
 
 def announce_job(job: Job, **signal: Any) -> None:
@@ -114,7 +115,7 @@ def announce_job(job: Job, **signal: Any) -> None:
 
 
 def forget_error(job: Job) -> None:
-    """For an erasure: blank a job's error in the messages that reported it, which are kept for resending."""
+    """Blank a job's error in the stored messages that reported it, since it may name an erased person."""
     for delivery in Job.objects.filter(
         workspace=job.workspace_id, kind=DELIVER, created_at__gte=job.created_at
     ):
@@ -125,7 +126,9 @@ def forget_error(job: Job) -> None:
             delivery.save(update_fields=["arguments"])
 
 
-def queue(workspace: Workspace, webhooks: list[Webhook], event: str, data: Mapping[str, Any]) -> list[Job]:
+def enqueue_deliveries(
+    workspace: Workspace, webhooks: list[Webhook], event: str, data: Mapping[str, Any]
+) -> list[Job]:
     event_id = str(uuid.uuid4())
     message = {
         "id": event_id,

@@ -45,7 +45,7 @@ def record_attempt(run: Run, webhook: Webhook, error: str, failures: int) -> Non
 
 
 def post(webhook: Webhook, event_id: str, body: str) -> None:
-    """Errors leave out the address, since any member can read a job's, and it may be a credential."""
+    """Sign and send a message. Errors omit the address, which may be a credential: any member sees them."""
     sent_at = str(int(time.time()))
     key = base64.b64decode(unseal(webhook.sealed_secret).removeprefix(SECRET_PREFIX))
     signature = hmac.digest(key, f"{event_id}.{sent_at}.{body}".encode(), "sha256")

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.webhooks import services
-from muster.webhooks.deliveries import Delivery, standing
+from muster.webhooks.deliveries import Delivery, backlog
 from muster.webhooks.models import Event
 from muster.workspaces.access import Actor, back, member_view
 from muster.workspaces.models import Role
@@ -30,14 +30,8 @@ def webhooks(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         with errors_into(form):
             _, secret = services.create(actor, **form.cleaned_data)
             form = WebhookForm()
-    context = {
-        "webhooks": [
-            (each, standing(services.deliveries_of(actor, each))) for each in services.webhooks_of(actor)
-        ],
-        "form": form,
-        "secret": secret,
-    }
-    return render(request, "webhooks/list.html", context)
+    rows = [(each, backlog(services.deliveries_of(actor, each))) for each in services.webhooks_of(actor)]
+    return render(request, "webhooks/list.html", {"webhooks": rows, "form": form, "secret": secret})
 
 
 @member_view(Role.OWNER)
@@ -47,7 +41,7 @@ def deliveries(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     rows = listing(request, jobs, search=["title", "arguments__id"], sorts={"made": "pk"}, default="-made")
     context = {
         "webhook": webhook,
-        "standing": standing(jobs),
+        "backlog": backlog(jobs),
         "listing": rows,
         "deliveries": [Delivery.of(job) for job in rows.page],
     }

@@ -81,7 +81,7 @@ def back(request: HttpRequest, fallback: Any) -> HttpResponseBase:
 
 
 def sign_in_first(request: HttpRequest) -> HttpResponseBase:
-    """Signing in leads back to a whole page, and not to a button's address or a part that updates itself."""
+    """Redirect to sign-in, which then returns to a whole page, never to a POST address or an htmx part."""
     from django.contrib.auth.views import redirect_to_login  # Commands start without the forms.
 
     if "HX-Request" in request.headers:

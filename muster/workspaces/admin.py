@@ -25,7 +25,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        """Only another operator can take these away, so that the site always keeps one."""
+        """Stop operators from demoting themselves, so that the site keeps one, or promoting the demo."""
         if obj and demo.is_demo(obj):
             return ["username", "email", "is_staff", "is_superuser"]
         return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []

@@ -29,11 +29,11 @@ def delete(actor: Actor, workspace: Workspace, *, even_if_owing: bool = False) -
             raise MusterError("This workspace is already being deleted.")
         is_demo = current.slug == demo.SLUG
         workspace_deleting.send(Workspace, workspace=current, even_if_owing=even_if_owing or is_demo)
-        for ways_in in (current.memberships, current.access_links, current.api_keys, current.webhooks):
-            ways_in.all().delete()
+        for access in (current.memberships, current.access_links, current.api_keys, current.webhooks):
+            access.all().delete()
         if is_demo:
             User.objects.filter(username=demo.USERNAME).delete()
-        cancel(current.jobs.all())
+        cancel_jobs(current.jobs.all())
         # The old name is free again, and slugify never makes one that starts with an underscore.
         current.deleting, current.slug = True, f"_deleting-{current.pk}"
         current.save(update_fields=["deleting", "slug"])
@@ -41,15 +41,15 @@ def delete(actor: Actor, workspace: Workspace, *, even_if_owing: bool = False) -
         enqueue(actor, PURGE, f"Delete the workspace {current}", {}, visible=False)
 
 
-def cancel(jobs: models.QuerySet[Job]) -> bool:
-    """Stop the jobs, without the tidying up that an ended job asks for. Returns whether any still runs."""
+def cancel_jobs(jobs: models.QuerySet[Job]) -> bool:
+    """Cancel the jobs without sending `job_ended`, and return whether any is still running."""
     jobs.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, ended_at=timezone.now())
     return bool(jobs.filter(state=Job.State.RUNNING).update(cancelling=True))
 
 
 def purge(run: Run) -> None:
     workspace = run.job.workspace
-    if cancel(workspace.jobs.exclude(pk=run.job.pk)):
+    if cancel_jobs(workspace.jobs.exclude(pk=run.job.pk)):
         raise Postponed(WAIT_FOR_JOBS)
     workspace_purging.send(Workspace, workspace=workspace)
     delete_in_batches(run, Workspace.objects.filter(pk=workspace.pk))

@@ -15,7 +15,7 @@ def is_demo(user: User) -> bool:
 
 
 def set_up() -> Membership:
-    """The account has no password: the only way in is the link that `muster demo` prints."""
+    """Create the demo's workspace and account. It has no password, so only `muster demo`'s link signs in."""
     workspace, _ = Workspace.objects.get_or_create(slug=SLUG, defaults={"name": "Demo"})
     user, _ = User.objects.get_or_create(username=USERNAME, defaults={"password": make_password(None)})
     return Membership.objects.get_or_create(workspace=workspace, user=user, defaults={"role": Role.OWNER})[0]

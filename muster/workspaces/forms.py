@@ -21,7 +21,7 @@ class SignInForm(auth_forms.AuthenticationForm):
     }
 
     def clean_username(self) -> str:
-        """One spelling of each account's name, which is also what limits on attempts count by."""
+        """Return the account's stored spelling, so that failed attempts in any letter case count together."""
         typed: str = self.cleaned_data["username"]
         names = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
         return typed if typed in names else next(iter(names), typed.lower())

@@ -38,16 +38,16 @@ def issue(purpose: str, workspace: Workspace, **details: Any) -> str:
 
 
 def has_operator() -> bool:
-    """The demo's account, and those that it invited, do not run the site."""
+    """Whether the site has a superuser. The demo's account, and those that it invited, are not superusers."""
     return User.objects.filter(is_superuser=True).exists()
 
 
 def set_up_link() -> str | None:
-    """A link that creates the account of the site's operator, while there is none."""
+    """Issue a link that creates the operator's account, or return None if there already is one."""
     return None if has_operator() else issue(AccessLink.Purpose.SET_UP, default_workspace())
 
 
-def working() -> QuerySet[AccessLink]:
+def valid_links() -> QuerySet[AccessLink]:
     return AccessLink.objects.filter(
         Q(inviter=None) | Q(inviter__user__is_active=True),
         Q(operator=None) | Q(operator__is_active=True, operator__is_superuser=True),
@@ -56,13 +56,13 @@ def working() -> QuerySet[AccessLink]:
 
 
 def find(token: str) -> AccessLink:
-    link = working().filter(digest=digest(token)).first()
+    link = valid_links().filter(digest=digest(token)).first()
     if link is None or (link.purpose == AccessLink.Purpose.SET_UP and has_operator()):
         raise MusterError(SPENT)
     return link
 
 
-def spend(link: AccessLink) -> None:
+def use_up(link: AccessLink) -> None:
     if not AccessLink.objects.filter(pk=link.pk).delete()[0]:
         raise MusterError(SPENT)
 
@@ -72,7 +72,7 @@ def accept(link: AccessLink, user: User, team: str = "") -> None:
     """Make the user, who may be new, a member. The first account also runs the site, and names the team."""
     if link.workspace.memberships.filter(user=user.pk).exists():
         raise MusterError(f"You are already a member of {link.workspace}. The link is still unused.")
-    spend(link)
+    use_up(link)
     if link.purpose == AccessLink.Purpose.SET_UP:
         user.is_staff = user.is_superuser = True
         link.workspace.name = team or link.workspace.name

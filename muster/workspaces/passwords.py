@@ -21,23 +21,23 @@ ASKED = (
 )
 
 
-class LiftsLockout:
+class SetsPassword(SuccessMessageMixin):  # type: ignore[type-arg]
+    template_name: str | None = "registration/new_password.html"
+
     def form_valid(self, form: Any) -> HttpResponse:
-        response: HttpResponse = super().form_valid(form)  # type: ignore[misc]
+        response = super().form_valid(form)
         resets.lift_lockout(form.user)
         return response
 
 
-class ChangePassword(LiftsLockout, SuccessMessageMixin, auth.PasswordChangeView):  # type: ignore[type-arg]
+class ChangePassword(SetsPassword, auth.PasswordChangeView):
     form_class = ChangePasswordForm
-    template_name = "registration/new_password.html"
     success_url = reverse_lazy("home")
     success_message = "Your password is changed, and you are signed out everywhere else."
 
 
-class NewPassword(LiftsLockout, SuccessMessageMixin, auth.PasswordResetConfirmView):  # type: ignore[type-arg]
+class NewPassword(SetsPassword, auth.PasswordResetConfirmView):
     form_class = NewPasswordForm
-    template_name = "registration/new_password.html"
     success_url = reverse_lazy("sign-in")
     success_message = "Your password is set. Sign in with it."
 
@@ -45,7 +45,7 @@ class NewPassword(LiftsLockout, SuccessMessageMixin, auth.PasswordResetConfirmVi
 def forgotten_password(request: HttpRequest) -> HttpResponse:
     form = bind(ResetForm, request)
     if settings.MUSTER_CAN_MAIL and form.is_valid():
-        if resets.take_allowance(email := form.cleaned_data["email"]):
+        if resets.start_cooldown(email := form.cleaned_data["email"]):
             for user in form.get_users(email):
                 resets.request_mail(user)
         messages.success(request, ASKED)

@@ -49,13 +49,14 @@ def link_for(user: User) -> str:
 
 
 def lift_lockout(user: User) -> None:
-    """Failed guesses at the old password say nothing about the new one."""
+    """Forget the user's failed sign-ins, which were guesses at a password that has now changed."""
     reset_attempts(username=user.get_username())
 
 
 def request_mail(user: User) -> None:
-    """A job sends it, so that neither the page nor its delay shows whether there is an account."""
-    waiting = Job.objects.filter(subject=subject_of(user), state__in=Job.UNFINISHED)
+    """Queue a job to mail a link, so that neither the page nor its delay shows whether the account exists."""
+    subject = f"reset:{user.pk}"
+    waiting = Job.objects.filter(subject=subject, state__in=Job.UNFINISHED)
     if waiting.update(due_at=timezone.now()):
         send_to_broker()
     else:
@@ -65,29 +66,25 @@ def request_mail(user: User) -> None:
             "Mail a link that sets a new password",
             {"user": user.pk},
             queue=Job.Queue.SHORT,
-            subject=subject_of(user),
+            subject=subject,
             visible=False,
         )
 
 
-def subject_of(user: User) -> str:
-    return f"reset:{user.pk}"
-
-
-def take_allowance(email: str) -> bool:
-    """Anyone can ask, so asking again at once must not fill a mailbox."""
+def start_cooldown(email: str) -> bool:
+    """Start this address's cooldown, or return False if it is in one. This stops a flood of mail."""
     try:
-        return cache.add(allowance_key(email), True, SECONDS_BETWEEN_RESETS)
-    except RedisError:  # Jobs wait for Redis too, and an account has only one that waits.
+        return cache.add(cooldown_key(email), True, SECONDS_BETWEEN_RESETS)
+    except RedisError:  # No job starts without Redis either, and an account has at most one queued.
         return True
 
 
-def return_allowance(email: str) -> None:
+def end_cooldown(email: str) -> None:
     with suppress(RedisError):
-        cache.delete(allowance_key(email))
+        cache.delete(cooldown_key(email))
 
 
-def allowance_key(email: str) -> str:
+def cooldown_key(email: str) -> str:
     return f"reset:{digest(email.casefold())}"
 
 
@@ -100,7 +97,7 @@ def mail_link(run: Run) -> None:
         send_mail("Reset your Muster password", body, None, [user.email])
     except OSError as error:
         logger.error("The link to reset the password of %s could not be mailed: %s", user, error)
-        return_allowance(user.email)
+        end_cooldown(user.email)
         failures = run.job.checkpoint.get("failures", 0)
         run.update(checkpoint={"failures": failures + 1})
         if failures >= len(RETRY_WAITS):
@@ -109,15 +106,10 @@ def mail_link(run: Run) -> None:
 
 
 def unmailed() -> list[User]:
-    """The accounts that asked within a link's lifetime, and whose latest link the mail server refused."""
+    """Return the accounts whose latest mail, within a link's lifetime, failed, unless they have signed in."""
     since = timezone.now() - timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
     jobs = Job.objects.filter(kind=MAIL_RESET, created_at__gt=since).order_by("pk")
     latest = {job.arguments["user"]: job for job in jobs}
     refused = [pk for pk, job in latest.items() if job.checkpoint and job.state != Job.State.DONE]
-    return [
-        user for user in User.objects.filter(pk__in=refused) if not signed_in_since(user, latest[user.pk])
-    ]
-
-
-def signed_in_since(user: User, job: Job) -> bool:
-    return user.last_login is not None and user.last_login > job.created_at
+    users = User.objects.filter(pk__in=refused)
+    return [user for user in users if not user.last_login or user.last_login <= latest[user.pk].created_at]

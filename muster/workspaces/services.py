@@ -39,7 +39,7 @@ def create_workspace(owner: User, name: str) -> Workspace:
 
 
 def rename(actor: Actor, name: str) -> None:
-    """Its addresses stay as they are."""
+    """Rename the workspace. Its slug, and so its URLs, stay the same."""
     actor.require(Role.OWNER)
     if not (name := " ".join(name.split())):
         raise MusterError("Enter a name.", field="name")

@@ -36,7 +36,9 @@ def members_of(actor: Actor) -> QuerySet[Membership]:
 
 def invitations_of(actor: Actor) -> QuerySet[AccessLink]:
     actor.require(Role.OWNER)
-    return links.working().filter(workspace=actor.workspace, purpose=AccessLink.Purpose.JOIN).order_by("pk")
+    return (
+        links.valid_links().filter(workspace=actor.workspace, purpose=AccessLink.Purpose.JOIN).order_by("pk")
+    )
 
 
 def can_mail_links() -> bool:
@@ -64,10 +66,10 @@ def invite(actor: Actor, email: str, role: str) -> Invitation:
             operator=actor.superuser,
         )
         actor.audit("invited", f"{email} as {role}")
-    return Invitation(email, link, mailed=can_mail_links() and mail(actor, email, role, link))
+    return Invitation(email, link, mailed=can_mail_links() and mail_invitation(actor, email, role, link))
 
 
-def mail(actor: Actor, email: str, role: str, link: str) -> bool:
+def mail_invitation(actor: Actor, email: str, role: str, link: str) -> bool:
     context = {"actor": actor, "role": role, "link": link, "days": links.LIFETIME.days}
     subject = " ".join(f"Join {actor.workspace} on Muster".split())
     try:
@@ -86,7 +88,7 @@ def withdraw(actor: Actor, invitation: AccessLink) -> None:
 
 @contextmanager
 def keeping_an_owner(member: Membership) -> Iterator[Membership]:
-    """Change a membership as it now stands, and undo the change if it leaves no owner."""
+    """Yield the membership under the workspace's lock, and undo any change that leaves no owner."""
     with locked(Workspace, member.workspace_id) as workspace:
         owners = workspace.memberships.filter(role=Role.OWNER, user__is_active=True)
         had_owner = owners.exists()
@@ -107,7 +109,7 @@ def change_role(actor: Actor, member: Membership, role: str) -> Membership:
 
 
 def remove(actor: Actor, member: Membership) -> None:
-    """Their invitations and API keys go with them."""
+    """Remove a member, along with their invitations and API keys."""
     actor.require(Role.OWNER, member.workspace_id)
     with keeping_an_owner(member) as current:
         current.delete()

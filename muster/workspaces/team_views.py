@@ -26,10 +26,9 @@ def members(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         with errors_into(form):
             invitation, form = team.invite(actor, **form.cleaned_data), InvitationForm()
     sorts = {"member": "user__username", "role": "role"}
+    rows = listing(request, team.members_of(actor), search=["user__username"], sorts=sorts, default="member")
     context = {
-        "listing": listing(
-            request, team.members_of(actor), search=["user__username"], sorts=sorts, default="member"
-        ),
+        "listing": rows,
         "waiting": team.invitations_of(actor) if actor.has(Role.OWNER) else [],
         "form": form,
         "invitation": invitation,

@@ -1,4 +1,4 @@
-"""Getting in, and choosing a workspace."""
+"""The pages that open one-time links, and that choose or create a workspace."""
 
 from django.contrib import messages
 from django.contrib.auth import login
@@ -30,9 +30,8 @@ def workspaces(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_into(form):
             return redirect(services.create_workspace(signed_in(request), form.cleaned_data["name"]))
-    return render(
-        request, "workspaces/list.html", {"form": form, "workspaces": workspaces_of(signed_in(request))}
-    )
+    context = {"form": form, "workspaces": workspaces_of(signed_in(request))}
+    return render(request, "workspaces/list.html", context)
 
 
 @never_cache
@@ -42,7 +41,7 @@ def access_link(request: HttpRequest, token: str) -> HttpResponse:
         if link.user is None:
             return join(request, link)
         # Only the terminal shows a sign-in link, so no preview can open it first.
-        links.spend(link)
+        links.use_up(link)
         login(request, link.user, BACKEND)
         return redirect(link.workspace)
     except MusterError as error:
@@ -53,7 +52,7 @@ def access_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def join(request: HttpRequest, link: AccessLink) -> HttpResponse:
-    """The link admits its holder, under any account.
+    """Make the link's holder a member, under their own account or a new one, whatever address was invited.
 
     Inviters see their links, so anyone may have made the account that bears the invited address.
     Tying the link to that account would let them take, or block, an invitation from another workspace.

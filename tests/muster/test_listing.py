@@ -24,5 +24,5 @@ def test_pages_from_either_end_hold_every_row_once_and_in_order(rows, size):
     [("ÉMILE", 2), ("émile zola", 1), ("иван петров", 1), ("%", 1), ("twin", 7), ("absent", 0), (" \0", 11)],
 )
 def test_a_search_finds_few_or_many_in_any_letter_case(rows, monkeypatch, text, found):
-    monkeypatch.setattr(listing, "MOST_REMEMBERED", 2)
+    monkeypatch.setattr(listing, "MOST_IDS", 2)
     assert listing.searched(rows, ["name", "slug"], text).count() == found

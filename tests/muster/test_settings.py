@@ -75,7 +75,7 @@ def test_hsts_preload_is_off_unless_the_operator_sets_it(load):
 def test_processes_share_the_limit_on_resets_through_files(load, monkeypatch):
     for allowed in (True, False):
         monkeypatch.setattr(resets, "cache", cache_of(load()))
-        assert resets.take_allowance("ada@example.org") == allowed
+        assert resets.start_cooldown("ada@example.org") == allowed
 
 
 @pytest.mark.processes
@@ -84,8 +84,8 @@ def test_machines_share_the_limit_through_redis_and_manage_without_it(load, monk
         for machine, allowed in (("one", True), ("two", False)):
             settings = load(REDIS_URL=server.url, MUSTER_HOME=str(tmp_path / machine))
             monkeypatch.setattr(resets, "cache", cache_of(settings))
-            assert resets.take_allowance("ada@example.org") == allowed
-    assert resets.take_allowance("ada@example.org")
+            assert resets.start_cooldown("ada@example.org") == allowed
+    assert resets.start_cooldown("ada@example.org")
 
 
 @pytest.mark.processes

@@ -146,8 +146,10 @@ def test_a_refused_button_can_be_pressed_again(owner_client, owner, actor, works
 def test_a_repeat_waits_for_the_first_to_finish(transactional_db, owner_client, monkeypatch):
     create, waiting = services.create_workspace, Event()
     monkeypatch.setattr(services, "create_workspace", lambda *given: waiting.wait(60) and create(*given))
-    wait = records.Record.wait_for_response
-    monkeypatch.setattr(records.Record, "wait_for_response", lambda record: waiting.set() or wait(record))
+    wait = records.SubmissionRecord.wait_for_response
+    monkeypatch.setattr(
+        records.SubmissionRecord, "wait_for_response", lambda record: waiting.set() or wait(record)
+    )
     form = filled(owner_client, "/workspaces/", name="Birds")
 
     def send(_):

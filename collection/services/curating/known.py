@@ -12,7 +12,8 @@ from collection.services.curating import curation, names
 from collection.services.curating.cleaning import clean_text
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from muster.errors import MusterError
-from muster.files.tables import ColumnsNotFoundError, read_table
+from muster.files.layouts import ColumnsNotFoundError
+from muster.files.tables import read_table
 from muster.jobs.execution import Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue

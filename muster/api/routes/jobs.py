@@ -28,11 +28,10 @@ class JobOut(Schema):
 
 class JobDetailOut(JobOut):
     can_retry: bool
-    subject_url: str = Field(description="The path of the page of what it works on, unless that is deleted.")
-
-    @staticmethod
-    def resolve_subject_url(job: Job) -> str:
-        return job.details.subject_url
+    subject_url: str = Field(
+        alias="details.subject_url",
+        description="The path of the page of what it works on, unless that is deleted.",
+    )
 
 
 @router.get("/jobs", response=list[JobOut])

@@ -33,12 +33,8 @@ class MemberIn(Input):
 
 class MemberOut(Schema):
     id: int
-    email: str
+    email: str = Field(alias="user.username")
     role: Role
-
-    @staticmethod
-    def resolve_email(member: Membership) -> str:
-        return member.user.get_username()
 
 
 class MemberInvitationIn(Input):

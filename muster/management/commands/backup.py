@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from muster.backups.backup import back_up, contents
+from muster.backups.backup import back_up, describe_contents
 from muster.commands import MusterCommand
 from muster.errors import MusterError
 
@@ -20,4 +20,6 @@ class Command(MusterCommand):
             raise MusterError(f"{file} exists. Name a new file, or replace a file with --overwrite.")
         with self.progress() as report:
             manifest = back_up(file, report)
-        self.stdout.write(f"Saved {contents(manifest)} in {file}. It holds the secret key: keep it private.")
+        self.stdout.write(
+            f"Saved {describe_contents(manifest)} in {file}. It holds the secret key: keep it private."
+        )

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from muster.backups.backup import contents
+from muster.backups.backup import describe_contents
 from muster.backups.moving import move
 from muster.commands import MusterCommand
 
@@ -18,4 +18,4 @@ class Command(MusterCommand):
     def handle(self, *args: Any, source: str, **options: Any) -> None:
         with self.progress() as report:
             manifest = move(source, report)
-        self.stdout.write(f"Moved {contents(manifest)}. The old database no longer holds any of it.")
+        self.stdout.write(f"Moved {describe_contents(manifest)}. The old database no longer holds any of it.")

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from muster.backups import databases
-from muster.backups.backup import contents
+from muster.backups.backup import describe_contents
 from muster.backups.restore import differs_from, restore, site_has_data
 from muster.commands import MusterCommand
 from muster.errors import MusterError
@@ -20,7 +20,7 @@ class Command(MusterCommand):
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         if site_has_data() and not overwrite:
             raise MusterError("This site has data, which restoring would replace. To do so, add --overwrite.")
-        if former := databases.left_in_home():
+        if former := databases.abandoned_in_home():
             with databases.using(former):
                 if differs_from(file) and not overwrite:
                     raise MusterError(
@@ -29,7 +29,7 @@ class Command(MusterCommand):
                     )
         with self.progress() as report:
             manifest = restore(file, report, former)
-        self.stdout.write(f"Restored {contents(manifest)}, as of {manifest['made_at']}.")
+        self.stdout.write(f"Restored {describe_contents(manifest)}, as of {manifest['made_at']}.")
         if former:
             self.stdout.write(f"Deleted {former['NAME']}, which erasures would no longer reach.")
             self.stdout.write(f"They do not reach {file} either, so delete it once the site works.")

@@ -98,7 +98,7 @@ def test_later_erasures_and_opt_outs_outlast_a_restore(
     reimported.delete()
     erasure.erase(actor, stored(site.pool, "table", "2", HERON))
     if database_is_lost:
-        monkeypatch.setattr(restore, "read_outlasting", lambda made_at: None)
+        monkeypatch.setattr(restore, "read_carried_over", lambda made_at: None)
     put_back()
 
     assert not Person.objects.filter(pk=erased.pk).exists()

@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 
 from muster.errors import MusterError
 from muster.files import limits
-from muster.files.tables import ColumnsNotFoundError, read_table
+from muster.files.headers import WantedColumns
+from muster.files.layouts import ColumnsNotFoundError
+from muster.files.streams import open_file
+from muster.files.tables import read_table, tables_in
 
 COLUMNS = {"worker": ["worker id", "user"], "entity": ["name"], "value": []}
 CLEAN = [
@@ -19,10 +22,19 @@ CLEAN = [
 ]
 
 
-def read(tmp_path, content, required=("worker", "entity"), chosen=None):
+def read(tmp_path, content, required=("worker", "entity")):
     path = tmp_path / "table.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_table(path, COLUMNS, required, chosen))
+    return list(read_table(path, COLUMNS, required))
+
+
+def read_chosen(tmp_path, content, **chosen):
+    (path := tmp_path / "log.csv").write_text(content)
+    wanted = WantedColumns(COLUMNS, ("worker", "entity"), chosen)
+    with open_file(path) as file:
+        table = next(tables_in(file, wanted))
+        table.layout(wanted)
+        return list(table.fields())
 
 
 def workbook(*sheets):
@@ -101,15 +113,15 @@ def test_unknown_columns_come_with_a_preview_and_can_be_chosen(tmp_path):
     assert caught.value.layout["header"] == ["Who", "Film", "User"]
     assert caught.value.layout["rows"] == [["ann", "Ran", "7"]] * 5
     assert caught.value.layout["columns"] == {"worker": "User"}
-    rows = read(tmp_path, content, chosen={"worker": "Who", "entity": "film"})
-    assert rows[0].fields == {"worker": "ann", "entity": "Ran", "value": ""}
+    rows = read_chosen(tmp_path, content, worker="Who", entity="film")
+    assert rows[0].fields == {"worker": "ann", "entity": "Ran"}
 
 
 def test_a_chosen_column_must_exist_and_none_may_be_chosen(tmp_path):
     content = "user,name,value\na,b,c\n"
-    assert read(tmp_path, content, chosen={"value": ""})[0].fields["value"] == ""
+    assert "value" not in read_chosen(tmp_path, content, value="")[0].fields
     with pytest.raises(ColumnsNotFoundError, match="no column for value"):
-        read(tmp_path, content, chosen={"value": "decade"})
+        read_chosen(tmp_path, content, value="decade")
 
 
 @pytest.mark.parametrize(

@@ -29,5 +29,5 @@ def shorten_waits():
     execution.LEASE, execution.HEARTBEAT_SECONDS = timedelta(seconds=1), 0.5
     leases.spare_living_processes()
     execution.CRASH_DELAY, services.MOST_CRASHES = timedelta(seconds=1), 50
-    broker.RESEND_AFTER, broker.REST_SECONDS = timedelta(seconds=2), 1
+    broker.RESEND_AFTER, broker.BACKOFF_SECONDS = timedelta(seconds=2), 1
     jobs.SWEEP_SECONDS = celery.app.conf.beat_schedule["sweep"]["schedule"] = 0.5

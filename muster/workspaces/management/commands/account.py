@@ -21,7 +21,7 @@ class Command(MusterCommand):
 
         prepare_database()
         if not os.environ.get("MUSTER_URL"):
-            settings.MUSTER_URL = home.noted_address(settings.MUSTER_HOME) or settings.MUSTER_URL
+            settings.MUSTER_URL = home.last_served_url(settings.MUSTER_HOME) or settings.MUSTER_URL
         link = reset_link(options["email"]) if options["email"] else set_up_link()
         if link is None:
             raise MusterError("The site has its first account. To reset a password, give its e-mail address.")
