@@ -62,4 +62,4 @@ def fill(entities: int, workers: int) -> None:
     # As if the checks had kept pace, so that they go on at their usual share.
     campaign.spent, campaign.checks_given = entities * REWARD, int(entities * campaign.check_share)
     campaign.save()
-    LockedCampaign(campaign).settle()
+    LockedCampaign(campaign).update_list()

@@ -157,7 +157,7 @@ def run_rounds(campaign: Campaign, crowd: dict[Worker, HonestWorker | Cheat], rn
     """Take turns until the list is complete or nobody is given anything to do. Return the replies sent."""
     replies = idle = 0
     while campaign.state == Campaign.State.RUNNING and idle < IDLE_ROUNDS:
-        planning.plan(campaign)
+        planning.make_plan(campaign)
         before = replies
         for worker, person in rng.sample(list(crowd.items()), len(crowd)):
             # A pace is the mean number of tasks in a round, so it is rounded at random.

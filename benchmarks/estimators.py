@@ -14,7 +14,7 @@ from benchmarks.replays import SEEDS, SIZES, public_log
 from collection.estimation import ESTIMATORS, WorkerProfile, estimate_mixes
 from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import normalised
-from collection.forecasting import Turn
+from collection.forecasting import LoggedTask
 from collection.forecasting.history import read_history
 from collection.policies import make_policy
 from collection.replay import Log, replay
@@ -71,7 +71,9 @@ def compare_steered() -> None:
         for seed in SEEDS:
             turns = replay(log, make_policy(), size, seed=seed).turns
             as_free = [
-                Turn(each.worker, None, (), each.entity, each.value, True) for each in turns if each.entity
+                LoggedTask(each.worker, None, (), each.entity, each.value, True)
+                for each in turns
+                if each.entity
             ]
             steered, free = (read_history(each, log.values).workers for each in (turns, as_free))
             answered = {worker.id for worker in free}

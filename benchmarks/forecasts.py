@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.common import print_header, print_row
 from benchmarks.replays import SIZES, public_log
-from collection.forecasting import Turn, dry_values, forecast
+from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import make_policy
 from collection.replay import Log, replay
@@ -53,7 +53,7 @@ def cases(log: Log, policy_name: str, size: int, seed: int) -> list[ForecastChec
     return found
 
 
-def still_known(log: Log, turns: Sequence[Turn]) -> Counter[str]:
+def still_known(log: Log, turns: Sequence[LoggedTask]) -> Counter[str]:
     """Count, by value, the entities that the workers seen so far know and nobody has named."""
     named = {turn.entity.casefold() for turn in turns if turn.entity}
     workers = {turn.worker for turn in turns}

@@ -24,4 +24,4 @@ def mail_link(run: Run) -> None:
 
 @handler("priors")
 def read_posts(run: Run) -> None:
-    priors.catch_up(run.job.arguments["campaign"])
+    priors.run_job(run.job.arguments["campaign"])

@@ -96,7 +96,7 @@ def set_campaign_state(request: KeyRequest, campaign_id: int, body: StateIn) -> 
 @router.post("/campaigns/{int:campaign_id}/move-share", response=CampaignOut)
 def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign:
     """Keep what a value has, and give the rest of its share to those that have not run dry. For editors."""
-    campaigns.give_up_on(request.auth, get_campaign(request, campaign_id), body.value)
+    campaigns.move_share(request.auth, get_campaign(request, campaign_id), body.value)
     return get_campaign(request, campaign_id)
 
 

@@ -103,7 +103,7 @@ def list_answers(
     """Oldest first. An entity's answers include those under its other spellings."""
     rows = get_campaign(request, campaign_id).answers.select_related("value").order_by("pk")
     if entity_id is not None:
-        rows = rows.filter(entity__in=names.family(entity_of(request, entity_id)))
+        rows = rows.filter(entity__in=names.with_spellings(entity_of(request, entity_id)))
     return rows if worker_id is None else rows.filter(worker__pk=worker_id)
 
 
@@ -130,7 +130,7 @@ def correct_entity(request: KeyRequest, entity_id: int, body: CorrectionIn) -> E
 @router.get("/entities/{int:entity_id}/verdicts", response=VerdictsOut)
 def get_verdicts(request: KeyRequest, entity_id: int) -> VerdictCounts:
     """What other workers said when they checked it."""
-    return checks.tally_of(entity_of(request, entity_id))
+    return checks.verdict_counts(entity_of(request, entity_id))
 
 
 @router.post("/entities/{int:entity_id}/reject", response=EntityOut)

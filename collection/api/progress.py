@@ -69,7 +69,7 @@ class OutlookOut(Schema):
 @router.get("/campaigns/{int:campaign_id}/progress", response=ProgressOut)
 def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
     campaign = get_campaign(request, campaign_id)
-    standing = monitoring.standing(campaign)
+    standing = monitoring.progress(campaign)
     return {
         "collected": standing.collected,
         "balance": standing.balance,
@@ -86,4 +86,4 @@ def get_progress(request: KeyRequest, campaign_id: int) -> dict[str, Any]:
 def get_forecast(request: KeyRequest, campaign_id: int) -> outlook.Outlook:
     """The course so far, and what the rest should take."""
     campaign = get_campaign(request, campaign_id)
-    return outlook.outlook(campaign, monitoring.standing(campaign))
+    return outlook.outlook(campaign, monitoring.progress(campaign))

@@ -46,7 +46,7 @@ def simulate(campaign: Campaign, workers: list[Worker], rounds: int) -> None:
     for worker in workers:
         consent.agree(worker, consent.version_of(consent.text_for(campaign)))
     for _ in range(rounds):
-        planning.plan(campaign)
+        planning.make_plan(campaign)
         for worker, unsaid in repertoires.items():
             if rng.random() < 0.7:
                 take_turn(worker, unsaid, rng)

@@ -2,7 +2,7 @@
 
     outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus)
 
-`turns` is the campaign's task log, oldest first: one `Turn` for each answer, repeat or pass. The result,
+`turns` is the campaign's task log, oldest first: one `LoggedTask` for each answer, repeat or pass. The result,
 a `Forecast`, is None while there are too few answers. At each time point, `dry_values` gives the values
 that have run dry from the workers' tallies alone. Seed `rng` alike each time to keep a page steady.
 """
@@ -10,6 +10,6 @@ that have run dry from the workers' tallies alone. Seed `rng` alike each time to
 from collection.forecasting.outlook import Forecast, ValueForecast, forecast
 from collection.forecasting.richness import coverage
 from collection.forecasting.supply import dry_values
-from collection.forecasting.task_log import Turn
+from collection.forecasting.task_log import LoggedTask
 
-__all__ = ["Forecast", "Turn", "ValueForecast", "coverage", "dry_values", "forecast"]
+__all__ = ["Forecast", "LoggedTask", "ValueForecast", "coverage", "dry_values", "forecast"]

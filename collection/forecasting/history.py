@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from collection.estimation import WorkerProfile
-from collection.forecasting.task_log import Turn
+from collection.forecasting.task_log import LoggedTask
 
 
 class PastAnswer(NamedTuple):
@@ -39,7 +39,7 @@ class History:
         return sum(len(each.answers) for each in self.values.values())
 
 
-def read_history(turns: Sequence[Turn], values: Sequence[str]) -> History:
+def read_history(turns: Sequence[LoggedTask], values: Sequence[str]) -> History:
     histories = {value: ValueHistory() for value in values}
     workers: dict[str, WorkerProfile] = {}
     given: dict[tuple[str, str], set[str]] = defaultdict(set)

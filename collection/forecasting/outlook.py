@@ -10,7 +10,7 @@ from collection.forecasting.draws import DRAWS, median
 from collection.forecasting.history import History, read_history
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
-from collection.forecasting.task_log import Turn
+from collection.forecasting.task_log import LoggedTask
 
 FEWEST_ANSWERS = 10
 
@@ -34,7 +34,7 @@ class Forecast:
 
 
 def forecast(
-    turns: Sequence[Turn],
+    turns: Sequence[LoggedTask],
     quotas: Mapping[str, int],
     collected: Mapping[str, int],
     rng: np.random.Generator,
@@ -78,7 +78,7 @@ def _paths(
     }
 
 
-def _path_to_size(turns: Sequence[Turn], missing: int, rng: np.random.Generator) -> list[Path]:
+def _path_to_size(turns: Sequence[LoggedTask], missing: int, rng: np.random.Generator) -> list[Path]:
     """When every new entity counts, the values may as well be one."""
     if missing <= 0:
         return []

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 
-class Turn(NamedTuple):
+class LoggedTask(NamedTuple):
     """An answer, a repeat or a pass."""
 
     worker: str

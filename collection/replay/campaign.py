@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from collection.estimation import WorkerProfile
-from collection.forecasting.task_log import Turn
+from collection.forecasting.task_log import LoggedTask
 from collection.policies import MOST_DEPARTED, Plan, Policy, Progress, Question
 from collection.replay.log import Repertoire
 
@@ -21,7 +21,7 @@ class ReplayedCampaign:
     def __init__(self, policy: Policy, quotas: Mapping[str, int], seed: int, affinities: Affinities) -> None:
         self.policy = policy
         self.collected: Counter[str] = Counter()
-        self.turns: list[tuple[int, Turn]] = []
+        self.turns: list[tuple[int, LoggedTask]] = []
         self._rng = np.random.default_rng([seed, 1])
         self._affinities = affinities
         self._top_names: dict[str, list[tuple[str, int]]] = {}
@@ -71,7 +71,9 @@ class ReplayedCampaign:
         entity = next((e for e, row in unused.items() if row.value in asked and e not in avoid), None)
         if entity is None:
             worker.tally.record_pass(asked)
-            self.turns.append((self._round, Turn(key, task.values, task.avoid, None, None, collected=False)))
+            self.turns.append(
+                (self._round, LoggedTask(key, task.values, task.avoid, None, None, collected=False))
+            )
             return True
 
         row = unused.pop(entity)
@@ -85,5 +87,5 @@ class ReplayedCampaign:
         self._mentions[value][name] += 1
         if self._progress.room(value):
             self._top_names[value] = self._mentions[value].most_common(NAMES_PER_VALUE)
-        self.turns.append((self._round, Turn(key, task.values, task.avoid, name, value, collected)))
+        self.turns.append((self._round, LoggedTask(key, task.values, task.avoid, name, value, collected)))
         return True

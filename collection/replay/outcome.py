@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from collection.forecasting.task_log import Turn
+from collection.forecasting.task_log import LoggedTask
 from collection.target import divergence
 
 
@@ -14,7 +14,7 @@ class Outcome:
     target: Mapping[str, float]
     collected: Mapping[str, int]
     rounds: Sequence[int]
-    turns: Sequence[Turn]
+    turns: Sequence[LoggedTask]
 
     @property
     def figures(self) -> dict[str, float]:

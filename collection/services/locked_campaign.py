@@ -59,7 +59,7 @@ class LockedCampaign:
         value.common_names = sorted(names.items(), key=lambda name: -name[1])[:COMMON_NAMES]
         queries.update(value, "collected", "common_names")
 
-    def settle(self) -> None:
+    def update_list(self) -> None:
         """After any change but a new answer: recount, move entities in or out of spare, and set the state."""
         entities = self.campaign.entities
         collected = entities.filter(state=Entity.State.COLLECTED)
@@ -82,8 +82,8 @@ class LockedCampaign:
             value.common_names = list(standing.values_list("name", "mentions")[:COMMON_NAMES])
         Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
         self.update_state()
-        ledger.suspend(self.campaign)
-        ledger.catch_up(self.campaign)
+        ledger.reverse_held_credit(self.campaign)
+        ledger.credit_waiting_answers(self.campaign)
 
     def update_state(self) -> None:
         campaign, complete = self.campaign, self.policy.is_complete(self.progress)
@@ -110,4 +110,4 @@ def editing(actor: Actor, campaign_id: int) -> Iterator[LockedCampaign]:
     with lock_campaign(campaign_id) as locked:
         actor.require(Role.EDITOR, locked.campaign.workspace_id)
         yield locked
-        locked.settle()
+        locked.update_list()

@@ -92,7 +92,7 @@ def set_state(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
 @require_POST
 @campaign_view(Role.EDITOR)
 def give_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    campaigns.give_up_on(actor, campaign, request.POST.get("value", ""))
+    campaigns.move_share(actor, campaign, request.POST.get("value", ""))
     messages.success(request, "The rest of its share has gone to the other values.")
     return redirect(campaign)
 

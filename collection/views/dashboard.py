@@ -32,7 +32,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
     following = "HX-Request" in request.headers
     if following and request.GET.get("state") != campaign.state:
         return HttpResponseClientRefresh()
-    standing, funnel = monitoring.standing(campaign), monitoring.funnel(campaign)
+    standing, funnel = monitoring.progress(campaign), monitoring.funnel(campaign)
     values = standing.values
     mix = [
         Series("Target", [v.quota for v in values], "quiet"),
@@ -44,7 +44,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         "campaign": campaign,
         "standing": standing,
         "funnel": funnel,
-        "budget_set_aside": ledger.is_set_aside(campaign),
+        "budget_set_aside": ledger.is_budget_set_aside(campaign),
         "dry": [value for value in values if value.dry],
         "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
         "recent": monitoring.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
@@ -67,7 +67,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
 @campaign_view()
 def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The slower half of the page, fetched on its own."""
-    standing = monitoring.standing(campaign)
+    standing = monitoring.progress(campaign)
     found = outlooks.outlook(campaign, standing)
     history, forecast = found.history, found.forecast
     context: dict[str, Any] = {

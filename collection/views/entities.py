@@ -41,7 +41,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     found = get_object_or_404(campaign.entities, pk=pk)
     if found.merged_into:
         return redirect(found.root)
-    family = names.family(found)
+    family = names.with_spellings(found)
     answers = Answer.objects.filter(entity__in=family).select_related("value", "worker__person")
     others = campaign.entities.filter(state__in=Entity.STANDING).exclude(pk=pk).select_related("value")
     like = request.GET.get("like", "").strip()
@@ -52,7 +52,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         entity=found,
         standing=found.state in Entity.STANDING,
         confirmed=confirmation.confirmations(campaign, [pk])[pk],
-        verdicts=checks.tally_of(found),
+        verdicts=checks.verdict_counts(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
         listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),
         fields=[(label, DETAIL + label, found.details.get(label, "")) for label in labels(campaign)],
@@ -123,7 +123,7 @@ def known_names(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpR
         campaign,
         "known",
         form=form,
-        job=Job.objects.filter(subject=known.subject(campaign)).order_by("pk").last(),
+        job=Job.objects.filter(subject=known.job_subject(campaign)).order_by("pk").last(),
         loaded=loaded.count(),
         questions=loaded.filter(in_qualification=True).count(),
     )

@@ -41,7 +41,7 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         owed=payouts.totals_by_kind(due for due in dues if not due.is_left_out),
         with_doubtful={kind: amount for kind, amount in at_most.items() if doubtful[kind]},
         doubts=Paginator(doubts, DOUBTS_SHOWN).get_page(request.GET.get("doubts")),
-        waiting=ledger.waiting(campaign).count(),
+        waiting=ledger.waiting_for_credit(campaign).count(),
         in_review=ledger.awaiting_review(campaign).count(),
         payouts=Paginator(payouts.payout_history(campaign), PAYOUTS_SHOWN).get_page(
             request.GET.get("payouts")

@@ -36,7 +36,7 @@ def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
                     :EXAMPLES
                 ]
             elif kind == "entity":
-                context["verdicts"] = checks.tally_of(item)
+                context["verdicts"] = checks.verdict_counts(item)
             return campaign_page(request, campaign, "review", listing=pairs(request, campaign), **context)
         left -= rows.count()
     return redirect(request.path) if skipped else campaign_page(request, campaign, "review")

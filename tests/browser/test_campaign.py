@@ -134,7 +134,7 @@ def test_reviews_work_from_the_keyboard_and_a_merge_can_be_undone(page, actor):
     with lock_campaign(campaign.pk) as locked:
         Entity.objects.filter(name="Doubted").update(state=Entity.State.FLAGGED)
         Worker.objects.filter(pk=suspect.pk).update(state=Worker.State.PAUSED)
-        checks.withdraw(locked, suspect)
+        checks.withdraw_entities(locked, suspect)
         locked.settle()
 
     page.goto(f"{campaign.get_absolute_url()}review/")

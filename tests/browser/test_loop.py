@@ -15,7 +15,7 @@ def run_dry_on_the_coast(campaign):
         say(workers[0], distinct_name(number), habitat)
     for worker in workers:
         answering.pass_task(worker, task_of(worker).pk)
-    planning.plan(fresh(campaign))
+    planning.make_plan(fresh(campaign))
 
 
 def test_recruit_for_the_target_and_again_for_a_dry_value(page, actor, tmp_path, settings):

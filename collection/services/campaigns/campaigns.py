@@ -61,7 +61,7 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         current.save()
         subjects = priors.subjects(current)
         set_target(locked, terms)
-        LockedCampaign(current).settle()
+        LockedCampaign(current).update_list()
         actor.audit("edited the campaign", current)
     if priors.subjects(current) != subjects:
         priors.refresh(actor, current)
@@ -86,12 +86,12 @@ def set_target(locked: LockedCampaign, terms: Terms) -> None:
             value.delete()
 
 
-def give_up_on(actor: Actor, campaign: Campaign, name: str) -> None:
+def move_share(actor: Actor, campaign: Campaign, name: str) -> None:
     """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
     with editing(actor, campaign.pk) as locked:
         dry = locked.value_named(name)
         others = [
-            value for value in monitoring.standing(locked.campaign).values if value != dry and value.weight
+            value for value in monitoring.progress(locked.campaign).values if value != dry and value.weight
         ]
         heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
         if not dry.room or not heirs:

@@ -21,21 +21,21 @@ NOBODY = ("", "")
 PERSONAL_FIELDS = ("state", "chosen_for", "affinities", "tally", "suspicion", "earned", "paid", "seen_at")
 
 
-def who(campaign: Campaign) -> dict[int, tuple[str, str]]:
+def worker_labels(campaign: Campaign) -> dict[int, tuple[str, str]]:
     """Each worker's name, and the pseudonym that joins the tables to each other."""
     return {
         worker.pk: (str(worker), worker.pseudonym) for worker in campaign.workers.select_related("person")
     }
 
 
-def headed(campaign: Campaign, before: Sequence[str], after: Sequence[str]) -> list[str]:
+def headings(campaign: Campaign, before: Sequence[str], after: Sequence[str]) -> list[str]:
     """The extra fields go in the middle, renamed where they would collide with a column of ours."""
     ours = {*before, *after}
     extra = [field["name"] for field in campaign.extra_fields]
     return [*before, *(f"{name} (field)" if name.casefold() in ours else name for name in extra), *after]
 
 
-def extras(campaign: Campaign) -> Callable[[str], list[str]]:
+def field_cells(campaign: Campaign) -> Callable[[str], list[str]]:
     """From details, as JSON, to a cell for each extra field."""
     fields = [field["name"] for field in campaign.extra_fields]
 
@@ -48,27 +48,27 @@ def extras(campaign: Campaign) -> Callable[[str], list[str]]:
 
 
 def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> Table:
-    workers, extra = who(campaign), extras(campaign)
+    workers, extra = worker_labels(campaign), field_cells(campaign)
     rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
     columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
     found = rows.values_list("name", "value__name", undecoded("details"), *columns)
     after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
     confirmed = confirmation.confirmations(campaign)
-    return headed(campaign, ["name", "value"], after), (
+    return headings(campaign, ["name", "value"], after), (
         [name, value, *extra(details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
         for name, value, details, worker, *rest, pk in found.iterator()
     )
 
 
 def answers(campaign: Campaign) -> Table:
-    workers, extra, root = who(campaign), extras(campaign), names.roots(campaign)
+    workers, extra, root = worker_labels(campaign), field_cells(campaign), names.root_ids(campaign)
     menu = lru_cache(1024)(lambda asked: "; ".join(orjson.loads(asked)) if asked else "")
     columns = ["worker", "entity", "outcome", "credit", "created_at"]
     found = campaign.answers.order_by("pk").values_list(
         "name", "value__name", undecoded("details"), undecoded("task__values"), *columns
     )
     after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
-    return headed(campaign, ["name", "value"], after), (
+    return headings(campaign, ["name", "value"], after), (
         [
             name,
             value,
@@ -84,7 +84,7 @@ def answers(campaign: Campaign) -> Table:
 
 def log(campaign: Campaign) -> Table:
     """The form that `muster replay` reads: each answer under its entity's settled name and value."""
-    settled = names.settled(campaign)
+    settled = names.current_names_and_values(campaign)
     given = campaign.answers.order_by("pk").values_list(
         "worker__pseudonym", "entity", "value__name", "created_at"
     )

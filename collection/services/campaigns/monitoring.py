@@ -16,7 +16,7 @@ from collection.policies import MOST_DEPARTED
 from collection.services.curating import curation
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
-from collection.services.working.planning import models_of
+from collection.services.working.planning import profiles_of
 from collection.target import divergence
 
 QUICK = 0.1  # Seconds. What takes less is always worked out afresh.
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Standing:
+class CampaignProgress:
     values: Sequence[Value]
     all_finished: bool = False
     all_waiting: bool = False
@@ -45,18 +45,18 @@ class Standing:
         return divergence({v.name: v.weight for v in self.values}, {v.name: v.collected for v in self.values})
 
 
-def standing(campaign: Campaign) -> Standing:
+def progress(campaign: Campaign) -> CampaignProgress:
     """Dryness is judged now, because the stored flags are set only while workers keep coming."""
     locked = LockedCampaign(campaign)
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
     latest = seen.order_by("-seen_at")[:MOST_DEPARTED]
-    supply = kept("supply", locked, lambda: planning.supply(locked, models_of(latest)))
+    supply = cached_if_slow("supply", locked, lambda: planning.assess_supply(locked, profiles_of(latest)))
     for value in locked.values.values():
         value.dry = value.name in supply.dry and value.room > 0
-    return Standing(list(locked.values.values()), supply.all_finished, supply.all_waiting)
+    return CampaignProgress(list(locked.values.values()), supply.all_finished, supply.all_waiting)
 
 
-def kept(subject: str, locked: LockedCampaign, work_out: Callable[[], Result]) -> Result:
+def cached_if_slow(subject: str, locked: LockedCampaign, work_out: Callable[[], Result]) -> Result:
     """A result that depends on a campaign's whole crowd or log, cached for longer the slower it was."""
     campaign = locked.campaign
     terms = zlib.crc32(repr(locked.progress.quotas).encode())
@@ -66,7 +66,7 @@ def kept(subject: str, locked: LockedCampaign, work_out: Callable[[], Result]) -
         started = time.thread_time()
         found = work_out()
         if (took := time.thread_time() - started) > QUICK:
-            cache.set(key, found, int(planning.KEPT_FOR * took))
+            cache.set(key, found, int(planning.REUSE_FACTOR * took))
     return found
 
 
@@ -106,7 +106,7 @@ def mixes(campaign: Campaign, workers: Sequence[Worker]) -> dict[int, dict[str, 
     """Each of these workers' estimated mix, learned together with the crowd around them."""
     wanted = [worker.pk for worker in workers]
     others = campaign.workers.filter(seen_at__isnull=False).exclude(pk__in=wanted).order_by("-seen_at")
-    crowd = models_of(campaign.workers.filter(pk__in=wanted)) + models_of(others[:MOST_DEPARTED])
+    crowd = profiles_of(campaign.workers.filter(pk__in=wanted)) + profiles_of(others[:MOST_DEPARTED])
     estimates = estimate_mixes(
         list(campaign.values.values_list("name", flat=True)), crowd, campaign.estimator
     )

@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 
 from collection import forecasting
 from collection.models import Answer, Campaign, Entity, Task
-from collection.services.campaigns.monitoring import Standing, kept
+from collection.services.campaigns.monitoring import CampaignProgress, cached_if_slow
 from collection.services.curating import names
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
@@ -36,10 +36,10 @@ class Outlook:
     forecast: forecasting.Forecast | None
 
 
-def outlook(campaign: Campaign, standing: Standing) -> Outlook:
+def outlook(campaign: Campaign, standing: CampaignProgress) -> Outlook:
     """The history ends at the figures of this moment, even if the rest of it was worked out a while ago."""
     locked = LockedCampaign(campaign)
-    found = kept("outlook", locked, lambda: Outlook(history(campaign), forecast(locked)))
+    found = cached_if_slow("outlook", locked, lambda: Outlook(history(campaign), forecast(locked)))
     now = Moment(campaign.answers.count(), standing.collected, standing.balance, float(campaign.spent))
     moments = [moment for moment in found.history if moment.answers < now.answers]
     stalled = standing.all_finished or standing.all_waiting
@@ -70,7 +70,7 @@ def history(campaign: Campaign) -> list[Moment]:
             spent += entries.popleft()[1]
         for pk, value in values.items():
             value.collected = counts[pk]
-        standing = Standing(list(values.values()))
+        standing = CampaignProgress(list(values.values()))
         moments.append(Moment(counts.total(), standing.collected, standing.balance, round(spent, 2)))
     return moments
 
@@ -83,14 +83,14 @@ def forecast(locked: LockedCampaign) -> forecasting.Forecast | None:
         turns(locked.campaign),
         progress.quotas,
         progress.collected,
-        planning.steady(locked.campaign),
+        planning.seeded_rng(locked.campaign),
         keeps_surplus=locked.policy.keeps_surplus,
     )
 
 
-def turns(campaign: Campaign) -> list[forecasting.Turn]:
+def turns(campaign: Campaign) -> list[forecasting.LoggedTask]:
     """Every pass, and every answer under its settled name and value, in the order of their tasks."""
-    settled = names.settled(campaign)
+    settled = names.current_names_and_values(campaign)
     tasks = campaign.tasks.filter(entity=None).order_by("pk", "answers__pk")
     answer = ["answers__entity", "answers__value__name", "answers__outcome"]
     rows = tasks.values_list("pk", "worker", "state", undecoded("values"), undecoded("avoid"), *answer)
@@ -102,7 +102,7 @@ def turns(campaign: Campaign) -> list[forecasting.Turn]:
         for *_, entity, typed_value, outcome in answers:
             if entity in settled:
                 name, value = settled[entity]
-                log.append(forecasting.Turn(*task, name, value or typed_value, outcome == collected))
+                log.append(forecasting.LoggedTask(*task, name, value or typed_value, outcome == collected))
         if state == passed:
-            log.append(forecasting.Turn(*task, None, None, False))
+            log.append(forecasting.LoggedTask(*task, None, None, False))
     return log

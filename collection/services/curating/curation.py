@@ -37,7 +37,7 @@ def merge(actor: Actor, entity: Entity, into: Entity) -> None:
         if {entity.state, into.state} - set(Entity.STANDING):
             raise MusterError("An entity that is out of the list cannot be merged. Restore it first.")
         actor.audit("merged", f"{entity} into {into}, in {locked.campaign}")
-        credit_once(locked, join(entity, into), "Merged")
+        credit_once(locked, merge_spellings(entity, into), "Merged")
 
 
 def unmerge(actor: Actor, entity: Entity) -> None:
@@ -75,25 +75,25 @@ def decide(locked: LockedCampaign, review: Review, *, same: bool) -> None:
     entity, other = review.entity, review.other.root
     review.delete()
     if same and entity != other:
-        credit_once(locked, join(entity, other), "Merged")
+        credit_once(locked, merge_spellings(entity, other), "Merged")
     elif not same and entity.merged_into and entity.root == other:
         separate(locked, entity)
 
 
-def join(entity: Entity, into: Entity) -> Entity:
+def merge_spellings(entity: Entity, into: Entity) -> Entity:
     """Make an entity, or a namesake in review, a spelling of another. Return the one that stands for both."""
     if entity.state == Entity.State.KNOWN:
         # What the requester already had must not enter the list under another spelling.
         entity, into = into, entity
     former = entity.root
     Review.objects.filter(
-        Q(entity=entity) | Q(entity__in=names.family(into), other__in=names.family(entity))
+        Q(entity=entity) | Q(entity__in=names.with_spellings(into), other__in=names.with_spellings(entity))
     ).delete()
     entity.state, entity.merged_into = Entity.State.MERGED, into
     entity.save(update_fields=["state", "merged_into"])
     if former not in (entity, into):
-        names.recount(former)
-    names.recount(into)
+        names.recount_votes(former)
+    names.recount_votes(into)
     return into
 
 
@@ -103,8 +103,8 @@ def separate(locked: LockedCampaign, entity: Entity) -> None:
     If only held or blocked workers gave it, it is withdrawn like the rest of their work.
     """
     former = entity.root
-    entity.reviews.filter(other__in=names.family(former)).delete()
-    answers = Answer.objects.filter(entity__in=names.family(entity))
+    entity.reviews.filter(other__in=names.with_spellings(former)).delete()
+    answers = Answer.objects.filter(entity__in=names.with_spellings(entity))
     trusted = answers.exclude(worker__state__in=Worker.DISTRUSTED)
     backed = trusted.exists()
     if entity.worker_id is None:
@@ -118,27 +118,27 @@ def separate(locked: LockedCampaign, entity: Entity) -> None:
         Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + 1)
         Answer.objects.filter(pk=first.pk).update(counted=True)
     for each in (former, entity):
-        names.recount(each)
+        names.recount_votes(each)
         credit_once(locked, each, "Not a repeat after all")
 
 
 def credit_once(locked: LockedCampaign, entity: Entity, reason: str) -> None:
     """Of the answers that gave an entity as new, under any spelling, credit the first and no other."""
     new = Q(counted=True) | ~Q(outcome=Answer.Outcome.MENTION)
-    answers = Answer.objects.filter(new, entity__in=names.family(entity))
+    answers = Answer.objects.filter(new, entity__in=names.with_spellings(entity))
     ranked = answers.alias(blocked=Q(worker__state=Worker.State.BLOCKED))
     first = ranked.order_by("-in_payout", "-counted", "blocked", "pk").first()
     if first is None:
         return
     loaded_before = entity.state == Entity.State.KNOWN and entity.pk < first.entity_id
     if loaded_before or entity.state == Entity.State.REJECTED:
-        ledger.take_back(locked.campaign, answers, "A name that we had")
+        ledger.reverse_credit(locked.campaign, answers, "A name that we had")
         return
-    ledger.take_back(locked.campaign, answers.exclude(pk=first.pk), "A name that we had")
+    ledger.reverse_credit(locked.campaign, answers.exclude(pk=first.pk), "A name that we had")
     if not first.counted:
         answers.filter(pk=first.pk).update(deferred=True)
     elif entity.state in Entity.STANDING:
-        ledger.make_good(locked.campaign, first, reason)
+        ledger.credit_answer(locked.campaign, first, reason)
 
 
 def reject(actor: Actor, entity: Entity) -> None:
@@ -149,7 +149,9 @@ def reject(actor: Actor, entity: Entity) -> None:
             raise MusterError(f"“{entity}” is not in the list, so it cannot be rejected.")
         entity.state, entity.approved = Entity.State.REJECTED, False
         entity.save(update_fields=["state", "approved"])
-        ledger.take_back(locked.campaign, Answer.objects.filter(entity__in=names.family(entity)), "Rejected")
+        ledger.reverse_credit(
+            locked.campaign, Answer.objects.filter(entity__in=names.with_spellings(entity)), "Rejected"
+        )
         actor.audit("rejected", f"{entity}, in {locked.campaign}")
 
 
@@ -170,12 +172,12 @@ def put_back(locked: LockedCampaign, entity: Entity, reason: str = "Restored") -
     entity.state = Entity.State.SPARE
     entity.save(update_fields=["state", "approved"])
     if found.repeat and found.other and found.other.root.state in Entity.STANDING:
-        join(entity, found.other.root)
+        merge_spellings(entity, found.other.root)
     queue_new_reviews(entity, found.doubts)
     credit_once(locked, entity.root, reason)
 
 
-def set_free(locked: LockedCampaign, spelling: Entity) -> None:
+def detach_spelling(locked: LockedCampaign, spelling: Entity) -> None:
     """Let a spelling stand without its entity, which is out. It may be the same as another that was freed."""
     separate(locked, spelling)
     if spelling.state == Entity.State.SPARE:
@@ -204,7 +206,7 @@ def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
             if not entity.name:
                 raise MusterError("Type a name.", field="name")
         entity.save(update_fields=["name_corrected", "corrected_fields"])
-        names.recount(entity)
+        names.recount_votes(entity)
         if entity.name != before:
             found = names.match(locked, entity.name, entity.value, entity.details, apart_from=entity)
             names.store_keys(entity, set(found.free_keys) - set(entity.blocks.values_list("key", flat=True)))
@@ -236,10 +238,10 @@ def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
                 and not locked.policy.collects(locked.progress, corrected.name)
             ):
                 reprice(locked, entity, corrected)
-            names.move(entity, corrected.pk)
+            names.change_value(entity, corrected.pk)
         entity.overruled = value is not None
         entity.save(update_fields=["overruled"])
-        names.recount(entity)
+        names.recount_votes(entity)
         actor.audit(
             "set the value of", f"{entity} to {value or 'what its answers say'}, in {locked.campaign}"
         )
@@ -252,5 +254,5 @@ def reprice(locked: LockedCampaign, entity: Entity, full: Value) -> None:
         answer.worker.save(update_fields=["unasked_spares"])
         if not paid:
             this = Answer.objects.filter(pk=answer.pk)
-            ledger.take_back(locked.campaign, this, "Its true value was not asked for")
+            ledger.reverse_credit(locked.campaign, this, "Its true value was not asked for")
             this.update(counted=False, deferred=True)

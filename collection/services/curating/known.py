@@ -45,7 +45,7 @@ def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: b
     """Check every name and value, then add them in the background."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     locked = LockedCampaign(campaign)
-    rows = [checked(locked, name, value, qualify) for name, value in known]
+    rows = [clean_row(locked, name, value, qualify) for name, value in known]
     limit = MOST_QUESTIONS if qualify else MOST_NAMES
     if not 0 < len(rows) <= limit:
         raise MusterError(f"Give from 1 to {limit:,} names.", field="file")
@@ -53,7 +53,9 @@ def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: b
         refuse_guessable(campaign, rows)
     actor.audit(f"loaded {len(rows):,} known names into", campaign)
     arguments = {"campaign": campaign.pk, "rows": rows, "qualify": qualify}
-    return enqueue(actor, "known-names", f"Load names into {campaign}", arguments, subject=subject(campaign))
+    return enqueue(
+        actor, "known-names", f"Load names into {campaign}", arguments, subject=job_subject(campaign)
+    )
 
 
 def refuse_guessable(campaign: Campaign, rows: Iterable[Known]) -> None:
@@ -67,11 +69,11 @@ def refuse_guessable(campaign: Campaign, rows: Iterable[Known]) -> None:
         )
 
 
-def subject(campaign: Campaign) -> str:
+def job_subject(campaign: Campaign) -> str:
     return f"known:{campaign.pk}"
 
 
-def checked(locked: LockedCampaign, name: str, value: str, qualify: bool) -> Known:
+def clean_row(locked: LockedCampaign, name: str, value: str, qualify: bool) -> Known:
     try:
         if not (cleaned := clean_text(name, "file")):
             raise MusterError("The name is empty.")
@@ -91,7 +93,7 @@ def add_all(run: Run, campaign: int, rows: Sequence[Known], qualify: bool) -> No
         with lock_campaign(campaign) as locked:
             # Had one of these been collected, its place would have to be reopened at once.
             if [name for name, value in rows[start : start + BATCH] if add(locked, name, value, qualify)]:
-                locked.settle()
+                locked.update_list()
     with editing(run.actor, campaign) as locked:
         update_qualification(locked.campaign)
 
@@ -111,7 +113,7 @@ def add(locked: LockedCampaign, name: str, value_name: str, qualify: bool) -> bo
         locked, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
     )
     if twin and twin.state in Entity.ACCEPTED:
-        curation.join(twin, entity)
+        curation.merge_spellings(twin, entity)
         return True
     return False
 
@@ -126,7 +128,7 @@ def clear(actor: Actor, campaign: Campaign) -> None:
         # Answers may point at them, so they stay, out of the way.
         loaded.update(state=Entity.State.WITHDRAWN, in_qualification=False)
         for spelling in sent:
-            curation.set_free(locked, spelling)
+            curation.detach_spelling(locked, spelling)
         update_qualification(locked.campaign)
         actor.audit("removed the known names of", campaign)
 

@@ -53,7 +53,7 @@ def match(
     nearby = queries.select(
         Entity, f"(campaign_id = %s AND key = %s) OR id IN ({marks(len(ids))})", campaign.pk, key, *ids
     )
-    usable = (each for each in nearby if each.root != apart_from and stands_in_the_way(each.root, worker_id))
+    usable = (each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id))
     spellings = {
         each.pk: each
         for each in sorted(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
@@ -70,7 +70,7 @@ def match(
     return NameMatch(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
 
 
-def stands_in_the_way(entity: Entity, worker_id: int | None) -> bool:
+def can_be_matched(entity: Entity, worker_id: int | None) -> bool:
     """A name that is out of the list on account of one worker stays free for the others, unless rejected."""
     their_own = worker_id is not None and entity.worker_id == worker_id
     return their_own or entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
@@ -114,7 +114,7 @@ def queue_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
         queries.insert(Review(campaign_id=entity.campaign_id, entity=entity, other=other, reason=reason))
 
 
-def family(entity: Entity, without: Collection[int] = ()) -> list[int]:
+def with_spellings(entity: Entity, without: Collection[int] = ()) -> list[int]:
     """The ids of the entity and of all that is merged into it, however indirectly, bar some branches."""
     ids = generation = [entity.pk]
     while generation:
@@ -124,7 +124,7 @@ def family(entity: Entity, without: Collection[int] = ()) -> list[int]:
     return ids
 
 
-def roots(campaign: Campaign) -> dict[int, int]:
+def root_ids(campaign: Campaign) -> dict[int, int]:
     """For each merged spelling's id, that of the entity that it counts as."""
     parents = dict(campaign.entities.filter(state=Entity.State.MERGED).values_list("pk", "merged_into"))
 
@@ -134,20 +134,22 @@ def roots(campaign: Campaign) -> dict[int, int]:
     return {pk: root(pk) for pk in parents}
 
 
-def settled(campaign: Campaign) -> dict[int, tuple[str, str | None]]:
+def current_names_and_values(campaign: Campaign) -> dict[int, tuple[str, str | None]]:
     """The name and value that each spelling counts as, for the entities that stand."""
     standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "value__name")
     found = {pk: (name, value) for pk, name, value in standing.iterator()}
-    return found | {pk: found[root] for pk, root in roots(campaign).items() if root in found}
+    return found | {pk: found[root] for pk, root in root_ids(campaign).items() if root in found}
 
 
-def recount(entity: Entity) -> None:
+def recount_votes(entity: Entity) -> None:
     """Let an entity's answers set its mentions and, one vote a trusted worker, its value, name and fields."""
-    voting = agreed = family(entity)
+    voting = agreed = with_spellings(entity)
     if len(voting) > 1 and (in_review := Review.objects.filter(entity__in=voting[1:])):
         # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
-        agreed = family(entity, {review.entity_id for review in in_review})
-        voting = family(entity, {review.entity_id for review in in_review if review.worker_says_different})
+        agreed = with_spellings(entity, {review.entity_id for review in in_review})
+        voting = with_spellings(
+            entity, {review.entity_id for review in in_review if review.worker_says_different}
+        )
     columns = ["entity", "worker", "worker__state", "worker__address", "value", "name", "details"]
     answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
     # People behind one address share a vote.
@@ -160,14 +162,20 @@ def recount(entity: Entity) -> None:
     if answers and entity.state != Entity.State.KNOWN:
         if not entity.overruled:
             values = {each.worker: each.value for each in reversed(answers)}
-            move(entity, matching.winning_value((values[worker], weights[worker]) for worker in weights))
+            change_value(
+                entity, matching.winning_value((values[worker], weights[worker]) for worker in weights)
+            )
         # Its own spelling comes first, so that it wins a tie with one that was merged into it.
         own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
-        respell(entity, [(a.worker, a.name, a.details) for a in own_first if a.entity in agreed], weights)
+        vote_on_spelling(
+            entity, [(a.worker, a.name, a.details) for a in own_first if a.entity in agreed], weights
+        )
     entity.save(update_fields=["mentions", "value", "state", "name", "key", "original_name", "details"])
 
 
-def respell(entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]) -> None:
+def vote_on_spelling(
+    entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]
+) -> None:
     """Show the most given name and fields, except those that the requester has corrected."""
 
     def most_given(votes: Iterable[tuple[int, str]]) -> str:
@@ -195,7 +203,7 @@ def rename(entity: Entity, name: str) -> None:
     entity.original_name = "" if name == first else first
 
 
-def move(entity: Entity, value_id: int) -> None:
+def change_value(entity: Entity, value_id: int) -> None:
     """An entity that changes its value queues for a place there, rather than pushing another out."""
     if entity.value_id != value_id and entity.state == Entity.State.COLLECTED:
         entity.state = Entity.State.SPARE

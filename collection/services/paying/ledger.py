@@ -36,7 +36,7 @@ def can_offer(campaign: Campaign, amount: Decimal) -> bool:
     return affords(campaign, amount + queries.fetch(CREDITS_DUE, campaign.pk)[0][0] * campaign.reward)
 
 
-def is_set_aside(campaign: Campaign) -> bool:
+def is_budget_set_aside(campaign: Campaign) -> bool:
     """Whether only the credit that waits keeps the budget from paying for another name."""
     return affords(campaign, campaign.reward) and not can_offer(campaign, campaign.reward)
 
@@ -49,7 +49,7 @@ def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
     return worker.unasked_spares <= SPARE_ALLOWANCE
 
 
-def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
+def add_entry(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
     if amount:
         whose = {"campaign_id": campaign.pk, "worker_id": worker.pk, "task_id": task.pk}
         queries.insert(LedgerEntry(**whose, amount=amount, reason=reason))
@@ -59,31 +59,31 @@ def enter(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reaso
         queries.update(campaign, "spent")
 
 
-def take_back(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> None:
+def reverse_credit(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> None:
     """Reverse the answers' credit, unless a payout has already listed it."""
     answers.update(deferred=False)
     for answer in answers.filter(credit__gt=0, in_payout=False).select_related("task"):
-        enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, -answer.credit, reason)
+        add_entry(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, -answer.credit, reason)
         answer.credit = ZERO
         answer.save(update_fields=["credit"])
 
 
-def suspend(campaign: Campaign) -> None:
+def reverse_held_credit(campaign: Campaign) -> None:
     """Free the budget that held work had earned. Putting an entity back credits it again."""
     held = campaign.entities.filter(state__in=[Entity.State.FLAGGED, Entity.State.WITHDRAWN])
     spellings = Entity.objects.filter(merged_into__in=held)
     earning = Answer.objects.filter(Q(credit__gt=0) | Q(deferred=True))
     for entities in (held, spellings):
-        take_back(campaign, earning.filter(entity__in=entities), "Held for review")
+        reverse_credit(campaign, earning.filter(entity__in=entities), "Held for review")
 
 
-def make_good(campaign: Campaign, answer: Answer, reason: str) -> None:
+def credit_answer(campaign: Campaign, answer: Answer, reason: str) -> None:
     """Credit an answer that has turned out to deserve it: now, or once the budget and any review allow."""
     amount = answer.task.reward - answer.credit
     in_review = bool(amount) and Review.objects.open().filter(entity=answer.entity_id).exists()
     answer.counted, answer.deferred = True, in_review or not affords(campaign, amount)
     if not answer.deferred:
-        enter(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, amount, reason)
+        add_entry(campaign, Worker.objects.get(pk=answer.worker_id), answer.task, amount, reason)
         answer.credit += amount
     answer.save(update_fields=["credit", "counted", "deferred"])
 
@@ -96,13 +96,13 @@ def awaiting_review(campaign: Campaign) -> QuerySet[Answer]:
     )
 
 
-def waiting(campaign: Campaign) -> QuerySet[Answer]:
+def waiting_for_credit(campaign: Campaign) -> QuerySet[Answer]:
     """Answers due a credit: those that the budget held up, and unpaid spares that now have a place."""
     due = campaign.answers.filter(Q(counted=True) | Q(entity__state=Entity.State.COLLECTED), deferred=True)
     due = due.exclude(entity__in=Review.objects.open().filter(campaign=campaign).values("entity"))
     return due.exclude(entity__state__in=Entity.REMOVED).exclude(worker__state__in=Worker.DISTRUSTED)
 
 
-def catch_up(campaign: Campaign) -> None:
-    for answer in waiting(campaign).select_related("task").order_by("pk"):
-        make_good(campaign, answer, "Credited later")
+def credit_waiting_answers(campaign: Campaign) -> None:
+    for answer in waiting_for_credit(campaign).select_related("task").order_by("pk"):
+        credit_answer(campaign, answer, "Credited later")

@@ -31,7 +31,7 @@ def refresh(actor: Actor, campaign: Campaign) -> None:
         enqueue(actor, "priors", title, {"campaign": campaign.pk}, subject=subject, visible=False)
 
 
-def catch_up(campaign_id: int) -> None:
+def run_job(campaign_id: int) -> None:
     campaign = Campaign.objects.filter(pk=campaign_id).first()
     if campaign and not read_posts(campaign):
         raise Postponed(REBUILD_WAIT)

@@ -75,7 +75,7 @@ def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
 
 
 @contextmanager
-def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[LockedCampaign, Worker]]:
+def editing_worker(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[LockedCampaign, Worker]]:
     with editing(actor, worker.campaign_id) as locked:
         yield locked, locked.campaign.workers.get(pk=worker.pk)
         actor.audit(action, f"{worker.alias}, in {locked.campaign}")
@@ -83,7 +83,7 @@ def handling(actor: Actor, worker: Worker, action: str) -> Iterator[tuple[Locked
 
 def revoke(actor: Actor, worker: Worker) -> None:
     """Make the worker's link stop working. They have a new one, which nobody has been sent."""
-    with handling(actor, worker, "revoked the link of") as (_, worker):
+    with editing_worker(actor, worker, "revoked the link of") as (_, worker):
         worker.token, worker.prolific_session = new_token(), ""
         worker.save(update_fields=["token", "prolific_session"])
         worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
@@ -91,20 +91,20 @@ def revoke(actor: Actor, worker: Worker) -> None:
 
 def block(actor: Actor, worker: Worker) -> None:
     """End a worker's part, reopen the places of their entities, and take back the credit for those."""
-    with handling(actor, worker, "blocked") as (locked, worker):
+    with editing_worker(actor, worker, "blocked") as (locked, worker):
         if worker.state == Worker.State.BLOCKED:
             raise MusterError("That worker is already blocked.")
         worker.state = Worker.State.BLOCKED
         worker.save(update_fields=["state"])
-        checks.withdraw(locked, worker)
+        checks.withdraw_entities(locked, worker)
         removed = Q(entity__state__in=Entity.REMOVED) | Q(entity__merged_into__state__in=Entity.REMOVED)
         fallen = locked.campaign.answers.filter(removed, worker__state=Worker.State.BLOCKED)
-        ledger.take_back(locked.campaign, fallen, "Blocked")
+        ledger.reverse_credit(locked.campaign, fallen, "Blocked")
 
 
 def reinstate(actor: Actor, worker: Worker) -> None:
     """Trust a worker again, and put back what was withdrawn with them."""
-    with handling(actor, worker, "reinstated") as (locked, worker):
+    with editing_worker(actor, worker, "reinstated") as (locked, worker):
         if worker.state in (Worker.State.ACTIVE, Worker.State.LEFT):
             raise MusterError("Only a worker who was paused, blocked or did not qualify can be reinstated.")
         worker.state = Worker.State.LEFT if worker.opted_out else Worker.State.ACTIVE
@@ -112,9 +112,9 @@ def reinstate(actor: Actor, worker: Worker) -> None:
         worker.save(update_fields=["state", "failed_tries"])
         if worker.contributed:
             grant_trust(locked.campaign, worker)
-        for entity in checks.backed_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
+        for entity in checks.named_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
             curation.put_back(locked, entity)
-        checks.revote(worker)
+        checks.recount_votes(worker)
 
 
 def vouch(actor: Actor, campaign: Campaign, ids: Collection[int]) -> None:
@@ -143,7 +143,7 @@ def forget(actor: Actor, worker: Worker) -> None:
     """Erase what identifies somebody who came from outside the pools."""
     if worker.person_id:
         raise MusterError("This worker is from a pool. Erase them on their own page there.")
-    with handling(actor, worker, "erased"):
+    with editing_worker(actor, worker, "erased"):
         dismiss(worker, token=new_token(), **dict.fromkeys(IDENTIFYING, ""))
         journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": True})
 

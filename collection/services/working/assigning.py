@@ -17,7 +17,7 @@ from collection.services.working.worker_requests import (
     WorkerRequest,
     WorkerScreen,
     needs_qualifying,
-    visiting,
+    worker_request,
 )
 from muster import queries
 from muster.errors import MusterError
@@ -38,45 +38,45 @@ UNCONFIRMED = Wait(
 
 
 def next_task(worker: Worker, *, remembered_more: bool = False) -> WorkerScreen:
-    with visiting(worker) as visit:
+    with worker_request(worker) as request:
         if remembered_more:
-            visit.tally.forget_passes()
-        return turn(visit)
+            request.tally.forget_passes()
+        return next_screen(request)
 
 
-def turn(visit: WorkerRequest, receipt: str = "", *, accepted: bool = False) -> WorkerScreen:
+def next_screen(request: WorkerRequest, receipt: str = "", *, accepted: bool = False) -> WorkerScreen:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held, campaign = visit.held, visit.locked.campaign
-    if visit.worker.at_limit:
+    held, campaign = request.held, request.locked.campaign
+    if request.worker.at_limit:
         # Their witnesses may have earned more trust, or the requester may have approved an entity.
-        trust.assess(campaign, visit.worker)
+        trust.assess(campaign, request.worker)
     else:
-        trust.update_limit(campaign, visit.worker)
+        trust.update_limit(campaign, request.worker)
     if held and held.state == Task.State.OPEN and not held.live:
-        close(visit, held, Task.State.LAPSED)
-    following = held if held and held.state == Task.State.OPEN else assign(visit)
+        close_task(request, held, Task.State.LAPSED)
+    following = held if held and held.state == Task.State.OPEN else assign(request)
     if isinstance(following, Wait):
-        visit.worker.status = following.reason
-    values = [value.name for value in visit.locked.values.values()]
-    return WorkerScreen(visit.worker, values, following, receipt, accepted)
+        request.worker.status = following.reason
+    values = [value.name for value in request.locked.values.values()]
+    return WorkerScreen(request.worker, values, following, receipt, accepted)
 
 
-def assign(visit: WorkerRequest) -> Task | Wait:
-    locked, worker, campaign = visit.locked, visit.worker, visit.locked.campaign
+def assign(request: WorkerRequest) -> Task | Wait:
+    locked, worker, campaign = request.locked, request.worker, request.locked.campaign
     if campaign.state != Campaign.State.RUNNING:
         return STOPPED[Campaign.State(campaign.state)]
     if not worker.consented:
         return CONSENT_FIRST
     if needs_qualifying(campaign, worker):
         return WARM_UP_FIRST
-    if shown := checks.due(locked, worker):
-        checks.count(campaign, worker)
+    if shown := checks.entities_to_check(locked, worker):
+        checks.count_check(campaign, worker)
         check = {"entity_id": shown[0], "alternatives": shown[1:], "reward": campaign.check_reward}
-        return give(visit, "Checking someone else's answer.", **check)
+        return create_task(request, "Checking someone else's answer.", **check)
 
     if worker.contributed >= campaign.worker_cap:
         return AT_CAP
-    model = estimation.WorkerProfile(str(worker.pk), visit.tally, worker.affinities, worker.recent_names)
+    model = estimation.WorkerProfile(str(worker.pk), request.tally, worker.affinities, worker.recent_names)
     progress = locked.progress
     unclaimed = claims.progress_after(locked, progress)
     wanted = locked.policy.ask(unclaimed, model, campaign.plan)
@@ -88,8 +88,8 @@ def assign(visit: WorkerRequest) -> Task | Wait:
     if not ledger.can_offer(campaign, campaign.reward):
         return BUDGET_SPENT if campaign.out_of_money else BUDGET_HELD
     asking = f"Asked for {', '.join(wanted.values)}. " if wanted.values else ""
-    return give(
-        visit,
+    return create_task(
+        request,
         asking + wanted.reason,
         values=list(wanted.values) if wanted.values else None,
         avoid=list(wanted.avoid),
@@ -98,30 +98,35 @@ def assign(visit: WorkerRequest) -> Task | Wait:
     )
 
 
-def give(visit: WorkerRequest, reason: str, **fields: Any) -> Task:
-    visit.worker.status = reason
+def create_task(request: WorkerRequest, reason: str, **fields: Any) -> Task:
+    request.worker.status = reason
     expires_at = timezone.now() + TASK_LIFETIME
     return queries.insert(
-        Task(campaign_id=visit.worker.campaign_id, worker_id=visit.worker.pk, expires_at=expires_at, **fields)
+        Task(
+            campaign_id=request.worker.campaign_id,
+            worker_id=request.worker.pk,
+            expires_at=expires_at,
+            **fields,
+        )
     )
 
 
-def close(visit: WorkerRequest, task: Task, state: str) -> None:
-    if visit.locked.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
+def close_task(request: WorkerRequest, task: Task, state: str) -> None:
+    if request.locked.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
         for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
-            visit.tally.record_silence()
+            request.tally.record_silence()
     task.state = state
     queries.update(task, "state")
 
 
-def honour(visit: WorkerRequest, task: Task) -> None:
+def check_answerable(request: WorkerRequest, task: Task) -> None:
     """A live task's reward is reserved. An expired one is accepted only if a new one could be given."""
-    campaign = visit.locked.campaign
+    campaign = request.locked.campaign
     if task.live:
         return
     if campaign.state != Campaign.State.RUNNING:
         raise MusterError(f"That question had expired, and the list is now {campaign.state}.")
-    if visit.worker.at_limit and campaign.check_share:
+    if request.worker.at_limit and campaign.check_share:
         raise MusterError(
             "That question had expired. You can add more once some of your names are confirmed."
         )

@@ -53,7 +53,7 @@ UNCONFIRMED_RUN = """
 """
 
 
-def due(locked: LockedCampaign, checker: Worker) -> list[int]:
+def entities_to_check(locked: LockedCampaign, checker: Worker) -> list[int]:
     """The ids of the entities, all by one contributor, of which this worker should judge one now."""
     campaign = locked.campaign
     standing = checking.Checker(
@@ -112,13 +112,13 @@ def affordable(campaign: Campaign, places: int) -> bool:
     return ledger.can_offer(campaign, campaign.check_reward + kept)
 
 
-def count(campaign: Campaign, checker: Worker) -> None:
+def count_check(campaign: Campaign, checker: Worker) -> None:
     checker.checks_taken += 1
     campaign.checks_given += 1
     queries.update(campaign, "checks_given")
 
 
-def record(
+def record_verdict(
     locked: LockedCampaign, checker: Worker, task: Task, verdict: bool | None, entity_id: int | None = None
 ) -> None:
     """Close a check with a reply, which is about its first entity unless it names one of the alternatives."""
@@ -136,7 +136,7 @@ def record(
     [entity] = queries.select(Entity, "id = %s", task.entity_id)
     entity.times_checked += 1
     queries.update(entity, "times_checked")
-    weigh(locked, entity, checker)
+    apply_testimony(locked, entity, checker)
 
 
 def alternatives_of(task: Task) -> list[Entity]:
@@ -145,11 +145,11 @@ def alternatives_of(task: Task) -> list[Entity]:
     return list(Entity.objects.filter(pk__in=task.alternatives).select_related("value").order_by("-pk"))
 
 
-def tally_of(entity: Entity) -> checking.VerdictCounts:
+def verdict_counts(entity: Entity) -> checking.VerdictCounts:
     return checking.VerdictCounts.of(confirmation.testimony_on([entity.pk])[entity.pk])
 
 
-def weigh(locked: LockedCampaign, entity: Entity, witness: Worker) -> None:
+def apply_testimony(locked: LockedCampaign, entity: Entity, witness: Worker) -> None:
     """Act on new testimony: a verdict, a "can't tell", or the same name from somebody else."""
     if not locked.campaign.check_share or entity.worker_id is None or entity.approved:
         return
@@ -167,7 +167,7 @@ def weigh(locked: LockedCampaign, entity: Entity, witness: Worker) -> None:
         for other in checked_by(contributor):
             trust.assess(locked.campaign, other)
     if hold_suspects(locked, witness) or failed:
-        locked.settle()
+        locked.update_list()
 
 
 def hold_suspects(locked: LockedCampaign, witness: Worker) -> bool:
@@ -181,21 +181,21 @@ def hold_suspects(locked: LockedCampaign, witness: Worker) -> bool:
             worker.state = Worker.State.PAUSED
             queries.update(worker, "state")
         for worker in held:
-            withdraw(locked, worker)
+            withdraw_entities(locked, worker)
         campaign.checks_on_held += campaign.tasks.filter(entity__worker__in=held).count()
         queries.update(campaign, "checks_on_held")
     return anybody
 
 
-def backed_by(worker: Worker) -> QuerySet[Entity]:
+def named_by(worker: Worker) -> QuerySet[Entity]:
     """The entities that the worker named, first or not."""
     named = worker.answers.values_list(Coalesce("entity__merged_into", "entity"))
     return Entity.objects.filter(pk__in=named)
 
 
-def withdraw(locked: LockedCampaign, worker: Worker) -> None:
+def withdraw_entities(locked: LockedCampaign, worker: Worker) -> None:
     """Take out a distrusted worker's entities, except those that somebody independent stands behind."""
-    backed, parameters = backed_by(worker).values("pk").query.sql_with_params()
+    backed, parameters = named_by(worker).values("pk").query.sql_with_params()
     # The word of a worker who has not been confirmed may be an accomplice's.
     checked = [
         pk
@@ -210,23 +210,23 @@ def withdraw(locked: LockedCampaign, worker: Worker) -> None:
     seconded = Exists(trusted.filter(entity=OuterRef("pk"))) | Exists(
         trusted.filter(entity__merged_into=OuterRef("pk"), entity__reviews=None)
     )
-    theirs = backed_by(worker).filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
+    theirs = named_by(worker).filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
     withdrawn = list(theirs.exclude(pk__in=checked).values_list("pk", flat=True))
     Entity.objects.filter(pk__in=withdrawn).update(state=Entity.State.WITHDRAWN)
     # A namesake in review may be another thing, so it neither backs the entity nor falls with it.
     namesakes = Entity.objects.filter(merged_into__in=withdrawn, answers__in=trusted).distinct()
     for namesake in namesakes.order_by("pk"):
-        curation.set_free(locked, namesake)
+        curation.detach_spelling(locked, namesake)
     worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
-    revote(worker)
+    recount_votes(worker)
 
 
-def revote(worker: Worker) -> None:
+def recount_votes(worker: Worker) -> None:
     """Recount what this worker's word had a part in, now that its weight has changed."""
     shared = Entity.objects.filter(answers__worker=worker).exclude(mentions=1, merged_into=None)
     roots = {each.root for each in shared}
     for entity in roots:
-        names.recount(entity)
+        names.recount_votes(entity)
     seconded = Worker.objects.filter(entities__in=roots).exclude(pk=worker.pk)
     for other in {*checked_by(worker), *seconded}:
         trust.assess(worker.campaign, other)

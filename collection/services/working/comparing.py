@@ -7,43 +7,43 @@ from django.shortcuts import get_object_or_404
 
 from collection.models import Answer, Entity, Review, Worker
 from collection.services.curating import curation, names
-from collection.services.working.answering import lookalikes, repeat_receipt
-from collection.services.working.assigning import turn
-from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, visiting
+from collection.services.working.answering import pairs_to_compare, repeat_receipt
+from collection.services.working.assigning import next_screen
+from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
 from muster.errors import MusterError
 
 
 def compare(worker: Worker, entity_id: int, same_as: int | None) -> WorkerScreen:
     """Say which of its lookalikes a name is, or with None that it is none of them."""
-    with visiting(worker) as visit:
-        pairs = lookalikes(worker, get_object_or_404(worker.entities, pk=entity_id).pk)
+    with worker_request(worker) as request:
+        pairs = pairs_to_compare(worker, get_object_or_404(worker.entities, pk=entity_id).pk)
         if not pairs:
-            return turn(visit, "That name needs no more from you.")
+            return next_screen(request, "That name needs no more from you.")
         if same_as is None:
-            return turn(visit, keep_apart(visit, pairs), accepted=True)
+            return next_screen(request, keep_apart(request, pairs), accepted=True)
         for pair in pairs:
             if pair.other_id == same_as:
-                return turn(visit, count_as_mention(visit, pair.entity, pair.other.root))
+                return next_screen(request, count_as_mention(request, pair.entity, pair.other.root))
         raise MusterError("That is not one of the names that you were asked about.", field="same_as")
 
 
-def keep_apart(visit: WorkerRequest, pairs: list[Review]) -> str:
+def keep_apart(request: WorkerRequest, pairs: list[Review]) -> str:
     entity = pairs[0].entity
     entity.reviews.update(worker_says_different=True)
     if entity.merged_into:
-        names.recount(entity.root)
-        visit.locked.settle()
-    waits = " Its credit waits for their decision." if visit.locked.campaign.reward else ""
+        names.recount_votes(entity.root)
+        request.locked.update_list()
+    waits = " Its credit waits for their decision." if request.locked.campaign.reward else ""
     return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
 
 
-def count_as_mention(visit: WorkerRequest, spelling: Entity, entity: Entity) -> str:
+def count_as_mention(request: WorkerRequest, spelling: Entity, entity: Entity) -> str:
     for answer in spelling.answers.exclude(outcome=Answer.Outcome.MENTION).select_related("value"):
         answer.outcome, answer.counted, answer.deferred = Answer.Outcome.MENTION, False, False
         answer.save(update_fields=["outcome", "counted", "deferred"])
-        visit.worker.contributed -= 1
-        visit.tally.repeats[answer.value.name] += 1
+        request.worker.contributed -= 1
+        request.tally.repeats[answer.value.name] += 1
     Entity.objects.filter(pk=spelling.pk).update(merged_by_worker=True)
-    curation.join(spelling, entity)
-    visit.locked.settle()
+    curation.merge_spellings(spelling, entity)
+    request.locked.update_list()
     return repeat_receipt(entity)

@@ -16,7 +16,7 @@ from collection.services.locked_campaign import lock_campaign
 from collection.services.paying.ledger import SPARE_ALLOWANCE
 from collection.services.working import admission, rejoining
 from collection.services.working.claims import TASK_LIFETIME
-from collection.services.working.worker_requests import visiting
+from collection.services.working.worker_requests import worker_request
 from muster.errors import MusterError
 
 # Enough for a classroom behind one address.
@@ -35,12 +35,12 @@ def version_of(text: str) -> str:
 
 
 def agree(worker: Worker, version: str) -> None:
-    with visiting(worker) as visit:
-        if not visit.worker.consented:
-            record(visit.worker, version)
+    with worker_request(worker) as request:
+        if not request.worker.consented:
+            record_consent(request.worker, version)
 
 
-def record(worker: Worker, version: str) -> None:
+def record_consent(worker: Worker, version: str) -> None:
     text = text_for(worker.campaign)
     if version != version_of(text):
         raise MusterError("The terms changed while you were reading. Please read them again.")
@@ -88,7 +88,7 @@ def admit(worker: Worker, version: str) -> Worker:
     if neighbours.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= JOINS_AN_HOUR:
         raise MusterError("Many people have just joined from your network. Please try again in an hour.")
     worker.save()
-    record(worker, version)
+    record_consent(worker, version)
     return worker
 
 

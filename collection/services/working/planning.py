@@ -20,22 +20,22 @@ TIME_POINT = timedelta(seconds=5)
 ACTIVE_FOR = timedelta(seconds=90)
 GONE_AFTER = timedelta(days=1)
 # What depends on the whole crowd is kept this many times as long as it took, so that a large one stays quick.
-KEPT_FOR = 20
+REUSE_FACTOR = 20
 
 
-def models_of(workers: QuerySet[Worker]) -> list[estimation.WorkerProfile]:
+def profiles_of(workers: QuerySet[Worker]) -> list[estimation.WorkerProfile]:
     return [
         estimation.WorkerProfile(str(pk), estimation.Tally.from_json(tally), affinities)
         for pk, tally, affinities in workers.values_list("pk", "tally", "affinities")
     ]
 
 
-def steady(campaign: Campaign) -> np.random.Generator:
+def seeded_rng(campaign: Campaign) -> np.random.Generator:
     """The same draws each time, so that a forecast changes only when the answers do."""
     return np.random.default_rng(campaign.pk)
 
 
-def gone(campaign: Campaign) -> set[str]:
+def finished_worker_ids(campaign: Campaign) -> set[str]:
     """The workers who will not answer again."""
     finished = campaign.workers.filter(seen_at__isnull=False).exclude(
         state=Worker.State.ACTIVE,
@@ -51,10 +51,10 @@ def plan_if_due(campaign: Campaign) -> None:
         return
     unclaimed = Campaign.objects.filter(pk=campaign.pk, plan_due_at=campaign.plan_due_at)
     if unclaimed.update(plan_due_at=now + TIME_POINT):
-        plan(campaign)
+        make_plan(campaign)
 
 
-def plan(campaign: Campaign) -> None:
+def make_plan(campaign: Campaign) -> None:
     """Needs no lock: a policy copes with a plan that is a little out of date."""
     started, locked = time.thread_time(), LockedCampaign(campaign)
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
@@ -64,11 +64,11 @@ def plan(campaign: Campaign) -> None:
         contributed__lt=campaign.worker_cap,
         at_limit=False,
     )
-    active = models_of(seen.filter(here))
-    departed = models_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
+    active = profiles_of(seen.filter(here))
+    departed = profiles_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
     fresh = locked.policy.plan(locked.progress, active, np.random.default_rng(), departed, campaign.plan)
     flag_dry_values(locked, [*active, *departed])
-    lasts = max(TIME_POINT, timedelta(seconds=KEPT_FOR * (time.thread_time() - started)))
+    lasts = max(TIME_POINT, timedelta(seconds=REUSE_FACTOR * (time.thread_time() - started)))
     Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
 
@@ -81,8 +81,8 @@ class Supply(NamedTuple):
     """Whether all who could be asked for more wait for somebody to confirm their names."""
 
 
-def supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Supply:
-    progress, left = locked.progress, gone(locked.campaign)
+def assess_supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Supply:
+    progress, left = locked.progress, finished_worker_ids(locked.campaign)
     unfilled = [] if locked.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
     can_answer = {
         each.id for each in crowd if each.id not in left and locked.policy.wanted_from(progress, each)
@@ -91,13 +91,13 @@ def supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Sup
         return Supply([], all_finished=False)
     if not can_answer:
         return Supply(unfilled, all_finished=True)
-    dry = dry_values(progress.quotas, progress.collected, crowd, steady(locked.campaign), left)
+    dry = dry_values(progress.quotas, progress.collected, crowd, seeded_rng(locked.campaign), left)
     waiting = set(map(str, locked.campaign.waiting_workers.values_list("pk", flat=True)))
     return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
 
 
 def flag_dry_values(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> None:
-    campaign, dry = locked.campaign, supply(locked, crowd).dry
+    campaign, dry = locked.campaign, assess_supply(locked, crowd).dry
     for value in locked.values.values():
         is_dry = value.name in dry
         changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)

@@ -7,7 +7,7 @@ from itertools import count
 
 from collection.checking import passes_warm_up
 from collection.models import Entity, Worker
-from collection.services.working.worker_requests import needs_qualifying, visiting
+from collection.services.working.worker_requests import needs_qualifying, worker_request
 
 TRIES = 2
 QUESTIONS = 20
@@ -30,8 +30,8 @@ def questions(worker: Worker) -> list[Entity]:
 
 def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
     """Mark a try, from a value for each entity that they know. Sending one try twice uses it once."""
-    with visiting(worker) as visit:
-        worker = visit.worker
+    with worker_request(worker) as request:
+        worker = request.worker
         if (
             not (worker.consented and needs_qualifying(worker.campaign, worker))
             or attempt != worker.failed_tries
@@ -42,7 +42,7 @@ def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
         if passes_warm_up(list(truths.values()), [labels.get(pk, "") for pk in truths]):
             worker.qualified = True
             for value in right:
-                visit.tally.record_label(value, truths.values())
+                request.tally.record_label(value, truths.values())
         else:
             worker.failed_tries += 1
             if worker.failed_tries >= TRIES:

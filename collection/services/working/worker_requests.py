@@ -27,7 +27,7 @@ CLOSED_DOORS = {
 }
 AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
 FAREWELLS = (NOTHING_LEFT.reason, AT_CAP.reason)
-VISIT_FIELDS = [
+FIELDS_SAVED = [
     "tally",
     "recent_names",
     "contributed",
@@ -95,23 +95,23 @@ def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
 
 
 @contextmanager
-def visiting(known: Worker) -> Iterator[WorkerRequest]:
+def worker_request(known: Worker) -> Iterator[WorkerRequest]:
     """Lock the campaign for a worker who is allowed in."""
     with lock_campaign(known.campaign_id) as locked:
         worker = find_worker(known.token)
         worker.campaign = locked.campaign
         if worker.state != Worker.State.ACTIVE:
             raise PermissionDenied(CLOSED_DOORS[Worker.State(worker.state)])
-        visit, status = WorkerRequest(locked, worker), worker.status
-        yield visit
-        worker.tally, worker.seen_at = visit.tally.to_json(), timezone.now()
-        queries.update(worker, *VISIT_FIELDS)
-    if worker.status != status and worker.status in FAREWELLS and is_deserted(locked.campaign):
+        request, status = WorkerRequest(locked, worker), worker.status
+        yield request
+        worker.tally, worker.seen_at = request.tally.to_json(), timezone.now()
+        queries.update(worker, *FIELDS_SAVED)
+    if worker.status != status and worker.status in FAREWELLS and has_no_live_tasks(locked.campaign):
         # No later time point may come to see what has run dry.
-        planning.plan(locked.campaign)
+        planning.make_plan(locked.campaign)
     else:
         planning.plan_if_due(locked.campaign)
 
 
-def is_deserted(campaign: Campaign) -> bool:
+def has_no_live_tasks(campaign: Campaign) -> bool:
     return not campaign.tasks.filter(state=Task.State.OPEN, expires_at__gt=timezone.now()).exists()

@@ -217,7 +217,7 @@ def test_every_policy_fills_a_live_campaign(actor, policy):
     campaign = start(actor, policy=policy, size=16)
     workers = hire(campaign, 3)
     for number in range(200):
-        planning.plan(fresh(campaign))
+        planning.make_plan(fresh(campaign))
         worker = workers[number % 3]
         if isinstance(task := task_of(worker), Task):
             say(worker, distinct_name(number), (task.values or ["1950s", "1980s"][number % 2 :])[0], task)

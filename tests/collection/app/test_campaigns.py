@@ -121,7 +121,7 @@ def test_a_dry_value_is_flagged_and_announced_and_its_share_can_move(actor):
     assert [value.name for value in campaign.values.filter(dry=True)] == ["1950s"]
     assert actor.workspace.jobs.count() == 1
 
-    campaigns.give_up_on(actor, campaign, "1950s")
+    campaigns.move_share(actor, campaign, "1950s")
     assert quotas(campaign) == {"1950s": 0, "1980s": 40}
     edit(actor, campaign, size=20)
     assert actor.workspace.jobs.count() == 2

@@ -71,8 +71,8 @@ def test_a_newcomer_waits_at_their_limit_until_somebody_confirms_any_name_shown(
     assert chosen.name in client.get(checker.path).text
     assert client.post(checker.path, {"task": check.pk, "right": 10**6}).status_code == 400
     client.post(checker.path, {"task": check.pk, "right": chosen.pk})
-    assert checks.tally_of(chosen) == (1, 0, 0)
-    assert checks.tally_of(check.entity) == (0, 0, 0)
+    assert checks.verdict_counts(chosen) == (1, 0, 0)
+    assert checks.verdict_counts(check.entity) == (0, 0, 0)
     assert isinstance(task_of(author), Task)
 
 

@@ -85,9 +85,9 @@ def test_credit_that_the_budget_holds_up_comes_when_it_is_raised(actor, campaign
     curation.reject(actor, entity(campaign, "Vertigo"))
     say(other, "Giant")
     curation.restore(actor, entity(campaign, "Vertigo"))
-    assert (fresh(wronged).earned, ledger.waiting(campaign).count()) == (0, 1)
+    assert (fresh(wronged).earned, ledger.waiting_for_credit(campaign).count()) == (0, 1)
     edit(actor, campaign, budget=Decimal(1))
-    assert (fresh(wronged).earned, ledger.waiting(campaign).count()) == (TEN_CENTS, 0)
+    assert (fresh(wronged).earned, ledger.waiting_for_credit(campaign).count()) == (TEN_CENTS, 0)
 
 
 def test_one_worker_cannot_flood_the_review_queue(actor):
@@ -126,7 +126,7 @@ def test_a_payout_omits_flagged_credit_and_a_later_rejection_does_not_reduce_it(
         say(worker, name)
     with lock_campaign(campaign.pk) as locked:
         campaign.entities.filter(name="Doubted").update(state=Entity.State.FLAGGED)
-        locked.settle()
+        locked.update_list()
     assert payouts.pay_out(actor, campaign, "plain").total == TEN_CENTS
     say(worker, "Giant")
     for name in ("Vertigo", "Doubted"):

@@ -74,7 +74,7 @@ def curate(actor, campaign, rng):
 def assert_figures_agree(campaign):
     campaign = fresh(campaign)
     listed = list(exports.entities(campaign)[1])
-    standing, charted = monitoring.standing(campaign), outlook.history(campaign)[-1]
+    standing, charted = monitoring.progress(campaign), outlook.history(campaign)[-1]
     added = [worker.added for worker in monitoring.with_added(campaign.workers.order_by("pk"))]
     assert added == [worker.added for worker in campaign.workers.order_by("pk")]
     assert len(listed) == standing.collected == charted.collected == sum(added)
@@ -128,13 +128,13 @@ def test_values_run_dry_and_forecasts_stop_once_every_worker_who_came_has_finish
     assert (now.count("is running dry"), "10 with a link have not come" in now) == (2, True)
     assert campaign.values.filter(dry=True).count() == 2
     assert "should take" not in admin_client.get(f"{page}outlook/").text
-    campaigns.give_up_on(actor, campaign, "1980s")
+    campaigns.move_share(actor, campaign, "1980s")
     assert campaign.values.get(name="1950s").quota == 200
 
 
 def test_workers_who_left_without_passing_stop_counting_after_a_day(campaign):
-    assert not monitoring.standing(campaign).all_finished
+    assert not monitoring.progress(campaign).all_finished
     campaign.workers.filter(seen_at__isnull=False).update(seen_at=timezone.now() - timedelta(days=2))
-    standing = monitoring.standing(campaign)
+    standing = monitoring.progress(campaign)
     assert standing.all_finished
     assert all(value.dry for value in standing.values)

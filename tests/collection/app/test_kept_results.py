@@ -11,7 +11,7 @@ from tests.collection.campaigning import start
 
 @pytest.mark.parametrize(("seconds", "results"), [(0, [0, 1]), (100, [0, 0])])
 def test_only_a_result_that_was_slow_to_work_out_is_kept(actor, monkeypatch, seconds, results):
-    monkeypatch.setattr(planning, "KEPT_FOR", 20)
+    monkeypatch.setattr(planning, "REUSE_FACTOR", 20)
     monkeypatch.setattr(monitoring, "time", SimpleNamespace(thread_time=count(0, seconds).__next__))
     locked, work_out = LockedCampaign(start(actor)), count().__next__
-    assert [monitoring.kept("anything", locked, work_out) for _ in range(2)] == results
+    assert [monitoring.cached_if_slow("anything", locked, work_out) for _ in range(2)] == results

@@ -122,7 +122,7 @@ def test_no_sequence_of_events_breaks_a_quota_the_budget_or_the_ledger(actor):
                     known.load(actor, self.campaign, [(name, "")])
                     run_jobs()
                 elif how == "give up":
-                    campaigns.give_up_on(actor, self.campaign, value)
+                    campaigns.move_share(actor, self.campaign, value)
                 else:
                     payouts.pay_out(actor, self.campaign, "plain")
 

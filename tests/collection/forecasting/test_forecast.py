@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.forecasts import cases
 from collection.estimation import WorkerProfile
-from collection.forecasting import Turn, dry_values, forecast
+from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
 from collection.replay import replay
@@ -18,7 +18,9 @@ def rng():
 
 def free_turns(entities, answers, value="x"):
     names = rng().integers(entities, size=answers)
-    return [Turn(f"w{number}", None, (), f"{value}{name}", value, True) for number, name in enumerate(names)]
+    return [
+        LoggedTask(f"w{number}", None, (), f"{value}{name}", value, True) for number, name in enumerate(names)
+    ]
 
 
 def outlook(turns, quotas, **options):
@@ -40,7 +42,7 @@ def test_repeats_tell_how_much_has_been_named():
 def test_answers_under_an_avoid_list_are_not_read_as_endless_supply():
     free = free_turns(30, 60)
     listed = sorted({turn.entity for turn in free})
-    steered = [Turn("late", ("x",), listed[:20], f"new {number}", "x", True) for number in range(3)]
+    steered = [LoggedTask("late", ("x",), listed[:20], f"new {number}", "x", True) for number in range(3)]
     history = read_history(free + steered, ["x"]).values["x"]
     assert history.free_mentions == Counter(turn.entity for turn in free)
     assert history.answers[-1].unlisted == len(listed) - 20
