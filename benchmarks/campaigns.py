@@ -10,11 +10,11 @@ from django.utils import timezone
 from benchmarks.names import made_up_names
 from collection import matching
 from collection.estimation import Tally
-from collection.models import Answer, Block, Entity, LedgerEntry, Review, Task, Worker
+from collection.models import Answer, Entity, LedgerEntry, Review, Task, Worker
 from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
+from collection.services.curating.names import store_keys
 from collection.services.locked_campaign import LockedCampaign
-from muster import queries
 from muster.workspaces.services import operator_of
 
 VALUES = [f"{decade}s" for decade in range(1950, 2030, 10)]
@@ -32,24 +32,23 @@ def fill(entities: int, workers: int) -> None:
         Worker(campaign=campaign, simulated=True, consented=True, vouched=True, seen_at=now)
         for _ in range(workers)
     )
+    menu = [value.key for value in values]
     tallies = {worker: Tally() for worker in crowd}
     blocks: Counter[str] = Counter()
     for name in made_up_names(entities, seed=0):
         worker, value = rng.choice(crowd), rng.choice(values)
         whose = {"campaign": campaign, "worker": worker}
         what = {"name": name, "value": value, **whose}
-        task = queries.insert(Task(**whose, values=VALUES, reward=REWARD, state="answered", expires_at=now))
-        entity = queries.insert(Entity(**what, key=matching.name_key(name), state="collected"))
-        queries.insert(
-            Answer(**what, task=task, entity=entity, outcome="collected", counted=True, credit=REWARD)
+        task = Task.objects.create(**whose, values=menu, reward=REWARD, state="answered", expires_at=now)
+        entity = Entity.objects.create(**what, key=matching.name_key(name), state="collected")
+        Answer.objects.create(
+            **what, task=task, entity=entity, outcome="collected", counted=True, credit=REWARD
         )
-        queries.insert(LedgerEntry(**whose, task=task, amount=REWARD, reason="A new entity"))
+        LedgerEntry.objects.create(**whose, task=task, amount=REWARD, reason="A new entity")
         keys = [key for key in matching.blocking_keys(name) if blocks[key] < matching.BLOCK_LIMIT]
         blocks.update(keys)
-        queries.insert_values(
-            Block, ["campaign_id", "key", "entity_id"], [(campaign.pk, k, entity.pk) for k in keys]
-        )
-        tallies[worker].record_answer(value.name, VALUES)
+        store_keys(entity, keys)
+        tallies[worker].record_answer(value.key, menu)
         worker.contributed += 1
     ids = list(campaign.entities.values_list("pk", flat=True))
     Review.objects.bulk_create(
@@ -58,7 +57,7 @@ def fill(entities: int, workers: int) -> None:
     )
     for worker, tally in tallies.items():
         worker.tally, worker.earned = tally.to_json(), worker.contributed * REWARD
-        queries.update(worker, "tally", "earned", "contributed")
+        worker.save(update_fields=["tally", "earned", "contributed"])
     # As if the checks had kept pace, so that they go on at their usual share.
     campaign.spent, campaign.checks_given = entities * REWARD, int(entities * campaign.check_share)
     campaign.save()

@@ -53,7 +53,7 @@ class HonestWorker:
 
     def name(self, task: Task, rng: random.Random) -> tuple[str, str] | None:
         for film, era in self.films.items():
-            if era in (task.values or TARGET) and film not in self.said and film not in task.avoid:
+            if era in (task.asked_for or TARGET) and film not in self.said and film not in task.avoid:
                 self.said.add(film)
                 return film, era
         return None
@@ -76,7 +76,7 @@ class Cheat:
     pace: float = 1
 
     def name(self, task: Task, rng: random.Random) -> tuple[str, str] | None:
-        return next(self.names), rng.choice(task.values or list(TARGET))
+        return next(self.names), rng.choice(task.asked_for or list(TARGET))
 
     def judge(self, shown: list[Entity], rng: random.Random) -> Verdict:
         return REPLIES[self.reply](shown, rng)

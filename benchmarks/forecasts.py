@@ -16,7 +16,7 @@ from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import make_policy
 from collection.replay import Log, replay
-from collection.target import to_quotas
+from collection.target import Target, to_quotas
 
 SEEDS = range(20)
 STAGES = (0.25, 0.5, 0.75)
@@ -40,11 +40,12 @@ def cases(log: Log, policy_name: str, size: int, seed: int) -> list[ForecastChec
         split, rng = collecting[int(size * stage) - 1] + 1, np.random.default_rng(seed)
         before, after = turns[:split], turns[split:]
         have = Counter(turn.value for turn in before if turn.value and turn.collected)
-        outlook = forecast(before, quotas, have, rng, keeps_surplus=policy.keeps_surplus)
+        target = Target(quotas, have, policy.keeps_surplus)
+        outlook = forecast(before, target, rng)
         assert outlook is not None
         given = Counter(turn.worker for turn in before if turn.entity)
         gone = {worker for worker, count in given.items() if count == len(log.repertoires[worker])}
-        flagged = dry_values(quotas, have, read_history(before, list(quotas)).workers, rng, gone)
+        flagged = dry_values(target, read_history(before, list(quotas)).workers, rng, gone)
         known = still_known(log, before)
         short = {value for value, quota in quotas.items() if have[value] + known[value] < quota}
         found.append(

@@ -13,9 +13,11 @@ import numpy as np
 
 from benchmarks.common import DATA, best_time, print_header, print_row, run_scorer
 from collection.estimation import WorkerProfile
-from collection.policies import POLICIES, Plan, Policy, Progress, Question, make_policy
+from collection.policies import POLICIES, CommonNames, Plan, Policy, Question, make_policy, wanted_from
 from collection.policies.base import LONGEST_AVOID_LIST
 from collection.replay import Log, read_log, replay
+from collection.statuses import Reason
+from collection.target import Target
 
 SIZES = {"movies_a": 200, "movies_b": 200, "movie_tweets": 300, "companies": 150, "animals": 200}
 SEEDS = range(10)
@@ -24,11 +26,12 @@ SEEDS = range(10)
 class PlainMenu(Policy):
     """A baseline that asks for every value with room, and lists their most given names to avoid."""
 
-    def _choose(self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]) -> Question:
-        names = sorted(
-            (each for value in wanted for each in progress.names.get(value, ())), key=lambda e: -e[1]
+    def _choose(self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames) -> Question:
+        wanted = wanted_from(target, worker)
+        given = sorted((each for value in wanted for each in names.get(value, ())), key=lambda each: -each[1])
+        return Question(
+            Reason.ALL_WANTED, tuple(wanted), tuple(name for name, _ in given[:LONGEST_AVOID_LIST])
         )
-        return Question(tuple(wanted), tuple(name for name, _ in names[:LONGEST_AVOID_LIST]), "")
 
 
 def log_path(name: str) -> Path:
@@ -65,9 +68,7 @@ def time_decisions(workers: int = 1000) -> None:
     for width in (10, 50, 200):
         values = [f"value {number}" for number in range(width)]
         names = {value: [(f"{value}, name {rank}", 40 - rank) for rank in range(40)] for value in values}
-        progress = Progress(
-            dict.fromkeys(values, 200_000 // width), dict.fromkeys(values, 100_000 // width), names
-        )
+        target = Target(dict.fromkeys(values, 200_000 // width), dict.fromkeys(values, 100_000 // width))
         crowd = [WorkerProfile(str(number)) for number in range(workers)]
         for worker in crowd:
             for _ in range(10):
@@ -75,9 +76,9 @@ def time_decisions(workers: int = 1000) -> None:
                 for _ in range(10):
                     worker.tally.record_answer(menu[0], menu)
         policy = make_policy()
-        plan = policy.plan(progress, crowd, rng)
-        planning = best_time(partial(policy.plan, progress, crowd, rng))
-        asking = best_time(partial(policy.ask, progress, crowd[0], plan), rounds=50)
+        plan = policy.plan(target, crowd, rng)
+        planning = best_time(partial(policy.plan, target, crowd, rng))
+        asking = best_time(partial(policy.ask, target, crowd[0], plan, names), rounds=50)
         print_row(width, f"{planning * 1000:.0f}", f"{asking * 1000:.2f}", f"{len(json.dumps(plan)):,}")
 
 

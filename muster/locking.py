@@ -7,8 +7,6 @@ from typing import TypeVar
 
 from django.db import models, transaction
 
-from muster.queries import select
-
 Row = TypeVar("Row", bound=models.Model)
 
 # SQLite makes waiting writers sleep and poll; threads that queue here instead are woken at once.
@@ -25,7 +23,4 @@ def locked(model: type[Row], pk: int) -> Iterator[Row]:
     on_sqlite = database.vendor == "sqlite"
     queues = on_sqlite and not database.in_atomic_block
     with sqlite_turn if queues else nullcontext(), transaction.atomic():
-        rows = select(model, "id = %s" if on_sqlite else "id = %s FOR NO KEY UPDATE", pk)
-        if not rows:
-            raise model.DoesNotExist  # type: ignore[attr-defined]
-        yield rows[0]
+        yield model._default_manager.select_for_update(no_key=True).get(pk=pk)

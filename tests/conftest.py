@@ -59,7 +59,7 @@ def pytest_sessionfinish(session):
 def same_results_at_any_speed():
     """On a slow machine, a campaign would keep its forecasts for longer and plan again in mid-test."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("collection.services.working.planning.KEPT_FOR", 0)
+        patch.setattr("collection.services.working.planning.REUSE_FACTOR", 0)
         patch.setattr("collection.services.working.planning.TIME_POINT", timedelta(hours=1))
         yield
 

@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
 from collection.models import Campaign
 from collection.models.money import in_cents
-from collection.services.campaigns import campaigns, exports, renaming
+from collection.services.campaigns import campaigns, exports
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, example, file_response, one_of
 from muster.files.exports import FORMATS
@@ -103,7 +103,7 @@ def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign
 @router.post("/campaigns/{int:campaign_id}/rename-value", response=CampaignOut)
 def rename_value(request: KeyRequest, campaign_id: int, body: RenamingIn) -> Campaign:
     """It keeps its entities. For editors."""
-    renaming.rename(request.auth, get_campaign(request, campaign_id), body.value, body.name)
+    campaigns.rename_value(request.auth, get_campaign(request, campaign_id), body.value, body.name)
     return get_campaign(request, campaign_id)
 
 

@@ -13,8 +13,7 @@ from collection.api.turns import CompletionCode, TaskOut, completion_code
 from collection.api.workers import WorkerState
 from collection.models import Campaign, StopLink, Worker
 from collection.services.workers import stop_links, workers
-from collection.services.working import admission, consent
-from collection.services.working import warm_up as qualification
+from collection.services.working import admission, consent, warm_up
 from collection.services.working.worker_requests import find_worker, needs_qualifying, open_task
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
@@ -103,13 +102,13 @@ def get_part(request: HttpRequest, token: str) -> dict[str, Any]:
     """Where the worker stands. This changes nothing."""
     worker = find_worker(token)
     active, held = worker.state == Worker.State.ACTIVE, open_task(worker)
-    warm_up = None
+    quiz = None
     if active and worker.consented and needs_qualifying(worker.campaign, worker):
-        warm_up = {"attempt": worker.failed_tries, "questions": qualification.questions(worker)}
+        quiz = {"attempt": worker.failed_tries, "questions": warm_up.questions(worker)}
     return {
         **vars(worker),
         **offer(worker.campaign),
-        "warm_up": warm_up,
+        "warm_up": quiz,
         "task": held if held and held.live else None,
         "completion_code": completion_code(worker, resting=not active),
     }
@@ -124,7 +123,7 @@ def give_consent(request: HttpRequest, token: str, body: ConsentIn) -> dict[str,
 @router.post("/answer/{token}/warm-up", response=PartOut)
 def submit_warm_up(request: HttpRequest, token: str, body: WarmUpIn) -> dict[str, Any]:
     """There are two attempts. Sending one twice uses it once."""
-    qualification.submit(find_worker(token), body.attempt, {label.id: label.value for label in body.labels})
+    warm_up.submit(find_worker(token), body.attempt, {label.id: label.value for label in body.labels})
     return get_part(request, token)
 
 

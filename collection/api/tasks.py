@@ -6,7 +6,7 @@ from ninja import Field, Router
 from collection.api.turns import TurnOut
 from collection.models.entities import LONGEST_NAME
 from collection.services.working import answering, assigning, comparing
-from collection.services.working.worker_requests import WorkerScreen, find_worker
+from collection.services.working.worker_requests import WorkerScreen, identify_worker
 from muster.api.schemas import Input, example
 
 router = Router(tags=["tasks"], auth=None)
@@ -33,7 +33,7 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
 
     With remembered_more, values that they passed on can be asked for again.
     """
-    return assigning.next_task(find_worker(token), remembered_more=remembered_more)
+    return assigning.next_task(identify_worker(token), remembered_more=remembered_more)
 
 
 @router.post(
@@ -43,22 +43,22 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
 )
 def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> WorkerScreen:
     """A repeat leaves the task open. Sending an answer twice counts it once."""
-    return answering.answer(find_worker(token), task_id, body.name, body.value, body.details)
+    return answering.answer(identify_worker(token), task_id, body.name, body.value, body.details)
 
 
 @router.post("/answer/{token}/entities/{int:entity_id}/compare", response=TurnOut)
 def compare_name(request: HttpRequest, token: str, entity_id: int, body: ComparisonIn) -> WorkerScreen:
     """Reply to a `question`. The same name is a mention; a different one is credited after its review."""
-    return comparing.compare(find_worker(token), entity_id, body.same_as)
+    return comparing.compare(identify_worker(token), entity_id, body.same_as)
 
 
 @router.post("/answer/{token}/tasks/{int:task_id}/pass", response=TurnOut)
 def pass_task(request: HttpRequest, token: str, task_id: int) -> WorkerScreen:
     """“I don't know any”, or for a check “I can't tell”."""
-    return answering.pass_task(find_worker(token), task_id)
+    return answering.pass_task(identify_worker(token), task_id)
 
 
 @router.post("/answer/{token}/tasks/{int:task_id}/verdict", response=TurnOut)
 def give_verdict(request: HttpRequest, token: str, task_id: int, body: VerdictIn) -> WorkerScreen:
     """For a task that checks another worker's entity."""
-    return answering.judge(find_worker(token), task_id, right=body.right, entity_id=body.entity_id)
+    return answering.judge(identify_worker(token), task_id, right=body.right, entity_id=body.entity_id)

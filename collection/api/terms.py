@@ -11,7 +11,6 @@ from collection.estimation import ESTIMATORS
 from collection.models import Campaign
 from collection.policies import POLICIES
 from collection.selection import SELECTORS
-from collection.services.campaigns.monitoring import CampaignProgress
 from collection.services.campaigns.terms import LARGEST_SIZE, LONGEST, MOST_EXTRA_FIELDS, Terms
 from collection.target import MOST_VALUES
 from muster.api.schemas import Changes, Input, one_of
@@ -109,4 +108,4 @@ class CampaignOut(BriefOut):
 
     @staticmethod
     def resolve_collected(campaign: Campaign) -> int:
-        return CampaignProgress(list(campaign.values.all())).collected
+        return sum(value.collected for value in campaign.values.all())

@@ -7,12 +7,12 @@ from ninja import Field, Schema
 
 from collection.api.money import Money
 from collection.models import Entity, Task, Worker
-from collection.policies import Wait
-from collection.services.working.assigning import CONSENT_FIRST, WARM_UP_FIRST
 from collection.services.working.checks import alternatives_of
 from collection.services.working.worker_requests import WorkerScreen
+from collection.statuses import Wait
+from collection.wording import STATUS_TEXT
 
-FIRST_STEPS = {CONSENT_FIRST.reason: "consent", WARM_UP_FIRST.reason: "warm-up"}
+FIRST_STEPS = {Wait.CONSENT_FIRST: "consent", Wait.WARM_UP_FIRST: "warm-up"}
 CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]
 
 
@@ -36,7 +36,7 @@ class SameNameQuestionOut(Schema):
 
 class TaskOut(Schema):
     id: int
-    values: list[str] | None = Field(description="Those asked for, or null for any.")
+    values: list[str] | None = Field(alias="asked_for", description="Those asked for, or null for any.")
     avoid: list[str] = Field(description="Names that the campaign already has.")
     check: ClaimOut | None = Field(alias="entity", description="If set, give a verdict on this, not a name.")
     alternatives: list[ClaimOut] = Field(
@@ -56,8 +56,12 @@ class WaitOut(Schema):
     first: Literal["consent", "warm-up"] | None = Field(description="What the worker must do to go on.")
 
     @staticmethod
+    def resolve_reason(wait: Wait) -> str:
+        return STATUS_TEXT[wait]
+
+    @staticmethod
     def resolve_first(wait: Wait) -> str | None:
-        return FIRST_STEPS.get(wait.reason)
+        return FIRST_STEPS.get(wait)
 
 
 class TurnOut(Schema):
@@ -69,26 +73,26 @@ class TurnOut(Schema):
     completion_code: CompletionCode
 
     @staticmethod
-    def resolve_question(turn: WorkerScreen) -> dict[str, object] | None:
-        if not turn.lookalikes:
+    def resolve_question(screen: WorkerScreen) -> dict[str, object] | None:
+        if not screen.lookalikes:
             return None
         return {
-            "entity_id": turn.lookalikes[0].entity_id,
-            "lookalikes": [pair.other for pair in turn.lookalikes],
+            "entity_id": screen.lookalikes[0].entity_id,
+            "lookalikes": [pair.other for pair in screen.lookalikes],
         }
 
     @staticmethod
-    def resolve_task(turn: WorkerScreen) -> Task | None:
-        return turn.next if isinstance(turn.next, Task) else None
+    def resolve_task(screen: WorkerScreen) -> Task | None:
+        return screen.next if isinstance(screen.next, Task) else None
 
     @staticmethod
-    def resolve_wait(turn: WorkerScreen) -> Wait | None:
-        return turn.next if isinstance(turn.next, Wait) else None
+    def resolve_wait(screen: WorkerScreen) -> Wait | None:
+        return screen.next if isinstance(screen.next, Wait) else None
 
     @staticmethod
-    def resolve_completion_code(turn: WorkerScreen) -> str | None:
-        resting = isinstance(turn.next, Wait) and turn.next.reason not in FIRST_STEPS
-        return completion_code(turn.worker, resting=resting)
+    def resolve_completion_code(screen: WorkerScreen) -> str | None:
+        resting = isinstance(screen.next, Wait) and screen.next not in FIRST_STEPS
+        return completion_code(screen.worker, resting=resting)
 
 
 def completion_code(worker: Worker, *, resting: bool) -> str | None:

@@ -49,7 +49,7 @@ def described(request: KeyRequest, campaign: Campaign, rows: list[Worker]) -> li
     mixes, editor = monitoring.mixes(campaign, rows), request.auth.has(Role.EDITOR)
     return [
         vars(worker)
-        | {"name": str(worker), "added": worker.added, "mix": mixes[worker.pk]}
+        | {"name": str(worker), "status": worker.status_text, "added": worker.added, "mix": mixes[worker.pk]}
         | {"link": worker.link if editor else None, "token": worker.token if editor else None}
         for worker in rows
     ]

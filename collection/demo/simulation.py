@@ -10,17 +10,19 @@ Repertoire = dict[str, str]
 
 
 def repertoire(worker: Worker, rng: random.Random) -> Repertoire:
-    """Birds as they come to mind: famous ones first, and most from the garden or their own haunt."""
-    haunt = favourite_habitat(worker.person.author_id if worker.person else worker.pseudonym)
+    """Birds as they come to mind: famous ones first, and most from the garden or their favourite habitat."""
+    favourite = favourite_habitat(worker.person.author_id if worker.person else worker.pseudonym)
     ease = {
-        (bird.capitalize(), habitat): rng.random() * (3 if habitat in ("garden", haunt) else 1) / (rank + 3)
+        (bird.capitalize(), habitat): rng.random()
+        * (3 if habitat in ("garden", favourite) else 1)
+        / (rank + 3)
         for habitat, birds in BIRDS.items()
         for rank, bird in enumerate(birds)
     }
     return dict(sorted(ease, key=ease.__getitem__, reverse=True)[:45])
 
 
-def take_turn(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
+def do_one_task(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
     task = assigning.next_task(worker).next
     if not isinstance(task, Task):
         return
@@ -31,7 +33,9 @@ def take_turn(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
             answering.judge(worker, task.pk, right=task.entity.name.lower() in BIRDS[str(task.entity.value)])
         return
     fitting = (
-        bird for bird, value in unsaid.items() if value in (task.values or BIRDS) and bird not in task.avoid
+        bird
+        for bird, value in unsaid.items()
+        if value in (task.asked_for or BIRDS) and bird not in task.avoid
     )
     if bird := next(fitting, None):
         answering.answer(worker, task.pk, bird, unsaid.pop(bird))
@@ -49,7 +53,7 @@ def simulate(campaign: Campaign, workers: list[Worker], rounds: int) -> None:
         planning.make_plan(campaign)
         for worker, unsaid in repertoires.items():
             if rng.random() < 0.7:
-                take_turn(worker, unsaid, rng)
+                do_one_task(worker, unsaid, rng)
         campaign.refresh_from_db()
         if campaign.state == Campaign.State.COMPLETE:
             break

@@ -13,7 +13,7 @@ from muster.errors import MusterError
 
 
 class Estimator(Protocol):
-    def __call__(self, evidence: CrowdCounts, /) -> Floats:
+    def __call__(self, crowd: CrowdCounts, /) -> Floats:
         """One die per worker: the chance of each value at a time point, and last the chance of silence."""
 
 
@@ -21,26 +21,26 @@ class Estimator(Protocol):
 class _Fixed:
     smooth: Callable[[Floats], Floats]
 
-    def __call__(self, evidence: CrowdCounts) -> Floats:
-        return self.smooth(evidence.faces)
+    def __call__(self, crowd: CrowdCounts) -> Floats:
+        return self.smooth(crowd.faces)
 
 
 @dataclass(frozen=True)
 class _Tuned:
     smooth: Callable[[Floats, float], Floats]
 
-    def __call__(self, evidence: CrowdCounts) -> Floats:
-        return self.smooth(evidence.faces, smoothing.tune(self.smooth, evidence.faces))
+    def __call__(self, crowd: CrowdCounts) -> Floats:
+        return self.smooth(crowd.faces, smoothing.tune(self.smooth, crowd.faces))
 
 
-def _pooled(evidence: CrowdCounts) -> Floats:
-    prior = fit_prior(evidence)
+def _pooled(crowd: CrowdCounts) -> Floats:
+    prior = fit_prior(crowd)
     # People name the obvious first, so their later answers are more even than those seen so far.
     evened = smoothing.jelinek_mercer(prior.mix[None], smoothing.UNIFORM_WEIGHT)[0]
-    mixes = smoothing.normalised(pooled.posterior(evidence, replace(prior, mix=evened)).values)
-    time_points = evidence.faces.sum(axis=1)
-    usual_silence = (evidence.silences.sum() + 0.5) / (time_points.sum() + 1)
-    silence = (evidence.silences + usual_silence) / (time_points + 1)
+    mixes = smoothing.normalised(pooled.posterior(crowd, replace(prior, mix=evened)).values)
+    time_points = crowd.faces.sum(axis=1)
+    usual_silence = (crowd.silences.sum() + 0.5) / (time_points.sum() + 1)
+    silence = (crowd.silences + usual_silence) / (time_points + 1)
     return np.column_stack([mixes * (1 - silence[:, None]), silence])
 
 

@@ -66,29 +66,29 @@ class Rates(NamedTuple):
         return self.values / self.passing[:, None]
 
 
-def posterior(evidence: CrowdCounts, prior: Prior, steps: int = 4) -> Rates:
+def posterior(crowd: CrowdCounts, prior: Prior, steps: int = 4) -> Rates:
     """Each worker's expected rates."""
-    shape = prior.strength * prior.mix * lift(evidence, prior)
+    shape = prior.strength * prior.mix * lift(crowd, prior)
     pass_scale = PASS_SHAPE / prior.pass_rate
-    seen, passed = shape + evidence.counts, PASS_SHAPE + evidence.passes
+    seen, passed = shape + crowd.counts, PASS_SHAPE + crowd.passes
     total_shape = shape.sum(axis=1) + PASS_SHAPE
     values, passing = seen / prior.strength, passed / pass_scale
     for _ in range(steps):
         # Races fix only the rates' ratios. Setting their scale directly saves most of the steps.
         scale = total_shape / (prior.strength * values.sum(axis=1) + pass_scale * passing)
-        speed = np.einsum("mv,mv->m", evidence.menus, values[evidence.owners]) + passing[evidence.owners]
-        duration = evidence.uses / (speed * scale[evidence.owners])
-        exposure = np.add.reduceat(evidence.menus * duration[:, None], evidence.first_menus)
-        pass_exposure = np.add.reduceat(duration, evidence.first_menus)
+        speed = np.einsum("mv,mv->m", crowd.menus, values[crowd.owners]) + passing[crowd.owners]
+        duration = crowd.uses / (speed * scale[crowd.owners])
+        exposure = np.add.reduceat(crowd.menus * duration[:, None], crowd.first_menus)
+        pass_exposure = np.add.reduceat(duration, crowd.first_menus)
         values, passing = seen / (prior.strength + exposure), passed / (pass_scale + pass_exposure)
     return Rates(values, passing, exposure, pass_exposure)
 
 
-def lift(evidence: CrowdCounts, prior: Prior) -> Floats:
+def lift(crowd: CrowdCounts, prior: Prior) -> Floats:
     """How much each worker's posts multiply their rate for each value. One without posts is typical."""
     if not prior.typical_affinity.any():
-        return np.ones(evidence.affinities.shape)
-    known = ~np.isnan(evidence.affinities) & (prior.typical_affinity > 0)
-    relative = np.divide(evidence.affinities, prior.typical_affinity, out=np.ones(known.shape), where=known)
+        return np.ones(crowd.affinities.shape)
+    known = ~np.isnan(crowd.affinities) & (prior.typical_affinity > 0)
+    relative = np.divide(crowd.affinities, prior.typical_affinity, out=np.ones(known.shape), where=known)
     factors: Floats = ((relative + AFFINITY_FLOOR) / (1 + AFFINITY_FLOOR)) ** prior.trust
     return factors

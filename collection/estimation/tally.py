@@ -2,51 +2,53 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Self
 
+from collection.target import ValueId
+
 MOST_MENUS = 48
 
-Menu = frozenset[str]
+Menu = frozenset[ValueId]
 
 
 @dataclass
 class Tally:
-    answers: Counter[str] = field(default_factory=Counter)
+    """`asked` is always the task's values, or all of the campaign's if the task took any."""
+
+    answers: Counter[ValueId] = field(default_factory=Counter)
     """Answers per value, repeats included."""
-    repeats: Counter[str] = field(default_factory=Counter)
-    labels: Counter[str] = field(default_factory=Counter)
+    repeats: Counter[ValueId] = field(default_factory=Counter)
+    labels: Counter[ValueId] = field(default_factory=Counter)
     """Qualification entities that the worker knew, per value."""
     menus: Counter[Menu] = field(default_factory=Counter)
     """How many answers, labels and passes were given under each set of values asked for."""
-    passed: set[str] = field(default_factory=set)
+    passed: set[ValueId] = field(default_factory=set)
     """Values of which the worker has said that they know no more."""
     passes: int = 0
     silences: int = 0
+    """Time points at which the worker had a task and sent nothing."""
     unlisted: float = 0.0
     """The tasks' `unlisted`, summed over answers: how many chances the worker has had to repeat a name."""
 
-    def record_answer(self, value: str, asked: Iterable[str], unlisted: float = 0.0) -> None:
+    def record_answer(self, value: ValueId, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
         self.unlisted += unlisted
         self.answers[value] += 1
         self.passed.discard(value)
         self._count_menu(frozenset((value, *asked)))
 
-    def record_repeat(self, value: str, asked: Iterable[str], unlisted: float = 0.0) -> None:
+    def record_repeat(self, value: ValueId, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
         self.repeats[value] += 1
         self.record_answer(value, asked, unlisted)
 
-    def record_pass(self, asked: Iterable[str]) -> None:
+    def record_pass(self, asked: Iterable[ValueId]) -> None:
         menu = frozenset(asked)
         self.passes += 1
         self.passed |= menu
         self._count_menu(menu)
 
-    def record_silence(self) -> None:
-        self.silences += 1
-
-    def record_label(self, value: str, shown: Iterable[str]) -> None:
+    def record_label(self, value: ValueId, shown: Iterable[ValueId]) -> None:
         self.labels[value] += 1
         self._count_menu(frozenset((value, *shown)))
 
@@ -54,23 +56,8 @@ class Tally:
         """Let the worker be asked again for what they passed on. The passes remain evidence."""
         self.passed.clear()
 
-    def renamed(self, old: str, new: str) -> Self:
-        def name(value: str) -> str:
-            return new if value == old else value
-
-        def counts(counter: Counter[str]) -> Counter[str]:
-            return Counter({name(value): count for value, count in counter.items()})
-
-        return replace(
-            self,
-            answers=counts(self.answers),
-            repeats=counts(self.repeats),
-            labels=counts(self.labels),
-            menus=Counter({frozenset(map(name, menu)): uses for menu, uses in self.menus.items()}),
-            passed=set(map(name, self.passed)),
-        )
-
     def to_json(self) -> dict[str, Any]:
+        """Each menu is stored as a bit mask over `values`, in hexadecimal."""
         values = sorted(self.passed.union(*self.menus))
         bits = {value: 1 << place for place, value in enumerate(values)}
         return {

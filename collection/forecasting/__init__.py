@@ -1,10 +1,9 @@
 """What it will cost to finish, and which values a crowd cannot fill.
 
-    outlook = forecast(turns, quotas, collected, rng, keeps_surplus=policy.keeps_surplus)
+    outlook = forecast(turns, target, rng)
 
-`turns` is the campaign's task log, oldest first: one `LoggedTask` for each answer, repeat or pass. The result,
-a `Forecast`, is None while there are too few answers. At each time point, `dry_values` gives the values
-that have run dry from the workers' tallies alone. Seed `rng` alike each time to keep a page steady.
+`turns` is the campaign's task log, oldest first. `dry_values` needs only the workers' tallies, so it can run
+at every time point. Seed `rng` alike each time, so that a page changes only when the answers do.
 """
 
 from collection.forecasting.outlook import Forecast, ValueForecast, forecast

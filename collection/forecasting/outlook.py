@@ -11,6 +11,7 @@ from collection.forecasting.history import History, read_history
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
 from collection.forecasting.task_log import LoggedTask
+from collection.target import Target
 
 FEWEST_ANSWERS = 10
 
@@ -33,23 +34,16 @@ class Forecast:
     """The expected course from now on: further answers, and all the entities collected by then."""
 
 
-def forecast(
-    turns: Sequence[LoggedTask],
-    quotas: Mapping[str, int],
-    collected: Mapping[str, int],
-    rng: np.random.Generator,
-    *,
-    keeps_surplus: bool = False,
-) -> Forecast | None:
+def forecast(turns: Sequence[LoggedTask], target: Target, rng: np.random.Generator) -> Forecast | None:
     """What it will cost to finish. None until there are `FEWEST_ANSWERS` answers."""
-    history = read_history(turns, list(quotas))
+    history = read_history(turns, list(target.quotas))
     if history.answers < FEWEST_ANSWERS:
         return None
-    have = sum(collected.values())
-    rooms = {value: max(quota - collected.get(value, 0), 0) for value, quota in quotas.items()}
+    have = sum(target.collected.values())
+    rooms = {value: target.room(value) for value in target.quotas}
     paths = _paths(history, fit_repeats(history, rng), rooms, rng)
     to_finish = (
-        _path_to_size(turns, sum(quotas.values()) - have, rng) if keeps_surplus else list(paths.values())
+        _path_to_size(turns, target.places_left, rng) if target.keeps_surplus else list(paths.values())
     )
     ends = [np.zeros(DRAWS), *(path.answers[:, -1] for path in to_finish)]
     answers = median(np.sum(ends, axis=0) if history.is_steered else np.max(ends, axis=0))

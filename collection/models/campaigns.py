@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -6,6 +7,7 @@ from django.utils import timezone
 
 from collection.checking import CHECK_SHARE
 from collection.models.money import MONEY, ZERO
+from collection.target import ValueId
 from muster.web.addresses import site_url
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd
@@ -69,6 +71,10 @@ class Campaign(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("collection:campaign", args=[self.workspace.slug, self.pk])
 
+    @cached_property
+    def value_names(self) -> dict[ValueId, str]:
+        return {value.key: value.name for value in self.values.all()}
+
     @property
     def worker_cap(self) -> int:
         """How many entities one worker may add. Unless it is set, nobody writes most of a long list."""
@@ -120,5 +126,5 @@ class Value(models.Model):
         return self.name
 
     @property
-    def room(self) -> int:
-        return max(self.quota - self.collected, 0)
+    def key(self) -> ValueId:
+        return str(self.pk)

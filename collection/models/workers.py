@@ -1,4 +1,5 @@
 import secrets
+from datetime import timedelta
 from functools import cached_property
 
 from django.db import models
@@ -8,7 +9,7 @@ from django.utils import timezone
 from collection.checking import NEWCOMER_SUSPICION, TRUSTED_SUSPICION
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
-from muster import queries
+from collection.wording import STATUS_TEXT
 from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.models.people import new_pseudonym
@@ -54,7 +55,8 @@ class Worker(models.Model):
     consented = models.BooleanField(default=False)
     qualified = models.BooleanField(default=False)
     failed_tries = models.PositiveSmallIntegerField(default=0)
-    status = models.TextField(blank=True, help_text="What they were last asked, or why they wait.")
+    status = models.CharField(max_length=20, blank=True, help_text="Why they have their task, or have none.")
+    last_asked = models.JSONField(default=list, blank=True, help_text="The ids of that task's values.")
     tally = models.JSONField(default=dict, blank=True)
     recent_names = models.JSONField(default=list, blank=True)
     contributed = models.PositiveIntegerField(
@@ -112,8 +114,12 @@ class Worker(models.Model):
     @cached_property
     def added(self) -> int:
         """The entities in the list that they were first to name."""
-        theirs = "collection_entity WHERE worker_id = %s AND state = 'collected'"
-        return int(queries.fetch(f"SELECT COUNT(*) FROM {theirs}", self.pk)[0][0])
+        return self.entities.filter(state="collected").count()
+
+    @property
+    def status_text(self) -> str:
+        asked = ", ".join(self.campaign.value_names[value] for value in self.last_asked)
+        return (f"Asked for {asked}. " if asked else "") + STATUS_TEXT.get(self.status, "")
 
     @property
     def shares_its_record(self) -> bool:
@@ -142,6 +148,16 @@ class Consent(models.Model):
         return f"Consent of {self.worker.alias}"
 
 
+class Tasks(models.QuerySet["Task"]):
+    def live(self, campaign: Campaign) -> "Tasks":
+        return self.filter(campaign=campaign.pk, state=Task.State.OPEN, expires_at__gt=timezone.now())
+
+    def in_hand(self, campaign: Campaign) -> "Tasks":
+        """Everyone who leaves abandons a task, so only recent ones are taken to be worked on."""
+        cutoff = timezone.now() + Task.LIFETIME - Task.USUAL_TIME
+        return self.filter(campaign=campaign.pk, state=Task.State.OPEN, expires_at__gt=cutoff)
+
+
 class Task(models.Model):
     """A request to name an entity or, when `entity` is set, to check one."""
 
@@ -151,9 +167,12 @@ class Task(models.Model):
         PASSED = "passed"
         LAPSED = "lapsed"
 
+    LIFETIME = timedelta(minutes=10)
+    USUAL_TIME = timedelta(minutes=2)
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="tasks")
-    values = models.JSONField(null=True, blank=True, help_text="Those asked for; null for any.")
+    values = models.JSONField(null=True, blank=True, help_text="The ids of those asked for; null for any.")
     avoid = models.JSONField(default=list, blank=True)
     unlisted = models.FloatField(default=0)
     entity = models.ForeignKey("Entity", models.CASCADE, null=True, blank=True, related_name="checks")
@@ -168,6 +187,8 @@ class Task(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
+    objects = Tasks.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "state", "expires_at", "reward"]),
@@ -181,6 +202,10 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return f"Task {self.pk}"
+
+    @property
+    def asked_for(self) -> list[str] | None:
+        return self.values and [self.campaign.value_names[value] for value in self.values]
 
     @property
     def live(self) -> bool:

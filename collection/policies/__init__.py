@@ -1,28 +1,24 @@
 """Who is asked next, and for what. Live campaigns and replays run this same code.
 
-A policy keeps nothing between calls. Once a time point, plan for the crowd, and store the plan (plain JSON):
+A policy keeps nothing between calls. Plan for the crowd once a time point, and store the plan, which is
+plain JSON. Then ask on each request, and record what the worker did in their `collection.estimation.Tally`:
 
-    policy = make_policy("steer", estimator="pooled", selector="relaxed")
-    progress = Progress(quotas, collected, names)
-    plan = policy.plan(progress, active_workers, rng, departed=workers_no_longer_active, previous=plan)
-
-`departed` is optional, in the order they left; only the last `MOST_DEPARTED` are read. `previous` is
-optional too, and saves refitting a large crowd at every time point. Then, on each request:
-
-    decision = policy.ask(progress, worker, plan)     # plan may be {}, stale, or not know this worker
-
-The decision is a `Question` (`values` or None for any, `avoid`, `reason`, `unlisted`) or a `Wait`
-(`reason`, `final`).
-A task's reason is for the requester; a wait's is worded for the worker. A final wait lasts until the
-campaign changes or the worker's passes are forgotten; any other may end at the next time point.
-
-When a new entity arrives, `policy.collects(progress, value)` says whether it is collected or spare, and
-`policy.is_complete(progress)` whether the campaign is done. Under `keeps_surplus`, quotas are only an aim.
-Record what the worker did in their `collection.estimation.Tally`; silence matters if `counts_silence`.
+    policy = make_policy("steer")
+    plan = policy.plan(target, active_workers, rng)
+    question_or_wait = policy.ask(target, worker, plan, common_names)
 """
 
 from collection.estimation import DEFAULT_ESTIMATOR, get_estimator
-from collection.policies.base import LONGEST_AVOID_LIST, MOST_DEPARTED, Plan, Policy, Progress, Question, Wait
+from collection.policies.base import (
+    LONGEST_AVOID_LIST,
+    MOST_DEPARTED,
+    NAMES_PER_VALUE,
+    CommonNames,
+    Plan,
+    Policy,
+    Question,
+    wanted_from,
+)
 from collection.policies.steer import Steer
 from collection.policies.unsteered import CrowdDec, NoSelection, Quota, RandomSelection
 from collection.selection import DEFAULT_SELECTOR, SELECTORS
@@ -33,13 +29,14 @@ __all__ = [
     "DEFAULT_SELECTOR",
     "LONGEST_AVOID_LIST",
     "MOST_DEPARTED",
+    "NAMES_PER_VALUE",
     "POLICIES",
+    "CommonNames",
     "Plan",
     "Policy",
-    "Progress",
     "Question",
-    "Wait",
     "make_policy",
+    "wanted_from",
 ]
 
 DEFAULT_POLICY = "steer"

@@ -12,7 +12,8 @@ import numpy as np
 
 from collection.estimation import WorkerProfile
 from collection.estimation.counts import Floats, row
-from collection.policies.base import LONGEST_AVOID_LIST, Progress
+from collection.policies.base import LONGEST_AVOID_LIST, CommonNames
+from collection.target import Target, ValueId
 
 PASS_COST = 0.03  # In answers: a pass is unpaid, and takes a moment.
 
@@ -32,19 +33,21 @@ def best_width(odds: Floats, known: Floats, repeat_risk: float) -> tuple[int, fl
     return best + 1, float(unlisted[best])
 
 
-def repeatable(progress: Progress, worker: WorkerProfile, values: Sequence[str]) -> Floats:
+def repeatable(
+    target: Target, names: CommonNames, worker: WorkerProfile, values: Sequence[ValueId]
+) -> Floats:
     """About how many names of each value came from other people."""
-    known = [max(len(progress.names.get(value, ())), progress.collected.get(value, 0)) for value in values]
+    known = [max(len(names.get(value, ())), target.collected.get(value, 0)) for value in values]
     return np.maximum(known - row(worker.tally.answers, values), 0)
 
 
 def avoid_list(
-    progress: Progress, worker: WorkerProfile, menu: Sequence[str], odds: Floats
+    names: CommonNames, worker: WorkerProfile, menu: Sequence[ValueId], odds: Floats
 ) -> tuple[str, ...]:
     """The known names that this worker is likeliest to give."""
 
     def riskiest_first(value: str, value_odds: float) -> Iterator[tuple[float, int, str]]:
-        for rank, (name, count) in enumerate(progress.names.get(value, ())):
+        for rank, (name, count) in enumerate(names.get(value, ())):
             if name not in worker.given:
                 yield -value_odds * count, rank, name
 

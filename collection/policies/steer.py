@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, CrowdCounts, WorkerProfile, pooled
-from collection.estimation.counts import by_value, row, table
+from collection.estimation.counts import Floats, by_value, row, table
 from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
 from collection.policies import menus
-from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Question, Wait
+from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
+from collection.statuses import Reason, Wait
+from collection.target import Target, ValueId
 
 USUAL_REPEAT_RISK = 0.02
 WORKERS_PER_DELAY = 40  # A crowd's prior moves slowly: one of 400 is refitted every ten time points.
@@ -20,7 +22,7 @@ WEAK_POSTS = 0.8
 class Steer(Policy):
     def plan(
         self,
-        progress: Progress,
+        target: Target,
         workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
         departed: Sequence[WorkerProfile] = (),
@@ -28,7 +30,7 @@ class Steer(Policy):
     ) -> Plan:
         if not workers and not departed:
             return {}
-        values = list(progress.quotas)
+        values = list(target.quotas)
         if previous and previous.get("fresh_for", 0) > 1:
             plan = previous | {"fresh_for": previous["fresh_for"] - 1}
         else:
@@ -36,11 +38,11 @@ class Steer(Policy):
         if not workers:
             return plan | {"likeliest": {}}
 
-        evidence = CrowdCounts.of(workers, values)
-        odds = pooled.posterior(evidence, pooled.Prior.from_json(plan["prior"], values)).odds
+        counts = CrowdCounts.of(workers, values)
+        odds = pooled.posterior(counts, pooled.Prior.from_json(plan["prior"], values)).odds
         if self.estimator is not ESTIMATORS[DEFAULT_ESTIMATOR]:
             # The paper's estimators know nothing of passes, so they give only each worker's mix.
-            mixes = normalised(self.estimator(evidence)[:, :-1])
+            mixes = normalised(self.estimator(counts)[:, :-1])
             odds = mixes * odds.sum(axis=1, keepdims=True)
             plan["mixes"] = {each.id: by_value(mix, values) for each, mix in zip(workers, mixes, strict=True)}
         odds *= table([dict.fromkeys(worker.tally.passed, 0) for worker in workers], values, missing=1)
@@ -52,55 +54,57 @@ class Steer(Policy):
         return plan
 
     def _choose(
-        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
-        values = list(progress.quotas)
-        prior = pooled.Prior.from_json(plan.get("prior", {}), values)
-        evidence = CrowdCounts.of([worker], values)
-        odds = pooled.posterior(evidence, prior).odds[0]
-        if mix := plan.get("mixes", {}).get(worker.id):
-            odds = row(mix, values, missing=1 / len(values)) * odds.sum()
-
-        room = row({value: progress.room(value) for value in wanted}, values)
-        is_weak = pooled.lift(evidence, prior)[0] < WEAK_POSTS * row(plan.get("usual_lift", {}), values)
-        # The likeliest active worker is always asked, so everyone's turn comes if nobody better arrives.
-        likeliest = plan.get("likeliest", {})
-        has_rival = np.array([likeliest.get(value, worker.id) != worker.id for value in values])
-        left_to_others = is_weak & has_rival & (odds < LONG_ODDS)
-        # First comes what is far from full, and what this worker knows better than the crowd does.
-        priority = np.where(left_to_others, 0, room * odds / prior.mix)
+        values, wanted = list(target.quotas), wanted_from(target, worker)
+        room = row({value: target.room(value) for value in wanted}, values)
+        odds, priority = _odds_and_priorities(worker, plan, values, room)
         if not priority.any():
-            return OTHERS_FIRST
+            return Wait.OTHERS_FIRST
 
         candidates = np.flatnonzero(room)
         order = candidates[np.argsort(-priority[candidates], kind="stable")][: self.max_values]
         ranked = [values[place] for place in order]
-        known = menus.repeatable(progress, worker, ranked)
+        known = menus.repeatable(target, names, worker, ranked)
         width, unlisted = menus.best_width(odds[order], known, plan.get("repeat_risk", USUAL_REPEAT_RISK))
+        narrowed = Reason.MOST_NEEDED if width == self.max_values else Reason.AVOIDING_REPEATS
         return Question(
+            reason=Reason.ALL_WANTED if width == len(wanted) else narrowed,
             values=tuple(values[place] for place in np.sort(order[:width])),
-            avoid=menus.avoid_list(progress, worker, ranked[:width], odds[order[:width]]),
-            reason=_reason(width, len(wanted), self.max_values),
+            avoid=menus.avoid_list(names, worker, ranked[:width], odds[order[:width]]),
             unlisted=unlisted,
         )
 
 
+def _odds_and_priorities(
+    worker: WorkerProfile, plan: Plan, values: Sequence[ValueId], room: Floats
+) -> tuple[Floats, Floats]:
+    """For each value, the odds that the worker answers, and how much they are wanted for it.
+
+    Priority grows with the value's room, and with how much better than the crowd the worker knows it.
+    """
+    prior = pooled.Prior.from_json(plan.get("prior", {}), values)
+    counts = CrowdCounts.of([worker], values)
+    odds = pooled.posterior(counts, prior).odds[0]
+    if mix := plan.get("mixes", {}).get(worker.id):
+        odds = row(mix, values, missing=1 / len(values)) * odds.sum()
+
+    has_weak_posts = pooled.lift(counts, prior)[0] < WEAK_POSTS * row(plan.get("usual_lift", {}), values)
+    # The likeliest active worker is always asked, so everyone's turn comes if nobody better arrives.
+    likeliest = plan.get("likeliest", {})
+    has_rival = np.array([likeliest.get(value, worker.id) != worker.id for value in values])
+    left_to_others = has_weak_posts & has_rival & (odds < LONG_ODDS)
+    return odds, np.where(left_to_others, 0, room * odds / prior.mix)
+
+
 def _fit_crowd(crowd: Sequence[WorkerProfile], values: Sequence[str]) -> Plan:
-    evidence = CrowdCounts.of(crowd, values)
-    prior = fit_prior(evidence)
+    counts = CrowdCounts.of(crowd, values)
+    prior = fit_prior(counts)
     repeats = sum(worker.tally.repeats.total() for worker in crowd)
     unlisted = sum(worker.tally.unlisted for worker in crowd)
     return {
         "prior": prior.to_json(values),
-        "usual_lift": by_value(pooled.lift(evidence, prior).mean(axis=0), values),
+        "usual_lift": by_value(pooled.lift(counts, prior).mean(axis=0), values),
         "repeat_risk": (repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
         "fresh_for": sum(bool(worker.tally.menus) for worker in crowd) // WORKERS_PER_DELAY,
     }
-
-
-def _reason(width: int, wanted: int, max_values: int | None) -> str:
-    if width == wanted:
-        return "Everything that still has room and that they have not passed on."
-    if width == max_values:
-        return "What is most needed of what they are likely to know."
-    return "What is most needed of what they are likely to know, kept narrow to prevent repeats."

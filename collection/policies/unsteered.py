@@ -6,8 +6,10 @@ import numpy as np
 
 from collection.estimation import CrowdCounts, WorkerProfile
 from collection.estimation.counts import table
-from collection.policies.base import MOST_DEPARTED, OTHERS_FIRST, Plan, Policy, Progress, Question, Wait
+from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
 from collection.selection import ENUMERATION_LIMIT, enumeration
+from collection.statuses import Reason, Wait
+from collection.target import Target
 
 WARM_UP = 3
 
@@ -16,9 +18,9 @@ class Quota(Policy):
     """What survey tools do: ask anyone for anything, and set aside whatever is over quota."""
 
     def _choose(
-        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
-        return Question(None, (), "Everyone is asked for anything.")
+        return Question(Reason.ANYTHING)
 
 
 class NoSelection(Quota):
@@ -34,13 +36,13 @@ class RandomSelection(Policy):
 
     def plan(
         self,
-        progress: Progress,
+        target: Target,
         workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
         departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
-        useful = [worker for worker in workers if self.wanted_from(progress, worker)]
+        useful = [worker for worker in workers if wanted_from(target, worker)]
         if not useful:
             return {}
         chosen = rng.random(len(useful)) < 0.5
@@ -48,9 +50,9 @@ class RandomSelection(Policy):
         return {"selected": {worker.id: bool(each) for worker, each in zip(useful, chosen, strict=True)}}
 
     def _choose(
-        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
-        return Question(None, (), "Drawn at random.") if _is_selected(worker, plan) else OTHERS_FIRST
+        return Question(Reason.DRAWN) if _is_selected(worker, plan) else Wait.OTHERS_FIRST
 
 
 class CrowdDec(Policy):
@@ -61,34 +63,34 @@ class CrowdDec(Policy):
 
     def plan(
         self,
-        progress: Progress,
+        target: Target,
         workers: Sequence[WorkerProfile],
         rng: np.random.Generator,
         departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
-        ready = [each for each in workers if self.wanted_from(progress, each) and not _is_warming_up(each)]
+        ready = [each for each in workers if wanted_from(target, each) and not _is_warming_up(each)]
         if not ready:
             return {}
         candidates = len(ready)
         if self.selector is enumeration and candidates > ENUMERATION_LIMIT:
             # Too many to enumerate: a random few compete, and the rest wait for another time point.
             ready, candidates = [ready[place] for place in rng.permutation(candidates)], ENUMERATION_LIMIT
-        values = list(progress.quotas)
+        values = list(target.quotas)
         dice = self.estimator(CrowdCounts.of([*ready, *departed[-MOST_DEPARTED:]], values))
-        quotas, collected = table([progress.quotas, progress.collected], values)
+        quotas, collected = table([target.quotas, target.collected], values)
         chosen = self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers
         selected = {ready[place].id for place in chosen}
         return {"selected": {worker.id: worker.id in selected for worker in workers}}
 
     def _choose(
-        self, progress: Progress, worker: WorkerProfile, plan: Plan, wanted: list[str]
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
         if _is_warming_up(worker):
-            return Question(None, (), "A first few answers show what they know.")
+            return Question(Reason.FIRST_ANSWERS)
         if _is_selected(worker, plan):
-            return Question(None, (), "Among the workers who together bring the mix nearest the target.")
-        return OTHERS_FIRST
+            return Question(Reason.SELECTED)
+        return Wait.OTHERS_FIRST
 
 
 def _is_warming_up(worker: WorkerProfile) -> bool:

@@ -55,7 +55,7 @@ def replay(
         in_time_order(campaign, time_points(log.rows, time_step))
     return Outcome(
         weights,
-        {value: campaign.collected[value] for value in weights},
+        {value: campaign.target.collected.get(value, 0) for value in weights},
         [number for number, _ in campaign.turns],
         [turn for _, turn in campaign.turns],
     )

@@ -25,7 +25,7 @@ def by_seats(campaign: ReplayedCampaign, log: Log, seed: int) -> None:
         campaign.begin_round(seated)
         for worker, unused in list(seated.items()):
             idle[worker] = 0 if campaign.serve(worker, unused) else idle[worker] + 1
-            if campaign.is_complete:
+            if campaign.target.is_complete:
                 return
             if not unused or idle[worker] == PATIENCE:
                 del seated[worker]
@@ -44,6 +44,6 @@ def in_time_order(campaign: ReplayedCampaign, time_points: Sequence[Sequence[Log
         for row in rows:
             if unused[row.worker]:
                 campaign.serve(row.worker, unused[row.worker])
-            if campaign.is_complete:
+            if campaign.target.is_complete:
                 return
         previous = set(unused)

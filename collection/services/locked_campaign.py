@@ -1,54 +1,57 @@
-"""A campaign under its lock: the one place that hands out and takes back the places in its list."""
+"""A campaign under its lock, which keeps the stored list and its counts in step with the target."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from collection.models import Campaign, Entity, Value
-from collection.policies import Progress, make_policy
+from collection.policies import NAMES_PER_VALUE, CommonNames, make_policy
 from collection.services.paying import ledger
-from muster import locking, queries
+from collection.target import Target
+from muster import locking
 from muster.errors import MusterError
 from muster.webhooks.services import announce
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
-COMMON_NAMES = 40
-
 
 class LockedCampaign:
+    """Get one from `lock_campaign` to change a campaign. To read only, one can be made directly."""
+
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        values = queries.select(Value, "campaign_id = %s ORDER BY position", campaign.pk)
-        self.values = {value.pk: value for value in values}
+        self.values = {value.pk: value for value in Value.objects.filter(campaign=campaign.pk)}
         self.policy = make_policy(campaign.policy, estimator=campaign.estimator, selector=campaign.selector)
+        # Filling the cached property spares the worker's page a second query for the values.
+        campaign.value_names = {value.key: value.name for value in self.values.values()}
 
     @property
-    def progress(self) -> Progress:
+    def target(self) -> Target:
         values = self.values.values()
-        return Progress(
-            {value.name: value.quota for value in values},
-            {value.name: value.collected for value in values},
-            {value.name: value.common_names for value in values},
+        return Target(
+            quotas={value.key: value.quota for value in values},
+            collected={value.key: value.collected for value in values},
+            keeps_surplus=self.policy.keeps_surplus,
         )
+
+    @property
+    def common_names(self) -> CommonNames:
+        return {value.key: value.common_names for value in self.values.values()}
 
     def value_named(self, name: str) -> Value:
         wanted = " ".join(name.split()).casefold()
+        attribute = self.campaign.attribute
+        if not wanted:
+            raise MusterError(f"Choose its {attribute}.", field="value")
         for value in self.values.values():
             if value.name.casefold() == wanted:
                 return value
-        attribute = self.campaign.attribute
-        fault = (
-            f"“{name[:100]}” is not one of the choices for {attribute}."
-            if wanted
-            else f"Choose its {attribute}."
-        )
-        raise MusterError(fault, field="value")
+        raise MusterError(f"“{name[:100]}” is not one of the choices for {attribute}.", field="value")
 
     def take_place(self, value: Value) -> Entity.State:
-        """Give a new entity a place if there is one, and say what it becomes."""
-        if not self.policy.collects(self.progress, value.name):
+        """Count a new entity if the target accepts it, and return the state that it gets."""
+        if not self.target.accepts(value.key):
             return Entity.State.SPARE
         value.collected += 1
         return Entity.State.COLLECTED
@@ -56,37 +59,41 @@ class LockedCampaign:
     def note_name(self, value: Value, entity: Entity) -> None:
         """Keep the value's most given names current, without reading its entities, and save the value."""
         names = dict(value.common_names) | {entity.name: entity.mentions}
-        value.common_names = sorted(names.items(), key=lambda name: -name[1])[:COMMON_NAMES]
-        queries.update(value, "collected", "common_names")
+        value.common_names = sorted(names.items(), key=lambda name: -name[1])[:NAMES_PER_VALUE]
+        value.save(update_fields=["collected", "common_names"])
 
     def update_list(self) -> None:
-        """After any change but a new answer: recount, move entities in or out of spare, and set the state."""
-        entities = self.campaign.entities
-        collected = entities.filter(state=Entity.State.COLLECTED)
-        spare = entities.filter(state=Entity.State.SPARE)
-        quotas = [(Q(value=value), value.quota) for value in self.values.values()]
-        limits = [(Q(), self.campaign.size)] if self.policy.keeps_surplus else quotas
-        for scope, limit in limits:
-            room = limit - collected.filter(scope).count()
-            if room > 0:
-                oldest = spare.filter(scope).order_by("pk")[:room]
-                Entity.objects.filter(pk__in=oldest).update(state=Entity.State.COLLECTED)
-            elif room < 0:
-                newest = collected.filter(scope).order_by("-pk")[:-room]
-                Entity.objects.filter(pk__in=newest).update(state=Entity.State.SPARE)
-
-        counts = dict(collected.values_list("value").annotate(Count("pk")))
-        for value in self.values.values():
-            value.collected = counts.get(value.pk, 0)
-            standing = value.entities.filter(state__in=Entity.STANDING).order_by("-mentions", "pk")
-            value.common_names = list(standing.values_list("name", "mentions")[:COMMON_NAMES])
-        Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
+        """After any change but a new answer, bring places, counts, the state and credits up to date."""
+        self._reassign_places()
+        self._recount()
         self.update_state()
         ledger.reverse_held_credit(self.campaign)
         ledger.credit_waiting_answers(self.campaign)
 
+    def _reassign_places(self) -> None:
+        """Give free places to the oldest spares, and make spares of the newest entities over a limit."""
+        for values, limit in self.target.limits():
+            entities = self.campaign.entities.filter(value__in=map(int, values))
+            collected = entities.filter(state=Entity.State.COLLECTED)
+            spare = entities.filter(state=Entity.State.SPARE)
+            free = limit - collected.count()
+            if free > 0:
+                Entity.objects.filter(pk__in=spare.order_by("pk")[:free]).update(state=Entity.State.COLLECTED)
+            elif free < 0:
+                newest = collected.order_by("-pk")[:-free]
+                Entity.objects.filter(pk__in=newest).update(state=Entity.State.SPARE)
+
+    def _recount(self) -> None:
+        collected = self.campaign.entities.filter(state=Entity.State.COLLECTED)
+        counts = dict(collected.values_list("value").annotate(Count("pk")))
+        for value in self.values.values():
+            value.collected = counts.get(value.pk, 0)
+            most_given = value.entities.filter(state__in=Entity.STANDING).order_by("-mentions", "pk")
+            value.common_names = list(most_given.values_list("name", "mentions")[:NAMES_PER_VALUE])
+        Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
+
     def update_state(self) -> None:
-        campaign, complete = self.campaign, self.policy.is_complete(self.progress)
+        campaign, complete = self.campaign, self.target.is_complete
         if complete and campaign.state == Campaign.State.RUNNING:
             campaign.state = Campaign.State.COMPLETE
             payload = {"id": campaign.pk, "title": campaign.title, "size": campaign.size}
@@ -106,7 +113,7 @@ def lock_campaign(campaign_id: int) -> Iterator[LockedCampaign]:
 
 @contextmanager
 def editing(actor: Actor, campaign_id: int) -> Iterator[LockedCampaign]:
-    """Lock the campaign for a requester's change, and settle its list afterwards."""
+    """Lock the campaign for a requester's change, and update its list afterwards."""
     with lock_campaign(campaign_id) as locked:
         actor.require(Role.EDITOR, locked.campaign.workspace_id)
         yield locked

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import CampaignForm, CrowdChoiceForm
 from collection.models import Campaign
-from collection.services.campaigns import campaigns, renaming
+from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
 from collection.views.question import question
@@ -100,7 +100,7 @@ def give_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
 @require_POST
 @campaign_view(Role.EDITOR)
 def rename_value(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    renaming.rename(actor, campaign, request.POST.get("value", ""), request.POST.get("name", ""))
+    campaigns.rename_value(actor, campaign, request.POST.get("value", ""), request.POST.get("name", ""))
     messages.success(request, "The value is renamed, and keeps its entities.")
     return back(request, campaign)
 

@@ -32,8 +32,8 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
     following = "HX-Request" in request.headers
     if following and request.GET.get("state") != campaign.state:
         return HttpResponseClientRefresh()
-    standing, funnel = monitoring.progress(campaign), monitoring.funnel(campaign)
-    values = standing.values
+    progress, funnel = monitoring.progress(campaign), monitoring.funnel(campaign)
+    values = progress.values
     mix = [
         Series("Target", [v.quota for v in values], "quiet"),
         Series("Collected", [v.collected for v in values]),
@@ -42,7 +42,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
     seen = campaign.workers.filter(seen_at__isnull=False)
     context: dict[str, Any] = {
         "campaign": campaign,
-        "standing": standing,
+        "progress": progress,
         "funnel": funnel,
         "budget_set_aside": ledger.is_budget_set_aside(campaign),
         "dry": [value for value in values if value.dry],
@@ -67,15 +67,15 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
 @campaign_view()
 def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The slower half of the page, fetched on its own."""
-    standing = monitoring.progress(campaign)
-    found = outlooks.outlook(campaign, standing)
+    progress = monitoring.progress(campaign)
+    found = outlooks.outlook(campaign, progress)
     history, forecast = found.history, found.forecast
     context: dict[str, Any] = {
         "campaign": campaign,
         "forecast": forecast,
-        "any_dry": any(value.dry for value in standing.values),
-        "rows": [(value, forecast.values.get(value.name) if forecast else None) for value in standing.values],
-        "cost": (campaign.size - standing.collected) * campaign.reward,
+        "any_dry": any(value.dry for value in progress.values),
+        "rows": [(value, forecast.values.get(value.name) if forecast else None) for value in progress.values],
+        "cost": (campaign.size - progress.collected) * campaign.reward,
     }
     if history:
         discovery = [Series("Collected", [(0, 0), *((m.answers, m.collected) for m in history)])]

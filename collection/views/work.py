@@ -11,18 +11,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
-from collection.models import Campaign, StopLink, Task, Worker
-from collection.policies.base import NOTHING_LEFT
+from collection.models import Campaign, StopLink, Worker
 from collection.services.workers import stop_links, workers
 from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
 from collection.services.working.worker_requests import (
-    CLOSED_DOORS,
+    REFUSALS,
     WorkerScreen,
     find_worker,
-    needs_qualifying,
+    identify_worker,
     open_task,
 )
+from collection.statuses import Wait
 from collection.views.question import DETAIL, question
+from collection.wording import STATUS_TEXT
 from muster.errors import MusterError
 from muster.web.addresses import client_address
 
@@ -59,11 +60,10 @@ def show(template: str, campaign: Campaign, **context: Any) -> HttpResponse:
 
 @token_view
 def page(request: HttpRequest, token: str) -> HttpResponse:
-    worker = find_worker(token)
     if request.method != "POST":
-        return current(request, worker)
+        return current(request, find_worker(token))
     try:
-        return show_turn(request, act(worker, request.POST))
+        return show_screen(request, act(identify_worker(token), request.POST))
     except PermissionDenied:
         return current(request, find_worker(token))
     except MusterError as error:
@@ -107,20 +107,15 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
     campaign = worker.campaign
     context = {"worker": worker, "error": error}
     if worker.state != Worker.State.ACTIVE:
-        return show("rest", campaign, message=CLOSED_DOORS[Worker.State(worker.state)], final=True, **context)
-    values = list(campaign.values.values_list("name", flat=True))
-    if (held := open_task(worker)) and held.live:
-        return show_turn(request, WorkerScreen(worker, values, held), error)
-    if wait := assigning.STOPPED.get(Campaign.State(campaign.state)):
-        return show_turn(request, WorkerScreen(worker, values, wait), error)
-    if not worker.consented and campaign.out_of_money:
-        return show_turn(request, WorkerScreen(worker, values, assigning.BUDGET_SPENT), error)
-    if not worker.consented:
-        return show_turn(request, WorkerScreen(worker, values, assigning.CONSENT_FIRST), error)
-    if needs_qualifying(campaign, worker):
-        return show_turn(request, WorkerScreen(worker, values, assigning.WARM_UP_FIRST), error)
+        return show("rest", campaign, message=REFUSALS[worker.state], final=True, **context)
+    held = open_task(worker)
+    following = held if held and held.live else assigning.obstacle(campaign, worker)
+    if following is Wait.CONSENT_FIRST and campaign.out_of_money:
+        following = Wait.BUDGET_SPENT
+    if following:
+        return show_screen(request, WorkerScreen(worker, following), error)
     if error:
-        return show_turn(request, assigning.next_task(worker), error)
+        return show_screen(request, assigning.next_task(worker), error)
     return show("rest", campaign, message="Ready when you are.", **context)
 
 
@@ -136,23 +131,35 @@ def show_offer(campaign: Campaign, prolific_id: str, **context: Any) -> HttpResp
     return show_terms(campaign, **context)
 
 
-def show_turn(request: HttpRequest, turn: WorkerScreen, error: MusterError | None = None) -> HttpResponse:
-    campaign, following = turn.worker.campaign, turn.next
-    context: dict[str, Any] = {"worker": turn.worker, "turn": turn, "error": error}
-    if turn.lookalikes:
-        return show("compare", campaign, entity=turn.lookalikes[0].entity, pairs=turn.lookalikes, **context)
-    if following is assigning.CONSENT_FIRST:
+def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError | None = None) -> HttpResponse:
+    campaign, following = screen.worker.campaign, screen.next
+    context: dict[str, Any] = {"worker": screen.worker, "screen": screen, "error": error}
+    if screen.lookalikes:
+        return show(
+            "compare", campaign, entity=screen.lookalikes[0].entity, pairs=screen.lookalikes, **context
+        )
+    if following is Wait.CONSENT_FIRST:
         return show_terms(campaign, **context)
-    if following is assigning.WARM_UP_FIRST:
-        return show("warm_up", campaign, questions=warm_up.questions(turn.worker), **context)
-    if not isinstance(following, Task):
-        context |= {"message": following.reason, "final": following.final, "waiting": not following.final}
-        return show("rest", campaign, exhausted=following == NOTHING_LEFT, **context)
+    if following is Wait.WARM_UP_FIRST:
+        return show("warm_up", campaign, questions=warm_up.questions(screen.worker), **context)
+    if isinstance(following, Wait):
+        context |= {
+            "message": STATUS_TEXT[following],
+            "final": following.final,
+            "waiting": not following.final,
+        }
+        return show("rest", campaign, exhausted=following is Wait.NOTHING_LEFT, **context)
     if following.entity_id:
         return show(
             "check", campaign, task=following, alternatives=checks.alternatives_of(following), **context
         )
-    form = question(campaign, turn.values, following.values, request.POST.dict() if error else {}, error)
+    form = question(
+        campaign,
+        list(campaign.value_names.values()),
+        following.asked_for,
+        request.POST.dict() if error else {},
+        error,
+    )
     return show("task", campaign, task=following, avoid=" · ".join(following.avoid), **form, **context)
 
 

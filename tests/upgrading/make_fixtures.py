@@ -98,7 +98,7 @@ with tempfile.TemporaryDirectory() as folder:
     from muster.workspaces.services import operator_of
 
     assigning.TASK_LIFETIME = timedelta(days=36500, minutes=10)  # Tasks are still live when the test runs.
-    planning.TIME_POINT, planning.KEPT_FOR = timedelta(0), 0  # Simulated workers answer at once.
+    planning.TIME_POINT, planning.REUSE_FACTOR = timedelta(0), 0  # Simulated workers answer at once.
     write_posts(posts)
     call_command("ingest", str(posts), "--pool", "Birders")
     key = keys.create(operator_of("default"), "Upgrade test", "owner")[1]

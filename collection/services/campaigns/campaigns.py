@@ -7,8 +7,8 @@ from django.db import transaction
 
 from collection.models import Campaign, Payout, Task, Value
 from collection.models.workers import new_token
-from collection.services.campaigns import monitoring, renaming
-from collection.services.campaigns.terms import Terms, require
+from collection.services.campaigns import monitoring
+from collection.services.campaigns.terms import Terms, check_value_name, require
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import priors, stop_links, workers
@@ -20,7 +20,9 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
 
 MOST_OPEN_PLACES = 100_000
-NO_HEIRS = "No other value could take its share. Recruit more people, or close the campaign with what it has."
+NO_OTHER_VALUE = (
+    "No other value could take its share. Recruit more people, or close the campaign with what it has."
+)
 
 
 def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
@@ -72,11 +74,9 @@ def set_target(locked: LockedCampaign, terms: Terms) -> None:
     unlisted = {value.name.casefold(): value for value in locked.values.values()}
     for position, (name, quota) in enumerate(terms.quotas().items()):
         value = unlisted.pop(name.casefold(), None) or Value(campaign=locked.campaign, name=name)
-        if value.name != name:
-            renaming.respell(locked, value, name)
-        value.position, value.weight, value.quota = position, terms.target[name], quota
+        value.name, value.position, value.weight, value.quota = name, position, terms.target[name], quota
         value.keywords = terms.keywords.get(name, "")
-        value.dry = value.dry and value.room > 0
+        value.dry = value.dry and quota > value.collected
         value.save()
     for position, value in enumerate(unlisted.values(), start=len(terms.target)):
         offered = locked.campaign.tasks.exists()
@@ -86,23 +86,35 @@ def set_target(locked: LockedCampaign, terms: Terms) -> None:
             value.delete()
 
 
+def rename_value(actor: Actor, campaign: Campaign, old: str, new: str) -> None:
+    new = " ".join(new.split())
+    check_value_name(new, "name")
+    with editing(actor, campaign.pk) as locked:
+        value = locked.value_named(old)
+        others = {other.name.casefold() for other in locked.values.values() if other != value}
+        require(new.casefold() not in others, "name", f"There is already a value “{new}”.")
+        actor.audit("renamed the value", f"{value} to {new}, in {campaign}")
+        value.name = new
+        value.save(update_fields=["name"])
+
+
 def move_share(actor: Actor, campaign: Campaign, name: str) -> None:
     """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
     with editing(actor, campaign.pk) as locked:
-        dry = locked.value_named(name)
-        others = [
-            value for value in monitoring.progress(locked.campaign).values if value != dry and value.weight
-        ]
-        heirs = {value.name: value.weight for value in [each for each in others if not each.dry] or others}
-        if not dry.room or not heirs:
-            raise MusterError(f"“{dry}” is full." if heirs else NO_HEIRS)
-        extra = to_quotas(heirs, dry.room) | {dry.name: -dry.room}
+        given_up = locked.value_named(name)
+        room = locked.target.room(given_up.key)
+        values = monitoring.progress(locked.campaign).values
+        others = [value for value in values if value.key != given_up.key and value.weight]
+        if not room or not others:
+            raise MusterError(f"“{given_up}” is full." if others else NO_OTHER_VALUE)
+        receiving = [value for value in others if not value.dry] or others
+        changes = to_quotas({value.key: value.weight for value in receiving}, room) | {given_up.key: -room}
         for value in locked.values.values():
-            value.quota += extra.get(value.name, 0)
+            value.quota += changes.get(value.key, 0)
             value.weight = value.quota
-        dry.dry = False
+        given_up.dry = False
         Value.objects.bulk_update(locked.values.values(), ["quota", "weight", "dry"])
-        actor.audit("moved the rest of the share of", f"{dry}, in {campaign}")
+        actor.audit("moved the rest of the share of", f"{given_up}, in {campaign}")
 
 
 def set_state(actor: Actor, campaign: Campaign, state: str) -> None:

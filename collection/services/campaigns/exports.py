@@ -1,16 +1,12 @@
 """A campaign's data as tables: a header, and rows that are read as they are sent."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-
-import orjson
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.models.holds import refuse_if_held
 from collection.services.campaigns import monitoring
 from collection.services.curating import confirmation, names
 from muster.files.exports import write_csv
-from muster.queries import undecoded
 from muster.web.addresses import site_url
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
@@ -18,7 +14,7 @@ from recruit.models import Person
 
 Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 NOBODY = ("", "")
-PERSONAL_FIELDS = ("state", "chosen_for", "affinities", "tally", "suspicion", "earned", "paid", "seen_at")
+PERSONAL_FIELDS = ("state", "chosen_for", "suspicion", "earned", "paid", "seen_at")
 
 
 def worker_labels(campaign: Campaign) -> dict[int, tuple[str, str]]:
@@ -35,46 +31,45 @@ def headings(campaign: Campaign, before: Sequence[str], after: Sequence[str]) ->
     return [*before, *(f"{name} (field)" if name.casefold() in ours else name for name in extra), *after]
 
 
-def field_cells(campaign: Campaign) -> Callable[[str], list[str]]:
-    """From details, as JSON, to a cell for each extra field."""
-    fields = [field["name"] for field in campaign.extra_fields]
-
-    @lru_cache(1024)
-    def cells(text: str) -> list[str]:
-        details = orjson.loads(text)
-        return [details.get(name, "") for name in fields]
-
-    return cells
+def field_cells(campaign: Campaign, details: Mapping[str, str]) -> list[str]:
+    return [details.get(field["name"], "") for field in campaign.extra_fields]
 
 
 def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> Table:
-    workers, extra = worker_labels(campaign), field_cells(campaign)
+    workers = worker_labels(campaign)
     rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
     columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
-    found = rows.values_list("name", "value__name", undecoded("details"), *columns)
+    found = rows.values_list("name", "value__name", "details", *columns)
     after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
     confirmed = confirmation.confirmations(campaign)
     return headings(campaign, ["name", "value"], after), (
-        [name, value, *extra(details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
+        [
+            name,
+            value,
+            *field_cells(campaign, details),
+            *rest,
+            pk,
+            *workers.get(worker, NOBODY),
+            confirmed[pk].value,
+        ]
         for name, value, details, worker, *rest, pk in found.iterator()
     )
 
 
 def answers(campaign: Campaign) -> Table:
-    workers, extra, root = worker_labels(campaign), field_cells(campaign), names.root_ids(campaign)
-    menu = lru_cache(1024)(lambda asked: "; ".join(orjson.loads(asked)) if asked else "")
+    workers, root = worker_labels(campaign), names.root_ids(campaign)
     columns = ["worker", "entity", "outcome", "credit", "created_at"]
     found = campaign.answers.order_by("pk").values_list(
-        "name", "value__name", undecoded("details"), undecoded("task__values"), *columns
+        "name", "value__name", "details", "task__values", *columns
     )
     after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
     return headings(campaign, ["name", "value"], after), (
         [
             name,
             value,
-            *extra(details),
+            *field_cells(campaign, details),
             *rest,
-            menu(asked),
+            "; ".join(campaign.value_names[each] for each in asked or ()),
             root.get(entity, entity),
             *workers.get(worker, NOBODY),
         ]
@@ -83,15 +78,13 @@ def answers(campaign: Campaign) -> Table:
 
 
 def log(campaign: Campaign) -> Table:
-    """The form that `muster replay` reads: each answer under its entity's settled name and value."""
-    settled = names.current_names_and_values(campaign)
-    given = campaign.answers.order_by("pk").values_list(
-        "worker__pseudonym", "entity", "value__name", "created_at"
-    )
+    """The form that `muster replay` reads: each answer under its entity's current name and value."""
+    current = names.current_names_and_values(campaign)
+    given = campaign.answers.order_by("pk").values_list("worker__pseudonym", "entity", "value", "created_at")
     return ["worker", "entity", "value", "time"], (
-        (worker, settled[entity][0], settled[entity][1] or typed_value, time)
+        (worker, current[entity][0], campaign.value_names[str(current[entity][1] or typed_value)], time)
         for worker, entity, typed_value, time in given.iterator()
-        if entity in settled
+        if entity in current
     )
 
 
@@ -173,21 +166,29 @@ def payee(worker: Worker) -> list[str]:
 
 def on_person_export(person: Person, **signal: object) -> dict[str, object]:
     """All that the campaigns hold about somebody, except their secret links."""
+    return {"campaigns": [worker_record(worker) for worker in person.workers.select_related("campaign")]}
+
+
+def worker_record(worker: Worker) -> dict[str, object]:
+    names = worker.campaign.value_names
+    tasks = worker.tasks.values("values", "entity__name", "verdict", "state", "created_at")
     return {
-        "campaigns": [
-            {
-                "campaign": worker.campaign.title,
-                **{name: getattr(worker, name) for name in PERSONAL_FIELDS},
-                "consents": list(worker.consents.values("text", "at")),
-                "messages": list(worker.messages.values("batch__channel", "reminder", "state", "tried_at")),
-                "tasks": list(
-                    worker.tasks.values("values", "entity__name", "verdict", "state", "created_at")
-                ),
-                "answers": list(
-                    worker.answers.values("name", "value__name", "details", "outcome", "created_at")
-                ),
-                "ledger": list(worker.ledger.values("amount", "reason", "at")),
-            }
-            for worker in person.workers.select_related("campaign")
-        ]
+        "campaign": worker.campaign.title,
+        **{name: getattr(worker, name) for name in PERSONAL_FIELDS},
+        "affinities": with_value_names(worker.affinities, names),
+        "tally": {key: with_value_names(part, names) for key, part in worker.tally.items()},
+        "consents": list(worker.consents.values("text", "at")),
+        "messages": list(worker.messages.values("batch__channel", "reminder", "state", "tried_at")),
+        "tasks": [{**task, "values": with_value_names(task["values"], names)} for task in tasks],
+        "answers": list(worker.answers.values("name", "value__name", "details", "outcome", "created_at")),
+        "ledger": list(worker.ledger.values("amount", "reason", "at")),
     }
+
+
+def with_value_names(stored: object, names: Mapping[str, str]) -> object:
+    """Put names in place of the value ids that are a dictionary's keys or a list's items."""
+    if isinstance(stored, dict):
+        return {names[value]: number for value, number in stored.items() if value in names}
+    if isinstance(stored, list):
+        return [names.get(each, each) if isinstance(each, str) else each for each in stored]
+    return stored

@@ -11,13 +11,13 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from collection.estimation import estimate_mixes
-from collection.models import Campaign, Consent, Entity, Message, Task, Value, Worker
+from collection.models import Campaign, Consent, Entity, Message, Task, Worker
 from collection.policies import MOST_DEPARTED
 from collection.services.curating import curation
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
 from collection.services.working.planning import profiles_of
-from collection.target import divergence
+from collection.target import ValueId, divergence
 
 QUICK = 0.1  # Seconds. What takes less is always worked out afresh.
 
@@ -25,24 +25,24 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
+class ValueProgress:
+    key: ValueId
+    name: str
+    weight: float
+    quota: int
+    collected: int
+    room: int
+    dry: bool
+
+
+@dataclass(frozen=True)
 class CampaignProgress:
-    values: Sequence[Value]
-    all_finished: bool = False
-    all_waiting: bool = False
-
-    @property
-    def collected(self) -> int:
-        return sum(value.collected for value in self.values)
-
-    @property
-    def balance(self) -> float | None:
-        """The part of the list in the target's proportions: one minus the total variation distance."""
-        collected, size = self.collected, sum(value.quota for value in self.values)
-        return sum(min(v.collected / collected, v.quota / size) for v in self.values) if collected else None
-
-    @property
-    def divergence(self) -> float:
-        return divergence({v.name: v.weight for v in self.values}, {v.name: v.collected for v in self.values})
+    values: Sequence[ValueProgress]
+    collected: int
+    balance: float | None
+    divergence: float
+    all_finished: bool
+    all_waiting: bool
 
 
 def progress(campaign: Campaign) -> CampaignProgress:
@@ -51,15 +51,24 @@ def progress(campaign: Campaign) -> CampaignProgress:
     seen = campaign.workers.filter(seen_at__isnull=False).exclude(state__in=Worker.DISTRUSTED)
     latest = seen.order_by("-seen_at")[:MOST_DEPARTED]
     supply = cached_if_slow("supply", locked, lambda: planning.assess_supply(locked, profiles_of(latest)))
-    for value in locked.values.values():
-        value.dry = value.name in supply.dry and value.room > 0
-    return CampaignProgress(list(locked.values.values()), supply.all_finished, supply.all_waiting)
+    target, values = locked.target, []
+    for each in locked.values.values():
+        room = target.room(each.key)
+        is_dry = room > 0 and each.key in supply.dry
+        values.append(
+            ValueProgress(each.key, each.name, each.weight, each.quota, each.collected, room, is_dry)
+        )
+    distance = divergence({value.key: value.weight for value in values}, target.collected)
+    collected = sum(target.collected.values())
+    return CampaignProgress(
+        values, collected, target.balance, distance, supply.all_finished, supply.all_waiting
+    )
 
 
 def cached_if_slow(subject: str, locked: LockedCampaign, work_out: Callable[[], Result]) -> Result:
     """A result that depends on a campaign's whole crowd or log, cached for longer the slower it was."""
     campaign = locked.campaign
-    terms = zlib.crc32(repr(locked.progress.quotas).encode())
+    terms = zlib.crc32(repr(locked.target.quotas).encode())
     key = f"{subject}:{campaign.pk}:{campaign.state}:{terms}:{campaign.created_at.timestamp()}"
     found: Result | None = cache.get(key)
     if found is None:
@@ -107,7 +116,6 @@ def mixes(campaign: Campaign, workers: Sequence[Worker]) -> dict[int, dict[str, 
     wanted = [worker.pk for worker in workers]
     others = campaign.workers.filter(seen_at__isnull=False).exclude(pk__in=wanted).order_by("-seen_at")
     crowd = profiles_of(campaign.workers.filter(pk__in=wanted)) + profiles_of(others[:MOST_DEPARTED])
-    estimates = estimate_mixes(
-        list(campaign.values.values_list("name", flat=True)), crowd, campaign.estimator
-    )
-    return {pk: estimates[str(pk)] for pk in wanted}
+    names = campaign.value_names
+    estimates = estimate_mixes(list(names), crowd, campaign.estimator)
+    return {pk: {names[value]: share for value, share in estimates[str(pk)].items()} for pk in wanted}

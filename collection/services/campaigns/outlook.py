@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 
 import orjson
-from django.db.models import FloatField
+from django.db.models import FloatField, TextField
 from django.db.models.functions import Cast
 
 from collection import forecasting
@@ -17,7 +17,7 @@ from collection.services.campaigns.monitoring import CampaignProgress, cached_if
 from collection.services.curating import names
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import planning
-from muster.queries import undecoded
+from collection.target import ValueId
 
 CURVE_POINTS = 120
 
@@ -36,73 +36,71 @@ class Outlook:
     forecast: forecasting.Forecast | None
 
 
-def outlook(campaign: Campaign, standing: CampaignProgress) -> Outlook:
+def outlook(campaign: Campaign, progress: CampaignProgress) -> Outlook:
     """The history ends at the figures of this moment, even if the rest of it was worked out a while ago."""
     locked = LockedCampaign(campaign)
-    found = cached_if_slow("outlook", locked, lambda: Outlook(history(campaign), forecast(locked)))
-    now = Moment(campaign.answers.count(), standing.collected, standing.balance, float(campaign.spent))
-    moments = [moment for moment in found.history if moment.answers < now.answers]
-    stalled = standing.all_finished or standing.all_waiting
-    has_future = not stalled and campaign.state != Campaign.State.CLOSED
-    return Outlook([*moments, now] if now.answers else [], found.forecast if has_future else None)
+    found = cached_if_slow("outlook", locked, lambda: Outlook(history(locked), forecast(locked)))
+    now = Moment(campaign.answers.count(), progress.collected, progress.balance, float(campaign.spent))
+    moments = [*(each for each in found.history if each.answers < now.answers), now] if now.answers else []
+    has_stopped = progress.all_finished or progress.all_waiting or campaign.state == Campaign.State.CLOSED
+    if has_stopped or not found.forecast:
+        return Outlook(moments, None)
+    by_name = {campaign.value_names[value]: each for value, each in found.forecast.values.items()}
+    return Outlook(moments, replace(found.forecast, values=by_name))
 
 
-def history(campaign: Campaign) -> list[Moment]:
+def history(locked: LockedCampaign) -> list[Moment]:
     """The campaign after every so many answers, counting each entity and credit as it stands today.
 
     An entity enters with its first answer, and the pay for a check among the answers of its time.
     """
-    values = {value.pk: value for value in campaign.values.all()}
-    unnamed = dict(campaign.entities.filter(state=Entity.State.COLLECTED).values_list("pk", "value"))
+    campaign, target = locked.campaign, locked.target
+    not_yet_named = dict(campaign.entities.filter(state=Entity.State.COLLECTED).values_list("pk", "value"))
     for_checks = campaign.ledger.filter(task__entity__isnull=False).order_by("task")
-    entries = deque(for_checks.values_list("task", Cast("amount", FloatField())))
+    check_pay = deque(for_checks.values_list("task", Cast("amount", FloatField())))
     total = campaign.answers.count()
     answers = campaign.answers.order_by("pk").values_list("entity", "task", Cast("credit", FloatField()))
     rows = answers[:total].iterator()
-    counts: Counter[int | None] = Counter()
-    moments, spent = [], 0.0
-    while stretch := list(islice(rows, total // CURVE_POINTS + 1)):
-        entities, tasks, credits = zip(*stretch, strict=True)
+    collected: Counter[ValueId] = Counter()
+    moments, answered, spent = [], 0, 0.0
+    while batch := list(islice(rows, total // CURVE_POINTS + 1)):
+        entities, tasks, credits = zip(*batch, strict=True)
+        answered += len(batch)
         spent += sum(credits)
-        counts.update(unnamed.pop(entity, None) for entity in entities)
-        last_task = max(tasks) if counts.total() < total else math.inf
-        while entries and entries[0][0] <= last_task:
-            spent += entries.popleft()[1]
-        for pk, value in values.items():
-            value.collected = counts[pk]
-        standing = CampaignProgress(list(values.values()))
-        moments.append(Moment(counts.total(), standing.collected, standing.balance, round(spent, 2)))
+        collected.update(str(not_yet_named.pop(each)) for each in entities if each in not_yet_named)
+        last_task = max(tasks) if answered < total else math.inf
+        while check_pay and check_pay[0][0] <= last_task:
+            spent += check_pay.popleft()[1]
+        balance = replace(target, collected=collected).balance
+        moments.append(Moment(answered, collected.total(), balance, round(spent, 2)))
     return moments
 
 
 def forecast(locked: LockedCampaign) -> forecasting.Forecast | None:
-    progress = locked.progress
-    if locked.policy.is_complete(progress):
+    if locked.target.is_complete:
         return None
     return forecasting.forecast(
-        turns(locked.campaign),
-        progress.quotas,
-        progress.collected,
-        planning.seeded_rng(locked.campaign),
-        keeps_surplus=locked.policy.keeps_surplus,
+        task_log(locked.campaign), locked.target, planning.seeded_rng(locked.campaign)
     )
 
 
-def turns(campaign: Campaign) -> list[forecasting.LoggedTask]:
-    """Every pass, and every answer under its settled name and value, in the order of their tasks."""
-    settled = names.current_names_and_values(campaign)
+def task_log(campaign: Campaign) -> list[forecasting.LoggedTask]:
+    """Every pass, and every answer under its entity's current name and value, in the order of their tasks."""
+    current = names.current_names_and_values(campaign)
     tasks = campaign.tasks.filter(entity=None).order_by("pk", "answers__pk")
-    answer = ["answers__entity", "answers__value__name", "answers__outcome"]
-    rows = tasks.values_list("pk", "worker", "state", undecoded("values"), undecoded("avoid"), *answer)
+    # Many tasks have the same menu and avoid list, so those are read as text and decoded once.
+    as_text = [Cast("values", TextField()), Cast("avoid", TextField())]
     decode = lru_cache(1024)(orjson.loads)
-    collected, passed = Answer.Outcome.COLLECTED, Task.State.PASSED
+    answer = ["answers__entity", "answers__value", "answers__outcome"]
+    rows = tasks.values_list("pk", "worker", "state", *as_text, *answer)
     log = []
     for (_, worker, state, asked, avoid), answers in groupby(rows.iterator(), key=itemgetter(slice(5))):
         task = str(worker), asked and decode(asked), decode(avoid)
         for *_, entity, typed_value, outcome in answers:
-            if entity in settled:
-                name, value = settled[entity]
-                log.append(forecasting.LoggedTask(*task, name, value or typed_value, outcome == collected))
-        if state == passed:
+            if entity in current:
+                name, value = current[entity]
+                collected = outcome == Answer.Outcome.COLLECTED
+                log.append(forecasting.LoggedTask(*task, name, str(value or typed_value), collected))
+        if state == Task.State.PASSED:
             log.append(forecasting.LoggedTask(*task, None, None, False))
     return log

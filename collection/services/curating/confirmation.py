@@ -5,44 +5,19 @@ held and blocked workers does not count. Nothing here is stored, so it follows e
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from django.db import models
+from django.db.models import F, Q, QuerySet
 
 from collection import checking
 from collection.checking import Testimony
-from collection.models import Campaign, Entity
-from muster import queries
+from collection.models import Answer, Campaign, Entity, Task, Worker
 
 CHECKS_SAMPLED = 200
 
-WITNESS = """
-    JOIN collection_worker author ON author.id = entity.worker_id
-    JOIN collection_worker witness ON witness.id = said.worker_id
-    WHERE witness.state NOT IN ('paused', 'blocked') AND witness.id <> author.id
-    AND (witness.address = '' OR witness.address <> author.address)
-"""
-CHECKS = f"""
-    FROM collection_entity entity JOIN collection_task said ON said.entity_id = entity.id
-    {WITNESS} AND said.state IN ('answered', 'passed')
-"""
-# A spelling that waits for a review may yet turn out to be another thing. One that its worker called the same
-# is no evidence either, since anybody can misspell a name that they were shown.
-MENTIONS = f"""
-    WITH RECURSIVE family (root, id) AS (
-        SELECT id, id FROM collection_entity entity WHERE mentions > 1 AND {{condition}}
-        UNION ALL
-        SELECT family.root, spelling.id FROM family
-        JOIN collection_entity spelling ON spelling.merged_into_id = family.id
-        WHERE NOT spelling.merged_by_worker
-        AND NOT EXISTS (SELECT 1 FROM collection_review WHERE entity_id = spelling.id)
-    )
-    SELECT entity.id, MIN(witness.suspicion) FROM family
-    JOIN collection_entity entity ON entity.id = family.root
-    JOIN collection_answer said ON said.entity_id = family.id AND said.value_id = entity.value_id
-    {WITNESS} GROUP BY entity.id
-"""
+BATCH_SIZE = 500
 
 
 class Confirmation(models.TextChoices):
@@ -53,37 +28,81 @@ class Confirmation(models.TextChoices):
     UNCONFIRMED = "unconfirmed", "Not confirmed"
 
 
-def testimony(condition: str, *parameters: Any) -> defaultdict[int, list[Testimony]]:
-    """By the id of each entity that meets a condition in SQL."""
-    found: defaultdict[int, list[Testimony]] = defaultdict(list)
-    checks = (
-        f"SELECT entity.id, said.verdict, witness.suspicion, witness.has_been_unsure {CHECKS} AND {condition}"
+@cache  # The query takes longer to build than to run.
+def independent_checks() -> QuerySet[Task]:
+    replied = Task.objects.filter(
+        entity__worker__isnull=False, state__in=[Task.State.ANSWERED, Task.State.PASSED]
     )
-    for entity, verdict, suspicion, unsure in queries.fetch(checks, *parameters):
-        found[entity].append(Testimony(None if verdict is None else bool(verdict), suspicion, bool(unsure)))
-    for entity, suspicion in queries.fetch(MENTIONS.format(condition=condition), *parameters):
-        found[entity].append(Testimony(verdict=True, suspicion=suspicion, named=True))
+    same_network = Q(worker__address=F("entity__worker__address")) & ~Q(worker__address="")
+    return replied.exclude(
+        same_network | Q(worker=F("entity__worker")) | Q(worker__state__in=Worker.DISTRUSTED)
+    )
+
+
+def testimony_on(ids: Sequence[int]) -> defaultdict[int, list[Testimony]]:
+    """Independent workers' checks and mentions, by entity."""
+    found: defaultdict[int, list[Testimony]] = defaultdict(list)
+    for start in range(0, len(ids), BATCH_SIZE):
+        batch = ids[start : start + BATCH_SIZE]
+        checks = independent_checks().filter(entity__in=batch).order_by("pk")
+        columns = checks.values_list("entity", "verdict", "worker__suspicion", "worker__has_been_unsure")
+        for entity, verdict, suspicion, has_been_unsure in columns:
+            found[entity].append(Testimony(verdict, suspicion, has_been_unsure))
+        for entity, suspicion in most_trusted_mentions(batch).items():
+            found[entity].append(Testimony(verdict=True, suspicion=suspicion, named=True))
     return found
 
 
-def testimony_on(ids: Collection[int]) -> defaultdict[int, list[Testimony]]:
-    return testimony(f"entity.id IN ({queries.marks(len(ids))})", *ids)
+def most_trusted_mentions(ids: Sequence[int]) -> dict[int, float]:
+    """By entity, the lowest suspicion among the independent workers who also named it, with its value."""
+    repeated = Entity.objects.filter(pk__in=ids, mentions__gt=1, worker__isnull=False)
+    roots = {
+        row.pk: row for row in repeated.values_list("pk", "value", "worker", "worker__address", named=True)
+    }
+    root_of = counted_spellings(roots)
+    answers = Answer.objects.filter(entity__in=root_of).exclude(worker__state__in=Worker.DISTRUSTED)
+    lowest: dict[int, float] = {}
+    for spelling, value, worker, address, suspicion in answers.values_list(
+        "entity", "value", "worker", "worker__address", "worker__suspicion"
+    ):
+        root = roots[root_of[spelling]]
+        is_independent = worker != root.worker and not (address and address == root.worker__address)
+        if is_independent and value == root.value:
+            lowest[root.pk] = min(suspicion, lowest.get(root.pk, suspicion))
+    return lowest
+
+
+def counted_spellings(roots: Collection[int]) -> dict[int, int]:
+    """The root of each spelling whose answers count for it, the roots themselves included.
+
+    A spelling that waits for a review may yet turn out to be another thing. One that its worker called the
+    same is no evidence either, since anybody can misspell a name that they were shown.
+    """
+    root_of = generation = {pk: pk for pk in roots}
+    while generation:
+        children = Entity.objects.filter(merged_into__in=generation, merged_by_worker=False, reviews=None)
+        generation = {pk: root_of[parent] for pk, parent in children.values_list("pk", "merged_into")}
+        root_of = root_of | generation
+    return root_of
 
 
 def recognition_rate(campaign: Campaign) -> float:
     """How often this campaign's confirmed workers have lately known each other's names."""
-    latest = f"""
-        SELECT said.verdict {CHECKS} AND said.campaign_id = %s AND said.entity_id IS NOT NULL
-        AND author.suspicion < %s AND witness.suspicion < %s
-        ORDER BY said.id DESC LIMIT {CHECKS_SAMPLED}
-    """
-    rows = queries.fetch(latest, campaign.pk, checking.NEWCOMER_SUSPICION, checking.NEWCOMER_SUSPICION)
-    return checking.recognition_rate([verdict for (verdict,) in rows])
+    checks = independent_checks().filter(
+        campaign=campaign.pk,
+        entity__isnull=False,
+        worker__suspicion__lt=checking.NEWCOMER_SUSPICION,
+        entity__worker__suspicion__lt=checking.NEWCOMER_SUSPICION,
+    )
+    latest = checks.order_by("-pk").values_list("verdict", flat=True)[:CHECKS_SAMPLED]
+    return checking.recognition_rate(list(latest))
 
 
 def confirmations(campaign: Campaign, ids: Collection[int] | None = None) -> defaultdict[int, Confirmation]:
     """How each of these entities is confirmed, or without `ids` each of the campaign's."""
-    said = testimony("entity.campaign_id = %s", campaign.pk) if ids is None else testimony_on(ids)
+    entities = campaign.entities.all() if ids is None else Entity.objects.filter(pk__in=ids)
+    witnessed = entities.filter(Q(mentions__gt=1) | Q(times_checked__gt=0))
+    said = testimony_on(list(witnessed.values_list("pk", flat=True)))
     found = defaultdict[int, Confirmation](lambda: Confirmation.UNCONFIRMED)
     for pk, its_testimony in said.items():
         if checking.is_confirmed(its_testimony):
@@ -91,8 +110,7 @@ def confirmations(campaign: Campaign, ids: Collection[int] | None = None) -> def
             found[pk] = Confirmation.NAMED if named else Confirmation.CHECKED
         elif any(each.verdict is False for each in its_testimony):
             found[pk] = Confirmation.DISPUTED
-    entities = campaign.entities.all() if ids is None else Entity.objects.filter(pk__in=ids)
-    own = entities.filter(models.Q(approved=True) | models.Q(state=Entity.State.KNOWN))
+    own = entities.filter(Q(approved=True) | Q(state=Entity.State.KNOWN))
     found.update(dict.fromkeys(own.values_list("pk", flat=True), Confirmation.REQUESTER))
     return found
 

@@ -235,7 +235,7 @@ def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
             if (
                 not entity.overruled
                 and entity.value_id != corrected.pk
-                and not locked.policy.collects(locked.progress, corrected.name)
+                and not locked.target.accepts(corrected.key)
             ):
                 reprice(locked, entity, corrected)
             names.change_value(entity, corrected.pk)

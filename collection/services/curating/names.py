@@ -1,16 +1,17 @@
 """Finding the entity that a name refers to, and storing new ones so that later names find them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from django.db.models import Q
 
 from collection import matching
 from collection.matching import Action, Candidate
 from collection.models import Answer, Block, Campaign, Entity, Review, Value, Worker
 from collection.services.locked_campaign import LockedCampaign
-from muster import queries
-from muster.queries import marks
+from recruit.services import bulk
 
 Details = Mapping[str, str]
 
@@ -44,20 +45,15 @@ def match(
     worker_id: int | None = None,
     apart_from: Entity | None = None,
 ) -> NameMatch:
-    campaign, key, keys = locked.campaign, matching.name_key(name), matching.blocking_keys(name)
-    in_blocks = (
-        f"SELECT key, entity_id FROM collection_block WHERE campaign_id = %s AND key IN ({marks(len(keys))})"
+    keys = matching.blocking_keys(name)
+    blocks = list(
+        Block.objects.filter(campaign=locked.campaign.pk, key__in=keys).values_list("key", "entity")
     )
-    blocks = queries.fetch(in_blocks, campaign.pk, *keys)
-    ids = matching.shortlist(blocks)
-    nearby = queries.select(
-        Entity, f"(campaign_id = %s AND key = %s) OR id IN ({marks(len(ids))})", campaign.pk, key, *ids
-    )
-    usable = (each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id))
-    spellings = {
-        each.pk: each
-        for each in sorted(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
-    }
+    same_key = Q(campaign=locked.campaign.pk, key=matching.name_key(name))
+    nearby = Entity.objects.filter(same_key | Q(pk__in=matching.shortlist(blocks)))
+    usable = [each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id)]
+    usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
+    spellings = {each.pk: each for each in usable}
     candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
     decision = matching.decide(name, value.name if value else None, details, candidates)
     free_keys = matching.keys_with_room(keys, blocks)
@@ -71,7 +67,7 @@ def match(
 
 
 def can_be_matched(entity: Entity, worker_id: int | None) -> bool:
-    """A name that is out of the list on account of one worker stays free for the others, unless rejected."""
+    """A flagged or withdrawn entity is matched only for its own worker, so that others can name it anew."""
     their_own = worker_id is not None and entity.worker_id == worker_id
     return their_own or entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN)
 
@@ -98,24 +94,25 @@ def store(locked: LockedCampaign, found: NameMatch, state: str, **fields: Any) -
         merged_into=parent if found.repeat else None,
         **fields,
     )
-    queries.insert(entity)
+    entity.save()
     store_keys(entity, found.free_keys)
     queue_reviews(entity, found.doubts)
     return entity
 
 
 def store_keys(entity: Entity, keys: Iterable[str]) -> None:
-    blocks = [(entity.campaign_id, key, entity.pk) for key in keys]
-    queries.insert_values(Block, ["campaign_id", "key", "entity_id"], blocks)
+    bulk.insert(
+        Block, ["campaign_id", "key", "entity_id"], [(entity.campaign_id, key, entity.pk) for key in keys]
+    )
 
 
 def queue_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:
     for other, reason in doubts.items():
-        queries.insert(Review(campaign_id=entity.campaign_id, entity=entity, other=other, reason=reason))
+        Review.objects.create(campaign_id=entity.campaign_id, entity=entity, other=other, reason=reason)
 
 
 def with_spellings(entity: Entity, without: Collection[int] = ()) -> list[int]:
-    """The ids of the entity and of all that is merged into it, however indirectly, bar some branches."""
+    """The ids of the entity and of all that is merged into it, leaving out the branches in `without`."""
     ids = generation = [entity.pk]
     while generation:
         children = Entity.objects.filter(merged_into__in=generation).values_list("pk", flat=True)
@@ -134,43 +131,45 @@ def root_ids(campaign: Campaign) -> dict[int, int]:
     return {pk: root(pk) for pk in parents}
 
 
-def current_names_and_values(campaign: Campaign) -> dict[int, tuple[str, str | None]]:
-    """The name and value that each spelling counts as, for the entities that stand."""
-    standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "value__name")
+def current_names_and_values(campaign: Campaign) -> dict[int, tuple[str, int | None]]:
+    """The name and value id that each spelling counts as, for the entities that stand."""
+    standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "value")
     found = {pk: (name, value) for pk, name, value in standing.iterator()}
     return found | {pk: found[root] for pk, root in root_ids(campaign).items() if root in found}
 
 
 def recount_votes(entity: Entity) -> None:
-    """Let an entity's answers set its mentions and, one vote a trusted worker, its value, name and fields."""
-    voting = agreed = with_spellings(entity)
-    if len(voting) > 1 and (in_review := Review.objects.filter(entity__in=voting[1:])):
+    """Let an entity's answers decide its mentions, value, name and fields."""
+    voting = naming = with_spellings(entity)
+    in_review = list(Review.objects.filter(entity__in=voting[1:]))
+    if in_review:
         # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
-        agreed = with_spellings(entity, {review.entity_id for review in in_review})
-        voting = with_spellings(
-            entity, {review.entity_id for review in in_review if review.worker_says_different}
-        )
+        naming = with_spellings(entity, {review.entity_id for review in in_review})
+        voting = with_spellings(entity, {each.entity_id for each in in_review if each.worker_says_different})
     columns = ["entity", "worker", "worker__state", "worker__address", "value", "name", "details"]
     answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
-    # People behind one address share a vote.
-    voters = {
-        a.worker: a.worker__address or a.worker for a in answers if a.worker__state not in Worker.DISTRUSTED
-    }
-    sharing = Counter(voters.values())
-    weights = {a.worker: 1 / sharing[voters[a.worker]] if a.worker in voters else 0 for a in answers}
+    weights = vote_weights(answers)
     entity.mentions = max(len(weights), 1)
     if answers and entity.state != Entity.State.KNOWN:
         if not entity.overruled:
-            values = {each.worker: each.value for each in reversed(answers)}
+            first_value = {each.worker: each.value for each in reversed(answers)}
             change_value(
-                entity, matching.winning_value((values[worker], weights[worker]) for worker in weights)
+                entity, matching.winning_value((first_value[each], weights[each]) for each in weights)
             )
         # Its own spelling comes first, so that it wins a tie with one that was merged into it.
         own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
-        vote_on_spelling(
-            entity, [(a.worker, a.name, a.details) for a in own_first if a.entity in agreed], weights
-        )
+        spellings = [(each.worker, each.name, each.details) for each in own_first if each.entity in naming]
+        vote_on_spelling(entity, spellings, weights)
     entity.save(update_fields=["mentions", "value", "state", "name", "key", "original_name", "details"])
+
+
+def vote_weights(answers: Sequence[Any]) -> dict[int, float]:
+    """By worker. People behind one address share one vote, and held or blocked workers have none."""
+    trusted = [each for each in answers if each.worker__state not in Worker.DISTRUSTED]
+    networks = {each.worker: each.worker__address or each.worker for each in trusted}
+    sharing = Counter(networks.values())
+    everyone = dict.fromkeys((each.worker for each in answers), 0.0)
+    return everyone | {worker: 1 / sharing[network] for worker, network in networks.items()}
 
 
 def vote_on_spelling(

@@ -74,9 +74,10 @@ def propose(
     """New people for what is missing, or for one value. Nothing is stored."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     locked = LockedCampaign(campaign)
-    missing = [each for each in locked.values.values() if each.room]
+    room = {each: locked.target.room(each.key) for each in locked.values.values()}
+    missing = [each for each in room if room[each]]
     sought = [locked.value_named(value)] if value else missing
-    if not any(each.room for each in sought):
+    if not any(room[each] for each in sought):
         raise MusterError(f"“{sought[0]}” is full." if value else "Every value is full.", field="value")
     at_work = _still_to_give(campaign, missing)
     crowd = targets.search(
@@ -84,7 +85,7 @@ def propose(
         pool,
         query,
         [
-            Wanted(each.name, each.room if each in sought else 0, each.keywords)
+            Wanted(each.name, room[each] if each in sought else 0, each.keywords)
             for each in locked.values.values()
         ],
         size,
@@ -100,7 +101,7 @@ def propose(
     theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
     return Proposal(
         recruits,
-        wanted=_shares(missing, [{each.name: each.room for each in missing}]),
+        wanted=_shares(missing, [{each.name: room[each] for each in missing}]),
         present=_shares(missing, at_work),
         predicted=_shares(missing, [*at_work, *theirs]),
         shortfall=f"{others} has posted about this." if len(recruits) < size else None,
@@ -152,12 +153,14 @@ def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
 def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinities]:
     """The affinities of those who can still answer, without what they have passed on or what has run dry."""
     able = campaign.workers.filter(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
-    flowing = [value.name for value in missing if not value.dry]
+    flowing = [value for value in missing if not value.dry]
     result: list[Affinities] = []
     for tally, affinities in able.values_list("tally", "affinities"):
         if affinities:
             passed = Tally.from_json(tally).passed
-            result.append({name: affinities.get(name, 0) for name in flowing if name not in passed})
+            result.append(
+                {each.name: affinities.get(each.key, 0) for each in flowing if each.key not in passed}
+            )
     return result
 
 

@@ -2,25 +2,17 @@
 
 from decimal import Decimal
 
-from django.db import connection
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
 
 from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Value, Worker
-from collection.models.money import ZERO, in_cents
-from muster import queries
+from collection.models.money import ZERO, total
 
 SPARE_ALLOWANCE = 3
-CREDITS_DUE = """
-    SELECT COUNT(*) FROM collection_answer answer JOIN collection_worker worker ON worker.id = worker_id
-    WHERE answer.campaign_id = %s AND "deferred" AND counted AND state NOT IN ('paused', 'blocked')
-"""
+CREDITS_DUE = Answer.objects.filter(deferred=True, counted=True).exclude(worker__state__in=Worker.DISTRUSTED)
 
 
 def reserved(campaign: Campaign) -> Decimal:
-    live = "collection_task WHERE campaign_id = %s AND state = 'open' AND expires_at > %s"
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    return in_cents(queries.fetch(f"SELECT SUM(reward) FROM {live}", campaign.pk, now)[0][0])
+    return total(Task.objects.live(campaign), "reward")
 
 
 def affords(campaign: Campaign, amount: Decimal) -> bool:
@@ -33,7 +25,8 @@ def can_offer(campaign: Campaign, amount: Decimal) -> bool:
     """Whether a new task can pay this, and leave enough for the answers whose credit waits, as in review."""
     if campaign.budget is None or not amount:
         return True
-    return affords(campaign, amount + queries.fetch(CREDITS_DUE, campaign.pk)[0][0] * campaign.reward)
+    credits_due = CREDITS_DUE.filter(campaign=campaign.pk).count()
+    return affords(campaign, amount + credits_due * campaign.reward)
 
 
 def is_budget_set_aside(campaign: Campaign) -> bool:
@@ -43,7 +36,7 @@ def is_budget_set_aside(campaign: Campaign) -> bool:
 
 def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
     """A spare is paid if it was asked for, or while the worker's allowance lasts, which this uses up."""
-    if value.quota and (task.values is None or value.name in task.values):
+    if value.quota and (task.values is None or value.key in task.values):
         return True
     worker.unasked_spares += 1
     return worker.unasked_spares <= SPARE_ALLOWANCE
@@ -51,12 +44,11 @@ def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
 
 def add_entry(campaign: Campaign, worker: Worker, task: Task, amount: Decimal, reason: str) -> None:
     if amount:
-        whose = {"campaign_id": campaign.pk, "worker_id": worker.pk, "task_id": task.pk}
-        queries.insert(LedgerEntry(**whose, amount=amount, reason=reason))
+        LedgerEntry.objects.create(campaign=campaign, worker=worker, task=task, amount=amount, reason=reason)
         worker.earned += amount
-        queries.update(worker, "earned")
+        worker.save(update_fields=["earned"])
         campaign.spent += amount
-        queries.update(campaign, "spent")
+        campaign.save(update_fields=["spent"])
 
 
 def reverse_credit(campaign: Campaign, answers: QuerySet[Answer], reason: str) -> None:

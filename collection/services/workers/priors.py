@@ -47,10 +47,12 @@ def read_posts(campaign: Campaign) -> bool:
             found |= targets.affinities(pool, values, list(ids))
         except RebuildingError:
             complete = False
-    with lock_campaign(campaign.pk):
+    with lock_campaign(campaign.pk) as locked:
         # Meanwhile somebody may have been erased, or the values edited, by a request that then reads afresh.
         if subjects(campaign) == values:
             people = campaign.workers.values_list("pk", "person")
-            read = [Worker(pk=pk, affinities=found[person]) for pk, person in people if person in found]
+            id_of = {name: value for value, name in locked.campaign.value_names.items()}
+            by_id = {who: {id_of[name]: each for name, each in found[who].items()} for who in found}
+            read = [Worker(pk=pk, affinities=by_id[person]) for pk, person in people if person in by_id]
             Worker.objects.bulk_update(read, ["affinities"], batch_size=200)
     return complete

@@ -1,7 +1,9 @@
 """Whether the open link has a place for somebody."""
 
 from collection.models import Campaign, Worker
-from collection.services.working.assigning import BUDGET_SPENT, STOPPED
+from collection.services.working.assigning import STOPPED
+from collection.statuses import Wait
+from collection.wording import STATUS_TEXT
 
 
 def refusal(campaign: Campaign, prolific_id: str = "") -> str:
@@ -9,9 +11,9 @@ def refusal(campaign: Campaign, prolific_id: str = "") -> str:
     if prolific_id.isalnum() and campaign.workers.filter(prolific_id__iexact=prolific_id).exists():
         return ""
     if campaign.state != Campaign.State.RUNNING:
-        return STOPPED[Campaign.State(campaign.state)].reason
+        return STATUS_TEXT[STOPPED[campaign.state]]
     if campaign.out_of_money:
-        return BUDGET_SPENT.reason
+        return STATUS_TEXT[Wait.BUDGET_SPENT]
     if campaign.workers.exclude(origin=Worker.Origin.POOL).count() >= campaign.open_places:
         return "All the places have been taken. Thank you for coming."
     return ""

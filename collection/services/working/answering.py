@@ -11,8 +11,9 @@ from collection.services.curating.cleaning import clean_details, clean_name
 from collection.services.paying import ledger
 from collection.services.working import checks
 from collection.services.working.assigning import check_answerable, close_task, next_screen
-from collection.services.working.worker_requests import AT_CAP, WorkerRequest, WorkerScreen, worker_request
-from muster import queries
+from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
+from collection.statuses import Wait
+from collection.wording import STATUS_TEXT
 from muster.errors import MusterError
 
 RECENT_NAMES = 40
@@ -25,7 +26,7 @@ def answer(
     name = clean_name(name)
     with worker_request(worker) as request:
         chosen = request.locked.value_named(value)
-        details = clean_details(request.locked.campaign, details or {})
+        details = clean_details(request.campaign, details or {})
         task = request.task(task_id)
         if task.entity_id:
             raise MusterError("That question asks for a check, not a name.")
@@ -39,9 +40,9 @@ def answer(
             )
         check_answerable(request, task)
         # Only a lapsed task can be answered while another is held, and so carry a worker past the cap.
-        if request.worker.contributed >= request.locked.campaign.worker_cap:
+        if request.worker.contributed >= request.campaign.worker_cap:
             close_task(request, task, Task.State.LAPSED)
-            return next_screen(request, f"“{name}” was not recorded. {AT_CAP.reason}")
+            return next_screen(request, f"“{name}” was not recorded. {STATUS_TEXT[Wait.AT_CAP]}")
         found = names.match(request.locked, name, chosen, details, worker.pk)
         if found.repeat and found.other:
             return handle_repeat(request, task, found, found.other, chosen)
@@ -57,7 +58,7 @@ def pass_task(worker: Worker, task_id: int) -> WorkerScreen:
                 request.tally.record_pass(request.asked(task))
             elif task.live:
                 # Paid like a verdict, or it would pay to guess.
-                ledger.add_entry(request.locked.campaign, request.worker, task, task.reward, "A check")
+                ledger.add_entry(request.campaign, request.worker, task, task.reward, "A check")
                 checks.record_verdict(request.locked, request.worker, task, None)
             close_task(request, task, Task.State.PASSED)
         return next_screen(request)
@@ -73,7 +74,7 @@ def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = 
         if not task.live:
             # They may since have been given another check on the same worker, and would then speak twice.
             return next_screen(request, "That check had expired.")
-        ledger.add_entry(request.locked.campaign, request.worker, task, task.reward, "A check")
+        ledger.add_entry(request.campaign, request.worker, task, task.reward, "A check")
         checks.record_verdict(request.locked, request.worker, task, right, entity_id)
         return next_screen(request, "Thank you for checking.", accepted=True)
 
@@ -101,7 +102,7 @@ def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value
         credit=credit,
     )
     ledger.add_entry(locked.campaign, worker, task, credit, "A new entity")
-    request.tally.record_answer(value.name, request.asked(task), task.unlisted)
+    request.tally.record_answer(value.key, request.asked(task), task.unlisted)
     close_task(request, task, Task.State.ANSWERED)
 
     if found.doubts:
@@ -145,7 +146,7 @@ def handle_namesake(
     """An equal name with another value or other fields, which counts as the entity until it is reviewed."""
     worker = request.worker
     waiting = worker.entities.filter(state=Entity.State.MERGED, reviews__isnull=False).distinct()
-    if waiting.count() + worker.contributed >= request.locked.campaign.worker_cap:
+    if waiting.count() + worker.contributed >= request.campaign.worker_cap:
         raise MusterError(
             f"We already have a “{entity.name}”, and as many of your names wait for the requester as can. "
             "This one was not recorded.",
@@ -166,7 +167,7 @@ def record_mention(
     request: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, value: Value
 ) -> None:
     save_answer(request, task, found, spelling, value_id=value.pk, outcome=Answer.Outcome.MENTION)
-    request.tally.record_repeat(value.name, request.asked(task), task.unlisted)
+    request.tally.record_repeat(value.key, request.asked(task), task.unlisted)
     entity = spelling.root
     before = entity.name, entity.value_id
     names.recount_votes(entity)
@@ -196,13 +197,12 @@ def save_answer(
 ) -> None:
     worker = request.worker
     worker.recent_names = [*worker.recent_names, entity.root.name][-RECENT_NAMES:]
-    given = Answer(
-        campaign_id=task.campaign_id,
-        task_id=task.pk,
-        worker_id=worker.pk,
-        entity_id=entity.pk,
+    Answer.objects.create(
+        campaign=request.campaign,
+        task=task,
+        worker=worker,
+        entity=entity,
         name=found.name,
         details=dict(found.details),
         **fields,
     )
-    queries.insert(given)

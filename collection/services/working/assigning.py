@@ -1,40 +1,30 @@
 """Giving out tasks, one at a time."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
-from collection import estimation
+from collection.estimation import WorkerProfile
 from collection.models import Campaign, Task, Worker
-from collection.policies import Wait
-from collection.policies.base import COMPLETE
+from collection.policies import Question, wanted_from
 from collection.services.paying import ledger
-from collection.services.working import checks, claims, trust
-from collection.services.working.claims import TASK_LIFETIME
+from collection.services.working import checks, trust
 from collection.services.working.planning import TIME_POINT
 from collection.services.working.worker_requests import (
-    AT_CAP,
     WorkerRequest,
     WorkerScreen,
     needs_qualifying,
     worker_request,
 )
-from muster import queries
+from collection.statuses import Reason, Wait
 from muster.errors import MusterError
 
-STOPPED = {
-    Campaign.State.PAUSED: Wait("This list is paused. Please come back later."),
-    Campaign.State.COMPLETE: COMPLETE,
-    Campaign.State.CLOSED: Wait("This list has closed. Thank you!", final=True),
+STOPPED: dict[str, Wait] = {
+    Campaign.State.PAUSED: Wait.PAUSED,
+    Campaign.State.COMPLETE: Wait.COMPLETE,
+    Campaign.State.CLOSED: Wait.CLOSED,
 }
-CONSENT_FIRST = Wait("Agree to the terms first.")
-WARM_UP_FIRST = Wait("Do the warm-up first.")
-BUDGET_SPENT = Wait("The budget for this list is used up. Thank you!", final=True)
-BUDGET_HELD = Wait("Others are working on the last paid places. Please try again in a few minutes.")
-PLACES_CLAIMED = Wait("Others are working on the last places. Please try again in a minute or two.")
-UNCONFIRMED = Wait(
-    "Thank you! You can add more once another worker or the requester has confirmed some of your names."
-)
 
 
 def next_task(worker: Worker, *, remembered_more: bool = False) -> WorkerScreen:
@@ -46,82 +36,98 @@ def next_task(worker: Worker, *, remembered_more: bool = False) -> WorkerScreen:
 
 def next_screen(request: WorkerRequest, receipt: str = "", *, accepted: bool = False) -> WorkerScreen:
     """The task that the worker holds, or else a new one, or else why they wait."""
-    held, campaign = request.held, request.locked.campaign
-    if request.worker.at_limit:
-        # Their witnesses may have earned more trust, or the requester may have approved an entity.
-        trust.assess(campaign, request.worker)
-    else:
-        trust.update_limit(campaign, request.worker)
-    if held and held.state == Task.State.OPEN and not held.live:
-        close_task(request, held, Task.State.LAPSED)
-    following = held if held and held.state == Task.State.OPEN else assign(request)
-    if isinstance(following, Wait):
-        request.worker.status = following.reason
-    values = [value.name for value in request.locked.values.values()]
-    return WorkerScreen(request.worker, values, following, receipt, accepted)
-
-
-def assign(request: WorkerRequest) -> Task | Wait:
-    locked, worker, campaign = request.locked, request.worker, request.locked.campaign
-    if campaign.state != Campaign.State.RUNNING:
-        return STOPPED[Campaign.State(campaign.state)]
-    if not worker.consented:
-        return CONSENT_FIRST
-    if needs_qualifying(campaign, worker):
-        return WARM_UP_FIRST
-    if shown := checks.entities_to_check(locked, worker):
-        checks.count_check(campaign, worker)
-        check = {"entity_id": shown[0], "alternatives": shown[1:], "reward": campaign.check_reward}
-        return create_task(request, "Checking someone else's answer.", **check)
-
-    if worker.contributed >= campaign.worker_cap:
-        return AT_CAP
-    model = estimation.WorkerProfile(str(worker.pk), request.tally, worker.affinities, worker.recent_names)
-    progress = locked.progress
-    unclaimed = claims.progress_after(locked, progress)
-    wanted = locked.policy.ask(unclaimed, model, campaign.plan)
-    if isinstance(wanted, Wait):
-        has_more = unclaimed is not progress and locked.policy.wanted_from(progress, model)
-        return PLACES_CLAIMED if has_more else wanted
+    held, campaign, worker = request.held_task, request.campaign, request.worker
     if worker.at_limit:
-        return UNCONFIRMED
+        # Their witnesses may have earned more trust, or the requester may have approved an entity.
+        trust.assess(campaign, worker)
+    else:
+        trust.update_limit(campaign, worker)
+    if held and held.live:
+        return WorkerScreen(worker, held, receipt, accepted)
+    if held and held.state == Task.State.OPEN:
+        close_task(request, held, Task.State.LAPSED)
+    following = obstacle(campaign, worker) or new_check(request) or new_question(request)
+    if isinstance(following, Wait):
+        worker.status, worker.last_asked = following, []
+    return WorkerScreen(worker, following, receipt, accepted)
+
+
+def obstacle(campaign: Campaign, worker: Worker) -> Wait | None:
+    """What keeps the worker from any kind of task."""
+    if campaign.state in STOPPED:
+        return STOPPED[campaign.state]
+    if not worker.consented:
+        return Wait.CONSENT_FIRST
+    return Wait.WARM_UP_FIRST if needs_qualifying(campaign, worker) else None
+
+
+def new_check(request: WorkerRequest) -> Task | None:
+    campaign = request.campaign
+    shown = checks.entities_to_check(request.locked, request.worker)
+    if not shown:
+        return None
+    request.worker.checks_taken += 1
+    campaign.checks_given += 1
+    campaign.save(update_fields=["checks_given"])
+    return create_task(
+        request, Reason.CHECKING, entity_id=shown[0], alternatives=shown[1:], reward=campaign.check_reward
+    )
+
+
+def new_question(request: WorkerRequest) -> Task | Wait:
+    campaign, worker = request.campaign, request.worker
+    if worker.contributed >= campaign.worker_cap:
+        return Wait.AT_CAP
+    question = ask_policy(request)
+    if isinstance(question, Wait):
+        return question
+    if worker.at_limit:
+        return Wait.UNCONFIRMED
     if not ledger.can_offer(campaign, campaign.reward):
-        return BUDGET_SPENT if campaign.out_of_money else BUDGET_HELD
-    asking = f"Asked for {', '.join(wanted.values)}. " if wanted.values else ""
+        return Wait.BUDGET_SPENT if campaign.out_of_money else Wait.BUDGET_HELD
     return create_task(
         request,
-        asking + wanted.reason,
-        values=list(wanted.values) if wanted.values else None,
-        avoid=list(wanted.avoid),
-        unlisted=wanted.unlisted,
+        question.reason,
+        values=list(question.values) if question.values else None,
+        avoid=list(question.avoid),
+        unlisted=question.unlisted,
         reward=campaign.reward,
     )
 
 
-def create_task(request: WorkerRequest, reason: str, **fields: Any) -> Task:
-    request.worker.status = reason
-    expires_at = timezone.now() + TASK_LIFETIME
-    return queries.insert(
-        Task(
-            campaign_id=request.worker.campaign_id,
-            worker_id=request.worker.pk,
-            expires_at=expires_at,
-            **fields,
-        )
+def ask_policy(request: WorkerRequest) -> Question | Wait:
+    """Places that other tasks are about to fill count as full, so few more are given out than fit."""
+    locked, worker, target = request.locked, request.worker, request.locked.target
+    profile = WorkerProfile(str(worker.pk), request.tally, worker.affinities, worker.recent_names)
+    in_hand = Task.objects.in_hand(request.campaign)
+    if target.has_room_for(in_hand.count()):
+        return locked.policy.ask(target, profile, request.campaign.plan, locked.common_names)
+    unclaimed = target.after_claims(list(in_hand.filter(entity=None).values_list("values", flat=True)))
+    decision = locked.policy.ask(unclaimed, profile, request.campaign.plan, locked.common_names)
+    is_blocked_by_claims = isinstance(decision, Wait) and unclaimed != target and wanted_from(target, profile)
+    return Wait.PLACES_CLAIMED if is_blocked_by_claims else decision
+
+
+def create_task(request: WorkerRequest, reason: Reason, **fields: Any) -> Task:
+    expires_at = timezone.now() + Task.LIFETIME
+    task = Task.objects.create(
+        campaign=request.campaign, worker=request.worker, expires_at=expires_at, **fields
     )
+    request.worker.status, request.worker.last_asked = reason, task.values or []
+    return task
 
 
 def close_task(request: WorkerRequest, task: Task, state: str) -> None:
     if request.locked.policy.counts_silence and task.state == Task.State.OPEN and not task.entity_id:
-        for _ in range((min(timezone.now(), task.expires_at) - task.created_at) // TIME_POINT):
-            request.tally.record_silence()
+        held_for = max(min(timezone.now(), task.expires_at) - task.created_at, timedelta())
+        request.tally.silences += held_for // TIME_POINT
     task.state = state
-    queries.update(task, "state")
+    task.save(update_fields=["state"])
 
 
 def check_answerable(request: WorkerRequest, task: Task) -> None:
     """A live task's reward is reserved. An expired one is accepted only if a new one could be given."""
-    campaign = request.locked.campaign
+    campaign = request.campaign
     if task.live:
         return
     if campaign.state != Campaign.State.RUNNING:

@@ -1,9 +1,12 @@
 """Checks by a second worker. `collection.checking` decides; this finds the rows and acts on the verdicts."""
 
 from collections import Counter
+from functools import cache
+from itertools import starmap
+from operator import attrgetter
+from typing import Any
 
-import orjson
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from collection import checking
@@ -11,97 +14,91 @@ from collection.models import Answer, Campaign, Entity, Task, Worker
 from collection.services.curating import confirmation, curation, names
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.paying import ledger
-from collection.services.working import claims, trust
-from muster import queries
+from collection.services.working import trust
 from muster.errors import MusterError
 
 CONTRIBUTORS_TRIED = 30
-WEIGHT_CHANGE = 0.25  # In a worker's word, from which those whom they have checked are assessed again.
-
-# People behind one address count as one person, both as checkers and when they are checked.
-NETWORK = "CASE WHEN worker.address = '' THEN CAST(worker.id AS TEXT) ELSE worker.address END"
-MOST_AT_STAKE = f"""
-    SELECT id, {NETWORK}, contributed - confirmed_through FROM collection_worker worker
-    WHERE campaign_id = %s AND {{urgent}} AND state NOT IN ('paused', 'blocked')
-    AND id <> %s AND (address = '' OR address <> %s)
-    ORDER BY {{order}}, id LIMIT {CONTRIBUTORS_TRIED}
-"""
-NEVER_CHECKED = f"""
-    stake > 0 AND suspicion >= {checking.NEWCOMER_SUSPICION}
-    AND NOT EXISTS (SELECT 1 FROM collection_entity WHERE worker_id = worker.id AND times_checked > 0)
-"""
-CHECKS = """
-    collection_task task JOIN collection_entity entity ON entity.id = entity_id
-    JOIN collection_worker worker ON worker.id = entity.worker_id
-"""
-BEING_CHECKED = f"""
-    SELECT {NETWORK} FROM {CHECKS} WHERE task.campaign_id = %s AND task.state = 'open' AND expires_at > %s
-"""
-EARLIER_CHECKS = f"""
-    SELECT {NETWORK}, entity_id, CAST(alternatives AS TEXT), verdict FROM {CHECKS}
-    WHERE task.worker_id IN (
-        SELECT %s UNION ALL
-        SELECT id FROM collection_worker WHERE campaign_id = %s AND address = %s AND address <> ''
-    )
-"""
-UNCONFIRMED_RUN = """
-    SELECT id FROM (
-        SELECT id, state, approved, times_checked FROM collection_entity
-        WHERE worker_id = %s AND state <> 'merged' ORDER BY id DESC LIMIT %s
-    ) run
-    WHERE state IN ('collected', 'spare') AND NOT approved ORDER BY times_checked, id DESC
-"""
+# When the weight of a worker's word changes by more than this, those whom they checked are assessed again.
+WEIGHT_CHANGE = 0.25
 
 
 def entities_to_check(locked: LockedCampaign, checker: Worker) -> list[int]:
     """The ids of the entities, all by one contributor, of which this worker should judge one now."""
-    campaign = locked.campaign
-    standing = checking.Checker(
-        checker.suspicion, checker.contributed, checker.verdicts, checker.checks_taken
-    )
-    if not campaign.check_share or not checking.may_check(standing):
+    campaign, target = locked.campaign, locked.target
+    record = checking.Checker(checker.suspicion, checker.contributed, checker.verdicts, checker.checks_taken)
+    if not campaign.check_share or not checking.may_check(record):
         return []
-    collected = sum(value.collected for value in locked.values.values())
-    # A newcomer's doubt counts for little, so they are sent where they are likeliest to confirm something.
-    order = (
-        "at_limit DESC, stake DESC"
-        if checker.suspicion < checking.NEWCOMER_SUSPICION
-        else "suspicion, stake DESC"
-    )
-    contributors = MOST_AT_STAKE.format(urgent=worth_checking(campaign, collected), order=order)
-    runs = queries.fetch(contributors, campaign.pk, checker.pk, checker.address)
-    if not runs or not affordable(campaign, campaign.size - collected + len(locked.values)):
+    contributors = contributors_to_check(campaign, checker, collected=campaign.size - target.places_left)
+    shown, judged = earlier_checks(checker) if contributors else (set(), set())
+    unjudged = [each for each in contributors if network(each.pk, each.address) not in judged]
+    if not unjudged or not affordable(campaign, target.places_left + len(target.quotas)):
         return []
 
-    busy = Counter(network for (network,) in queries.fetch(BEING_CHECKED, campaign.pk, claims.cutoff()))
-    shown, judged = earlier_checks(checker)
-    for contributor, network, run in runs:
-        if network not in judged and busy[network] < checking.CHECKS_AT_ONCE:
-            unconfirmed = queries.fetch(UNCONFIRMED_RUN, contributor, min(run, checking.TRUSTED_NAME_LIMIT))
-            if unseen := [pk for (pk,) in unconfirmed if pk not in shown]:
+    being_checked = Task.objects.in_hand(campaign).filter(entity__isnull=False)
+    busy = Counter(starmap(network, being_checked.values_list("entity__worker", "entity__worker__address")))
+    for each in unjudged:
+        if busy[network(each.pk, each.address)] < checking.CHECKS_AT_ONCE:
+            unconfirmed = unconfirmed_entities(each.pk, each.contributed - each.confirmed_through)
+            if unseen := [entity for entity in unconfirmed if entity not in shown]:
                 return unseen[: checking.NAMES_SHOWN]
     return []
 
 
-def worth_checking(campaign: Campaign, collected: int) -> str:
-    """A condition on workers, in SQL, which widens as more of the share of checks is unused."""
+def network(worker_id: int, address: str) -> int | str:
+    """People behind one address count as one person, both as checkers and when they are checked."""
+    return address or worker_id
+
+
+def contributors_to_check(campaign: Campaign, checker: Worker, collected: int) -> list[Any]:
+    """The workers most worth checking first. The more of the share of checks is unused, the more qualify."""
     used, allowed = campaign.checks_given - campaign.checks_on_held + 1, campaign.check_share * collected
-    if used > allowed:
-        return "at_limit"
-    near_limit = f"at_limit OR stake >= {checking.ROUTINE_STAKE}"
-    return f"({near_limit})" if 2 * used > allowed else f"({near_limit} OR ({NEVER_CHECKED}))"
+    ranked = worth_checking(
+        near_limit=used <= allowed,
+        never_checked=2 * used <= allowed,
+        by_newcomer=checker.suspicion >= checking.NEWCOMER_SUSPICION,
+    ).filter(campaign=campaign.pk)
+    if checker.address:
+        ranked = ranked.exclude(address=checker.address)
+    return [each for each in ranked[:CONTRIBUTORS_TRIED] if each.pk != checker.pk]
 
 
-def earlier_checks(checker: Worker) -> tuple[set[int], set[str]]:
-    """The entities that the checker's network has seen, and the networks on which it has had its say."""
+@cache  # Every answer needs this query, which takes longer to build than to run.
+def worth_checking(*, near_limit: bool, never_checked: bool, by_newcomer: bool) -> QuerySet[Worker, Any]:
+    condition = Q(at_limit=True)
+    if near_limit:
+        condition |= Q(stake__gte=checking.ROUTINE_STAKE)
+    if never_checked:
+        was_checked = Exists(Entity.objects.filter(worker=OuterRef("pk"), times_checked__gt=0))
+        condition |= Q(~was_checked, stake__gt=0, suspicion__gte=checking.NEWCOMER_SUSPICION)
+    workers = Worker.objects.filter(condition).exclude(state__in=Worker.DISTRUSTED)
+    # A newcomer's doubt counts for little, so they are sent where they are likeliest to confirm something.
+    ranked = workers.order_by("suspicion" if by_newcomer else "-at_limit", "-stake", "pk")
+    return ranked.values_list("pk", "address", "contributed", "confirmed_through", named=True)
+
+
+def unconfirmed_entities(worker_id: int, count: int) -> list[int]:
+    """Of the worker's latest `count` entities, those that stand unapproved, the least checked first."""
+    theirs = Entity.objects.filter(worker=worker_id).exclude(state=Entity.State.MERGED).order_by("-pk")
+    columns = theirs.values_list("pk", "state", "approved", "times_checked", named=True)
+    latest = sorted(columns[: min(count, checking.TRUSTED_NAME_LIMIT)], key=attrgetter("times_checked"))
+    return [each.pk for each in latest if each.state in Entity.ACCEPTED and not each.approved]
+
+
+def earlier_checks(checker: Worker) -> tuple[set[int], set[int | str]]:
+    """The entities that the checker's network has seen, and the networks that it may not judge again."""
+    neighbours = Worker.objects.filter(campaign=checker.campaign_id, address=checker.address)
+    checks = Task.objects.filter(
+        worker__in=neighbours if checker.address else [checker.pk], entity__isnull=False
+    )
     shown, judged = set(), set()
-    rows = queries.fetch(EARLIER_CHECKS, checker.pk, checker.campaign_id, checker.address)
-    for network, entity, alternatives, verdict in rows:
-        shown.update([entity, *orjson.loads(alternatives)])
+    for entity, alternatives, verdict, author, address in checks.values_list(
+        "entity", "alternatives", "verdict", "entity__worker", "entity__worker__address"
+    ):
+        shown.update([entity, *alternatives])
         # Two who approve everything must not keep each other going, and nobody says "wrong" twice.
         has_spoken = verdict is not None and not (verdict and checker.has_been_unsure)
         if has_spoken or checker.suspicion >= checking.NEWCOMER_SUSPICION:
-            judged.add(network)
+            judged.add(network(author, address))
     return shown, judged
 
 
@@ -110,12 +107,6 @@ def affordable(campaign: Campaign, places: int) -> bool:
     within_share = campaign.checks_given + 1 <= campaign.check_share * campaign.size
     kept = 0 if within_share or not campaign.check_reward else places * campaign.reward
     return ledger.can_offer(campaign, campaign.check_reward + kept)
-
-
-def count_check(campaign: Campaign, checker: Worker) -> None:
-    checker.checks_taken += 1
-    campaign.checks_given += 1
-    queries.update(campaign, "checks_given")
 
 
 def record_verdict(
@@ -129,13 +120,13 @@ def record_verdict(
         task.alternatives = [task.entity_id if pk == entity_id else pk for pk in task.alternatives]
         task.entity_id = entity_id
     task.verdict, task.state = verdict, Task.State.PASSED if verdict is None else Task.State.ANSWERED
-    queries.update(task, "entity_id", "alternatives", "verdict", "state")
+    task.save(update_fields=["entity_id", "alternatives", "verdict", "state"])
     checker.verdicts += verdict is not None
     checker.has_been_unsure |= verdict is None
-    queries.update(checker, "verdicts", "has_been_unsure")
-    [entity] = queries.select(Entity, "id = %s", task.entity_id)
+    checker.save(update_fields=["verdicts", "has_been_unsure"])
+    entity = Entity.objects.get(checks=task.pk)
     entity.times_checked += 1
-    queries.update(entity, "times_checked")
+    entity.save(update_fields=["times_checked"])
     apply_testimony(locked, entity, checker)
 
 
@@ -153,7 +144,7 @@ def apply_testimony(locked: LockedCampaign, entity: Entity, witness: Worker) -> 
     """Act on new testimony: a verdict, a "can't tell", or the same name from somebody else."""
     if not locked.campaign.check_share or entity.worker_id is None or entity.approved:
         return
-    [contributor] = queries.select(Worker, "id = %s", entity.worker_id)
+    contributor = Worker.objects.get(pk=entity.worker_id)
     failed = (
         entity.times_checked > 1
         and entity.state in Entity.ACCEPTED
@@ -171,19 +162,19 @@ def apply_testimony(locked: LockedCampaign, entity: Entity, witness: Worker) -> 
 
 
 def hold_suspects(locked: LockedCampaign, witness: Worker) -> bool:
-    """Say whether anybody was held. The witness is in the middle of a visit, so is left for the next time."""
-    suspects = "campaign_id = %s AND suspicion > %s AND state NOT IN ('paused', 'blocked') AND id <> %s"
+    """Return whether anybody was held. The witness is in mid-request, so is left for the next time."""
     campaign, anybody = locked.campaign, False
+    suspects = campaign.workers.filter(suspicion__gt=checking.HOLD_SUSPICION).exclude(pk=witness.pk)
     # Holding a worker voids their word, which may have been all that spoke for another.
-    while held := queries.select(Worker, suspects, campaign.pk, checking.HOLD_SUSPICION, witness.pk):
+    while held := list(suspects.exclude(state__in=Worker.DISTRUSTED).order_by("pk")):
         anybody = True
         for worker in held:
             worker.state = Worker.State.PAUSED
-            queries.update(worker, "state")
+            worker.save(update_fields=["state"])
         for worker in held:
             withdraw_entities(locked, worker)
         campaign.checks_on_held += campaign.tasks.filter(entity__worker__in=held).count()
-        queries.update(campaign, "checks_on_held")
+        campaign.save(update_fields=["checks_on_held"])
     return anybody
 
 
@@ -195,11 +186,11 @@ def named_by(worker: Worker) -> QuerySet[Entity]:
 
 def withdraw_entities(locked: LockedCampaign, worker: Worker) -> None:
     """Take out a distrusted worker's entities, except those that somebody independent stands behind."""
-    backed, parameters = named_by(worker).values("pk").query.sql_with_params()
+    named = list(named_by(worker).values_list("pk", flat=True))
     # The word of a worker who has not been confirmed may be an accomplice's.
     checked = [
         pk
-        for pk, said in confirmation.testimony(f"entity.id IN ({backed})", *parameters).items()
+        for pk, said in confirmation.testimony_on(named).items()
         if checking.is_credibly_confirmed(
             [each for each in said if each.suspicion < checking.NEWCOMER_SUSPICION]
         )

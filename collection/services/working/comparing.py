@@ -33,7 +33,7 @@ def keep_apart(request: WorkerRequest, pairs: list[Review]) -> str:
     if entity.merged_into:
         names.recount_votes(entity.root)
         request.locked.update_list()
-    waits = " Its credit waits for their decision." if request.locked.campaign.reward else ""
+    waits = " Its credit waits for their decision." if request.campaign.reward else ""
     return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
 
 
@@ -42,7 +42,7 @@ def count_as_mention(request: WorkerRequest, spelling: Entity, entity: Entity) -
         answer.outcome, answer.counted, answer.deferred = Answer.Outcome.MENTION, False, False
         answer.save(update_fields=["outcome", "counted", "deferred"])
         request.worker.contributed -= 1
-        request.tally.repeats[answer.value.name] += 1
+        request.tally.repeats[answer.value.key] += 1
     Entity.objects.filter(pk=spelling.pk).update(merged_by_worker=True)
     curation.merge_spellings(spelling, entity)
     request.locked.update_list()

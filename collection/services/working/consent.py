@@ -10,12 +10,11 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from collection.checking import NEWCOMER_NAME_LIMIT
-from collection.models import Campaign, Consent, Worker
+from collection.models import Campaign, Consent, Task, Worker
 from collection.services.curating.cleaning import clean_text
 from collection.services.locked_campaign import lock_campaign
 from collection.services.paying.ledger import SPARE_ALLOWANCE
 from collection.services.working import admission, rejoining
-from collection.services.working.claims import TASK_LIFETIME
 from collection.services.working.worker_requests import worker_request
 from muster.errors import MusterError
 
@@ -25,7 +24,7 @@ PROLIFIC_ID = re.compile(r"[A-Za-z0-9]{1,64}")
 
 
 def text_for(campaign: Campaign) -> str:
-    context = {"campaign": campaign, "allowance": SPARE_ALLOWANCE, "minutes": TASK_LIFETIME.seconds // 60}
+    context = {"campaign": campaign, "allowance": SPARE_ALLOWANCE, "minutes": Task.LIFETIME.seconds // 60}
     context["first_names"] = NEWCOMER_NAME_LIMIT
     return render_to_string("collection/worker/consent.txt", context).strip()
 

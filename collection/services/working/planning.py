@@ -11,15 +11,16 @@ from django.utils import timezone
 from collection import estimation
 from collection.forecasting import dry_values
 from collection.models import Campaign, Value, Worker
-from collection.policies import MOST_DEPARTED
+from collection.policies import MOST_DEPARTED, wanted_from
 from collection.services.locked_campaign import LockedCampaign
+from collection.target import ValueId
 from muster.webhooks.services import announce
 
 TIME_POINT = timedelta(seconds=5)
 # Short, because others may be kept waiting for an active worker who has in fact gone.
 ACTIVE_FOR = timedelta(seconds=90)
 GONE_AFTER = timedelta(days=1)
-# What depends on the whole crowd is kept this many times as long as it took, so that a large one stays quick.
+# A slow result is reused for this many times as long as it took, so that a large campaign stays quick.
 REUSE_FACTOR = 20
 
 
@@ -66,14 +67,14 @@ def make_plan(campaign: Campaign) -> None:
     )
     active = profiles_of(seen.filter(here))
     departed = profiles_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
-    fresh = locked.policy.plan(locked.progress, active, np.random.default_rng(), departed, campaign.plan)
+    fresh = locked.policy.plan(locked.target, active, np.random.default_rng(), departed, campaign.plan)
     flag_dry_values(locked, [*active, *departed])
     lasts = max(TIME_POINT, timedelta(seconds=REUSE_FACTOR * (time.thread_time() - started)))
     Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
 
 class Supply(NamedTuple):
-    dry: list[str]
+    dry: list[ValueId]
     """The values that those who have come will very likely fail to fill."""
     all_finished: bool
     """Whether somebody has come, and nobody who has can be asked for more."""
@@ -82,16 +83,14 @@ class Supply(NamedTuple):
 
 
 def assess_supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Supply:
-    progress, left = locked.progress, finished_worker_ids(locked.campaign)
-    unfilled = [] if locked.policy.is_complete(progress) else list(filter(progress.room, progress.quotas))
-    can_answer = {
-        each.id for each in crowd if each.id not in left and locked.policy.wanted_from(progress, each)
-    }
+    target, left = locked.target, finished_worker_ids(locked.campaign)
+    unfilled = [] if target.is_complete else target.unfilled
+    can_answer = {each.id for each in crowd if each.id not in left and wanted_from(target, each)}
     if not unfilled or not (crowd or left):
         return Supply([], all_finished=False)
     if not can_answer:
         return Supply(unfilled, all_finished=True)
-    dry = dry_values(progress.quotas, progress.collected, crowd, seeded_rng(locked.campaign), left)
+    dry = dry_values(target, crowd, seeded_rng(locked.campaign), left)
     waiting = set(map(str, locked.campaign.waiting_workers.values_list("pk", flat=True)))
     return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
 
@@ -99,8 +98,8 @@ def assess_supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile])
 def flag_dry_values(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> None:
     campaign, dry = locked.campaign, assess_supply(locked, crowd).dry
     for value in locked.values.values():
-        is_dry = value.name in dry
+        is_dry = value.key in dry
         changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)
         if changed and is_dry:
-            payload = {"campaign": campaign.pk, "value": value.name, "missing": value.room}
+            payload = {"campaign": campaign.pk, "value": value.name, "missing": locked.target.room(value.key)}
             announce(campaign.workspace, "value.dry", payload)

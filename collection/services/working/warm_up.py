@@ -37,12 +37,15 @@ def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
             or attempt != worker.failed_tries
         ):
             return worker
-        truths = {entity.pk: str(entity.value) for entity in questions(worker)}
-        right = [truth for pk, truth in truths.items() if labels.get(pk) == truth]
-        if passes_warm_up(list(truths.values()), [labels.get(pk, "") for pk in truths]):
+        asked = questions(worker)
+        truths = [str(entity.value) for entity in asked]
+        given = [labels.get(entity.pk, "") for entity in asked]
+        if passes_warm_up(truths, given):
             worker.qualified = True
-            for value in right:
-                request.tally.record_label(value, truths.values())
+            shown = [str(entity.value_id) for entity in asked]
+            for value, truth, label in zip(shown, truths, given, strict=True):
+                if label == truth:
+                    request.tally.record_label(value, shown)
         else:
             worker.failed_tries += 1
             if worker.failed_tries >= TRIES:

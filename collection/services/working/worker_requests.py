@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from collection.estimation import Tally
 from collection.models import Campaign, Review, Task, Worker
-from collection.policies import Wait
-from collection.policies.base import NOTHING_LEFT
 from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.working import planning
-from muster import queries
+from collection.statuses import Wait
+from collection.target import ValueId
 
-CLOSED_DOORS = {
+REFUSALS: dict[str, str] = {
     Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
     Worker.State.PAUSED: (
         "Nobody here has been able to confirm your answers, which also happens with rare knowledge. "
@@ -25,50 +24,34 @@ CLOSED_DOORS = {
     Worker.State.BLOCKED: "The requester has ended your part in this list.",
     Worker.State.LEFT: "You have opted out, and will not hear from this team again.",
 }
-AT_CAP = Wait("You have added as many as one person can. Thank you!", final=True)
-FAREWELLS = (NOTHING_LEFT.reason, AT_CAP.reason)
 FIELDS_SAVED = [
-    "tally",
-    "recent_names",
-    "contributed",
-    "stake",
-    "at_limit",
-    "checks_taken",
-    "unasked_spares",
-    "status",
-    "seen_at",
+    *("tally", "recent_names", "contributed", "stake", "at_limit", "checks_taken", "unasked_spares"),
+    *("status", "last_asked", "seen_at"),
 ]
 
 
-@dataclass
 class WorkerRequest:
-    locked: LockedCampaign
-    worker: Worker
-    tally: Tally = field(init=False)
-    held: Task | None = field(init=False)
-    """The task that was open when the visit began."""
+    """Services change `worker` and `tally` freely, and `worker_request` saves them once at the end."""
 
-    def __post_init__(self) -> None:
-        self.tally = Tally.from_json(self.worker.tally)
-        self.held = open_task(self.worker)
+    def __init__(self, locked: LockedCampaign, worker: Worker) -> None:
+        self.locked, self.campaign, self.worker = locked, locked.campaign, worker
+        self.tally = Tally.from_json(worker.tally)
+        self.held_task = open_task(worker)
 
     def task(self, pk: int) -> Task:
-        if self.held and self.held.pk == pk:
-            return self.held
-        return one(
-            queries.select(Task, "id = %s AND worker_id = %s", pk, self.worker.pk) if 0 < pk < 2**63 else []
-        )
+        if self.held_task and self.held_task.pk == pk:
+            return self.held_task
+        return get_object_or_404(self.worker.tasks, pk=pk)
 
-    def asked(self, task: Task) -> list[str]:
-        return task.values or [value.name for value in self.locked.values.values()]
+    def asked(self, task: Task) -> list[ValueId]:
+        return task.values or list(self.campaign.value_names)
 
 
 @dataclass(frozen=True)
 class WorkerScreen:
-    """What a worker sees next: a task or a wait, after a word on what they just sent."""
+    """What a worker sees next: a task or a wait, after a receipt for what they just sent."""
 
     worker: Worker
-    values: list[str]
     next: Task | Wait
     receipt: str = ""
     accepted: bool = False
@@ -77,17 +60,19 @@ class WorkerScreen:
 
 
 def find_worker(token: str) -> Worker:
-    return one(queries.select(Worker, "token = %s", token))
+    return get_object_or_404(Worker, token=token)
+
+
+def identify_worker(token: str) -> Worker:
+    """Only as much of the worker as `worker_request` needs, since it reads them again under the lock."""
+    return get_object_or_404(Worker.objects.only("campaign", "token"), token=token)
 
 
 def open_task(worker: Worker) -> Task | None:
-    return next(iter(queries.select(Task, "worker_id = %s AND state = 'open'", worker.pk)), None)
-
-
-def one(rows: list[queries.Row]) -> queries.Row:
-    if not rows:
-        raise Http404
-    return rows[0]
+    task = next(iter(Task.objects.filter(worker=worker.pk, state=Task.State.OPEN)), None)
+    if task:
+        task.campaign = worker.campaign
+    return task
 
 
 def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
@@ -99,19 +84,16 @@ def worker_request(known: Worker) -> Iterator[WorkerRequest]:
     """Lock the campaign for a worker who is allowed in."""
     with lock_campaign(known.campaign_id) as locked:
         worker = find_worker(known.token)
-        worker.campaign = locked.campaign
+        worker.campaign = campaign = locked.campaign
         if worker.state != Worker.State.ACTIVE:
-            raise PermissionDenied(CLOSED_DOORS[Worker.State(worker.state)])
-        request, status = WorkerRequest(locked, worker), worker.status
+            raise PermissionDenied(REFUSALS[worker.state])
+        request, earlier_status = WorkerRequest(locked, worker), worker.status
         yield request
         worker.tally, worker.seen_at = request.tally.to_json(), timezone.now()
-        queries.update(worker, *FIELDS_SAVED)
-    if worker.status != status and worker.status in FAREWELLS and has_no_live_tasks(locked.campaign):
-        # No later time point may come to see what has run dry.
-        planning.make_plan(locked.campaign)
+        worker.save(update_fields=FIELDS_SAVED)
+    has_just_finished = worker.status != earlier_status and worker.status in (Wait.NOTHING_LEFT, Wait.AT_CAP)
+    if has_just_finished and not Task.objects.live(campaign).exists():
+        # This may be the last request, so no later time point would notice what has run dry.
+        planning.make_plan(campaign)
     else:
-        planning.plan_if_due(locked.campaign)
-
-
-def has_no_live_tasks(campaign: Campaign) -> bool:
-    return not campaign.tasks.filter(state=Task.State.OPEN, expires_at__gt=timezone.now()).exists()
+        planning.plan_if_due(campaign)

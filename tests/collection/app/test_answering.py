@@ -5,10 +5,11 @@ from django.http import Http404
 
 from collection.estimation import Tally
 from collection.models import Entity, Task
-from collection.policies import POLICIES, Wait
+from collection.policies import POLICIES
 from collection.services.campaigns import campaigns
 from collection.services.paying import ledger
 from collection.services.working import answering, assigning, planning
+from collection.statuses import Wait
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -44,7 +45,7 @@ def test_a_new_entity_is_collected_and_credited(campaign):
 def test_only_values_with_room_are_asked_for_and_the_campaign_stops_at_its_target(campaign):
     worker = hire(campaign)
     say(worker, "Vertigo")
-    assert say(worker, "Rashomon").next.values == ["1980s"]
+    assert say(worker, "Rashomon").next.asked_for == ["1980s"]
     say(worker, "Aliens", "1980s")
     assert say(worker, "Brazil", "1980s").next.final
     assert fresh(campaign).state == "complete"
@@ -80,7 +81,7 @@ def test_a_repeat_is_a_mention_and_the_task_stays_open(campaign, spelling):
     assert turn.next == task
     assert campaign.entities.get(state="collected").mentions == 2
     assert fresh(second).earned == 0
-    assert Tally.from_json(fresh(second).tally).repeats == {"1950s": 1}
+    assert Tally.from_json(fresh(second).tally).repeats == {campaign.values.get(name="1950s").key: 1}
 
 
 def test_a_name_on_the_avoid_list_is_no_mention(campaign):
@@ -162,12 +163,12 @@ def test_a_reservation_holds_the_budget_until_it_expires_and_only_the_finisher_i
     edit(actor, campaign, budget=TEN_CENTS)
     leaver, finisher = hire(campaign, 2)
     abandoned = task_of(leaver)
-    assert task_of(finisher) == assigning.BUDGET_HELD
+    assert task_of(finisher) == Wait.BUDGET_HELD
     expire(abandoned)
     taken = task_of(finisher)
     with pytest.raises(MusterError, match="gone to someone else"):
         say(leaver, "Giant", task=abandoned)
-    assert say(finisher, "Vertigo", task=taken).next == assigning.BUDGET_SPENT
+    assert say(finisher, "Vertigo", task=taken).next == Wait.BUDGET_SPENT
     assert (fresh(leaver).earned, fresh(finisher).earned) == (0, TEN_CENTS)
 
 
@@ -195,7 +196,7 @@ def test_the_cap_holds_even_through_old_tasks(actor, campaign):
     worker = hire(campaign)
     old = task_of(worker)
     expire(old)
-    assert say(worker, "Vertigo").next == assigning.AT_CAP
+    assert say(worker, "Vertigo").next == Wait.AT_CAP
     assert "not recorded" in say(worker, "Giant", task=old).receipt
     assert named(campaign) == ["Vertigo"]
 
@@ -208,7 +209,7 @@ def test_a_live_task_keeps_its_reward_and_new_pay_needs_new_consent(actor, campa
     worker = hire(campaign)
     task = task_of(worker)
     edit(actor, campaign, reward=Decimal("0.01"))
-    assert say(worker, "Vertigo", task=task).next is assigning.CONSENT_FIRST
+    assert say(worker, "Vertigo", task=task).next is Wait.CONSENT_FIRST
     assert fresh(worker).earned == TEN_CENTS
 
 
@@ -220,7 +221,7 @@ def test_every_policy_fills_a_live_campaign(actor, policy):
         planning.make_plan(fresh(campaign))
         worker = workers[number % 3]
         if isinstance(task := task_of(worker), Task):
-            say(worker, distinct_name(number), (task.values or ["1950s", "1980s"][number % 2 :])[0], task)
+            say(worker, distinct_name(number), (task.asked_for or ["1950s", "1980s"][number % 2 :])[0], task)
         if fresh(campaign).state == "complete":
             break
     assert len(named(campaign)) == 16

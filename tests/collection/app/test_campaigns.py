@@ -6,11 +6,11 @@ from django.http import Http404
 
 from collection.forms import CampaignForm
 from collection.models import Campaign, Task
-from collection.services.campaigns import campaigns, outlook
+from collection.services.campaigns import campaigns, monitoring, outlook
 from collection.services.campaigns.terms import Terms
 from collection.services.curating import curation
-from collection.services.locked_campaign import LockedCampaign
 from collection.services.working import answering
+from collection.statuses import Wait
 from muster.errors import MusterError
 from muster.webhooks.models import Webhook
 from muster.workspaces.access import actor_for
@@ -114,7 +114,7 @@ def test_a_dry_value_is_flagged_and_announced_and_its_share_can_move(actor):
     crowd = hire(campaign, 5)
     for number in range(20):
         say(crowd[number % 5], distinct_name(number), "1980s")
-    assert outlook.forecast(LockedCampaign(fresh(campaign))).values["1950s"].room == 20
+    assert outlook.outlook(fresh(campaign), monitoring.progress(campaign)).forecast.values["1950s"].room == 20
     for worker in crowd:
         while isinstance(task := task_of(worker), Task):
             answering.pass_task(worker, task.pk)
@@ -132,7 +132,7 @@ def test_pausing_stops_new_tasks_until_it_is_resumed(actor):
     campaign = start(actor)
     worker = hire(campaign)
     campaigns.set_state(actor, campaign, "paused")
-    assert "paused" in task_of(worker).reason
+    assert task_of(worker) is Wait.PAUSED
     campaigns.set_state(actor, campaign, "running")
     assert isinstance(task_of(worker), Task)
 

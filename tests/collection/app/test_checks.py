@@ -13,7 +13,8 @@ from collection.services.campaigns import exports
 from collection.services.curating import confirmation, curation
 from collection.services.paying import payouts
 from collection.services.workers import workers
-from collection.services.working import answering, assigning, checks, comparing
+from collection.services.working import answering, checks, comparing
+from collection.statuses import Wait
 from muster.errors import MusterError
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -64,7 +65,7 @@ def fail_to_recognise(actor, campaign, contributor):
 
 def test_a_newcomer_waits_at_their_limit_until_somebody_confirms_any_name_shown(campaign, client):
     author, checker = hire(campaign, 2)
-    assert add_until_stopped(author) == assigning.UNCONFIRMED
+    assert add_until_stopped(author) == Wait.UNCONFIRMED
     assert fresh(author).contributed == NEWCOMER_NAME_LIMIT
     check = task_of(checker)
     chosen = checks.alternatives_of(check)[2]
@@ -84,7 +85,7 @@ def test_an_expired_task_cannot_exceed_the_newcomer_limit_or_record_a_verdict(ca
         say(author, "One More", task=kept)
     expire(check := task_of(checker))
     assert "expired" in answering.judge(checker, check.pk, right=True).receipt
-    assert task_of(author) == assigning.UNCONFIRMED
+    assert task_of(author) == Wait.UNCONFIRMED
 
 
 def test_there_is_no_limit_when_checks_are_off(actor, campaign):
@@ -98,7 +99,7 @@ def test_there_is_no_limit_when_checks_are_off(actor, campaign):
 def test_one_network_shares_a_limit_and_the_requester_is_shown_how_to_lift_it(campaign, owner_client):
     classroom = hire(campaign, 5, address="school")
     for worker in classroom:
-        assert add_until_stopped(worker) == assigning.UNCONFIRMED
+        assert add_until_stopped(worker) == Wait.UNCONFIRMED
     assert [fresh(worker).contributed for worker in classroom] == [
         NEWCOMER_NAME_LIMIT,
         NEWCOMER_NAME_LIMIT,
@@ -247,14 +248,14 @@ def test_open_tasks_are_limited_when_the_list_is_nearly_full(actor, policy):
     campaign = start(actor, target={"1950s": 1}, size=1, policy=policy)
     crowd = hire(campaign, 12)
     given = [task_of(worker) for worker in crowd]
-    assert given[2:] == [assigning.PLACES_CLAIMED] * 10
-    campaign.tasks.update(expires_at=given[0].expires_at - assigning.TASK_LIFETIME / 2)
+    assert given[2:] == [Wait.PLACES_CLAIMED] * 10
+    campaign.tasks.update(expires_at=given[0].expires_at - Task.LIFETIME / 2)
     assert isinstance(task_of(crowd[-1]), Task)
 
 
 def test_few_workers_are_asked_for_a_nearly_full_value(actor):
     campaign = start(actor, target={"1950s": 1, "1980s": 29}, size=30)
-    menus = [task_of(worker).values for worker in hire(campaign, 12)]
+    menus = [task_of(worker).asked_for for worker in hire(campaign, 12)]
     assert 0 < sum("1950s" in menu for menu in menus) <= 3
 
 
@@ -262,7 +263,7 @@ def test_trust_that_was_earned_before_the_limit_existed_is_kept(campaign):
     checked, unchecked = (hire(campaign, contributed=20, suspicion=level) for level in (0.05, 0.2))
     import_module("collection.migrations.0006_earned_trust").keep_earned_trust(apps, None)
     assert isinstance(task_of(checked), Task)
-    assert task_of(unchecked) == assigning.UNCONFIRMED
+    assert task_of(unchecked) == Wait.UNCONFIRMED
 
 
 @pytest.mark.parametrize("says_different", [False, True])
@@ -350,7 +351,7 @@ def test_the_reward_for_a_name_in_review_is_not_offered_to_others(actor, campaig
     task = task_of(second)
     say(first, "Kingston")
     say(second, "Kinston", task=task)
-    assert task_of(first) == assigning.BUDGET_HELD
+    assert task_of(first) == Wait.BUDGET_HELD
     assert "budget is set aside" in owner_client.get(campaign.get_absolute_url()).text
     if outcome == "blocked":
         workers.block(actor, second)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from collection.models import Task
 from collection.services.campaigns import campaigns, exports, monitoring, outlook
 from collection.services.curating import curation
+from collection.services.locked_campaign import LockedCampaign
 from collection.services.workers import workers
 from collection.services.working import answering, comparing
 from muster.errors import MusterError
@@ -74,7 +75,7 @@ def curate(actor, campaign, rng):
 def assert_figures_agree(campaign):
     campaign = fresh(campaign)
     listed = list(exports.entities(campaign)[1])
-    standing, charted = monitoring.progress(campaign), outlook.history(campaign)[-1]
+    standing, charted = monitoring.progress(campaign), outlook.history(LockedCampaign(campaign))[-1]
     added = [worker.added for worker in monitoring.with_added(campaign.workers.order_by("pk"))]
     assert added == [worker.added for worker in campaign.workers.order_by("pk")]
     assert len(listed) == standing.collected == charted.collected == sum(added)

@@ -51,7 +51,7 @@ def test_a_lookalike_that_the_worker_calls_the_same_is_a_mention(campaign):
         0,
         "mention",
     )
-    assert Tally.from_json(fresh(second).tally).repeats == {"1950s": 1}
+    assert Tally.from_json(fresh(second).tally).repeats == {campaign.values.get(name="1950s").key: 1}
     assert not campaign.reviews.exists()
 
 
@@ -75,7 +75,7 @@ def test_a_lookalike_waits_for_review_unless_the_worker_calls_it_the_same(
     edit(actor, campaign, size=42)
     assert (named(campaign), fresh(second).earned) == (["Kingston", "Kinston"], 0)
     assert campaign.reviews.get().worker_says_different == replies
-    assert not ledger.waiting(campaign).exists()
+    assert not ledger.waiting_for_credit(campaign).exists()
     assert payouts.pay_out(actor, campaign, "plain").total == TEN_CENTS
     settle(actor, campaign, same=same)
     assert (len(named(campaign)), fresh(second).earned) == (2 - same, earned)

@@ -81,7 +81,7 @@ def test_fifty_workers_who_double_submit_and_abandon(actor, budget, state):
             if worker in leavers:
                 expire(task)
                 break
-            name, value = distinct_name((worker.pk, turn)), rng.choice(task.values)
+            name, value = distinct_name((worker.pk, turn)), rng.choice(task.asked_for)
             sent = {"action": "answer", "task": task.pk, "name": name, "value": value}
             connection.close()  # PostgreSQL allows a hundred at once.
             statuses += at_once(lambda _, sent=sent: Client().post(worker.path, sent).status_code, range(2))
@@ -90,7 +90,7 @@ def test_fifty_workers_who_double_submit_and_abandon(actor, budget, state):
     assert {status for statuses in at_once(work, crowd) for status in statuses} == {200}
     for worker in crowd[15:]:
         while isinstance(task := task_of(worker), Task):
-            say(worker, distinct_name(task.pk), task.values[0], task)
+            say(worker, distinct_name(task.pk), task.asked_for[0], task)
     assert fresh(campaign).state == state
     assert fresh(campaign).spent == campaign.answers.count() * TEN_CENTS
     assert state == "complete" or fresh(campaign).spent == Decimal("3.00")

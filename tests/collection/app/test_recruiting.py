@@ -53,6 +53,10 @@ def proposed(proposal):
     return haunts(recruit.person for recruit in proposal.recruits)
 
 
+def by_name(worker):
+    return {worker.campaign.value_names[value]: each for value, each in worker.affinities.items()}
+
+
 def favourites(campaign):
     workers = list(campaign.workers.order_by("person__author_id"))
     return [max(mix, key=mix.get) for mix in monitoring.mixes(campaign, workers).values()]
@@ -76,7 +80,7 @@ def test_a_proposal_allows_for_existing_workers_their_passes_and_collected_entit
     assert proposal.present["coast"] > proposal.predicted["coast"] > 0.5
 
     tally = Tally()
-    tally.record_pass(["coast"])
+    tally.record_pass([campaign.values.get(name="coast").key])
     campaign.workers.update(tally=tally.to_json())
     assert proposed(propose(2)) == ["coast", "wetland"]
     with pytest.raises(MusterError, match="“upland” is full"):
@@ -143,7 +147,7 @@ def test_priors_from_posts_are_the_same_however_workers_were_enrolled(actor, poo
     enrol("coast-0")
     enrol("upland-1")
     for worker in campaign.workers.all():
-        assert worker.affinities == together.workers.get(person=worker.person).affinities
+        assert by_name(worker) == by_name(together.workers.get(person=worker.person))
 
 
 def test_priors_follow_edits_and_posts_are_not_read_under_the_lock(actor, campaign, enrol, monkeypatch):

@@ -37,7 +37,7 @@ def simulated_crowd(strength, menus, *, honest_posts=None):
 def test_every_estimator_gives_dice_with_a_silent_face(name):
     quiet = answering("quiet", "aaab")
     for _ in range(8):
-        quiet.tally.record_silence()
+        quiet.tally.silences += 1
     dice = ESTIMATORS[name](CrowdCounts.of([WorkerProfile("new"), answering("keen", "aaab"), quiet], VALUES))
     assert dice.shape == (3, 5)
     assert dice.min() > 0

@@ -11,7 +11,7 @@ def test_survives_storage():
     tally.record_answer("a", "ab", 1.5)
     tally.record_repeat("a", "a", 2)
     tally.record_pass("bc")
-    tally.record_silence()
+    tally.silences += 1
     assert Tally.from_json(json.loads(json.dumps(tally.to_json()))) == tally
     assert (tally.answers, tally.repeats, tally.passed, tally.unlisted) == (
         {"a": 2},

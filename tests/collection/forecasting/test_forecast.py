@@ -9,6 +9,7 @@ from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
 from collection.replay import replay
+from collection.target import Target
 from tests.collection.replay.simulated import simulated_log
 
 
@@ -23,9 +24,9 @@ def free_turns(entities, answers, value="x"):
     ]
 
 
-def outlook(turns, quotas, **options):
+def outlook(turns, quotas, keeps_surplus=False):
     found = Counter(value for _, value in {(turn.entity, turn.value) for turn in turns if turn.entity})
-    return forecast(turns, quotas, found, rng(), **options)
+    return forecast(turns, Target(quotas, found, keeps_surplus), rng())
 
 
 def test_there_is_no_forecast_from_a_handful_of_answers():
@@ -61,10 +62,10 @@ def test_the_curve_runs_from_now_to_the_finish_and_a_finished_campaign_costs_not
     outcome = replay(simulated_log(), policy, 60)
     early = outcome.turns[:30]
     have = Counter(turn.value for turn in early if turn.collected)
-    ahead = forecast(early, quotas, have, rng(), keeps_surplus=policy.keeps_surplus)
+    ahead = forecast(early, Target(quotas, have, policy.keeps_surplus), rng())
     assert (ahead.curve[0], ahead.curve[-1]) == ((0, have.total()), (ahead.answers, 60))
     assert 60 - have.total() <= ahead.answers
-    done = forecast(outcome.turns, quotas, outcome.collected, rng(), keeps_surplus=policy.keeps_surplus)
+    done = forecast(outcome.turns, Target(quotas, outcome.collected, policy.keeps_surplus), rng())
     assert (done.answers, done.curve) == (0, [])
 
 
@@ -79,15 +80,17 @@ def crowd_short_of_y():
 
 
 def test_a_value_is_flagged_dry_before_everyone_has_passed_on_it():
-    assert dry_values({"x": 100, "y": 30}, {"x": 90, "y": 1}, crowd_short_of_y(), rng()) == ["y"]
+    assert dry_values(Target({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y(), rng()) == ["y"]
 
 
 def test_recruiting_or_lowering_the_quota_lifts_the_flag():
     recruits = [WorkerProfile(f"new {number}") for number in range(1000)]
-    assert not dry_values({"x": 100, "y": 30}, {"x": 90, "y": 1}, crowd_short_of_y() + recruits, rng())
-    assert not dry_values({"x": 100, "y": 1}, {"x": 90, "y": 1}, crowd_short_of_y(), rng())
+    assert not dry_values(
+        Target({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y() + recruits, rng()
+    )
+    assert not dry_values(Target({"x": 100, "y": 1}, {"x": 90, "y": 1}), crowd_short_of_y(), rng())
 
 
 def test_everything_with_room_is_dry_once_everyone_has_gone():
     crowd = crowd_short_of_y()[:2]
-    assert dry_values({"x": 20, "y": 5}, {"x": 12}, crowd, rng(), gone={"0", "1"}) == ["x", "y"]
+    assert dry_values(Target({"x": 20, "y": 5}, {"x": 12}), crowd, rng(), gone={"0", "1"}) == ["x", "y"]

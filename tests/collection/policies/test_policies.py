@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collection.estimation import ESTIMATORS, WorkerProfile
-from collection.policies import POLICIES, Progress, Question, Wait, make_policy
+from collection.policies import POLICIES, Question, make_policy
 from collection.selection import SELECTORS
+from collection.statuses import Wait
+from collection.target import Target
 from muster.errors import MusterError
 
 QUOTAS = {"a": 10, "b": 10, "c": 0}
-EMPTY = Progress(QUOTAS, {})
+EMPTY = Target(QUOTAS, {})
 every_policy = pytest.mark.parametrize("name", POLICIES)
 
 
@@ -26,9 +28,9 @@ def worker(key, answers="", passed="", affinities=None):
     return result
 
 
-def asked(policy, progress, crowd):
-    plan = json.loads(json.dumps(policy.plan(progress, crowd, np.random.default_rng(0)), allow_nan=False))
-    return {each.id for each in crowd if isinstance(policy.ask(progress, each, plan), Question)}
+def asked(policy, target, crowd):
+    plan = json.loads(json.dumps(policy.plan(target, crowd, np.random.default_rng(0)), allow_nan=False))
+    return {each.id for each in crowd if isinstance(policy.ask(target, each, plan), Question)}
 
 
 letters = st.text("abc", max_size=5)
@@ -38,16 +40,19 @@ posts = st.none() | st.dictionaries(st.sampled_from("abc"), st.floats(0, 1e6))
 @every_policy
 @given(st.lists(st.tuples(letters, letters, posts), max_size=5), st.integers(0, 10), st.integers(0, 9))
 def test_someone_is_asked_while_a_useful_worker_is_there(name, histories, have_a, have_b):
-    policy, progress = make_policy(name), Progress(QUOTAS, {"a": have_a, "b": have_b})
+    policy, target = (
+        make_policy(name),
+        Target(QUOTAS, {"a": have_a, "b": have_b}, POLICIES[name].keeps_surplus),
+    )
     crowd = [worker(str(number), *history) for number, history in enumerate(histories)]
-    assert asked(policy, progress, [*crowd, worker("useful", "aaaa", "c", {"b": 0})])
+    assert asked(policy, target, [*crowd, worker("useful", "aaaa", "c", {"b": 0})])
 
 
 @every_policy
 def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_value(name):
     policy = make_policy(name)
     stale = policy.plan(EMPTY, [worker("early", "aab")], np.random.default_rng(0))
-    grown = Progress(QUOTAS | {"d": 5}, {})
+    grown = Target(QUOTAS | {"d": 5}, {})
     assert isinstance(policy.ask(grown, worker("late", "abab"), {}), Question)
     assert isinstance(policy.ask(grown, worker("late", "abab"), stale), Question)
 
@@ -56,25 +61,23 @@ def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_
 def test_a_worker_who_passed_on_everything_is_thanked_until_there_is_more_to_ask(name):
     policy, spent = make_policy(name), worker("w", passed="abc")
     assert policy.ask(EMPTY, spent, {}).final
-    assert isinstance(policy.ask(Progress(QUOTAS | {"d": 1}, {}), spent, {}), Question)
+    assert isinstance(policy.ask(Target(QUOTAS | {"d": 1}, {}), spent, {}), Question)
     spent.tally.forget_passes()
     assert isinstance(policy.ask(EMPTY, spent, {}), Question)
 
 
 @every_policy
 def test_nothing_is_asked_or_collected_once_complete(name):
-    policy, done = make_policy(name), Progress(QUOTAS, QUOTAS)
-    assert policy.ask(done, worker("w"), {}) == Wait("We have everything we need. Thank you!", final=True)
-    assert not policy.collects(done, "a")
+    policy, done = make_policy(name), Target(QUOTAS, QUOTAS, POLICIES[name].keeps_surplus)
+    assert policy.ask(done, worker("w"), {}) is Wait.COMPLETE
+    assert not done.accepts("a")
 
 
 @every_policy
 def test_only_quota_and_steer_set_surplus_aside(name):
-    policy, progress = make_policy(name), Progress(QUOTAS, {"a": 10})
-    assert policy.collects(progress, "b")
-    assert (
-        policy.collects(progress, "a") == policy.collects(progress, "c") == (name not in ("quota", "steer"))
-    )
+    target = Target(QUOTAS, {"a": 10}, POLICIES[name].keeps_surplus)
+    assert target.accepts("b")
+    assert target.accepts("a") == target.accepts("c") == (name not in ("quota", "steer"))
 
 
 @pytest.mark.parametrize("selector", SELECTORS)
@@ -82,7 +85,7 @@ def test_only_quota_and_steer_set_surplus_aside(name):
 def test_crowddec_selects_who_corrects_the_mix_and_warms_up_newcomers(estimator, selector):
     policy = make_policy("crowddec", estimator=estimator, selector=selector)
     crowd = [worker("likes a", "a" * 12), worker("likes b", "b" * 12), worker("new", "aa")]
-    assert asked(policy, Progress(QUOTAS, {"a": 8, "b": 1}), crowd) == {"likes b", "new"}
+    assert asked(policy, Target(QUOTAS, {"a": 8, "b": 1}), crowd) == {"likes b", "new"}
 
 
 def test_enumeration_copes_with_more_workers_than_it_can_enumerate(monkeypatch):

@@ -4,16 +4,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collection.estimation import ESTIMATORS, WorkerProfile
-from collection.policies import Progress, Question, make_policy, menus
+from collection.policies import Question, make_policy, menus
+from collection.target import Target
 
 QUOTAS = dict.fromkeys("abc", 50)
 STEER = make_policy()
 RNG = np.random.default_rng(0)
 
 
-def progress(**collected):
-    names = {value: [(f"{value}{n}", 1) for n in range(count)][:40] for value, count in collected.items()}
-    return Progress(QUOTAS, collected, names)
+def target(**collected):
+    return Target(QUOTAS, collected)
+
+
+def ask(state, worker, plan):
+    names = {
+        value: [(f"{value}{n}", 1) for n in range(count)][:40] for value, count in state.collected.items()
+    }
+    return STEER.ask(state, worker, plan, names)
 
 
 def worker(key, answers):
@@ -26,20 +33,20 @@ def worker(key, answers):
 def test_offers_what_has_room_and_has_not_been_passed_on():
     passing = WorkerProfile("w")
     passing.tally.record_pass("b")
-    task = STEER.ask(progress(a=50, c=2), passing, {})
+    task = ask(target(a=50, c=2), passing, {})
     assert (task.values, task.avoid) == (("c",), ("c0", "c1"))
 
 
 def test_the_menu_is_wide_while_the_avoid_list_covers_it():
-    task = STEER.ask(progress(a=6, b=6, c=6), WorkerProfile("w"), {})
+    task = ask(target(a=6, b=6, c=6), WorkerProfile("w"), {})
     assert (task.values, len(task.avoid), task.unlisted) == (("a", "b", "c"), 18, 0)
 
 
 def test_the_menu_narrows_only_where_repeats_are_a_risk():
-    state = progress(a=18, b=18, c=18)
-    narrow = STEER.ask(state, WorkerProfile("w"), {"repeat_risk": 0.1})
-    assert set(narrow.avoid) == {name for name, _ in state.names[narrow.values[0]]}
-    assert len(STEER.ask(state, WorkerProfile("w"), {"repeat_risk": 1e-6}).values) == 3
+    state = target(a=18, b=18, c=18)
+    narrow = ask(state, WorkerProfile("w"), {"repeat_risk": 0.1})
+    assert set(narrow.avoid) == {f"{narrow.values[0]}{n}" for n in range(18)}
+    assert len(ask(state, WorkerProfile("w"), {"repeat_risk": 1e-6}).values) == 3
 
 
 def test_the_plan_learns_the_risk_of_repeats():
@@ -47,13 +54,13 @@ def test_the_plan_learns_the_risk_of_repeats():
     for _ in range(20):
         repeating.tally.record_repeat("a", "abc", unlisted=10)
         fresh.tally.record_answer("a", "abc", unlisted=10)
-    high, low = (STEER.plan(progress(), [each], RNG)["repeat_risk"] for each in (repeating, fresh))
+    high, low = (STEER.plan(target(), [each], RNG)["repeat_risk"] for each in (repeating, fresh))
     assert high > 10 * low
 
 
 def test_the_avoid_list_spends_no_place_on_the_workers_own_names():
-    state = Progress({"a": 50}, {"a": 25}, {"a": [(f"a{n}", 25 - n) for n in range(25)]})
-    task = STEER.ask(state, WorkerProfile("w", given={"a0", "a1"}), {})
+    state = target(a=25, b=50, c=50)
+    task = ask(state, WorkerProfile("w", given={"a0", "a1"}), {})
     assert task.avoid == tuple(f"a{n}" for n in range(2, 22))
 
 
@@ -61,12 +68,12 @@ def test_the_avoid_list_spends_no_place_on_the_workers_own_names():
 def test_each_value_goes_to_whoever_knows_it_best(estimator):
     policy = make_policy(estimator=estimator, max_values=1)
     crowd = [worker(value, value * 9) for value in "abc"]
-    plan = policy.plan(progress(), crowd, RNG)
-    assert [policy.ask(progress(), each, plan).values for each in crowd] == [("a",), ("b",), ("c",)]
+    plan = policy.plan(target(), crowd, RNG)
+    assert [policy.ask(target(), each, plan).values for each in crowd] == [("a",), ("b",), ("c",)]
 
 
 def test_a_long_shot_waits_for_a_likelier_worker_and_then_has_their_turn():
-    state = progress(a=50, b=50)
+    state = target(a=50, b=50)
     departed = [WorkerProfile(f"gone {number}") for number in range(30)]
     for each in departed:
         each.tally.record_pass("c")
@@ -75,20 +82,18 @@ def test_a_long_shot_waits_for_a_likelier_worker_and_then_has_their_turn():
         WorkerProfile("layman", affinities={"c": 0}),
     )
     plan = STEER.plan(state, [expert, layman], RNG, departed)
-    assert isinstance(STEER.ask(state, expert, plan), Question)
-    assert not STEER.ask(state, layman, plan).final
+    assert isinstance(ask(state, expert, plan), Question)
+    assert not ask(state, layman, plan).final
     expert.tally.record_pass("c")
-    assert isinstance(
-        STEER.ask(state, layman, STEER.plan(state, [expert, layman], RNG, departed, plan)), Question
-    )
+    assert isinstance(ask(state, layman, STEER.plan(state, [expert, layman], RNG, departed, plan)), Question)
 
 
 def test_a_large_crowds_prior_is_kept_for_a_while_and_then_refitted():
     crowd = [worker(str(number), "a") for number in range(80)]
-    first = STEER.plan(progress(), crowd, RNG)
+    first = STEER.plan(target(), crowd, RNG)
     crowd.append(worker("late", "ccc"))
-    second = STEER.plan(progress(), crowd, RNG, previous=first)
-    third = STEER.plan(progress(), crowd, RNG, previous=second)
+    second = STEER.plan(target(), crowd, RNG, previous=first)
+    third = STEER.plan(target(), crowd, RNG, previous=second)
     assert first["prior"] == second["prior"] != third["prior"]
 
 
@@ -107,6 +112,6 @@ def test_the_width_is_the_one_with_least_waste(values, risk):
 
 
 def test_a_lone_arrival_benefits_from_what_earlier_workers_showed():
-    plan = STEER.plan(progress(), [], RNG, [worker("gone", "aaaaaaab")])
+    plan = STEER.plan(target(), [], RNG, [worker("gone", "aaaaaaab")])
     assert plan["prior"]["mix"]["a"] > 0.6
-    assert isinstance(STEER.ask(progress(), WorkerProfile("new"), plan), Question)
+    assert isinstance(ask(target(), WorkerProfile("new"), plan), Question)

@@ -1,0 +1,30 @@
+"""The words for `collection.statuses`, which pages and the API share."""
+
+from collection.statuses import Reason, Wait
+
+STATUS_TEXT: dict[str, str] = {
+    Reason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
+    Reason.MOST_NEEDED: "What is most needed of what they are likely to know.",
+    Reason.AVOIDING_REPEATS: (
+        "What is most needed of what they are likely to know, kept narrow to prevent repeats."
+    ),
+    Reason.ANYTHING: "Everyone is asked for anything.",
+    Reason.DRAWN: "Drawn at random.",
+    Reason.FIRST_ANSWERS: "A first few answers show what they know.",
+    Reason.SELECTED: "Among the workers who together bring the mix nearest the target.",
+    Reason.CHECKING: "Checking someone else's answer.",
+    Wait.COMPLETE: "We have everything we need. Thank you!",
+    Wait.CLOSED: "This list has closed. Thank you!",
+    Wait.NOTHING_LEFT: "You have told us all you know of what we still need. Thank you!",
+    Wait.AT_CAP: "You have added as many as one person can. Thank you!",
+    Wait.BUDGET_SPENT: "The budget for this list is used up. Thank you!",
+    Wait.PAUSED: "This list is paused. Please come back later.",
+    Wait.CONSENT_FIRST: "Agree to the terms first.",
+    Wait.WARM_UP_FIRST: "Do the warm-up first.",
+    Wait.OTHERS_FIRST: "We have no question for you just now. Please try again in a moment.",
+    Wait.BUDGET_HELD: "Others are working on the last paid places. Please try again in a few minutes.",
+    Wait.PLACES_CLAIMED: "Others are working on the last places. Please try again in a minute or two.",
+    Wait.UNCONFIRMED: (
+        "Thank you! You can add more once another worker or the requester has confirmed some of your names."
+    ),
+}
