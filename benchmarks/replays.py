@@ -16,7 +16,7 @@ from collection.estimation import WorkerProfile
 from collection.policies import POLICIES, CommonNames, Plan, Policy, Question, make_policy, wanted_from
 from collection.policies.base import LONGEST_AVOID_LIST
 from collection.replay import Log, read_log, replay
-from collection.statuses import Reason
+from collection.statuses import TaskReason
 from collection.target import Target
 
 SIZES = {"movies_a": 200, "movies_b": 200, "movie_tweets": 300, "companies": 150, "animals": 200}
@@ -30,7 +30,7 @@ class PlainMenu(Policy):
         wanted = wanted_from(target, worker)
         given = sorted((each for value in wanted for each in names.get(value, ())), key=lambda each: -each[1])
         return Question(
-            Reason.ALL_WANTED, tuple(wanted), tuple(name for name, _ in given[:LONGEST_AVOID_LIST])
+            TaskReason.ALL_WANTED, tuple(wanted), tuple(name for name, _ in given[:LONGEST_AVOID_LIST])
         )
 
 

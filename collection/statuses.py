@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 
 
-class Reason(StrEnum):
+class TaskReason(StrEnum):
     """Why a worker was given their task."""
 
     ALL_WANTED = auto()

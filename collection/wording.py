@@ -1,18 +1,18 @@
 """The words for `collection.statuses`, which pages and the API share."""
 
-from collection.statuses import Reason, Wait
+from collection.statuses import TaskReason, Wait
 
 STATUS_TEXT: dict[str, str] = {
-    Reason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
-    Reason.MOST_NEEDED: "What is most needed of what they are likely to know.",
-    Reason.AVOIDING_REPEATS: (
+    TaskReason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
+    TaskReason.MOST_NEEDED: "What is most needed of what they are likely to know.",
+    TaskReason.AVOIDING_REPEATS: (
         "What is most needed of what they are likely to know, kept narrow to prevent repeats."
     ),
-    Reason.ANYTHING: "Everyone is asked for anything.",
-    Reason.DRAWN: "Drawn at random.",
-    Reason.FIRST_ANSWERS: "A first few answers show what they know.",
-    Reason.SELECTED: "Among the workers who together bring the mix nearest the target.",
-    Reason.CHECKING: "Checking someone else's answer.",
+    TaskReason.ANYTHING: "Everyone is asked for anything.",
+    TaskReason.DRAWN: "Drawn at random.",
+    TaskReason.FIRST_ANSWERS: "A first few answers show what they know.",
+    TaskReason.SELECTED: "Among the workers who together bring the mix nearest the target.",
+    TaskReason.CHECKING: "Checking someone else's answer.",
     Wait.COMPLETE: "We have everything we need. Thank you!",
     Wait.CLOSED: "This list has closed. Thank you!",
     Wait.NOTHING_LEFT: "You have told us all you know of what we still need. Thank you!",

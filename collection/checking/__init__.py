@@ -33,31 +33,3 @@ from collection.checking.verdicts import (
     suspicion,
 )
 from collection.checking.warm_up import passes_warm_up, rules_out_luck
-
-__all__ = [
-    "CHECKS_AT_ONCE",
-    "CHECK_SHARE",
-    "DOUBTFUL_SUSPICION",
-    "HOLD_SUSPICION",
-    "NAMES_SHOWN",
-    "NETWORK_STAKE",
-    "NEWCOMER_NAME_LIMIT",
-    "NEWCOMER_SUSPICION",
-    "ROUTINE_STAKE",
-    "TRUSTED_NAME_LIMIT",
-    "TRUSTED_SUSPICION",
-    "Checker",
-    "Testimony",
-    "VerdictCounts",
-    "earned_weight",
-    "is_at_limit",
-    "is_confirmed",
-    "is_credibly_confirmed",
-    "is_rejected",
-    "may_check",
-    "passes_warm_up",
-    "recognition_rate",
-    "rules_out_luck",
-    "stake",
-    "suspicion",
-]

@@ -13,14 +13,3 @@ from collection.estimation.estimators import (
     get_estimator,
 )
 from collection.estimation.tally import Tally
-
-__all__ = [
-    "DEFAULT_ESTIMATOR",
-    "ESTIMATORS",
-    "CrowdCounts",
-    "Estimator",
-    "Tally",
-    "WorkerProfile",
-    "estimate_mixes",
-    "get_estimator",
-]

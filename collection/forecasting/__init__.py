@@ -10,5 +10,3 @@ from collection.forecasting.outlook import Forecast, ValueForecast, forecast
 from collection.forecasting.richness import coverage
 from collection.forecasting.supply import dry_values
 from collection.forecasting.task_log import LoggedTask
-
-__all__ = ["Forecast", "LoggedTask", "ValueForecast", "coverage", "dry_values", "forecast"]

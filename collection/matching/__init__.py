@@ -28,20 +28,3 @@ from collection.matching.decision import Action, Candidate, Decision, decide
 from collection.matching.identity import is_same_name
 from collection.matching.normalising import KEY_LENGTH, name_key
 from collection.matching.voting import winning_spelling, winning_value
-
-__all__ = [
-    "BLOCKING_KEY_LENGTH",
-    "BLOCK_LIMIT",
-    "KEY_LENGTH",
-    "Action",
-    "Candidate",
-    "Decision",
-    "blocking_keys",
-    "decide",
-    "is_same_name",
-    "keys_with_room",
-    "name_key",
-    "shortlist",
-    "winning_spelling",
-    "winning_value",
-]

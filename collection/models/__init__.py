@@ -5,22 +5,3 @@ from collection.models.ledger import LedgerEntry, Payment, Payout
 from collection.models.messages import Batch, Message
 from collection.models.stop_links import StopLink
 from collection.models.workers import Consent, Task, Worker
-
-__all__ = [
-    "Answer",
-    "Batch",
-    "Block",
-    "Campaign",
-    "Consent",
-    "Entity",
-    "LedgerEntry",
-    "Message",
-    "Payment",
-    "Payout",
-    "RestoreHold",
-    "Review",
-    "StopLink",
-    "Task",
-    "Value",
-    "Worker",
-]

@@ -24,21 +24,6 @@ from collection.policies.unsteered import CrowdDec, NoSelection, Quota, RandomSe
 from collection.selection import DEFAULT_SELECTOR, SELECTORS
 from muster.errors import MusterError
 
-__all__ = [
-    "DEFAULT_POLICY",
-    "DEFAULT_SELECTOR",
-    "LONGEST_AVOID_LIST",
-    "MOST_DEPARTED",
-    "NAMES_PER_VALUE",
-    "POLICIES",
-    "CommonNames",
-    "Plan",
-    "Policy",
-    "Question",
-    "make_policy",
-    "wanted_from",
-]
-
 DEFAULT_POLICY = "steer"
 POLICIES: dict[str, type[Policy]] = {
     "steer": Steer,

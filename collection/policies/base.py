@@ -9,7 +9,7 @@ import numpy as np
 
 from collection.estimation import Estimator, WorkerProfile
 from collection.selection import Selector
-from collection.statuses import Reason, Wait
+from collection.statuses import TaskReason, Wait
 from collection.target import Target, ValueId
 
 LONGEST_AVOID_LIST = 20
@@ -23,7 +23,7 @@ CommonNames = Mapping[ValueId, Sequence[tuple[str, int]]]
 
 @dataclass(frozen=True)
 class Question:
-    reason: Reason
+    reason: TaskReason
     values: tuple[ValueId, ...] | None = None
     """None asks for any value."""
     avoid: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
 from collection.policies import menus
 from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
-from collection.statuses import Reason, Wait
+from collection.statuses import TaskReason, Wait
 from collection.target import Target, ValueId
 
 USUAL_REPEAT_RISK = 0.02
@@ -67,9 +67,9 @@ class Steer(Policy):
         ranked = [values[place] for place in order]
         known = menus.repeatable(target, names, worker, ranked)
         width, unlisted = menus.best_width(odds[order], known, plan.get("repeat_risk", USUAL_REPEAT_RISK))
-        narrowed = Reason.MOST_NEEDED if width == self.max_values else Reason.AVOIDING_REPEATS
+        narrowed = TaskReason.MOST_NEEDED if width == self.max_values else TaskReason.AVOIDING_REPEATS
         return Question(
-            reason=Reason.ALL_WANTED if width == len(wanted) else narrowed,
+            reason=TaskReason.ALL_WANTED if width == len(wanted) else narrowed,
             values=tuple(values[place] for place in np.sort(order[:width])),
             avoid=menus.avoid_list(names, worker, ranked[:width], odds[order[:width]]),
             unlisted=unlisted,

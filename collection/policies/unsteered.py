@@ -8,7 +8,7 @@ from collection.estimation import CrowdCounts, WorkerProfile
 from collection.estimation.counts import table
 from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
 from collection.selection import ENUMERATION_LIMIT, enumeration
-from collection.statuses import Reason, Wait
+from collection.statuses import TaskReason, Wait
 from collection.target import Target
 
 WARM_UP = 3
@@ -20,7 +20,7 @@ class Quota(Policy):
     def _choose(
         self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
-        return Question(Reason.ANYTHING)
+        return Question(TaskReason.ANYTHING)
 
 
 class NoSelection(Quota):
@@ -52,7 +52,7 @@ class RandomSelection(Policy):
     def _choose(
         self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
-        return Question(Reason.DRAWN) if _is_selected(worker, plan) else Wait.OTHERS_FIRST
+        return Question(TaskReason.DRAWN) if _is_selected(worker, plan) else Wait.OTHERS_FIRST
 
 
 class CrowdDec(Policy):
@@ -87,9 +87,9 @@ class CrowdDec(Policy):
         self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
     ) -> Question | Wait:
         if _is_warming_up(worker):
-            return Question(Reason.FIRST_ANSWERS)
+            return Question(TaskReason.FIRST_ANSWERS)
         if _is_selected(worker, plan):
-            return Question(Reason.SELECTED)
+            return Question(TaskReason.SELECTED)
         return Wait.OTHERS_FIRST
 
 

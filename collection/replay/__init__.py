@@ -17,18 +17,6 @@ from collection.replay.timeline import PAPER_STEP, time_points
 from collection.target import to_quotas
 from muster.errors import MusterError
 
-__all__ = [
-    "PAPER_STEP",
-    "Affinities",
-    "Log",
-    "LogRow",
-    "Outcome",
-    "mean_counts",
-    "mean_figures",
-    "read_log",
-    "replay",
-]
-
 
 def replay(
     log: Log,

@@ -25,5 +25,3 @@ SELECTORS: dict[str, Selector] = {
     "relaxed": relaxed,
 }
 DEFAULT_SELECTOR = "relaxed"
-
-__all__ = ["DEFAULT_SELECTOR", "ENUMERATION_LIMIT", "SELECTORS", "Selector", "enumeration"]

@@ -23,8 +23,6 @@ class LockedCampaign:
         self.campaign = campaign
         self.values = {value.pk: value for value in Value.objects.filter(campaign=campaign.pk)}
         self.policy = make_policy(campaign.policy, estimator=campaign.estimator, selector=campaign.selector)
-        # Filling the cached property spares the worker's page a second query for the values.
-        campaign.value_names = {value.key: value.name for value in self.values.values()}
 
     @property
     def target(self) -> Target:
@@ -108,7 +106,10 @@ class LockedCampaign:
 @contextmanager
 def lock_campaign(campaign_id: int) -> Iterator[LockedCampaign]:
     with locking.locked(Campaign, campaign_id) as campaign:
-        yield LockedCampaign(campaign)
+        locked = LockedCampaign(campaign)
+        # Filling the cached property spares the worker's page a second query for the values.
+        campaign.value_names = {value.key: value.name for value in locked.values.values()}
+        yield locked
 
 
 @contextmanager

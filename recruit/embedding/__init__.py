@@ -9,5 +9,3 @@ A missing extra, or a model that cannot be had or run, raises MusterError, so `e
 """
 
 from recruit.embedding.encoder import UNIT, Encoder
-
-__all__ = ["UNIT", "Encoder"]

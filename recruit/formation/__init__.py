@@ -26,5 +26,3 @@ from recruit.formation.crowds import LARGEST_CROWD, METHODS, form_crowd
 from recruit.formation.query import LONGEST_QUERY
 from recruit.formation.results import Crowd, Member
 from recruit.formation.scope import Options
-
-__all__ = ["LARGEST_CROWD", "LONGEST_QUERY", "METHODS", "Crowd", "Member", "Options", "form_crowd"]

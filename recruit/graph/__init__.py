@@ -20,5 +20,3 @@ to its `Linker`; it may have none.
 from recruit.arrays import DamagedError
 from recruit.graph.structure import Concept, Graph
 from recruit.graph.wordnet import wordnet
-
-__all__ = ["Concept", "DamagedError", "Graph", "wordnet"]

@@ -22,15 +22,3 @@ from recruit.index.segment import IndexedPost, open_segment, write_segment
 from recruit.index.summaries import Profile, frequent_phrases, profile
 
 SEGMENT_POSTS = 100_000
-
-__all__ = [
-    "SEGMENT_POSTS",
-    "DamagedError",
-    "Index",
-    "IndexedPost",
-    "Profile",
-    "frequent_phrases",
-    "open_segment",
-    "profile",
-    "write_segment",
-]

@@ -15,5 +15,3 @@ the first `link`, so `Linker(...).link([])` checks a pool's settings.
 
 from recruit.linking.linker import Linker, Links
 from recruit.linking.marking import find_spans
-
-__all__ = ["Linker", "Links", "find_spans"]

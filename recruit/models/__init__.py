@@ -5,21 +5,3 @@ from recruit.models.imports import Import
 from recruit.models.people import Exclusion, ExclusionKey, Person, StatedDetails
 from recruit.models.pools import Pool
 from recruit.models.posts import Post, Repeat
-
-__all__ = [
-    "Crowd",
-    "Exclusion",
-    "ExclusionKey",
-    "Fetch",
-    "FetchedRecord",
-    "Import",
-    "LiveGraph",
-    "LookUp",
-    "Person",
-    "Pool",
-    "Post",
-    "Repeat",
-    "Seat",
-    "StatedDetails",
-    "StoredGraph",
-]

@@ -29,19 +29,3 @@ from recruit.sources.columns import COLUMNS, REQUIRED
 from recruit.sources.context import UnknownAudienceError
 from recruit.sources.reading import FIELDS, check_options, preview_tables, read_sources
 from recruit.sources.records import AuthorDetails, PostRecord, ReadOptions, Record, Skipped, TableStart
-
-__all__ = [
-    "COLUMNS",
-    "FIELDS",
-    "REQUIRED",
-    "AuthorDetails",
-    "PostRecord",
-    "ReadOptions",
-    "Record",
-    "Skipped",
-    "TableStart",
-    "UnknownAudienceError",
-    "check_options",
-    "preview_tables",
-    "read_sources",
-]

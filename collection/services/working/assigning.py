@@ -17,7 +17,7 @@ from collection.services.working.worker_requests import (
     needs_qualifying,
     worker_request,
 )
-from collection.statuses import Reason, Wait
+from collection.statuses import TaskReason, Wait
 from muster.errors import MusterError
 
 STOPPED: dict[str, Wait] = {
@@ -70,7 +70,7 @@ def new_check(request: WorkerRequest) -> Task | None:
     campaign.checks_given += 1
     campaign.save(update_fields=["checks_given"])
     return create_task(
-        request, Reason.CHECKING, entity_id=shown[0], alternatives=shown[1:], reward=campaign.check_reward
+        request, TaskReason.CHECKING, entity_id=shown[0], alternatives=shown[1:], reward=campaign.check_reward
     )
 
 
@@ -108,7 +108,7 @@ def ask_policy(request: WorkerRequest) -> Question | Wait:
     return Wait.PLACES_CLAIMED if is_blocked_by_claims else decision
 
 
-def create_task(request: WorkerRequest, reason: Reason, **fields: Any) -> Task:
+def create_task(request: WorkerRequest, reason: TaskReason, **fields: Any) -> Task:
     expires_at = timezone.now() + Task.LIFETIME
     task = Task.objects.create(
         campaign=request.campaign, worker=request.worker, expires_at=expires_at, **fields

@@ -24,8 +24,6 @@ READERS = {"wikidata": wikidata_dump.read, "skos": skos.read, "table": table.rea
 # Only Wikibase keeps labels and claims in objects, under a language or a property.
 WIKIBASE = re.compile(r'\s*[\[{].*?"(?:labels|claims)"\s*:\s*\{\s*(?:\}|"[\w-]+"\s*:\s*[\[{])', re.DOTALL)
 
-__all__ = ["GraphReading", "combine", "preview_table", "read_concepts", "recognise"]
-
 
 def recognise(file: File) -> str:
     """Return the key in READERS for this file, going by its content and not its name."""

@@ -43,5 +43,7 @@ def install():
     after(crowds, "open_index", lambda: pass_gate("searching"))  # Its files are checked and mapped.
     after(SegmentBuilder, "start", lambda: pass_gate("importing"))  # Only some of the posts are stored.
     after(arrays, "_write", lambda: pass_gate("indexing"))  # A segment is written, but not in its place.
-    after(ledger, "enter", lambda: pass_gate("answering"))  # Credited, but not committed.
-    after(ledger, "enter", lambda: transaction.on_commit(lambda: pass_gate("answered")))  # Not acknowledged.
+    after(ledger, "add_entry", lambda: pass_gate("answering"))  # Credited, but not committed.
+    after(
+        ledger, "add_entry", lambda: transaction.on_commit(lambda: pass_gate("answered"))
+    )  # Not acknowledged.
