@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from muster.errors import MusterError
+from muster.files.headers import position_of
 from muster.files.streams import File
 from muster.files.text import encoding_of
 
@@ -20,6 +21,7 @@ class TableChoices:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = ""
     has_header: bool = True
+    keep: list[str] = field(default_factory=list)  # The headings to keep as attributes of people.
 
 
 class Layout(TypedDict):
@@ -30,6 +32,7 @@ class Layout(TypedDict):
     header: list[str]
     columns: dict[str, str]  # Each field's heading.
     checked: dict[str, str]  # The headings that can rule a row out, and what each of them marks.
+    kept: NotRequired[list[str]]  # The headings that are kept as attributes of people.
     ignored: list[str]
     rows: list[list[str]]  # The first rows, as written.
     read_as: list[dict[str, str]]  # The same rows, by field. One that is left out has only `left_out`.
@@ -47,16 +50,25 @@ class ColumnsNotFoundError(MusterError):
         self.layout = layout
 
 
+def check_kept(names: Iterable[str], layouts: Sequence[Layout]) -> None:
+    """Raise if none of the tables has one of the columns that were to be kept."""
+    headings = list(dict.fromkeys(heading for layout in layouts for heading in layout["header"]))
+    if absent := [name for name in dict.fromkeys(names) if position_of(name, headings) is None]:
+        offer = f"The columns are {_quoted(headings)}." if headings else "These files hold no table."
+        raise MusterError(f"There is no column {_quoted(absent)} to keep. {offer}", field="keep")
+
+
 def new_layout(
     file: File,
     header: Sequence[str],
     rows: Sequence[Sequence[str]],
     columns: Mapping[str, str],
     checked: Mapping[str, str] | None = None,
+    kept: Sequence[str] = (),
 ) -> Layout:
     """Return a layout, cut short enough to store and show. The caller fills in the sheets and `read_as`."""
     checked = dict(checked or {})
-    used = {*columns.values(), *checked}
+    used = {*columns.values(), *checked, *kept}
     shown = [place for place, heading in enumerate(header) if place < MOST_HEADINGS or heading in used]
     return Layout(
         file=file.name,
@@ -66,6 +78,7 @@ def new_layout(
         header=[header[place] for place in shown],
         columns=dict(columns),
         checked=checked,
+        kept=list(kept),
         ignored=[header[place] for place in shown if header[place] not in used],
         rows=[[row[place][:LONGEST_CELL] for place in shown] for row in rows[:PREVIEW_ROWS]],
         read_as=[],
@@ -96,6 +109,7 @@ def summary(layout: Layout) -> str:
     sentences = [
         f"{where}: {used or 'no column is recognised'}.",
         checked and f"Checked: {checked}.",
+        layout.get("kept") and f"Kept as attributes: {_quoted(layout['kept'])}.",
         layout["ignored"] and f"Ignored: {_quoted(layout['ignored'])}.",
         layout["unread_sheets"] and f"Sheets that lack these columns: {_quoted(layout['unread_sheets'])}.",
     ]

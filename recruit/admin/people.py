@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import LargeTableAdmin
-from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post, StatedDetails
+from recruit.models import Exclusion, ExclusionKey, Person, PersonAttribute, Pool, Post, StatedDetails
 from recruit.services.people import people
 
 
@@ -60,6 +60,13 @@ class PostAdmin(LargeTableAdmin):
 @admin.register(StatedDetails)
 class StatedDetailsAdmin(LargeTableAdmin):
     list_display = ["person", "origin", "name", "handle", "email"]
+    list_select_related = ["person", "origin"]
+    search_fields = ["person__author_id__exact"]
+
+
+@admin.register(PersonAttribute)
+class PersonAttributeAdmin(LargeTableAdmin):
+    list_display = ["person", "origin", "name", "value"]
     list_select_related = ["person", "origin"]
     search_fields = ["person__author_id__exact"]
 

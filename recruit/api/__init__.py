@@ -2,8 +2,8 @@
 
 from ninja import Router
 
-from recruit.api import crowds, fetches, graphs, imports, look_ups, people, pools, seats, steering
+from recruit.api import attributes, crowds, fetches, graphs, imports, look_ups, people, pools, seats, steering
 
 router = Router()
-for subject in (pools, imports, fetches, people, crowds, seats, steering, graphs, look_ups):
+for subject in (pools, imports, fetches, people, attributes, crowds, seats, steering, graphs, look_ups):
     router.add_router("", subject.router)

@@ -22,6 +22,7 @@ router = Router(tags=["imports"])
 
 DAY_FIRST = "Whether 01/02/2024 is in February."
 PUBLIC = "That anybody could read a conversation whose file does not say. Private ones stay out regardless."
+KEEP = "The headers of the columns to keep as attributes of people, such as their institution."
 SAME_PEOPLE = "Whether a table's numeric author ids mean the people who have them in the pool."
 
 
@@ -35,13 +36,18 @@ class UploadIn(Destination, TableIn):
     column: list[Annotated[str, Field(pattern=f"^({'|'.join(FIELDS)})=")]] = Field(
         [], description=f"FIELD=HEADER, or FIELD= to read none. The fields are {', '.join(FIELDS)}."
     )
+    keep: list[str] = Field([], description=KEEP)
     day_first: bool | SkipJsonSchema[None] = Field(None, description=DAY_FIRST)
     public: bool = Field(False, description=PUBLIC)
     same_people: bool | SkipJsonSchema[None] = Field(None, description=SAME_PEOPLE)
 
 
-class ClarificationIn(ChoicesIn):
-    files: dict[str, ChoicesIn] | None = Field(
+class PostChoicesIn(ChoicesIn):
+    keep: list[str] | None = Field(None, description=KEEP)
+
+
+class ClarificationIn(PostChoicesIn):
+    files: dict[str, PostChoicesIn] | None = Field(
         None, description="Choices for single files, by their names, or for a sheet, by `FILE/SHEET`."
     )
     day_first: bool | None = Field(None, description=DAY_FIRST)

@@ -36,6 +36,7 @@ class TableOut(Schema):
     header: list[str]
     columns: dict[str, str] = Field(description="Each field that is read, and its header.")
     checked: dict[str, str] = Field(description="Each header that can rule a row out, and what it marks.")
+    kept: list[str] = Field([], description="The headers that are kept as attributes of people.")
     ignored: list[str]
     rows: list[list[str]] = Field(description="While it is paused, the first rows as they are written.")
     read_as: list[dict[str, str]] = Field(description="Those rows by field, or with a reason in `left_out`.")

@@ -3,9 +3,11 @@ from typing import Any
 from django import forms
 
 from recruit.forms.fields import ManyFilesField, WordsField, languages
+from recruit.forms.tables import TableForm
 from recruit.models import Fetch, Pool
 from recruit.services.imports import fetching, questions
 from recruit.services.pools import pools
+from recruit.sources import REQUIRED
 
 FIELD_LABELS = {
     "author": "Author",
@@ -62,6 +64,29 @@ class UploadForm(DestinationForm):
         help_text="For tables and forum dumps. It tells author 17 of one site from author 17 of another.",
     )
     field_order = ["files"]
+
+
+class PostTableForm(TableForm):
+    """Also offers the table's other columns, to keep as attributes of its people."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, labels=FIELD_LABELS, required=REQUIRED, **kwargs)
+        self.initial["keep"] = kept = self.layout.get("kept", [])
+        offered = [heading for heading in self.layout["header"] if heading in kept + self.layout["ignored"]]
+        self.fields["keep"] = forms.MultipleChoiceField(
+            label="Keep as attributes of the people",
+            required=False,
+            choices=[(heading, heading[-60:]) for heading in offered],
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Crowds can be filtered and limited by these. Unticked columns are not stored.",
+        )
+
+    @property
+    def shown_fields(self) -> dict[str, str]:
+        return super().shown_fields | ({"attributes": "Attributes"} if self.initial["keep"] else {})
+
+    def choices(self) -> dict[str, Any]:
+        return super().choices() | {"keep": [] if self.changes_headings else self.cleaned_data["keep"]}
 
 
 class FetchForm(DestinationForm):

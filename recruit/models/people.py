@@ -96,6 +96,23 @@ class StatedDetails(models.Model):
         return f"Details of person {self.person_id}"
 
 
+class PersonAttribute(models.Model):
+    """One value that an import read for a person, in a column that the user chose to keep."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="attributes")
+    origin = models.ForeignKey("recruit.Import", models.CASCADE, related_name="attributes", db_index=False)
+    name = models.CharField(max_length=255)
+    value = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["origin", "name", "person", "value"], name="one_row_an_attribute")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} of person {self.person_id}"
+
+
 class Exclusion(models.Model):
     """Keeps somebody out of a workspace's imports, by a keyed hash that does not say who they are."""
 

@@ -10,7 +10,8 @@ each format. It yields:
   can be None, and a file may use one id for several posts.
 - `AuthorDetails(source, author, name, handle, link, email, opted_out)`, where the source has them. It can
   come before or after the person's posts, more than once, or for someone with no post kept. Empty
-  fields are unknown. `opted_out` holds for all of that person's posts, earlier ones included.
+  fields are unknown. `opted_out` holds for all of that person's posts, earlier ones included. `attributes`
+  has the values in the columns that `ReadOptions.keep` names.
 - `Skipped(file, line, reason, detail)` for each item left out. `line` counts items in a JSON document.
 - `TableStart(layout, has_exact_ids)` before the records of each table, saying how its columns are read.
   `preview_tables` gives the same layouts without reading further.

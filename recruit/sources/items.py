@@ -129,8 +129,9 @@ def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
     is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
     is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
     link, email = link if is_link else "", email if is_email else ""
+    attributes = tuple((_clip(heading), _clip(value)) for heading, value in profile.attributes)
     return AuthorDetails(
-        source, author, name, handle, link, email, profile.opted_out, _clip(profile.listed_as)
+        source, author, name, handle, link, email, profile.opted_out, _clip(profile.listed_as), attributes
     )
 
 

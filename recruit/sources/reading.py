@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from muster.errors import MusterError
-from muster.files.layouts import ColumnsNotFoundError, Layout
+from muster.files.layouts import ColumnsNotFoundError, Layout, check_kept
 from muster.files.streams import File, open_files
 from muster.files.text import check_encoding
 from recruit.sources.columns import COLUMNS
@@ -87,6 +87,8 @@ def preview_tables(paths: Iterable[Path | str], options: ReadOptions) -> list[La
             except PrivateFileError:
                 if len(exports) == 1:
                     raise
+    if len(exports) <= MOST_FILES_PREVIEWED:
+        check_kept(options.all_kept, layouts)
     return layouts
 
 

@@ -1,7 +1,7 @@
 """The records that every source yields, and the options for reading files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -46,6 +46,7 @@ class AuthorDetails(NamedTuple):
     email: str = ""
     opted_out: bool = False
     listed_as: str = ""  # What else the row gave as its author: a list of co-authors, or a name.
+    attributes: tuple[tuple[str, str], ...] = ()  # Names and values, from the columns that are kept.
 
     @property
     def details(self) -> tuple[str, ...]:
@@ -87,8 +88,13 @@ class ReadOptions(TableChoices):
     def site(self) -> str:
         return self.network.strip().lower()
 
+    @property
+    def all_kept(self) -> list[str]:
+        """The headings that are to be kept, in any of the files."""
+        return [*self.keep, *(name for choices in self.files.values() for name in choices.get("keep", ()))]
+
     def choices_for(self, file_name: str, sheet: str = "") -> TableChoices:
-        shared = {"columns": self.columns, "encoding": self.encoding, "has_header": self.has_header}
+        shared = {each.name: getattr(self, each.name) for each in fields(TableChoices)}
         choices = TableChoices(**{**shared, **self.files.get(file_name, {})})
         own = self.files.get(sheet_key(file_name, sheet)) if sheet and choices.has_header else None
         return TableChoices(**own) if own else choices

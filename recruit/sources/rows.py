@@ -10,6 +10,7 @@ from muster.errors import MusterError
 from muster.files.dates import AmbiguousDateError, DateColumn
 from muster.files.headers import name_key
 from recruit.sources import authors
+from recruit.sources.attributes import values_by_author
 from recruit.sources.columns import Columns
 from recruit.sources.context import ReadContext
 from recruit.sources.flag_columns import FlagColumn
@@ -56,12 +57,18 @@ class WholeColumns:
         self._context.note(f"{self._name}: {cause} The posts were imported without them.")
         return None
 
+    def note_unassigned(self, heading: str) -> None:
+        self._context.note(
+            f"{self._name}: some cells of “{heading}” list several values, but not one for each co-author. "
+            "Those cells were not kept, since they do not show whose value is which."
+        )
+
     def is_rounded(self, field: str, key: str) -> bool:
         return bool(_ROUNDED.fullmatch(key) or (_PADDED.fullmatch(key) and self._is_padded(field)))
 
 
 class RowReader:
-    """Reads rows that have the same headings. `text_of` gives a cell's text."""
+    """Reads rows that have the same headings. `text_of` gives a cell's text, and `kept` has headings."""
 
     def __init__(
         self,
@@ -70,6 +77,7 @@ class RowReader:
         whole: WholeColumns,
         network: str,
         text_of: Callable[[Any], str],
+        kept: Sequence[str] = (),
     ) -> None:
         self._flags, self._table, self._network, self._text_of = flags, whole, network, text_of
         self._places = list(columns.positions.items())
@@ -79,6 +87,7 @@ class RowReader:
             self._places.append(("second_text", place))
         has_author = bool(columns.key_of("author"))
         self._guest_ids = columns.guest_ids(columns.positions["author"]) if has_author else set()
+        self._kept = {heading: place for place, heading in enumerate(columns.headings) if heading in kept}
         self._text_place = columns.positions.get("text")
         self._has_details = not columns.positions.keys().isdisjoint(DETAILS)
         self._lists = {
@@ -114,8 +123,9 @@ class RowReader:
             return [skip]
         source = fields.get("network", "").lower() or self._network
         outcomes: list[Converted] = []
-        if self._has_details or reason or len(people) > 1:
-            outcomes += self._profiles(source, people, fields, opted_out=bool(reason))
+        if self._has_details or self._kept or reason or len(people) > 1:
+            profiles = self._profiles(source, people, fields, opted_out=bool(reason))
+            outcomes += self._with_attributes(profiles, cells) if self._kept and not reason else profiles
         if reason or is_removed(fields.get("text", "")):
             return [*outcomes, Skip(reason or Reason.DELETED)]
         key, text = fields.get("id") or None, self._text(fields)
@@ -158,7 +168,7 @@ class RowReader:
         if len(people) == 1:
             name, handle, link, email = (_clean_detail(fields.get(field, "")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
-            if not (name or handle or link or email or opted_out):
+            if not (name or handle or link or email or opted_out or self._kept):
                 return []
             return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
         # A detail is one co-author's only if its cell lists as many as there are.
@@ -168,6 +178,18 @@ class RowReader:
             AuthorDetails(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
             for author, name, handle, link, email in zip(people, *aligned, strict=True)
         ]
+
+    def _with_attributes(self, profiles: list[AuthorDetails], cells: Sequence[Any]) -> list[AuthorDetails]:
+        """Give each of the row's authors their values in the kept columns."""
+        pairs: list[list[tuple[str, str]]] = [[] for _ in profiles]
+        for heading, place in self._kept.items():
+            values = values_by_author(self._text_of(cells[place]), len(profiles))
+            if values is None:
+                self._table.note_unassigned(heading)
+                continue
+            for own_pairs, own_values in zip(pairs, values, strict=True):
+                own_pairs += [(heading, value) for value in own_values]
+        return [each._replace(attributes=tuple(own)) for each, own in zip(profiles, pairs, strict=True)]
 
     def _text(self, fields: dict[str, str]) -> str:
         text = fields.get("text", "")

@@ -12,13 +12,12 @@ from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm
-from recruit.forms.imports import FIELD_LABELS, QUESTION_FORMS, FetchForm, UploadForm
-from recruit.forms.tables import TableForm
+from recruit.forms.imports import QUESTION_FORMS, FetchForm, PostTableForm, UploadForm
 from recruit.models import Import, Pool
 from recruit.services.imports import fetching, imports, questions
 from recruit.services.pools import pools
 from recruit.services.pools.schedule import UNDO, jobs_of
-from recruit.sources import REQUIRED, ReadOptions
+from recruit.sources import ReadOptions
 from recruit.sources.records import sheet_key
 from recruit.views.pools import pool_of
 
@@ -95,13 +94,11 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
     options = ReadOptions(**origin.request["options"])
     forms = [
         bind(
-            TableForm,
+            PostTableForm,
             request,
             prefix=f"table{number}",
             layouts=layouts,
             choices=options.choices_for(layouts[0]["file"], layouts[0]["sheet"]),
-            labels=FIELD_LABELS,
-            required=REQUIRED,
         )
         for number, layouts in enumerate(by_header(origin.question["tables"]))
     ]
@@ -113,7 +110,7 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
     return render(request, "recruit/confirm_tables.html", {"import": origin, "forms": forms})
 
 
-def _changed_options(forms: list[TableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:
+def _changed_options(forms: list[PostTableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:
     """Return the options that the forms change.
 
     A preview shows only an upload's first files. If those share one header, its choices apply to every file.
@@ -121,7 +118,7 @@ def _changed_options(forms: list[TableForm], origin: Import, options: ReadOption
     if len(forms) == 1 and origin.request.get("preview") and not options.files:
         return forms[0].choices()
     changed = {}
-    for form in filter(TableForm.has_changed, forms):
+    for form in filter(PostTableForm.has_changed, forms):
         others = {name for other in forms if other is not form for name in other.file_names}
         for layout in form.layouts:
             # A workbook's other sheets have other headings, so they keep their own columns.

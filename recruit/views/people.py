@@ -13,7 +13,7 @@ from muster.workspaces.models import Role
 from recruit.forms.pools import AddressesForm, AddressForm
 from recruit.index import profile
 from recruit.models import Person
-from recruit.services.people import people
+from recruit.services.people import attributes, people
 from recruit.services.people.addresses import load_addresses, set_address
 from recruit.services.people.erasure_preview import preview_erasure
 from recruit.services.people.matches import matches_of, with_same_id
@@ -63,6 +63,7 @@ def person(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
         "seats": found.seats.select_related("crowd").order_by("-crowd")[:CROWDS_OFFERED],
         "other_crowds": found.pool.crowds.exclude(seats__person=found).order_by("-pk")[:CROWDS_OFFERED],
         "elsewhere": elsewhere,
+        "attributes": attributes.of_people(found.pool, [found.pk])[found.pk],
     }
     return render(request, "recruit/person.html", context | interest_charts(found))
 

@@ -264,6 +264,8 @@ API = {
     "load_addresses": changes(EDITOR, {"file": ADDRESSES}),
     "get_person": reads(VIEWER),
     "set_address": changes(EDITOR, {"email": "new@people.example"}),
+    "list_pool_attributes": reads(VIEWER),
+    "list_person_attributes": reads(VIEWER),
     "list_posts": reads(VIEWER),
     "get_interests": reads(VIEWER),
     "get_matches": reads(EDITOR),

@@ -36,6 +36,13 @@ class Command(WorkspaceCommand):
         )
         parser.add_argument("--network", default="", help="where a table's authors are from")
         add_table_arguments(parser, FIELDS)
+        parser.add_argument(
+            "--keep",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help="keep a table's column as an attribute of its people, such as their institution",
+        )
         order = parser.add_mutually_exclusive_group()
         order.add_argument("--day-first", action="store_const", const=True, help="01/02 is 1 February")
         order.add_argument(
@@ -55,7 +62,7 @@ class Command(WorkspaceCommand):
 
     def handle(self, **options: Any) -> None:
         answers = {name: options[name] for name in ("day_first", "network", "public", "same_people")}
-        reading = ReadOptions(**asdict(table_choices(options)), **answers)
+        reading = ReadOptions(**asdict(table_choices(options)) | {"keep": options["keep"]}, **answers)
         if options["preview"]:
             self._preview(options["files"], reading, options["json"])
             return

@@ -34,11 +34,16 @@ def before_reading(request: dict[str, Any]) -> dict[str, Any]:
     """The question that a request for a preview leads to, or an empty one if the import can start."""
     options = sources.ReadOptions(**request["options"])
     sources.check_options(options)
+    # A preview also refuses a column to keep that no table has.
+    if not (request.get("preview") or options.all_kept):
+        return {}
     try:
-        layouts = sources.preview_tables(request["paths"], options) if request.get("preview") else []
+        layouts = sources.preview_tables(request["paths"], options)
     except ERRORS as error:
         return from_error(error)
-    return _question(COLUMNS, "Confirm how these tables are read, or change it.", layouts) if layouts else {}
+    if not (layouts and request.get("preview")):
+        return {}
+    return _question(COLUMNS, "Confirm how these tables are read, or change it.", layouts)
 
 
 def _question(about: str, message: str, layouts: Sequence[Layout]) -> dict[str, Any]:

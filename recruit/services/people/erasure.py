@@ -155,11 +155,12 @@ def opt_out_rows(actor: Actor, people: list[Person]) -> None:
 
 
 def _remove_posts_and_seats(people: list[Person]) -> None:
-    """Take their posts and seats away now, and have the index files rewritten without them."""
+    """Take their posts, seats and attributes away now, and have the index files rewritten without them."""
     for person in people:
         Repeat.objects.filter(post__person=person).delete()
         person.posts.all().delete()
         person.seats.all().delete()
+        person.attributes.all().delete()
         Person.objects.filter(pk=person.pk).update(post_count=0)
     for pool in Pool.objects.filter(pk__in={person.pool_id for person in people}):
         gone = {person.pk for person in people if person.pool_id == pool.pk}

@@ -83,6 +83,7 @@ def _export_fields(person: Person) -> dict[str, Any]:
         "pool": person.pool.name,
         **{field: getattr(person, field) for field in fields},
         "stated_details": list(person.stated_details.order_by("pk").values(*person_details.FIELDS)),
+        "attributes": list(person.attributes.order_by("origin", "name", "value").values("name", "value")),
         "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
     }
     answers: list[Any] = person_exported.send(Person, person=person)

@@ -14,7 +14,7 @@ SHORTEST_NAME_BYTES = 3
 REDACTED = "(erased)"
 LABELS = ("title", "error", "notes", "report", "tables")
 # The parts of a report's entries, and of a table's layout, that come from the file.
-FROM_THE_FILE = ("file", "sheet", "unread_sheets", "header", "ignored")
+FROM_THE_FILE = ("file", "sheet", "unread_sheets", "header", "kept", "ignored")
 _WORD = re.compile(r"[^\W_]+")
 
 

@@ -11,6 +11,7 @@ from muster.files.headers import name_key, position_of
 from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, new_layout
 from muster.files.streams import File, ProgressCallback
 from muster.files.tables import Table, tables_in
+from recruit.sources.attributes import kept_headings
 from recruit.sources.columns import COLUMNS, Columns, wanted_columns
 from recruit.sources.context import ReadContext
 from recruit.sources.flag_columns import FLAGS, find_flag_columns, may_be_private
@@ -55,8 +56,9 @@ def _read_rows(table: Table, context: ReadContext, tables: Callable[[], Iterator
 
 def read_objects(file: File, context: ReadContext, objects: Objects) -> Iterator[Record]:
     """Read JSON objects as rows. The first ones decide the columns, and later keys are matched by name."""
-    chosen = context.options.choices_for(file.name).columns
-    paths = list(filter(None, chosen.values()))
+    choices = context.options.choices_for(file.name)
+    chosen = choices.columns
+    paths = [*filter(None, chosen.values()), *choices.keep]
 
     def rows(progress: ProgressCallback | None = None) -> Iterator[tuple[int, Json | Skip]]:
         for line, item in objects(progress):
@@ -101,7 +103,8 @@ class TablePlan:
         sheet: str = "",
     ) -> None:
         self._file, self._context = file, context
-        self._chosen = context.options.choices_for(file.name, sheet).columns
+        choices = context.options.choices_for(file.name, sheet)
+        self._chosen, self._kept = choices.columns, kept_headings(choices.keep, headings)
         earlier = context.author_columns.get(tuple(headings))
         chosen = {"author": earlier, **self._chosen} if earlier else self._chosen
         self.columns = Columns(headings, sample, chosen)
@@ -120,7 +123,7 @@ class TablePlan:
 
     def reader(self, columns: Columns, text_of: Callable[[Any], str]) -> RowReader:
         flags = find_flag_columns(columns, self._chosen)
-        return RowReader(columns, flags, self._whole, self._network, text_of)
+        return RowReader(columns, flags, self._whole, self._network, text_of, self._kept)
 
     def records(
         self,
@@ -137,7 +140,7 @@ class TablePlan:
         read = [(row, list(convert_items(self._file.name, [(line, row)], convert))) for line, row in first]
         shown = [cells_of(row) for row, records in read if _may_be_shown(row, records)]
         checked = {self.columns.headings[flag.place]: str(flag.label) for flag in flags}
-        layout = new_layout(self._file, self.columns.headings, shown, self.headings, checked)
+        layout = new_layout(self._file, self.columns.headings, shown, self.headings, checked, self._kept)
         if table:
             layout["sheet"], layout["unread_sheets"] = table.sheet, list(table.unread_sheets)
         if missing := self._missing():
@@ -190,4 +193,5 @@ def _preview_rows(records: Sequence[Record]) -> Iterator[dict[str, str]]:
                 "date": date or (record.unread_date and f"? {record.unread_date[:60]}"),
                 "id": record.id or "",
                 **{field: getattr(profile, field) for field in ("name", "handle", "link", "email")},
+                "attributes": "; ".join(f"{name}: {value}" for name, value in profile.attributes),
             }

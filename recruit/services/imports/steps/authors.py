@@ -9,7 +9,7 @@ from functools import cache, partial
 from unicodedata import normalize
 
 from muster.jobs.execution import Run
-from recruit.models import Import, Person, Pool
+from recruit.models import Import, Person, PersonAttribute, Pool
 from recruit.models.people import new_pseudonym
 from recruit.services import bulk
 from recruit.services.imports.steps.collisions import CollisionCheck
@@ -45,11 +45,14 @@ class AuthorWriter:
         # These two are set for each table.
         self.exact_ids = False
         self.collisions: CollisionCheck | None = None
+        self._attributes: dict[Identity, set[tuple[str, str]]] = {}  # Those read since the last `store`.
         self._run, self._pool, self._origin = run, pool, origin
 
     def add_profile(self, profile: AuthorDetails) -> None:
         """Keep a profile for the next `store`, merged with any earlier one of the same author."""
         identity = profile[:2]
+        if profile.attributes:
+            self._attributes.setdefault(identity, set()).update(profile.attributes)
         if profile.opted_out:
             self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
         elif older := self.profiles.get(identity):
@@ -72,6 +75,7 @@ class AuthorWriter:
         for part in bulk.slices(wanted):
             ids |= self._store_slice(part, by_author)
         self.profiles.clear()
+        self._attributes.clear()
         return ids
 
     def _store_slice(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
@@ -96,6 +100,8 @@ class AuthorWriter:
             }
             ids |= self._insert(new, stated)
             self._record_details(stated, ids, stored)
+            if self._attributes:
+                self._record_attributes(spellings, ids)
         return {spelling: pk for each, pk in ids.items() for spelling in spellings[each]}
 
     def _group_spellings(
@@ -146,6 +152,15 @@ class AuthorWriter:
         changed = [each for each, details in stated.items() if each in ids and adds_something(each, details)]
         person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in changed])
         person_details.refresh([ids[each] for each in changed if each in unlisted])
+
+    def _record_attributes(self, spellings: Spellings, ids: Mapping[Identity, int]) -> None:
+        rows = [
+            (pk, self._origin.pk, name, value)
+            for each, pk in ids.items()
+            for spelling in spellings[each]
+            for name, value in self._attributes.get(spelling, ())
+        ]
+        bulk.insert(PersonAttribute, ("person_id", "origin_id", "name", "value"), rows)
 
 
 def _authors_to_check(

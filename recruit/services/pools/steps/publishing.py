@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
 
 from muster.jobs.execution import Run
-from recruit.models import Import, Person, Pool, Post, Repeat, Seat, StatedDetails
+from recruit.models import Import, Person, PersonAttribute, Pool, Post, Repeat, Seat, StatedDetails
 from recruit.models.people import LISTED
 from recruit.services import bulk
 from recruit.services.bulk import paced_slices, pool_transaction, slices
@@ -32,6 +32,7 @@ def reconcile_imports(run: Run, pool: Pool) -> None:
     _drop_people_without_posts(run, pool)
     for each in dropped:
         _remove_details(run, pool, each)
+        _remove_attributes(run, pool, each)
     for each in done:
         _apply_details(run, pool, each)
     with pool_transaction(run, pool.pk):
@@ -99,6 +100,12 @@ def _remove_details(run: Run, pool: Pool, origin: Import) -> None:
             person_details.refresh(people)
 
 
+def _remove_attributes(run: Run, pool: Pool, origin: Import) -> None:
+    for ids in paced_slices(_ids(origin.attributes.all())):
+        with pool_transaction(run, pool.pk):
+            PersonAttribute.objects.filter(pk__in=ids).delete()
+
+
 def _remove_posts(run: Run, pool: Pool, origin: Import) -> None:
     """Remove an import's posts, except those that a later import held too, which pass to that one."""
     for ids in paced_slices(_ids(origin.repeats.all())):
@@ -138,7 +145,7 @@ def _drop_people_without_posts(run: Run, pool: Pool) -> None:
         return
     unreferenced = pool.people.filter(post_count=0, opted_out=False)
     for relation in Person._meta.related_objects:
-        if relation.related_model is not StatedDetails:
+        if relation.related_model not in (StatedDetails, PersonAttribute):
             unreferenced = unreferenced.filter(**{f"{relation.name}__isnull": True})
     for ids in paced_slices(_ids(unreferenced)):
         with pool_transaction(run, pool.pk):
