@@ -135,7 +135,7 @@ def test_reviews_work_from_the_keyboard_and_a_merge_can_be_undone(page, actor):
         Entity.objects.filter(name="Doubted").update(state=Entity.State.FLAGGED)
         Worker.objects.filter(pk=suspect.pk).update(state=Worker.State.PAUSED)
         checks.withdraw_entities(locked, suspect)
-        locked.settle()
+        locked.update_list()
 
     page.goto(f"{campaign.get_absolute_url()}review/")
     for left, question, key in [
