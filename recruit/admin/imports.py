@@ -11,7 +11,6 @@ from recruit.services.imports import fetching, imports
 class ImportAdmin(ServiceAdmin):
     list_display = ["title", "workspace", "pool", "state", "added", "skipped", "created_at", "error"]
     list_filter = ["state", "workspace"]
-    list_select_related = ["workspace", "pool"]
     search_fields = ["title", "pool__name", "error"]
     actions = [
         with_confirmation(service_action(imports.undo, "Undo")),
@@ -32,10 +31,8 @@ class FetchAdmin(ServiceAdmin):
 @admin.register(FetchedRecord)
 class FetchedRecordAdmin(LargeTableAdmin):
     list_display = ["id", "kind", "author_id", "origin"]
-    list_select_related = ["origin"]
 
 
 @admin.register(Repeat)
 class RepeatAdmin(LargeTableAdmin):
     list_display = ["id", "post_id", "origin"]
-    list_select_related = ["origin"]

@@ -16,7 +16,6 @@ from recruit.services.people import people
 class PersonAdmin(LargeTableAdmin):
     list_display = ["__str__", "pool", "source", "author_id", "email", "post_count", "opted_out"]
     list_filter = ["opted_out", "pool"]
-    list_select_related = ["pool"]
     search_fields = ["name", "handle", "email", "author_id__exact", "pseudonym__exact"]
     readonly_fields = ["pseudonym"]
     actions = ["opt_out", "erase"]
@@ -43,7 +42,6 @@ class PersonAdmin(LargeTableAdmin):
 @admin.register(Post)
 class PostAdmin(LargeTableAdmin):
     list_display = ["__str__", "person", "origin", "posted_at"]
-    list_select_related = ["person", "origin"]
     search_fields = ["person__author_id"]
     search_help_text = "Give an author id, to see that person’s posts."
 
@@ -60,7 +58,6 @@ class PostAdmin(LargeTableAdmin):
 @admin.register(StatedDetails)
 class StatedDetailsAdmin(LargeTableAdmin):
     list_display = ["person", "origin", "name", "handle", "email"]
-    list_select_related = ["person", "origin"]
     search_fields = ["person__author_id__exact"]
 
 
