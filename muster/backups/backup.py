@@ -61,7 +61,7 @@ def write_archive(archive: ZipFile, report: Report) -> Manifest:
         loader = MigrationLoader(connection)
         manifest["migrations"] = applied_migrations(loader)
         models = models_at(loader, manifest["migrations"])
-        check_home(models)
+        refuse_wrong_home(models)
         # Files are copied after the snapshot starts, so that those it refers to are complete, and before
         # the tables, so that the live site has little time to delete one.
         manifest["files"] = add_files(archive, report)
@@ -89,7 +89,7 @@ def kept_folders() -> list[Path]:
     return [settings.MUSTER_HOME / name for name in settings.MUSTER_KEPT_FOLDERS]
 
 
-def check_home(models: list[type[Model]]) -> None:
+def refuse_wrong_home(models: list[type[Model]]) -> None:
     """Refuse a home folder that is not this database's, as the backup would lack its key and files."""
     holds_database = Path(connection.settings_dict["NAME"]).parent == settings.MUSTER_HOME
     if holds_database or any(folder.exists() for folder in kept_folders()):

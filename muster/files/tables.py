@@ -163,6 +163,7 @@ def _cell_text(cell: str) -> str:
 
 
 def _head(lines: Iterator[str]) -> list[str]:
+    """Take the first lines, from which the separator and the header are worked out."""
     head: list[str] = []
     for line in islice(lines, 2 * HEAD_ROWS):
         head.append(line)

@@ -45,8 +45,8 @@ class ConceptTable:
         draft.gloss = draft.gloss or gloss
         return draft
 
-    def keys(self, items: Iterable[Any]) -> list[str]:
-        """The concepts that these ids or names mean. One without a row becomes a concept of its own."""
+    def resolve(self, items: Iterable[Any]) -> list[str]:
+        """Return the key of the concept that each id or name means, adding those that have no row."""
         keys = []
         for item in items:
             name, identifier = _text(item), _text(item.get("id")) if isinstance(item, dict) else ""
@@ -76,7 +76,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
             if field == "aliases":
                 draft.aliases += map(_text, items)
             else:
-                (draft.broader if field == "types" else draft.related).extend(table.keys(items))
+                (draft.broader if field == "types" else draft.related).extend(table.resolve(items))
     if nameless:
         reading.notes.append(f"Rows left out for want of a name: {nameless:,}.")
     return list(table.drafts.values())

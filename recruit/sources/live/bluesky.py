@@ -67,25 +67,26 @@ class _Client:
             raise self._api.unexpected_reply() from None
 
     def _search(self, feed: Feed) -> FeedReply:
-        reply = self._get("feed.searchPosts", q=feed.name, limit=PAGE_SIZE, cursor=feed.token)
+        reply = self._get("feed.searchPosts", q=feed.name, limit=PAGE_SIZE, cursor=feed.position)
         return self._convert(feed, reply["posts"], [post.get("author") for post in reply["posts"]], reply)
 
     def _account(self, feed: Feed) -> FeedReply:
         try:
-            if feed.token is None:
+            if feed.position is None:
                 account = self._get("actor.getProfile", actor=feed.name)
                 self._bios[account["did"]] = account.get("description", "")
                 if (person := bluesky.profile(account)).opted_out:
                     records = convert_items(feed.name, [(1, person)], lambda profile: [profile])
                     return FeedReply([*records, Skipped(feed.name, 1, Reason.OPTED_OUT)])
-            reply = self._get("feed.getAuthorFeed", actor=feed.name, limit=PAGE_SIZE, cursor=feed.token)
+            reply = self._get("feed.getAuthorFeed", actor=feed.name, limit=PAGE_SIZE, cursor=feed.position)
         except RefusedError as error:
             if error.status != 400 or error.code.endswith("Token"):
                 raise
             detail = "The account is unknown, gone or hidden."
             return FeedReply([Skipped(feed.name, 1, Reason.DELETED, detail)])
-        own = [item.get("post", {}).get("author") for item in reply["feed"] if not item.get("reason")]
-        return self._convert(feed, reply["feed"], own, reply)
+        # An item with a "reason" is a repost, whose author's bio is not needed.
+        authors = [item.get("post", {}).get("author") for item in reply["feed"] if not item.get("reason")]
+        return self._convert(feed, reply["feed"], authors, reply)
 
     def _convert(self, feed: Feed, items: list[Json], authors: list[Json | None], reply: Json) -> FeedReply:
         self._add_bios([author for author in authors if author and "did" in author])

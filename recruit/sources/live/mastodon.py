@@ -67,7 +67,7 @@ def _page(api: Api, feed: Feed) -> FeedReply:
     path = f"/api/v1/timelines/tag/{name}" if is_tag else f"/api/v1/accounts/{name}/statuses"
     try:
         statuses, response = api.get(
-            path, limit=PAGE_SIZE, max_id=feed.token, exclude_reblogs=None if is_tag else "true"
+            path, limit=PAGE_SIZE, max_id=feed.position, exclude_reblogs=None if is_tag else "true"
         )
     except RefusedError as error:
         if is_tag and error.status == 422:  # This is Mastodon's answer when a feed needs a user's token.
@@ -77,12 +77,12 @@ def _page(api: Api, feed: Feed) -> FeedReply:
         return FeedReply([Skipped(label, 1, Reason.DELETED, "The account is gone or hidden.")])
     if not isinstance(statuses, list):
         raise api.unexpected_reply()
-    if is_tag and not statuses and not feed.token:
+    if is_tag and not statuses and not feed.position:
         return FeedReply([Skipped(label, 1, Reason.EMPTY_FEED, f"The server gave no posts under {label}.")])
     records = list(convert_items(label, enumerate(statuses, 1), mastodon.convert))
     kept = [record.id for record in records if isinstance(record, PostRecord)] if is_tag else []
     authors = (s["account"].get("id") for s in statuses if isinstance(s, dict) and s.get("uri") in kept)
-    # Only the position is taken from the link, so the token never follows it to another host.
+    # Only the position is taken from the link, so the access token never follows it to another host.
     query = parse_qs(urlsplit(response.links.get("next", {}).get("url", "")).query)
     discovered = [Feed("account", str(author)) for author in authors if author]
     return FeedReply(records, query.get("max_id", [""])[0], discovered)

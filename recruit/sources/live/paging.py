@@ -21,13 +21,13 @@ class FetchedPage(NamedTuple):
 class Feed(NamedTuple):
     kind: str
     name: str
-    token: str | None = None
+    position: str | None = None  # The network's marker for the page to fetch, or None for the first.
     pages_without_posts: int = 0
 
 
 class FeedReply(NamedTuple):
     records: list[Record]
-    next_token: str | None = None
+    next_position: str | None = None
     discovered: Sequence[Feed] = ()
 
 
@@ -50,7 +50,8 @@ def page_through(
                 followed[other.name] = None
                 queue.append(other)
         empty_pages = 0 if posts > before else feed.pages_without_posts + 1
-        if fetched.next_token and fetched.next_token != feed.token and empty_pages < MAX_PAGES_WITHOUT_POSTS:
-            queue.append(feed._replace(token=fetched.next_token, pages_without_posts=empty_pages))
+        has_more = fetched.next_position and fetched.next_position != feed.position
+        if has_more and empty_pages < MAX_PAGES_WITHOUT_POSTS:
+            queue.append(feed._replace(position=fetched.next_position, pages_without_posts=empty_pages))
         cursor = {"queue": list(map(list, queue)), "followed": list(followed), "posts": posts}
         yield FetchedPage(records, cursor, posts)

@@ -79,7 +79,7 @@ class FormerIdentities:
     def __init__(self, pool: Pool) -> None:
         self.rows: dict[Identity, StoredPerson] = {}
         self.authors_are_names = False  # Whether the current table gives handles or the like in place of ids.
-        self._keepers: dict[int, Identity] = {}
+        self._keepers: dict[int, Identity] = {}  # By a person's id, the newcomer who keeps their row.
         self._renamed: dict[int, Identity] = {}
         self._pool = pool
 
@@ -113,8 +113,8 @@ class FormerIdentities:
     ) -> None:
         """Match each newcomer to the first stored namesake who has their posts or their contact."""
         described = {each: profiles.get(each) or sources.AuthorDetails(*each) for each in newcomers}
-        by_detail = self._people_by_detail(newcomers) if self.authors_are_names else {}
-        candidates = [*self._namesakes(described), *by_detail.items()]
+        by_name = self._people_by_name(newcomers) if self.authors_are_names else {}
+        candidates = [*self._namesakes(described), *by_name.items()]
         stored = load_posts({person.id for _, person in candidates})
         for identity, person in candidates:
             theirs = posts().get(identity, [])
@@ -123,8 +123,8 @@ class FormerIdentities:
             if identity not in self.rows and (has_posts or _has_their_contact(described[identity], person)):
                 self.rows[identity] = person
                 keeper = self._keepers.setdefault(person.id, identity)
-                is_more_specific = is_siteless_table(person.source) and by_detail.get(identity) != person
-                if is_more_specific and keeper == identity:
+                id_is_only_a_name = by_name.get(identity) == person
+                if is_siteless_table(person.source) and not id_is_only_a_name and keeper == identity:
                     self._renamed[person.id] = identity
 
     def _namesakes(
@@ -140,15 +140,15 @@ class FormerIdentities:
                 if person.post_count and (lost_site or is_siteless_table(person.source)):
                     yield identity, person
 
-    def _people_by_detail(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
+    def _people_by_name(self, newcomers: list[Identity]) -> dict[Identity, StoredPerson]:
         """For each newcomer whose id is the handle, address or name of just one person, that person."""
-        owners = {each: pk for each in newcomers if (pk := self._owner_of_detail.get(fold_id(each[1])))}
+        owners = {each: pk for each in newcomers if (pk := self._owner_of_name.get(fold_id(each[1])))}
         rows = Person.objects.filter(pk__in=owners.values()).values_list(*StoredPerson._fields)
         people = {row[0]: StoredPerson._make(row) for row in rows}
         return {each: people[pk] for each, pk in owners.items() if pk in people}
 
     @cached_property
-    def _owner_of_detail(self) -> dict[str, int | None]:
+    def _owner_of_name(self) -> dict[str, int | None]:
         """Map each handle, address and name to its person's id, or to None if several have it.
 
         No index covers these, so they are read once for the whole import.
@@ -157,9 +157,9 @@ class FormerIdentities:
         uninformative = [Q(**{field: ""}) | Q(**{field: F("author_id")}) for field in fields]
         people = self._pool.people.filter(post_count__gt=0).exclude(*uninformative)
         owners: dict[str, int | None] = {}
-        for pk, folded_id, *details in people.values_list("pk", "folded_id", *fields).iterator(bulk.BATCH):
-            for detail in {fold_id(text) for text in details if text} - {folded_id}:
-                owners[detail] = None if detail in owners else pk
+        for pk, folded_id, *names in people.values_list("pk", "folded_id", *fields).iterator(bulk.BATCH):
+            for name in {fold_id(text) for text in names if text} - {folded_id}:
+                owners[name] = None if name in owners else pk
         return owners
 
 
