@@ -154,6 +154,12 @@ class PaymentAdmin(ServiceAdmin):
     search_fields = ["=worker__pseudonym"]
 
 
+@admin.register(models.InvitationText)
+class InvitationTextAdmin(ServiceAdmin):
+    list_display = ["campaign", "subject"]
+    search_fields = ["campaign__title"]
+
+
 @admin.register(models.Batch)
 class BatchAdmin(ServiceAdmin):
     list_display = ["campaign", "channel", "reminder", "created_at"]

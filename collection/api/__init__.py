@@ -9,6 +9,7 @@ from collection.api import (
     invitations,
     joining,
     known,
+    listed,
     payments,
     progress,
     recruiting,
@@ -17,7 +18,7 @@ from collection.api import (
     workers,
 )
 
-REQUESTERS = campaigns, progress, known, workers, recruiting, invitations, entities, reviews, payments
+REQUESTERS = campaigns, progress, known, workers, listed, recruiting, invitations, entities, reviews, payments
 WORKERS = joining, tasks
 
 router = Router()

@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.models import Batch, Campaign, Message, Worker
 from collection.services.campaigns import campaigns
-from collection.services.inviting import invitations
+from collection.services.inviting import invitations, letters, samples
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of
@@ -53,9 +53,28 @@ class InvitationOut(Schema):
     worker_id: int
     channel: Batch.Channel = Field(alias="batch.channel")
     reminder: bool
+    second_reminder: bool
     state: Annotated[str, one_of(Message.State.values)]
     error: str
     tried_at: datetime | None
+
+
+class InvitationTextIn(Input):
+    subject: str = Field("", description="It may hold {name}. Empty for the usual one.")
+    body: str = Field(
+        "",
+        description="It may hold {name}, {reason}, {reward} and {link}. The reason and the link are added if "
+        "it leaves them out, and the opt-out link always is. Empty for the usual one.",
+    )
+
+
+class InvitationTextOut(Schema):
+    subject: str
+    body: str
+
+
+class TestMessageOut(Schema):
+    to: str
 
 
 class OpenLinkIn(Input):
@@ -91,6 +110,25 @@ def list_invitations(request: KeyRequest, campaign_id: int) -> QuerySet[Message]
     """Newest first. One that is uncertain may have been sent, and is never sent again."""
     sent = Message.objects.filter(batch__campaign=get_campaign(request, campaign_id))
     return sent.select_related("batch").order_by("-pk")
+
+
+@router.get("/campaigns/{int:campaign_id}/invitations/text", response=InvitationTextOut)
+def get_invitation_text(request: KeyRequest, campaign_id: int) -> letters.Wording:
+    return letters.current_wording(get_campaign(request, campaign_id))
+
+
+@router.put("/campaigns/{int:campaign_id}/invitations/text", response=InvitationTextOut)
+def set_invitation_text(request: KeyRequest, campaign_id: int, body: InvitationTextIn) -> letters.Wording:
+    """Reword later invitations and reminders. For editors."""
+    campaign = get_campaign(request, campaign_id)
+    letters.save_wording(request.auth, campaign, letters.Wording(**body.model_dump()))
+    return letters.current_wording(campaign)
+
+
+@router.post("/campaigns/{int:campaign_id}/invitations/test", response=TestMessageOut)
+def send_test_invitation(request: KeyRequest, campaign_id: int) -> dict[str, str]:
+    """Mail the invitation to the member who made this key. For editors."""
+    return {"to": samples.send_test(request.auth, get_campaign(request, campaign_id))}
 
 
 @router.get("/campaigns/{int:campaign_id}/open-link", response=OpenLinkOut)

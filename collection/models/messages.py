@@ -6,8 +6,19 @@ from collection.models.workers import Worker
 from muster.jobs.models import Job
 
 
+class InvitationText(models.Model):
+    """The requester's own words for a campaign's invitation. An empty field stands for the usual text."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="invitation_text")
+    subject = models.TextField(blank=True)
+    body = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"The invitation of {self.campaign}"
+
+
 class Batch(models.Model):
-    """Invitations or reminders that a requester confirmed together."""
+    """Invitations or reminders that go together, in the words that the campaign had when they were queued."""
 
     class Channel(models.TextChoices):
         EMAIL = "email", "E-mail"
@@ -16,6 +27,8 @@ class Batch(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="batches")
     channel = models.CharField(max_length=10, choices=Channel)
     reminder = models.BooleanField(default=False)
+    subject = models.TextField(blank=True)
+    body = models.TextField(blank=True)
     note = models.TextField(blank=True)
     server = models.CharField(max_length=200, blank=True)
     sealed_token = models.TextField(blank=True, editable=False)
@@ -41,6 +54,7 @@ class Message(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="messages")
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="messages")
     reminder = models.BooleanField()
+    second_reminder = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
     tried_at = models.DateTimeField(null=True, blank=True, db_index=True)
@@ -48,9 +62,9 @@ class Message(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["worker", "reminder"],
+                fields=["worker", "reminder", "second_reminder"],
                 condition=~models.Q(state="failed"),
-                name="one_invitation_and_one_reminder",
+                name="one_invitation_and_two_reminders",
             )
         ]
 

@@ -14,6 +14,8 @@ from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.models.people import new_pseudonym
 
+LONGEST_WORKER_NAME = 200
+
 
 def new_token() -> str:
     return secrets.token_urlsafe(24)
@@ -22,6 +24,7 @@ def new_token() -> str:
 class Worker(models.Model):
     class Origin(models.TextChoices):
         POOL = "pool", "From the pool"
+        LISTED = "listed", "From your own list"
         OPEN = "open", "Open link"
         PROLIFIC = "prolific"
 
@@ -33,13 +36,20 @@ class Worker(models.Model):
         LEFT = "left", "Opted out"
 
     DISTRUSTED = (State.PAUSED, State.BLOCKED)
+    SELF_JOINED = (Origin.OPEN, Origin.PROLIFIC)
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="workers")
     person = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="workers")
     pseudonym = models.CharField(max_length=16, default=new_pseudonym)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.POOL)
     simulated = models.BooleanField(default=False)
-    contact = models.CharField(max_length=300, blank=True, help_text="Where somebody from outside is paid.")
+    name = models.CharField(
+        max_length=LONGEST_WORKER_NAME, blank=True, help_text="As the requester listed it."
+    )
+    contact = models.CharField(max_length=300, blank=True, help_text="The address of somebody in no pool.")
+    mailbox = models.CharField(
+        max_length=300, blank=True, help_text="A listed address, in its plainest form."
+    )
     prolific_id = models.CharField(max_length=64, blank=True)
     prolific_session = models.CharField(max_length=64, blank=True, help_text="A keyed hash of it.")
     address = models.CharField(max_length=64, blank=True, help_text="A keyed hash of where they joined from.")
@@ -89,6 +99,7 @@ class Worker(models.Model):
         indexes = [
             models.Index(fields=["campaign", "seen_at"]),
             models.Index(fields=["campaign", "address"]),
+            models.Index(fields=["mailbox"], name="workers_by_mailbox"),
             models.Index(fields=["campaign", "-at_limit", "-stake", "id"], name="most_at_stake"),
         ]
         constraints = [
@@ -101,7 +112,7 @@ class Worker(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.person or self.prolific_id or self.alias)
+        return str(self.person or self.name or self.prolific_id or self.alias)
 
     def get_absolute_url(self) -> str:
         return reverse("collection:worker", args=[self.campaign.workspace.slug, self.campaign_id, self.pk])
@@ -110,6 +121,20 @@ class Worker(models.Model):
     def alias(self) -> str:
         """A name for records that outlive an erasure."""
         return f"Worker {self.pseudonym[:8]}"
+
+    @property
+    def email(self) -> str:
+        return self.person.email if self.person else self.contact
+
+    @property
+    def was_invited(self) -> bool:
+        return self.origin not in self.SELF_JOINED
+
+    @property
+    def is_removable(self) -> bool:
+        """Whether they are from the requester's list, and nothing has come of that yet."""
+        is_unused = self.origin == self.Origin.LISTED and not self.seen_at and not self.opted_out
+        return is_unused and not self.messages.exclude(state="failed").exists()
 
     @cached_property
     def added(self) -> int:

@@ -4,12 +4,14 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from collection.forms import DraftForm, OpenLinkForm, SendForm
-from collection.models import Campaign, Message
+from collection.inviting_forms import WordingForm
+from collection.models import Campaign, Message, Worker
 from collection.services.campaigns import campaigns
 from collection.services.inviting import invitations as service
+from collection.services.inviting import letters, samples
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.addresses import site_is_local
-from muster.web.forms import errors_into
+from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
@@ -22,7 +24,7 @@ def show(
     form: DraftForm | None = None,
 ) -> HttpResponseBase:
     sent = Message.objects.filter(batch__campaign=campaign).select_related("worker__person", "batch")
-    search = ["worker__person__name", "worker__person__handle", "worker__person__author_id"]
+    search = ["worker__person__name", "worker__person__handle", "worker__person__author_id", "worker__name"]
     latest = campaign.batches.select_related("job").order_by("pk").last()
     initial = {"places": campaign.open_places or 100, "prolific_code": campaign.prolific_code}
     return campaign_page(
@@ -31,6 +33,8 @@ def show(
         "invitations",
         form=form or DraftForm(),
         open_form=open_form or OpenLinkForm(initial=initial),
+        sample=samples.sample_letter(campaign),
+        has_invitees=campaign.workers.exclude(origin__in=Worker.SELF_JOINED).exists(),
         local=site_is_local(),
         job=latest and latest.job,
         listing=listing(
@@ -42,6 +46,24 @@ def show(
 @campaign_view()
 def invitations(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     return show(request, campaign)
+
+
+@campaign_view(Role.EDITOR)
+def wording(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    """Edit the invitation. Asking for a test saves the text first, so that the test shows what was typed."""
+    form = bind(WordingForm, request, initial=vars(letters.current_wording(campaign)))
+    if form.is_valid():
+        with errors_into(form):
+            letters.save_wording(actor, campaign, letters.Wording(**form.cleaned_data))
+            if "test" not in request.POST:
+                messages.success(request, "The invitation is saved.")
+                return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
+            address = samples.send_test(actor, campaign)
+            messages.success(request, f"The invitation is saved, and a test has gone to {address}.")
+            return redirect(request.path)
+    return campaign_page(
+        request, campaign, "invitation_text", form=form, sample=samples.sample_letter(campaign)
+    )
 
 
 @campaign_view(Role.EDITOR)

@@ -24,6 +24,7 @@ def payments(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         "reason",
         "worker__person__name",
         "worker__person__handle",
+        "worker__name",
         "worker__prolific_id",
         "worker__pseudonym",
     ]

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, StopLink, Worker
-from collection.services.workers import stop_links, workers
+from collection.services.workers import workers
 from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
 from collection.services.working.worker_requests import (
     REFUSALS,
@@ -195,6 +195,6 @@ def stop(request: HttpRequest, token: str) -> HttpResponse:
         return show("stop", worker.campaign, done=is_confirmed or worker.opted_out)
     link = get_object_or_404(StopLink, token=token)
     if is_confirmed:
-        stop_links.follow(link)
+        workers.follow_stop_link(link)
     unnamed = Campaign(workspace=link.workspace, title=link.workspace.name)
     return show("stop", unnamed, done=is_confirmed or not link.record)

@@ -3,20 +3,23 @@ from collections.abc import Callable, Mapping
 from django.contrib import messages
 from django.db.models import Count, Prefetch
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Campaign, Entity, Worker
-from collection.services.campaigns import monitoring
+from collection.services.campaigns import exports, monitoring
+from collection.services.workers import listed
 from collection.services.workers import workers as service
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
+from muster.web.files import download
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role
+from recruit.services.people import by_address
 
 ACTIONS: dict[str, tuple[Callable[[Actor, Worker], None], str]] = {
     "revoke": (
@@ -24,6 +27,7 @@ ACTIONS: dict[str, tuple[Callable[[Actor, Worker], None], str]] = {
         "The old link no longer works. There is a new one, which nobody has been sent.",
     ),
     "forget": (service.forget, "Erased. Their answers stay, under a pseudonym."),
+    "opt-out": (service.record_opt_out, "Opted out. They will not be invited again."),
     "block": (service.block, "Blocked. The places of their entities are open again."),
     "reinstate": (service.reinstate, "Reinstated, with their entities."),
 }
@@ -87,13 +91,26 @@ def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     )
     network = campaign.workers.filter(address=found.address).exclude(address="").exclude(pk=pk)
     context = {"worker": found, "mix": chart, "neighbours": network.count()}
-    return campaign_page(request, campaign, "worker", listing=answers, **context)
+    in_pools = []
+    if found.mailbox and actor.has(Role.EDITOR):
+        in_pools = by_address.rows_at(campaign.workspace_id, found.contact, found.name)[0]
+    return campaign_page(request, campaign, "worker", listing=answers, in_pools=in_pools, **context)
+
+
+@campaign_view(Role.EDITOR)
+def personal_data(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(campaign.workers, pk=pk)
+    return download(exports.personal_data(actor, found), found.alias, "json")
 
 
 @require_POST
 @campaign_view(Role.EDITOR)
 def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
     found = get_object_or_404(campaign.workers, pk=pk)
+    if request.POST.get("action") == "remove":
+        listed.remove(actor, found)
+        messages.success(request, "Removed.")
+        return redirect("collection:workers", actor.workspace.slug, campaign.pk)
     if request.POST.get("action") not in ACTIONS:
         raise MusterError("Choose what to do.")
     action, outcome = ACTIONS[request.POST["action"]]

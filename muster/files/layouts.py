@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
 from muster.errors import MusterError
+from muster.files.contacts import has_address
 from muster.files.headers import position_of
 from muster.files.streams import File
 from muster.files.text import encoding_of
@@ -41,11 +42,14 @@ class Layout(TypedDict):
 class ColumnsNotFoundError(MusterError):
     """Carries the layout, so that a page can offer the table's columns to choose from."""
 
-    def __init__(self, layout: Layout, missing: Iterable[str], chosen: Mapping[str, str]) -> None:
+    def __init__(
+        self, layout: Layout, missing: Iterable[str], chosen: Mapping[str, str], advice: str = ""
+    ) -> None:
         absent = (f"{field} named “{chosen[field]}”" if chosen.get(field) else field for field in missing)
         super().__init__(
             f"{layout['file']} has no column for {' or '.join(absent)}. "
             f"Its columns are {_quoted(layout['header'])}. Rename them, or choose which to use."
+            + (advice and f" {advice}")
         )
         self.layout = layout
 
@@ -83,6 +87,12 @@ def new_layout(
         rows=[[row[place][:LONGEST_CELL] for place in shown] for row in rows[:PREVIEW_ROWS]],
         read_as=[],
     )
+
+
+def lists_addresses(layout: Layout) -> bool:
+    """Whether most of the first rows hold an e-mail address. The header may be the first person's row."""
+    rows = layout["rows"] or [layout["header"]]
+    return 2 * sum(any(map(has_address, row)) for row in rows) > len(rows)
 
 
 def without_rows(layout: Layout) -> Layout:

@@ -8,6 +8,7 @@ from ninja.pagination import paginate
 
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, file_response
+from muster.mailboxes import LONGEST_ADDRESS
 from muster.web.files import download, on_disk
 from muster.web.listing import searched
 from recruit.api.pools import get_pool
@@ -21,7 +22,7 @@ router = Router(tags=["people"])
 
 
 class AddressIn(Input):
-    email: str = Field(max_length=addresses.LONGEST_ADDRESS, description="Empty to remove it.")
+    email: str = Field(max_length=LONGEST_ADDRESS, description="Empty to remove it.")
 
 
 class PersonOut(Schema):

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
-from muster.files.layouts import by_header, summary
+from muster.files.layouts import by_header, lists_addresses, summary
 from muster.jobs.models import Job
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
@@ -107,7 +107,9 @@ def confirmation(request: HttpRequest, actor: Actor, origin: Import) -> HttpResp
             again = "preview" in request.POST or any(form.changes_headings for form in forms)
             imports.answer(actor, origin, preview=again, **_changed_options(forms, origin, options))
             return redirect(origin)
-    return render(request, "recruit/confirm_tables.html", {"import": origin, "forms": forms})
+    is_address_list = any(not form.is_complete and lists_addresses(form.layout) for form in forms)
+    context = {"import": origin, "forms": forms, "is_address_list": is_address_list}
+    return render(request, "recruit/confirm_tables.html", context)
 
 
 def _changed_options(forms: list[PostTableForm], origin: Import, options: ReadOptions) -> dict[str, Any]:

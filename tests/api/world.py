@@ -19,12 +19,13 @@ from django.utils import timezone
 from collection.models import Entity
 from collection.services.campaigns import campaigns
 from collection.services.curating import curation, known
-from collection.services.inviting import invitations
+from collection.services.inviting import invitations, letters
 from collection.services.paying import payouts
-from collection.services.workers import workers
+from collection.services.workers import listed, workers
 from collection.services.working import consent
 from collection.views.recruiting import salt
 from muster.api import keys
+from muster.files.contacts import Contact
 from muster.jobs import services as jobs
 from muster.jobs.execution import execute
 from muster.webhooks import services as webhooks
@@ -196,6 +197,9 @@ def add_campaign(world):
 
 def add_unfinished_work(world):
     actor = world.actor
+    contact = Contact(1, world.text("name"), "listed@club.example")
+    [world.listed] = listed.add(actor, world.campaign, [contact]).workers
+    letters.save_wording(actor, world.campaign, letters.Wording("Hello {name}", world.text("note")))
     draft = invitations.Mailing(note=world.text("note"))
     invitations.send(actor, world.campaign, draft, [world.worker.pk])
     asked = fetching.FetchRequest("mastodon", "social.example", ["birds"])

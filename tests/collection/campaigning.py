@@ -13,7 +13,9 @@ from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.paying import ledger
+from collection.services.workers import listed
 from collection.services.working import answering, assigning
+from muster.files.contacts import contacts_in_text
 from recruit.models import Crowd, Person, Pool, Seat
 
 TEN_CENTS = Decimal("0.10")
@@ -41,6 +43,10 @@ def edit(actor, campaign, **changes):
 def hire(campaign, count=None, **fields):
     hired = [Worker.objects.create(campaign=campaign, consented=True, **fields) for _ in range(count or 1)]
     return hired if count else hired[0]
+
+
+def add_listed(actor, campaign, text):
+    return listed.add(actor, campaign, contacts_in_text(text)).workers
 
 
 def crowd_of(workspace, count, **details):

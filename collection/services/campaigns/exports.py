@@ -2,19 +2,28 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+import orjson
+from django.db.models import Q
+
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.models.holds import refuse_if_held
 from collection.services.campaigns import monitoring
 from collection.services.curating import confirmation, names
+from collection.services.workers.workers import listed_as, listed_in
+from muster.errors import MusterError
 from muster.files.exports import write_csv
 from muster.web.addresses import site_url
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person
+from recruit.services.people import by_address, people
 
 Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 NOBODY = ("", "")
-PERSONAL_FIELDS = ("state", "chosen_for", "suspicion", "earned", "paid", "seen_at")
+PERSONAL_FIELDS = (
+    *("origin", "name", "contact", "prolific_id"),
+    *("state", "chosen_for", "suspicion", "earned", "paid", "seen_at"),
+)
 
 
 def worker_labels(campaign: Campaign) -> dict[int, tuple[str, str]]:
@@ -107,11 +116,10 @@ def workers(campaign: Campaign) -> Table:
 
 def links(campaign: Campaign) -> Table:
     """For requesters who write to people themselves."""
-    invitable = campaign.workers.filter(state=Worker.State.ACTIVE).select_related("person").order_by("pk")
+    invited = campaign.workers.filter(Q(person__isnull=False) | ~Q(mailbox=""), state=Worker.State.ACTIVE)
     return ["name", "email", "handle", "profile", "chosen_for", "link", "opt_out_link"], (
-        [str(w), w.person.email, w.person.handle, w.person.url, w.chosen_for, w.link, site_url(w.stop_path)]
-        for w in invitable.iterator()
-        if w.person
+        [*payee(w), w.chosen_for, w.link, site_url(w.stop_path)]
+        for w in invited.select_related("person").order_by("pk").iterator()
     )
 
 
@@ -166,7 +174,25 @@ def payee(worker: Worker) -> list[str]:
 
 def on_person_export(person: Person, **signal: object) -> dict[str, object]:
     """All that the campaigns hold about somebody, except their secret links."""
-    return {"campaigns": [worker_record(worker) for worker in person.workers.select_related("campaign")]}
+    theirs = [*person.workers.select_related("campaign"), *listed_as(person)]
+    return {"campaigns": list(map(worker_record, theirs))}
+
+
+def personal_data(actor: Actor, worker: Worker) -> Iterable[bytes]:
+    """Return, as JSON, all that the workspace holds about a worker from outside the pools."""
+    workspace_id = worker.campaign.workspace_id
+    actor.require(Role.EDITOR, workspace_id)
+    if worker.person_id:
+        raise MusterError("This worker is from a pool. Export their data on their own page there.")
+    theirs, pools = [worker], dict[str, object]()
+    if worker.mailbox:
+        theirs = list(listed_in(workspace_id).filter(mailbox=worker.mailbox))
+        for person in by_address.rows_at(workspace_id, worker.contact, worker.name)[0]:
+            exported = orjson.loads(b"".join(people.export(actor, person)))
+            pools |= {row["pseudonym"]: row for row in exported["pools"]}
+    actor.audit("exported everything about", f"{worker.alias}, in {worker.campaign}")
+    document = {"campaigns": list(map(worker_record, theirs)), "pools": list(pools.values())}
+    return [orjson.dumps(document, default=str, option=orjson.OPT_INDENT_2)]
 
 
 def worker_record(worker: Worker) -> dict[str, object]:

@@ -16,12 +16,19 @@ from django.template.defaultfilters import pluralize
 from collection.models import Campaign, Message, Payout, RestoreHold, StopLink, Worker
 from collection.services.paying import payouts
 from collection.services.workers import stop_links, workers
+from collection.services.working import rejoining
 from muster.backups import journal
 from muster.backups.signals import RESTORER
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Person
 from recruit.services.bulk import slices
+
+KEPT_OF_A_WORKER = (
+    *("pseudonym", "token", "stop_token", "chosen_for", "state"),
+    *("origin", "name", "contact", "mailbox"),
+)
+KEPT_OF_A_BATCH = ("channel", "reminder", "subject", "body", "note", "created_at")
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,8 @@ def on_site_restored(
             _keep_payouts(actor, campaign, history, by_pseudonym)
     for workspace in Workspace.objects.filter(pk__in=Campaign.objects.values("workspace")):
         times = {"backup_made_at": made_at, "restored_at": began_at}
+        # This reaches a listed address whose worker, on the replaced site, was in another campaign.
+        workers.apply_exclusions(Actor.operator(workspace, RESTORER), workers.listed_in(workspace.pk))
         RestoreHold.objects.update_or_create(workspace=workspace, defaults=times)
 
 
@@ -105,12 +114,12 @@ def _keep_revocations(history: ReplacedCampaign, by_pseudonym: dict[str, Worker]
 
 def _enrol_again(campaign: Campaign, later: Worker) -> Worker | None:
     """Somebody enrolled and invited after the backup keeps their links, and is not invited twice."""
+    kept = {name: getattr(later, name) for name in KEPT_OF_A_WORKER}
+    if later.mailbox and not later.opted_out:
+        return rejoining.paid_at(campaign, later.contact) or campaign.workers.create(**kept)
     person = Person.objects.filter(
         pk=later.person_id or 0, pseudonym=later.pseudonym, opted_out=False
     ).first()
-    kept = {
-        name: getattr(later, name) for name in ("pseudonym", "token", "stop_token", "chosen_for", "state")
-    }
     return campaign.workers.create(person=person, **kept) if person else None
 
 
@@ -131,7 +140,9 @@ def _keep_messages(
     actor: Actor, campaign: Campaign, history: ReplacedCampaign, by_pseudonym: dict[str, Worker]
 ) -> None:
     rows = Message.objects.filter(batch__campaign=campaign).exclude(state=Message.State.FAILED)
-    restored = {(each.worker_id, each.reminder): each for each in rows.select_related("batch")}
+    restored = {
+        (each.worker_id, each.reminder, each.second_reminder): each for each in rows.select_related("batch")
+    }
     batches, sent = {batch.created_at: batch for batch in campaign.batches.all()}, 0
     for pseudonym, later in history.messages:
         worker, failed = by_pseudonym.get(pseudonym), later.state == Message.State.FAILED
@@ -139,22 +150,23 @@ def _keep_messages(
             worker = _enrol_again(campaign, later.worker)
         if worker is None:
             continue
-        by_pseudonym[pseudonym], message = worker, restored.get((worker.pk, later.reminder))
+        key = worker.pk, later.reminder, later.second_reminder
+        by_pseudonym[pseudonym], message = worker, restored.get(key)
         if message and message.state != Message.State.QUEUED:
             continue
         if failed and not (message and message.batch.created_at == later.batch.created_at):
             continue
         if later.batch.created_at not in batches:
-            fields = {
-                name: getattr(later.batch, name) for name in ("channel", "reminder", "note", "created_at")
-            }
+            fields = {name: getattr(later.batch, name) for name in KEPT_OF_A_BATCH}
             batches[later.batch.created_at] = campaign.batches.create(**fields)
-        message = message or Message(worker=worker, reminder=later.reminder)
+        message = message or Message(
+            worker=worker, reminder=later.reminder, second_reminder=later.second_reminder
+        )
         message.batch = batches[later.batch.created_at]
         message.state, message.error, message.tried_at = later.state, later.error, later.tried_at
         message.save()
         if failed:
-            del restored[worker.pk, later.reminder]
+            del restored[key]
         sent += not failed
     if sent:
         actor.audit(f"kept the record of {sent:,} sent message{pluralize(sent)} for", campaign)

@@ -1,16 +1,17 @@
-"""Sending each worker at most one invitation and one reminder, even if the job crashes and resumes."""
+"""Sending each worker at most one invitation and two reminders, even if the job crashes and resumes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from collection.models import Batch, Campaign, Message, Worker
 from collection.models.holds import is_held, refuse_if_held
-from collection.services.inviting import sending
+from collection.services.inviting import letters, sending
 from collection.services.locked_campaign import lock_campaign
 from muster.credentials import seal
 from muster.errors import MusterError
@@ -52,12 +53,13 @@ def contactable(
     campaign: Campaign, workers: QuerySet[Worker], channel: str, *, reminder: bool
 ) -> QuerySet[Worker]:
     """Keep the workers who may be written to. It is asked again just before each message goes."""
-    active = Q(state=Worker.State.ACTIVE, opted_out=False, person__opted_out=False)
+    active = Q(state=Worker.State.ACTIVE, opted_out=False) & ~Q(person__opted_out=True)
     workers = workers.filter(active, sending.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
     if channel != Batch.Channel.EMAIL:
         return workers
-    closed = excluded_addresses(campaign.workspace_id, workers.values_list("person__email", flat=True))
-    return workers.exclude(person__email__in=closed)
+    workers = workers.annotate(recipient=Coalesce("person__email", "contact", output_field=TextField()))
+    closed = excluded_addresses(campaign.workspace_id, workers.values_list("recipient", flat=True))
+    return workers.exclude(recipient__in=closed)
 
 
 def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
@@ -95,12 +97,11 @@ def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
     if not workers:
         return Preview([])
     check_post_length(workers, draft)
-    return Preview(
-        workers,
-        sending.subject(workers[0], reminder=draft.reminder),
-        sending.body(workers[0], draft.note, reminder=draft.reminder),
-        DIRECT_POST_NOTICE if draft.channel == Batch.Channel.MASTODON else "",
+    letter = letters.letter_to(
+        workers[0], letters.saved_wording(campaign), draft.note, reminder=draft.reminder
     )
+    notice = DIRECT_POST_NOTICE if draft.channel == Batch.Channel.MASTODON else ""
+    return Preview(workers, letter.subject, letter.text, notice)
 
 
 def check_post_length(workers: Sequence[Worker], draft: Mailing) -> None:
@@ -108,12 +109,18 @@ def check_post_length(workers: Sequence[Worker], draft: Mailing) -> None:
     if not workers or draft.channel != Batch.Channel.MASTODON:
         return
     limit, whose_limit = sending.post_length_limit(draft.server, draft.token)
-    length = max(sending.post_length(worker, draft.note, reminder=draft.reminder) for worker in workers)
+    wording = letters.saved_wording(workers[0].campaign)
+
+    def longest(note: str) -> int:
+        texts = ((each, letters.letter_to(each, wording, note, reminder=draft.reminder)) for each in workers)
+        return max(sending.post_length(worker, letter) for worker, letter in texts)
+
+    length = longest(draft.note)
     if length <= limit:
         return
     fault = f"The longest post would have {length:,} characters, and {whose_limit} {limit:,}."
-    if any(sending.post_length(worker, "", reminder=draft.reminder) > limit for worker in workers):
-        raise MusterError(f"{fault} It is too long even without a note: shorten what the campaign asks for.")
+    if longest("") > limit:
+        raise MusterError(f"{fault} It is too long even without a note: shorten the invitation.")
     advice = "" if draft.server else ", or name your server if it allows more"
     raise MusterError(f"{fault} Shorten the note by {length - limit:,}{advice}.", field="note")
 
@@ -136,16 +143,25 @@ def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[i
         batch = Batch(campaign=campaign, channel=draft.channel, reminder=draft.reminder, note=draft.note)
         if by_mastodon:
             batch.server, batch.sealed_token = draft.server, seal(draft.token)
-        batch.save()
-        Message.objects.bulk_create(Message(batch=batch, worker=w, reminder=draft.reminder) for w in workers)
-        # Mail goes one batch at a time for the whole site. A requester's Mastodon server must not hold it up.
-        queue, subject = Job.Queue.SHORT, "messages"
-        if by_mastodon:
-            queue, subject = Job.Queue.OUTSIDE, f"mastodon:{campaign.workspace_id}"
-        batch.job = enqueue(actor, "send", str(batch), {"batch": batch.pk}, queue=queue, subject=subject)
-        batch.save(update_fields=["job"])
+        queue_batch(actor, batch, [Message(worker=worker, reminder=draft.reminder) for worker in workers])
         actor.audit(f"sent {len(workers):,} {'reminders' if draft.reminder else 'invitations'} for", campaign)
     return batch
+
+
+def queue_batch(actor: Actor, batch: Batch, messages: list[Message]) -> None:
+    """Save the batch in the campaign's present wording, with a job to send it. Hold the campaign's lock."""
+    wording = letters.saved_wording(batch.campaign)
+    batch.subject, batch.body = wording.subject, wording.body
+    batch.save()
+    for message in messages:
+        message.batch = batch
+    Message.objects.bulk_create(messages)
+    # Mail goes one batch at a time for the whole site. A requester's Mastodon server must not hold it up.
+    queue, subject = Job.Queue.SHORT, "messages"
+    if batch.channel == Batch.Channel.MASTODON:
+        queue, subject = Job.Queue.OUTSIDE, f"mastodon:{batch.campaign.workspace_id}"
+    batch.job = enqueue(actor, "send", str(batch), {"batch": batch.pk}, queue=queue, subject=subject)
+    batch.save(update_fields=["job"])
 
 
 def deliver(run: Run, batch: Batch) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from collection.estimation import Tally
 from collection.models import Batch, Campaign, Value, Worker
-from collection.services.inviting import invitations, sending
+from collection.services.inviting import invitations, letters
 from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.workers import priors, workers
 from muster.errors import MusterError
@@ -147,7 +147,8 @@ def why_no_mail(campaign: Campaign) -> str:
 def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
     """The subject and text that they would get, but for the links, which do not exist yet."""
     worker = Worker(campaign=campaign, chosen_for=recruit.chosen_for, token="xxxx", stop_token="xxxx")
-    return sending.subject(worker, reminder=False), sending.body(worker, "", reminder=False)
+    letter = letters.letter_to(worker, letters.saved_wording(campaign))
+    return letter.subject, letter.text
 
 
 def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinities]:

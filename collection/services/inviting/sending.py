@@ -1,4 +1,4 @@
-"""The text of an invitation, and sending it by e-mail or as a Mastodon direct post."""
+"""Sending an invitation by e-mail or as a Mastodon direct post."""
 
 import smtplib
 from collections.abc import Callable, Iterator
@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from django.conf import settings
 from django.core import mail
 from django.db.models import Q
-from django.template.loader import render_to_string
 
 from collection.models import Batch, Message, Worker
+from collection.services.inviting.letters import Letter, Wording, letter_to
 from muster.credentials import unseal
 from muster.errors import MusterError
 from muster.network import outbound
@@ -24,7 +24,7 @@ SMTP_PAUSE_SECONDS = 300
 LOOK_UP_SECONDS = 5
 
 REACHABLE: dict[str, Q] = {
-    Batch.Channel.EMAIL: Q(person__email__contains="@"),
+    Batch.Channel.EMAIL: Q(person__email__contains="@") | ~Q(mailbox=""),
     Batch.Channel.MASTODON: Q(person__source="mastodon", person__handle__contains="@"),
 }
 
@@ -51,15 +51,18 @@ def person_of(worker: Worker) -> Person:
     return worker.person
 
 
-def subject(worker: Worker, *, reminder: bool) -> str:
-    # A header is one line, whatever the requester typed.
-    return " ".join(f"{'Reminder' if reminder else 'Invitation'}: {worker.campaign.title}".split())
+def letter_of(message: Message) -> Letter:
+    batch = message.batch
+    wording, is_last = Wording(batch.subject, batch.body), message.second_reminder
+    return letter_to(message.worker, wording, batch.note, reminder=batch.reminder, is_last=is_last)
 
 
-def body(worker: Worker, note: str, *, reminder: bool) -> str:
-    context = {"campaign": worker.campaign, "worker": worker, "note": note, "reminder": reminder}
-    context["stop_link"] = site_url(worker.stop_path)
-    return render_to_string("collection/invitation.txt", context).strip()
+def email_of(letter: Letter, worker: Worker, to: str) -> mail.EmailMessage:
+    headers = {
+        "List-Unsubscribe": f"<{site_url(worker.stop_path)}>",
+        "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+    }
+    return mail.EmailMessage(letter.subject, letter.text, to=[to], headers=headers)
 
 
 @contextmanager
@@ -71,14 +74,7 @@ def mail_sender(batch: Batch) -> Iterator[Sender]:
         raise MusterError(f"The mail server cannot be reached, or refused to sign us in: {error}") from error
 
     def send(message: Message) -> float:
-        worker = message.worker
-        headers = {
-            "List-Unsubscribe": f"<{site_url(worker.stop_path)}>",
-            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
-        }
-        text = body(worker, batch.note, reminder=batch.reminder)
-        to = [person_of(worker).email]
-        email = mail.EmailMessage(subject(worker, reminder=batch.reminder), text, to=to, headers=headers)
+        email = email_of(letter_of(message), message.worker, message.worker.email)
         # The server's error text is not stored: it may quote the address, which must not outlive an erasure.
         try:
             if not connection.send_messages([email]):
@@ -116,8 +112,8 @@ def post_length_limit(server: str, token: str) -> tuple[int, str]:
     return direct_posts.USUAL_LIMIT, "Mastodon usually allows"
 
 
-def post_length(worker: Worker, note: str, *, reminder: bool) -> int:
-    text = direct_posts.addressed(person_of(worker).handle, body(worker, note, reminder=reminder))
+def post_length(worker: Worker, letter: Letter) -> int:
+    text = direct_posts.addressed(person_of(worker).handle, letter.text)
     return direct_posts.length(text)
 
 
@@ -125,7 +121,7 @@ def post_length(worker: Worker, note: str, *, reminder: bool) -> int:
 def mastodon_sender(batch: Batch) -> Iterator[Sender]:
     def send(message: Message) -> float:
         worker = message.worker
-        text = body(worker, batch.note, reminder=batch.reminder)
+        text = letter_of(message).text
         handle, key = person_of(worker).handle, f"{worker.pseudonym}-{message.pk}"
         try:
             return account.send(handle, text, idempotency_key=key)

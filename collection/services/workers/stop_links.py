@@ -12,15 +12,21 @@ from recruit.services.people import exclusions, restoring
 
 
 def links_of(workers: QuerySet[Worker]) -> list[StopLink]:
-    """Unsaved links for those from a pool. Call this while they still have their posts."""
-    links = []
-    for worker in workers.select_related("person__pool__workspace"):
+    """Return unsaved links for those who were invited. Call this while they still have their posts."""
+    links, reason = [], Exclusion.Reason.OPTED_OUT
+    for worker in workers.select_related("person__pool__workspace", "campaign__workspace"):
         if person := worker.person:
             link = StopLink(workspace=person.pool.workspace, token=worker.stop_token)
             if not person.opted_out:
-                reason = Exclusion.Reason.OPTED_OUT
                 link.record = exclusions.exclusion_record(
                     link.workspace_id, [person], reason, unsubscribed=True
+                )
+            links.append(link)
+        elif worker.origin == Worker.Origin.LISTED:
+            link = StopLink(workspace=worker.campaign.workspace, token=worker.stop_token)
+            if not worker.opted_out:
+                link.record = exclusions.address_record(
+                    link.workspace_id, worker.contact, reason, is_shared=False
                 )
             links.append(link)
     return links

@@ -12,21 +12,23 @@ from collection.services.curating import curation
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
 from collection.services.paying import ledger
 from collection.services.workers import priors, stop_links
-from collection.services.working import checks, rejoining, trust
+from collection.services.working import checks, trust
 from muster.backups import journal
 from muster.errors import MusterError
+from muster.mailboxes import mailbox
 from muster.web.listing import searched
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.models import Crowd, Person
-from recruit.services.people import erasure
+from recruit.models import Crowd, Exclusion, Person
+from recruit.services.people import by_address, erasure
+from recruit.services.people.exclusions import excluded_addresses
 from recruit.services.people.recognition import identity_across_pools
 
 SUBJECTS_NAMED = 3
 # What identifies a worker who came from outside the pools.
-IDENTIFYING = ("contact", "prolific_id", "prolific_session", "address")
+IDENTIFYING = ("name", "contact", "mailbox", "prolific_id", "prolific_session", "address")
 JOURNAL = "worker left"
-SEARCHED = ["person__name", "person__handle", "person__author_id", "prolific_id", "pseudonym"]
+SEARCHED = ["person__name", "person__handle", "person__author_id", "name", "prolific_id", "pseudonym"]
 ADDRESSES = ["person__email", "contact"]
 
 
@@ -61,17 +63,20 @@ def reasons_in(crowd: Crowd) -> dict[Person, str]:
 def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:
     """Call this under the campaign's lock, and `priors.refresh` once that is released."""
     taken = set(map(identity_across_pools, Person.objects.filter(workers__campaign=campaign)))
-    # One payout address is one worker, also if they came by the open link first.
-    joined = set(
-        map(rejoining.mailbox, campaign.workers.exclude(contact="").values_list("contact", flat=True))
-    )
+    # One address is one worker, also if they were listed or came by the open link first.
+    joined = set(map(mailbox, campaign.workers.exclude(contact="").values_list("contact", flat=True)))
     return Worker.objects.bulk_create(
         Worker(campaign=campaign, person=person, pseudonym=person.pseudonym, chosen_for=reason)
         for person, reason in reasons.items()
         if not person.opted_out
         and identity_across_pools(person) not in taken
-        and rejoining.mailbox(person.email) not in joined
+        and mailbox(person.email) not in joined
     )
+
+
+def mailboxes_in(campaign: Campaign) -> set[str]:
+    addresses = campaign.workers.values_list("contact", "person__email")
+    return {mailbox(contact or email) for contact, email in addresses if contact or email}
 
 
 @contextmanager
@@ -140,23 +145,86 @@ def grant_trust(campaign: Campaign, worker: Worker) -> None:
 
 
 def forget(actor: Actor, worker: Worker) -> None:
-    """Erase what identifies somebody who came from outside the pools."""
+    """Erase somebody who came from outside the pools. A listed address is erased in the whole workspace."""
+    actor.require(Role.EDITOR, worker.campaign.workspace_id)
     if worker.person_id:
         raise MusterError("This worker is from a pool. Erase them on their own page there.")
+    if worker.mailbox:
+        _leave_workspace(actor, worker, Exclusion.Reason.ERASED)
+    else:
+        _erase(actor, worker)
+
+
+def _erase(actor: Actor, worker: Worker) -> None:
     with editing_worker(actor, worker, "erased"):
         dismiss(worker, token=new_token(), **dict.fromkeys(IDENTIFYING, ""))
         journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": True})
 
 
 def opt_out(worker: Worker) -> None:
-    """At the worker's own wish. Someone from a pool also stays out of the workspace's later crowds."""
+    """At the worker's own wish. Somebody who was invited also stays out of the rest of the workspace."""
+    actor = Actor.operator(worker.campaign.workspace, worker.alias)
     if worker.person:
-        erasure.opt_out_by_worker(Actor.operator(worker.campaign.workspace, worker.alias), worker.person)
+        erasure.opt_out_by_worker(actor, worker.person)
+    elif worker.mailbox:
+        _leave_workspace(actor, worker, Exclusion.Reason.OPTED_OUT)
     else:
         for link in StopLink.objects.filter(token=worker.stop_token):  # Their pool has been deleted.
+            follow_stop_link(link)
+        _dismiss_for_good(worker)
+
+
+def record_opt_out(actor: Actor, worker: Worker) -> None:
+    """Opt out somebody who has told the requester so, instead of using their link."""
+    actor.require(Role.EDITOR, worker.campaign.workspace_id)
+    if worker.person_id:
+        raise MusterError("This worker is from a pool. Opt them out on their own page there.")
+    opt_out(worker)
+    actor.audit("opted out", f"{worker.alias}, in {worker.campaign}")
+
+
+def follow_stop_link(link: StopLink) -> None:
+    """Opt out somebody whose worker, or whose row in a pool, no longer exists."""
+    if link.record:
+        with erasure.lock_all_pools(link.workspace_id):
             stop_links.follow(link)
-        dismiss(worker)
-        journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": False})
+            actor = Actor.operator(link.workspace, "An opt-out link")
+            apply_exclusions(actor, listed_in(link.workspace_id))
+
+
+def listed_in(workspace_id: int) -> QuerySet[Worker]:
+    """Return the listed workers of all the workspace's campaigns, in the order in which those are locked."""
+    listed = Worker.objects.filter(campaign__workspace=workspace_id).exclude(mailbox="")
+    return listed.select_related("campaign").order_by("campaign")
+
+
+def listed_as(person: Person) -> list[Worker]:
+    """Return the listed workers who are this person from a pool, by the rule of `by_address.rows_at`."""
+    workspace_id = person.pool.workspace_id
+    mailboxes = {mailbox(each) for each in (person.email, person.author_id) if "@" in each}
+    found = listed_in(workspace_id).filter(mailbox__in=mailboxes)
+    return [each for each in found if person in by_address.rows_at(workspace_id, each.contact, each.name)[0]]
+
+
+def apply_exclusions(actor: Actor, listed: QuerySet[Worker]) -> None:
+    """Opt out or erase those of these listed workers whose addresses the workspace has excluded."""
+    reasons = excluded_addresses(actor.workspace.pk, [worker.contact for worker in listed])
+    for worker in listed:
+        if reasons.get(worker.contact) == Exclusion.Reason.ERASED:
+            _erase(actor, worker)
+        elif worker.contact in reasons and not worker.opted_out:
+            _dismiss_for_good(worker)
+
+
+def _leave_workspace(actor: Actor, worker: Worker, reason: str) -> None:
+    with erasure.lock_all_pools(actor.workspace.pk):
+        by_address.leave(actor, worker.contact, worker.name, reason)
+        apply_exclusions(actor, listed_in(actor.workspace.pk).filter(mailbox=worker.mailbox))
+
+
+def _dismiss_for_good(worker: Worker) -> None:
+    dismiss(worker)
+    journal.append(JOURNAL, {"pseudonym": worker.pseudonym, "erased": False})
 
 
 def dismiss(worker: Worker, **fields: object) -> None:
@@ -171,11 +239,15 @@ def dismiss(worker: Worker, **fields: object) -> None:
 def on_opt_out(person: Person, **signal: object) -> None:
     for worker in person.workers.order_by("campaign"):
         dismiss(worker)
+    # A profile's do-not-index flag excludes no address, so it leaves the listed workers alone.
+    if listed := listed_as(person):
+        actor = Actor.operator(person.pool.workspace, "An opt-out")
+        apply_exclusions(actor, Worker.objects.filter(pk__in=[worker.pk for worker in listed]))
 
 
 def on_erasure_preview(person: Person, **signal: object) -> list[str]:
     losses = []
-    for worker in person.workers.select_related("campaign").order_by("campaign"):
+    for worker in [*person.workers.select_related("campaign").order_by("campaign"), *listed_as(person)]:
         losses.append(f"They leave the campaign “{worker.campaign}”, which keeps their answers.")
         if owed := worker.earned - worker.paid:
             currency = worker.campaign.currency
@@ -190,3 +262,5 @@ def on_erasure(person: Person, **signal: object) -> None:
         dismiss(
             worker, person=None, token=new_token(), stop_token=new_token(), chosen_for="", affinities=None
         )
+    for worker in listed_as(person):
+        _erase(Actor.operator(person.pool.workspace, "An erasure"), worker)

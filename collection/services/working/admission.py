@@ -14,6 +14,6 @@ def refusal(campaign: Campaign, prolific_id: str = "") -> str:
         return STATUS_TEXT[STOPPED[campaign.state]]
     if campaign.out_of_money:
         return STATUS_TEXT[Wait.BUDGET_SPENT]
-    if campaign.workers.exclude(origin=Worker.Origin.POOL).count() >= campaign.open_places:
+    if campaign.workers.filter(origin__in=Worker.SELF_JOINED).count() >= campaign.open_places:
         return "All the places have been taken. Thank you for coming."
     return ""

@@ -12,23 +12,13 @@ from collection.models.holds import is_held
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
+from muster.mailboxes import mailbox
 from muster.workspaces.access import Actor
 from recruit.services.people.exclusions import excluded_addresses
 
 USE_YOUR_LINK = "Go on from the link that you were given, or ask the requester for it."
 LINK_MAILED = f"{USE_YOUR_LINK} We also e-mail it to that address, at most once an hour."
 BETWEEN_MAILS = timedelta(hours=1)
-
-
-def mailbox(address: str) -> str:
-    """The address without the case, +tag and Gmail's dots that lead to the same person."""
-    name, at, domain = address.strip().casefold().partition("@")
-    if not at:
-        return name
-    name, domain = name.partition("+")[0], domain.rstrip(".")
-    if domain in ("gmail.com", "googlemail.com"):
-        name, domain = name.replace(".", ""), "gmail.com"
-    return f"{name}@{domain}"
 
 
 def paid_at(campaign: Campaign, address: str) -> Worker | None:
@@ -43,8 +33,8 @@ def paid_at(campaign: Campaign, address: str) -> Worker | None:
 
 
 def may_mail(worker: Worker) -> bool:
-    workspace_id, addresses = worker.campaign.workspace_id, [worker.person.email] if worker.person else []
-    return not is_held(workspace_id) and not excluded_addresses(workspace_id, addresses)
+    workspace_id = worker.campaign.workspace_id
+    return not is_held(workspace_id) and not excluded_addresses(workspace_id, [worker.email])
 
 
 def offer_link(worker: Worker) -> str:
@@ -76,7 +66,7 @@ def mail_link(pk: int) -> None:
         f"{worker.link}\n\nThe link is yours alone. Nobody else has been shown it."
     )
     try:
-        mail.send_mail(subject, text, None, [worker.person.email if worker.person else worker.contact])
+        mail.send_mail(subject, text, None, [worker.email])
     except (OSError, ValueError):
         # The server's own words may quote the address, which must not outlive an erasure.
         raise MusterError("The mail server could not be reached, or refused the message.") from None

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 
 from muster.errors import MusterError
 from muster.files.tables import read_table
+from muster.mailboxes import is_address
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Person, Pool
@@ -20,7 +19,6 @@ from recruit.services.pools.steps import person_details
 from recruit.sources import COLUMNS
 from recruit.sources.ids import fold_id
 
-LONGEST_ADDRESS = 254
 TABLE = {"email": [*COLUMNS["email"], "address"], "author": [*COLUMNS["author"], "id"]}
 
 
@@ -35,7 +33,7 @@ class LoadedAddresses:
 
 def set_address(actor: Actor, person: Person, email: str) -> None:
     actor.require(Role.EDITOR, person.pool.workspace_id)
-    if email and not _is_address(email):
+    if email and not is_address(email):
         raise MusterError(f"“{email}” is not an e-mail address.", field="email")
     with transaction.atomic():
         if not person_details.set_addresses([(person.pk, email)]):
@@ -52,7 +50,7 @@ def load_addresses(actor: Actor, pool: Pool, path: Path) -> LoadedAddresses:
     while batch := list(islice(rows, bulk.BATCH)):
         people = _people_by_name(pool, {row.fields["author"].replace("\0", "") for row in batch})
         for line, fields in batch:
-            if not _is_address(fields["email"]):
+            if not is_address(fields["email"]):
                 loaded.invalid.append(line)
             # A wrong guess among several people would mail a stranger.
             elif len(matches := people.get(fields["author"], [])) != 1:
@@ -78,11 +76,3 @@ def _people_by_name(pool: Pool, names: set[str]) -> dict[str, list[int]]:
             by_handle[fold_id(person.handle)].append(pk)
     loose = {name: {*by_folded_id[fold_id(name)], *by_handle[fold_id(name)]} for name in names}
     return {name: by_id[name] or list(loose[name]) for name in names}
-
-
-def _is_address(email: str) -> bool:
-    try:
-        validate_email(email)
-    except ValidationError:
-        return False
-    return len(email) <= LONGEST_ADDRESS

@@ -7,9 +7,11 @@ import hmac
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from hashlib import blake2b
+from itertools import product
 from typing import Any
 
 from muster.backups import journal
+from muster.mailboxes import mailbox
 from recruit.models import Exclusion, ExclusionKey, Person, Pool, Post
 from recruit.services.bulk import BATCH, slices
 from recruit.services.people import legacy_exclusions
@@ -64,20 +66,25 @@ def reasons_to_exclude(
     return found
 
 
-def excluded_addresses(workspace_id: int, addresses: Iterable[str]) -> set[str]:
-    """Return the addresses that belong to somebody who has left, whichever row has them now."""
+def excluded_addresses(workspace_id: int, addresses: Iterable[str]) -> dict[str, str]:
+    """Return the addresses of people who have left, whichever row has them now, each with the reason."""
     secrets = [bytes.fromhex(key.secret) for key in ExclusionKey.objects.filter(workspace=workspace_id)]
     asked = defaultdict(list)
     for address in addresses if secrets else ():
-        for secret in secrets:
-            alias = fold_id(address)
+        for secret, alias in product(secrets, _spellings(address)):
             clues = {_clue_hash(secret, alias, clue) for clue in (THEIRS_ANYWHERE, UNSUBSCRIBED)}
             asked[_digest(secret, alias)].append((address, clues))
-    closed = set()
+    closed: dict[str, str] = {}
     for digests in slices(list(asked)):
         for row in Exclusion.objects.filter(workspace=workspace_id, digest__in=digests):
-            closed |= {address for address, clues in asked[row.digest] if clues & _clue_hashes(row.clues)}
+            for address, clues in asked[row.digest]:
+                if clues & _clue_hashes(row.clues) and closed.get(address) != Exclusion.Reason.ERASED:
+                    closed[address] = row.reason
     return closed
+
+
+def _spellings(address: str) -> set[str]:
+    return {fold_id(address), fold_id(mailbox(address))}
 
 
 def exclude(workspace_id: int, record: ExclusionRecord) -> None:
@@ -101,26 +108,42 @@ def exclusion_record(
     Aliases in `everywhere` are theirs in any pool. `common_sentences` were posted by others too.
     If they `unsubscribed`, their address gets no more mail even for a colleague who shares it.
     """
-    keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
-    key = keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
+    key = _current_key(workspace_id)
     secret, rows = bytes.fromhex(key.secret), []
     for person in people:
         author, posted = Author.of(person), sentences_of(person) - common_sentences
         clues: defaultdict[str, set[str]] = defaultdict(posted.copy)
         for alias in author.aliases:
             clues[alias] |= clues_to_keep(person.pool, author, alias, everywhere=alias in everywhere)
-        if unsubscribed and author.email:
-            clues[fold_id(author.email)].add(UNSUBSCRIBED)
+        if author.email and (unsubscribed or THEIRS_ANYWHERE in clues[fold_id(author.email)]):
+            for spelling in _spellings(author.email):
+                clues[spelling].add(UNSUBSCRIBED)
         clues |= {form: posted.copy() for form in author.respellings if posted}
         for earlier in earlier_details(person):
             for alias in earlier.aliases:
                 clues[alias] |= exact_clues(person.pool, earlier, alias)
         rows += [_exclusion(secret, alias, kept, reason) for alias, kept in clues.items()]
+    return _record(key, reason, [person.pseudonym for person in people if person.pk], rows)
+
+
+def address_record(workspace_id: int, address: str, reason: str, *, is_shared: bool) -> ExclusionRecord:
+    """Return a record that stops all mail to an address and, unless it is shared, keeps its posts out."""
+    key, clues = _current_key(workspace_id), {UNSUBSCRIBED} if is_shared else {UNSUBSCRIBED, THEIRS_ANYWHERE}
+    rows = [_exclusion(bytes.fromhex(key.secret), alias, clues, reason) for alias in _spellings(address)]
+    return _record(key, reason, [], rows)
+
+
+def _current_key(workspace_id: int) -> ExclusionKey:
+    keys = ExclusionKey.objects.filter(workspace=workspace_id, legacy_workspace=None)
+    return keys.order_by("pk").first() or keys.create(workspace_id=workspace_id)
+
+
+def _record(key: ExclusionKey, reason: str, pseudonyms: list[str], rows: list[Exclusion]) -> ExclusionRecord:
     return {
         "workspace_made_at": key.workspace.created_at.timestamp(),
         "key": key.secret,
         "reason": reason,
-        "pseudonyms": [person.pseudonym for person in people if person.pk],
+        "pseudonyms": pseudonyms,
         "exclusions": [(row.digest, bytes(row.clues).hex()) for row in rows],
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from muster.files.delimited import CUT_OFF, MalformedRow
 from muster.files.headers import name_key, position_of
-from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, new_layout
+from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, lists_addresses, new_layout
 from muster.files.streams import File, ProgressCallback
 from muster.files.tables import Table, tables_in
 from recruit.sources.attributes import kept_headings
@@ -20,6 +20,9 @@ from recruit.sources.json_rows import flattened, value_text
 from recruit.sources.records import AuthorDetails, PostRecord, Reason, Record, Skipped, TableStart
 from recruit.sources.rows import RowReader, WholeColumns
 
+INVITE_INSTEAD = (
+    "If it lists people that you know, it needs no pool: start a campaign, and add them on its Workers tab."
+)
 DEFAULT_NETWORK = "table"
 SAMPLE_ROWS = 100
 # Qualtrics puts each question's words, and then its own ids for them, under the header.
@@ -144,7 +147,8 @@ class TablePlan:
         if table:
             layout["sheet"], layout["unread_sheets"] = table.sheet, list(table.unread_sheets)
         if missing := self._missing():
-            raise ColumnsNotFoundError(layout, missing, self._chosen)
+            advice = INVITE_INSTEAD if "text" in missing and lists_addresses(layout) else ""
+            raise ColumnsNotFoundError(layout, missing, self._chosen, advice)
         layout["read_as"] = [row for _, records in read for row in _preview_rows(records)]
         yield TableStart(layout, self.columns.has_exact_ids)
         if not self._context.is_preview:

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collection.models import Message, Payout, RestoreHold, Worker
-from collection.services.campaigns import exports
+from collection.services.campaigns import campaigns, exports
 from collection.services.inviting import invitations
 from collection.services.paying import holds, payouts
 from collection.services.workers import workers
@@ -29,6 +29,7 @@ from recruit.models import Person
 from recruit.services.people import erasure
 from tests.collection.campaigning import (
     TEN_CENTS,
+    add_listed,
     assert_sound,
     crowd_of,
     distinct_name,
@@ -116,6 +117,33 @@ def test_later_erasures_and_opt_outs_outlast_a_restore(
     holds.release(actor, [site.batch.pk], [])
     run_jobs()
     assert [letter.to for letter in mailoutbox] == [["p2@people.example"], ["p3@people.example"]]
+
+
+@pytest.mark.parametrize("database_is_lost", [False, True])
+def test_listed_people_who_left_after_the_backup_stay_gone(
+    actor, back_up, site, monkeypatch, database_is_lost
+):
+    earlier = start(actor)
+    ana, bo, cy = add_listed(actor, earlier, "Ana ana@x.example\nBo bo@x.example\nCy cy@x.example")
+    put_back = back_up()
+    campaigns.delete(actor, fresh(earlier))
+    later_ana, later_bo = add_listed(actor, site.campaign, "ana@x.example, bo@x.example")
+    workers.forget(actor, later_ana)
+    workers.opt_out(later_bo)
+    if database_is_lost:
+        monkeypatch.setattr(restore, "read_carried_over", lambda made_at: None)
+    put_back()
+    found = [(each.name, each.contact, each.opted_out) for each in map(fresh, (ana, bo, cy))]
+    assert found == [("", "", True), ("Bo", "bo@x.example", True), ("Cy", "cy@x.example", False)]
+
+
+def test_somebody_listed_and_invited_after_the_backup_keeps_their_link(actor, back_up, site):
+    put_back = back_up()
+    [ana] = add_listed(actor, site.campaign, "Ana ana@x.example")
+    invite(actor, site.campaign, ana)
+    run_jobs()
+    put_back()
+    assert Worker.objects.get(token=ana.token, name="Ana").messages.get().state == "sent"
 
 
 def test_what_was_sent_or_paid_after_the_backup_is_not_done_again(actor, owner, back_up, site, mailoutbox):
