@@ -30,7 +30,7 @@ from muster.jobs import services as jobs
 from muster.jobs.execution import execute
 from muster.webhooks import services as webhooks
 from muster.workspaces import links, resets, team
-from muster.workspaces.access import Actor, actor_for
+from muster.workspaces.access import actor_for
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Import
 from recruit.services.crowds import crowds
@@ -218,7 +218,9 @@ def add_team(world):
     world.member = workspace.memberships.create(user=colleague, role=Role.OWNER)
     world.keys = {role: keys.create(actor, f"{world.text('key')} {role}", role)[1] for role in Role.values}
     world.users["operator"] = operator
-    world.key, world.keys["operator"] = keys.create(Actor.operator(workspace), "Operator's", Role.OWNER)
+    world.key, world.keys["operator"] = keys.create(
+        actor_for(operator, workspace.slug), "Operator's", Role.OWNER
+    )
     world.webhook, _ = webhooks.create(actor, "https://receiver.example/in", ["job.ended"])
     world.delivery = webhooks.ping(actor, world.webhook)
 

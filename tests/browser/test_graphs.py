@@ -6,6 +6,7 @@ from recruit.graph.providers.wikidata_live import Wikidata
 from recruit.services.imports import imports
 from tests.browser.conftest import inspect
 from tests.browser.test_recruit import click, confirm
+from tests.browser.test_team import open_from_menu
 from tests.muster.loopback import sealed_server
 from tests.recruit.app.community import write_posts
 from tests.recruit.app.graphs.samples import ITEMS, POSTS, TABLE
@@ -36,7 +37,7 @@ def add(page, content):
 
 
 def test_a_table_changes_how_a_topic_is_read(page, pool):
-    click(page, "Graphs", "link")
+    open_from_menu(page, "Graphs")
     inspect(page, "graphs-empty")
     page.get_by_role("link", name="WordNet").click()
     page.get_by_label("Try a phrase").fill("cranes")
@@ -44,7 +45,7 @@ def test_a_table_changes_how_a_topic_is_read(page, pool):
     expect(page.get_by_role("link", name="wading bird")).to_be_visible()
     inspect(page, "graph-wordnet")
 
-    click(page, "Graphs", "link")
+    open_from_menu(page, "Graphs")
     click(page, "Add a graph")
     inspect(page, "graph-add")
     add(page, "author,text\nann,hello\n")
@@ -67,7 +68,7 @@ def test_a_table_changes_how_a_topic_is_read(page, pool):
     click(page, "Find people")
     expect(page.locator(".phrase")).to_contain_text("Runs containers on a cluster")
 
-    click(page, "Graphs", "link")
+    open_from_menu(page, "Graphs")
     inspect(page, "graphs")
     click(page, "Tools", "link")
     confirm(page, "Delete the graph")

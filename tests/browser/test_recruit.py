@@ -66,7 +66,7 @@ def test_from_an_upload_to_an_explained_crowd(page, tmp_path):
         inspect(page, name)
     click(page, "Use Keywords")
     expect(page.get_by_label("Method", exact=True)).to_have_value("kwm")
-    for link in ("Crowds", "Graphs", "Pools"):
+    for link in ("Crowds", "Pools"):
         click(page, link, "link")
         inspect(page, link.lower())
 
