@@ -1,5 +1,6 @@
 """Rows of an xlsx workbook, as text."""
 
+import itertools
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from muster.errors import MusterError
 from muster.files import limits
 from muster.files.delimited import Cells
 from muster.files.streams import File, ProgressCallback, check_size
+
+StoredCell = dict[str, Any]
 
 
 @contextmanager
@@ -33,21 +36,48 @@ def open_sheets(
 
 
 def _rows(file: File, sheet: Any, on_progress: ProgressCallback | None) -> Iterator[Cells]:
+    """Yield the rows that hold anything. The sheet's stated size is only for progress, as it may be wrong."""
+    stated_rows, rows = sheet.max_row or 1, _stored_rows(sheet)
+    for count in itertools.count(1):
+        with _explaining_errors(file):
+            number, cells = next(rows, (None, []))
+        if number is None:
+            return
+        if max(number, count) > limits.MAX_SHEET_ROWS:
+            raise MusterError(f"{file.name} has more rows than a sheet can hold. Save it as CSV.")
+        if on_progress and count % 1000 == 0:
+            on_progress(min(1, number / stated_rows))
+        if any(cell["value"] is not None for cell in cells):
+            yield number, _texts(cells)
+
+
+def _stored_rows(sheet: Any) -> Iterator[tuple[int, list[StoredCell]]]:
+    """Yield the cells that the file stores. `iter_rows` would make up every cell and row between them."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book = sheet.parent
+    with sheet._get_source() as source:
+        yield from WorkSheetParser(
+            source,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            timedelta_formats=book._timedelta_formats,
+        ).parse()
+
+
+def _texts(cells: list[StoredCell]) -> list[str]:
+    """Return a row's text. A cell that has only a style widens the row only if it adjoins the others."""
     from openpyxl.utils.escape import unescape
 
-    stated_rows = sheet.max_row or 1
-    sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
-    rows = enumerate(sheet.iter_rows(values_only=True), 1)
-    while True:
-        with _explaining_errors(file):
-            number, values = next(rows, (0, ()))
-        if not number:
-            return
-        if number > limits.MAX_SHEET_ROWS:
-            raise MusterError(f"{file.name} has more rows than a sheet can hold. Save it as CSV.")
-        if on_progress and number % 1000 == 0:
-            on_progress(min(1, number / stated_rows))
-        yield number, [unescape(value) if isinstance(value, str) else _text(value) for value in values]
+    texts: list[str] = []
+    for cell in cells:
+        column, value = cell["column"], cell["value"]
+        if value is not None or column == len(texts) + 1:
+            texts += [""] * (column - len(texts))
+            texts[column - 1] = unescape(value) if isinstance(value, str) else _text(value)
+    return texts
 
 
 def _text(value: object) -> str:

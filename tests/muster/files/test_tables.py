@@ -14,6 +14,7 @@ from muster.files.headers import WantedColumns
 from muster.files.layouts import ColumnsNotFoundError
 from muster.files.streams import open_file
 from muster.files.tables import read_table, tables_in
+from muster.files.workbooks import open_sheets
 
 COLUMNS = {"worker": ["worker id", "user"], "entity": ["name"], "value": []}
 CLEAN = [
@@ -90,6 +91,21 @@ def test_a_workbook_is_limited_in_size(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(MusterError, match="too large"):
         read(tmp_path, workbook([["user", "name"]]))
+
+
+def test_styled_cells_far_from_a_table_add_no_columns_or_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["user", "name"], ["ann", "Ran", "a note"], ["ben", None, None, "far"]):
+        book.active.append(row)
+    for place in ("C1", "XFD1", "XFD2", "XFD3", "A1000000", "XFD1000000"):
+        book.active[place].number_format = "0.00"
+    book.save(tmp_path / "styled.xlsx")
+    with open_file(tmp_path / "styled.xlsx") as file, open_sheets(file) as sheets:
+        assert list(sheets["Sheet"]) == [
+            (1, ["user", "name", ""]),
+            (2, ["ann", "Ran", "a note"]),
+            (3, ["ben", "", "", "far"]),
+        ]
 
 
 def test_unquoted_tsv_may_hold_quotation_marks(tmp_path):
