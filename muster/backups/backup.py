@@ -1,14 +1,18 @@
-"""A site in one zip file: manifest.json, secret-key, tables/NAME.jsonl and files/PATH."""
+"""A site in one zip file: manifest.json, secret-key, files/PATH, and database.sqlite3 or tables/NAME.jsonl.
+
+Nothing is compressed, since that would take several times as long as all the rest.
+"""
 
 import os
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 import orjson
 from django.conf import settings
@@ -20,7 +24,8 @@ from django.utils import timezone
 from muster.backups import tables
 from muster.errors import MusterError
 
-FORMAT = 1
+FORMAT = 2
+SQLITE_FILE = "database.sqlite3"
 BLOCK = 1 << 20
 
 Manifest = dict[str, Any]
@@ -43,8 +48,8 @@ def back_up(path: Path, report: Report) -> Manifest:
             partial = Path(folder, "backup.zip")
             partial.touch(0o600)
             with partial.open("wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                    manifest = write_archive(archive, report)
+                with ZipFile(file, "w") as archive:
+                    manifest = write_archive(archive, Path(folder), report)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
@@ -55,7 +60,7 @@ def back_up(path: Path, report: Report) -> Manifest:
     return manifest
 
 
-def write_archive(archive: ZipFile, report: Report) -> Manifest:
+def write_archive(archive: ZipFile, scratch: Path, report: Report) -> Manifest:
     manifest: Manifest = {"format": FORMAT, "release": version("muster"), "made_at": timezone.now()}
     with tables.snapshot():
         loader = MigrationLoader(connection)
@@ -65,6 +70,8 @@ def write_archive(archive: ZipFile, report: Report) -> Manifest:
         # Files are copied after the snapshot starts, so that those it refers to are complete, and before
         # the tables, so that the live site has little time to delete one.
         manifest["files"] = add_files(archive, report)
+        if connection.vendor == "sqlite":
+            add_sqlite_file(archive, scratch / SQLITE_FILE, report)
         manifest["tables"] = dict(add_tables(archive, models, report))
     archive.writestr("secret-key", settings.SECRET_KEY)
     archive.writestr("manifest.json", orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
@@ -99,21 +106,51 @@ def refuse_wrong_home(models: list[type[Model]]) -> None:
 
 
 def add_tables(archive: ZipFile, models: list[type[Model]], report: Report) -> Iterator[tuple[str, Manifest]]:
+    """Yield each table's description, and save its rows unless the archive has the whole database."""
     for done, model in enumerate(models):
         name = model._meta.db_table
         report(done / len(models), f"Saving {name}")
-        with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
-            rows = tables.dump(model, file)
+        if SQLITE_FILE in archive.NameToInfo:
+            rows = model._base_manager.count()
+        else:
+            with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
+                rows = tables.dump(model, file)
         columns = [field.column for field in tables.columns(model)]
         yield name, {"columns": columns, "rows": rows, "last_id": tables.last_id(model)}
+
+
+def add_sqlite_file(archive: ZipFile, copy: Path, report: Report) -> None:
+    """Save the snapshot page by page, which is many times quicker than reading its rows.
+
+    A damaged database is left out. Its rows are then read, which either saves them all or stops the backup.
+    """
+    report(0, "Saving the database")
+    with connection.wrap_database_errors, closing(sqlite3.connect(copy)) as database:
+        database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF")
+        connection.connection.backup(database)
+        is_sound = passes_quick_check(database)
+    if is_sound:
+        with copy.open("rb") as file:
+            add_member(archive, SQLITE_FILE, file)
+    copy.unlink()
+
+
+def passes_quick_check(database: sqlite3.Connection) -> bool:
+    with suppress(sqlite3.DatabaseError):
+        return database.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+    return False
+
+
+def add_member(archive: ZipFile, name: str, file: IO[bytes]) -> None:
+    with archive.open(name, "w", force_zip64=True) as member:
+        shutil.copyfileobj(file, member, BLOCK)
 
 
 def add_files(archive: ZipFile, report: Report) -> int:
     for folder in kept_folders():
         report(0, f"Saving {folder.name}")
         for name, file in open_files_under(folder):
-            with archive.open(f"files/{name}", "w", force_zip64=True) as member:
-                shutil.copyfileobj(file, member, BLOCK)
+            add_member(archive, f"files/{name}", file)
     return len(archive.namelist())
 
 

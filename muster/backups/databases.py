@@ -1,4 +1,4 @@
-"""Working on a database other than the site's: the one that it is moving from."""
+"""Working on a database other than the site's: the one that it is moving from, or a backup's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +14,14 @@ from muster.backups import tables
 Database = dict[str, Any]  # As in Django's DATABASES setting.
 
 
+def sqlite_at(path: Path) -> Database:
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+
+
 def abandoned_in_home() -> Database | None:
     """Return the home folder's SQLite database, if it exists and DATABASE_URL names another."""
     path = settings.MUSTER_HOME / "muster.sqlite3"
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    database = sqlite_at(path)
     return database if path.exists() and not is_current(database) else None
 
 

@@ -4,11 +4,13 @@ import io
 import os
 import shutil
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -25,7 +27,7 @@ from django.utils import timezone
 from filelock import FileLock
 
 from muster.backups import databases, revocations, tables
-from muster.backups.backup import BLOCK, FORMAT, Manifest, Report, models_at, unknown_migrations
+from muster.backups.backup import BLOCK, FORMAT, SQLITE_FILE, Manifest, Report, models_at, unknown_migrations
 from muster.backups.databases import Database, drop_tables
 from muster.backups.loading import load, without_indexes
 from muster.backups.signals import site_replacing, site_restored
@@ -93,6 +95,7 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
     ):
         staging, manifest = Path(folder), read_manifest(archive)
         unpack_files(archive, manifest, staging, report)
+        saved_tables = unpack_tables(archive, manifest, staging, report)
         made_at = datetime.fromisoformat(manifest["made_at"])
         carried = read_from_former(former, made_at) if former else None
         # The files are replaced last, and put back if the commit fails.
@@ -100,7 +103,7 @@ def restore(path: Path, report: Report, former: Database | None = None, *, movin
             with connection.constraint_checks_disabled(), transaction.atomic():
                 carried = read_carried_over(made_at) or carried
                 with secret_key((staging / "secret-key").read_text()):
-                    replace_tables(archive, manifest, report)
+                    replace_tables(saved_tables, manifest, report)
                     replace_files(staging, undo)
                     jobs = [] if moving else carry_over(carried or CarriedOver(), made_at)
             undo.pop_all()
@@ -202,7 +205,22 @@ def unpack_files(archive: ZipFile, manifest: Manifest, staging: Path, report: Re
     (staging / "secret-key").chmod(0o600)
 
 
-def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None:
+def unpack_tables(archive: ZipFile, manifest: Manifest, staging: Path, report: Report) -> Traversable:
+    """Return the folder of the tables' JSON lines, first writing them if the backup has an SQLite file."""
+    if SQLITE_FILE not in archive.namelist():
+        return zipfile.Path(archive, "tables/")
+    report(0, "Unpacking the database")
+    saved, folder = Path(archive.extract(SQLITE_FILE, staging)), staging / "tables"
+    folder.mkdir()
+    with databases.using(databases.sqlite_at(saved)):
+        for model in models_at(MigrationLoader(None), manifest["migrations"]):
+            with (folder / f"{model._meta.db_table}.jsonl").open("wb") as file:
+                tables.dump(model, file)
+    saved.unlink()
+    return folder
+
+
+def replace_tables(saved_tables: Traversable, manifest: Manifest, report: Report) -> None:
     """Make the tables as the backup knew them, fill them, then upgrade them."""
     drop_tables()
     models = create_tables(manifest["migrations"])
@@ -212,7 +230,9 @@ def replace_tables(archive: ZipFile, manifest: Manifest, report: Report) -> None
             name = model._meta.db_table
             saved = manifest["tables"][name]
             report(done / (total or 1), f"Restoring {name}")
-            with archive.open(f"tables/{name}.jsonl") as file:
+            if not (lines := saved_tables / f"{name}.jsonl").is_file():
+                raise BadZipFile
+            with lines.open("rb") as file:
                 if load(model, saved["columns"], io.BufferedReader(file, BLOCK)) != saved["rows"]:  # type: ignore[type-var]
                     raise BadZipFile
             if saved["last_id"]:

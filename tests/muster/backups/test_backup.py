@@ -18,8 +18,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.crypto import salted_hmac
 
-from muster.backups import restore
-from muster.backups.backup import back_up, models_at
+from muster.backups import databases, restore, tables
+from muster.backups.backup import FORMAT, SQLITE_FILE, back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
 from tests.muster.trial import SETTINGS
 from tests.processes import PATIENCE, ROOT, Site, postgres
@@ -63,9 +63,31 @@ def rewrite(path, name, change):
                 archive.writestr(each, content)
 
 
+def change_rows(path, table, change_lines, statement):
+    """Change a table in whichever form the backup has it."""
+    if connection.vendor == "postgresql":
+        return rewrite(path, f"tables/{table}.jsonl", change_lines)
+
+    def change_file(content):
+        path.with_name("changed").write_bytes(content)
+        with closing(sqlite3.connect(path.with_name("changed"))) as database:
+            database.executescript(statement.format(table))
+        return path.with_name("changed").read_bytes()
+
+    return rewrite(path, SQLITE_FILE, change_file)
+
+
+def lose_rows(path):
+    change_rows(path, "workspaces_auditevent", lambda rows: b"", "DELETE FROM {}")
+
+
+def break_a_link(path):
+    change_rows(path, "workspaces_workspace", lambda rows: b"[[9" + rows[2:], "UPDATE {} SET id = id + 900")
+
+
 def flip_a_bit(path):
     with ZipFile(path) as archive:
-        member = archive.getinfo("tables/workspaces_auditevent.jsonl")
+        member = archive.NameToInfo.get(SQLITE_FILE) or archive.getinfo("tables/workspaces_auditevent.jsonl")
     content = bytearray(path.read_bytes())
     content[member.header_offset + len(member.FileHeader(zip64=True)) + member.compress_size // 2] ^= 1
     path.write_bytes(content)
@@ -105,12 +127,9 @@ def test_a_place_that_cannot_be_written_is_named(workspace, tmp_path):
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged"),
         (flip_a_bit, "damaged"),
         (lambda path: rewrite(path, "files/uploads/posts.csv", lambda content: None), "damaged"),
-        (lambda path: rewrite(path, "tables/workspaces_auditevent.jsonl", lambda rows: b""), "damaged"),
-        (
-            lambda path: rewrite(path, "tables/workspaces_workspace.jsonl", lambda rows: b"[[9" + rows[2:]),
-            "database refused",
-        ),
-        (manifest_with(format=2), "later release"),
+        (lose_rows, "damaged"),
+        (break_a_link, "database refused"),
+        (manifest_with(format=FORMAT + 1), "later release"),
         (manifest_with(migrations=[["jobs", "0099_future"]]), "later release"),
     ],
     ids=[
@@ -194,6 +213,28 @@ def test_writers_go_on_during_a_backup_and_are_left_out_of_it(workspace, tmp_pat
     saved = back_up(tmp_path / "site.zip", between_tables)["tables"]
     assert (saved["workspaces_workspace"]["rows"], saved["workspaces_auditevent"]["rows"]) == (1, 0)
     assert AuditEvent.objects.count() == len(saved) - 1
+
+
+@pytest.mark.parametrize("damaged", ["an_index", "jobs_job"])
+def test_a_damaged_sqlite_database_is_saved_only_if_its_rows_can_be_read(damaged, tmp_path, settings):
+    settings.MUSTER_HOME, path = tmp_path, tmp_path / "muster.sqlite3"
+    with databases.using(databases.sqlite_at(path)):
+        call_command("migrate", "jobs", verbosity=0)
+        tables.run("CREATE INDEX an_index ON jobs_job (title)")
+        [page] = tables.run("SELECT rootpage FROM sqlite_master WHERE name = %s", damaged)
+        [page_size] = tables.run("PRAGMA page_size")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * page_size)
+        file.write(b"\xff" * page_size)
+    with databases.using(databases.sqlite_at(path)):
+        if damaged == "jobs_job":
+            with pytest.raises(CommandError, match="cannot be read"):
+                muster("backup", tmp_path / "site.zip")
+            return
+        muster("backup", tmp_path / "site.zip")
+    with ZipFile(tmp_path / "site.zip") as archive:
+        assert SQLITE_FILE not in archive.namelist()
+        assert "tables/jobs_job.jsonl" in archive.namelist()
 
 
 def constraints():
