@@ -3,11 +3,11 @@
 import gc
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Model
 
 from muster.jobs.execution import Run
@@ -18,6 +18,9 @@ Item = TypeVar("Item")
 
 BATCH = 5000
 SQLITE_ROWS = 500
+# PostgreSQL's statistics lag behind a growing table, so it may read all of it for each batch, or even for
+# each row. Ruling those plans out inflates its estimates, and it would then compile each statement.
+POSTGRESQL_AVOIDS = ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
 
 
 @contextmanager
@@ -58,8 +61,35 @@ def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[A
     return execute(insert_sql(model, columns), model, columns, rows)
 
 
+def insert_likely_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+    """As `insert`, but PostgreSQL first tries COPY, which is quicker and fails if any row is not new."""
+    if connection.vendor == "postgresql":
+        with suppress(IntegrityError), transaction.atomic():
+            _copy(model, columns, rows)
+            return len(rows)
+    return insert(model, columns, rows)
+
+
+def _copy(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    # The format is binary, so that an error cannot quote a row's text in the server's log.
+    sql = f"COPY {_table_and_columns(model, columns)} FROM STDIN (FORMAT BINARY)"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(sql) as copy:
+        copy.set_types(_column_types(model, columns))
+        for row in rows:
+            copy.write_row(row)
+
+
+def _table_and_columns(model: type[Model], columns: Sequence[str]) -> str:
+    return f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+
+
+def _column_types(model: type[Model], columns: Sequence[str]) -> list[str | None]:
+    types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
+    return [types[column] for column in columns]
+
+
 def insert_sql(model: type[Model], columns: Sequence[str]) -> str:
-    into = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    into = _table_and_columns(model, columns)
     # SQLite needs the WHERE to tell this ON from a join's.
     return f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"
 
@@ -92,10 +122,8 @@ def _given_tables(
     """Yield the SQL and parameters of a table of the rows, in as many parts as the database needs."""
     if connection.vendor == "postgresql" and rows:
         with connection.cursor() as cursor:
-            # Otherwise each batch may be joined to a growing table by reading all of it.
-            cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
-        types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
-        arrays = ", ".join(f"%s::{types[column]}[]" for column in columns)
+            cursor.execute("; ".join(f"SET LOCAL {setting} = off" for setting in POSTGRESQL_AVOIDS))
+        arrays = ", ".join(f"%s::{each}[]" for each in _column_types(model, columns))
         names = ", ".join(f"column{number + 1}" for number in range(len(columns)))
         yield f"unnest({arrays}) AS given ({names})", list(map(list, zip(*rows, strict=True)))
         return

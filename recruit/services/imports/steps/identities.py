@@ -39,10 +39,11 @@ class StoredPerson(NamedTuple):
 
 
 def people_by_folded_id(pool: Pool, folded_ids: Collection[str]) -> dict[str, list[StoredPerson]]:
-    # “+ 0” keeps PostgreSQL, which has no statistics on a new pool, from scanning the pool for each id.
+    # CASE hides the pool from PostgreSQL's planner. It would take a new pool to be tiny, and compare all
+    # of its people with every id.
     sql = f"""
         SELECT folded_id, {", ".join(StoredPerson._fields)} FROM {{given}} CROSS JOIN {Person._meta.db_table}
-        WHERE folded_id = column1 AND pool_id + 0 = {pool.pk:d}"""
+        WHERE folded_id = column1 AND CASE WHEN pool_id = {pool.pk:d} THEN true ELSE false END"""
     found: dict[str, list[StoredPerson]] = {}
     for row in sorted(bulk.select(sql, Person, ["folded_id"], [(each,) for each in folded_ids])):
         found.setdefault(row[0], []).append(StoredPerson._make(row[1:]))

@@ -109,7 +109,7 @@ class PostWriter:
                 rows = [row for row in rows if row.person_id not in departed_ids]
                 remaining = Post.objects.only("pk").in_bulk([each.post_id for each in repeats])
                 repeats = [each for each in repeats if each.post_id in remaining]
-            added = bulk.insert(Post, PostRow._fields, rows)
+            added = bulk.insert_likely_new(Post, PostRow._fields, rows)
             if added < len(rows):
                 _record_repeats([row[:3] for row in rows])
             Repeat.objects.bulk_create(repeats, ignore_conflicts=True)

@@ -3,7 +3,7 @@
 Every job on a pool does this first, which repairs what a crash left. Each step can be cut off and repeated.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
@@ -48,8 +48,10 @@ def update_totals(pool: Pool) -> None:
 
 
 def _count_posts(run: Run, pool: Pool, origin: Import) -> None:
-    for people in slices(sorted(_ids(origin.posts.distinct(), "person_id"))):
-        counts = _post_counts(people)
+    own_counts = origin.posts.values_list("person_id").annotate(Count("pk")).order_by("person_id")
+    is_only_import = not pool.imports.exclude(pk=origin.pk).exists()
+    for part in slices(list(own_counts)):
+        counts = part if is_only_import else _post_counts(person for person, _ in part)
         with pool_transaction(run, pool.pk):
             _save_counts(counts)
 
@@ -129,7 +131,7 @@ def _post_counts(people: Iterable[int]) -> list[tuple[int, int]]:
     return bulk.select(sql, Person, ["id"], [(pk,) for pk in people])
 
 
-def _save_counts(counts: list[tuple[int, int]]) -> None:
+def _save_counts(counts: Sequence[tuple[int, int]]) -> None:
     """Save the post counts, except for people who have opted out since they were counted."""
     sql = f"""
         UPDATE {Person._meta.db_table} SET post_count = column2 FROM {{given}}
