@@ -19,16 +19,28 @@ class Listing:
     sort: str
 
 
-class TwoEndedPaginator(Paginator):  # type: ignore[type-arg]
-    """A database reads all the rows that it skips, so later pages are counted back from the end."""
+class LongListPaginator(Paginator):  # type: ignore[type-arg]
+    """A database passes over all the rows that it skips, so later pages are counted back from the end."""
 
     def page(self, number: int | str) -> Page[Any]:
         page = super().page(number)
+        rows: Any = self.object_list
+        start, end = max(page.start_index() - 1, 0), page.end_index()
         if page.number > (self.num_pages + 1) // 2:
-            rows: Any = self.object_list
-            backwards = rows.reverse()[self.count - page.end_index() : self.count - page.start_index() + 1]
-            page.object_list = list(backwards)[::-1]
+            page.object_list = _sliced(rows.reverse(), self.count - end, self.count - start)[::-1]
+        else:
+            page.object_list = _sliced(rows, start, end)
         return page
+
+
+def _sliced(rows: QuerySet[Any], start: int, end: int) -> list[Any]:
+    """Return these rows. Far down a plain list their ids are found first, which an index can do alone."""
+    if start < MOST_IDS or rows.query.annotations:
+        return list(rows[start:end])
+    ids = list(rows.values_list("pk", flat=True)[start:end])
+    # If asked for an order, SQLite would walk the whole index again.
+    found = rows.order_by().in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
 
 
 def searched(rows: QuerySet[Any], fields: Sequence[str], text: str) -> QuerySet[Any]:
@@ -65,4 +77,4 @@ def listing(
         sort = default
     direction = "-" if sort.startswith("-") else ""
     rows = searched(rows, search, text).order_by(direction + sorts[sort.removeprefix("-")], direction + "pk")
-    return Listing(TwoEndedPaginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), text, sort)
+    return Listing(LongListPaginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), text, sort)

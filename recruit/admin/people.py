@@ -1,21 +1,35 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
-from recruit.admin.large import LargeTableAdmin
+from recruit.admin.large import MOST_COUNTED, LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, PersonAttribute, Pool, Post, StatedDetails
 from recruit.services.people import people
+
+
+class PoolFilter(admin.RelatedFieldListFilter):
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Person]) -> QuerySet[Person] | None:
+        """Hide a large pool from the planner, which would sort all its people to show the newest."""
+        in_pool = super().queryset(request, queryset)
+        if self.lookup_val and (pool := self._large_pool(self.lookup_val)):
+            return queryset.filter(Case(When(pool=pool, then=True), default=False))
+        return in_pool
+
+    def _large_pool(self, ids: Sequence[str]) -> Pool | None:
+        return (
+            Pool.objects.filter(pk=ids[0], person_count__gt=MOST_COUNTED).first() if len(ids) == 1 else None
+        )
 
 
 @admin.register(Person)
 class PersonAdmin(LargeTableAdmin):
     list_display = ["__str__", "pool", "source", "author_id", "email", "post_count", "opted_out"]
-    list_filter = ["opted_out", "pool"]
+    list_filter = ["opted_out", ("pool", PoolFilter)]
     search_fields = ["name", "handle", "email", "author_id__exact", "pseudonym__exact"]
     readonly_fields = ["pseudonym"]
     actions = ["opt_out", "erase"]

@@ -22,10 +22,14 @@ def new_secret() -> str:
     return secrets.token_hex(32)
 
 
-def shown_name(path: str = "") -> Func:
-    """`str(person)` in SQL and in lower case, to sort by."""
-    name, handle = (NullIf(path + field, Value(""), output_field=TextField()) for field in ("name", "handle"))
-    return Lower(Coalesce(name, handle, f"{path}author_id", output_field=TextField()))
+def _first_filled(*fields: str) -> Func:
+    filled = [NullIf(field, Value(""), output_field=TextField()) for field in fields]
+    return Coalesce(*filled, Value(""), output_field=TextField())
+
+
+def _listed_by(field: str, name: str) -> models.Index:
+    """Return an index of the listed people. Without the last two fields, SQLite would read each row."""
+    return models.Index(fields=["pool", field, "id", "post_count", "opted_out"], condition=LISTED, name=name)
 
 
 class Person(models.Model):
@@ -43,17 +47,26 @@ class Person(models.Model):
     opted_out = models.BooleanField(default=False)
     pseudonym = models.CharField(max_length=16, default=new_pseudonym, editable=False)
     post_count = models.PositiveIntegerField(default=0, help_text="Unfinished imports do not count.")
+    # This is a column, because PostgreSQL would read every row that it skips in an index of an expression.
+    sort_name = models.GeneratedField(
+        expression=Lower(_first_filled("name", "handle", "author_id")),
+        output_field=TextField(),
+        db_persist=True,
+    )
 
     class Meta:
         verbose_name_plural = "people"
         indexes = [
             models.Index(fields=["folded_id"], name="people_by_folded_id"),
-            # The next two are partial so that PostgreSQL, lacking statistics, cannot look authors up in them.
-            # Answers a pool's totals, and finds any page of its people, without reading their rows.
+            # The rest are partial so that PostgreSQL, lacking statistics, cannot look authors up in them.
+            # Each finds any page of a pool's people in one order, without reading the rows before it.
             models.Index(
                 fields=["pool", "post_count", "id", "opted_out"], condition=LISTED, name="people_by_posts"
             ),
-            # Lets a search or a sort read rows in the order that they are stored, which is twice as fast.
+            _listed_by("sort_name", name="people_by_name"),
+            _listed_by("email", name="people_by_email"),
+            _listed_by("source", name="people_by_source"),
+            # This one also lets a search read rows in the order that they are stored, which is twice as fast.
             models.Index(fields=["pool", "id"], condition=LISTED, name="people_by_id"),
         ]
         constraints = [

@@ -14,7 +14,6 @@ from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
 from recruit.forms.crowds import NewCrowdForm, RefineForm
 from recruit.models import Crowd, Person
-from recruit.models.people import shown_name
 from recruit.services.crowds import comparing, crowds, evidence
 from recruit.services.pools import pools
 
@@ -110,7 +109,7 @@ def heading_context(crowd: Crowd) -> dict[str, Any]:
 
 
 def seats_of(request: HttpRequest, crowd: Crowd) -> Listing:
-    seats = crowd.seats.select_related("person").alias(shown_name=shown_name("person__"))
+    seats = crowd.seats.select_related("person")
     search = ["person__name", "person__handle", "person__author_id"]
-    sorts = {"rank": "rank", "name": "shown_name"}
+    sorts = {"rank": "rank", "name": "person__sort_name"}
     return listing(request, seats, search=search, sorts=sorts, default="rank")

@@ -31,7 +31,7 @@ def person_of(actor: Actor, pk: int) -> Person:
 @member_view()
 def person_list(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     pool = pool_of(actor, pk)
-    sorts = {"name": "shown_name", "source": "source", "email": "email", "posts": "post_count"}
+    sorts = {"name": "sort_name", "source": "source", "email": "email", "posts": "post_count"}
     rows = listing(request, people.people_of(pool), search=people.SEARCHED, sorts=sorts, default="-posts")
     return render(request, "recruit/people.html", {"pool": pool, "listing": rows})
 

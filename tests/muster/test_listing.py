@@ -12,10 +12,11 @@ def rows(db):
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 4, 11, 12])
-def test_pages_from_either_end_hold_every_row_once_and_in_order(rows, size):
+def test_pages_from_either_end_hold_every_row_once_and_in_order(rows, size, monkeypatch):
+    monkeypatch.setattr(listing, "MOST_IDS", 2)
     for ordered in (rows, rows.reverse(), rows.none()):
         whole = list(ordered.all())
-        pages = [list(page) for page in listing.TwoEndedPaginator(ordered, size)]
+        pages = [list(page) for page in listing.LongListPaginator(ordered, size)]
         assert pages == [whole[start : start + size] for start in range(0, len(whole) or 1, size)]
 
 

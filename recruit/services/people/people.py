@@ -11,7 +11,7 @@ from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Person, Pool, Post
-from recruit.models.people import LISTED, shown_name
+from recruit.models.people import LISTED
 from recruit.services.people import matches
 from recruit.services.people.erasure import erase, opt_out
 from recruit.services.pools.steps import person_details
@@ -29,7 +29,7 @@ def visible_to(actor: Actor) -> QuerySet[Person]:
 
 
 def people_of(pool: Pool) -> QuerySet[Person]:
-    return pool.people.filter(LISTED).alias(shown_name=shown_name())
+    return pool.people.filter(LISTED)
 
 
 def posts_of(person: Person) -> QuerySet[Post]:

@@ -1,0 +1,59 @@
+"""A large pool's people are reached through indexes. The plans are checked, since timings would vary."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from muster.web import listing
+from recruit.admin import people as people_admin
+from recruit.models import Person
+from recruit.services.imports.steps.identities import people_by_folded_id
+
+
+@pytest.fixture
+def pool(workspace):
+    pool = workspace.pools.create(name="Birds", manifest={"segments": []}, person_count=3000)
+    Person.objects.bulk_create(
+        Person(pool=pool, author_id=f"p{n}", folded_id=f"p{n}", name=f"N{n * 7 % 3000}", post_count=1 + n % 3)
+        for n in range(3000)
+    )
+    return pool
+
+
+def plan_of(sql):
+    with connection.cursor() as cursor:
+        cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}")
+        return str(cursor.fetchall())
+
+
+@pytest.mark.parametrize("sort", ["name", "-email", "source", "-posts"])
+def test_a_far_page_in_any_order_needs_no_sorting(admin_client, admin_user, pool, sort, monkeypatch):
+    monkeypatch.setattr(listing, "MOST_IDS", 100)
+    pool.workspace.memberships.create(user=admin_user, role="viewer")
+    with CaptureQueriesContext(connection) as queries:
+        response = admin_client.get(f"{pool.get_absolute_url()}people/", {"sort": sort, "page": 20})
+    keys = {"name": "name", "-email": "email", "source": "source", "-posts": "post_count"}
+    expected = sorted(pool.people.values_list(keys[sort], "pk"), reverse=sort.startswith("-"))[950:1000]
+    assert [each.pk for each in response.context["listing"].page] == [pk for _, pk in expected]
+    [paging] = [query["sql"] for query in queries if "OFFSET" in query["sql"]]
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET LOCAL enable_sort = off")  # It would rather sort so few.
+    plan = plan_of(paging)
+    assert "Sort" not in plan
+    assert "TEMP B-TREE" not in plan
+
+
+def test_a_new_pools_authors_are_each_looked_up_in_the_index(pool):
+    with CaptureQueriesContext(connection) as queries:
+        found = people_by_folded_id(pool, [f"p{n}" for n in range(2000, 7000)])
+    assert len(found) == 1000
+    plan = plan_of(next(query["sql"] for query in queries if "folded_id" in query["sql"]))
+    assert "Index Cond: ((folded_id)" in plan or "(folded_id=?)" in plan
+
+
+@pytest.mark.parametrize("large", [10, 10_000])
+def test_the_admin_lists_one_pools_people_whatever_its_size(admin_client, pool, large, monkeypatch):
+    monkeypatch.setattr(people_admin, "MOST_COUNTED", large)
+    pool.workspace.pools.create(name="Films").people.create(author_id="stranger")
+    shown = admin_client.get("/admin/recruit/person/", {"pool__id__exact": pool.pk}).context["cl"]
+    assert (shown.result_count, shown.result_list[0].author_id) == (3000, "p2999")
