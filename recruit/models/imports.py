@@ -41,6 +41,7 @@ class Import(models.Model):
     skipped = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=list, blank=True, help_text="Reasons and line numbers, never content.")
     tables = models.JSONField(default=list, blank=True, help_text="The columns that were used and ignored.")
+    attribute_names = models.JSONField(default=list, blank=True, help_text="The columns that it kept.")
     posts_have = models.CharField(
         max_length=12,
         choices=PostsHave,

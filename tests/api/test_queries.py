@@ -32,6 +32,8 @@ def grow(world):
     posts = "".join(f"new-{number},The {distinct_name(number)} is a bird\n" for number in range(5))
     world.workspace.jobs.filter(state="queued").update(state="cancelled")  # Only the import is to run.
     upload(world, "more.csv", f"author,text\n{posts}{world.person.author_id},Another owl")
+    world.person.attributes.create(origin=world.person.attributes.get().origin, name="rank", value="senior")
+    world.pool.imports.update(attribute_names=["lab", "rank"])
     empty_pool(actor, "Another")
     crowds.form(actor, fresh(world.pool), "jazz")
     crowds.revise(actor, world.crowd, size=20)

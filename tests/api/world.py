@@ -128,6 +128,7 @@ def add_pool(world):
     world.crowd = crowds.form(world.actor, world.pool, f"{text('query')} bird", size=4)
     world.person = world.crowd.seats.first().person
     world.person.attributes.create(origin=world.person.posts.first().origin, name="lab", value=text("lab"))
+    world.pool.imports.update(attribute_names=["lab"])
     world.phrase = world.crowd.explanation["phrases"][-1]["text"]
     world.subtopic = world.crowd.explanation["subtopics"][0]["key"]
 

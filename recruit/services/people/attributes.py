@@ -6,6 +6,7 @@ as headings are, and values without regard to letter case.
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from unicodedata import normalize
 
 from django.db.models import QuerySet
@@ -13,12 +14,19 @@ from django.db.models import QuerySet
 from muster.files.headers import name_key
 from recruit.models import Import, PersonAttribute, Pool
 
+VALUES_SAMPLED = 10_000
+VALUES_SUGGESTED = 300
+
 # An attribute's name, to a person's values.
 Attributes = dict[str, list[str]]
 
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
+
+@lru_cache(maxsize=100_000)
 def value_key(value: str) -> str:
-    return " ".join(normalize("NFKC", value).casefold().split())
+    """Return what the spellings of a value share. Other signs stay, since they tell C++ from C#."""
+    return " ".join(normalize("NFKC", value).casefold().translate(_TYPOGRAPHY).split()).removesuffix(".")
 
 
 def names_in(pool: Pool) -> list[str]:
@@ -28,13 +36,30 @@ def names_in(pool: Pool) -> list[str]:
 
 def values_by_person(pool: Pool, name: str) -> dict[int, list[str]]:
     """Return the values of everybody who has this attribute, by person id."""
-    spellings = [each for each in _spellings(pool) if name_key(each) == name_key(name)]
-    return _latest(_stated(pool).filter(name__in=spellings).values_list("person", "origin", "value"))
+    return _latest(_stated(pool, name).values_list("person", "origin", "value"))
+
+
+def people_with(pool: Pool, name: str, values: Iterable[str]) -> set[int]:
+    """Return the ids of the people who have any of these values."""
+    keys = set(map(value_key, values))
+    return {
+        pk for pk, theirs in values_by_person(pool, name).items() if keys.intersection(map(value_key, theirs))
+    }
 
 
 def value_counts(pool: Pool, name: str) -> list[tuple[str, int]]:
+    return count_values(values_by_person(pool, name).values())
+
+
+def usual_values(pool: Pool, name: str) -> list[str]:
+    """Return values to suggest. They come from a sample, so that a large pool does not slow a page."""
+    sample = _stated(pool, name).values_list("value", flat=True)[:VALUES_SAMPLED]
+    return [value for value, _ in count_values([list(sample)])[:VALUES_SUGGESTED]]
+
+
+def count_values(people: Iterable[list[str]]) -> list[tuple[str, int]]:
     """Return each value with the number of people who have it, the commonest first."""
-    values = [value for theirs in values_by_person(pool, name).values() for value in theirs]
+    values = [value for theirs in people for value in theirs]
     spelling = {value_key(value): value for value, _ in reversed(Counter(values).most_common())}
     counts = Counter(spelling[value_key(value)] for value in values)
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
@@ -42,22 +67,40 @@ def value_counts(pool: Pool, name: str) -> list[tuple[str, int]]:
 
 def of_people(pool: Pool, ids: Collection[int]) -> dict[int, Attributes]:
     """Return the attributes of each of these people, by person id."""
-    # By id alone: given the pool too, SQLite would walk all its rows.
-    stated = PersonAttribute.objects.filter(person__in=ids, origin__state=Import.State.DONE)
-    rows = list(stated.values_list("name", "person", "origin", "value"))
     found: dict[int, Attributes] = {pk: {} for pk in ids}
-    for name in names_in(pool) if rows else ():
-        for pk, values in _latest(row[1:] for row in rows if name_key(row[0]) == name_key(name)).items():
+    # By id alone: given the pool too, SQLite would walk all its rows.
+    for name, people in _by_name(pool, PersonAttribute.objects.filter(person__in=ids)).items():
+        for pk, values in people.items():
             found[pk][name] = values
     return found
 
 
-def _stated(pool: Pool) -> QuerySet[PersonAttribute]:
-    return PersonAttribute.objects.filter(origin__in=pool.imports.filter(state=Import.State.DONE))
+def of_pool(pool: Pool) -> dict[str, dict[int, list[str]]]:
+    """Return everybody's values, by the attribute's name and then by person id."""
+    return _by_name(pool, PersonAttribute.objects.filter(origin__pool=pool))
+
+
+def _by_name(pool: Pool, stated: QuerySet[PersonAttribute]) -> dict[str, dict[int, list[str]]]:
+    rows = list(
+        stated.filter(origin__state=Import.State.DONE).values_list("name", "person", "origin", "value")
+    )
+    return {
+        name: _latest(row[1:] for row in rows if name_key(row[0]) == name_key(name))
+        for name in names_in(pool)
+    }
+
+
+def imports_with_any(pool: Pool) -> QuerySet[Import]:
+    return pool.imports.filter(state=Import.State.DONE).exclude(attribute_names=[]).order_by("pk")
+
+
+def _stated(pool: Pool, name: str) -> QuerySet[PersonAttribute]:
+    spellings = [each for each in _spellings(pool) if name_key(each) == name_key(name)]
+    return PersonAttribute.objects.filter(origin__in=imports_with_any(pool), name__in=spellings)
 
 
 def _spellings(pool: Pool) -> list[str]:
-    return sorted(_stated(pool).values_list("name", flat=True).distinct())
+    return sorted(set().union(*imports_with_any(pool).values_list("attribute_names", flat=True)))
 
 
 def _latest(rows: Iterable[tuple[int, int, str]]) -> dict[int, list[str]]:

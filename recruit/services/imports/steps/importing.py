@@ -57,6 +57,7 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
     for first, last in writer.write_segments(records):
         builder.start(first, last)
     segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
+    origin.attribute_names = sorted(origin.attributes.values_list("name", flat=True).distinct())
 
     with erasure.lock_all_pools(pool.workspace_id):
         run.update()
@@ -70,7 +71,9 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
         origin.notes += _notes_on(writer)
         origin.skipped, origin.report = writer.report.total, writer.report.entries
         origin.state = Import.State.DONE
-        origin.save(update_fields=["state", "added", "skipped", "report", "notes", "tables"])
+        origin.save(
+            update_fields=["state", "added", "skipped", "report", "notes", "tables", "attribute_names"]
+        )
         Pool.objects.filter(pk=pool.pk).update(manifest={"linking": linking, "segments": segments})
         for renamed in slices(writer.authors.former.publish()):
             mark_stale(pool.pk, Post.objects.filter(person__in=renamed))

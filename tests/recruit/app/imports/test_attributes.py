@@ -46,6 +46,11 @@ def test_only_the_chosen_columns_are_kept(load):
     assert (origin.tables[0]["kept"], origin.tables[0]["ignored"]) == (["Institution"], ["Salary"])
 
 
+def test_spellings_of_one_value_are_counted_together():
+    people = [["King's"], ["King's"], ["KING’S."], ["C++"], ["C#"]]
+    assert attributes.count_values(people) == [("King's", 3), ("C#", 1), ("C++", 1)]
+
+
 def test_the_latest_import_counts_until_it_is_undone(actor, load):
     first = load(TABLE, "Institution")
     before = held()
