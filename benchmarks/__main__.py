@@ -4,26 +4,44 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import answering, commands, contention, formation, ingest, linking, pages, sources
+from benchmarks import (
+    answering,
+    commands,
+    contention,
+    formation,
+    ingest,
+    linking,
+    pages,
+    pool_changes,
+    postgresql,
+    sources,
+)
 from benchmarks.common import DATA, report
 from benchmarks.fixtures import Fixtures
 
 PARTS = {
     "reading": sources.timings,
+    "workbook": sources.workbook_timings,
     "linking": linking.timings,
     "congress": ingest.congress_timings,
     "importing": ingest.timings,
+    "serial": ingest.serial_timings,
     "celery": ingest.celery_timings,
     "crowds": formation.timings,
     "greedy": formation.greedy_timings,
     "answering": answering.timings,
     "contention": contention.timings,
     "pool-pages": pages.pool_timings,
+    "people-pages": pages.people_timings,
     "campaign-pages": pages.campaign_timings,
     "start-up": commands.start_up_timings,
     "commands": commands.timings,
     "replay": commands.replay_timings,
     "backup": commands.backup_timings,
+    "erasure": commands.erasure_timings,
+    "pool-changes": pool_changes.timings,
+    "graphs": pool_changes.graph_timings,
+    "postgresql": postgresql.timings,
 }
 
 

@@ -58,9 +58,13 @@ class Timing(NamedTuple):
 
 def report(timings: Iterable[Timing]) -> None:
     """Print each timing as it arrives, with the last minute's load average."""
-    print_header("Work", "Through", "Size", "Time", "Beside", "Its time", "Times faster", "Note", "Load")
+    comparison = "Beside", "Its time", "Times faster", "Times as long"
+    print_header("Work", "Through", "Size", "Time", *comparison, "Note", "Load")
     for work, interface, size, seconds, peer, peer_seconds, note, load in timings:
-        beside = [peer, duration(peer_seconds), f"{peer_seconds / seconds:.3g}"] if peer_seconds else [""] * 3
+        beside = [""] * len(comparison)
+        if peer_seconds:
+            ratio = seconds / peer_seconds
+            beside = [peer, duration(peer_seconds), f"{1 / ratio:.3g}", f"{ratio:.3g}"]
         print_row(
             work, interface, size, duration(seconds), *beside, note, f"{load or os.getloadavg()[0]:.1f}"
         )

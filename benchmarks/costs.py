@@ -57,6 +57,16 @@ def private_megabytes(pid: int) -> float:
     return float(max(memory.rss - memory.shared for memory in memories)) / 2**20
 
 
+def cpu_seconds(pid: int) -> float:
+    """Return the CPU time so far of a server and its children, including those that have ended."""
+    server = psutil.Process(pid)
+    total = 0.0
+    for process in (*server.children(), server):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
 def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
     peak = 0
     while not ended.wait(SAMPLED_EVERY):

@@ -13,6 +13,28 @@ from benchmarks.requester import Requester
 CONGRESS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 ROUNDS = 2
 WARM_UP_SECONDS = 6
+# With no other process to help, the import's job runs its segments' jobs itself.
+PRINT_SERIAL_AND_TOTAL_SECONDS = """
+import time
+from muster.jobs import execution
+from muster.workspaces.services import operator_of
+from recruit import sources, tasks
+from recruit.services.imports import imports
+from recruit.services.pools.schedule import SEGMENT
+
+def timed_build(run, build=execution.handlers[SEGMENT]):
+    started = time.process_time()
+    result = build(run)
+    shareable.append(time.process_time() - started)
+    return result
+
+shareable, execution.handlers[SEGMENT] = [], timed_build
+origin = imports.import_files(operator_of("default"), "bench", [{posts!r}], sources.ReadOptions())
+started = time.process_time()
+execution.run_to_completion([origin.job])
+total = time.process_time() - started
+print(total - sum(shareable), total)
+"""
 
 
 def beside_bm25s(size: str, ours: Cost, theirs: Cost) -> Timing:
@@ -39,6 +61,16 @@ def timings(fixtures: Fixtures) -> Iterator[Timing]:
             more = costs.muster(copy, "ingest", fixtures.more_posts(people), "--pool", POOL)
         note = f"{more} against {build}"
         yield Timing("Add 1% more posts", "command", size, more.seconds, "afresh", build.seconds, note)
+
+
+def serial_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    """Measure the CPU time of an import's own job, beside that of the whole import."""
+    people = fixtures.sizes[0]
+    with fixtures.copy(fixtures.new_site()[0]) as site:
+        printed = site.python(PRINT_SERIAL_AND_TOTAL_SECONDS.format(posts=str(fixtures.posts(people))))
+    serial, total = map(float, printed.split())
+    work = "The part of an import that only one worker can do"
+    yield Timing(work, "job", pool_size(people), serial, "the whole import", total, "both are CPU times")
 
 
 def celery_timings(fixtures: Fixtures) -> Iterator[Timing]:

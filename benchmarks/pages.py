@@ -2,8 +2,9 @@
 
 import statistics
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from benchmarks.common import Timing
+from benchmarks.common import Timing, best_times
 from benchmarks.costs import private_megabytes
 from benchmarks.fixtures import POOL, TENTH, Fixtures, campaign_size, pool_size
 from benchmarks.formation import queries
@@ -11,6 +12,7 @@ from benchmarks.requester import Requester
 from benchmarks.sites import Site
 
 ROUNDS = 3
+PAGE_SIZE = 50
 # A page that is slower than this is not asked for again.
 SLOW_SECONDS = 2
 WORKSPACE = "/w/default"
@@ -19,10 +21,11 @@ CAMPAIGN = f"{WORKSPACE}/campaigns/1"
 POOL_PAGES = {
     "Pool": "{workspace}/pools/{pool}/",
     "People": "{workspace}/pools/{pool}/people/",
-    "People by name": "{workspace}/pools/{pool}/people/?sort=name",
-    "People, last page": "{workspace}/pools/{pool}/people/?page=999999",
     "Search people": "{workspace}/pools/{pool}/people/?q=person777",
     "The most active person": "{workspace}/pools/people/{person}/",
+    "Their matches, before an erasure": "{workspace}/pools/people/{person}/erase/",
+    "Imports": "{workspace}/pools/{pool}/imports/",
+    "Pool settings": "{workspace}/pools/{pool}/settings/",
     "Crowd": "{workspace}/crowds/{crowd}/",
     "Compare the methods": "{workspace}/crowds/{crowd}/methods/",
     "List people": "/api/pools/{pool}/people",
@@ -74,9 +77,45 @@ def time_pages(requester: Requester, pages: dict[str, str]) -> RequestTimes:
         yield name, interface, min(times)
 
 
-def time_pool_requests(requester: Requester) -> RequestTimes:
+def pool_id(requester: Requester) -> int:
     [pool] = [each["id"] for each in requester.request("/api/pools").json()["items"] if each["name"] == POOL]
-    first, *topics = queries(21)
+    return int(pool)
+
+
+def time_far_pages(site: Site, people: int, size: str) -> Iterator[Timing]:
+    """Time the slowest page of each list of people, in any of its orders, beside the list's first page."""
+    with site:
+        requester = Requester(site)
+        site.serve()
+        pool, last = pool_id(requester), people // PAGE_SIZE
+        orders = [sign + name for name in ("name", "email", "source", "posts") for sign in ("", "-")]
+        filters = ["", f"&pool__id__exact={pool}", "&opted_out__exact=0", "&opted_out__exact=1"]
+        admin_pages = 1, min(people // 200, 100)  # The admin offers 100 pages of 100.
+        lists = {
+            "page": (
+                f"{WORKSPACE}/pools/{pool}/people/",
+                [f"sort={order}&page={page}" for order in orders for page in (1, last // 2, last)],
+            ),
+            "API": (f"/api/pools/{pool}/people", [f"offset={rows}" for rows in (people // 2, people - 100)]),
+            "admin": (
+                "/admin/recruit/person/",
+                [f"p={page}{each}" for each in filters for page in admin_pages],
+            ),
+        }
+        for interface, (path, far_pages) in lists.items():
+            visits = {each: partial(requester.request, f"{path}?{each}") for each in ("", *far_pages)}
+            times = best_times(visits)
+            slowest = max(far_pages, key=times.__getitem__)
+            work = "The slowest page of people"
+            yield Timing(work, interface, size, times[slowest], "the first page", times[""], slowest)
+
+
+def people_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    return time_far_pages(fixtures.pool(fixtures.people)[0], fixtures.people, pool_size(fixtures.people))
+
+
+def time_pool_requests(requester: Requester) -> RequestTimes:
+    pool, (first, *topics) = pool_id(requester), queries(21)
 
     def by_api(query: str) -> float:
         return requester.time_request("/api/crowds", "POST", json={"pool_id": pool, "query": query})

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -116,6 +117,57 @@ class RedisServer(Process):
 def redis_server() -> Iterator[RedisServer]:
     """Run a Redis that keeps nothing on disk."""
     with tempfile.TemporaryDirectory() as folder, RedisServer(Path(folder)) as server:
+        yield server
+
+
+class PostgresServer(Process):
+    def __init__(self, programs: Path, folder: Path, durable: bool) -> None:
+        self.programs, self.data, port = programs, folder / "data", free_port()
+        self.address = f"postgresql://muster@127.0.0.1:{port}"
+        # PostgreSQL refuses to run as root.
+        options: dict[str, Any] = {"cwd": folder, "user": "postgres" if os.geteuid() == 0 else None}
+        if options["user"]:
+            shutil.chown(folder, "postgres")
+        create = [str(programs / "initdb"), "-D", "data", "-U", "muster", "-A", "trust", "-E", "UTF8"]
+        subprocess.run([*create, "--no-sync", "--locale", "C"], check=True, capture_output=True, **options)
+        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
+        super().__init__(command if durable else [*command, "-F"], folder / "log", self.answers, **options)
+
+    def succeeds(self, program: str, *arguments: str) -> bool:
+        return subprocess.run([self.programs / program, *arguments], capture_output=True).returncode == 0
+
+    def answers(self) -> bool:
+        return self.succeeds("pg_isready", "-d", f"{self.address}/postgres")
+
+    def url(self, copy_of: str = "template1") -> str:
+        """Return the address of a new database, empty unless it is given another's address to copy."""
+        name, template = f"site_{uuid.uuid4().hex}", copy_of.rpartition("/")[2]
+        server = f"{self.address}/postgres"
+        assert self.succeeds("createdb", "--maintenance-db", server, "--template", template, name)
+        return f"{self.address}/{name}"
+
+    def stop(self, number: int = signal.SIGINT) -> int:
+        """End it at once, cutting its connections."""
+        return super().stop(number)
+
+    def __exit__(self, *exception: object) -> None:
+        # Its children have groups of their own, and its shared memory needs freeing.
+        self.stop(signal.SIGQUIT)
+
+
+def postgres_programs() -> Path | None:
+    """Return the folder of PostgreSQL's programs, which Debian keeps off the path."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+    initdb = shutil.which("initdb") or next(iter(debian), None)
+    return Path(initdb).resolve().parent if initdb else None
+
+
+@contextmanager
+def postgres_server(*, durable: bool = True) -> Iterator[PostgresServer]:
+    """Run a throwaway PostgreSQL with its default settings. Unless `durable`, it never waits for the disk."""
+    if not (programs := postgres_programs()):
+        raise FileNotFoundError("PostgreSQL is not installed.")
+    with tempfile.TemporaryDirectory() as folder, PostgresServer(programs, Path(folder), durable) as server:
         yield server
 
 

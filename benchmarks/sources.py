@@ -9,15 +9,21 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
 from benchmarks.common import DATA, Timing, best_time, best_times
 from benchmarks.fixtures import TENTH, Fixtures
+from muster.files.limits import MAX_COLUMNS
 from recruit.sources import PostRecord, read_sources
 
 CORPUS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 LARGE_FILE_POSTS = 290_000
+WORKBOOK_POSTS = 5000
 EXPORTS = [
     "bluesky/getAuthorFeed.json",
     "dblp/dblp.xml",
@@ -114,6 +120,28 @@ def exports() -> Iterator[Timing]:
         seconds = best_time(partial(read, path))
         rate = f"{posts / seconds:,.0f} a second"
         yield Timing(f"Read {name}", "library", f"{posts:,} posts", seconds, note=rate)
+
+
+def write_workbook(path: Path, posts: Posts, styled_column: int) -> None:
+    """Write the posts, with a cell in each row that has only a style."""
+    book = Workbook()
+    sheet = book.worksheets[0]
+    for number, row in enumerate([list(posts[0]), *(post.values() for post in posts)], 1):
+        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", str(cell)) for cell in row])
+        sheet.cell(number, styled_column).number_format = "0.00"
+    book.save(path)
+
+
+def workbook_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    with gzip.open(CORPUS) as lines:
+        posts = [json.loads(line) for line in islice(lines, WORKBOOK_POSTS)]
+    with tempfile.TemporaryDirectory() as folder:
+        far, near = Path(folder, "far.xlsx"), Path(folder, "near.xlsx")
+        write_workbook(far, posts, MAX_COLUMNS)
+        write_workbook(near, posts, len(posts[0]) + 1)
+        times = best_times({"far": partial(read, far), "near": partial(read, near)})
+    work, size = "Read an xlsx with styled cells in the last column", f"{WORKBOOK_POSTS:,} posts"
+    yield Timing(work, "library", size, times["far"], "those cells beside the table", times["near"])
 
 
 def timings(fixtures: Fixtures) -> Iterator[Timing]:

@@ -5,19 +5,23 @@ with postgres() as database, redis() as broker, Site(tmp_path, database.url(), b
     site.python("from muster.jobs.models import Job; print(Job.objects.count())")
 """
 
-import os
 import shutil
-import signal
 import subprocess
-import tempfile
-import uuid
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from benchmarks import sites
-from benchmarks.processes import NGINX, PATIENCE, ROOT, Process, free_port, redis_server, wait_for
+from benchmarks.processes import (
+    NGINX,
+    PATIENCE,
+    ROOT,
+    Process,
+    free_port,
+    postgres_programs,
+    postgres_server,
+    redis_server,
+    wait_for,
+)
 from benchmarks.sites import SITE_SETTINGS
 from tests.shared_cache import share_cache_with
 
@@ -41,50 +45,10 @@ def redis():
     return redis_server()
 
 
-class Postgres(Process):
-    def __init__(self, programs, folder):
-        self.programs, port = programs, free_port()
-        self.address = f"postgresql://muster@127.0.0.1:{port}"
-        # PostgreSQL refuses to run as root.
-        options = {"cwd": folder, "user": "postgres" if os.geteuid() == 0 else None}
-        if options["user"]:
-            shutil.chown(folder, "postgres")
-        create = [programs / "initdb", "-D", "data", "-U", "muster", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run([*create, "--locale", "C"], check=True, capture_output=True, **options)
-        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
-        super().__init__(command, folder / "log", self.answers, **options)
-
-    def answers(self):
-        return succeeds(self.programs / "pg_isready", "-d", f"{self.address}/postgres")
-
-    def url(self, copy_of="template1"):
-        """The address of a new database, empty unless it is given another's address to copy."""
-        name, template = f"site_{uuid.uuid4().hex}", copy_of.rpartition("/")[2]
-        create = [self.programs / "createdb", "--maintenance-db", f"{self.address}/postgres"]
-        assert succeeds(*create, "--template", template, name)
-        return f"{self.address}/{name}"
-
-    def stop(self, number=signal.SIGINT):
-        """End it at once, cutting its connections."""
-        return super().stop(number)
-
-    def __exit__(self, *exception):
-        # Its children have groups of their own, and its shared memory needs freeing.
-        self.stop(signal.SIGQUIT)
-
-
-@contextmanager
 def postgres():
-    installed = [
-        shutil.which("initdb"),
-        *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True),
-    ]
-    initdb = next(filter(None, installed), None) or pytest.skip("PostgreSQL is not installed")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Postgres(Path(initdb).resolve().parent, Path(folder)) as server,
-    ):
-        yield server
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    return postgres_server(durable=False)
 
 
 class Site(sites.Site):
