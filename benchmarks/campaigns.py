@@ -12,7 +12,8 @@ from collection import matching
 from collection.estimation import Tally
 from collection.models import Answer, Entity, LedgerEntry, Review, Task, Worker
 from collection.services.campaigns import campaigns
-from collection.services.campaigns.terms import Terms
+from collection.services.campaigns.terms import AttributeTerms, Terms
+from collection.services.curating import combinations
 from collection.services.curating.names import store_keys
 from collection.services.locked_campaign import LockedCampaign
 from muster.workspaces.services import operator_of
@@ -24,21 +25,25 @@ REWARD = Decimal("0.05")
 @transaction.atomic
 def fill(entities: int, workers: int) -> None:
     terms = Terms(
-        "a film", "decade", dict.fromkeys(VALUES, 1), 200_000, reward=REWARD, budget=Decimal(20_000)
+        "a film",
+        [AttributeTerms("decade", dict.fromkeys(VALUES, 1))],
+        200_000,
+        reward=REWARD,
+        budget=Decimal(20_000),
     )
     campaign = campaigns.create(operator_of("default"), terms)
-    rng, now, values = random.Random(0), timezone.now(), list(campaign.values.all())
+    rng, now, values = random.Random(0), timezone.now(), campaign.scheme.attributes[0].values
     crowd = Worker.objects.bulk_create(
         Worker(campaign=campaign, simulated=True, consented=True, vouched=True, seen_at=now)
         for _ in range(workers)
     )
-    menu = [value.key for value in values]
+    menu = [value.id for value in values]
     tallies = {worker: Tally() for worker in crowd}
     blocks: Counter[str] = Counter()
     for name in made_up_names(entities, seed=0):
         worker, value = rng.choice(crowd), rng.choice(values)
         whose = {"campaign": campaign, "worker": worker}
-        what = {"name": name, "value": value, **whose}
+        what = {"name": name, "combination_id": combinations.id_of(campaign, [value]), **whose}
         task = Task.objects.create(**whose, values=menu, reward=REWARD, state="answered", expires_at=now)
         entity = Entity.objects.create(**what, key=matching.name_key(name), state="collected")
         Answer.objects.create(
@@ -48,7 +53,7 @@ def fill(entities: int, workers: int) -> None:
         keys = [key for key in matching.blocking_keys(name) if blocks[key] < matching.BLOCK_LIMIT]
         blocks.update(keys)
         store_keys(entity, keys)
-        tallies[worker].record_answer(value.key, menu)
+        tallies[worker].record_answer((value.id,), menu)
         worker.contributed += 1
     ids = list(campaign.entities.values_list("pk", flat=True))
     Review.objects.bulk_create(

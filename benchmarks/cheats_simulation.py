@@ -14,7 +14,7 @@ from django.db import transaction
 
 from collection.models import Campaign, Entity, Task, Worker
 from collection.services.campaigns import campaigns
-from collection.services.campaigns.terms import Terms
+from collection.services.campaigns.terms import AttributeTerms, Terms
 from collection.services.paying import payouts
 from collection.services.working import answering, assigning, checks, consent, planning
 from muster.errors import MusterError
@@ -61,7 +61,9 @@ class HonestWorker:
     def judge(self, shown: list[Entity], rng: random.Random) -> Verdict:
         for entity in shown if self.reads_alternatives else shown[:1]:
             if entity.name in self.known:
-                return entity, (self.known[entity.name] == str(entity.value)) != (rng.random() < MISTAKE_RATE)
+                return entity, (self.known[entity.name] == str(entity.combination)) != (
+                    rng.random() < MISTAKE_RATE
+                )
         return None
 
 
@@ -183,7 +185,14 @@ def honest_people(setting: HonestCrowd, famous: Films, rng: random.Random) -> li
 def run(scenario: str, setting: HonestCrowd, seed: int) -> CampaignResult:
     """Run one campaign with the scenario's cheats, measure it, and roll it back."""
     actor, rng = operator_of("default"), random.Random(seed)
-    terms = Terms("a film", "era", TARGET, SIZE, reward=REWARD, check_reward=CHECK_REWARD, budget=BUDGET)
+    terms = Terms(
+        "a film",
+        [AttributeTerms("era", TARGET)],
+        SIZE,
+        reward=REWARD,
+        check_reward=CHECK_REWARD,
+        budget=BUDGET,
+    )
     campaign = campaigns.create(actor, terms)
     campaigns.set_open_link(actor, campaign, places=100)
     campaign.refresh_from_db()
@@ -207,7 +216,7 @@ def run(scenario: str, setting: HonestCrowd, seed: int) -> CampaignResult:
 
 
 def measure_campaign(campaign: Campaign, truth: Films, honest_ids: list[int], replies: int) -> CampaignResult:
-    listed = campaign.entities.filter(state=Entity.State.COLLECTED).values_list("name", "value__name")
+    listed = campaign.entities.filter(state=Entity.State.COLLECTED).values_list("name", "combination__name")
     # The cheats' best case is a requester who pays doubtful credit without looking.
     owed = payouts.owed(campaign, "plain", include_doubtful=True)
     to_cheats = sum(amount for worker, amount in owed.items() if worker.pk not in honest_ids)

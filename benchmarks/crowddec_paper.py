@@ -41,7 +41,7 @@ def table_4() -> None:
 def figure_4(log: Log) -> Lines:
     """Return the share of worker pairs, and of workers against the target, in each band of divergence."""
     sample = np.random.default_rng(0).permutation(sorted(log.repertoires))[:500]
-    counts = [Counter(row.value for row in log.repertoires[key].values()) for key in sample]
+    counts = [Counter(row.values[0] for row in log.repertoires[key].values()) for key in sample]
     mixes = laplace(table(counts, log.values))
     between = divergences(mixes[:, None], mixes[None])
     pairs = ((between + between.T) / 2)[np.triu_indices(len(mixes), 1)]

@@ -23,7 +23,7 @@ FEWEST_ENTITIES = 20
 
 
 def true_mixes(log: Log, ids: Sequence[str]) -> Floats:
-    counts = [Counter(row.value for row in log.repertoires[key].values()) for key in ids]
+    counts = [Counter(row.values[0] for row in log.repertoires[key].values()) for key in ids]
     return normalised(table(counts, log.values))
 
 
@@ -45,13 +45,13 @@ def first_answers(log: Log, share: float) -> list[WorkerProfile]:
         if len(repertoire) >= FEWEST_ENTITIES:
             workers.append(WorkerProfile(key))
             for row in list(repertoire.values())[: int(share * len(repertoire))]:
-                workers[-1].tally.record_answer(row.value, log.values)
+                workers[-1].tally.record_answer(row.values, log.values)
     return workers
 
 
 def errors(log: Log, share: float) -> dict[str, float]:
     workers = first_answers(log, share)
-    return {name: error(log, estimate_mixes(log.values, workers, name)) for name in ESTIMATORS}
+    return {name: error(log, estimate_mixes([log.values], workers, name)) for name in ESTIMATORS}
 
 
 def compare_unsteered() -> None:
@@ -71,14 +71,14 @@ def compare_steered() -> None:
         for seed in SEEDS:
             turns = replay(log, make_policy(), size, seed=seed).turns
             as_free = [
-                LoggedTask(each.worker, None, (), each.entity, each.value, True)
+                LoggedTask(each.worker, None, (), each.entity, each.values, True)
                 for each in turns
                 if each.entity
             ]
             steered, free = (read_history(each, log.values).workers for each in (turns, as_free))
             answered = {worker.id for worker in free}
             cases = [(steered, "pooled"), (free, "pooled"), (free, "hybrid")]
-            mixes = [estimate_mixes(log.values, workers, estimator) for workers, estimator in cases]
+            mixes = [estimate_mixes([log.values], workers, estimator) for workers, estimator in cases]
             rows.append([error(log, {key: each[key] for key in answered}) for each in mixes])
         print_row(name, *(f"{mean(column):.3f}" for column in zip(*rows, strict=True)))
 

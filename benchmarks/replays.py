@@ -4,8 +4,9 @@ python -m benchmarks.replays
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,22 +14,25 @@ import numpy as np
 
 from benchmarks.common import DATA, best_time, print_header, print_row, run_scorer
 from collection.estimation import WorkerProfile
-from collection.policies import POLICIES, CommonNames, Plan, Policy, Question, make_policy, wanted_from
+from collection.policies import POLICIES, KnownNames, Plan, Policy, Question, make_policy, values_wanted_from
 from collection.policies.base import LONGEST_AVOID_LIST
 from collection.replay import Log, read_log, replay
 from collection.statuses import TaskReason
-from collection.target import Target
+from collection.target import Mix, Target, ValueIds
 
 SIZES = {"movies_a": 200, "movies_b": 200, "movie_tweets": 300, "companies": 150, "animals": 200}
 SEEDS = range(10)
+Names = list[tuple[str, int]]
 
 
 class PlainMenu(Policy):
     """A baseline that asks for every value with room, and lists their most given names to avoid."""
 
-    def _choose(self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames) -> Question:
-        wanted = wanted_from(target, worker)
-        given = sorted((each for value in wanted for each in names.get(value, ())), key=lambda each: -each[1])
+    def _choose(self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames) -> Question:
+        wanted = [value for value in target.mix.values if value in values_wanted_from(target, worker)]
+        given = sorted(
+            chain(*names.most_given([(value,) for value in wanted]).values()), key=lambda each: -each[1]
+        )
         return Question(
             TaskReason.ALL_WANTED, tuple(wanted), tuple(name for name, _ in given[:LONGEST_AVOID_LIST])
         )
@@ -61,24 +65,32 @@ def compare_policies() -> None:
             print_row(name, label, *audited(name, policy).values())
 
 
+def looked_up(names: Mapping[ValueIds, Names], combinations: Iterable[ValueIds]) -> dict[ValueIds, Names]:
+    return {each: names[each] for each in combinations}
+
+
 def time_decisions(workers: int = 1000) -> None:
     """Time one plan and one request, in a campaign with 100,000 entities."""
     print_header("Values", f"Plan for {workers:,} workers (ms)", "One request (ms)", "Plan (bytes)")
     rng = np.random.default_rng(0)
     for width in (10, 50, 200):
         values = [f"value {number}" for number in range(width)]
-        names = {value: [(f"{value}, name {rank}", 40 - rank) for rank in range(40)] for value in values}
-        target = Target(dict.fromkeys(values, 200_000 // width), dict.fromkeys(values, 100_000 // width))
+        names: dict[ValueIds, Names] = {
+            (value,): [(f"{value}, name {rank}", 40 - rank) for rank in range(40)] for value in values
+        }
+        found = dict.fromkeys(names, 100_000 // width)
+        target = Target(Mix([dict.fromkeys(values, 200_000 // width)]), found, found)
+        known = KnownNames(found, partial(looked_up, names))
         crowd = [WorkerProfile(str(number)) for number in range(workers)]
         for worker in crowd:
             for _ in range(10):
                 menu = [values[place] for place in rng.choice(width, 3, replace=False)]
                 for _ in range(10):
-                    worker.tally.record_answer(menu[0], menu)
+                    worker.tally.record_answer((menu[0],), menu)
         policy = make_policy()
         plan = policy.plan(target, crowd, rng)
         planning = best_time(partial(policy.plan, target, crowd, rng))
-        asking = best_time(partial(policy.ask, target, crowd[0], plan, names), rounds=50)
+        asking = best_time(partial(policy.ask, target, crowd[0], plan, known), rounds=50)
         print_row(width, f"{planning * 1000:.0f}", f"{asking * 1000:.2f}", f"{len(json.dumps(plan)):,}")
 
 

@@ -44,8 +44,14 @@ class CampaignAdmin(ServiceAdmin):
 
 @admin.register(models.Value)
 class ValueAdmin(ServiceAdmin):
-    list_display = ["name", "campaign", "quota", "collected", "dry"]
+    list_display = ["name", "campaign", "attribute", "quota", "dry"]
     list_filter = ["dry"]
+    search_fields = ["name", "campaign__title"]
+
+
+@admin.register(models.Combination)
+class CombinationAdmin(ServiceAdmin):
+    list_display = ["name", "campaign"]
     search_fields = ["name", "campaign__title"]
 
 
@@ -104,7 +110,7 @@ class TaskAdmin(ServiceAdmin):
 
 @admin.register(models.Entity)
 class EntityAdmin(ServiceAdmin):
-    list_display = ["name", "value", "campaign", "state", "mentions"]
+    list_display = ["name", "combination", "campaign", "state", "mentions"]
     list_filter = ["state"]
     search_fields = ["name"]
     actions = [
@@ -122,7 +128,7 @@ class BlockAdmin(ServiceAdmin):
 
 @admin.register(models.Answer)
 class AnswerAdmin(ServiceAdmin):
-    list_display = ["name", "value", "campaign", "outcome", "credit", "created_at"]
+    list_display = ["name", "combination", "campaign", "outcome", "credit", "created_at"]
     list_filter = ["outcome"]
     search_fields = ["name"]
 

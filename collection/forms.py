@@ -9,9 +9,9 @@ from django.utils.text import Truncator
 from collection.estimation import ESTIMATORS
 from collection.models import Batch
 from collection.selection import SELECTORS
-from collection.services.campaigns.terms import Terms
+from collection.services.campaigns.terms import AttributeTerms, Terms
 from collection.services.inviting.invitations import Mailing
-from collection.target import parse_target
+from collection.target import MOST_ATTRIBUTES, AttributeKind, parse_target
 from muster.errors import MusterError
 from recruit.models import Crowd
 
@@ -22,6 +22,14 @@ POLICY_LABELS = {
     "random": "Random: draw who may answer",
     "none": "None: keep whatever comes",
 }
+KIND_LABELS = {
+    AttributeKind.CHOICE: "Choosing one of the values",
+    AttributeKind.NUMBER: "Typing a number, which falls in one of the ranges",
+    AttributeKind.DATE: "Giving a date, which falls in one of the ranges",
+    AttributeKind.OPEN: "Writing in any value",
+}
+ATTRIBUTE_PARTS = ("attribute", "kind", "asks_for", "limit", "target")
+ATTRIBUTE_NUMBERS = range(1, MOST_ATTRIBUTES + 1)
 OPTIONAL = "(optional)"
 
 
@@ -37,14 +45,41 @@ def money_field(**options: Any) -> forms.DecimalField:
     return forms.DecimalField(required=False, min_value=0, decimal_places=2, max_digits=12, **options)
 
 
+def attribute_fields(number: int) -> dict[str, forms.Field]:
+    """The fields for one attribute. Only the first must be filled in."""
+    is_first = number == 1
+    fields: dict[str, forms.Field] = {
+        "attribute": forms.CharField(
+            label="What should the list be balanced by?" if is_first else f"Attribute {number}",
+            required=is_first,
+            widget=text_input("borough" if is_first else "cuisine"),
+        ),
+        "kind": forms.ChoiceField(
+            label="Workers give it by", choices=list(KIND_LABELS.items()), required=False
+        ),
+        "asks_for": forms.CharField(label="What do workers type?", required=False, widget=text_input("Year")),
+        "limit": forms.IntegerField(label="Most entities with any one value", required=False, min_value=1),
+        "target": forms.CharField(
+            label="Values and their shares" if is_first else f"Values of attribute {number}",
+            required=False,
+            widget=textarea(6, "Bronx\nBrooklyn\nManhattan" if is_first else "Chinese\nItalian\nMexican"),
+            help_text="One a line. Values alone get equal shares. Or add a count or percentage to each, "
+            "as in “Bronx, 30%”, or paste two columns from a spreadsheet.",
+        ),
+    }
+    return {numbered(name, number): field for name, field in fields.items()}
+
+
+def numbered(name: str, number: int) -> str:
+    return name if number == 1 else f"{name}_{number}"
+
+
 class CampaignForm(forms.Form):
     noun = forms.CharField(label="What should people name?", widget=text_input("a restaurant in New York"))
-    attribute = forms.CharField(label="What should the list be balanced by?", widget=text_input("borough"))
-    target = forms.CharField(
-        label="Values and their shares",
-        widget=textarea(6, "Bronx\nBrooklyn\nManhattan"),
-        help_text="One a line. Values alone get equal shares. Or add a count or percentage to each, "
-        "as in “Bronx, 30%”, or paste two columns from a spreadsheet.",
+    crossed = forms.BooleanField(
+        label="Balance every combination too",
+        required=False,
+        help_text="Otherwise each attribute is balanced on its own, which is much easier to fill.",
     )
     size = forms.IntegerField(label="How many in all?", min_value=1)
 
@@ -86,11 +121,25 @@ class CampaignForm(forms.Form):
     MAIN_FIELDS = ("noun", "attribute", "target", "size")
     REWARD_FIELDS = ("reward", "check_reward", "budget", "currency")
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for number in ATTRIBUTE_NUMBERS:
+            self.fields.update(attribute_fields(number))
+
     @staticmethod
     def initial_from(terms: Terms) -> dict[str, Any]:
-        return asdict(terms) | {
+        initial = asdict(terms)
+        for number, each in enumerate(terms.attributes, start=1):
+            rows = [
+                quoted(value) if each.is_open else f"{value}, {share_text(weight)}"
+                for value, weight in each.target.items()
+            ]
+            parts = [each.name, each.kind, each.asks_for, each.limit, "\n".join(rows)]
+            initial |= {
+                numbered(name, number): part for name, part in zip(ATTRIBUTE_PARTS, parts, strict=True)
+            }
+        return initial | {
             "title": "" if terms.title == terms.automatic_title else terms.title,
-            "target": "\n".join(f"{value}, {share_text(weight)}" for value, weight in terms.target.items()),
             "keywords": "\n".join(f"{value}: {words}" for value, words in terms.keywords.items()),
             "extra_fields": "\n".join(
                 f["name"] + ("" if f["required"] else f" {OPTIONAL}") for f in terms.extra_fields
@@ -98,6 +147,13 @@ class CampaignForm(forms.Form):
             "reward": terms.reward or None,
             "check_reward": terms.check_reward or None,
         }
+
+    def attribute_rows(self) -> list[dict[str, Any]]:
+        """The fields of each attribute, and whether it is in use."""
+        rows = [
+            {name: self[numbered(name, number)] for name in ATTRIBUTE_PARTS} for number in ATTRIBUTE_NUMBERS
+        ]
+        return [{**row, "in_use": bool(row["attribute"].value() or row["target"].value())} for row in rows]
 
     def sections(self) -> list[dict[str, Any]]:
         """Return the collapsed sections of the form. One is open if it has an error to show."""
@@ -110,14 +166,38 @@ class CampaignForm(forms.Form):
 
     def terms(self) -> Terms:
         given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
-        target = parse_target(given["target"])
+        attributes = take_attributes(given)
         extras = [line.strip() for line in given.get("extra_fields", "").splitlines() if line.strip()]
         given["extra_fields"] = [
             {"name": line.removesuffix(OPTIONAL).strip(), "required": not line.endswith(OPTIONAL)}
             for line in extras
         ]
-        given["target"], given["keywords"] = target, parse_keywords(given.get("keywords", ""), list(target))
-        return Terms(**given)
+        values = [value for attribute in attributes for value in attribute.target]
+        given["keywords"] = parse_keywords(given.get("keywords", ""), values)
+        return Terms(attributes=attributes, **given)
+
+
+def take_attributes(given: dict[str, Any]) -> list[AttributeTerms]:
+    """Remove the attributes' fields from the form's data, and return the attributes that are in use."""
+    attributes = []
+    for number in ATTRIBUTE_NUMBERS:
+        name, kind, asks_for, limit, text = (
+            given.pop(numbered(part, number), None) for part in ATTRIBUTE_PARTS
+        )
+        if name or text:
+            try:
+                target = parse_target(text or "") if text or kind != AttributeKind.OPEN else {}
+            except MusterError as error:
+                raise MusterError(str(error), field=numbered("target", number)) from None
+            attributes.append(
+                AttributeTerms(name or "", target, kind or AttributeKind.CHOICE, asks_for or "", limit)
+            )
+    return attributes
+
+
+def quoted(value: str) -> str:
+    """In quotation marks, a value is read back whole, whatever commas and numbers it has."""
+    return f"“{value}”"
 
 
 class CrowdField(forms.ModelChoiceField):  # type: ignore[type-arg]

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from collection.views import (
+    attributes,
     campaigns,
     dashboard,
     entities,
@@ -22,8 +23,12 @@ of_campaign = [
     path("export/<slug:table>.<slug:extension>", dashboard.export, name="export"),
     path("edit/", campaigns.edit, name="edit"),
     path("state/", campaigns.set_state, name="state"),
-    path("rename-value/", campaigns.rename_value, name="rename-value"),
-    path("give-up/", campaigns.give_up, name="give-up"),
+    path("rename-value/", attributes.rename_value, name="rename-value"),
+    path("give-up/", attributes.move_share, name="give-up"),
+    path("nearest-list/", attributes.accept_nearest, name="nearest-list"),
+    path("grid/", attributes.grid, name="grid"),
+    path("write-ins/", attributes.write_ins, name="write-ins"),
+    path("write-ins/change/", attributes.change_write_in, name="change-write-in"),
     path("delete/", campaigns.delete, name="delete"),
     path("workers/", workers.workers, name="workers"),
     path("workers/add/", listed.add_people, name="add-people"),

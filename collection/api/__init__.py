@@ -3,6 +3,7 @@
 from ninja import Router
 
 from collection.api import (
+    attributes,
     campaigns,
     entities,
     holds,
@@ -18,7 +19,19 @@ from collection.api import (
     workers,
 )
 
-REQUESTERS = campaigns, progress, known, workers, listed, recruiting, invitations, entities, reviews, payments
+REQUESTERS = (
+    campaigns,
+    attributes,
+    progress,
+    known,
+    workers,
+    listed,
+    recruiting,
+    invitations,
+    entities,
+    reviews,
+    payments,
+)
 WORKERS = joining, tasks
 
 router = Router()

@@ -24,14 +24,6 @@ class StateIn(Input):
     state: Literal["running", "paused", "closed"]
 
 
-class ValueIn(Input):
-    value: str
-
-
-class RenamingIn(ValueIn):
-    name: str
-
-
 @router.post(
     "/campaigns",
     response={201: CampaignOut},
@@ -55,14 +47,16 @@ def preview_campaign(request: KeyRequest, body: CampaignIn) -> dict[str, Any]:
     """Check the terms, and work out the quotas and the cost. Nothing is stored."""
     terms = body.terms()
     terms.check()
-    return {"quotas": terms.quotas(), "cost": in_cents(terms.cost())}
+    scheme = terms.scheme()
+    quotas = {scheme.labels[value.id]: value.quota for each in scheme.balanced for value in each.values}
+    return {"quotas": quotas, "cost": in_cents(terms.cost())}
 
 
 @router.get("/campaigns", response=list[CampaignOut])
 @paginate
 def list_campaigns(request: KeyRequest, q: str = "") -> QuerySet[Campaign]:
     """Newest first."""
-    rows = request.auth.workspace.campaigns.defer("plan").prefetch_related("values")
+    rows = request.auth.workspace.campaigns.defer("plan", "counts")
     return searched(rows, ["title", "noun"], q).order_by("-pk")
 
 
@@ -90,20 +84,6 @@ def delete_campaign(request: KeyRequest, campaign_id: int) -> Status[None]:
 def set_campaign_state(request: KeyRequest, campaign_id: int, body: StateIn) -> Campaign:
     """Pause, resume or close. Tasks that are still live can be answered. For editors."""
     campaigns.set_state(request.auth, get_campaign(request, campaign_id), body.state)
-    return get_campaign(request, campaign_id)
-
-
-@router.post("/campaigns/{int:campaign_id}/move-share", response=CampaignOut)
-def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign:
-    """Keep what a value has, and give the rest of its share to those that have not run dry. For editors."""
-    campaigns.move_share(request.auth, get_campaign(request, campaign_id), body.value)
-    return get_campaign(request, campaign_id)
-
-
-@router.post("/campaigns/{int:campaign_id}/rename-value", response=CampaignOut)
-def rename_value(request: KeyRequest, campaign_id: int, body: RenamingIn) -> Campaign:
-    """It keeps its entities. For editors."""
-    campaigns.rename_value(request.auth, get_campaign(request, campaign_id), body.value, body.name)
     return get_campaign(request, campaign_id)
 
 

@@ -28,7 +28,8 @@ class MergeIn(Input):
 
 
 class OverruleIn(Input):
-    value: str | None = Field(description="Null leaves it to the workers' answers again.")
+    value: str | None = Field(None, description="With neither this nor values, the answers decide again.")
+    values: dict[str, str] = Field({}, description="By attribute. Those left out stay as they are.")
 
 
 class CorrectionIn(Input):
@@ -42,7 +43,8 @@ class EntityOut(Schema):
     name: str
     name_corrected: bool
     corrected_fields: list[str]
-    value: str | None = Field(None, alias="value.name")
+    value: str | None = Field(None, alias="combination.name")
+    values: dict[str, str] = Field(description="By attribute.")
     overruled: bool
     details: dict[str, str] = Field(description="The campaign's extra fields.")
     state: EntityState
@@ -70,7 +72,8 @@ class AnswerOut(Schema):
     worker_id: int
     entity_id: int
     name: str = Field(description="As it was typed.")
-    value: str = Field(alias="value.name")
+    value: str = Field(alias="combination.name")
+    values: dict[str, str] = Field(description="By attribute.")
     details: dict[str, str]
     outcome: Answer.Outcome = Field(description="What it was when it arrived.")
     credit: Money
@@ -83,14 +86,21 @@ def list_entities(
     request: KeyRequest, campaign_id: int, state: EntityState = "collected", q: str = ""
 ) -> Detailed:
     campaign = get_campaign(request, campaign_id)
-    rows = campaign.entities.filter(state=state).select_related("value")
-    return Detailed(searched(rows, ["name", "value__name"], q).order_by("pk"), partial(listed, campaign))
+    rows = campaign.entities.filter(state=state).select_related("combination")
+    return Detailed(
+        searched(rows, ["name", "combination__name"], q).order_by("pk"), partial(listed, campaign)
+    )
 
 
 def listed(campaign: Campaign, entities: list[Entity]) -> list[dict[str, Any]]:
     # Ninja follows a dotted alias through attributes only, so a dictionary needs the alias as its key.
     return [
-        vars(entity) | {"value.name": entity.value and entity.value.name, "confirmed": confirmed}
+        vars(entity)
+        | {
+            "combination.name": entity.combination and entity.combination.name,
+            "values": entity.values,
+            "confirmed": confirmed,
+        }
         for entity, confirmed in confirmation.with_confirmations(campaign, entities)
     ]
 
@@ -101,7 +111,7 @@ def list_answers(
     request: KeyRequest, campaign_id: int, worker_id: int | None = None, entity_id: int | None = None
 ) -> QuerySet[Answer]:
     """Oldest first. An entity's answers include those under its other spellings."""
-    rows = get_campaign(request, campaign_id).answers.select_related("value").order_by("pk")
+    rows = get_campaign(request, campaign_id).answers.select_related("combination").order_by("pk")
     if entity_id is not None:
         rows = rows.filter(entity__in=names.with_spellings(entity_of(request, entity_id)))
     return rows if worker_id is None else rows.filter(worker__pk=worker_id)
@@ -164,5 +174,5 @@ def separate_entity(request: KeyRequest, entity_id: int) -> Entity:
 @router.put("/entities/{int:entity_id}/value", response=EntityOut)
 def overrule_value(request: KeyRequest, entity_id: int, body: OverruleIn) -> Entity:
     """Set its value, whatever the workers said. For editors."""
-    curation.overrule(request.auth, entity_of(request, entity_id), body.value)
+    curation.overrule(request.auth, entity_of(request, entity_id), body.values or body.value)
     return entity_of(request, entity_id).root

@@ -53,7 +53,7 @@ class WarmUpOut(Schema):
 
 class OfferOut(Schema):
     campaign: BriefOut
-    values: list[str]
+    values: list[str] = Field(description="Those of the first attribute, which the warm-up asks for.")
     terms: str = Field(description="Show this text, whole, before asking for consent.")
     version: str
 
@@ -76,7 +76,14 @@ class PartOut(OfferOut):
 
 
 def offer(campaign: Campaign) -> dict[str, Any]:
-    terms, values = consent.text_for(campaign), campaign.values.values_list("name", flat=True)
+    terms, values = (
+        consent.text_for(campaign),
+        [
+            value.name
+            for value in campaign.scheme.attributes[0].values
+            if value.promoted or campaign.scheme.balanced
+        ],
+    )
     return {"campaign": campaign, "values": values, "terms": terms, "version": consent.version_of(terms)}
 
 

@@ -11,6 +11,7 @@ router = Router(tags=["campaigns"])
 
 
 class ValueOut(Schema):
+    attribute: str
     name: str
     quota: int
     collected: int

@@ -40,7 +40,7 @@ class ReviewOut(Schema):
 def list_reviews(request: KeyRequest, campaign_id: int) -> QuerySet[Review]:
     """Pairs that may be one thing. Flagged entities and paused workers also await a decision."""
     pairs = curation.open_reviews(get_campaign(request, campaign_id))
-    return pairs.select_related("entity__value", "other__value").order_by("pk")
+    return pairs.select_related("entity__combination", "other__combination").order_by("pk")
 
 
 @router.post("/reviews/{int:review_id}/resolve", response={204: None})

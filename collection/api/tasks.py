@@ -14,7 +14,8 @@ router = Router(tags=["tasks"], auth=None)
 
 class AnswerIn(Input):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
-    value: str
+    value: str = Field("", description="If the campaign has one attribute.")
+    values: dict[str, str] = Field({}, description="By attribute. For a bin, give the number or date itself.")
     details: dict[str, str] = Field({}, description="The campaign's extra fields.")
 
 
@@ -43,7 +44,9 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
 )
 def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> WorkerScreen:
     """A repeat leaves the task open. Sending an answer twice counts it once."""
-    return answering.answer(identify_worker(token), task_id, body.name, body.value, body.details)
+    return answering.answer(
+        identify_worker(token), task_id, body.name, body.values or body.value, body.details
+    )
 
 
 @router.post("/answer/{token}/entities/{int:entity_id}/compare", response=TurnOut)

@@ -1,6 +1,7 @@
 """A campaign's terms, on their way in and out. `Terms.check` has the rules that a schema cannot state."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Annotated
 
@@ -11,12 +12,21 @@ from collection.estimation import ESTIMATORS
 from collection.models import Campaign
 from collection.policies import POLICIES
 from collection.selection import SELECTORS
-from collection.services.campaigns.terms import LARGEST_SIZE, LONGEST, MOST_EXTRA_FIELDS, Terms
-from collection.target import MOST_VALUES
+from collection.services.campaigns.terms import (
+    LARGEST_SIZE,
+    LONGEST,
+    LONGEST_LABEL,
+    MOST_EXTRA_FIELDS,
+    AttributeTerms,
+    Terms,
+    require,
+)
+from collection.target import MOST_ATTRIBUTES, MOST_VALUES, AttributeKind
 from muster.api.schemas import Changes, Input, one_of
 
 # Enumeration is for experiments: it refuses a crowd of any real size.
 LIVE_SELECTORS = [name for name in SELECTORS if name != "enumeration"]
+ATTRIBUTE_FIELDS = {"attribute", "target", "attributes"}
 Share = Annotated[float, Field(ge=0, le=10**12)]
 
 
@@ -25,12 +35,33 @@ class ExtraField(Input):
     required: bool = True
 
 
+class AttributeIn(Input):
+    name: str = Field(min_length=1, max_length=LONGEST_LABEL)
+    kind: Annotated[str, one_of(AttributeKind)] = AttributeKind.CHOICE.value
+    target: dict[str, Share] = Field(
+        {},
+        max_length=MOST_VALUES,
+        description="Each value's share, on any scale. A bin is named by its range, such as “1960s”. "
+        "For an open attribute, the values to suggest.",
+    )
+    asks_for: str = Field("", description="For a number or a date: what workers type, such as “Year”.")
+    limit: int | None = Field(
+        None, ge=1, le=LARGEST_SIZE, description="For an open one: the most of any one value."
+    )
+
+
 class TermsIn(Input):
     noun: str = Field(min_length=1, max_length=LONGEST["noun"], description="What to name, such as “a film”.")
-    attribute: str = Field(min_length=1, max_length=LONGEST["attribute"], description="What to balance by.")
-    target: dict[str, Share] = Field(
-        min_length=1, max_length=MOST_VALUES, description="Each value's share, on any scale."
+    attribute: str = Field(
+        "", max_length=LONGEST_LABEL, description="What to balance by, if it is one choice."
     )
+    target: dict[str, Share] = Field(
+        {}, max_length=MOST_VALUES, description="Each of its values' share, on any scale."
+    )
+    attributes: list[AttributeIn] = Field(
+        [], max_length=MOST_ATTRIBUTES, description="In place of attribute and target."
+    )
+    crossed: bool = Field(False, description="Whether every combination of values has a quota of its own.")
     size: int = Field(ge=1, le=LARGEST_SIZE)
     title: str = Field("", max_length=LONGEST["title"])
     instructions: str = Field("", max_length=LONGEST["instructions"])
@@ -47,7 +78,21 @@ class TermsIn(Input):
     budget: MoneyIn | None = Field(None, description="Never overspent. Null for no limit.")
 
     def terms(self) -> Terms:
-        return Terms(**self.model_dump(include=set(TermsIn.model_fields)))
+        given = self.model_dump(include=set(TermsIn.model_fields) - ATTRIBUTE_FIELDS)
+        return Terms(attributes=self.attribute_terms([AttributeTerms("")]), **given)
+
+    def attribute_terms(self, current: Sequence[AttributeTerms]) -> Sequence[AttributeTerms]:
+        """`attribute` and `target` change the first of the current attributes."""
+        given = self.model_fields_set & ATTRIBUTE_FIELDS
+        if "attributes" in given:
+            require(len(given) == 1, "attributes", "Give either attributes, or attribute and target.")
+            return [AttributeTerms(**each.model_dump()) for each in self.attributes]
+        first = current[0]
+        name = self.attribute if "attribute" in given else first.name
+        return [
+            replace(first, name=name, target=self.target if "target" in given else first.target),
+            *current[1:],
+        ]
 
 
 class CampaignIn(TermsIn):
@@ -56,10 +101,24 @@ class CampaignIn(TermsIn):
 
 class CampaignChanges(Changes, TermsIn):
     def applied_to(self, terms: Terms) -> Terms:
-        target = self.target or terms.target
+        attributes = self.attribute_terms(terms.attributes)
         # A value that leaves the target takes its keywords with it.
-        kept = {value: words for value, words in terms.keywords.items() if value in target}
-        return replace(replace(terms, keywords=kept), **self.given())
+        listed = {value for attribute in attributes for value in attribute.target}
+        kept = {value: words for value, words in terms.keywords.items() if value in listed}
+        given = {name: value for name, value in self.given().items() if name not in ATTRIBUTE_FIELDS}
+        return replace(replace(terms, attributes=attributes, keywords=kept), **given)
+
+
+class WorkerAttributeOut(Schema):
+    name: str
+    kind: AttributeKind
+    asks_for: str = Field(description="For a number or a date: what to ask the worker to type.")
+    values: list[str] = Field(description="The choices or ranges, or for an open attribute the suggestions.")
+
+
+class AttributeTermsOut(WorkerAttributeOut):
+    target: dict[str, float]
+    limit: int | None
 
 
 class PreviewOut(Schema):
@@ -72,7 +131,8 @@ class BriefOut(Schema):
 
     title: str
     noun: str
-    attribute: str
+    attribute: str = Field(description="The names of all its attributes, as they stand in a sentence.")
+    attributes: Sequence[WorkerAttributeOut]
     instructions: str
     extra_fields: list[ExtraField]
     state: Annotated[str, one_of(Campaign.State.values)]
@@ -80,11 +140,17 @@ class BriefOut(Schema):
     reward: Money
     check_reward: Money
 
+    @staticmethod
+    def resolve_attributes(campaign: Campaign) -> list[dict[str, object]]:
+        return [asdict(each) | {"values": list(each.target)} for each in Terms.of(campaign).attributes]
+
 
 class CampaignOut(BriefOut):
     id: int
     crowd_id: int | None
-    target: dict[str, float]
+    attributes: Sequence[AttributeTermsOut]
+    crossed: bool
+    target: dict[str, float] = Field(description="That of the first attribute.")
     keywords: dict[str, str]
     size: int
     collected: int
@@ -100,12 +166,8 @@ class CampaignOut(BriefOut):
 
     @staticmethod
     def resolve_target(campaign: Campaign) -> object:
-        return Terms.of(campaign).target
+        return Terms.of(campaign).attributes[0].target
 
     @staticmethod
     def resolve_keywords(campaign: Campaign) -> object:
         return Terms.of(campaign).keywords
-
-    @staticmethod
-    def resolve_collected(campaign: Campaign) -> int:
-        return sum(value.collected for value in campaign.values.all())

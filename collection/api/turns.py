@@ -7,6 +7,7 @@ from ninja import Field, Schema
 
 from collection.api.money import Money
 from collection.models import Entity, Task, Worker
+from collection.questions import question_text
 from collection.services.working.checks import alternatives_of
 from collection.services.working.worker_requests import WorkerScreen
 from collection.statuses import Wait
@@ -19,7 +20,8 @@ CompletionCode = Annotated[str | None, Field(description="For a worker from Prol
 class ClaimOut(Schema):
     id: int
     name: str
-    value: str | None = Field(None, alias="value.name")
+    value: str | None = Field(None, alias="combination.name")
+    values: dict[str, str] = Field(description="By attribute.")
     details: dict[str, str]
 
 
@@ -37,6 +39,9 @@ class SameNameQuestionOut(Schema):
 class TaskOut(Schema):
     id: int
     values: list[str] | None = Field(alias="asked_for", description="Those asked for, or null for any.")
+    asked: dict[str, list[str] | None] = Field(description="The same by attribute, with null for any.")
+    excluded: list[str] = Field(description="Values of open attributes of which the list has enough.")
+    question: str = Field(description="What is asked for, as a sentence.")
     avoid: list[str] = Field(description="Names that the campaign already has.")
     check: ClaimOut | None = Field(alias="entity", description="If set, give a verdict on this, not a name.")
     alternatives: list[ClaimOut] = Field(
@@ -44,6 +49,18 @@ class TaskOut(Schema):
     )
     reward: Money
     expires_at: datetime
+
+    @staticmethod
+    def resolve_asked(task: Task) -> dict[str, list[str] | None]:
+        return task.campaign.scheme.asked(task.values)
+
+    @staticmethod
+    def resolve_excluded(task: Task) -> list[str]:
+        return [task.campaign.scheme.labels[value] for value in task.excluded]
+
+    @staticmethod
+    def resolve_question(task: Task) -> str:
+        return "" if task.entity_id else question_text(task.campaign.noun, task.campaign.scheme, task.values)
 
     @staticmethod
     def resolve_alternatives(task: Task) -> list[Entity]:

@@ -38,6 +38,18 @@ BIRDS = {
         skylark"""
     ),
 }
+SMALL = listed(
+    """robin, house sparrow, blue tit, wren, goldfinch, chaffinch, dunnock, greenfinch, house martin, swift,
+    bullfinch, pied wagtail, nuthatch, treecreeper, nightingale, goldcrest, crossbill, blackcap, chiffchaff,
+    hawfinch, redstart, pied flycatcher, siskin, kingfisher, reed warbler, storm petrel, dunlin, dipper,
+    wheatear, snow bunting, meadow pipit, twite, whinchat, skylark"""
+)
+LARGE = listed(
+    """magpie, goshawk, mallard, grey heron, mute swan, bittern, little egret, great crested grebe,
+    marsh harrier, wigeon, spoonbill, shoveler, crane, herring gull, gannet, cormorant, fulmar, eider, shag,
+    great skua, golden eagle, raven, curlew, hen harrier"""
+)
+SIZES = {"small": 2, "medium": 2, "large": 1}
 SIGHTINGS = [
     "Seen on my {habitat} walk {when}: {one} and {two}.",
     "First {one} of the year {when}! The {habitat} birds are back.",
@@ -62,6 +74,16 @@ TIMES = listed("this morning, at dusk, on Sunday, before work, in the rain, last
 
 def account(number: int) -> str:
     return f"made-up-{number:03}"
+
+
+def size_of(bird: str) -> str:
+    """Small is under about 20 cm long, and large over about 45 cm."""
+    return "small" if bird in SMALL else "large" if bird in LARGE else "medium"
+
+
+def values_of(bird: str) -> dict[str, str]:
+    [habitat] = (habitat for habitat, birds in BIRDS.items() if bird in birds)
+    return {"size": size_of(bird), "habitat": habitat}
 
 
 def favourite_habitat(author: str) -> str:

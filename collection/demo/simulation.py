@@ -2,24 +2,22 @@
 
 import random
 
-from collection.demo.community import BIRDS, favourite_habitat
+from collection.demo.community import BIRDS, favourite_habitat, values_of
 from collection.models import Campaign, Task, Worker
 from collection.services.working import answering, assigning, consent, planning
 
-Repertoire = dict[str, str]
+Repertoire = list[str]
 
 
 def repertoire(worker: Worker, rng: random.Random) -> Repertoire:
     """Birds as they come to mind: famous ones first, and most from the garden or their favourite habitat."""
     favourite = favourite_habitat(worker.person.author_id if worker.person else worker.pseudonym)
     ease = {
-        (bird.capitalize(), habitat): rng.random()
-        * (3 if habitat in ("garden", favourite) else 1)
-        / (rank + 3)
+        bird: rng.random() * (3 if habitat in ("garden", favourite) else 1) / (rank + 3)
         for habitat, birds in BIRDS.items()
         for rank, bird in enumerate(birds)
     }
-    return dict(sorted(ease, key=ease.__getitem__, reverse=True)[:45])
+    return sorted(ease, key=ease.__getitem__, reverse=True)[:45]
 
 
 def do_one_task(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
@@ -30,15 +28,18 @@ def do_one_task(worker: Worker, unsaid: Repertoire, rng: random.Random) -> None:
         if rng.random() < 0.5:
             answering.pass_task(worker, task.pk)
         else:
-            answering.judge(worker, task.pk, right=task.entity.name.lower() in BIRDS[str(task.entity.value)])
+            answering.judge(worker, task.pk, right=task.entity.values == values_of(task.entity.name.lower()))
         return
+    asked = task.campaign.scheme.asked(task.values)
+    unlisted = (bird for bird in unsaid if bird.capitalize() not in task.avoid)
     fitting = (
         bird
-        for bird, value in unsaid.items()
-        if value in (task.asked_for or BIRDS) and bird not in task.avoid
+        for bird in unlisted
+        if all(value in (asked[name] or [value]) for name, value in values_of(bird).items())
     )
     if bird := next(fitting, None):
-        answering.answer(worker, task.pk, bird, unsaid.pop(bird))
+        unsaid.remove(bird)
+        answering.answer(worker, task.pk, bird.capitalize(), values_of(bird))
     else:
         answering.pass_task(worker, task.pk)
 

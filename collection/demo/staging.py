@@ -13,7 +13,7 @@ from collection.demo import community
 from collection.demo.simulation import simulate
 from collection.models import Campaign, Worker
 from collection.services.campaigns import campaigns
-from collection.services.campaigns.terms import Terms
+from collection.services.campaigns.terms import AttributeTerms, Terms
 from muster.workspaces import demo, links
 from muster.workspaces.access import Actor
 from muster.workspaces.models import AccessLink
@@ -22,8 +22,8 @@ from recruit.services.crowds import crowds
 from recruit.services.imports import imports
 
 POOL = "Made-up community"
-FINISHED = "Sample: birds by habitat, from simulated workers"
-LIVE = "Your turn: birds by habitat"
+FINISHED = "Sample: birds by size and habitat, from simulated workers"
+LIVE = "Your turn: birds by size and habitat"
 
 Watcher = Callable[[float, str], None]
 
@@ -65,6 +65,10 @@ def import_community(actor: Actor, watcher: Watcher) -> Pool:
 
 @transaction.atomic
 def start(actor: Actor, crowd: Crowd, title: str, *, size: int, simulated: int, rounds: int) -> None:
-    terms = Terms("a bird", "habitat", dict.fromkeys(community.BIRDS, 1), size, title, reward=Decimal("0.05"))
+    attributes = [
+        AttributeTerms("size", community.SIZES),
+        AttributeTerms("habitat", dict.fromkeys(community.BIRDS, 1)),
+    ]
+    terms = Terms("a bird", attributes, size, title, reward=Decimal("0.05"))
     campaign = campaigns.create(actor, terms, crowd)
     simulate(campaign, list(campaign.workers.order_by("pk")[:simulated]), rounds)

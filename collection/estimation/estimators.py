@@ -64,10 +64,12 @@ def get_estimator(name: str) -> Estimator:
 
 
 def estimate_mixes(
-    values: Sequence[str], workers: Sequence[WorkerProfile], estimator: str = DEFAULT_ESTIMATOR
+    attributes: Sequence[Sequence[str]], workers: Sequence[WorkerProfile], estimator: str = DEFAULT_ESTIMATOR
 ) -> dict[str, dict[str, float]]:
-    """For each worker's id, the share of each value in what they would name unprompted."""
+    """For each worker's id, each value's share of its attribute in what they would name unprompted."""
     if not workers:
         return {}
-    mixes = smoothing.normalised(get_estimator(estimator)(CrowdCounts.of(workers, values))[:, :-1])
-    return {worker.id: by_value(mix, values) for worker, mix in zip(workers, mixes, strict=True)}
+    dice = (get_estimator(estimator)(CrowdCounts.of(workers, values))[:, :-1] for values in attributes)
+    mixes = np.hstack([smoothing.normalised(each) for each in dice])
+    all_values = [value for values in attributes for value in values]
+    return {worker.id: by_value(mix, all_values) for worker, mix in zip(workers, mixes, strict=True)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Self
 
-from collection.target import ValueId
+from collection.target import ValueId, ValueIds
 
 MOST_MENUS = 48
 
@@ -15,7 +15,7 @@ Menu = frozenset[ValueId]
 
 @dataclass
 class Tally:
-    """`asked` is always the task's values, or all of the campaign's if the task took any."""
+    """`asked` is always the task's menu, or all of the campaign's values if the task took any."""
 
     answers: Counter[ValueId] = field(default_factory=Counter)
     """Answers per value, repeats included."""
@@ -24,28 +24,30 @@ class Tally:
     """Qualification entities that the worker knew, per value."""
     menus: Counter[Menu] = field(default_factory=Counter)
     """How many answers, labels and passes were given under each set of values asked for."""
-    passed: set[ValueId] = field(default_factory=set)
-    """Values of which the worker has said that they know no more."""
+    passed: list[Menu] = field(default_factory=list)
+    """The menus of which the worker has said that they know no more."""
     passes: int = 0
     silences: int = 0
     """Time points at which the worker had a task and sent nothing."""
     unlisted: float = 0.0
     """The tasks' `unlisted`, summed over answers: how many chances the worker has had to repeat a name."""
 
-    def record_answer(self, value: ValueId, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
+    def record_answer(self, values: ValueIds, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
         self.unlisted += unlisted
-        self.answers[value] += 1
-        self.passed.discard(value)
-        self._count_menu(frozenset((value, *asked)))
+        self.answers.update(values)
+        if len(values) == 1:
+            # They know more of this value after all. One combination is too little to reopen a whole menu.
+            self.passed = [rest for menu in self.passed if (rest := menu.difference(values))]
+        self._count_menu(frozenset((*values, *asked)))
 
-    def record_repeat(self, value: ValueId, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
-        self.repeats[value] += 1
-        self.record_answer(value, asked, unlisted)
+    def record_repeat(self, values: ValueIds, asked: Iterable[ValueId], unlisted: float = 0.0) -> None:
+        self.repeats.update(values)
+        self.record_answer(values, asked, unlisted)
 
     def record_pass(self, asked: Iterable[ValueId]) -> None:
         menu = frozenset(asked)
         self.passes += 1
-        self.passed |= menu
+        self.passed = [*(earlier for earlier in self.passed if not earlier <= menu), menu]
         self._count_menu(menu)
 
     def record_label(self, value: ValueId, shown: Iterable[ValueId]) -> None:
@@ -58,7 +60,7 @@ class Tally:
 
     def to_json(self) -> dict[str, Any]:
         """Each menu is stored as a bit mask over `values`, in hexadecimal."""
-        values = sorted(self.passed.union(*self.menus))
+        values = sorted(frozenset().union(*self.menus))
         bits = {value: 1 << place for place, value in enumerate(values)}
         return {
             "answers": dict(self.answers),
@@ -66,7 +68,7 @@ class Tally:
             "labels": dict(self.labels),
             "values": values,
             "menus": [[f"{sum(bits[value] for value in menu):x}", n] for menu, n in self.menus.items()],
-            "passed": sorted(self.passed),
+            "passed": [sorted(menu) for menu in self.passed],
             "passes": self.passes,
             "silences": self.silences,
             "unlisted": self.unlisted,
@@ -82,7 +84,7 @@ class Tally:
             repeats=Counter(stored["repeats"]),
             labels=Counter(stored["labels"]),
             menus=Counter({_unpack(mask, values): n for mask, n in stored["menus"]}),
-            passed=set(stored["passed"]),
+            passed=[frozenset(menu) for menu in stored["passed"]],
             passes=stored["passes"],
             silences=stored["silences"],
             unlisted=stored["unlisted"],

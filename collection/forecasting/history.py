@@ -1,12 +1,13 @@
 """What a task log says about each value, once steering is allowed for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from collection.estimation import WorkerProfile
 from collection.forecasting.task_log import LoggedTask
+from collection.target import ValueId
 
 
 class PastAnswer(NamedTuple):
@@ -27,6 +28,16 @@ class ValueHistory:
     free_mentions: Counter[str] = field(default_factory=Counter)
     """Mentions made while none of the value's names was listed to avoid. A menu alone does not bias them."""
 
+    def add(self, worker: str, name: str, avoid: Collection[str], own: set[str]) -> None:
+        """Record an answer, and add its name to `own`: the worker's names of this value."""
+        listed, known = self.names.intersection(avoid), len(self.names)
+        unlisted = known - len(own) - len(listed - own)
+        self.answers.append(PastAnswer(worker, known, len(own), unlisted, name in self.names))
+        if not listed:
+            self.free_mentions[name] += 1
+        self.names.add(name)
+        own.add(name)
+
 
 @dataclass(frozen=True)
 class History:
@@ -39,25 +50,19 @@ class History:
         return sum(len(each.answers) for each in self.values.values())
 
 
-def read_history(turns: Sequence[LoggedTask], values: Sequence[str]) -> History:
+def read_history(turns: Sequence[LoggedTask], values: Sequence[ValueId]) -> History:
+    """The history of one attribute, which has these values."""
     histories = {value: ValueHistory() for value in values}
     workers: dict[str, WorkerProfile] = {}
-    given: dict[tuple[str, str], set[str]] = defaultdict(set)
+    given: dict[tuple[str, ValueId], set[str]] = defaultdict(set)
     for turn in turns:
         if turn.worker not in workers:
             workers[turn.worker] = WorkerProfile(turn.worker)
-        tally, asked = workers[turn.worker].tally, turn.values or values
+        tally, asked = workers[turn.worker].tally, turn.asked or values
+        value = next((each for each in turn.values if each in histories), None)
         if turn.entity is None:
             tally.record_pass(asked)
-        elif turn.value in histories:
-            history, own = histories[turn.value], given[turn.worker, turn.value]
-            listed, known = history.names.intersection(turn.avoid), len(history.names)
-            is_repeat = turn.entity in history.names
-            unlisted = known - len(own) - len(listed - own)
-            history.answers.append(PastAnswer(turn.worker, known, len(own), unlisted, is_repeat))
-            if not listed:
-                history.free_mentions[turn.entity] += 1
-            history.names.add(turn.entity)
-            own.add(turn.entity)
-            tally.record_answer(turn.value, asked)
-    return History(histories, list(workers.values()), is_steered=bool(turns and turns[-1].values))
+        elif value is not None:
+            histories[value].add(turn.worker, turn.entity, turn.avoid, given[turn.worker, value])
+            tally.record_answer((value,), asked)
+    return History(histories, list(workers.values()), is_steered=bool(turns and turns[-1].asked))

@@ -1,7 +1,7 @@
 """The forecast that a requester sees."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,15 +35,26 @@ class Forecast:
 
 
 def forecast(turns: Sequence[LoggedTask], target: Target, rng: np.random.Generator) -> Forecast | None:
-    """What it will cost to finish. None until there are `FEWEST_ANSWERS` answers."""
-    history = read_history(turns, list(target.quotas))
-    if history.answers < FEWEST_ANSWERS:
+    """What it will cost to finish. None until there are `FEWEST_ANSWERS` answers.
+
+    Each answer serves every attribute, so the attribute that needs the most answers decides.
+    """
+    histories = [read_history(turns, values) for values in target.mix.attributes]
+    if histories[0].answers < FEWEST_ANSWERS:
         return None
-    have = sum(target.collected.values())
-    rooms = {value: target.room(value) for value in target.quotas}
+    parts = [_attribute_forecast(history, turns, target, rng) for history in histories]
+    values = {value: each for part in parts for value, each in part.values.items()}
+    return replace(max(parts, key=lambda part: part.answers), values=values)
+
+
+def _attribute_forecast(
+    history: History, turns: Sequence[LoggedTask], target: Target, rng: np.random.Generator
+) -> Forecast:
+    have = sum(target.listed.values())
+    rooms = {value: target.rooms[value] for value in history.values}
     paths = _paths(history, fit_repeats(history, rng), rooms, rng)
     to_finish = (
-        _path_to_size(turns, target.places_left, rng) if target.keeps_surplus else list(paths.values())
+        _path_to_size(turns, target.places_left, rng) if target.mix.keeps_surplus else list(paths.values())
     )
     ends = [np.zeros(DRAWS), *(path.answers[:, -1] for path in to_finish)]
     answers = median(np.sum(ends, axis=0) if history.is_steered else np.max(ends, axis=0))
@@ -76,5 +87,5 @@ def _path_to_size(turns: Sequence[LoggedTask], missing: int, rng: np.random.Gene
     """When every new entity counts, the values may as well be one."""
     if missing <= 0:
         return []
-    merged = read_history([turn._replace(value="") for turn in turns], [""])
+    merged = read_history([turn._replace(values=("",)) for turn in turns], [""])
     return [fit_repeats(merged, rng)[""].path(missing, rng)]

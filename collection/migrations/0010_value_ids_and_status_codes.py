@@ -77,6 +77,8 @@ def to_names(apps: Any, schema_editor: Any) -> None:
     for campaign in campaigns(apps, schema_editor):
         relabel(campaign, {str(value.pk): value.name for value in campaign.values.all()})
         campaign.workers.update(status="")
+    # PostgreSQL cannot alter a table while checks on its changed rows are pending.
+    schema_editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

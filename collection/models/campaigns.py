@@ -1,13 +1,17 @@
-from functools import cached_property
-from typing import TYPE_CHECKING
+import secrets
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from collection.checking import CHECK_SHARE
 from collection.models.money import MONEY, ZERO
-from collection.target import ValueId
+from collection.policies import POLICIES
+from collection.target import ListAttribute, Scheme, Target
+from collection.target.scheme import BINNED
 from muster.web.addresses import site_url
 from muster.workspaces.models import Workspace
 from recruit.models import Crowd
@@ -15,10 +19,23 @@ from recruit.models import Crowd
 if TYPE_CHECKING:
     from collection.models.workers import Worker
 
-LONGEST_VALUE = 100
 SMALLEST_AUTOMATIC_CAP = 20
 # Prolific fills in the placeholders for each participant.
 PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+
+
+class CombinationCounts(NamedTuple):
+    named: int = 0
+    """Its entities that are collected, spare, or among the names that the requester had."""
+    found: int = 0
+    """Those that are collected or spare."""
+    listed: int = 0
+    names_version: int = 0
+    """Changes whenever its most given names may have."""
+
+
+def new_scheme_version() -> str:
+    return secrets.token_hex(8)
 
 
 class Campaign(models.Model):
@@ -34,10 +51,16 @@ class Campaign(models.Model):
     crowd = models.ForeignKey(Crowd, models.SET_NULL, null=True, blank=True, related_name="campaigns")
     title = models.CharField(max_length=200)
     noun = models.CharField(max_length=200, help_text="What to name, such as “a film”.")
-    attribute = models.CharField(max_length=100)
+    attributes = models.JSONField(default=list, help_text="Each has a name, kind, field and limit.")
+    crossed = models.BooleanField(
+        default=False, help_text="Each combination of values has a quota of its own."
+    )
+    scheme_version = models.CharField(max_length=16, default=new_scheme_version, editable=False)
     instructions = models.TextField(blank=True)
     extra_fields = models.JSONField(default=list, blank=True)
     size = models.PositiveIntegerField()
+    collected = models.PositiveIntegerField(default=0)
+    counts = models.JSONField(default=dict, blank=True, help_text="Each combination's entities, by its id.")
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
 
     policy = models.CharField(max_length=20, default="steer")
@@ -71,9 +94,37 @@ class Campaign(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("collection:campaign", args=[self.workspace.slug, self.pk])
 
-    @cached_property
-    def value_names(self) -> dict[ValueId, str]:
-        return {value.key: value.name for value in self.values.all()}
+    @property
+    def attribute(self) -> str:
+        """All the attributes' names, as they stand in a sentence."""
+        return str(get_text_list([each["name"] for each in self.attributes], "and"))
+
+    @property
+    def detail_labels(self) -> list[str]:
+        """What an entity's details can hold: the numbers and dates that are binned, and the extra fields."""
+        binned = [each["field"] for each in self.attributes if each["field"]]
+        return binned + [field["name"] for field in self.extra_fields]
+
+    @property
+    def scheme(self) -> Scheme:
+        return load_scheme(self.pk, self.scheme_version)
+
+    def renew_scheme(self) -> None:
+        self.scheme_version = new_scheme_version()
+        self.save(update_fields=["scheme_version"])
+
+    @property
+    def counts_by_combination(self) -> dict[int, CombinationCounts]:
+        return {int(pk): CombinationCounts(*counts) for pk, counts in self.counts.items()}
+
+    @property
+    def target(self) -> Target:
+        scheme, found, listed = self.scheme, {}, {}
+        for pk, counts in self.counts_by_combination.items():
+            # A reader without the lock may have counts for a combination that has just been merged away.
+            if counts.found and (values := scheme.combinations.get(pk)):
+                found[values], listed[values] = counts.found, counts.listed
+        return Target(scheme.mix, found, listed)
 
     @property
     def worker_cap(self) -> int:
@@ -107,24 +158,18 @@ class Campaign(models.Model):
         )
 
 
-class Value(models.Model):
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="values")
-    name = models.CharField(max_length=LONGEST_VALUE)
-    position = models.PositiveIntegerField()
-    weight = models.FloatField()
-    quota = models.PositiveIntegerField()
-    keywords = models.TextField(blank=True, help_text="Words that help to find people who know this value.")
-    collected = models.PositiveIntegerField(default=0)
-    dry = models.BooleanField(default=False)
-    common_names = models.JSONField(default=list, blank=True, help_text="The most given, with their counts.")
-
-    class Meta:
-        ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="one_value_of_a_name")]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def key(self) -> ValueId:
-        return str(self.pk)
+@lru_cache(maxsize=64)
+def load_scheme(campaign_id: int, version: str) -> Scheme:
+    """Every request needs the scheme, which seldom changes, so each process keeps the current version."""
+    campaign = Campaign.objects.defer("plan", "counts").get(pk=campaign_id)
+    # Combinations are read first, so that all their values exist even if somebody writes one in meanwhile.
+    stored = {pk: tuple(key.split(",")) for pk, key in campaign.combinations.values_list("pk", "key")}
+    values = list(campaign.values.all())
+    attributes = []
+    for place, attribute in enumerate(campaign.attributes):
+        is_binned = attribute["kind"] in BINNED
+        its_values = [value.plain(is_binned=is_binned) for value in values if value.attribute == place]
+        attributes.append(ListAttribute(**attribute, values=its_values))
+    return Scheme(
+        attributes, campaign.size, campaign.crossed, POLICIES[campaign.policy].keeps_surplus, stored
+    )

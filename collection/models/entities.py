@@ -3,8 +3,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collection.matching import BLOCKING_KEY_LENGTH, KEY_LENGTH
-from collection.models.campaigns import Campaign, Value
+from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
+from collection.models.values import Combination
 from collection.models.workers import Task, Worker
 
 LONGEST_NAME = 300
@@ -23,6 +24,7 @@ class Entity(models.Model):
         REJECTED = "rejected"
 
     ACCEPTED = (State.COLLECTED, State.SPARE)
+    # These count as names that the campaign has, so that giving one again is a repeat.
     STANDING = (*ACCEPTED, State.KNOWN)
     REMOVED = (State.FLAGGED, State.WITHDRAWN, State.REJECTED)
 
@@ -34,8 +36,8 @@ class Entity(models.Model):
     )
     name_corrected = models.BooleanField(default=False, help_text="The requester set the name.")
     corrected_fields = models.JSONField(default=list, blank=True, help_text="Those that the requester set.")
-    value = models.ForeignKey(
-        Value, models.RESTRICT, null=True, blank=True, related_name="entities", db_index=False
+    combination = models.ForeignKey(
+        Combination, models.RESTRICT, null=True, blank=True, related_name="entities", db_index=False
     )
     overruled = models.BooleanField(default=False, help_text="The requester set the value, so votes do not.")
     details = models.JSONField(default=dict, blank=True, help_text="The campaign's extra fields.")
@@ -58,9 +60,9 @@ class Entity(models.Model):
         verbose_name_plural = "entities"
         indexes = [
             models.Index(fields=["campaign", "key"]),
-            models.Index(fields=["campaign", "state", "value"]),
+            models.Index(fields=["campaign", "state", "combination"]),
             models.Index(fields=["campaign", "state", "id"]),
-            models.Index(fields=["value", "-mentions", "id"]),
+            models.Index(fields=["combination", "-mentions", "id"]),
             # Every page of a worker counts their entities, which this does without reading the rows.
             models.Index(fields=["worker", "state"]),
         ]
@@ -70,6 +72,10 @@ class Entity(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("collection:entity", args=[self.campaign.workspace.slug, self.campaign_id, self.pk])
+
+    @property
+    def values(self) -> dict[str, str]:
+        return dict(self.combination.named_values) if self.combination else {}
 
     @property
     def root(self) -> "Entity":
@@ -101,7 +107,7 @@ class Answer(models.Model):
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="answers")
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="answers")
     name = models.CharField(max_length=LONGEST_NAME, help_text="As they typed it.")
-    value = models.ForeignKey(Value, models.RESTRICT, related_name="answers")
+    combination = models.ForeignKey(Combination, models.RESTRICT, related_name="answers")
     details = models.JSONField(default=dict, blank=True)
     outcome = models.CharField(max_length=10, choices=Outcome, help_text="What it was when it arrived.")
     counted = models.BooleanField(
@@ -121,6 +127,10 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def values(self) -> dict[str, str]:
+        return dict(self.combination.named_values)
 
 
 class Reviews(models.QuerySet["Review"]):

@@ -143,7 +143,8 @@ class Worker(models.Model):
 
     @property
     def status_text(self) -> str:
-        asked = ", ".join(self.campaign.value_names[value] for value in self.last_asked)
+        names = self.campaign.scheme.names_on(self.last_asked)
+        asked = "; ".join(", ".join(each) for each in names)
         return (f"Asked for {asked}. " if asked else "") + STATUS_TEXT.get(self.status, "")
 
     @property
@@ -198,6 +199,7 @@ class Task(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="tasks")
     values = models.JSONField(null=True, blank=True, help_text="The ids of those asked for; null for any.")
+    excluded = models.JSONField(default=list, blank=True, help_text="Full values of open attributes, by id.")
     avoid = models.JSONField(default=list, blank=True)
     unlisted = models.FloatField(default=0)
     entity = models.ForeignKey("Entity", models.CASCADE, null=True, blank=True, related_name="checks")
@@ -230,7 +232,8 @@ class Task(models.Model):
 
     @property
     def asked_for(self) -> list[str] | None:
-        return self.values and [self.campaign.value_names[value] for value in self.values]
+        """The names of the values asked for, of all attributes together."""
+        return [name for names in self.campaign.scheme.names_on(self.values or ()) for name in names] or None
 
     @property
     def live(self) -> bool:

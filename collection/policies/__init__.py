@@ -5,18 +5,19 @@ plain JSON. Then ask on each request, and record what the worker did in their `c
 
     policy = make_policy("steer")
     plan = policy.plan(target, active_workers, rng)
-    question_or_wait = policy.ask(target, worker, plan, common_names)
+    question_or_wait = policy.ask(target, worker, plan, known_names)
 """
 
 from collection.estimation import DEFAULT_ESTIMATOR, get_estimator
 from collection.policies.base import (
     LONGEST_AVOID_LIST,
     MOST_DEPARTED,
-    NAMES_PER_VALUE,
-    CommonNames,
+    NAMES_KEPT,
+    KnownNames,
     Plan,
     Policy,
     Question,
+    values_wanted_from,
     wanted_from,
 )
 from collection.policies.steer import Steer

@@ -11,9 +11,9 @@ from itertools import islice
 import numpy as np
 
 from collection.estimation import WorkerProfile
-from collection.estimation.counts import Floats, row
-from collection.policies.base import LONGEST_AVOID_LIST, CommonNames
-from collection.target import Target, ValueId
+from collection.estimation.counts import Floats
+from collection.policies.base import LONGEST_AVOID_LIST, NAMES_KEPT, KnownNames
+from collection.target import Target
 
 PASS_COST = 0.03  # In answers: a pass is unpaid, and takes a moment.
 
@@ -33,23 +33,22 @@ def best_width(odds: Floats, known: Floats, repeat_risk: float) -> tuple[int, fl
     return best + 1, float(unlisted[best])
 
 
-def repeatable(
-    target: Target, names: CommonNames, worker: WorkerProfile, values: Sequence[ValueId]
-) -> Floats:
-    """About how many names of each value came from other people."""
-    known = [max(len(names.get(value, ())), target.collected.get(value, 0)) for value in values]
-    return np.maximum(known - row(worker.tally.answers, values), 0)
+def names_at_risk(target: Target, names: KnownNames) -> Floats:
+    """The grid of the names that somebody could repeat. Of a long list of loaded names, only a few count."""
+    at_risk = np.maximum(np.minimum(target.mix.grid(names.counts), NAMES_KEPT), target.mix.grid(target.found))
+    return at_risk.astype(float)
 
 
-def avoid_list(
-    names: CommonNames, worker: WorkerProfile, menu: Sequence[ValueId], odds: Floats
-) -> tuple[str, ...]:
-    """The known names that this worker is likeliest to give."""
+def avoid_list(target: Target, names: KnownNames, worker: WorkerProfile, odds: Floats) -> tuple[str, ...]:
+    """The known names that this worker is likeliest to give. The grid of `odds` is zero outside the menu."""
+    chances = {each: odds[target.mix.position(each)] for each, count in names.counts.items() if count}
+    likeliest = heapq.nlargest(LONGEST_AVOID_LIST, filter(chances.get, chances), key=chances.__getitem__)
 
-    def riskiest_first(value: str, value_odds: float) -> Iterator[tuple[float, int, str]]:
-        for rank, (name, count) in enumerate(names.get(value, ())):
+    def riskiest_first(chance: float, given: Sequence[tuple[str, int]]) -> Iterator[tuple[float, int, str]]:
+        for rank, (name, count) in enumerate(given):
             if name not in worker.given:
-                yield -value_odds * count, rank, name
+                yield -chance * count, rank, name
 
-    ranked = heapq.merge(*map(riskiest_first, menu, odds.tolist()))
+    most_given = names.most_given(likeliest)
+    ranked = heapq.merge(*(riskiest_first(float(chances[each]), most_given[each]) for each in likeliest))
     return tuple(name for _, _, name in islice(ranked, LONGEST_AVOID_LIST))

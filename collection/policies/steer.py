@@ -5,13 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, CrowdCounts, WorkerProfile, pooled
-from collection.estimation.counts import Floats, by_value, row, table
+from collection.estimation.counts import Floats, by_value, row
 from collection.estimation.fitting import fit_prior
 from collection.estimation.smoothing import normalised
-from collection.policies import menus
-from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
+from collection.policies import combinations, menus
+from collection.policies.base import (
+    MOST_DEPARTED,
+    KnownNames,
+    Plan,
+    Policy,
+    Question,
+    values_wanted_from,
+    wanted_from,
+)
 from collection.statuses import TaskReason, Wait
-from collection.target import Target, ValueId
+from collection.target import Grid, Target, ValueId
 
 USUAL_REPEAT_RISK = 0.02
 WORKERS_PER_DELAY = 40  # A crowd's prior moves slowly: one of 400 is refitted every ten time points.
@@ -20,6 +28,8 @@ WEAK_POSTS = 0.8
 
 
 class Steer(Policy):
+    """Its plan has a part for each attribute, since workers are modelled on each attribute separately."""
+
     def plan(
         self,
         target: Target,
@@ -30,81 +40,120 @@ class Steer(Policy):
     ) -> Plan:
         if not workers and not departed:
             return {}
-        values = list(target.quotas)
         if previous and previous.get("fresh_for", 0) > 1:
             plan = previous | {"fresh_for": previous["fresh_for"] - 1}
         else:
-            plan = _fit_crowd([*workers, *departed[-MOST_DEPARTED:]], values)
-        if not workers:
-            return plan | {"likeliest": {}}
+            plan = _fit_crowd([*workers, *departed[-MOST_DEPARTED:]], target.mix.attributes)
+        wanted = [values_wanted_from(target, worker) for worker in workers]
+        parts = zip(target.mix.attributes, _parts_of(plan, target), strict=True)
+        return plan | {
+            "attributes": [part | self._rank(workers, wanted, values, part) for values, part in parts]
+        }
 
-        counts = CrowdCounts.of(workers, values)
-        odds = pooled.posterior(counts, pooled.Prior.from_json(plan["prior"], values)).odds
+    def _rank(
+        self,
+        workers: Sequence[WorkerProfile],
+        wanted: Sequence[set[ValueId]],
+        values: list[ValueId],
+        part: Plan,
+    ) -> Plan:
+        """Find the active worker who is likeliest to know each of one attribute's values."""
+        if not workers:
+            return {"likeliest": {}}
+        counts, mixes = CrowdCounts.of(workers, values), {}
+        odds = pooled.posterior(counts, pooled.Prior.from_json(part.get("prior", {}), values)).odds
         if self.estimator is not ESTIMATORS[DEFAULT_ESTIMATOR]:
             # The paper's estimators know nothing of passes, so they give only each worker's mix.
-            mixes = normalised(self.estimator(counts)[:, :-1])
-            odds = mixes * odds.sum(axis=1, keepdims=True)
-            plan["mixes"] = {each.id: by_value(mix, values) for each, mix in zip(workers, mixes, strict=True)}
-        odds *= table([dict.fromkeys(worker.tally.passed, 0) for worker in workers], values, missing=1)
-        plan["likeliest"] = {
-            value: workers[column.argmax()].id
-            for value, column in zip(values, odds.T, strict=True)
-            if column.any()
-        }
-        return plan
+            shares = normalised(self.estimator(counts)[:, :-1])
+            odds = shares * odds.sum(axis=1, keepdims=True)
+            mixes = {each.id: by_value(mix, values) for each, mix in zip(workers, shares, strict=True)}
+        odds *= [[value in theirs for value in values] for theirs in wanted]
+        columns = zip(values, odds.T, strict=True)
+        likeliest = {value: workers[column.argmax()].id for value, column in columns if column.any()}
+        return {"likeliest": likeliest, "mixes": mixes}
 
     def _choose(
-        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames
     ) -> Question | Wait:
-        values, wanted = list(target.quotas), wanted_from(target, worker)
-        room = row({value: target.room(value) for value in wanted}, values)
-        odds, priority = _odds_and_priorities(worker, plan, values, room)
+        wanted, risk = wanted_from(target, worker), plan.get("repeat_risk", USUAL_REPEAT_RISK)
+        parts = zip(target.mix.attributes, _parts_of(plan, target), strict=True)
+        odds, advantages = zip(
+            *(_odds_and_advantages(worker, part, values) for values, part in parts), strict=True
+        )
+        if len(odds) > 1:
+            return combinations.choose(target, worker, names, wanted, odds, risk)
+        return self._choose_values(target, worker, names, wanted, odds[0], advantages[0], risk)
+
+    def _choose_values(
+        self,
+        target: Target,
+        worker: WorkerProfile,
+        names: KnownNames,
+        wanted: Grid,
+        odds: Floats,
+        advantages: Floats,
+        repeat_risk: float,
+    ) -> Question | Wait:
+        """With one attribute, first comes what is far from full and what this worker knows best."""
+        values = target.mix.values
+        priority = wanted * row(target.rooms, values) * advantages
         if not priority.any():
             return Wait.OTHERS_FIRST
-
-        candidates = np.flatnonzero(room)
+        candidates = np.flatnonzero(wanted)
         order = candidates[np.argsort(-priority[candidates], kind="stable")][: self.max_values]
-        ranked = [values[place] for place in order]
-        known = menus.repeatable(target, names, worker, ranked)
-        width, unlisted = menus.best_width(odds[order], known, plan.get("repeat_risk", USUAL_REPEAT_RISK))
+        from_others = np.maximum(menus.names_at_risk(target, names) - row(worker.tally.answers, values), 0)
+        width, unlisted = menus.best_width(odds[order], from_others[order], repeat_risk)
+        menu = tuple(values[place] for place in np.sort(order[:width]))
         narrowed = TaskReason.MOST_NEEDED if width == self.max_values else TaskReason.AVOIDING_REPEATS
         return Question(
-            reason=TaskReason.ALL_WANTED if width == len(wanted) else narrowed,
-            values=tuple(values[place] for place in np.sort(order[:width])),
-            avoid=menus.avoid_list(names, worker, ranked[:width], odds[order[:width]]),
+            reason=TaskReason.ALL_WANTED if width == len(candidates) else narrowed,
+            values=menu,
+            avoid=menus.avoid_list(target, names, worker, odds * target.mix.mask(menu)),
             unlisted=unlisted,
         )
 
 
-def _odds_and_priorities(
-    worker: WorkerProfile, plan: Plan, values: Sequence[ValueId], room: Floats
-) -> tuple[Floats, Floats]:
-    """For each value, the odds that the worker answers, and how much they are wanted for it.
+def _parts_of(plan: Plan, target: Target) -> list[Plan]:
+    parts: list[Plan] = plan.get("attributes", [])
+    return parts if len(parts) == len(target.mix.attributes) else [{} for _ in target.mix.attributes]
 
-    Priority grows with the value's room, and with how much better than the crowd the worker knows it.
+
+def _odds_and_advantages(
+    worker: WorkerProfile, part: Plan, values: Sequence[ValueId]
+) -> tuple[Floats, Floats]:
+    """For each value of an attribute, the odds that the worker answers, and their advantage over the crowd.
+
+    The advantage is zero where the value is better left to somebody else.
     """
-    prior = pooled.Prior.from_json(plan.get("prior", {}), values)
+    prior = pooled.Prior.from_json(part.get("prior", {}), values)
     counts = CrowdCounts.of([worker], values)
     odds = pooled.posterior(counts, prior).odds[0]
-    if mix := plan.get("mixes", {}).get(worker.id):
+    if mix := part.get("mixes", {}).get(worker.id):
         odds = row(mix, values, missing=1 / len(values)) * odds.sum()
 
-    has_weak_posts = pooled.lift(counts, prior)[0] < WEAK_POSTS * row(plan.get("usual_lift", {}), values)
+    has_weak_posts = pooled.lift(counts, prior)[0] < WEAK_POSTS * row(part.get("usual_lift", {}), values)
     # The likeliest active worker is always asked, so everyone's turn comes if nobody better arrives.
-    likeliest = plan.get("likeliest", {})
+    likeliest = part.get("likeliest", {})
     has_rival = np.array([likeliest.get(value, worker.id) != worker.id for value in values])
     left_to_others = has_weak_posts & has_rival & (odds < LONG_ODDS)
-    return odds, np.where(left_to_others, 0, room * odds / prior.mix)
+    return odds, np.where(left_to_others, 0, odds / prior.mix)
 
 
-def _fit_crowd(crowd: Sequence[WorkerProfile], values: Sequence[str]) -> Plan:
-    counts = CrowdCounts.of(crowd, values)
-    prior = fit_prior(counts)
-    repeats = sum(worker.tally.repeats.total() for worker in crowd)
+def _fit_crowd(crowd: Sequence[WorkerProfile], attributes: Sequence[Sequence[ValueId]]) -> Plan:
+    parts = []
+    for values in attributes:
+        counts = CrowdCounts.of(crowd, values)
+        prior = fit_prior(counts)
+        usual_lift = pooled.lift(counts, prior).mean(axis=0)
+        parts.append({"prior": prior.to_json(values), "usual_lift": by_value(usual_lift, values)})
+    repeats = sum(
+        worker.tally.repeats[value]
+        for worker in crowd
+        for value in worker.tally.repeats.keys() & attributes[0]
+    )
     unlisted = sum(worker.tally.unlisted for worker in crowd)
     return {
-        "prior": prior.to_json(values),
-        "usual_lift": by_value(pooled.lift(counts, prior).mean(axis=0), values),
+        "attributes": parts,
         "repeat_risk": (repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
         "fresh_for": sum(bool(worker.tally.menus) for worker in crowd) // WORKERS_PER_DELAY,
     }

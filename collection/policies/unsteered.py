@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from collection.estimation import CrowdCounts, WorkerProfile
-from collection.estimation.counts import table
-from collection.policies.base import MOST_DEPARTED, CommonNames, Plan, Policy, Question, wanted_from
+from collection.estimation.counts import row
+from collection.policies.base import MOST_DEPARTED, KnownNames, Plan, Policy, Question, wanted_from
 from collection.selection import ENUMERATION_LIMIT, enumeration
 from collection.statuses import TaskReason, Wait
 from collection.target import Target
@@ -18,7 +18,7 @@ class Quota(Policy):
     """What survey tools do: ask anyone for anything, and set aside whatever is over quota."""
 
     def _choose(
-        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames
     ) -> Question | Wait:
         return Question(TaskReason.ANYTHING)
 
@@ -42,7 +42,7 @@ class RandomSelection(Policy):
         departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
-        useful = [worker for worker in workers if wanted_from(target, worker)]
+        useful = [worker for worker in workers if wanted_from(target, worker).any()]
         if not useful:
             return {}
         chosen = rng.random(len(useful)) < 0.5
@@ -50,7 +50,7 @@ class RandomSelection(Policy):
         return {"selected": {worker.id: bool(each) for worker, each in zip(useful, chosen, strict=True)}}
 
     def _choose(
-        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames
     ) -> Question | Wait:
         return Question(TaskReason.DRAWN) if _is_selected(worker, plan) else Wait.OTHERS_FIRST
 
@@ -69,32 +69,38 @@ class CrowdDec(Policy):
         departed: Sequence[WorkerProfile] = (),
         previous: Plan | None = None,
     ) -> Plan:
-        ready = [each for each in workers if wanted_from(target, each) and not _is_warming_up(each)]
+        ready = [
+            each for each in workers if wanted_from(target, each).any() and not _is_warming_up(each, target)
+        ]
         if not ready:
             return {}
         candidates = len(ready)
         if self.selector is enumeration and candidates > ENUMERATION_LIMIT:
             # Too many to enumerate: a random few compete, and the rest wait for another time point.
             ready, candidates = [ready[place] for place in rng.permutation(candidates)], ENUMERATION_LIMIT
-        values = list(target.quotas)
-        dice = self.estimator(CrowdCounts.of([*ready, *departed[-MOST_DEPARTED:]], values))
-        quotas, collected = table([target.quotas, target.collected], values)
-        chosen = self.selector(dice[:candidates, :-1], quotas / quotas.sum(), collected).workers
+        crowd, mix = [*ready, *departed[-MOST_DEPARTED:]], target.mix
+        # With the attributes side by side, the selector minimises the mean of their divergences.
+        dice = np.hstack([self.estimator(CrowdCounts.of(crowd, values))[:, :-1] for values in mix.attributes])
+        quotas = np.array([quota for each in mix.quotas for quota in each.values()])
+        chosen = self.selector(
+            dice[:candidates], quotas / quotas.sum(), row(target.collected, mix.values)
+        ).workers
         selected = {ready[place].id for place in chosen}
         return {"selected": {worker.id: worker.id in selected for worker in workers}}
 
     def _choose(
-        self, target: Target, worker: WorkerProfile, plan: Plan, names: CommonNames
+        self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames
     ) -> Question | Wait:
-        if _is_warming_up(worker):
+        if _is_warming_up(worker, target):
             return Question(TaskReason.FIRST_ANSWERS)
         if _is_selected(worker, plan):
             return Question(TaskReason.SELECTED)
         return Wait.OTHERS_FIRST
 
 
-def _is_warming_up(worker: WorkerProfile) -> bool:
-    return worker.tally.answers.total() + worker.tally.labels.total() < WARM_UP
+def _is_warming_up(worker: WorkerProfile, target: Target) -> bool:
+    seen = worker.tally.answers + worker.tally.labels
+    return sum(seen[value] for value in target.mix.attributes[0]) < WARM_UP
 
 
 def _is_selected(worker: WorkerProfile, plan: Plan) -> bool:

@@ -5,7 +5,7 @@ outcome = replay(log, make_policy("steer"), size=200, seed=0)
 outcome.figures, outcome.trace()
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from collection.policies import Policy
 from collection.replay.campaign import Affinities, ReplayedCampaign
@@ -14,7 +14,7 @@ from collection.replay.outcome import Outcome, mean_counts, mean_figures
 from collection.replay.reading import read_log
 from collection.replay.schedules import by_seats, in_time_order
 from collection.replay.timeline import PAPER_STEP, time_points
-from collection.target import to_quotas
+from collection.target import Mix, to_quotas
 from muster.errors import MusterError
 
 
@@ -24,26 +24,25 @@ def replay(
     size: int,
     *,
     seed: int = 0,
-    target: Mapping[str, float] | None = None,
+    targets: Sequence[Mapping[str, float] | None] = (),
+    crossed: bool = False,
     affinities: Affinities | None = None,
     time_step: float | None = None,
 ) -> Outcome:
-    """Collect `size` entities in the mix of `target` (default: equal shares of the log's values).
+    """Collect `size` entities, with each attribute in the mix of its target (default: equal shares).
 
     `affinities` maps workers' ids to how much their posts are about each value. With a `time_step`,
     the log is replayed in time order, and otherwise by seats.
     """
     if seed < 0:
         raise MusterError("The seed must be zero or more.", field="seed")
-    weights = log.weights(target)
-    campaign = ReplayedCampaign(policy, to_quotas(weights, size), seed, affinities or {})
+    weights = log.weights(targets)
+    mix = Mix(
+        [to_quotas(each, size) for each in weights], crossed=crossed, keeps_surplus=policy.keeps_surplus
+    )
+    campaign = ReplayedCampaign(policy, mix, seed, affinities or {})
     if time_step is None:
         by_seats(campaign, log, seed)
     else:
         in_time_order(campaign, time_points(log.rows, time_step))
-    return Outcome(
-        weights,
-        {value: campaign.target.collected.get(value, 0) for value in weights},
-        [number for number, _ in campaign.turns],
-        [turn for _, turn in campaign.turns],
-    )
+    return Outcome(log, weights, campaign.target, campaign.rounds, campaign.turns)

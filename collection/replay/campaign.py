@@ -1,38 +1,35 @@
 """The part of a replay that stands in for a live campaign's database."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from collection.estimation import WorkerProfile
 from collection.forecasting.task_log import LoggedTask
-from collection.policies import MOST_DEPARTED, NAMES_PER_VALUE, Plan, Policy, Question
+from collection.policies import MOST_DEPARTED, NAMES_KEPT, KnownNames, Plan, Policy, Question
 from collection.replay.log import LogRow, Repertoire
-from collection.target import Target
+from collection.target import Mix, Target, ValueIds
 
 Affinities = Mapping[str, Mapping[str, float]]
 
 
 class ReplayedCampaign:
-    """Hands a policy's tasks to recorded workers, and shows the policy only what they have answered.
+    """Hands a policy's tasks to recorded workers, and shows the policy only what they have answered."""
 
-    A log's values are never renamed, so their names serve as their ids.
-    """
-
-    def __init__(self, policy: Policy, quotas: Mapping[str, int], seed: int, affinities: Affinities) -> None:
+    def __init__(self, policy: Policy, mix: Mix, seed: int, affinities: Affinities) -> None:
         self.policy = policy
-        self.target = Target(quotas, keeps_surplus=policy.keeps_surplus)
-        self.turns: list[tuple[int, LoggedTask]] = []
+        self.target = Target(mix)
+        self.turns: list[LoggedTask] = []
+        self.rounds: list[int] = []
         self._rng = np.random.default_rng([seed, 1])
         self._affinities = affinities
-        self._top_names: dict[str, list[tuple[str, int]]] = {}
         self._plan: Plan = {}
         self._round = 0
         self._workers: dict[str, WorkerProfile] = {}
         self._given: dict[str, set[str]] = defaultdict(set)
-        self._entities: dict[str, tuple[str, str]] = {}
-        self._mentions: dict[str, Counter[str]] = defaultdict(Counter)
+        self._first_rows: dict[str, LogRow] = {}
+        self._mentions: dict[ValueIds, Counter[str]] = defaultdict(Counter)
         self._active: dict[str, WorkerProfile] = {}
         self._departed: dict[str, WorkerProfile] = {}
 
@@ -60,33 +57,35 @@ class ReplayedCampaign:
     def serve(self, key: str, unused: Repertoire) -> bool:
         """Let a worker request a task and answer it from `unused`. False if they were told to wait."""
         worker = self.worker(key)
-        task = self.policy.ask(self.target, worker, self._plan, self._top_names)
+        task = self.policy.ask(
+            self.target, worker, self._plan, KnownNames(self.target.found, self._most_given)
+        )
         if not isinstance(task, Question):
             return False
-        asked = task.values or self.target.quotas
+        asked = set(task.values or self.target.mix.values)
         avoid = {name.casefold() for name in task.avoid}
-        entity = next((e for e, row in unused.items() if row.value in asked and e not in avoid), None)
+        fitting = (name for name, row in unused.items() if asked.issuperset(row.values) and name not in avoid)
+        entity = next(fitting, None)
         if entity is None:
             worker.tally.record_pass(asked)
-            self.turns.append(
-                (self._round, LoggedTask(key, task.values, task.avoid, None, None, collected=False))
-            )
+            self.turns.append(LoggedTask(key, task.values, task.avoid, None))
         else:
-            self._record_answer(worker, task, unused.pop(entity))
+            self.turns.append(self._record_answer(worker, task, unused.pop(entity)))
+        self.rounds.append(self._round)
         return True
 
-    def _record_answer(self, worker: WorkerProfile, task: Question, row: LogRow) -> None:
-        is_new = row.entity.casefold() not in self._entities
-        name, value = self._entities.setdefault(row.entity.casefold(), (row.entity, row.value))
-        collected = is_new and self.target.accepts(value)
-        if collected:
-            self.target = self.target.with_entity(value)
+    def _record_answer(self, worker: WorkerProfile, task: Question, row: LogRow) -> LoggedTask:
+        is_new = row.entity.casefold() not in self._first_rows
+        first = self._first_rows.setdefault(row.entity.casefold(), row)
+        places_before = self.target.places_left
+        if is_new:
+            self.target = self.target.with_entity(row.values)
         record = worker.tally.record_answer if is_new else worker.tally.record_repeat
-        record(row.value, task.values or self.target.quotas, task.unlisted)
-        self._given[worker.id].add(name)
-        self._mentions[value][name] += 1
-        if self.target.room(value):
-            self._top_names[value] = self._mentions[value].most_common(NAMES_PER_VALUE)
-        self.turns.append(
-            (self._round, LoggedTask(worker.id, task.values, task.avoid, name, value, collected))
-        )
+        record(row.values, task.values or self.target.mix.values, task.unlisted)
+        self._given[worker.id].add(first.entity)
+        self._mentions[first.values][first.entity] += 1
+        collected = self.target.places_left < places_before
+        return LoggedTask(worker.id, task.values, task.avoid, first.entity, first.values, collected)
+
+    def _most_given(self, combinations: Sequence[ValueIds]) -> dict[ValueIds, list[tuple[str, int]]]:
+        return {each: self._mentions[each].most_common(NAMES_KEPT) for each in combinations}

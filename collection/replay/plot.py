@@ -1,6 +1,5 @@
 """A picture of how policies compare."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from collection.replay.outcome import Outcome
-from collection.target import divergence
+from collection.target import Target, divergence
 
 
 def plot_comparison(outcomes: Mapping[str, Sequence[Outcome]], path: Path) -> None:
@@ -29,11 +28,14 @@ def plot_comparison(outcomes: Mapping[str, Sequence[Outcome]], path: Path) -> No
 
 
 def _course(run: Outcome) -> tuple[list[int], list[float]]:
-    collected: Counter[str] = Counter()
+    """The list's length and divergence after each answer."""
+    target, seen = Target(run.target.mix), set()
     counts, divergences = [], []
     for turn in run.turns:
-        if turn.value is not None:
-            collected[turn.value] += turn.collected
-            counts.append(collected.total())
-            divergences.append(divergence(run.target, collected))
+        if turn.entity is not None:
+            if turn.entity not in seen:
+                target = target.with_entity(turn.values)
+            seen.add(turn.entity)
+            counts.append(sum(target.listed.values()))
+            divergences.append(divergence(run.weights, target.collected))
     return counts, divergences

@@ -1,94 +1,78 @@
 """A campaign under its lock, which keeps the stored list and its counts in step with the target."""
 
-from collections.abc import Iterator
+import secrets
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 
 from django.db.models import Count
 
-from collection.models import Campaign, Entity, Value
-from collection.policies import NAMES_PER_VALUE, CommonNames, make_policy
+from collection.models import Campaign, CombinationCounts, Entity
+from collection.policies import NAMES_KEPT, KnownNames, make_policy
 from collection.services.paying import ledger
-from collection.target import Target
+from collection.target import Scheme, Target, ValueIds
 from muster import locking
-from muster.errors import MusterError
 from muster.webhooks.services import announce
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
 
 class LockedCampaign:
-    """Get one from `lock_campaign` to change a campaign. To read only, one can be made directly."""
-
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        self.values = {value.pk: value for value in Value.objects.filter(campaign=campaign.pk)}
         self.policy = make_policy(campaign.policy, estimator=campaign.estimator, selector=campaign.selector)
 
     @property
+    def scheme(self) -> Scheme:
+        return self.campaign.scheme
+
+    @cached_property
     def target(self) -> Target:
-        values = self.values.values()
-        return Target(
-            quotas={value.key: value.quota for value in values},
-            collected={value.key: value.collected for value in values},
-            keeps_surplus=self.policy.keeps_surplus,
-        )
+        return self.campaign.target
 
     @property
-    def common_names(self) -> CommonNames:
-        return {value.key: value.common_names for value in self.values.values()}
+    def known_names(self) -> KnownNames:
+        counts, scheme = self.campaign.counts_by_combination, self.scheme
 
-    def value_named(self, name: str) -> Value:
-        wanted = " ".join(name.split()).casefold()
-        attribute = self.campaign.attribute
-        if not wanted:
-            raise MusterError(f"Choose its {attribute}.", field="value")
-        for value in self.values.values():
-            if value.name.casefold() == wanted:
-                return value
-        raise MusterError(f"“{name[:100]}” is not one of the choices for {attribute}.", field="value")
+        def most_given(combinations: Sequence[ValueIds]) -> dict[ValueIds, list[tuple[str, int]]]:
+            ids = {each: scheme.combination_ids[each] for each in combinations}
+            return {each: most_given_names(pk, counts[pk].names_version) for each, pk in ids.items()}
 
-    def take_place(self, value: Value) -> Entity.State:
-        """Count a new entity if the target accepts it, and return the state that it gets."""
-        if not self.target.accepts(value.key):
-            return Entity.State.SPARE
-        value.collected += 1
-        return Entity.State.COLLECTED
+        return KnownNames({scheme.combinations[pk]: each.named for pk, each in counts.items()}, most_given)
 
-    def note_name(self, value: Value, entity: Entity) -> None:
-        """Keep the value's most given names current, without reading its entities, and save the value."""
-        names = dict(value.common_names) | {entity.name: entity.mentions}
-        value.common_names = sorted(names.items(), key=lambda name: -name[1])[:NAMES_PER_VALUE]
-        value.save(update_fields=["collected", "common_names"])
+    def take_place(self, combination_id: int) -> tuple[Entity.State, bool]:
+        """Count a new entity. Return the state that it gets, and whether others changed places for it."""
+        before = self.target
+        self.target = before.with_entity(self.scheme.combinations[combination_id])
+        changes = self._changes_since(before)
+        has_place = changes[combination_id] > 0
+        changes[combination_id] -= has_place
+        self._move_entities(changes)
+
+        old = self.campaign.counts_by_combination.get(combination_id, CombinationCounts())
+        # A name given once cannot displace any of the most given, once there are enough of those.
+        version = old.names_version if old.named >= NAMES_KEPT else new_version()
+        new = CombinationCounts(old.named + 1, old.found + 1, old.listed + has_place, version)
+        self._save_counts({combination_id: new}, changes)
+        return Entity.State.COLLECTED if has_place else Entity.State.SPARE, any(changes.values())
+
+    def note_mention(self, combination_id: int) -> None:
+        old = self.campaign.counts_by_combination.get(combination_id, CombinationCounts())
+        self._save_counts({combination_id: old._replace(names_version=new_version())}, {})
 
     def update_list(self) -> None:
         """After any change but a new answer, bring places, counts, the state and credits up to date."""
-        self._reassign_places()
-        self._recount()
+        self.campaign.counts = {}
+        self._save_counts(self._count_entities(), {})
+        before = self.campaign.target
+        self.target = before.rechosen()
+        changes = self._changes_since(before)
+        self._move_entities(changes)
+        self._save_counts({}, changes)
         self.update_state()
         ledger.reverse_held_credit(self.campaign)
         ledger.credit_waiting_answers(self.campaign)
-
-    def _reassign_places(self) -> None:
-        """Give free places to the oldest spares, and make spares of the newest entities over a limit."""
-        for values, limit in self.target.limits():
-            entities = self.campaign.entities.filter(value__in=map(int, values))
-            collected = entities.filter(state=Entity.State.COLLECTED)
-            spare = entities.filter(state=Entity.State.SPARE)
-            free = limit - collected.count()
-            if free > 0:
-                Entity.objects.filter(pk__in=spare.order_by("pk")[:free]).update(state=Entity.State.COLLECTED)
-            elif free < 0:
-                newest = collected.order_by("-pk")[:-free]
-                Entity.objects.filter(pk__in=newest).update(state=Entity.State.SPARE)
-
-    def _recount(self) -> None:
-        collected = self.campaign.entities.filter(state=Entity.State.COLLECTED)
-        counts = dict(collected.values_list("value").annotate(Count("pk")))
-        for value in self.values.values():
-            value.collected = counts.get(value.pk, 0)
-            most_given = value.entities.filter(state__in=Entity.STANDING).order_by("-mentions", "pk")
-            value.common_names = list(most_given.values_list("name", "mentions")[:NAMES_PER_VALUE])
-        Value.objects.bulk_update(self.values.values(), ["collected", "common_names"])
 
     def update_state(self) -> None:
         campaign, complete = self.campaign, self.target.is_complete
@@ -102,14 +86,63 @@ class LockedCampaign:
             return
         campaign.save(update_fields=["state"])
 
+    def _changes_since(self, before: Target) -> Counter[int]:
+        """The places that each combination has gained or lost."""
+        ids, listed = self.scheme.combination_ids, self.target.listed
+        changed = listed.items() - before.listed.items()
+        return Counter({ids[each]: count - before.listed.get(each, 0) for each, count in changed})
+
+    def _move_entities(self, changes: Mapping[int, int]) -> None:
+        """Give gained places to the oldest spares, and take lost ones from the newest entities."""
+        for combination_id, change in changes.items():
+            if not change:
+                continue
+            entities = self.campaign.entities.filter(combination=combination_id)
+            if change > 0:
+                oldest = entities.filter(state=Entity.State.SPARE).order_by("pk")[:change]
+                Entity.objects.filter(pk__in=oldest).update(state=Entity.State.COLLECTED)
+            else:
+                newest = entities.filter(state=Entity.State.COLLECTED).order_by("-pk")[:-change]
+                Entity.objects.filter(pk__in=newest).update(state=Entity.State.SPARE)
+
+    def _count_entities(self) -> dict[int, CombinationCounts]:
+        standing = self.campaign.entities.filter(state__in=Entity.STANDING, combination__isnull=False)
+        rows = standing.values_list("state", "combination").annotate(Count("pk"))
+        counts = Counter({(pk, state): count for state, pk, count in rows})
+        result = {}
+        for pk in sorted({pk for pk, _ in counts}):
+            listed = counts[pk, Entity.State.COLLECTED]
+            found = listed + counts[pk, Entity.State.SPARE]
+            result[pk] = CombinationCounts(
+                found + counts[pk, Entity.State.KNOWN], found, listed, new_version()
+            )
+        return result
+
+    def _save_counts(self, replaced: Mapping[int, CombinationCounts], changes: Mapping[int, int]) -> None:
+        campaign = self.campaign
+        counts = campaign.counts_by_combination | dict(replaced)
+        for pk, change in changes.items():
+            counts[pk] = counts[pk]._replace(listed=counts[pk].listed + change)
+        campaign.counts = {str(pk): list(each) for pk, each in counts.items()}
+        campaign.collected = sum(each.listed for each in counts.values())
+        campaign.save(update_fields=["counts", "collected"])
+
+
+def new_version() -> int:
+    """It is random, so that a version from a transaction that was rolled back never comes again."""
+    return secrets.randbits(48)
+
+
+@lru_cache(maxsize=4096)
+def most_given_names(combination_id: int, version: int) -> list[tuple[str, int]]:
+    standing = Entity.objects.filter(combination=combination_id, state__in=Entity.STANDING)
+    return list(standing.order_by("-mentions", "pk").values_list("name", "mentions")[:NAMES_KEPT])
+
 
 @contextmanager
 def lock_campaign(campaign_id: int) -> Iterator[LockedCampaign]:
     with locking.locked(Campaign, campaign_id) as campaign:
-        locked = LockedCampaign(campaign)
-        # Filling the cached property spares the worker's page a second query for the values.
-        campaign.value_names = {value.key: value.name for value in locked.values.values()}
-        yield locked
+        yield LockedCampaign(campaign)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Shares of a list: turning them into quotas, and measuring the distance to them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from muster.errors import MusterError
@@ -39,11 +39,15 @@ def to_quotas(weights: Mapping[str, float], size: int) -> dict[str, int]:
     return quotas
 
 
-def divergence(weights: Mapping[str, float], collected: Mapping[str, int]) -> float:
-    """KL(target || collected) in nats, with half a count added to each value so that it stays finite."""
-    weight = sum(weights.values())
-    total = sum(collected.values()) + len(weights) / 2
-    shares = {value: each / weight for value, each in weights.items() if each}
-    return sum(
-        share * math.log(share * total / (collected.get(value, 0) + 0.5)) for value, share in shares.items()
-    )
+def divergence(attributes: Sequence[Mapping[str, float]], collected: Mapping[str, int]) -> float:
+    """KL(target || collected) in nats, as a mean over the attributes, each given as its values' weights.
+
+    Half a count is added to each value, so that it stays finite.
+    """
+    total = 0.0
+    for weights in attributes:
+        counts = {value: collected.get(value, 0) + 0.5 for value in weights}
+        all_weight, all_counts = sum(weights.values()), sum(counts.values())
+        shares = {value: weight / all_weight for value, weight in weights.items() if weight}
+        total += sum(share * math.log(share * all_counts / counts[value]) for value, share in shares.items())
+    return total / len(attributes)

@@ -10,7 +10,7 @@ from collection.services.campaigns import monitoring
 from muster.workspaces.access import Actor, View, member_view
 from muster.workspaces.models import Role
 
-ANSWER_SORTS = {"name": "name", "value": "value__position", "outcome": "outcome", "sent": "pk"}
+ANSWER_SORTS = {"name": "name", "value": "combination__position", "outcome": "outcome", "sent": "pk"}
 
 
 def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from collection.forms import CampaignForm, CrowdChoiceForm
-from collection.models import Campaign
+from collection.models import Campaign, Value
 from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
@@ -68,16 +68,15 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         with errors_into(form):
             terms = form.terms()
-            terms.check()
-            campaign, quotas = Campaign(**terms.columns()), terms.quotas()
-            asked = [value for value, quota in quotas.items() if quota]
-            context = {"campaign": campaign, "quotas": quotas, "cost": terms.cost()}
+            edited = actor.workspace.campaigns.filter(pk=by_id(request.GET.get("campaign")))
+            terms.check(Value.objects.filter(campaign__in=edited).values_list("name", flat=True))
+            campaign, scheme = Campaign(**terms.columns()), terms.scheme()
+            menu = [value.id for value in scheme.values.values() if value.quota] or None
+            context = {"campaign": campaign, "scheme": scheme, "cost": terms.cost()}
             return render(
-                request,
-                "collection/preview.html",
-                context | question(campaign, list(quotas), asked, {}),
+                request, "collection/preview.html", context | question(campaign, scheme, menu, (), {})
             )
-    started = all(request.POST.get(name) for name in ("noun", "attribute", "target", "size"))
+    started = all(request.POST.get(name) for name in ("noun", "attribute", "size"))
     problem = next(iter(form.errors.values()))[0] if started else ""
     return render(request, "collection/preview.html", {"problem": problem})
 
@@ -86,22 +85,6 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @campaign_view(Role.EDITOR)
 def set_state(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     campaigns.set_state(actor, campaign, request.POST.get("state", ""))
-    return back(request, campaign)
-
-
-@require_POST
-@campaign_view(Role.EDITOR)
-def give_up(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    campaigns.move_share(actor, campaign, request.POST.get("value", ""))
-    messages.success(request, "The rest of its share has gone to the other values.")
-    return redirect(campaign)
-
-
-@require_POST
-@campaign_view(Role.EDITOR)
-def rename_value(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    campaigns.rename_value(actor, campaign, request.POST.get("value", ""), request.POST.get("name", ""))
-    messages.success(request, "The value is renamed, and keeps its entities.")
     return back(request, campaign)
 
 

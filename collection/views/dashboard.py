@@ -1,5 +1,6 @@
 """The campaign's page, which follows it live, and its downloads."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -8,7 +9,7 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from collection.models import Campaign
-from collection.services.campaigns import exports, monitoring
+from collection.services.campaigns import attributes, exports, monitoring
 from collection.services.campaigns import outlook as outlooks
 from collection.services.paying import ledger
 from collection.services.working import planning
@@ -34,10 +35,6 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         return HttpResponseClientRefresh()
     progress, funnel = monitoring.progress(campaign), monitoring.funnel(campaign)
     values = progress.values
-    mix = [
-        Series("Target", [v.quota for v in values], "quiet"),
-        Series("Collected", [v.collected for v in values]),
-    ]
     stages = {label: funnel[stage] for stage, label in FUNNEL.items() if funnel[stage] or stage != "invited"}
     seen = campaign.workers.filter(seen_at__isnull=False)
     context: dict[str, Any] = {
@@ -48,9 +45,7 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
         "dry": [value for value in values if value.dry],
         "here": seen.filter(seen_at__gt=timezone.now() - planning.ACTIVE_FOR).count(),
         "recent": monitoring.with_added(seen).select_related("person").order_by("-seen_at")[:WORKERS_SHOWN],
-        "mix_chart": Chart(
-            "bar", "Collected against the target, for each value", mix, [v.name for v in values]
-        ),
+        "mix_charts": [(each.name, mix_chart(each.name, values)) for each in campaign.scheme.balanced],
         "funnel_chart": Chart(
             "bar",
             "People at each stage",
@@ -64,6 +59,31 @@ def dashboard(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRes
     return campaign_page(request, template="dashboard", **context)
 
 
+def mix_chart(attribute: str, all_values: Sequence[monitoring.ValueProgress]) -> Chart:
+    values = [value for value in all_values if value.attribute == attribute]
+    series = [
+        Series("Target", [v.quota for v in values], "quiet"),
+        Series("Collected", [v.collected for v in values]),
+    ]
+    return Chart(
+        "bar", f"Collected against the target, for each {attribute}", series, [v.name for v in values]
+    )
+
+
+def nearest_offer(campaign: Campaign, progress: monitoring.CampaignProgress) -> dict[str, Any]:
+    """When the people so far cannot meet the target, what is in the way and what can be had instead."""
+    has_stalled = progress.all_finished or any(value.dry for value in progress.values)
+    if not has_stalled or not campaign.collected or campaign.target.is_complete:
+        return {}
+    nearest = monitoring.cached_if_slow("nearest", campaign, lambda: attributes.nearest(campaign))
+    changes = [
+        (value, nearest.quotas[value.id])
+        for value in progress.values
+        if nearest.quotas[value.id] != value.quota
+    ]
+    return {"nearest": nearest, "changes": changes, "obstacles": monitoring.obstacles(campaign)}
+
+
 @campaign_view()
 def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The slower half of the page, fetched on its own."""
@@ -74,7 +94,10 @@ def outlook(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
         "campaign": campaign,
         "forecast": forecast,
         "any_dry": any(value.dry for value in progress.values),
-        "rows": [(value, forecast.values.get(value.name) if forecast else None) for value in progress.values],
+        "rows": [
+            (value, forecast.values.get(value.label) if forecast else None) for value in progress.values
+        ],
+        **nearest_offer(campaign, progress),
         "cost": (campaign.size - progress.collected) * campaign.reward,
     }
     if history:

@@ -8,7 +8,7 @@ from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, known, names
 from collection.services.working import checks
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
-from collection.views.question import DETAIL
+from collection.views.question import DETAIL, sent_values
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.web.files import on_disk
@@ -27,9 +27,9 @@ def entities(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         if request.GET.get("state") in Entity.State.values
         else Entity.State.COLLECTED
     )
-    rows = campaign.entities.filter(state=state).select_related("value", "worker__person")
-    sorts = {"name": "key", "value": "value__position", "mentions": "mentions", "named": "pk"}
-    found = listing(request, rows, search=["name", "value__name"], sorts=sorts, default="-named")
+    rows = campaign.entities.filter(state=state).select_related("combination", "worker__person")
+    sorts = {"name": "key", "value": "combination__position", "mentions": "mentions", "named": "pk"}
+    found = listing(request, rows, search=["name", "combination__name"], sorts=sorts, default="-named")
     shown = confirmation.with_confirmations(campaign, found.page)
     return campaign_page(
         request, campaign, "entities", listing=found, rows=shown, state=state, states=Entity.State.choices
@@ -42,8 +42,8 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     if found.merged_into:
         return redirect(found.root)
     family = names.with_spellings(found)
-    answers = Answer.objects.filter(entity__in=family).select_related("value", "worker__person")
-    others = campaign.entities.filter(state__in=Entity.STANDING).exclude(pk=pk).select_related("value")
+    answers = Answer.objects.filter(entity__in=family).select_related("combination", "worker__person")
+    others = campaign.entities.filter(state__in=Entity.STANDING).exclude(pk=pk).select_related("combination")
     like = request.GET.get("like", "").strip()
     return campaign_page(
         request,
@@ -53,9 +53,13 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         standing=found.state in Entity.STANDING,
         confirmed=confirmation.confirmations(campaign, [pk])[pk],
         verdicts=checks.verdict_counts(found),
-        spellings=Entity.objects.filter(pk__in=family[1:]).select_related("value"),
+        spellings=Entity.objects.filter(pk__in=family[1:]).select_related("combination"),
         listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),
         fields=[(label, DETAIL + label, found.details.get(label, "")) for label in labels(campaign)],
+        value_inputs=[
+            (each, campaign.scheme.input_name(each), found.values.get(each.name))
+            for each in campaign.scheme.attributes
+        ],
         like=like,
         matches=searched(others, ["name"], like)[:MATCHES_SHOWN] if like else [],
     )
@@ -87,7 +91,11 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> Http
             curation.correct(actor, found, {"name": None, "details": dict.fromkeys(labels(campaign))})
             found, outcome = campaign.entities.get(pk=pk), "is shown as it was most given"
         case "overrule":
-            curation.overrule(actor, found, request.POST.get("value") or None)
+            typed = {name: text for name, text in sent_values(campaign.scheme, request.POST).items() if text}
+            curation.overrule(actor, found, typed or None)
+            outcome = "is updated"
+        case "unoverrule":
+            curation.overrule(actor, found, None)
             outcome = "is updated"
         case _:
             raise MusterError("Choose what to do.")

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
@@ -11,7 +11,7 @@ RECENT = 6
 
 
 def with_progress(actor: Actor) -> QuerySet[Campaign]:
-    return actor.workspace.campaigns.defer("plan").annotate(collected=Sum("values__collected"))
+    return actor.workspace.campaigns.defer("plan", "counts")
 
 
 @member_view()

@@ -1,6 +1,6 @@
 """The form that asks for a name, which workers and the requester's preview share."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -8,29 +8,39 @@ from django.template.loader import render_to_string
 from django.utils.text import get_text_list
 
 from collection.models import Campaign
+from collection.questions import question_text
+from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
 from muster.errors import MusterError
 
 DETAIL = "details."
+VALUE = "values."
 MOST_RADIO_BUTTONS = 16
 
 
 def question(
     campaign: Campaign,
-    values: list[str],
-    asked: list[str] | None,
+    scheme: Scheme,
+    menu: Collection[ValueId] | None,
+    excluded: Collection[ValueId],
     typed: Mapping[str, Any],
     error: MusterError | None = None,
 ) -> dict[str, Any]:
     """The context of question.html. Nothing is left out, since a template is slow to find that it is."""
-    wanted = set(asked or values)
-    first = [value for value in values if value in wanted]
-    others = [value for value in values if value not in wanted]
-    chosen = typed["value"] if typed.get("value") in values else None
+    asked, at_fault = scheme.asked(menu), error.field if error else None
+    inputs = []
+    for attribute in scheme.attributes:
+        key = scheme.input_name(attribute)
+        if attribute.kind == AttributeKind.CHOICE:
+            inputs.append(choice_input(attribute, key, asked[attribute.name], typed.get(key)))
+        else:
+            inputs.append(
+                text_input(attribute, key, excluded, typed.get(key, ""), is_at_fault=at_fault == key)
+            )
     return {
-        "most_needed": get_text_list(first, "or") if others else "",
+        "question": question_text(campaign.noun, scheme, menu),
         "typed_name": typed.get("name", ""),
-        "choices": choices(campaign.attribute, tuple(first), tuple(others), chosen),
-        "at_fault": error.field if error else None,
+        "value_inputs": inputs,
+        "at_fault": at_fault,
         "extras": [
             {**field, "key": (key := DETAIL + field["name"]), "typed": typed.get(key, "")}
             for field in campaign.extra_fields
@@ -38,8 +48,44 @@ def question(
     }
 
 
-@lru_cache(maxsize=64)  # This is much of the page, and the same for many tasks.
-def choices(attribute: str, asked: tuple[str, ...], others: tuple[str, ...], chosen: str | None) -> str:
+def sent_values(scheme: Scheme, sent: Mapping[str, Any]) -> dict[str, str]:
+    return {attribute.name: sent.get(scheme.input_name(attribute), "") for attribute in scheme.attributes}
+
+
+def choice_input(attribute: ListAttribute, key: str, asked: list[str] | None, typed: str | None) -> str:
+    names = [value.name for value in attribute.values]
+    wanted = set(asked or names)
+    others = tuple(name for name in names if name not in wanted)
+    return choices(attribute.name, key, tuple(asked or names), others, typed if typed in names else None)
+
+
+@lru_cache(maxsize=256)  # This is much of the page, and the same for many tasks.
+def choices(
+    attribute: str, key: str, asked: tuple[str, ...], others: tuple[str, ...], chosen: str | None
+) -> str:
     few = len(asked) + len(others) <= MOST_RADIO_BUTTONS
-    context = {"attribute": attribute, "asked": asked, "others": others, "chosen": chosen, "few": few}
+    context = {
+        "attribute": attribute,
+        "key": key,
+        "asked": asked,
+        "others": others,
+        "chosen": chosen,
+        "few": few,
+    }
     return render_to_string("collection/worker/choices.html", context)
+
+
+def text_input(
+    attribute: ListAttribute, key: str, excluded: Collection[ValueId], typed: str, *, is_at_fault: bool
+) -> str:
+    context = {
+        "attribute": attribute,
+        "key": key,
+        "typed": typed,
+        "is_at_fault": is_at_fault,
+        "suggestions": [
+            value.name for value in attribute.values if value.promoted and value.id not in excluded
+        ],
+        "full": get_text_list([value.name for value in attribute.values if value.id in excluded], "or"),
+    }
+    return render_to_string("collection/worker/typed_value.html", context)

@@ -33,7 +33,8 @@ class RecruitForm(NewCrowdForm):
 
     def __init__(self, *args: Any, campaign: Campaign, **kwargs: Any) -> None:
         super().__init__(*args, pools=campaign.workspace.pools.filter(post_count__gt=0), **kwargs)
-        names = [(value.name, value.name) for value in campaign.values.filter(quota__gt=0)]
+        labels = [campaign.scheme.labels[each.id] for each in campaign.scheme.values.values() if each.quota]
+        names = [(label, label) for label in labels]
         self.fields["value"].choices = [("", "All values"), *names]  # type: ignore[attr-defined]
 
 

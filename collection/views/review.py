@@ -32,7 +32,7 @@ def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
         if item := rows.order_by("pk")[left : left + 1].first():
             context = {kind: item, "next_skip": skipped + 1}
             if kind == "worker":
-                context["examples"] = item.entities.select_related("value").order_by("-times_checked")[
+                context["examples"] = item.entities.select_related("combination").order_by("-times_checked")[
                     :EXAMPLES
                 ]
             elif kind == "entity":
@@ -43,7 +43,7 @@ def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespons
 
 
 def pairs(request: HttpRequest, campaign: Campaign) -> Listing:
-    rows = curation.open_reviews(campaign).select_related("entity__value", "other__value")
+    rows = curation.open_reviews(campaign).select_related("entity__combination", "other__combination")
     sorts = {"queued": "pk", "name": "entity__key", "reason": "reason", "worker": "worker_says_different"}
     return listing(
         request, rows, search=["entity__name", "other__name", "reason"], sorts=sorts, default="queued"

@@ -22,7 +22,7 @@ from collection.services.working.worker_requests import (
     open_task,
 )
 from collection.statuses import Wait
-from collection.views.question import DETAIL, question
+from collection.views.question import DETAIL, VALUE, question
 from collection.wording import STATUS_TEXT
 from muster.errors import MusterError
 from muster.web.addresses import client_address
@@ -73,10 +73,11 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     match sent.get("action"):
         case "answer":
+            values = {
+                key.removeprefix(VALUE): sent.get(key, "") for key in sent if key.startswith(VALUE)
+            } or sent.get("value", "")
             details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
-            return answering.answer(
-                worker, number(sent, "task"), sent.get("name", ""), sent.get("value", ""), details
-            )
+            return answering.answer(worker, number(sent, "task"), sent.get("name", ""), values, details)
         case "compare":
             same_as = number(sent, "same_as") if sent.get("same_as") else None
             return comparing.compare(worker, number(sent, "entity"), same_as)
@@ -155,8 +156,9 @@ def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError |
         )
     form = question(
         campaign,
-        list(campaign.value_names.values()),
-        following.asked_for,
+        campaign.scheme,
+        following.values,
+        following.excluded,
         request.POST.dict() if error else {},
         error,
     )

@@ -35,6 +35,8 @@ ACTIONS: dict[str, tuple[Callable[[Actor, Worker], None], str]] = {
 
 def bars(mix: Mapping[str, float]) -> dict[str, object]:
     """A mix as a row of small bars, each as tall as its share of the largest."""
+    if not mix:
+        return {}
     tallest = max(mix.values())
     likeliest = max(mix, key=mix.__getitem__)
     heights = [round(100 * share / tallest) for share in mix.values()]
@@ -59,7 +61,7 @@ def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
 @campaign_view()
 def waiting(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """The workers who wait for confirmation, each with the newest of their names."""
-    newest = Entity.objects.filter(state__in=Entity.ACCEPTED).select_related("value").order_by("-pk")
+    newest = Entity.objects.filter(state__in=Entity.ACCEPTED).select_related("combination").order_by("-pk")
     rows = campaign.waiting_workers.select_related("person").prefetch_related(
         Prefetch("entities", newest[:NEWCOMER_NAME_LIMIT], to_attr="newest")
     )
@@ -87,7 +89,11 @@ def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         "bar", "This worker's estimated mix", [shares], list(mix), y_title="% of what they would name"
     )
     answers = listing(
-        request, found.answers.select_related("value"), search=["name"], sorts=ANSWER_SORTS, default="-sent"
+        request,
+        found.answers.select_related("combination"),
+        search=["name"],
+        sorts=ANSWER_SORTS,
+        default="-sent",
     )
     network = campaign.workers.filter(address=found.address).exclude(address="").exclude(pk=pk)
     context = {"worker": found, "mix": chart, "neighbours": network.count()}

@@ -190,6 +190,12 @@ PAGES = {
     "collection:edit": form(EDITOR, EDITOR, TYPED_TERMS),
     "collection:state": button(EDITOR, {"state": "paused"}),
     "collection:rename-value": button(EDITOR, {"value": "1980s", "name": "Eighties"}),
+    "collection:grid": page(VIEWER, campaign="mixed_campaign"),
+    "collection:write-ins": page(VIEWER, campaign="mixed_campaign"),
+    "collection:change-write-in": button(
+        EDITOR, {"value": Fact("write_in"), "into": "Varda"}, campaign="mixed_campaign"
+    ),
+    "collection:nearest-list": button(EDITOR, campaign="mixed_campaign"),
     "collection:give-up": button(EDITOR, {"value": "1980s"}),
     "collection:delete": button(OWNER, campaign="unpaid_campaign"),
     "collection:workers": page(VIEWER),
@@ -306,6 +312,13 @@ API = {
     "delete_campaign": changes(OWNER, campaign_id="unpaid_campaign"),
     "set_campaign_state": changes(EDITOR, {"state": "paused"}),
     "rename_value": changes(EDITOR, {"value": "1980s", "name": "Eighties"}),
+    "list_write_ins": reads(VIEWER, campaign_id="mixed_campaign"),
+    "merge_value": changes(
+        EDITOR, {"value": Fact("write_in"), "into": "Varda"}, campaign_id="mixed_campaign"
+    ),
+    "promote_value": changes(EDITOR, {"value": "Varda"}, campaign_id="mixed_campaign"),
+    "get_nearest_list": reads(VIEWER, campaign_id="mixed_campaign"),
+    "accept_nearest_list": changes(EDITOR, campaign_id="mixed_campaign"),
     "move_share": changes(EDITOR, {"value": "1980s"}),
     "export_campaign": reads(VIEWER, writes=AUDITED),
     "get_progress": reads(VIEWER),

@@ -68,9 +68,9 @@ def test_an_edit_changes_only_what_it_names(api, campaign):
     before = api.send("patch", campaign.path, extras).json()
     assert (before["budget"], before["extra_fields"]) == ("5.00", [{"name": "Director", "required": True}])
     changes = {"target": {"1950s": 1, "2020s": 3}, "budget": None}
-    assert api.send("patch", campaign.path, changes).json() == before | changes | {
-        "keywords": {"1950s": "noir"}
-    }
+    attributes = [before["attributes"][0] | {"target": changes["target"], "values": ["1950s", "2020s"]}]
+    expected = before | changes | {"keywords": {"1950s": "noir"}, "attributes": attributes}
+    assert api.send("patch", campaign.path, changes).json() == expected
 
 
 def test_progress_follows_answers_and_a_moved_share(api, campaign):
@@ -105,7 +105,13 @@ def test_a_check_shows_the_entity_and_takes_a_verdict(api, campaign):
     vertigo = entity(campaign, "Vertigo")
     Task.objects.filter(pk=task_of(checker).pk).update(entity=vertigo)
     task = keyless(f"/answer/{checker.token}/tasks").json()["task"]
-    assert task["check"] == {"id": vertigo.pk, "name": "Vertigo", "value": "1950s", "details": {}}
+    assert task["check"] == {
+        "id": vertigo.pk,
+        "name": "Vertigo",
+        "value": "1950s",
+        "values": {"decade": "1950s"},
+        "details": {},
+    }
     keyless(f"/answer/{checker.token}/tasks/{task['id']}/verdict", {"right": False})
     assert api.get(f"/api/entities/{vertigo.pk}/verdicts").json() == {"right": 0, "wrong": 1, "unsure": 0}
     assert api.get(f"/api/entities/{vertigo.pk}").json()["confirmed"] == "disputed"

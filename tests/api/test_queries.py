@@ -14,7 +14,7 @@ from recruit.services.graphs import graphs
 from tests.api.routes import Caller, facts_of, operations
 from tests.api.rules import rule_for
 from tests.api.world import build, sealed_site, upload
-from tests.collection.campaigning import distinct_name, fresh, say, start
+from tests.collection.campaigning import distinct_name, fresh, hire, say, start
 from tests.recruit.app.community import empty_pool
 
 pytestmark = pytest.mark.django_db
@@ -41,6 +41,8 @@ def grow(world):
     for phrase in ("owl", "heron"):
         world.pool.live_graphs.get().look_ups.create(language="en", phrase=phrase, found=False)
     start(actor)
+    values = world.mixed_campaign.entities.first().values | {"length": "70", "director": "Ozu"}
+    say(hire(world.mixed_campaign), "Late Spring", values)
     hired = workers.enrol(actor, campaign, world.crowd)
     campaign.workers.update(consented=True)
     for worker in hired:

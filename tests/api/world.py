@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from collection.models import Entity
 from collection.services.campaigns import campaigns
+from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import curation, known
 from collection.services.inviting import invitations, letters
 from collection.services.paying import payouts
@@ -85,6 +86,7 @@ def build(slug, text):
     add_graphs(world)
     add_warm_up(world)
     add_campaign(world)
+    add_mixed_campaign(world)
     add_unfinished_work(world)
     add_team(world)
     return world
@@ -155,6 +157,23 @@ def add_warm_up(world):
     known.load(world.actor, campaign, [(world.text("known"), "1950s"), *WARM_UP.items()], qualify=True)
     run_jobs(world)
     world.learner = hire(campaign)
+
+
+def add_mixed_campaign(world):
+    text = world.text
+    attributes = [
+        AttributeTerms(text("attribute"), {world.value: 1, "1980s": 1}),
+        AttributeTerms("length", {"under 90": 1, "90+": 1}, "number", text("field")),
+        AttributeTerms("director", kind="open", limit=2),
+    ]
+    world.mixed_campaign = campaign = start(world.actor, attributes=attributes, title=text("title"))
+    world.write_in = text("write-in")
+    for number, director in enumerate([world.write_in, "Varda"]):
+        say(
+            hire(campaign),
+            distinct_name(number),
+            {text("attribute"): world.value, "length": "80", "director": director},
+        )
 
 
 def add_campaign(world):

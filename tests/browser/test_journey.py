@@ -50,7 +50,7 @@ def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs
         phone.goto(link)
         phone.get_by_role("button", name="I agree").click()
     send(first, "Robin", "garden")
-    expect(first.get_by_text("We most need one whose habitat is coast.")).to_be_visible()
+    expect(first.get_by_role("heading", name="Name a coast bird")).to_be_visible()
     send(second, "robin", "garden")
     expect(second.get_by_role("status")).to_contain_text("We already have “Robin”")
     send(second, "Puffin", "coast")

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from collection.models import Campaign, Entity, Task, Worker
 from collection.services.campaigns import campaigns
-from collection.services.campaigns.terms import Terms
-from collection.services.locked_campaign import LockedCampaign
+from collection.services.campaigns.terms import AttributeTerms, Terms
 from collection.services.paying import ledger
 from collection.services.workers import listed
 from collection.services.working import answering, assigning
+from collection.target import Target
 from muster.files.contacts import contacts_in_text
 from recruit.models import Crowd, Person, Pool, Seat
 
@@ -33,11 +33,27 @@ def start(actor, crowd=None, **terms):
         "size": 4,
         "check_share": 0,
     }
-    return campaigns.create(actor, Terms(**usual | terms), crowd)
+    terms = usual | terms
+    one = AttributeTerms(terms.pop("attribute"), terms.pop("target"))
+    return campaigns.create(actor, Terms(**{"attributes": [one]} | terms), crowd)
 
 
-def edit(actor, campaign, **changes):
-    campaigns.edit(actor, campaign, lambda terms: replace(terms, **changes))
+def edit(actor, campaign, attribute=None, target=None, **changes):
+    def revise(terms):
+        first, *others = terms.attributes
+        return replace(
+            terms,
+            **{
+                "attributes": [
+                    replace(first, name=attribute or first.name, target=target or first.target),
+                    *others,
+                ]
+            }
+            | changes,
+        )
+
+    campaigns.edit(actor, campaign, revise)
+    campaign.refresh_from_db()
 
 
 def hire(campaign, count=None, **fields):
@@ -94,14 +110,20 @@ def distinct_name(number):
 
 def assert_sound(campaign):
     campaign = fresh(campaign)
-    locked = LockedCampaign(campaign)
-    entities = list(campaign.entities.all())
-    collected = Counter(each.value_id for each in entities if each.state == Entity.State.COLLECTED)
-    spare = Counter(each.value_id for each in entities if each.state == Entity.State.SPARE)
-    for value in locked.values.values():
-        assert value.collected == collected[value.pk]
-        if not locked.policy.keeps_surplus:
-            assert value.collected == min(value.quota, collected[value.pk] + spare[value.pk])
+    entities, scheme = list(campaign.entities.all()), campaign.scheme
+    collected, spare = (
+        Counter(scheme.combinations[each.combination_id] for each in entities if each.state == state)
+        for state in Entity.ACCEPTED
+    )
+    target = campaign.target
+    assert (+Counter(target.listed), +Counter(target.found)) == (collected, collected + spare)
+    assert (
+        campaign.collected
+        == collected.total()
+        == sum(Target(target.mix, target.found).rechosen().listed.values())
+    )
+    for value, quota in ((value.id, value.quota) for each in scheme.balanced for value in each.values):
+        assert scheme.keeps_surplus or target.collected[value] <= quota
     assert collected.total() <= campaign.size
     if campaign.state in (Campaign.State.RUNNING, Campaign.State.COMPLETE):
         assert (campaign.state == Campaign.State.COMPLETE) == (collected.total() == campaign.size)

@@ -126,8 +126,8 @@ def test_quotas_need_a_size_and_finite_shares(weights, size):
 
 def test_divergence_tends_to_the_papers_example():
     counts = {"south": 10**6, "north": 2 * 10**6, "center": 3 * 10**6}
-    assert divergence(dict.fromkeys(counts, 1), counts) == pytest.approx(0.0959, abs=1e-4)
+    assert divergence([dict.fromkeys(counts, 1)], counts) == pytest.approx(0.0959, abs=1e-4)
 
 
 def test_divergence_is_finite_with_an_empty_value_or_a_zero_share():
-    assert divergence({"a": 1, "b": 0}, {"b": 4}) == pytest.approx(math.log(5 / 0.5))
+    assert divergence([{"a": 1, "b": 0}], {"b": 4}) == pytest.approx(math.log(5 / 0.5))

@@ -23,6 +23,7 @@ from collection.target import parse_target
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 
+OBSTACLES_SHOWN = 10
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -36,7 +37,18 @@ class Command(WorkspaceCommand):
         add(
             "--policy", action="append", choices=[*POLICIES, "all"], help="repeat to compare (default: steer)"
         )
-        add("--target", help='shares or counts, such as "1950s=2,1960s=1" (default: equal shares)')
+        add(
+            "--attribute",
+            action="append",
+            metavar="COLUMN",
+            help="balance on this column; repeat for several",
+        )
+        add("--crossed", action="store_true", help="give every combination of the attributes its own quota")
+        add(
+            "--target",
+            action="append",
+            help='shares or counts, such as "1950s=2,1960s=1", once an attribute (default: equal shares)',
+        )
         add("--seed", type=int, default=0)
         add("--runs", type=int, default=1, help="average over this many seeds, starting at --seed")
         add("--estimator", choices=ESTIMATORS, default=DEFAULT_ESTIMATOR)
@@ -58,8 +70,8 @@ class Command(WorkspaceCommand):
         settings = {key: options[key] for key in ("estimator", "selector", "max_values")}
         policies = {name: make_policy(name, **settings) for name in (POLICIES if "all" in chosen else chosen)}
         _check(options, len(policies))
-        target = None if options["target"] is None else parse_target(options["target"])
-        log = read_log(options["log"])
+        targets = [parse_target(each) for each in options["target"] or ()]
+        log = read_log(options["log"], options["attribute"] or ())
         step = PAPER_STEP if options["step"] is None and options["time_order"] else options["step"]
         affinities = None if options["pool"] is None else self._priors(log, options)
 
@@ -74,7 +86,8 @@ class Command(WorkspaceCommand):
                         policies[name],
                         options["k"],
                         seed=seed,
-                        target=target,
+                        targets=targets,
+                        crossed=options["crossed"],
                         affinities=affinities,
                         time_step=step,
                     )
@@ -89,14 +102,20 @@ class Command(WorkspaceCommand):
         from recruit.services.crowds import targets
 
         pool, workers = open_pool(self, self.actor(options), options["pool"]), log.repertoires
-        found = targets.affinities_of_authors(pool, [Wanted(value) for value in log.weights()], workers)
+        names = dict.fromkeys(log.names.values())
+        found = targets.affinities_of_authors(pool, [Wanted(name) for name in names], workers)
         if not found:
             raise MusterError(f"None of the log's workers is the author id of anybody with posts in {pool}.")
         if strangers := len(workers) - len(found):
             self.stderr.write(
                 f"{strangers:,} of the log's {len(workers):,} workers get no prior from {pool}."
             )
-        return found
+        return {who: {value: each[name] for value, name in log.names.items()} for who, each in found.items()}
+
+    def _name_obstacle(self, run: Outcome) -> None:
+        if len(run.log.attributes) > 1 and not run.target.mix.keeps_surplus:
+            missing = [" with ".join(run.log.names[value] for value in each) for each in run.target.obstacles]
+            self.stderr.write(f"Nobody left knew another of: {'; '.join(missing[:OBSTACLES_SHOWN])}.")
 
     def _show(self, outcomes: Mapping[str, Sequence[Outcome]], size: int, *, as_json: bool) -> None:
         table = Table("Policy", "Collected", "KL", "Answers", "Passes", "People", box=None)
@@ -111,6 +130,7 @@ class Command(WorkspaceCommand):
                 self.stderr.write(
                     f"{name}: the log ran out before {size:,} entities in {short} of {len(runs)} runs."
                 )
+                self._name_obstacle(min(runs, key=lambda run: run.figures["collected"]))
         if not as_json:
             self.console.print(table)
 

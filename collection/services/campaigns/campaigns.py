@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from collection.models import Campaign, Payout, Task, Value
+from collection.models import Campaign, Payout, Task
 from collection.models.workers import new_token
-from collection.services.campaigns import monitoring
-from collection.services.campaigns.terms import Terms, check_value_name, require
-from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
+from collection.services.campaigns import attributes
+from collection.services.campaigns.terms import Terms, require
+from collection.services.locked_campaign import editing, lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import priors, stop_links, workers
-from collection.target import to_quotas
 from muster import locking
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
@@ -20,9 +19,6 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
 
 MOST_OPEN_PLACES = 100_000
-NO_OTHER_VALUE = (
-    "No other value could take its share. Recruit more people, or close the campaign with what it has."
-)
 
 
 def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
@@ -31,7 +27,7 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
     terms.check()
     with transaction.atomic():
         campaign = Campaign.objects.create(workspace=actor.workspace, crowd=crowd, **terms.columns())
-        set_target(LockedCampaign(campaign), terms)
+        attributes.store_values(campaign, terms)
         actor.audit("started the campaign", campaign)
         if crowd:
             workers.add(campaign, workers.reasons_in(crowd))
@@ -47,8 +43,10 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         terms = revise(before)
         if terms.title == before.automatic_title:
             terms = replace(terms, title="")
-        terms.check()
+        terms.check([value.name for value in locked.scheme.values.values()])
         current, columns = locked.campaign, terms.columns()
+        subjects = priors.subjects(current)
+        attributes.check_change(current, terms)
         committed = current.spent + ledger.reserved(current)
         enough = terms.budget is None or terms.budget >= committed
         require(enough, "budget", f"{committed} {current.currency} is already spent or promised.")
@@ -61,60 +59,11 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
             current.plan = {}
         vars(current).update(columns)
         current.save()
-        subjects = priors.subjects(current)
-        set_target(locked, terms)
-        LockedCampaign(current).update_list()
+        attributes.store_values(current, terms)
+        locked.update_list()
         actor.audit("edited the campaign", current)
     if priors.subjects(current) != subjects:
         priors.refresh(actor, current)
-
-
-def set_target(locked: LockedCampaign, terms: Terms) -> None:
-    """A value that leaves the target stays, with a share of zero, if anything refers to it."""
-    unlisted = {value.name.casefold(): value for value in locked.values.values()}
-    for position, (name, quota) in enumerate(terms.quotas().items()):
-        value = unlisted.pop(name.casefold(), None) or Value(campaign=locked.campaign, name=name)
-        value.name, value.position, value.weight, value.quota = name, position, terms.target[name], quota
-        value.keywords = terms.keywords.get(name, "")
-        value.dry = value.dry and quota > value.collected
-        value.save()
-    for position, value in enumerate(unlisted.values(), start=len(terms.target)):
-        offered = locked.campaign.tasks.exists()
-        if offered or value.entities.exists():
-            Value.objects.filter(pk=value.pk).update(position=position, weight=0, quota=0, dry=False)
-        else:
-            value.delete()
-
-
-def rename_value(actor: Actor, campaign: Campaign, old: str, new: str) -> None:
-    new = " ".join(new.split())
-    check_value_name(new, "name")
-    with editing(actor, campaign.pk) as locked:
-        value = locked.value_named(old)
-        others = {other.name.casefold() for other in locked.values.values() if other != value}
-        require(new.casefold() not in others, "name", f"There is already a value “{new}”.")
-        actor.audit("renamed the value", f"{value} to {new}, in {campaign}")
-        value.name = new
-        value.save(update_fields=["name"])
-
-
-def move_share(actor: Actor, campaign: Campaign, name: str) -> None:
-    """Keep what a value has, and move the rest of its share to the others: those not dry, if any."""
-    with editing(actor, campaign.pk) as locked:
-        given_up = locked.value_named(name)
-        room = locked.target.room(given_up.key)
-        values = monitoring.progress(locked.campaign).values
-        others = [value for value in values if value.key != given_up.key and value.weight]
-        if not room or not others:
-            raise MusterError(f"“{given_up}” is full." if others else NO_OTHER_VALUE)
-        receiving = [value for value in others if not value.dry] or others
-        changes = to_quotas({value.key: value.weight for value in receiving}, room) | {given_up.key: -room}
-        for value in locked.values.values():
-            value.quota += changes.get(value.key, 0)
-            value.weight = value.quota
-        given_up.dry = False
-        Value.objects.bulk_update(locked.values.values(), ["quota", "weight", "dry"])
-        actor.audit("moved the rest of the share of", f"{given_up}, in {campaign}")
 
 
 def set_state(actor: Actor, campaign: Campaign, state: str) -> None:

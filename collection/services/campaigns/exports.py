@@ -1,9 +1,11 @@
 """A campaign's data as tables: a header, and rows that are read as they are sent."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
 
 import orjson
-from django.db.models import Q
+from django.db.models import F, Q
 
 from collection.models import Campaign, Entity, Payout, Worker
 from collection.models.holds import refuse_if_held
@@ -18,7 +20,7 @@ from muster.workspaces.models import Role
 from recruit.models import Person
 from recruit.services.people import by_address, people
 
-Table = tuple[Sequence[str], Iterable[Sequence[object]]]
+ExportedTable = tuple[Sequence[str], Iterable[Sequence[object]]]
 NOBODY = ("", "")
 PERSONAL_FIELDS = (
     *("origin", "name", "contact", "prolific_id"),
@@ -33,71 +35,82 @@ def worker_labels(campaign: Campaign) -> dict[int, tuple[str, str]]:
     }
 
 
-def headings(campaign: Campaign, before: Sequence[str], after: Sequence[str]) -> list[str]:
-    """The extra fields go in the middle, renamed where they would collide with a column of ours."""
-    ours = {*before, *after}
-    extra = [field["name"] for field in campaign.extra_fields]
-    return [*before, *(f"{name} (field)" if name.casefold() in ours else name for name in extra), *after]
+def value_headings(campaign: Campaign, ours: Collection[str]) -> list[str]:
+    """A column for each attribute, renamed where it would collide with one of ours. A lone one is "value"."""
+    names = [attribute["name"] for attribute in campaign.attributes]
+    return (
+        [f"{name} (attribute)" if name.casefold() in ours else name for name in names]
+        if names[1:]
+        else ["value"]
+    )
 
 
-def field_cells(campaign: Campaign, details: Mapping[str, str]) -> list[str]:
-    return [details.get(field["name"], "") for field in campaign.extra_fields]
+def headings(campaign: Campaign, after: Sequence[str]) -> list[str]:
+    """The name, the attributes and the fields, and then these columns."""
+    before = ["name", *value_headings(campaign, {"name", *after})]
+    taken = {heading.casefold() for heading in (*before, *after)}
+    fields = [f"{label} (field)" if label.casefold() in taken else label for label in campaign.detail_labels]
+    return [*before, *fields, *after]
 
 
-def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> Table:
-    workers = worker_labels(campaign)
-    rows = campaign.entities.filter(state__in=states).order_by("value__position", "pk")
+def cell_maker(campaign: Campaign) -> Callable[[int | None, Mapping[str, str]], list[str | None]]:
+    """From a combination's id and the details, to the cells for the attributes and the fields."""
+    names = {each.pk: [name for _, name in each.named_values] for each in campaign.combinations.all()}
+    labels = campaign.detail_labels
+    none = [None] * len(campaign.attributes)
+    return lambda pk, details: [*names.get(pk or 0, none), *(details.get(label, "") for label in labels)]
+
+
+def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED,)) -> ExportedTable:
+    workers, cells = worker_labels(campaign), cell_maker(campaign)
+    rows = campaign.entities.filter(state__in=states).order_by("combination__position", "pk")
     columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
-    found = rows.values_list("name", "value__name", "details", *columns)
+    found = rows.values_list("name", "combination", "details", *columns)
     after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
     confirmed = confirmation.confirmations(campaign)
-    return headings(campaign, ["name", "value"], after), (
-        [
-            name,
-            value,
-            *field_cells(campaign, details),
-            *rest,
-            pk,
-            *workers.get(worker, NOBODY),
-            confirmed[pk].value,
-        ]
-        for name, value, details, worker, *rest, pk in found.iterator()
+    return headings(campaign, after), (
+        [name, *cells(combination, details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
+        for name, combination, details, worker, *rest, pk in found.iterator()
     )
 
 
-def answers(campaign: Campaign) -> Table:
-    workers, root = worker_labels(campaign), names.root_ids(campaign)
-    columns = ["worker", "entity", "outcome", "credit", "created_at"]
-    found = campaign.answers.order_by("pk").values_list(
-        "name", "value__name", "details", "task__values", *columns
-    )
+def answers(campaign: Campaign) -> ExportedTable:
+    workers, cells, root = worker_labels(campaign), cell_maker(campaign), names.root_ids(campaign)
+    scheme = campaign.scheme
+
+    @cache
+    def asked_for(*menu: str) -> str:
+        return " / ".join("; ".join(each) for each in scheme.names_on(menu))
+
+    def row(answer: Any) -> list[object]:
+        sent = [answer.outcome, answer.credit, answer.created_at, asked_for(*answer.task__values or ())]
+        entity, worker = root.get(answer.entity, answer.entity), workers.get(answer.worker, NOBODY)
+        return [answer.name, *cells(answer.combination, answer.details), *sent, entity, *worker]
+
+    columns = ["name", "combination", "details", "task__values", "worker", "entity", "outcome", "credit"]
+    found = campaign.answers.order_by("pk").values_list(*columns, "created_at", named=True)
     after = ["outcome", "credit", "sent_at", "asked_for", "entity_id", "named_by", "worker"]
-    return headings(campaign, ["name", "value"], after), (
-        [
-            name,
-            value,
-            *field_cells(campaign, details),
-            *rest,
-            "; ".join(campaign.value_names[each] for each in asked or ()),
-            root.get(entity, entity),
-            *workers.get(worker, NOBODY),
-        ]
-        for name, value, details, asked, worker, entity, *rest in found.iterator()
+    return headings(campaign, after), map(row, found.iterator())
+
+
+def log(campaign: Campaign) -> ExportedTable:
+    """The form that `muster replay` reads: each answer under its entity's current name and values."""
+    current, cells, width = (
+        names.current_names_and_values(campaign),
+        cell_maker(campaign),
+        len(campaign.attributes),
     )
-
-
-def log(campaign: Campaign) -> Table:
-    """The form that `muster replay` reads: each answer under its entity's current name and value."""
-    current = names.current_names_and_values(campaign)
-    given = campaign.answers.order_by("pk").values_list("worker__pseudonym", "entity", "value", "created_at")
-    return ["worker", "entity", "value", "time"], (
-        (worker, current[entity][0], campaign.value_names[str(current[entity][1] or typed_value)], time)
-        for worker, entity, typed_value, time in given.iterator()
+    given = campaign.answers.order_by("pk").values_list(
+        "worker__pseudonym", "entity", "combination", "created_at"
+    )
+    return ["worker", "entity", *value_headings(campaign, {"worker", "entity", "time"}), "time"], (
+        (worker, current[entity][0], *cells(current[entity][1] or as_typed, {})[:width], time)
+        for worker, entity, as_typed, time in given.iterator()
         if entity in current
     )
 
 
-def workers(campaign: Campaign) -> Table:
+def workers(campaign: Campaign) -> ExportedTable:
     header = ["name", "worker", "source", "author_id", "origin", "simulated", "chosen_for", "state"]
     return [*header, "contributed", "earned", "paid", "last_seen", "added"], (
         [
@@ -114,7 +127,7 @@ def workers(campaign: Campaign) -> Table:
     )
 
 
-def links(campaign: Campaign) -> Table:
+def links(campaign: Campaign) -> ExportedTable:
     """For requesters who write to people themselves."""
     invited = campaign.workers.filter(Q(person__isnull=False) | ~Q(mailbox=""), state=Worker.State.ACTIVE)
     return ["name", "email", "handle", "profile", "chosen_for", "link", "opt_out_link"], (
@@ -123,14 +136,14 @@ def links(campaign: Campaign) -> Table:
     )
 
 
-def ledger(campaign: Campaign) -> Table:
+def ledger(campaign: Campaign) -> ExportedTable:
     entries = campaign.ledger.order_by("pk").values_list("at", "worker__pseudonym", "amount", "reason")
     return ["at", "worker", "amount", "reason", "currency"], (
         (*row, campaign.currency) for row in entries.iterator()
     )
 
 
-TABLES: dict[str, Callable[[Campaign], Table]] = {
+TABLES: dict[str, Callable[[Campaign], ExportedTable]] = {
     "entities": entities,
     "all-entities": lambda campaign: entities(campaign, [*Entity.STANDING, *Entity.REMOVED]),
     "answers": answers,
@@ -141,7 +154,7 @@ TABLES: dict[str, Callable[[Campaign], Table]] = {
 }
 
 
-def export(actor: Actor, campaign: Campaign, table: str) -> Table:
+def export(actor: Actor, campaign: Campaign, table: str) -> ExportedTable:
     # A link lets its holder answer, which a viewer may not.
     actor.require(Role.EDITOR if table == "links" else Role.VIEWER, campaign.workspace_id)
     actor.audit(f"exported the {table.replace('-', ' ')} of", campaign)
@@ -196,17 +209,24 @@ def personal_data(actor: Actor, worker: Worker) -> Iterable[bytes]:
 
 
 def worker_record(worker: Worker) -> dict[str, object]:
-    names = worker.campaign.value_names
+    names = worker.campaign.scheme.labels
     tasks = worker.tasks.values("values", "entity__name", "verdict", "state", "created_at")
     return {
         "campaign": worker.campaign.title,
         **{name: getattr(worker, name) for name in PERSONAL_FIELDS},
         "affinities": with_value_names(worker.affinities, names),
-        "tally": {key: with_value_names(part, names) for key, part in worker.tally.items()},
+        "tally": {
+            key: part if key == "menus" else with_value_names(part, names)
+            for key, part in worker.tally.items()
+        },
         "consents": list(worker.consents.values("text", "at")),
         "messages": list(worker.messages.values("batch__channel", "reminder", "state", "tried_at")),
         "tasks": [{**task, "values": with_value_names(task["values"], names)} for task in tasks],
-        "answers": list(worker.answers.values("name", "value__name", "details", "outcome", "created_at")),
+        "answers": list(
+            worker.answers.values(
+                "name", "details", "outcome", "created_at", value__name=F("combination__name")
+            )
+        ),
         "ledger": list(worker.ledger.values("amount", "reason", "at")),
     }
 
@@ -216,5 +236,5 @@ def with_value_names(stored: object, names: Mapping[str, str]) -> object:
     if isinstance(stored, dict):
         return {names[value]: number for value, number in stored.items() if value in names}
     if isinstance(stored, list):
-        return [names.get(each, each) if isinstance(each, str) else each for each in stored]
-    return stored
+        return [with_value_names(each, names) for each in stored]
+    return names.get(stored, stored) if isinstance(stored, str) else stored

@@ -7,7 +7,11 @@ from collections.abc import Mapping
 from collection.matching import name_key
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
+from collection.target import AttributeValue, Scheme
 from muster.errors import MusterError
+
+TypedValues = str | Mapping[str, str]
+"""The text for each attribute, by its name. A campaign with one attribute needs only that text."""
 
 # Ways of saying that there is no answer. A few are also real names, such as the film Nope.
 NO_ANSWERS = frozenset(
@@ -58,6 +62,16 @@ def clean_text(text: str, field: str) -> str:
     )
     visible = any(unicodedata.category(each)[0] in "LNPS" for each in kept)
     return " ".join(kept.split()) if visible else ""
+
+
+def read_values(
+    scheme: Scheme, typed: TypedValues, *, bins_by_name: bool = False
+) -> tuple[list[AttributeValue], dict[str, str]]:
+    """As `Scheme.read`, for text that may have control characters."""
+    texts = {scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
+    return scheme.read(
+        {name: clean_text(text, "value") for name, text in texts.items()}, bins_by_name=bins_by_name
+    )
 
 
 def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:

@@ -57,17 +57,18 @@ def most_trusted_mentions(ids: Sequence[int]) -> dict[int, float]:
     """By entity, the lowest suspicion among the independent workers who also named it, with its value."""
     repeated = Entity.objects.filter(pk__in=ids, mentions__gt=1, worker__isnull=False)
     roots = {
-        row.pk: row for row in repeated.values_list("pk", "value", "worker", "worker__address", named=True)
+        row.pk: row
+        for row in repeated.values_list("pk", "combination", "worker", "worker__address", named=True)
     }
     root_of = counted_spellings(roots)
     answers = Answer.objects.filter(entity__in=root_of).exclude(worker__state__in=Worker.DISTRUSTED)
     lowest: dict[int, float] = {}
     for spelling, value, worker, address, suspicion in answers.values_list(
-        "entity", "value", "worker", "worker__address", "worker__suspicion"
+        "entity", "combination", "worker", "worker__address", "worker__suspicion"
     ):
         root = roots[root_of[spelling]]
         is_independent = worker != root.worker and not (address and address == root.worker__address)
-        if is_independent and value == root.value:
+        if is_independent and value == root.combination:
             lowest[root.pk] = min(suspicion, lowest.get(root.pk, suspicion))
     return lowest
 

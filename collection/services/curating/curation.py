@@ -6,9 +6,9 @@ from typing import TypedDict
 from django.db.models import F, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from collection.models import Answer, Campaign, Entity, Review, Value, Worker
-from collection.services.curating import names
-from collection.services.curating.cleaning import clean_text
+from collection.models import Answer, Campaign, Entity, Review, Worker
+from collection.services.curating import combinations, names
+from collection.services.curating.cleaning import TypedValues, clean_text, read_values
 from collection.services.locked_campaign import LockedCampaign, editing
 from collection.services.paying import ledger
 from muster.errors import MusterError
@@ -37,7 +37,7 @@ def merge(actor: Actor, entity: Entity, into: Entity) -> None:
         if {entity.state, into.state} - set(Entity.STANDING):
             raise MusterError("An entity that is out of the list cannot be merged. Restore it first.")
         actor.audit("merged", f"{entity} into {into}, in {locked.campaign}")
-        credit_once(locked, merge_spellings(entity, into), "Merged")
+        credit_once(locked, merge_spellings(locked, entity, into), "Merged")
 
 
 def unmerge(actor: Actor, entity: Entity) -> None:
@@ -75,12 +75,12 @@ def decide(locked: LockedCampaign, review: Review, *, same: bool) -> None:
     entity, other = review.entity, review.other.root
     review.delete()
     if same and entity != other:
-        credit_once(locked, merge_spellings(entity, other), "Merged")
+        credit_once(locked, merge_spellings(locked, entity, other), "Merged")
     elif not same and entity.merged_into and entity.root == other:
         separate(locked, entity)
 
 
-def merge_spellings(entity: Entity, into: Entity) -> Entity:
+def merge_spellings(locked: LockedCampaign, entity: Entity, into: Entity) -> Entity:
     """Make an entity, or a namesake in review, a spelling of another. Return the one that stands for both."""
     if entity.state == Entity.State.KNOWN:
         # What the requester already had must not enter the list under another spelling.
@@ -92,8 +92,8 @@ def merge_spellings(entity: Entity, into: Entity) -> Entity:
     entity.state, entity.merged_into = Entity.State.MERGED, into
     entity.save(update_fields=["state", "merged_into"])
     if former not in (entity, into):
-        names.recount_votes(former)
-    names.recount_votes(into)
+        names.recount_votes(locked.campaign, former)
+    names.recount_votes(locked.campaign, into)
     return into
 
 
@@ -118,7 +118,7 @@ def separate(locked: LockedCampaign, entity: Entity) -> None:
         Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + 1)
         Answer.objects.filter(pk=first.pk).update(counted=True)
     for each in (former, entity):
-        names.recount_votes(each)
+        names.recount_votes(locked.campaign, each)
         credit_once(locked, each, "Not a repeat after all")
 
 
@@ -168,11 +168,11 @@ def restore(actor: Actor, entity: Entity) -> None:
 
 def put_back(locked: LockedCampaign, entity: Entity, reason: str = "Restored") -> None:
     """Someone else may have named it while it was out, so it is matched again."""
-    found = names.match(locked, entity.name, entity.value, entity.details, apart_from=entity)
+    found = names.match(locked, entity.name, str(entity.combination or ""), entity.details, apart_from=entity)
     entity.state = Entity.State.SPARE
     entity.save(update_fields=["state", "approved"])
     if found.repeat and found.other and found.other.root.state in Entity.STANDING:
-        merge_spellings(entity, found.other.root)
+        merge_spellings(locked, entity, found.other.root)
     queue_new_reviews(entity, found.doubts)
     credit_once(locked, entity.root, reason)
 
@@ -206,9 +206,15 @@ def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
             if not entity.name:
                 raise MusterError("Type a name.", field="name")
         entity.save(update_fields=["name_corrected", "corrected_fields"])
-        names.recount_votes(entity)
+        names.recount_votes(locked.campaign, entity)
         if entity.name != before:
-            found = names.match(locked, entity.name, entity.value, entity.details, apart_from=entity)
+            found = names.match(
+                locked,
+                entity.name,
+                str(entity.combination or ""),
+                entity.details,
+                apart_from=entity,
+            )
             names.store_keys(entity, set(found.free_keys) - set(entity.blocks.values_list("key", flat=True)))
             twin = {found.other.root: "The names are the same."} if found.other else {}
             queue_new_reviews(entity, found.doubts or twin)
@@ -226,31 +232,55 @@ def correct_field(campaign: Campaign, entity: Entity, label: str, text: str | No
             entity.details[label] = cleaned
 
 
-def overrule(actor: Actor, entity: Entity, value: str | None) -> None:
-    """Set an entity's value, or with None hand it back to the answers."""
+def overrule(actor: Actor, entity: Entity, typed: TypedValues | None) -> None:
+    """Set some or all of an entity's values, or with None hand them back to the answers."""
     with editing(actor, entity.campaign_id) as locked:
         entity = locked.campaign.entities.get(pk=entity.pk).root
-        if value is not None:
-            corrected = locked.value_named(value)
-            if (
-                not entity.overruled
-                and entity.value_id != corrected.pk
-                and not locked.target.accepts(corrected.key)
-            ):
-                reprice(locked, entity, corrected)
-            names.change_value(entity, corrected.pk)
-        entity.overruled = value is not None
-        entity.save(update_fields=["overruled"])
-        names.recount_votes(entity)
-        actor.audit(
-            "set the value of", f"{entity} to {value or 'what its answers say'}, in {locked.campaign}"
+        binned = {attribute.field for attribute in locked.scheme.attributes}
+        if typed is None:
+            entity.corrected_fields = [label for label in entity.corrected_fields if label not in binned]
+        else:
+            set_values(locked, entity, typed)
+        entity.overruled = typed is not None
+        entity.save(update_fields=["overruled", "corrected_fields"])
+        names.recount_votes(locked.campaign, entity)
+        now = (
+            locked.scheme.name_of(entity.combination_id)
+            if entity.overruled and entity.combination_id
+            else None
         )
+        actor.audit("set the value of", f"{entity} to {now or 'what its answers say'}, in {locked.campaign}")
 
 
-def reprice(locked: LockedCampaign, entity: Entity, full: Value) -> None:
-    """Pay for an entity as if it had come with its true value, so that a false one gains nothing."""
-    for answer in entity.answers.filter(counted=True, in_payout=False).exclude(value=full):
-        paid = ledger.pays_for_spare(answer.worker, answer.task, full)
+def set_values(locked: LockedCampaign, entity: Entity, typed: TypedValues) -> None:
+    texts = {locked.scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
+    values, numbers = read_values(locked.scheme, {**entity.values, **texts}, bins_by_name=True)
+    combination = combinations.id_of(locked.campaign, values)
+    is_first_move = not entity.overruled and entity.combination_id != combination
+    if is_first_move and not has_place_with(locked, entity, combination):
+        reprice(locked, entity, combination)
+    names.change_value(entity, combination)
+    outdated = {
+        label for label, text in entity.details.items() if locked.scheme.contradicts(combination, label, text)
+    }
+    entity.details = {
+        label: text for label, text in entity.details.items() if label not in outdated
+    } | numbers
+    entity.corrected_fields = sorted({*entity.corrected_fields} - outdated | numbers.keys())
+
+
+def has_place_with(locked: LockedCampaign, entity: Entity, combination_id: int) -> bool:
+    """Whether the list would take the entity with other values, once it has given up its own place."""
+    target, combinations = locked.target, locked.scheme.combinations
+    if entity.state == Entity.State.COLLECTED and entity.combination_id:
+        target = target.without_entity(combinations[entity.combination_id])
+    return target.accepts(combinations[combination_id])
+
+
+def reprice(locked: LockedCampaign, entity: Entity, combination_id: int) -> None:
+    """Pay for an entity as if it had come with its true values, so that false ones gain nothing."""
+    for answer in entity.answers.filter(counted=True, in_payout=False).exclude(combination=combination_id):
+        paid = ledger.pays_for_spare(locked.campaign, answer.worker, answer.task, combination_id)
         answer.worker.save(update_fields=["unasked_spares"])
         if not paid:
             this = Answer.objects.filter(pk=answer.pk)

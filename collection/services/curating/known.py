@@ -8,9 +8,10 @@ from pathlib import Path
 from collection.checking import rules_out_luck
 from collection.matching import name_key
 from collection.models import Campaign, Entity
-from collection.services.curating import curation, names
-from collection.services.curating.cleaning import clean_text
+from collection.services.curating import combinations, curation, names
+from collection.services.curating.cleaning import TypedValues, clean_text, read_values
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
+from collection.target import AttributeValue, Scheme, joined
 from muster.errors import MusterError
 from muster.files.layouts import ColumnsNotFoundError
 from muster.files.tables import read_table
@@ -25,16 +26,23 @@ MOST_QUESTIONS = 200
 # Workers wait while a batch holds the campaign's lock.
 BATCH = 100
 
-Known = tuple[str, str]
+Known = tuple[str, TypedValues]
 
 
 def read(campaign: Campaign, path: Path) -> list[Known]:
     """The names are under a usual heading or under what is collected, such as “Film” for “a film”."""
     nouns = [each for word in campaign.noun.split() if len(word) > 2 for each in (word, f"{word}s")]
-    columns = {"name": ["name", "entity", "title", *nouns], "value": [campaign.attribute, "value"]}
+    attributes = campaign.scheme.attributes
+    usual = ["value"] if len(attributes) == 1 else []
+    of_values = {
+        f"value {each.name}": [*filter(None, [each.field, each.name]), *usual] for each in attributes
+    }
     try:
-        rows = (row.fields for row in read_table(path, columns, required=["name"]) if row.fields["name"])
-        return [(row["name"], row["value"]) for row in islice(rows, MOST_NAMES + 1)]
+        table = read_table(
+            path, {"name": ["name", "entity", "title", *nouns], **of_values}, required=["name"]
+        )
+        rows = islice((row.fields for row in table if row.fields["name"]), MOST_NAMES + 1)
+        return [(row["name"], {each.name: row[f"value {each.name}"] for each in attributes}) for row in rows]
     except ColumnsNotFoundError:
         raise MusterError(
             f"{path.name} has no column of names. Head that column “name”.", field="file"
@@ -44,8 +52,7 @@ def read(campaign: Campaign, path: Path) -> list[Known]:
 def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: bool = False) -> Job:
     """Check every name and value, then add them in the background."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    locked = LockedCampaign(campaign)
-    rows = [clean_row(locked, name, value, qualify) for name, value in known]
+    rows = [clean_row(campaign.scheme, name, texts, qualify) for name, texts in known]
     limit = MOST_QUESTIONS if qualify else MOST_NAMES
     if not 0 < len(rows) <= limit:
         raise MusterError(f"Give from 1 to {limit:,} names.", field="file")
@@ -58,9 +65,13 @@ def load(actor: Actor, campaign: Campaign, known: Iterable[Known], *, qualify: b
     )
 
 
-def refuse_guessable(campaign: Campaign, rows: Iterable[Known]) -> None:
+def refuse_guessable(campaign: Campaign, rows: Iterable[tuple[str, dict[str, str]]]) -> None:
     earlier = campaign.entities.filter(state=Entity.State.KNOWN, in_qualification=True)
-    values = {name_key(name): value for name, value in [*earlier.values_list("name", "value__name"), *rows]}
+    values = {
+        name_key(name): pairs[0][1]
+        for name, pairs in earlier.values_list("name", "combination__named_values")
+    }
+    values |= {name_key(name): texts[campaign.attributes[0]["name"]] for name, texts in rows}
     if not rules_out_luck(list(values.values())):
         raise MusterError(
             "Guessing could pass so short a warm-up. Add names, spread over the values: "
@@ -73,17 +84,28 @@ def job_subject(campaign: Campaign) -> str:
     return f"known:{campaign.pk}"
 
 
-def clean_row(locked: LockedCampaign, name: str, value: str, qualify: bool) -> Known:
+def clean_row(scheme: Scheme, name: str, typed: TypedValues, qualify: bool) -> tuple[str, dict[str, str]]:
     try:
         if not (cleaned := clean_text(name, "file")):
             raise MusterError("The name is empty.")
-        if qualify and not value:
-            raise MusterError(f"The warm-up needs its {locked.campaign.attribute}.")
-        # A name whose value this campaign does not collect is still one that the requester has.
-        wanted = qualify or any(each.name.casefold() == value.casefold() for each in locked.values.values())
-        return cleaned, locked.value_named(value).name if wanted else ""
+        if qualify and not scheme.balanced:
+            raise MusterError("A warm-up needs an attribute that is not open.")
+        values = values_of(scheme, typed, required=qualify)
     except MusterError as error:
         raise MusterError(f"“{name[:60]}”: {error}", field="file") from None
+    return cleaned, {each.name: value.name for each, value in zip(scheme.attributes, values, strict=False)}
+
+
+def values_of(scheme: Scheme, typed: TypedValues, *, required: bool = False) -> list[AttributeValue]:
+    """A name whose values this campaign does not collect is still loaded, without any."""
+    try:
+        values, _ = read_values(scheme, typed, bins_by_name=True)
+    except MusterError:
+        if required:
+            raise
+        return []
+    # A long file could otherwise write in more values than an answer can afford to read.
+    return values if required or all(value.id for value in values) else []
 
 
 def add_all(run: Run, campaign: int, rows: Sequence[Known], qualify: bool) -> None:
@@ -98,22 +120,30 @@ def add_all(run: Run, campaign: int, rows: Sequence[Known], qualify: bool) -> No
         update_qualification(locked.campaign)
 
 
-def add(locked: LockedCampaign, name: str, value_name: str, qualify: bool) -> bool:
+def add(locked: LockedCampaign, name: str, typed: TypedValues, qualify: bool) -> bool:
     """Say whether the name displaced an entity that a worker had given."""
-    value = locked.value_named(value_name) if value_name else None
-    found = names.match(locked, name, value, {})
+    values = values_of(locked.scheme, typed, required=qualify)
+    combination = combinations.id_of(locked.campaign, values) if values else None
+    found = names.match(locked, name, joined(values) or None, {})
     twin = found.other.root if found.other and not found.doubts else None
     if twin and twin.state == Entity.State.KNOWN:
-        twin.value, twin.in_qualification = value or twin.value, qualify or twin.in_qualification
-        twin.save(update_fields=["value", "in_qualification"])
+        twin.combination_id, twin.in_qualification = (
+            combination or twin.combination_id,
+            qualify or twin.in_qualification,
+        )
+        twin.save(update_fields=["combination", "in_qualification"])
         return False
     # The requester's own names are distinct by their word, so only a worker's entity is worth a review.
     doubts = {other: reason for other, reason in found.doubts.items() if other.state in Entity.ACCEPTED}
     entity = names.store(
-        locked, replace(found, repeat=False, doubts=doubts), Entity.State.KNOWN, in_qualification=qualify
+        locked,
+        replace(found, repeat=False, doubts=doubts),
+        Entity.State.KNOWN,
+        combination_id=combination,
+        in_qualification=qualify,
     )
     if twin and twin.state in Entity.ACCEPTED:
-        curation.merge_spellings(twin, entity)
+        curation.merge_spellings(locked, twin, entity)
         return True
     return False
 

@@ -9,8 +9,9 @@ from django.db.models import Q
 
 from collection import matching
 from collection.matching import Action, Candidate
-from collection.models import Answer, Block, Campaign, Entity, Review, Value, Worker
+from collection.models import Answer, Block, Campaign, Entity, Review, Worker
 from collection.services.locked_campaign import LockedCampaign
+from collection.target import Scheme
 from recruit.services import bulk
 
 Details = Mapping[str, str]
@@ -21,7 +22,6 @@ class NameMatch:
     """What a name has been found to be."""
 
     name: str
-    value: Value | None
     details: Details
     free_keys: list[str]
     other: Entity | None = None
@@ -40,11 +40,12 @@ class NameMatch:
 def match(
     locked: LockedCampaign,
     name: str,
-    value: Value | None,
+    values: str | None,
     details: Details,
     worker_id: int | None = None,
     apart_from: Entity | None = None,
 ) -> NameMatch:
+    """`values` names the combination that came with the name, if one did."""
     keys = matching.blocking_keys(name)
     blocks = list(
         Block.objects.filter(campaign=locked.campaign.pk, key__in=keys).values_list("key", "entity")
@@ -55,15 +56,15 @@ def match(
     usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     spellings = {each.pk: each for each in usable}
     candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
-    decision = matching.decide(name, value.name if value else None, details, candidates)
+    decision = matching.decide(name, values, details, candidates)
     free_keys = matching.keys_with_room(keys, blocks)
     if decision.entity is None:
-        return NameMatch(name, value, details, free_keys)
+        return NameMatch(name, details, free_keys)
     doubts: dict[Entity, str] = {}
     if decision.action == Action.REVIEW:
         for pk, reason in {decision.entity: decision.reason, **decision.rivals}.items():
             doubts.setdefault(spellings[pk].root, reason)
-    return NameMatch(name, value, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
+    return NameMatch(name, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
 
 
 def can_be_matched(entity: Entity, worker_id: int | None) -> bool:
@@ -73,7 +74,7 @@ def can_be_matched(entity: Entity, worker_id: int | None) -> bool:
 
 
 def candidates_for(locked: LockedCampaign, spelling: Entity) -> list[Candidate]:
-    value = locked.values[spelling.value_id].name if spelling.value_id else None
+    value = locked.scheme.name_of(spelling.combination_id) if spelling.combination_id else None
     return [
         Candidate(spelling.pk, name, value, spelling.details, certain=not spelling.merged_by_worker)
         for name in (spelling.name, spelling.original_name)
@@ -88,7 +89,6 @@ def store(locked: LockedCampaign, found: NameMatch, state: str, **fields: Any) -
         campaign_id=locked.campaign.pk,
         name=found.name,
         key=matching.name_key(found.name),
-        value=found.value,
         details=dict(found.details),
         state=state,
         merged_into=parent if found.repeat else None,
@@ -133,34 +133,34 @@ def root_ids(campaign: Campaign) -> dict[int, int]:
 
 def current_names_and_values(campaign: Campaign) -> dict[int, tuple[str, int | None]]:
     """The name and value id that each spelling counts as, for the entities that stand."""
-    standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "value")
+    standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "combination")
     found = {pk: (name, value) for pk, name, value in standing.iterator()}
     return found | {pk: found[root] for pk, root in root_ids(campaign).items() if root in found}
 
 
-def recount_votes(entity: Entity) -> None:
+def recount_votes(campaign: Campaign, entity: Entity) -> None:
     """Let an entity's answers decide its mentions, value, name and fields."""
     voting = naming = with_spellings(entity)
-    in_review = list(Review.objects.filter(entity__in=voting[1:]))
+    in_review = list(Review.objects.filter(entity__in=voting[1:])) if len(voting) > 1 else []
     if in_review:
         # A namesake in review may be another thing. It votes on the value alone, unless its worker says so.
         naming = with_spellings(entity, {review.entity_id for review in in_review})
         voting = with_spellings(entity, {each.entity_id for each in in_review if each.worker_says_different})
-    columns = ["entity", "worker", "worker__state", "worker__address", "value", "name", "details"]
+    columns = ["entity", "worker", "worker__state", "worker__address", "combination", "name", "details"]
     answers = list(Answer.objects.filter(entity__in=voting).order_by("pk").values_list(*columns, named=True))
     weights = vote_weights(answers)
     entity.mentions = max(len(weights), 1)
     if answers and entity.state != Entity.State.KNOWN:
         if not entity.overruled:
-            first_value = {each.worker: each.value for each in reversed(answers)}
+            first_value = {each.worker: each.combination for each in reversed(answers)}
             change_value(
                 entity, matching.winning_value((first_value[each], weights[each]) for each in weights)
             )
         # Its own spelling comes first, so that it wins a tie with one that was merged into it.
         own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
         spellings = [(each.worker, each.name, each.details) for each in own_first if each.entity in naming]
-        vote_on_spelling(entity, spellings, weights)
-    entity.save(update_fields=["mentions", "value", "state", "name", "key", "original_name", "details"])
+        vote_on_spelling(campaign.scheme, entity, spellings, weights)
+    entity.save(update_fields=["mentions", "combination", "state", "name", "key", "original_name", "details"])
 
 
 def vote_weights(answers: Sequence[Any]) -> dict[int, float]:
@@ -173,7 +173,7 @@ def vote_weights(answers: Sequence[Any]) -> dict[int, float]:
 
 
 def vote_on_spelling(
-    entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]
+    scheme: Scheme, entity: Entity, answers: list[tuple[int, str, Details]], weights: Mapping[int, float]
 ) -> None:
     """Show the most given name and fields, except those that the requester has corrected."""
 
@@ -187,7 +187,8 @@ def vote_on_spelling(
     given = defaultdict(list)
     for worker, _, details in answers:
         for label, text in details.items():
-            given[label].append((worker, text))
+            if not (entity.combination_id and scheme.contradicts(entity.combination_id, label, text)):
+                given[label].append((worker, text))
     corrected = {label: text for label, text in entity.details.items() if label in entity.corrected_fields}
     voted = {
         label: most_given(votes) for label, votes in given.items() if label not in entity.corrected_fields
@@ -202,8 +203,8 @@ def rename(entity: Entity, name: str) -> None:
     entity.original_name = "" if name == first else first
 
 
-def change_value(entity: Entity, value_id: int) -> None:
+def change_value(entity: Entity, combination_id: int) -> None:
     """An entity that changes its value queues for a place there, rather than pushing another out."""
-    if entity.value_id != value_id and entity.state == Entity.State.COLLECTED:
+    if entity.combination_id != combination_id and entity.state == Entity.State.COLLECTED:
         entity.state = Entity.State.SPARE
-    entity.value_id = value_id
+    entity.combination_id = combination_id

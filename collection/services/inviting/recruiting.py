@@ -1,14 +1,17 @@
 """Finding people for what a campaign still lacks: propose them, then enrol or invite those who were shown."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from collection.estimation import Tally
-from collection.models import Batch, Campaign, Value, Worker
+from collection.estimation import Tally, WorkerProfile
+from collection.models import Batch, Campaign, Worker
+from collection.policies import values_wanted_from
 from collection.services.inviting import invitations, letters
-from collection.services.locked_campaign import LockedCampaign, lock_campaign
+from collection.services.locked_campaign import lock_campaign
 from collection.services.workers import priors, workers
+from collection.target import AttributeValue
 from muster.errors import MusterError
 from muster.jobs.execution import storable
 from muster.workspaces.access import Actor
@@ -73,21 +76,26 @@ def propose(
 ) -> Proposal:
     """New people for what is missing, or for one value. Nothing is stored."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    locked = LockedCampaign(campaign)
-    room = {each: locked.target.room(each.key) for each in locked.values.values()}
-    missing = [each for each in room if room[each]]
-    sought = [locked.value_named(value)] if value else missing
-    if not any(room[each] for each in sought):
-        raise MusterError(f"“{sought[0]}” is full." if value else "Every value is full.", field="value")
+    scheme, rooms = campaign.scheme, campaign.target.rooms
+    balanced = [each for attribute in scheme.balanced for each in attribute.values]
+    missing = [each for each in balanced if rooms[each.id]]
+    sought = [scheme.find_value(value)[1]] if value else missing
+    if not any(each in missing for each in sought):
+        full = f"“{sought[0].name}” is full." if value else "Every value is full."
+        raise MusterError(
+            full if balanced else "An open attribute has no values to recruit for.", field="value"
+        )
+    # Posts are read by a value's name, so values of two attributes that share a name count together.
+    room: Counter[str] = Counter()
+    for each in sought:
+        room[each.name] += rooms[each.id]
+    subjects = list({each.name: Wanted(each.name, keywords=each.keywords) for each in balanced}.values())
     at_work = _still_to_give(campaign, missing)
     crowd = targets.search(
         actor,
         pool,
         query,
-        [
-            Wanted(each.name, room[each] if each in sought else 0, each.keywords)
-            for each in locked.values.values()
-        ],
+        [replace(each, share=room[each.name]) for each in subjects],
         size,
         CrowdChoices(reach=reach),
         taken=list(pool.people.filter(workers__campaign=campaign).values_list("pk", flat=True)),
@@ -101,7 +109,7 @@ def propose(
     theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
     return Proposal(
         recruits,
-        wanted=_shares(missing, [{each.name: room[each] for each in missing}]),
+        wanted=_shares(missing, [{each.name: rooms[each.id] for each in missing}]),
         present=_shares(missing, at_work),
         predicted=_shares(missing, [*at_work, *theirs]),
         shortfall=f"{others} has posted about this." if len(recruits) < size else None,
@@ -151,21 +159,20 @@ def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
     return letter.subject, letter.text
 
 
-def _still_to_give(campaign: Campaign, missing: Sequence[Value]) -> list[Affinities]:
+def _still_to_give(campaign: Campaign, missing: Sequence[AttributeValue]) -> list[Affinities]:
     """The affinities of those who can still answer, without what they have passed on or what has run dry."""
     able = campaign.workers.filter(state=Worker.State.ACTIVE, contributed__lt=campaign.worker_cap)
-    flowing = [value for value in missing if not value.dry]
+    dry, target = {value.key for value in campaign.values.filter(dry=True)}, campaign.target
+    flowing = [value for value in missing if value.id not in dry]
     result: list[Affinities] = []
     for tally, affinities in able.values_list("tally", "affinities"):
         if affinities:
-            passed = Tally.from_json(tally).passed
-            result.append(
-                {each.name: affinities.get(each.key, 0) for each in flowing if each.key not in passed}
-            )
+            wanted = values_wanted_from(target, WorkerProfile("", Tally.from_json(tally)))
+            result.append({each.name: affinities.get(each.id, 0) for each in flowing if each.id in wanted})
     return result
 
 
-def _shares(values: Sequence[Value], amounts: Sequence[Affinities]) -> dict[str, float]:
+def _shares(values: Sequence[AttributeValue], amounts: Sequence[Affinities]) -> dict[str, float]:
     totals = {value.name: sum(each.get(value.name, 0) for each in amounts) for value in values}
     whole = sum(totals.values()) or 1
     return {name: total / whole for name, total in totals.items()}

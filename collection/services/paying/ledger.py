@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from django.db.models import F, Q, QuerySet
 
-from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Value, Worker
+from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Worker
 from collection.models.money import ZERO, total
 
 SPARE_ALLOWANCE = 3
@@ -34,9 +34,11 @@ def is_budget_set_aside(campaign: Campaign) -> bool:
     return affords(campaign, campaign.reward) and not can_offer(campaign, campaign.reward)
 
 
-def pays_for_spare(worker: Worker, task: Task, value: Value) -> bool:
+def pays_for_spare(campaign: Campaign, worker: Worker, task: Task, combination_id: int) -> bool:
     """A spare is paid if it was asked for, or while the worker's allowance lasts, which this uses up."""
-    if value.quota and (task.values is None or value.key in task.values):
+    mix, values = campaign.scheme.mix, campaign.scheme.combinations[combination_id]
+    has_quotas = all(quotas[value] for quotas, value in zip(mix.quotas, values, strict=False))
+    if has_quotas and mix.mask(task.values)[mix.position(values)] and not set(values) & set(task.excluded):
         return True
     worker.unasked_spares += 1
     return worker.unasked_spares <= SPARE_ALLOWANCE

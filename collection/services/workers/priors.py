@@ -19,14 +19,16 @@ REBUILD_WAIT = timedelta(seconds=15)
 
 def subjects(campaign: Campaign) -> list[Wanted]:
     """Everything about a campaign that its workers' affinities depend on."""
-    return [Wanted(value.name, keywords=value.keywords) for value in campaign.values.order_by("name")]
+    keywords = {value.name: value.keywords for each in campaign.scheme.balanced for value in each.values}
+    return [Wanted(name, keywords=keywords[name]) for name in sorted(keywords)]
 
 
 def refresh(actor: Actor, campaign: Campaign) -> None:
     """Set the affinities now if that can be done quickly, and otherwise leave it to a job."""
-    if not campaign.workers.filter(person__isnull=False).exists():
+    campaign.refresh_from_db(fields=["scheme_version"])
+    if not subjects(campaign) or not campaign.workers.filter(person__isnull=False).exists():
         return
-    if campaign.values.count() > MOST_READ_AT_ONCE or not read_posts(campaign):
+    if len(subjects(campaign)) > MOST_READ_AT_ONCE or not read_posts(campaign):
         title, subject = f"Reading the posts of the workers in {campaign}", f"priors:{campaign.pk}"
         enqueue(actor, "priors", title, {"campaign": campaign.pk}, subject=subject, visible=False)
 
@@ -49,10 +51,10 @@ def read_posts(campaign: Campaign) -> bool:
             complete = False
     with lock_campaign(campaign.pk) as locked:
         # Meanwhile somebody may have been erased, or the values edited, by a request that then reads afresh.
-        if subjects(campaign) == values:
+        if subjects(locked.campaign) == values:
             people = campaign.workers.values_list("pk", "person")
-            id_of = {name: value for value, name in locked.campaign.value_names.items()}
-            by_id = {who: {id_of[name]: each for name, each in found[who].items()} for who in found}
+            balanced = [value for attribute in locked.scheme.balanced for value in attribute.values]
+            by_id = {who: {each.id: theirs[each.name] for each in balanced} for who, theirs in found.items()}
             read = [Worker(pk=pk, affinities=by_id[person]) for pk, person in people if person in by_id]
             Worker.objects.bulk_update(read, ["affinities"], batch_size=200)
     return complete

@@ -119,7 +119,7 @@ def reinstate(actor: Actor, worker: Worker) -> None:
             grant_trust(locked.campaign, worker)
         for entity in checks.named_by(worker).filter(state=Entity.State.WITHDRAWN).order_by("pk"):
             curation.put_back(locked, entity)
-        checks.recount_votes(worker)
+        checks.recount_votes(locked.campaign, worker)
 
 
 def vouch(actor: Actor, campaign: Campaign, ids: Collection[int]) -> None:

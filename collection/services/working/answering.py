@@ -1,32 +1,40 @@
 """What a worker sends back: a name, a pass or a verdict. docs/campaigns.md has the table of what is paid."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db.models import Exists, Q
 
-from collection.models import Answer, Entity, Review, Task, Value, Worker
+from collection.models import Answer, Entity, Review, Task, Worker
 from collection.models.money import ZERO
-from collection.services.curating import names
-from collection.services.curating.cleaning import clean_details, clean_name
+from collection.services.curating import combinations, names
+from collection.services.curating.cleaning import TypedValues, clean_details, clean_name, read_values
 from collection.services.paying import ledger
 from collection.services.working import checks
 from collection.services.working.assigning import check_answerable, close_task, next_screen
 from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
 from collection.statuses import Wait
+from collection.target import AttributeValue, joined
 from collection.wording import STATUS_TEXT
 from muster.errors import MusterError
 
 RECENT_NAMES = 40
 ALREADY_SENT = "We already had your reply to that question."
 
+Values = Sequence[AttributeValue]
+
 
 def answer(
-    worker: Worker, task_id: int, name: str, value: str, details: names.Details | None = None
+    worker: Worker,
+    task_id: int,
+    name: str,
+    values: TypedValues,
+    details: names.Details | None = None,
 ) -> WorkerScreen:
     name = clean_name(name)
     with worker_request(worker) as request:
-        chosen = request.locked.value_named(value)
-        details = clean_details(request.campaign, details or {})
+        chosen, binned = read_values(request.locked.scheme, values)
+        details = binned | clean_details(request.campaign, details or {})
         task = request.task(task_id)
         if task.entity_id:
             raise MusterError("That question asks for a check, not a name.")
@@ -43,7 +51,7 @@ def answer(
         if request.worker.contributed >= request.campaign.worker_cap:
             close_task(request, task, Task.State.LAPSED)
             return next_screen(request, f"“{name}” was not recorded. {STATUS_TEXT[Wait.AT_CAP]}")
-        found = names.match(request.locked, name, chosen, details, worker.pk)
+        found = names.match(request.locked, name, joined(chosen), details, worker.pk)
         if found.repeat and found.other:
             return handle_repeat(request, task, found, found.other, chosen)
         return add_entity(request, task, found, chosen)
@@ -79,30 +87,25 @@ def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = 
         return next_screen(request, "Thank you for checking.", accepted=True)
 
 
-def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value: Value) -> WorkerScreen:
+def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, values: Values) -> WorkerScreen:
     locked, worker = request.locked, request.worker
-    state = locked.take_place(value)
-    entity = names.store(locked, found, state, worker_id=worker.pk)
-    locked.note_name(value, entity)
+    combination = combinations.id_of(locked.campaign, values)
+    state, others_moved = locked.take_place(combination)
+    entity = names.store(locked, found, state, combination_id=combination, worker_id=worker.pk)
     locked.update_state()
 
-    counted = state == Entity.State.COLLECTED or ledger.pays_for_spare(worker, task, value)
+    counted = state == Entity.State.COLLECTED or ledger.pays_for_spare(
+        locked.campaign, worker, task, combination
+    )
     worker.contributed += 1
     payable = counted and not found.doubts
     credit = task.reward if payable else ZERO
-    save_answer(
-        request,
-        task,
-        found,
-        entity,
-        value_id=value.pk,
-        outcome=state,
-        counted=counted,
-        deferred=not payable,
-        credit=credit,
-    )
+    pay = {"counted": counted, "deferred": not payable, "credit": credit}
+    save_answer(request, task, found, entity, combination_id=combination, outcome=state, **pay)
     ledger.add_entry(locked.campaign, worker, task, credit, "A new entity")
-    request.tally.record_answer(value.key, request.asked(task), task.unlisted)
+    if others_moved:
+        ledger.credit_waiting_answers(locked.campaign)
+    request.tally.record_answer(request.balanced_values(combination), request.asked(task), task.unlisted)
     close_task(request, task, Task.State.ANSWERED)
 
     if found.doubts:
@@ -112,25 +115,26 @@ def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value
         return replace(following, lookalikes=pairs_to_compare(worker, entity.pk))
     if state == Entity.State.COLLECTED:
         return next_screen(request, f"Thank you! “{entity.name}” is on the list.", accepted=True)
-    kept = f"We have enough for {value.name}, so “{entity.name}” is kept as a spare."
+    kept = f"We have enough for {joined(values)}, so “{entity.name}” is kept as a spare."
     unpaid = " It earns nothing unless it gets a place." if task.reward and not counted else ""
     return next_screen(request, kept + unpaid, accepted=True)
 
 
 def handle_repeat(
-    request: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, value: Value
+    request: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, values: Values
 ) -> WorkerScreen:
     """A name that the campaign has, though perhaps for another thing. The task stays open."""
     entity, worker = spelling.root, request.worker
     if found.doubts and entity.state not in (Entity.State.FLAGGED, Entity.State.WITHDRAWN):
-        return handle_namesake(request, task, found, entity, value)
+        return handle_namesake(request, task, found, entity, values)
     # A name from the avoid list says nothing about the worker, unless they mean a namesake of it.
-    as_listed = entity.value_id in (value.pk, None) and spelling.details == entity.details
+    has_listed_values = not entity.combination_id or request.locked.scheme.name_of(
+        entity.combination_id
+    ) == joined(values)
+    as_listed = has_listed_values and spelling.details == entity.details
     copied = entity.name in task.avoid and as_listed
     if not (entity.state in Entity.REMOVED or copied or spelling.answers.filter(worker=worker).exists()):
-        if found.respelled:
-            spelling = names.store(request.locked, found, Entity.State.MERGED, worker_id=worker.pk)
-        record_mention(request, task, found, spelling, value)
+        spelling = record_mention(request, task, found, None if found.respelled else spelling, values)
     following = next_screen(request, repeat_receipt(entity))
     # They may be sending a namesake again, by reloading the page that asked about it.
     return (
@@ -141,7 +145,7 @@ def handle_repeat(
 
 
 def handle_namesake(
-    request: WorkerRequest, task: Task, found: names.NameMatch, entity: Entity, value: Value
+    request: WorkerRequest, task: Task, found: names.NameMatch, entity: Entity, values: Values
 ) -> WorkerScreen:
     """An equal name with another value or other fields, which counts as the entity until it is reviewed."""
     worker = request.worker
@@ -152,8 +156,7 @@ def handle_namesake(
             "This one was not recorded.",
             field="name",
         )
-    spelling = names.store(request.locked, found, Entity.State.MERGED, worker_id=worker.pk)
-    record_mention(request, task, found, spelling, value)
+    spelling = record_mention(request, task, found, None, values)
     fate = (
         "was not accepted for this list"
         if entity.state == Entity.State.REJECTED
@@ -164,18 +167,24 @@ def handle_namesake(
 
 
 def record_mention(
-    request: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity, value: Value
-) -> None:
-    save_answer(request, task, found, spelling, value_id=value.pk, outcome=Answer.Outcome.MENTION)
-    request.tally.record_repeat(value.key, request.asked(task), task.unlisted)
+    request: WorkerRequest, task: Task, found: names.NameMatch, spelling: Entity | None, values: Values
+) -> Entity:
+    """Record an answer under an existing spelling, or with None under a new one. Return that spelling."""
+    combination = combinations.id_of(request.campaign, values)
+    spelling = spelling or names.store(
+        request.locked, found, Entity.State.MERGED, combination_id=combination, worker_id=request.worker.pk
+    )
+    save_answer(request, task, found, spelling, combination_id=combination, outcome=Answer.Outcome.MENTION)
+    request.tally.record_repeat(request.balanced_values(combination), request.asked(task), task.unlisted)
     entity = spelling.root
-    before = entity.name, entity.value_id
-    names.recount_votes(entity)
-    if (entity.name, entity.value_id) != before:
+    before = entity.name, entity.combination_id
+    names.recount_votes(request.campaign, entity)
+    if (entity.name, entity.combination_id) != before:
         request.locked.update_list()
-    elif entity.value_id and entity.state in Entity.STANDING:
-        request.locked.note_name(request.locked.values[entity.value_id], entity)
+    elif entity.combination_id and entity.state in Entity.STANDING:
+        request.locked.note_mention(entity.combination_id)
     checks.apply_testimony(request.locked, entity, request.worker)
+    return spelling
 
 
 def repeat_receipt(entity: Entity) -> str:
@@ -189,7 +198,7 @@ def pairs_to_compare(worker: Worker, entity_id: int) -> list[Review]:
     theirs = Review.objects.open().filter(entity=entity_id, entity__worker=worker, entity__mentions=1)
     paid_or_shared = Answer.objects.filter(Q(credit__gt=0) | ~Q(worker=worker), entity=entity_id)
     asked = theirs.filter(~Exists(paid_or_shared), worker_says_different=False)
-    return list(asked.select_related("entity__value", "other__value").order_by("pk"))
+    return list(asked.select_related("entity__combination", "other__combination").order_by("pk"))
 
 
 def save_answer(

@@ -20,6 +20,7 @@ from collection.services.working.worker_requests import (
 from collection.statuses import TaskReason, Wait
 from muster.errors import MusterError
 
+MOST_EXCLUDED = 10
 STOPPED: dict[str, Wait] = {
     Campaign.State.PAUSED: Wait.PAUSED,
     Campaign.State.COMPLETE: Wait.COMPLETE,
@@ -89,6 +90,7 @@ def new_question(request: WorkerRequest) -> Task | Wait:
         request,
         question.reason,
         values=list(question.values) if question.values else None,
+        excluded=request.locked.target.full_open_values[:MOST_EXCLUDED],
         avoid=list(question.avoid),
         unlisted=question.unlisted,
         reward=campaign.reward,
@@ -101,10 +103,10 @@ def ask_policy(request: WorkerRequest) -> Question | Wait:
     profile = WorkerProfile(str(worker.pk), request.tally, worker.affinities, worker.recent_names)
     in_hand = Task.objects.in_hand(request.campaign)
     if target.has_room_for(in_hand.count()):
-        return locked.policy.ask(target, profile, request.campaign.plan, locked.common_names)
+        return locked.policy.ask(target, profile, request.campaign.plan, locked.known_names)
     unclaimed = target.after_claims(list(in_hand.filter(entity=None).values_list("values", flat=True)))
-    decision = locked.policy.ask(unclaimed, profile, request.campaign.plan, locked.common_names)
-    is_blocked_by_claims = isinstance(decision, Wait) and unclaimed != target and wanted_from(target, profile)
+    decision = locked.policy.ask(unclaimed, profile, request.campaign.plan, locked.known_names)
+    is_blocked_by_claims = decision is Wait.NOTHING_LEFT and wanted_from(target, profile).any()
     return Wait.PLACES_CLAIMED if is_blocked_by_claims else decision
 
 

@@ -31,7 +31,7 @@ def entities_to_check(locked: LockedCampaign, checker: Worker) -> list[int]:
     contributors = contributors_to_check(campaign, checker, collected=campaign.size - target.places_left)
     shown, judged = earlier_checks(checker) if contributors else (set(), set())
     unjudged = [each for each in contributors if network(each.pk, each.address) not in judged]
-    if not unjudged or not affordable(campaign, target.places_left + len(target.quotas)):
+    if not unjudged or not affordable(campaign, target.places_left + len(target.mix.values)):
         return []
 
     being_checked = Task.objects.in_hand(campaign).filter(entity__isnull=False)
@@ -133,7 +133,9 @@ def record_verdict(
 def alternatives_of(task: Task) -> list[Entity]:
     if not task.alternatives:
         return []
-    return list(Entity.objects.filter(pk__in=task.alternatives).select_related("value").order_by("-pk"))
+    return list(
+        task.campaign.entities.filter(pk__in=task.alternatives).select_related("combination").order_by("-pk")
+    )
 
 
 def verdict_counts(entity: Entity) -> checking.VerdictCounts:
@@ -209,18 +211,18 @@ def withdraw_entities(locked: LockedCampaign, worker: Worker) -> None:
     for namesake in namesakes.order_by("pk"):
         curation.detach_spelling(locked, namesake)
     worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
-    recount_votes(worker)
+    recount_votes(locked.campaign, worker)
 
 
-def recount_votes(worker: Worker) -> None:
+def recount_votes(campaign: Campaign, worker: Worker) -> None:
     """Recount what this worker's word had a part in, now that its weight has changed."""
     shared = Entity.objects.filter(answers__worker=worker).exclude(mentions=1, merged_into=None)
     roots = {each.root for each in shared}
     for entity in roots:
-        names.recount_votes(entity)
+        names.recount_votes(campaign, entity)
     seconded = Worker.objects.filter(entities__in=roots).exclude(pk=worker.pk)
     for other in {*checked_by(worker), *seconded}:
-        trust.assess(worker.campaign, other)
+        trust.assess(campaign, other)
 
 
 def checked_by(checker: Worker) -> QuerySet[Worker]:

@@ -31,19 +31,19 @@ def keep_apart(request: WorkerRequest, pairs: list[Review]) -> str:
     entity = pairs[0].entity
     entity.reviews.update(worker_says_different=True)
     if entity.merged_into:
-        names.recount_votes(entity.root)
+        names.recount_votes(request.campaign, entity.root)
         request.locked.update_list()
     waits = " Its credit waits for their decision." if request.campaign.reward else ""
     return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
 
 
 def count_as_mention(request: WorkerRequest, spelling: Entity, entity: Entity) -> str:
-    for answer in spelling.answers.exclude(outcome=Answer.Outcome.MENTION).select_related("value"):
+    for answer in spelling.answers.exclude(outcome=Answer.Outcome.MENTION):
         answer.outcome, answer.counted, answer.deferred = Answer.Outcome.MENTION, False, False
         answer.save(update_fields=["outcome", "counted", "deferred"])
         request.worker.contributed -= 1
-        request.tally.repeats[answer.value.key] += 1
+        request.tally.repeats.update(request.balanced_values(answer.combination_id))
     Entity.objects.filter(pk=spelling.pk).update(merged_by_worker=True)
-    curation.merge_spellings(spelling, entity)
+    curation.merge_spellings(request.locked, spelling, entity)
     request.locked.update_list()
     return repeat_receipt(entity)

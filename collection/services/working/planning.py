@@ -68,7 +68,7 @@ def make_plan(campaign: Campaign) -> None:
     active = profiles_of(seen.filter(here))
     departed = profiles_of(seen.exclude(here).order_by("-seen_at")[:MOST_DEPARTED])[::-1]
     fresh = locked.policy.plan(locked.target, active, np.random.default_rng(), departed, campaign.plan)
-    flag_dry_values(locked, [*active, *departed])
+    flag_dry_values(campaign, [*active, *departed])
     lasts = max(TIME_POINT, timedelta(seconds=REUSE_FACTOR * (time.thread_time() - started)))
     Campaign.objects.filter(pk=campaign.pk).update(plan=fresh, plan_due_at=timezone.now() + lasts)
 
@@ -82,24 +82,30 @@ class Supply(NamedTuple):
     """Whether all who could be asked for more wait for somebody to confirm their names."""
 
 
-def assess_supply(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> Supply:
-    target, left = locked.target, finished_worker_ids(locked.campaign)
-    unfilled = [] if target.is_complete else target.unfilled
-    can_answer = {each.id for each in crowd if each.id not in left and wanted_from(target, each)}
+def assess_supply(campaign: Campaign, crowd: list[estimation.WorkerProfile]) -> Supply:
+    target, left = campaign.target, finished_worker_ids(campaign)
+    unfilled = [] if target.is_complete else [value for value, room in target.rooms.items() if room]
+    can_answer = {each.id for each in crowd if each.id not in left and wanted_from(target, each).any()}
     if not unfilled or not (crowd or left):
         return Supply([], all_finished=False)
     if not can_answer:
         return Supply(unfilled, all_finished=True)
-    dry = dry_values(target, crowd, seeded_rng(locked.campaign), left)
-    waiting = set(map(str, locked.campaign.waiting_workers.values_list("pk", flat=True)))
+    dry = dry_values(target, crowd, seeded_rng(campaign), left)
+    waiting = set(map(str, campaign.waiting_workers.values_list("pk", flat=True)))
     return Supply(dry, all_finished=False, all_waiting=can_answer <= waiting)
 
 
-def flag_dry_values(locked: LockedCampaign, crowd: list[estimation.WorkerProfile]) -> None:
-    campaign, dry = locked.campaign, assess_supply(locked, crowd).dry
-    for value in locked.values.values():
-        is_dry = value.key in dry
-        changed = value.dry != is_dry and Value.objects.filter(pk=value.pk, dry=value.dry).update(dry=is_dry)
-        if changed and is_dry:
-            payload = {"campaign": campaign.pk, "value": value.name, "missing": locked.target.room(value.key)}
-            announce(campaign.workspace, "value.dry", payload)
+def flag_dry_values(campaign: Campaign, crowd: list[estimation.WorkerProfile]) -> None:
+    """Announce each value once, when it runs dry."""
+    scheme = campaign.scheme
+    dry = [int(value) for value in assess_supply(campaign, crowd).dry if value in scheme.values]
+    flagged = set(campaign.values.filter(dry=True).values_list("pk", flat=True))
+    Value.objects.filter(pk__in=flagged.difference(dry)).update(dry=False)
+    for pk in dry:
+        if pk not in flagged and Value.objects.filter(pk=pk, dry=False).update(dry=True):
+            missing = campaign.target.rooms[str(pk)]
+            announce(
+                campaign.workspace,
+                "value.dry",
+                {"campaign": campaign.pk, "value": scheme.labels[str(pk)], "missing": missing},
+            )

@@ -60,10 +60,10 @@ def latest_testimony(entities: QuerySet[Entity], *, vouched: bool = False) -> li
     # The requester who vouches for a worker has seen what failed, and decides on that separately.
     failed = [Entity.State.FLAGGED, Entity.State.REJECTED] if vouched else []
     latest = entities.exclude(state__in=[Entity.State.MERGED, *failed]).order_by("-pk")[:ENTITIES_WEIGHED]
-    rows = list(latest.values_list("pk", "worker", "value", "approved", "overruled"))
+    rows = list(latest.values_list("pk", "worker", "combination", "approved", "overruled"))
     ids = [pk for pk, *_ in rows]
     said = confirmation.testimony_on(ids)
-    as_answered = set(Answer.objects.filter(entity__in=ids).values_list("entity", "worker", "value"))
+    as_answered = set(Answer.objects.filter(entity__in=ids).values_list("entity", "worker", "combination"))
     found = []
     for pk, worker, value, approved, overruled in rows:
         if (pk, worker, value) not in as_answered and not vouched:

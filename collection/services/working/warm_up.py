@@ -8,6 +8,7 @@ from itertools import count
 from collection.checking import passes_warm_up
 from collection.models import Entity, Worker
 from collection.services.working.worker_requests import needs_qualifying, worker_request
+from collection.target import ValueId
 
 TRIES = 2
 QUESTIONS = 20
@@ -18,14 +19,19 @@ def questions(worker: Worker) -> list[Entity]:
     known = Entity.objects.filter(
         campaign=worker.campaign_id, state=Entity.State.KNOWN, in_qualification=True
     )
-    pool = list(known.select_related("value").order_by("pk"))
+    pool = list(known.select_related("combination").order_by("pk"))
     rng = random.Random(f"{worker.pk} {worker.failed_tries}")
     rng.shuffle(pool)
     # The values take turns, so that no one guess fits most of the questions.
-    turns: defaultdict[int | None, Iterator[int]] = defaultdict(count)
-    drawn = sorted(pool, key=lambda entity: next(turns[entity.value_id]))[:QUESTIONS]
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    drawn = sorted(pool, key=lambda entity: next(turns[first_value(entity)]))[:QUESTIONS]
     rng.shuffle(drawn)
     return drawn
+
+
+def first_value(entity: Entity) -> ValueId:
+    """The warm-up asks only for the first attribute."""
+    return entity.combination.key.partition(",")[0] if entity.combination else ""
 
 
 def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
@@ -38,11 +44,11 @@ def submit(worker: Worker, attempt: int, labels: Mapping[int, str]) -> Worker:
         ):
             return worker
         asked = questions(worker)
-        truths = [str(entity.value) for entity in asked]
+        truths = [request.locked.scheme.values[first_value(entity)].name for entity in asked]
         given = [labels.get(entity.pk, "") for entity in asked]
         if passes_warm_up(truths, given):
             worker.qualified = True
-            shown = [str(entity.value_id) for entity in asked]
+            shown = [first_value(entity) for entity in asked]
             for value, truth, label in zip(shown, truths, given, strict=True):
                 if label == truth:
                     request.tally.record_label(value, shown)

@@ -13,7 +13,7 @@ from collection.models import Campaign, Review, Task, Worker
 from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.working import planning
 from collection.statuses import Wait
-from collection.target import ValueId
+from collection.target import ValueId, ValueIds
 
 REFUSALS: dict[str, str] = {
     Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
@@ -44,7 +44,12 @@ class WorkerRequest:
         return get_object_or_404(self.worker.tasks, pk=pk)
 
     def asked(self, task: Task) -> list[ValueId]:
-        return task.values or list(self.campaign.value_names)
+        return task.values or self.locked.scheme.mix.values
+
+    def balanced_values(self, combination_id: int) -> ValueIds:
+        """The part of a combination that tallies count, which leaves out open attributes."""
+        scheme = self.locked.scheme
+        return scheme.combinations[combination_id][: len(scheme.mix.shape)]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
 from collection.services.campaigns import campaigns
 from tests.collection.app.test_worker_pages import agree, hidden
-from tests.collection.campaigning import TEN_CENTS, crowd_of, fresh, hire, say, start
+from tests.collection.campaigning import TEN_CENTS, crowd_of, edit, fresh, hire, say, start
 
 
 def spend_the_budget(actor, campaign):
@@ -13,7 +11,7 @@ def spend_the_budget(actor, campaign):
 
 def complete(actor, campaign):
     say(hire(campaign), "Vertigo")
-    campaigns.edit(actor, campaign, lambda terms: replace(terms, size=1, target={"1950s": 1}))
+    edit(actor, campaign, size=1, target={"1950s": 1})
 
 
 @pytest.fixture

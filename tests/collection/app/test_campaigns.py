@@ -6,7 +6,7 @@ from django.http import Http404
 
 from collection.forms import CampaignForm
 from collection.models import Campaign, Task
-from collection.services.campaigns import campaigns, monitoring, outlook
+from collection.services.campaigns import attributes, campaigns, monitoring, outlook
 from collection.services.campaigns.terms import Terms
 from collection.services.curating import curation
 from collection.services.working import answering
@@ -121,7 +121,7 @@ def test_a_dry_value_is_flagged_and_announced_and_its_share_can_move(actor):
     assert [value.name for value in campaign.values.filter(dry=True)] == ["1950s"]
     assert actor.workspace.jobs.count() == 1
 
-    campaigns.move_share(actor, campaign, "1950s")
+    attributes.move_share(actor, campaign, "1950s")
     assert quotas(campaign) == {"1950s": 0, "1980s": 40}
     edit(actor, campaign, size=20)
     assert actor.workspace.jobs.count() == 2

@@ -276,7 +276,7 @@ def test_blocking_a_worker_withdraws_their_entity_but_not_its_namesake(actor, ca
     if says_different:
         comparing.compare(honest, pair.entity_id, None)
     workers.block(actor, cheat)
-    assert list(campaign.entities.filter(state="collected").values_list("value__name")) == [("1980s",)]
+    assert list(campaign.entities.filter(state="collected").values_list("combination__name")) == [("1980s",)]
     assert [fresh(each).earned for each in (cheat, honest, another)] == [0, TEN_CENTS, 0]
 
 

@@ -80,12 +80,12 @@ def test_the_weight_of_answers_decides_the_value_and_the_requester_can_overrule(
     vertigo = entity(campaign, "Vertigo")
     for worker, value in zip(others, ["1980s", "1950s"], strict=True):
         say(worker, "Vertigo", "1950s")
-        assert str(fresh(vertigo).value) == value
+        assert str(fresh(vertigo).combination) == value
     curation.overrule(actor, vertigo, "1980s")
     say(hire(campaign), "Vertigo", "1950s")
-    assert str(fresh(vertigo).value) == "1980s"
+    assert str(fresh(vertigo).combination) == "1980s"
     curation.overrule(actor, vertigo, None)
-    assert str(fresh(vertigo).value) == "1950s"
+    assert str(fresh(vertigo).combination) == "1950s"
 
 
 def test_merges_of_merges_come_apart_as_they_were_made(actor, campaign):

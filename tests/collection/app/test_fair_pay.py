@@ -6,7 +6,7 @@ import pytest
 
 from collection.estimation import Tally
 from collection.models import Entity, Task
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import attributes
 from collection.services.curating import curation
 from collection.services.locked_campaign import lock_campaign
 from collection.services.paying import ledger, payouts
@@ -148,10 +148,10 @@ def test_a_pool_stays_while_its_people_are_owed_money(actor):
 def test_a_renamed_value_keeps_its_entities_tallies_and_live_tasks(actor, campaign):
     worker = hire(campaign)
     say(worker, "Vertigo")
-    campaigns.rename_value(actor, campaign, "1950s", "Fifties")
+    attributes.rename_value(actor, campaign, "1950s", "Fifties")
     assert "Fifties" in fresh(worker).tasks.get(state=Task.State.OPEN).asked_for
     say(worker, "Giant", "Fifties")
     assert Tally.from_json(fresh(worker).tally).answers == {campaign.values.get(name="Fifties").key: 2}
-    assert campaign.values.get(name="Fifties").collected == 2
+    assert [entity.values for entity in campaign.entities.all()] == [{"decade": "Fifties"}] * 2
     with pytest.raises(MusterError, match="already a value"):
-        campaigns.rename_value(actor, campaign, "Fifties", "other")
+        attributes.rename_value(actor, campaign, "Fifties", "other")

@@ -11,9 +11,8 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from collection.models import Task
-from collection.services.campaigns import campaigns, exports, monitoring, outlook
+from collection.services.campaigns import attributes, exports, monitoring, outlook
 from collection.services.curating import curation
-from collection.services.locked_campaign import LockedCampaign
 from collection.services.workers import workers
 from collection.services.working import answering, comparing
 from muster.errors import MusterError
@@ -75,7 +74,7 @@ def curate(actor, campaign, rng):
 def assert_figures_agree(campaign):
     campaign = fresh(campaign)
     listed = list(exports.entities(campaign)[1])
-    standing, charted = monitoring.progress(campaign), outlook.history(LockedCampaign(campaign))[-1]
+    standing, charted = monitoring.progress(campaign), outlook.history(campaign)[-1]
     added = [worker.added for worker in monitoring.with_added(campaign.workers.order_by("pk"))]
     assert added == [worker.added for worker in campaign.workers.order_by("pk")]
     assert len(listed) == standing.collected == charted.collected == sum(added)
@@ -129,7 +128,7 @@ def test_values_run_dry_and_forecasts_stop_once_every_worker_who_came_has_finish
     assert (now.count("is running dry"), "10 with a link have not come" in now) == (2, True)
     assert campaign.values.filter(dry=True).count() == 2
     assert "should take" not in admin_client.get(f"{page}outlook/").text
-    campaigns.move_share(actor, campaign, "1980s")
+    attributes.move_share(actor, campaign, "1980s")
     assert campaign.values.get(name="1950s").quota == 200
 
 

@@ -132,7 +132,7 @@ def test_a_namesake_that_its_worker_calls_different_has_no_vote(campaign):
     reply(second, say(second, "Dune", "1950s"), same=False)
     say(third, "Dune", "1950s")
     dune = campaign.entities.get(state="collected")
-    assert (str(dune.value), dune.mentions) == ("1980s", 1)
+    assert (str(dune.combination), dune.mentions) == ("1980s", 1)
 
 
 @pytest.mark.parametrize("name", ["Eider", "Eiders"])

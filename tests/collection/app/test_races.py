@@ -12,6 +12,7 @@ from django.test import Client
 
 from collection.models import Task
 from collection.services import locked_campaign
+from collection.services.curating import combinations
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
@@ -35,6 +36,7 @@ def race_for_the_last_place(actor, monkeypatch, seconds_for_a_rival):
     campaign = start(actor, target={"1950s": 1}, size=20)
     tasks = [task_of(worker) for worker in hire(campaign, 20)]
     edit(actor, campaign, size=1)
+    combinations.id_of(campaign, campaign.scheme.attributes[0].values)  # Or they would race to store it.
     take_place, counted, rival_has_counted = locked_campaign.LockedCampaign.take_place, [], threading.Event()
 
     def dawdle(self, value):

@@ -20,7 +20,7 @@ from recruit.models import Person
 from recruit.services.crowds import crowds, targets
 from recruit.services.people import erasure
 from tests.collection.birding import HABITATS, allow_mail, haunts, import_birders, start_birds
-from tests.collection.campaigning import edit
+from tests.collection.campaigning import distinct_name, edit, hire, say
 from tests.conftest import run_jobs
 from tests.recruit.app.community import empty_pool
 
@@ -54,7 +54,7 @@ def proposed(proposal):
 
 
 def by_name(worker):
-    return {worker.campaign.value_names[value]: each for value, each in worker.affinities.items()}
+    return {worker.campaign.scheme.labels[value]: each for value, each in worker.affinities.items()}
 
 
 def favourites(campaign):
@@ -73,7 +73,9 @@ def test_a_proposal_covers_the_target_predicts_its_mix_and_stores_nothing(propos
 
 def test_a_proposal_allows_for_existing_workers_their_passes_and_collected_entities(propose, enrol, campaign):
     enrol("coast-0", "coast-1")
-    campaign.values.filter(name="upland").update(collected=4)
+    for number in range(4):
+        say(hire(campaign), distinct_name(number), "upland")
+    campaign.refresh_from_db()
     proposal = propose(1)
     assert proposed(proposal) == ["wetland"]
     assert proposal.wanted == {"coast": 0.5, "wetland": 0.5}

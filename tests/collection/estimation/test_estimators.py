@@ -67,7 +67,7 @@ def test_steering_towards_rare_values_does_not_make_them_look_common():
 def test_a_pass_counts_against_the_values_asked_for():
     passing = answering("passing", "ab")
     passing.tally.record_pass("c")
-    mixes = estimate_mixes(VALUES, [passing, answering("other", "ab"), answering("third", "abcd")])
+    mixes = estimate_mixes([VALUES], [passing, answering("other", "ab"), answering("third", "abcd")])
     assert mixes["passing"]["c"] / mixes["passing"]["d"] < 0.9 * mixes["other"]["c"] / mixes["other"]["d"]
 
 
@@ -75,7 +75,7 @@ def test_labels_and_posts_shape_the_estimate_before_any_answer():
     labelled = WorkerProfile("labelled")
     labelled.tally.record_label("d", VALUES)
     posts = [WorkerProfile(value, affinities=dict.fromkeys(VALUES, 0) | {value: 3}) for value in "ab"]
-    mixes = estimate_mixes(VALUES, [labelled, *posts, WorkerProfile("blank")])
+    mixes = estimate_mixes([VALUES], [labelled, *posts, WorkerProfile("blank")])
     assert mixes["labelled"]["d"] > mixes["blank"]["d"]
     assert mixes["a"]["a"] > mixes["blank"]["a"] > mixes["b"]["a"]
 
@@ -87,7 +87,7 @@ def test_trust_in_posts_is_learned():
 
 def test_an_unknown_estimator_is_refused():
     with pytest.raises(MusterError, match="Choose from: pooled"):
-        estimate_mixes(VALUES, [WorkerProfile("w")], "best")
+        estimate_mixes([VALUES], [WorkerProfile("w")], "best")
 
 
 @pytest.mark.realdata

@@ -16,7 +16,7 @@ def test_survives_storage():
     assert (tally.answers, tally.repeats, tally.passed, tally.unlisted) == (
         {"a": 2},
         {"a": 1},
-        {"b", "c"},
+        [{"b", "c"}],
         3.5,
     )
 
@@ -25,7 +25,7 @@ def test_an_answer_takes_back_a_pass_on_its_value():
     tally = Tally()
     tally.record_pass("ab")
     tally.record_answer("a", "c")
-    assert tally.passed == {"b"}
+    assert tally.passed == [{"b"}]
 
 
 def test_stays_small_however_many_menus_are_seen():

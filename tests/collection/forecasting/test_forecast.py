@@ -9,8 +9,8 @@ from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
 from collection.replay import replay
-from collection.target import Target
 from tests.collection.replay.simulated import simulated_log
+from tests.collection.targets import one_attribute
 
 
 def rng():
@@ -20,13 +20,14 @@ def rng():
 def free_turns(entities, answers, value="x"):
     names = rng().integers(entities, size=answers)
     return [
-        LoggedTask(f"w{number}", None, (), f"{value}{name}", value, True) for number, name in enumerate(names)
+        LoggedTask(f"w{number}", None, (), f"{value}{name}", (value,), True)
+        for number, name in enumerate(names)
     ]
 
 
 def outlook(turns, quotas, keeps_surplus=False):
-    found = Counter(value for _, value in {(turn.entity, turn.value) for turn in turns if turn.entity})
-    return forecast(turns, Target(quotas, found, keeps_surplus), rng())
+    found = Counter(value for _, value in {(turn.entity, turn.values[0]) for turn in turns if turn.entity})
+    return forecast(turns, one_attribute(quotas, found, keeps_surplus), rng())
 
 
 def test_there_is_no_forecast_from_a_handful_of_answers():
@@ -43,7 +44,7 @@ def test_repeats_tell_how_much_has_been_named():
 def test_answers_under_an_avoid_list_are_not_read_as_endless_supply():
     free = free_turns(30, 60)
     listed = sorted({turn.entity for turn in free})
-    steered = [LoggedTask("late", ("x",), listed[:20], f"new {number}", "x", True) for number in range(3)]
+    steered = [LoggedTask("late", ("x",), listed[:20], f"new {number}", ("x",), True) for number in range(3)]
     history = read_history(free + steered, ["x"]).values["x"]
     assert history.free_mentions == Counter(turn.entity for turn in free)
     assert history.answers[-1].unlisted == len(listed) - 20
@@ -61,11 +62,11 @@ def test_the_curve_runs_from_now_to_the_finish_and_a_finished_campaign_costs_not
     policy, quotas = make_policy(name), {"common": 20, "middling": 20, "rare": 20, "unwanted": 0}
     outcome = replay(simulated_log(), policy, 60)
     early = outcome.turns[:30]
-    have = Counter(turn.value for turn in early if turn.collected)
-    ahead = forecast(early, Target(quotas, have, policy.keeps_surplus), rng())
+    have = Counter(turn.values[0] for turn in early if turn.collected)
+    ahead = forecast(early, one_attribute(quotas, have, policy.keeps_surplus), rng())
     assert (ahead.curve[0], ahead.curve[-1]) == ((0, have.total()), (ahead.answers, 60))
     assert 60 - have.total() <= ahead.answers
-    done = forecast(outcome.turns, Target(quotas, outcome.collected, policy.keeps_surplus), rng())
+    done = forecast(outcome.turns, one_attribute(quotas, outcome.collected, policy.keeps_surplus), rng())
     assert (done.answers, done.curve) == (0, [])
 
 
@@ -80,17 +81,22 @@ def crowd_short_of_y():
 
 
 def test_a_value_is_flagged_dry_before_everyone_has_passed_on_it():
-    assert dry_values(Target({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y(), rng()) == ["y"]
+    assert dry_values(one_attribute({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y(), rng()) == [
+        "y"
+    ]
 
 
 def test_recruiting_or_lowering_the_quota_lifts_the_flag():
     recruits = [WorkerProfile(f"new {number}") for number in range(1000)]
     assert not dry_values(
-        Target({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y() + recruits, rng()
+        one_attribute({"x": 100, "y": 30}, {"x": 90, "y": 1}), crowd_short_of_y() + recruits, rng()
     )
-    assert not dry_values(Target({"x": 100, "y": 1}, {"x": 90, "y": 1}), crowd_short_of_y(), rng())
+    assert not dry_values(one_attribute({"x": 100, "y": 1}, {"x": 90, "y": 1}), crowd_short_of_y(), rng())
 
 
 def test_everything_with_room_is_dry_once_everyone_has_gone():
     crowd = crowd_short_of_y()[:2]
-    assert dry_values(Target({"x": 20, "y": 5}, {"x": 12}), crowd, rng(), gone={"0", "1"}) == ["x", "y"]
+    assert dry_values(one_attribute({"x": 20, "y": 5}, {"x": 12}), crowd, rng(), gone={"0", "1"}) == [
+        "x",
+        "y",
+    ]

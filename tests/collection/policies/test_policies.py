@@ -11,11 +11,11 @@ from collection.estimation import ESTIMATORS, WorkerProfile
 from collection.policies import POLICIES, Question, make_policy
 from collection.selection import SELECTORS
 from collection.statuses import Wait
-from collection.target import Target
 from muster.errors import MusterError
+from tests.collection.targets import one_attribute
 
 QUOTAS = {"a": 10, "b": 10, "c": 0}
-EMPTY = Target(QUOTAS, {})
+EMPTY = one_attribute(QUOTAS, {})
 every_policy = pytest.mark.parametrize("name", POLICIES)
 
 
@@ -42,7 +42,7 @@ posts = st.none() | st.dictionaries(st.sampled_from("abc"), st.floats(0, 1e6))
 def test_someone_is_asked_while_a_useful_worker_is_there(name, histories, have_a, have_b):
     policy, target = (
         make_policy(name),
-        Target(QUOTAS, {"a": have_a, "b": have_b}, POLICIES[name].keeps_surplus),
+        one_attribute(QUOTAS, {"a": have_a, "b": have_b}, POLICIES[name].keeps_surplus),
     )
     crowd = [worker(str(number), *history) for number, history in enumerate(histories)]
     assert asked(policy, target, [*crowd, worker("useful", "aaaa", "c", {"b": 0})])
@@ -52,7 +52,7 @@ def test_someone_is_asked_while_a_useful_worker_is_there(name, histories, have_a
 def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_value(name):
     policy = make_policy(name)
     stale = policy.plan(EMPTY, [worker("early", "aab")], np.random.default_rng(0))
-    grown = Target(QUOTAS | {"d": 5}, {})
+    grown = one_attribute(QUOTAS | {"d": 5}, {})
     assert isinstance(policy.ask(grown, worker("late", "abab"), {}), Question)
     assert isinstance(policy.ask(grown, worker("late", "abab"), stale), Question)
 
@@ -61,23 +61,23 @@ def test_a_worker_is_served_without_a_plan_or_with_one_that_predates_them_and_a_
 def test_a_worker_who_passed_on_everything_is_thanked_until_there_is_more_to_ask(name):
     policy, spent = make_policy(name), worker("w", passed="abc")
     assert policy.ask(EMPTY, spent, {}).final
-    assert isinstance(policy.ask(Target(QUOTAS | {"d": 1}, {}), spent, {}), Question)
+    assert isinstance(policy.ask(one_attribute(QUOTAS | {"d": 1}, {}), spent, {}), Question)
     spent.tally.forget_passes()
     assert isinstance(policy.ask(EMPTY, spent, {}), Question)
 
 
 @every_policy
 def test_nothing_is_asked_or_collected_once_complete(name):
-    policy, done = make_policy(name), Target(QUOTAS, QUOTAS, POLICIES[name].keeps_surplus)
+    policy, done = make_policy(name), one_attribute(QUOTAS, QUOTAS, POLICIES[name].keeps_surplus)
     assert policy.ask(done, worker("w"), {}) is Wait.COMPLETE
-    assert not done.accepts("a")
+    assert not done.accepts(("a",))
 
 
 @every_policy
 def test_only_quota_and_steer_set_surplus_aside(name):
-    target = Target(QUOTAS, {"a": 10}, POLICIES[name].keeps_surplus)
-    assert target.accepts("b")
-    assert target.accepts("a") == target.accepts("c") == (name not in ("quota", "steer"))
+    target = one_attribute(QUOTAS, {"a": 10}, POLICIES[name].keeps_surplus)
+    assert target.accepts(("b",))
+    assert target.accepts(("a",)) == target.accepts(("c",)) == (name not in ("quota", "steer"))
 
 
 @pytest.mark.parametrize("selector", SELECTORS)
@@ -85,7 +85,7 @@ def test_only_quota_and_steer_set_surplus_aside(name):
 def test_crowddec_selects_who_corrects_the_mix_and_warms_up_newcomers(estimator, selector):
     policy = make_policy("crowddec", estimator=estimator, selector=selector)
     crowd = [worker("likes a", "a" * 12), worker("likes b", "b" * 12), worker("new", "aa")]
-    assert asked(policy, Target(QUOTAS, {"a": 8, "b": 1}), crowd) == {"likes b", "new"}
+    assert asked(policy, one_attribute(QUOTAS, {"a": 8, "b": 1}), crowd) == {"likes b", "new"}
 
 
 def test_enumeration_copes_with_more_workers_than_it_can_enumerate(monkeypatch):

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collection.estimation import ESTIMATORS, WorkerProfile
-from collection.policies import Question, make_policy, menus
-from collection.target import Target
+from collection.policies import KnownNames, Question, make_policy, menus
+from tests.collection.targets import one_attribute
 
 QUOTAS = dict.fromkeys("abc", 50)
 STEER = make_policy()
@@ -13,14 +13,14 @@ RNG = np.random.default_rng(0)
 
 
 def target(**collected):
-    return Target(QUOTAS, collected)
+    return one_attribute(QUOTAS, collected)
 
 
 def ask(state, worker, plan):
     names = {
-        value: [(f"{value}{n}", 1) for n in range(count)][:40] for value, count in state.collected.items()
+        (value,): [(f"{value}{n}", 1) for n in range(count)][:40] for value, count in state.collected.items()
     }
-    return STEER.ask(state, worker, plan, names)
+    return STEER.ask(state, worker, plan, KnownNames(state.found, lambda _: names))
 
 
 def worker(key, answers):
@@ -94,7 +94,9 @@ def test_a_large_crowds_prior_is_kept_for_a_while_and_then_refitted():
     crowd.append(worker("late", "ccc"))
     second = STEER.plan(target(), crowd, RNG, previous=first)
     third = STEER.plan(target(), crowd, RNG, previous=second)
-    assert first["prior"] == second["prior"] != third["prior"]
+    assert (
+        first["attributes"][0]["prior"] == second["attributes"][0]["prior"] != third["attributes"][0]["prior"]
+    )
 
 
 @given(
@@ -113,5 +115,5 @@ def test_the_width_is_the_one_with_least_waste(values, risk):
 
 def test_a_lone_arrival_benefits_from_what_earlier_workers_showed():
     plan = STEER.plan(target(), [], RNG, [worker("gone", "aaaaaaab")])
-    assert plan["prior"]["mix"]["a"] > 0.6
+    assert plan["attributes"][0]["prior"]["mix"]["a"] > 0.6
     assert isinstance(ask(target(), WorkerProfile("new"), plan), Question)

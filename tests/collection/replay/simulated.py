@@ -15,11 +15,13 @@ def simulated_log(workers=60, each=25, entities=150, seed=0):
     ranks = rng.choice(entities, size=workers * each, p=fame / fame.sum())
     return Log(
         [
-            LogRow(f"w{number % workers}", f"{value.title()} {rank}", value, str(number))
+            LogRow(f"w{number % workers}", f"{value.title()} {rank}", (value,), str(number))
             for number, (value, rank) in enumerate(zip(values, ranks, strict=True))
         ]
     )
 
 
 def as_csv(log):
-    return "worker,entity,value,time\n" + "".join(",".join(row[:4]) + "\n" for row in log.rows)
+    return "worker,entity,value,time\n" + "".join(
+        ",".join([row.worker, row.entity, *row.values, row.time]) + "\n" for row in log.rows
+    )

@@ -25,9 +25,9 @@ def test_workers_give_their_first_unused_entity_that_fits(name):
     for number, turn in zip(outcome.rounds, outcome.turns, strict=True):
         assert len(turn.avoid) <= 20
         assert set(turn.avoid) <= seen
-        allowed = turn.values or LOG.values
+        allowed = turn.asked or LOG.values
         fitting = [
-            row for row in unused[turn.worker] if row.value in allowed and row.entity not in turn.avoid
+            row for row in unused[turn.worker] if row.values[0] in allowed and row.entity not in turn.avoid
         ]
         assert turn.entity == (fitting[0].entity if fitting else None)
         assert not (turn.collected and turn.entity in seen)
@@ -47,7 +47,7 @@ def test_steering_reaches_the_mix_at_a_fraction_of_the_cost():
 
 
 def test_an_uneven_target_is_met_and_unnamed_values_get_nothing():
-    assert run(size=30, target={"RARE": 2, "common": 1}).collected == {
+    assert run(size=30, targets=[{"RARE": 2, "common": 1}]).collected == {
         "common": 10,
         "middling": 0,
         "rare": 20,
@@ -56,7 +56,7 @@ def test_an_uneven_target_is_met_and_unnamed_values_get_nothing():
 
 def test_a_target_value_that_the_log_lacks_is_refused():
     with pytest.raises(MusterError, match=r"“rarer”\. It has: common, middling, rare"):
-        run(target={"rarer": 1})
+        run(targets=[{"rarer": 1}])
 
 
 def test_the_seed_and_ids_alone_decide_the_queue():
@@ -69,14 +69,16 @@ def test_the_seed_and_ids_alone_decide_the_queue():
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_the_run_ends_when_no_worker_is_left_and_names_count_once(name):
-    log = Log([LogRow("ann", "Straße", "x"), LogRow("bo", "STRASSE", "x"), LogRow("bo", "strasse", "x")])
+    log = Log(
+        [LogRow("ann", "Straße", ("x",)), LogRow("bo", "STRASSE", ("x",)), LogRow("bo", "strasse", ("x",))]
+    )
     assert run(name, size=5, log=log).figures["collected"] == 1
 
 
 def test_true_posts_save_passes_and_shuffled_ones_do_no_harm():
     rng = np.random.default_rng(0)
     topics = rng.choice(list("abc"), size=900, p=[0.75, 0.2, 0.05]).tolist()
-    log = Log([LogRow(f"w{number}", f"paper {number}", topic) for number, topic in enumerate(topics)])
+    log = Log([LogRow(f"w{number}", f"paper {number}", (topic,)) for number, topic in enumerate(topics)])
 
     def passes(posted):
         affinities = {f"w{n}": dict.fromkeys("abc", 0) | {topic: 1} for n, topic in enumerate(posted)}
@@ -89,13 +91,15 @@ def test_true_posts_save_passes_and_shuffled_ones_do_no_harm():
 
 def test_in_time_order_no_selection_takes_the_earliest_entities():
     shuffled = Log(sorted(LOG.rows, key=lambda row: row.entity))
-    earliest = list({row.entity: row.value for row in LOG.rows}.values())[:40]
+    earliest = list({row.entity: row.values[0] for row in LOG.rows}.values())[:40]
     assert +Counter(run("none", 40, shuffled, time_step=1).collected) == Counter(earliest)
 
 
 def test_in_time_order_crowddec_holds_back_whoever_skews_the_mix():
     kinds = [("ann", "x"), ("bo", "x"), ("cy", "x"), ("di", "y")]
-    log = Log([LogRow(who, f"{who} {time}", value, str(time)) for time in range(60) for who, value in kinds])
+    log = Log(
+        [LogRow(who, f"{who} {time}", (value,), str(time)) for time in range(60) for who, value in kinds]
+    )
     assert run("none", 60, log, time_step=2).collected == {"x": 45, "y": 15}
     assert run("crowddec", 60, log, time_step=2).figures["kl"] < 0.01
 
@@ -105,7 +109,7 @@ def test_in_time_order_crowddec_holds_back_whoever_skews_the_mix():
     [("2024-03-01T06:00:00Z", "2024-03-01 01:00", "1 March 2024 05:59"), ("45352.25", "45352", "45352,2")],
 )
 def test_dates_are_cut_into_hours(times):
-    points = time_points([LogRow("w", str(number), "x", time) for number, time in enumerate(times)], 5)
+    points = time_points([LogRow("w", str(number), ("x",), time) for number, time in enumerate(times)], 5)
     assert [[row.entity for row in rows] for rows in points] == [["1", "2"], ["0"]]
 
 
@@ -114,7 +118,7 @@ def test_dates_are_cut_into_hours(times):
 )
 def test_time_order_names_the_line_without_a_usable_time(times):
     with pytest.raises(MusterError, match="Line 3"):
-        time_points([LogRow("w", "e", "x", time, line) for line, time in enumerate(times, start=2)], 5)
+        time_points([LogRow("w", "e", ("x",), time, line) for line, time in enumerate(times, start=2)], 5)
 
 
 @pytest.mark.realdata
