@@ -88,6 +88,19 @@ class CampaignForm(forms.Form):
     budget = money_field(help_text="Never overspent. Empty for no limit.")
     currency = forms.CharField(required=False, initial="USD")
 
+    closes_on = forms.DateField(
+        label="Closing date",
+        required=False,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        help_text="Workers see it, and the campaign closes when that day ends. Empty to stay open.",
+    )
+    remind_after_days = forms.IntegerField(
+        label="Remind people after this many quiet days",
+        required=False,
+        min_value=1,
+        help_text="By e-mail, at most twice a person, also if they began and stopped. Empty for none.",
+    )
+
     title = forms.CharField(required=False, help_text="Workers see it too. Empty for an automatic one.")
     instructions = forms.CharField(required=False, widget=textarea(2))
     extra_fields = forms.CharField(
@@ -119,6 +132,7 @@ class CampaignForm(forms.Form):
     )
 
     MAIN_FIELDS = ("noun", "attribute", "target", "size")
+    TIME_FIELDS = ("closes_on", "remind_after_days")
     REWARD_FIELDS = ("reward", "check_reward", "budget", "currency")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -158,10 +172,16 @@ class CampaignForm(forms.Form):
     def sections(self) -> list[dict[str, Any]]:
         """Return the collapsed sections of the form. One is open if it has an error to show."""
         rewards = [self[name] for name in self.REWARD_FIELDS]
-        others = [field for field in self if field.name not in self.MAIN_FIELDS + self.REWARD_FIELDS]
+        times = [self[name] for name in self.TIME_FIELDS]
+        placed = self.MAIN_FIELDS + self.REWARD_FIELDS + self.TIME_FIELDS
+        others = [field for field in self if field.name not in placed]
         return [
             {"title": title, "fields": fields, "open": any(field.errors for field in fields)}
-            for title, fields in [("Rewards", rewards), ("More options", others)]
+            for title, fields in [
+                ("Closing date and reminders", times),
+                ("Rewards", rewards),
+                ("More options", others),
+            ]
         ]
 
     def terms(self) -> Terms:

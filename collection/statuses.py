@@ -24,6 +24,7 @@ class Wait(StrEnum):
     NOTHING_LEFT = auto()
     AT_CAP = auto()
     BUDGET_SPENT = auto()
+    NOT_STARTED = auto()
     PAUSED = auto()
     CONSENT_FIRST = auto()
     WARM_UP_FIRST = auto()

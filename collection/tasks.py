@@ -1,4 +1,5 @@
 from collection.models import Batch
+from collection.services.campaigns import timetable
 from collection.services.curating import known
 from collection.services.inviting import invitations
 from collection.services.workers import priors
@@ -20,6 +21,11 @@ def load_known_names(run: Run) -> None:
 @handler("mail-link")
 def mail_link(run: Run) -> None:
     rejoining.mail_link(run.job.arguments["worker"])
+
+
+@handler(timetable.KIND)
+def keep_timetable(run: Run) -> None:
+    timetable.run_job(run.actor, run.job.arguments["campaign"])
 
 
 @handler("priors")

@@ -1,5 +1,7 @@
 """The words for `collection.statuses`, which pages and the API share."""
 
+from django.utils.translation import gettext_noop
+
 from collection.statuses import TaskReason, Wait
 
 STATUS_TEXT: dict[str, str] = {
@@ -18,6 +20,7 @@ STATUS_TEXT: dict[str, str] = {
     Wait.NOTHING_LEFT: "You have told us all you know of what we still need. Thank you!",
     Wait.AT_CAP: "You have added as many as one person can. Thank you!",
     Wait.BUDGET_SPENT: "The budget for this list is used up. Thank you!",
+    Wait.NOT_STARTED: gettext_noop("This list has not opened yet. Please come back later."),
     Wait.PAUSED: "This list is paused. Please come back later.",
     Wait.CONSENT_FIRST: "Agree to the terms first.",
     Wait.WARM_UP_FIRST: "Do the warm-up first.",

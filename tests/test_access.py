@@ -58,7 +58,11 @@ def callers(worlds):
 def links(worlds):
     """What would let a viewer answer, or opt a worker out."""
     campaign = worlds[0].campaign
-    return {campaign.open_token, *chain(*campaign.workers.values_list("token", "stop_token"))}
+    return {
+        campaign.open_token,
+        campaign.public_token,
+        *chain(*campaign.workers.values_list("token", "stop_token")),
+    }
 
 
 def links_in(reply, links):

@@ -13,6 +13,7 @@ from collection.api import (
     listed,
     payments,
     progress,
+    public,
     recruiting,
     reviews,
     tasks,
@@ -35,5 +36,5 @@ REQUESTERS = (
 WORKERS = joining, tasks
 
 router = Router()
-for subject in (*REQUESTERS, holds, *WORKERS):
+for subject in (*REQUESTERS, holds, public, *WORKERS):
     router.add_router("", subject.router)

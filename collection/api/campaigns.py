@@ -3,13 +3,13 @@ from typing import Annotated, Any, Literal
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Router, Status
+from ninja import Router, Schema, Status
 from ninja.pagination import paginate
 
 from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
-from collection.models import Campaign
+from collection.models import Campaign, Worker
 from collection.models.money import in_cents
-from collection.services.campaigns import campaigns, exports
+from collection.services.campaigns import campaigns, exports, trials
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, example, file_response, one_of
 from muster.files.exports import FORMATS
@@ -22,6 +22,11 @@ router = Router(tags=["campaigns"])
 
 class StateIn(Input):
     state: Literal["running", "paused", "closed"]
+
+
+class TrialOut(Schema):
+    link: str
+    token: str
 
 
 @router.post(
@@ -37,9 +42,10 @@ class StateIn(Input):
     ),
 )
 def create_campaign(request: KeyRequest, body: CampaignIn) -> Status[Campaign]:
-    """It runs at once, and sends nothing. For editors."""
+    """It runs at once, unless you ask for a draft, and sends nothing. For editors."""
     crowd = None if body.crowd_id is None else get_crowd(request, body.crowd_id)
-    return Status(201, get_campaign(request, campaigns.create(request.auth, body.terms(), crowd).pk))
+    campaign = campaigns.create(request.auth, body.terms(), crowd, draft=body.draft)
+    return Status(201, get_campaign(request, campaign.pk))
 
 
 @router.post("/campaigns/preview", response=PreviewOut)
@@ -56,13 +62,13 @@ def preview_campaign(request: KeyRequest, body: CampaignIn) -> dict[str, Any]:
 @paginate
 def list_campaigns(request: KeyRequest, q: str = "") -> QuerySet[Campaign]:
     """Newest first."""
-    rows = request.auth.workspace.campaigns.defer("plan", "counts")
+    rows = request.auth.workspace.campaigns.real().defer("plan", "counts")
     return searched(rows, ["title", "noun"], q).order_by("-pk")
 
 
 @router.get("/campaigns/{int:campaign_id}", response=CampaignOut)
 def get_campaign(request: KeyRequest, campaign_id: int) -> Campaign:
-    return get_object_or_404(request.auth.workspace.campaigns, pk=campaign_id)
+    return get_object_or_404(request.auth.workspace.campaigns.real(), pk=campaign_id)
 
 
 @router.patch("/campaigns/{int:campaign_id}", response=CampaignOut)
@@ -82,9 +88,15 @@ def delete_campaign(request: KeyRequest, campaign_id: int) -> Status[None]:
 
 @router.put("/campaigns/{int:campaign_id}/state", response=CampaignOut)
 def set_campaign_state(request: KeyRequest, campaign_id: int, body: StateIn) -> Campaign:
-    """Pause, resume or close. Tasks that are still live can be answered. For editors."""
+    """Start a draft, pause, resume or close. Tasks that are still live can be answered. For editors."""
     campaigns.set_state(request.auth, get_campaign(request, campaign_id), body.state)
     return get_campaign(request, campaign_id)
+
+
+@router.post("/campaigns/{int:campaign_id}/trial", response=TrialOut)
+def try_campaign(request: KeyRequest, campaign_id: int) -> Worker:
+    """Get a worker's link to a fresh copy of the campaign, in which nothing counts. For editors."""
+    return trials.begin(request.auth, get_campaign(request, campaign_id))
 
 
 @router.get("/campaigns/{int:campaign_id}/export", openapi_extra=file_response(*FORMATS))

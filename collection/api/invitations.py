@@ -7,8 +7,8 @@ from ninja.pagination import paginate
 
 from collection.api.campaigns import get_campaign
 from collection.models import Batch, Campaign, Message, Worker
-from collection.services.campaigns import campaigns
-from collection.services.inviting import invitations, letters, samples
+from collection.services.campaigns import campaigns, trials
+from collection.services.inviting import invitations, letters
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of
@@ -54,6 +54,7 @@ class InvitationOut(Schema):
     channel: Batch.Channel = Field(alias="batch.channel")
     reminder: bool
     second_reminder: bool
+    automatic: bool = Field(alias="batch.automatic")
     state: Annotated[str, one_of(Message.State.values)]
     error: str
     tried_at: datetime | None
@@ -127,8 +128,8 @@ def set_invitation_text(request: KeyRequest, campaign_id: int, body: InvitationT
 
 @router.post("/campaigns/{int:campaign_id}/invitations/test", response=TestMessageOut)
 def send_test_invitation(request: KeyRequest, campaign_id: int) -> dict[str, str]:
-    """Mail the invitation to the member who made this key. For editors."""
-    return {"to": samples.send_test(request.auth, get_campaign(request, campaign_id))}
+    """Mail the invitation to the member who made this key, with a link to a trial. For editors."""
+    return {"to": trials.send_test(request.auth, get_campaign(request, campaign_id))}
 
 
 @router.get("/campaigns/{int:campaign_id}/open-link", response=OpenLinkOut)

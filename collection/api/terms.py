@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 from ninja import Field, Schema
+from pydantic import BeforeValidator
 
 from collection.api.money import Money, MoneyIn
 from collection.estimation import ESTIMATORS
@@ -16,6 +17,7 @@ from collection.services.campaigns.terms import (
     LARGEST_SIZE,
     LONGEST,
     LONGEST_LABEL,
+    LONGEST_SILENCE,
     MOST_EXTRA_FIELDS,
     AttributeTerms,
     Terms,
@@ -27,6 +29,10 @@ from muster.api.schemas import Changes, Input, one_of
 # Enumeration is for experiments: it refuses a crowd of any real size.
 LIVE_SELECTORS = [name for name in SELECTORS if name != "enumeration"]
 ATTRIBUTE_FIELDS = {"attribute", "target", "attributes"}
+# JSON has no dates, and strict validation would refuse the text of one.
+DateIn = Annotated[
+    date, BeforeValidator(lambda day: date.fromisoformat(day) if isinstance(day, str) else day)
+]
 Share = Annotated[float, Field(ge=0, le=10**12)]
 
 
@@ -76,6 +82,12 @@ class TermsIn(Input):
     reward: MoneyIn = Terms.reward
     check_reward: MoneyIn = Terms.check_reward
     budget: MoneyIn | None = Field(None, description="Never overspent. Null for no limit.")
+    closes_on: DateIn | None = Field(
+        None, description="It closes when this day ends in the site's time zone."
+    )
+    remind_after_days: int | None = Field(
+        None, ge=1, le=LONGEST_SILENCE, description="Remind people after so many quiet days, twice at most."
+    )
 
     def terms(self) -> Terms:
         given = self.model_dump(include=set(TermsIn.model_fields) - ATTRIBUTE_FIELDS)
@@ -97,6 +109,7 @@ class TermsIn(Input):
 
 class CampaignIn(TermsIn):
     crowd_id: int | None = Field(None, description="Each person in this crowd gets a personal link.")
+    draft: bool = Field(False, description="Nobody can answer until you set its state to running.")
 
 
 class CampaignChanges(Changes, TermsIn):
@@ -136,6 +149,7 @@ class BriefOut(Schema):
     instructions: str
     extra_fields: list[ExtraField]
     state: Annotated[str, one_of(Campaign.State.values)]
+    closes_at: datetime | None
     currency: str
     reward: Money
     check_reward: Money
@@ -161,6 +175,8 @@ class CampaignOut(BriefOut):
     cap: int | None
     budget: Money | None
     spent: Money
+    closes_on: date | None
+    remind_after_days: int | None
     warm_up: bool = Field(alias="has_qualification")
     created_at: datetime
 

@@ -1,4 +1,5 @@
 import secrets
+from datetime import datetime, time
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,10 +39,17 @@ def new_scheme_version() -> str:
     return secrets.token_hex(8)
 
 
+class Campaigns(models.QuerySet["Campaign"]):
+    def real(self) -> "Campaigns":
+        """Leave out the hidden copies in which requesters try their campaigns."""
+        return self.filter(trial_of=None)
+
+
 class Campaign(models.Model):
     """Whatever changes a campaign's workers, tasks, entities or money holds this row's lock."""
 
     class State(models.TextChoices):
+        DRAFT = "draft"
         RUNNING = "running"
         PAUSED = "paused"
         COMPLETE = "complete"
@@ -62,6 +70,9 @@ class Campaign(models.Model):
     collected = models.PositiveIntegerField(default=0)
     counts = models.JSONField(default=dict, blank=True, help_text="Each combination's entities, by its id.")
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    closes_on = models.DateField(null=True, blank=True, help_text="Its last day, in the site's time zone.")
+    remind_after_days = models.PositiveSmallIntegerField(null=True, blank=True)
+    trial_of = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="trial")
 
     policy = models.CharField(max_length=20, default="steer")
     estimator = models.CharField(max_length=20, default="pooled")
@@ -78,6 +89,7 @@ class Campaign(models.Model):
     open_token = models.CharField(max_length=50, blank=True, db_index=True)
     open_places = models.PositiveIntegerField(default=100)
     prolific_code = models.CharField(max_length=50, blank=True)
+    public_token = models.CharField(max_length=50, blank=True, db_index=True)
 
     has_qualification = models.BooleanField(default=False)
     checks_given = models.PositiveIntegerField(default=0)
@@ -87,6 +99,8 @@ class Campaign(models.Model):
     plan = models.JSONField(default=dict, blank=True)
     plan_due_at = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = Campaigns.as_manager()
 
     def __str__(self) -> str:
         return self.title
@@ -148,6 +162,27 @@ class Campaign(models.Model):
     @property
     def out_of_money(self) -> bool:
         return self.budget is not None and self.spent + self.reward > self.budget
+
+    @property
+    def closes_at(self) -> datetime | None:
+        """The last moment of the closing date."""
+        if self.closes_on is None:
+            return None
+        return datetime.combine(self.closes_on, time.max, timezone.get_default_timezone())
+
+    @property
+    def is_past_closing(self) -> bool:
+        return self.closes_at is not None and self.closes_at <= timezone.now()
+
+    @property
+    def current_state(self) -> str:
+        """The state, which is closed from the closing date on, even before that has been stored."""
+        is_open = self.state in (self.State.RUNNING, self.State.PAUSED)
+        return self.State.CLOSED if is_open and self.is_past_closing else self.state
+
+    @property
+    def public_link(self) -> str:
+        return self.public_token and site_url(reverse("worker:public", args=[self.public_token]))
 
     @property
     def open_link(self) -> str:

@@ -27,6 +27,7 @@ class Batch(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="batches")
     channel = models.CharField(max_length=10, choices=Channel)
     reminder = models.BooleanField(default=False)
+    automatic = models.BooleanField(default=False, help_text="Whether Muster sent it by itself.")
     subject = models.TextField(blank=True)
     body = models.TextField(blank=True)
     note = models.TextField(blank=True)

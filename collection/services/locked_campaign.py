@@ -79,9 +79,10 @@ class LockedCampaign:
         if complete and campaign.state == Campaign.State.RUNNING:
             campaign.state = Campaign.State.COMPLETE
             payload = {"id": campaign.pk, "title": campaign.title, "size": campaign.size}
-            announce(campaign.workspace, "campaign.completed", payload)
+            if not campaign.trial_of_id:
+                announce(campaign.workspace, "campaign.completed", payload)
         elif not complete and campaign.state == Campaign.State.COMPLETE:
-            campaign.state = Campaign.State.RUNNING
+            campaign.state = Campaign.State.CLOSED if campaign.is_past_closing else Campaign.State.RUNNING
         else:
             return
         campaign.save(update_fields=["state"])
@@ -142,6 +143,11 @@ def most_given_names(combination_id: int, version: int) -> list[tuple[str, int]]
 @contextmanager
 def lock_campaign(campaign_id: int) -> Iterator[LockedCampaign]:
     with locking.locked(Campaign, campaign_id) as campaign:
+        if campaign.state != campaign.current_state:  # Its closing date has passed.
+            campaign.state = campaign.current_state
+            campaign.save(update_fields=["state"])
+            if not campaign.trial_of_id:
+                Actor.operator(campaign.workspace, "The closing date").audit("closed the campaign", campaign)
         yield LockedCampaign(campaign)
 
 

@@ -20,7 +20,8 @@ def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:
         @member_view(role)
         @wraps(view)
         def wrapper(request: HttpRequest, actor: Actor, campaign: int, **kwargs: Any) -> HttpResponseBase:
-            return view(request, actor, get_object_or_404(actor.workspace.campaigns, pk=campaign), **kwargs)
+            found = get_object_or_404(actor.workspace.campaigns.real(), pk=campaign)
+            return view(request, actor, found, **kwargs)
 
         return wrapper
 

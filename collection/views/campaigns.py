@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import CampaignForm, CrowdChoiceForm
 from collection.models import Campaign, Value
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import campaigns, trials
 from collection.services.campaigns.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
 from collection.views.question import question
@@ -26,21 +26,18 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     crowds = Crowd.objects.filter(pool__workspace=actor.workspace).select_related("pool").order_by("-pk")
     linked = get_object_or_404(crowds, pk=by_id(request.GET["crowd"])) if request.GET.get("crowd") else None
     choice = bind(CrowdChoiceForm, request, crowds=crowds.defer("explanation"), initial={"crowd": linked})
-    earlier = actor.workspace.campaigns.order_by("-pk")
+    earlier = actor.workspace.campaigns.real().order_by("-pk")
     initial = {}
     if original := earlier.filter(pk=by_id(request.GET.get("copy"))).first():
-        initial = CampaignForm.initial_from(replace(Terms.of(original), title=""))
+        initial = CampaignForm.initial_from(replace(Terms.of(original), title="", closes_on=None))
     form = bind(CampaignForm, request, initial=initial)
     if form.is_valid() and choice.is_valid():
         crowd = choice.cleaned_data["crowd"] if "crowd" in request.POST else linked
         with errors_into(form):
-            campaign = campaigns.create(actor, form.terms(), crowd)
-            messages.success(
-                request, "The campaign is running. Give people their links, or send invitations."
-            )
-            return redirect(
-                "collection:workers" if crowd else "collection:invitations", actor.workspace.slug, campaign.pk
-            )
+            campaign = campaigns.create(actor, form.terms(), crowd, draft=True)
+            messages.success(request, "The draft is saved.")
+            following = "collection:workers" if crowd else "collection:add-people"
+            return redirect(following, actor.workspace.slug, campaign.pk)
     context = {
         "form": form,
         "choice": choice if choice.errors or crowds.exists() else None,
@@ -85,7 +82,18 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @campaign_view(Role.EDITOR)
 def set_state(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     campaigns.set_state(actor, campaign, request.POST.get("state", ""))
+    if campaign.state == Campaign.State.DRAFT:
+        messages.success(
+            request, "The campaign is running. Send the invitations, or give people their links."
+        )
+        return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
     return back(request, campaign)
+
+
+@require_POST
+@campaign_view(Role.EDITOR)
+def try_as_worker(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
+    return redirect(trials.begin(actor, campaign).path)
 
 
 @require_POST

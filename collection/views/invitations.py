@@ -5,10 +5,10 @@ from django.views.decorators.http import require_POST
 
 from collection.forms import DraftForm, OpenLinkForm, SendForm
 from collection.inviting_forms import WordingForm
-from collection.models import Campaign, Message, Worker
-from collection.services.campaigns import campaigns
+from collection.models import Batch, Campaign, Message, Worker
+from collection.services.campaigns import campaigns, trials
 from collection.services.inviting import invitations as service
-from collection.services.inviting import letters, samples
+from collection.services.inviting import letters, samples, sending
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.addresses import site_is_local
 from muster.web.forms import bind, errors_into
@@ -35,6 +35,8 @@ def show(
         open_form=open_form or OpenLinkForm(initial=initial),
         sample=samples.sample_letter(campaign),
         has_invitees=campaign.workers.exclude(origin__in=Worker.SELF_JOINED).exists(),
+        no_mail=service.why_no_mail(campaign),
+        has_mastodon=campaign.workers.filter(sending.REACHABLE[Batch.Channel.MASTODON]).exists(),
         local=site_is_local(),
         job=latest and latest.job,
         listing=listing(
@@ -58,7 +60,7 @@ def wording(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
             if "test" not in request.POST:
                 messages.success(request, "The invitation is saved.")
                 return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
-            address = samples.send_test(actor, campaign)
+            address = trials.send_test(actor, campaign)
             messages.success(request, f"The invitation is saved, and a test has gone to {address}.")
             return redirect(request.path)
     return campaign_page(

@@ -11,7 +11,7 @@ RECENT = 6
 
 
 def with_progress(actor: Actor) -> QuerySet[Campaign]:
-    return actor.workspace.campaigns.defer("plan", "counts")
+    return actor.workspace.campaigns.real().defer("plan", "counts")
 
 
 @member_view()

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from collection.models import Campaign
-from collection.services.inviting import recruiting
+from collection.services.inviting import invitations, recruiting
 from collection.views.base import campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
@@ -40,7 +40,7 @@ class RecruitForm(NewCrowdForm):
 
 @campaign_view(Role.EDITOR)
 def recruit(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    pool, no_mail = recruiting.usual_pool(campaign), recruiting.why_no_mail(campaign)
+    pool, no_mail = recruiting.usual_pool(campaign), invitations.why_no_mail(campaign)
     if pool is None:
         return campaign_page(request, campaign, "recruit")
     usual = {"pool": pool.pk, "query": recruiting.usual_topic(campaign), "size": recruiting.DEFAULT_SIZE}

@@ -99,7 +99,7 @@ def worker(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
     context = {"worker": found, "mix": chart, "neighbours": network.count()}
     in_pools = []
     if found.mailbox and actor.has(Role.EDITOR):
-        in_pools = by_address.rows_at(campaign.workspace_id, found.contact, found.name)[0]
+        in_pools = by_address.rows_at(campaign.workspace_id, found.contact, found.name)
     return campaign_page(request, campaign, "worker", listing=answers, in_pools=in_pools, **context)
 
 

@@ -10,7 +10,7 @@ from recruit.services.pools import pools
 class SettingsForm(forms.Form):
     name = forms.CharField(max_length=pools.LONGEST_NAME)
     language = forms.ChoiceField(
-        help_text="WordNet knows English. In other languages, Muster mines concepts from the posts."
+        help_text="WordNet knows English. In other languages, Muster learns from the posts alone."
     )
     pipeline = forms.CharField(
         label="spaCy pipeline (optional)",

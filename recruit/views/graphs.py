@@ -101,5 +101,7 @@ def use(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
 def delete(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
     found = get_object_or_404(graphs.graphs_of(actor), pk=pk)
     relinks = graphs.delete(actor, found)
-    messages.success(request, f"{found} is deleted.{' Its pools are being relinked.' if relinks else ''}")
+    messages.success(
+        request, f"{found} is deleted.{' The posts of its pools are being read again.' if relinks else ''}"
+    )
     return redirect("recruit:graphs", actor.workspace.slug)

@@ -17,7 +17,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from collection.models import Entity
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import campaigns, public
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import curation, known
 from collection.services.inviting import invitations, letters
@@ -184,6 +184,7 @@ def add_campaign(world):
     terms |= {"size": 100, "reward": TEN_CENTS, "extra_fields": [{"name": text("field"), "required": False}]}
     campaign = start(actor, world.crowd, **typed, **terms)
     campaigns.set_open_link(actor, campaign, places=100)
+    public.set_public(actor, campaign, is_public=True)
     world.campaign, world.version = fresh(campaign), consent.version_of(consent.text_for(fresh(campaign)))
     world.worker, world.newcomer, *_ = campaign.workers.order_by("pk")
     consent.agree(world.worker, world.version)

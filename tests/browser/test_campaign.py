@@ -38,12 +38,12 @@ def confirm(page):
 
 
 def test_the_form_previews_explains_its_errors_and_copies_an_earlier_campaign(page, actor):
-    page.get_by_role("button", name="Start a campaign").click()
+    page.get_by_role("button", name="Invite people").click()
     page.get_by_label("What should people name?").fill("a film")
     page.get_by_label("balanced by").fill("decade")
     page.get_by_label("Values and their shares").fill("1950s, 70%\n1980s, 70%")
     page.get_by_label("How many in all?").fill("40")
-    page.get_by_role("button", name="Start the campaign").click()
+    page.get_by_role("button", name="Save as a draft").click()
     expect(page.locator("#id_target_error")).to_contain_text("add up to 140%")
     assert not Campaign.objects.exists()
 
@@ -53,8 +53,8 @@ def test_the_form_previews_explains_its_errors_and_copies_an_earlier_campaign(pa
     expect(page.locator(".preview")).to_contain_text("10.00 USD")
     expect(page.locator(".preview")).to_contain_text(f"{HOSTILE}: 10")
     inspect(page, "campaign-new")
-    page.get_by_role("button", name="Start the campaign").click()
-    expect(page.get_by_text("The campaign is running")).to_be_visible()
+    page.get_by_role("button", name="Save as a draft").click()
+    expect(page.get_by_text("This is a draft")).to_be_visible()
 
     page.get_by_role("link", name="Campaigns").click()
     inspect(page, "campaigns")

@@ -39,7 +39,7 @@ def test_the_campaign_form_keeps_its_text_and_a_double_click_starts_one_campaign
     page.get_by_label("Choose a crowd").select_option(str(crowd.pk))
     # The first click's request, whose response the second click abandons.
     page.evaluate("fetch('', {method: 'POST', body: new FormData(terms)}).then(() => 1)")
-    page.get_by_role("button", name="Start the campaign").click()
+    page.get_by_role("button", name="Save as a draft").click()
     expect(page.get_by_text("already been sent")).to_be_visible()
     assert workspace.campaigns.get().workers.count() == 2
 

@@ -72,7 +72,7 @@ def test_a_table_changes_how_a_topic_is_read(page, pool):
     inspect(page, "graphs")
     click(page, "Tools", "link")
     confirm(page, "Delete the graph")
-    expect(page.get_by_text("Its pools are being relinked")).to_be_visible()
+    expect(page.get_by_text("The posts of its pools are being read again")).to_be_visible()
 
 
 def test_live_look_ups_from_consent_to_turning_off(page, pool, service):

@@ -25,7 +25,7 @@ WARM_UP = dict.fromkeys(["Vertigo", "Giant", "Shane", "Marty"], "1950s") | dict.
 WARM_UP_TABLE = "name,decade\n" + "".join(f"{name},{value}\n" for name, value in WARM_UP.items())
 
 
-def start(actor, crowd=None, **terms):
+def start(actor, crowd=None, draft=False, **terms):
     usual = {
         "noun": "a film",
         "attribute": "decade",
@@ -35,7 +35,7 @@ def start(actor, crowd=None, **terms):
     }
     terms = usual | terms
     one = AttributeTerms(terms.pop("attribute"), terms.pop("target"))
-    return campaigns.create(actor, Terms(**{"attributes": [one]} | terms), crowd)
+    return campaigns.create(actor, Terms(**{"attributes": [one]} | terms), crowd, draft=draft)
 
 
 def edit(actor, campaign, attribute=None, target=None, **changes):

@@ -43,7 +43,7 @@ def test_a_repeat_leads_to_the_same_place_and_says_so(owner_client, workspace):
     del owner_client.cookies["messages"]  # The second click abandons the first response.
     second = owner_client.post(path, form, follow=True)
     assert second.redirect_chain == [(first.url, 302)]
-    assert "The campaign is running" in second.text
+    assert "The draft is saved" in second.text
     assert REPEATED in second.text
     assert workspace.campaigns.count() == 1
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from django.db import transaction
+from django.utils import timezone
 
-from collection.models import Campaign, Payout, Task
+from collection.models import Campaign, LedgerEntry, Payout, Task
 from collection.models.workers import new_token
-from collection.services.campaigns import attributes
+from collection.services.campaigns import attributes, timetable
 from collection.services.campaigns.terms import Terms, require
 from collection.services.locked_campaign import editing, lock_campaign
 from collection.services.paying import ledger, payouts
@@ -21,18 +22,26 @@ from recruit.models import Crowd
 MOST_OPEN_PLACES = 100_000
 
 
-def create(actor: Actor, terms: Terms, crowd: Crowd | None = None) -> Campaign:
-    """Start a campaign, with a personal link for each person in the crowd."""
+def create(actor: Actor, terms: Terms, crowd: Crowd | None = None, *, draft: bool = False) -> Campaign:
+    """Start or draft a campaign, with a personal link for each person in the crowd."""
     actor.require(Role.EDITOR, crowd.pool.workspace_id if crowd else None)
     terms.check()
+    check_closing_date(terms)
+    state = Campaign.State.DRAFT if draft else Campaign.State.RUNNING
     with transaction.atomic():
-        campaign = Campaign.objects.create(workspace=actor.workspace, crowd=crowd, **terms.columns())
+        campaign = actor.workspace.campaigns.create(crowd=crowd, state=state, **terms.columns())
         attributes.store_values(campaign, terms)
-        actor.audit("started the campaign", campaign)
+        timetable.schedule(actor, campaign)
+        actor.audit("drafted the campaign" if draft else "started the campaign", campaign)
         if crowd:
             workers.add(campaign, workers.reasons_in(crowd))
     priors.refresh(actor, campaign)
     return campaign
+
+
+def check_closing_date(terms: Terms) -> None:
+    is_ahead = not terms.closes_on or terms.closes_on >= timezone.localdate()
+    require(is_ahead, "closes_on", "That day has passed. Choose today or a later one.")
 
 
 def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> None:
@@ -44,6 +53,8 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         if terms.title == before.automatic_title:
             terms = replace(terms, title="")
         terms.check([value.name for value in locked.scheme.values.values()])
+        if terms.closes_on != before.closes_on:
+            check_closing_date(terms)
         current, columns = locked.campaign, terms.columns()
         subjects = priors.subjects(current)
         attributes.check_change(current, terms)
@@ -61,13 +72,14 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         current.save()
         attributes.store_values(current, terms)
         locked.update_list()
+        timetable.schedule(actor, current)
         actor.audit("edited the campaign", current)
     if priors.subjects(current) != subjects:
         priors.refresh(actor, current)
 
 
 def set_state(actor: Actor, campaign: Campaign, state: str) -> None:
-    """Pause, resume or close. No new task is given, and those still live are honoured."""
+    """Start a draft, pause, resume or close. No new task is given, and those still live are honoured."""
     verbs: dict[str, str] = {
         Campaign.State.RUNNING: "resumed",
         Campaign.State.PAUSED: "paused",
@@ -77,11 +89,17 @@ def set_state(actor: Actor, campaign: Campaign, state: str) -> None:
     with editing(actor, campaign.pk) as locked:
         if locked.campaign.state == Campaign.State.COMPLETE and state != Campaign.State.CLOSED:
             raise MusterError("The campaign is complete. Raise its size to collect more.")
+        was_draft = locked.campaign.state == Campaign.State.DRAFT
+        if was_draft and state != Campaign.State.RUNNING:
+            raise MusterError("The campaign is a draft, so it can only be started or deleted.")
         if locked.campaign.state == Campaign.State.CLOSED and state == Campaign.State.PAUSED:
             raise MusterError("The campaign is closed, so there is nothing to pause.")
+        if state == Campaign.State.RUNNING and locked.campaign.is_past_closing:
+            raise MusterError("Its closing date has passed. Change or remove that on the Edit tab first.")
         locked.campaign.state = state
         locked.campaign.save(update_fields=["state"])
-        actor.audit(f"{verbs[state]} the campaign", campaign)
+        timetable.schedule(actor, locked.campaign)
+        actor.audit(f"{'started' if was_draft else verbs[state]} the campaign", campaign)
 
 
 def set_open_link(actor: Actor, campaign: Campaign, *, places: int, prolific_code: str = "") -> None:
@@ -105,17 +123,28 @@ def delete(actor: Actor, campaign: Campaign) -> None:
             raise MusterError("A campaign with a ledger is kept for the record. Close it instead.")
         actor.audit("deleted the campaign", campaign)
         stop_links.save(stop_links.links_of(locked.campaign.workers.all()))
+        discard_trial(campaign)
         locked.campaign.delete()
+
+
+def discard_trial(campaign: Campaign) -> None:
+    """Delete the copy in which the campaign was tried, with its ledger, which owes nobody anything."""
+    for pk in Campaign.objects.filter(trial_of=campaign.pk).values_list("pk", flat=True):
+        with locking.locked(Campaign, pk) as trial:
+            # The base manager is the one way past the ledger's refusal to delete.
+            LedgerEntry._base_manager.filter(campaign=trial).delete()
+            trial.delete()
 
 
 def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: object) -> None:
     """Take no more answers. The ledger goes with the workspace, and then nobody could say whom to pay."""
-    for pk in workspace.campaigns.order_by("pk").values_list("pk", flat=True):
+    for pk in workspace.campaigns.real().order_by("pk").values_list("pk", flat=True):
         with locking.locked(Campaign, pk) as campaign:
+            discard_trial(campaign)
             if not even_if_owing and any(
                 payouts.owed(campaign, kind, include_doubtful=True) for kind in Payout.Kind.values
             ):
                 raise MusterError(f"Workers are still owed money in “{campaign}”. Make a payout first.")
-            campaign.state, campaign.open_token = Campaign.State.CLOSED, ""
-            campaign.save(update_fields=["state", "open_token"])
+            campaign.state, campaign.open_token, campaign.public_token = Campaign.State.CLOSED, "", ""
+            campaign.save(update_fields=["state", "open_token", "public_token"])
             campaign.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)

@@ -200,7 +200,7 @@ def personal_data(actor: Actor, worker: Worker) -> Iterable[bytes]:
     theirs, pools = [worker], dict[str, object]()
     if worker.mailbox:
         theirs = list(listed_in(workspace_id).filter(mailbox=worker.mailbox))
-        for person in by_address.rows_at(workspace_id, worker.contact, worker.name)[0]:
+        for person in by_address.rows_at(workspace_id, worker.contact, worker.name):
             exported = orjson.loads(b"".join(people.export(actor, person)))
             pools |= {row["pseudonym"]: row for row in exported["pools"]}
     actor.audit("exported everything about", f"{worker.alias}, in {worker.campaign}")

@@ -28,7 +28,7 @@ KEPT_OF_A_WORKER = (
     *("pseudonym", "token", "stop_token", "chosen_for", "state"),
     *("origin", "name", "contact", "mailbox"),
 )
-KEPT_OF_A_BATCH = ("channel", "reminder", "subject", "body", "note", "created_at")
+KEPT_OF_A_BATCH = ("channel", "reminder", "automatic", "subject", "body", "note", "created_at")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def on_site_replacing(made_at: datetime, **signal: object) -> dict[str, object]:
     return {
         "links": [*StopLink.objects.select_related("workspace"), *stop_links.links_of(newer)],
         "workers_gone": [(worker.pseudonym, _is_anonymous(worker)) for worker in gone],
-        "histories": list(map(_read, Campaign.objects.all())),
+        "histories": list(map(_read, Campaign.objects.real())),
     }
 
 
@@ -90,11 +90,21 @@ def on_site_restored(
             _keep_revocations(history, by_pseudonym)
             _keep_messages(actor, campaign, history, by_pseudonym)
             _keep_payouts(actor, campaign, history, by_pseudonym)
+    _stop_unknown_reminders(histories)
     for workspace in Workspace.objects.filter(pk__in=Campaign.objects.values("workspace")):
         times = {"backup_made_at": made_at, "restored_at": began_at}
         # This reaches a listed address whose worker, on the replaced site, was in another campaign.
         workers.apply_exclusions(Actor.operator(workspace, RESTORER), workers.listed_in(workspace.pk))
         RestoreHold.objects.update_or_create(workspace=workspace, defaults=times)
+
+
+def _stop_unknown_reminders(histories: Sequence[ReplacedCampaign]) -> None:
+    """Turn reminders off where nothing says which went out after the backup, so that nobody gets a third."""
+    known = [history.campaign_made_at for history in histories]
+    for campaign in Campaign.objects.exclude(remind_after_days=None).exclude(created_at__in=known):
+        Campaign.objects.filter(pk=campaign.pk).update(remind_after_days=None)
+        action = "turned off the reminders, some of which may have gone since the backup, of"
+        Actor.operator(campaign.workspace, RESTORER).audit(action, campaign)
 
 
 def _keep_stop_links(links: Sequence[StopLink]) -> None:

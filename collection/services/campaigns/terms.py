@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import date
 from decimal import Decimal
 from typing import Any, Self
 
@@ -35,6 +36,8 @@ LARGEST_OPEN_SIZE = 5000
 MOST_CROSSED = 2500
 LONGEST_LABEL = 100
 MOST_EXTRA_FIELDS = 10
+LONGEST_SILENCE = 90  # In days.
+LAST_YEAR = 2999
 LARGEST_AMOUNT = Decimal(10**9)
 LARGEST_REWARD = Decimal(1000)
 LONGEST = {"title": 200, "noun": 200, "instructions": 5000}
@@ -143,6 +146,8 @@ class Terms:
     reward: Decimal = ZERO
     check_reward: Decimal = ZERO
     budget: Decimal | None = None
+    closes_on: date | None = None
+    remind_after_days: int | None = None
 
     @classmethod
     def of(cls, campaign: Campaign) -> Self:
@@ -215,6 +220,9 @@ class Terms:
         require(0 <= self.check_share <= 3, "check_share", "Ask for 0 to 3 checks an entity.")
         self.check_attributes(existing_values)
         self.check_money()
+        require(not self.closes_on or self.closes_on.year <= LAST_YEAR, "closes_on", "That is too far ahead.")
+        days_fit = self.remind_after_days is None or 1 <= self.remind_after_days <= LONGEST_SILENCE
+        require(days_fit, "remind_after_days", f"Wait 1 to {LONGEST_SILENCE} days.")
 
         labels = [each["name"].casefold() for each in self.extra_fields]
         require(

@@ -49,12 +49,10 @@ class Preview:
     notice: str = ""
 
 
-def contactable(
-    campaign: Campaign, workers: QuerySet[Worker], channel: str, *, reminder: bool
-) -> QuerySet[Worker]:
+def contactable(campaign: Campaign, workers: QuerySet[Worker], channel: str) -> QuerySet[Worker]:
     """Keep the workers who may be written to. It is asked again just before each message goes."""
     active = Q(state=Worker.State.ACTIVE, opted_out=False) & ~Q(person__opted_out=True)
-    workers = workers.filter(active, sending.REACHABLE[channel], Q(seen_at=None) if reminder else Q())
+    workers = workers.filter(active, sending.REACHABLE[channel])
     if channel != Batch.Channel.EMAIL:
         return workers
     workers = workers.annotate(recipient=Coalesce("person__email", "contact", output_field=TextField()))
@@ -66,9 +64,9 @@ def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
     """Return the workers who are due this mailing. A reminder is for those invited who have not come."""
     messages = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
     workers = campaign.workers.filter(~Exists(messages.filter(reminder=draft.reminder)))
-    workers = contactable(campaign, workers, draft.channel, reminder=draft.reminder)
+    workers = contactable(campaign, workers, draft.channel)
     if draft.reminder:
-        workers = workers.filter(Exists(messages.exclude(state=Message.State.QUEUED)))
+        workers = workers.filter(Exists(messages.exclude(state=Message.State.QUEUED)), seen_at=None)
     return workers.select_related("person").order_by("pk")
 
 
@@ -77,6 +75,8 @@ def check_can_send(campaign: Campaign, draft: Mailing) -> None:
         raise MusterError("Send by email or by mastodon.", field="channel")
     if len(draft.note) > LONGEST_NOTE:
         raise MusterError(f"Keep the note within {LONGEST_NOTE:,} characters.", field="note")
+    if campaign.state == Campaign.State.DRAFT:
+        raise MusterError("The campaign is still a draft. Start it before you invite people.")
     refuse_if_held(campaign.workspace_id)
     if site_is_local():
         raise MusterError(
@@ -85,8 +85,19 @@ def check_can_send(campaign: Campaign, draft: Mailing) -> None:
         )
     if draft.channel == Batch.Channel.EMAIL and not settings.MUSTER_CAN_MAIL:
         raise MusterError("No mail server is set up. Start Muster with EMAIL_URL, or download the links.")
-    if campaign.state != Campaign.State.RUNNING:
-        raise MusterError(f"The campaign is {campaign.state}, so there is nothing to invite people to.")
+    if campaign.current_state != Campaign.State.RUNNING:
+        raise MusterError(
+            f"The campaign is {campaign.current_state}, so there is nothing to invite people to."
+        )
+
+
+def why_no_mail(campaign: Campaign) -> str:
+    """Return why no e-mail can go for the campaign now, or nothing if it can."""
+    try:
+        check_can_send(campaign, Mailing())
+    except MusterError as error:
+        return str(error)
+    return ""
 
 
 def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
@@ -192,9 +203,14 @@ def deliver(run: Run, batch: Batch) -> None:
 def cancel_if_unwanted(batch: Batch, message: Message) -> bool:
     """If the message should no longer go, mark it as failed and return True."""
     worker = Worker.objects.filter(pk=message.worker_id)
-    if not Campaign.objects.filter(pk=batch.campaign_id, state=Campaign.State.RUNNING).exists():
+    if batch.reminder:
+        worker = worker.exclude(seen_at__gte=batch.created_at)
+    campaign = Campaign.objects.filter(pk=batch.campaign_id).defer("plan").first()
+    if campaign is None or campaign.current_state != Campaign.State.RUNNING:
         reason = "The campaign had stopped."
-    elif not contactable(batch.campaign, worker, batch.channel, reminder=batch.reminder).exists():
+    elif batch.automatic and not campaign.remind_after_days:
+        reason = "Reminders had been turned off."
+    elif not contactable(campaign, worker, batch.channel).exists():
         reason = "They had left, or were no longer due it."
     else:
         return False

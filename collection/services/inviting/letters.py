@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from collection.models import Campaign, InvitationText, Worker
@@ -78,9 +79,8 @@ def _check(text: str, field: str, longest: int, allowed: tuple[str, ...], usual:
 def reason_for(worker: Worker) -> str:
     """Say why this person is asked. Somebody who came by the open link was not asked."""
     if worker.origin == Worker.Origin.LISTED:
-        return _("You are asked because %(team)s gave your address as that of somebody they know.") % {
-            "team": worker.campaign.workspace.name
-        }
+        reason = _("You are asked because %(team)s added your address to the people to invite.")
+        return reason % {"team": worker.campaign.workspace.name}
     return _("You were chosen for your public posts about %(subjects)s.") % {"subjects": worker.chosen_for}
 
 
@@ -95,6 +95,7 @@ def letter_to(
         _reminder_opening(worker, is_last=is_last) if reminder else "",
         _filled(body, fills),
         "" if "{reason}" in body else fills["reason"],
+        _closing(campaign),
         note,
         "" if "{link}" in body else _("Your own link: %(link)s") % {"link": worker.link},
         _("To opt out for good: %(link)s") % {"link": site_url(worker.stop_path)},
@@ -120,6 +121,12 @@ def _filled(text: str, fills: dict[str, str]) -> str:
 def _reward(campaign: Campaign) -> str:
     amount = {"amount": campaign.reward, "currency": campaign.currency}
     return _("Each new name earns %(amount)s %(currency)s.") % amount if campaign.reward else ""
+
+
+def _closing(campaign: Campaign) -> str:
+    if not campaign.closes_on:
+        return ""
+    return _("The last day to take part is %(date)s.") % {"date": date_format(campaign.closes_on)}
 
 
 def _reminder_opening(worker: Worker, *, is_last: bool) -> str:

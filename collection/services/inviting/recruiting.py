@@ -139,17 +139,12 @@ def enrol(actor: Actor, campaign: Campaign, pool: Pool, reasons: Mapping[int, st
 def invite(actor: Actor, campaign: Campaign, enrolled: Sequence[Worker]) -> Batch | None:
     """Mail those of these workers who have an address. None if nobody has, or if mail cannot be sent."""
     ids = [worker.pk for worker in enrolled]
-    if why_no_mail(campaign) or not invitations.recipients(campaign, BY_MAIL).filter(pk__in=ids).exists():
+    if (
+        invitations.why_no_mail(campaign)
+        or not invitations.recipients(campaign, BY_MAIL).filter(pk__in=ids).exists()
+    ):
         return None
     return invitations.send(actor, campaign, BY_MAIL, ids)
-
-
-def why_no_mail(campaign: Campaign) -> str:
-    try:
-        invitations.check_can_send(campaign, BY_MAIL)
-    except MusterError as error:
-        return str(error)
-    return ""
 
 
 def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:

@@ -10,40 +10,38 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
 
+def stand_in(campaign: Campaign) -> Worker:
+    """Return an unsaved, made-up worker who was asked for the same reason as the newest real one."""
+    newest = campaign.workers.exclude(chosen_for="", mailbox="").order_by("pk").last()
+    chosen_for = newest.chosen_for if newest else ""
+    origin = Worker.Origin.POOL if chosen_for else Worker.Origin.LISTED
+    return Worker(campaign=campaign, origin=origin, name="Alex", chosen_for=chosen_for)
+
+
 def sample_letter(campaign: Campaign) -> letters.Letter:
     """Return the invitation with links that lead nowhere."""
-    return letters.letter_to(_stand_in(campaign, "xxxx", "xxxx"), letters.saved_wording(campaign))
+    worker = stand_in(campaign)
+    worker.token = worker.stop_token = "xxxx"
+    return letters.letter_to(worker, letters.saved_wording(campaign))
 
 
-def send_test(actor: Actor, campaign: Campaign) -> str:
-    """Mail the invitation to the actor's own account, and return that address."""
-    actor.require(Role.EDITOR, campaign.workspace_id)
+def own_address(actor: Actor) -> str:
+    """Return the address to which the actor's tests go, or refuse if none can."""
+    actor.require(Role.EDITOR)
     user = actor.membership.user if actor.membership else actor.superuser
     address = (user.email or user.get_username()) if user else ""
     if not is_address(address):
         raise MusterError("Your account has no e-mail address to send a test to.")
     if not settings.MUSTER_CAN_MAIL:
         raise MusterError("No mail server is set up, so no test can go. Start Muster with EMAIL_URL.")
-    worker = _stand_in(campaign, "xxxx", "xxxx")
+    return address
+
+
+def send_test(actor: Actor, campaign: Campaign, worker: Worker, address: str) -> None:
+    """Send the campaign's invitation at once, with this worker's links, so that a failure can be shown."""
     letter = letters.letter_to(worker, letters.saved_wording(campaign))
     try:
         sending.email_of(letter, worker, address).send()
     except (OSError, ValueError) as error:
         raise MusterError(f"The mail server could not be reached, or refused the test: {error}") from None
     actor.audit("sent themselves a test invitation for", campaign)
-    return address
-
-
-def _stand_in(campaign: Campaign, token: str, stop_token: str) -> Worker:
-    """Return an unsaved, made-up worker who was asked for the same reason as the newest real one."""
-    newest = campaign.workers.exclude(chosen_for="", mailbox="").order_by("pk").last()
-    chosen_for = newest.chosen_for if newest else ""
-    origin = Worker.Origin.POOL if chosen_for else Worker.Origin.LISTED
-    return Worker(
-        campaign=campaign,
-        origin=origin,
-        name="Alex",
-        chosen_for=chosen_for,
-        token=token,
-        stop_token=stop_token,
-    )

@@ -63,7 +63,7 @@ def _carried_over(hold: RestoreHold) -> list[str]:
 
 
 def _unpaid_credits(hold: RestoreHold) -> list[UnpaidCredit]:
-    workers = Worker.objects.filter(campaign__workspace=hold.workspace, earned__gt=F("paid"))
+    workers = Worker.objects.filter(campaign__in=hold.workspace.campaigns.real(), earned__gt=F("paid"))
     entries = LedgerEntry.objects.filter(worker__in=workers, at__gte=hold.restored_at, amount__gt=0)
     earned_since = dict(entries.values_list("worker").annotate(Sum("amount")))
     credits = (

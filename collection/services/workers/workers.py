@@ -203,7 +203,7 @@ def listed_as(person: Person) -> list[Worker]:
     workspace_id = person.pool.workspace_id
     mailboxes = {mailbox(each) for each in (person.email, person.author_id) if "@" in each}
     found = listed_in(workspace_id).filter(mailbox__in=mailboxes)
-    return [each for each in found if person in by_address.rows_at(workspace_id, each.contact, each.name)[0]]
+    return [each for each in found if person in by_address.rows_at(workspace_id, each.contact, each.name)]
 
 
 def apply_exclusions(actor: Actor, listed: QuerySet[Worker]) -> None:

@@ -22,6 +22,7 @@ from muster.errors import MusterError
 
 MOST_EXCLUDED = 10
 STOPPED: dict[str, Wait] = {
+    Campaign.State.DRAFT: Wait.NOT_STARTED,
     Campaign.State.PAUSED: Wait.PAUSED,
     Campaign.State.COMPLETE: Wait.COMPLETE,
     Campaign.State.CLOSED: Wait.CLOSED,
@@ -55,8 +56,8 @@ def next_screen(request: WorkerRequest, receipt: str = "", *, accepted: bool = F
 
 def obstacle(campaign: Campaign, worker: Worker) -> Wait | None:
     """What keeps the worker from any kind of task."""
-    if campaign.state in STOPPED:
-        return STOPPED[campaign.state]
+    if stopped := STOPPED.get(campaign.current_state):
+        return stopped
     if not worker.consented:
         return Wait.CONSENT_FIRST
     return Wait.WARM_UP_FIRST if needs_qualifying(campaign, worker) else None

@@ -102,7 +102,8 @@ def flag_dry_values(campaign: Campaign, crowd: list[estimation.WorkerProfile]) -
     flagged = set(campaign.values.filter(dry=True).values_list("pk", flat=True))
     Value.objects.filter(pk__in=flagged.difference(dry)).update(dry=False)
     for pk in dry:
-        if pk not in flagged and Value.objects.filter(pk=pk, dry=False).update(dry=True):
+        is_news = pk not in flagged and Value.objects.filter(pk=pk, dry=False).update(dry=True)
+        if is_news and not campaign.trial_of_id:
             missing = campaign.target.rooms[str(pk)]
             announce(
                 campaign.workspace,

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from collection.models import Message, Worker
-from collection.services.campaigns import campaigns, exports
-from collection.services.inviting import letters, samples
+from collection.services.campaigns import campaigns, exports, trials
+from collection.services.inviting import letters
 from collection.services.paying import payouts
 from collection.services.workers import listed, workers
 from collection.services.working import consent
@@ -64,7 +64,7 @@ def test_the_invitation_and_the_consent_page_say_truly_why_they_were_asked(
     assert send(actor, campaign) == ["sent"]
     assert mailoutbox[0].to == ["Ana.G+birds@gmail.com"]
     for text in (mailoutbox[0].body, client.get(ana.path).text):
-        assert "gave your address" in text
+        assert "added your address" in text
         assert ana.stop_path in text
         assert "posts" not in text
 
@@ -158,7 +158,7 @@ def test_the_requesters_words_cannot_drop_the_reason_or_the_links(actor, campaig
 
 
 def test_a_test_goes_to_the_requester_alone_with_nobodys_link(actor, campaign, ana, owner, mailoutbox):
-    samples.send_test(actor, campaign)
+    trials.send_test(actor, campaign)
     assert [each.to for each in mailoutbox] == [[owner.email]]
     assert ana.token not in mailoutbox[0].body
     assert ana.stop_token not in mailoutbox[0].body

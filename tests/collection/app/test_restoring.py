@@ -33,6 +33,7 @@ from tests.collection.campaigning import (
     assert_sound,
     crowd_of,
     distinct_name,
+    edit,
     fresh,
     hire,
     say,
@@ -135,6 +136,28 @@ def test_listed_people_who_left_after_the_backup_stay_gone(
     put_back()
     found = [(each.name, each.contact, each.opted_out) for each in map(fresh, (ana, bo, cy))]
     assert found == [("", "", True), ("Bo", "bo@x.example", True), ("Cy", "cy@x.example", False)]
+
+
+@pytest.mark.parametrize("database_is_lost", [False, True])
+def test_a_restore_leads_to_no_third_reminder(
+    actor, back_up, site, mailoutbox, monkeypatch, let_pass, database_is_lost
+):
+    edit(actor, site.campaign, remind_after_days=2)
+    run_jobs()
+    put_back = back_up()
+    let_pass(days=3)
+    if database_is_lost:
+        let_pass(days=3)
+        monkeypatch.setattr(restore, "read_carried_over", lambda made_at: None)
+    put_back()
+    sent = len(mailoutbox)
+    let_pass(days=3)
+    assert len(mailoutbox) == sent
+    assert (fresh(site.campaign).remind_after_days is None) == database_is_lost
+    holds.release(actor, [], [])
+    for _ in range(3):
+        let_pass(days=3)
+    assert sum(letter.to == ["p0@people.example"] for letter in mailoutbox) == 3
 
 
 def test_somebody_listed_and_invited_after_the_backup_keeps_their_link(actor, back_up, site):
