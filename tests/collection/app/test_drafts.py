@@ -12,6 +12,7 @@ from muster.errors import MusterError
 from muster.webhooks import services as webhooks
 from muster.workspaces.access import Actor
 from muster.workspaces.services import create_workspace
+from tests.collection.app.test_attributes import DECADE, DIRECTOR, GENRE
 from tests.collection.app.test_invitations import send
 from tests.collection.campaigning import (
     TEN_CENTS,
@@ -87,6 +88,21 @@ def test_a_new_trial_has_the_present_terms_and_the_warm_up_under_the_same_link(a
     assert second.campaign.entities.filter(in_qualification=True).count() == len(WARM_UP)
     assert task_of(second) is Wait.WARM_UP_FIRST
     assert not LedgerEntry.objects.exists()
+
+
+def test_several_attributes_in_a_trial_and_on_the_public_page_which_shows_no_written_in_value(actor):
+    campaign = start(actor, attributes=[DECADE, GENRE, DIRECTOR])
+    values = {"decade": "1980s", "genre": "horror", "director": "Cameron"}
+    known.load(actor, campaign, [("Aliens", values)])
+    run_jobs()
+    given = {"decade": "1958", "genre": "horror", "director": "Hitchcock"}
+    assert say(hire(campaign), "Vertigo", given).accepted
+    worker = trial_worker(actor, campaign)
+    assert say(worker, "Vertigo", given).accepted
+    assert "already have" in say(worker, "Aliens", values | {"decade": "1986"}).receipt
+    public.set_public(actor, campaign, is_public=True)
+    shown = public.progress(fresh(campaign).public_token).values
+    assert {each.name: each.collected for each in shown} == {"1950s": 1, "1980s": 0, "comedy": 0, "horror": 1}
 
 
 def test_a_trials_earnings_do_not_keep_a_campaign_or_a_workspace_from_being_deleted(owner):
