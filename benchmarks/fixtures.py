@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks import community, costs
 from benchmarks.costs import Cost
+from benchmarks.processes import PostgresServer, postgres_server
 from benchmarks.sites import Site
 
 POOL = "bench"
@@ -78,6 +79,18 @@ class Fixtures:
             shutil.copytree(original.home, site.home)
             os.sync()  # Otherwise the site's first commit would wait for the whole copy to reach the disk.
             yield site
+
+    @contextmanager
+    def on_postgresql(self) -> Iterator[tuple[Site, PostgresServer]]:
+        """Yield a site like `new_site` on a throwaway PostgreSQL, and that server."""
+        with (
+            postgres_server() as server,
+            tempfile.TemporaryDirectory(dir=self.folder) as folder,
+            Site(Path(folder), server.url()) as site,
+        ):
+            shutil.copytree(self.new_site()[0].home / "cache", site.home / "cache")
+            site.muster("ingest", self.few_posts(), "--pool", "few")
+            yield site, server
 
     def _cached(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:
         """Build the site unless the folder has it. Return it, and what it cost when it was built."""

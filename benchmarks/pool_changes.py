@@ -1,4 +1,4 @@
-"""What is done to a pool after its first import, each beside itself at a tenth of the size, and graphs."""
+"""What is done to a pool after its first import, at two sizes and on both databases, and adding graphs."""
 
 import csv
 from collections.abc import Iterator
@@ -57,19 +57,32 @@ def time_requests(site: Site, addresses: Path) -> RequestTimes:
     yield "Delete the pool", "API", requester.time_request(pool, "DELETE")
 
 
-def time_changes(fixtures: Fixtures, people: int) -> RequestTimes:
+def time_changes(site: Site, posts: Path) -> RequestTimes:
+    table, addresses = write_tables(posts, site.folder)
+    yield from time_commands(site, posts, table)
+    yield from time_requests(site, addresses)
+
+
+def time_on_sqlite(fixtures: Fixtures, people: int) -> RequestTimes:
     with fixtures.copy(fixtures.pool(people)[0]) as site:
-        table, addresses = write_tables(fixtures.posts(people), site.folder)
-        yield from time_commands(site, fixtures.posts(people), table)
-        yield from time_requests(site, addresses)
+        yield from time_changes(site, fixtures.posts(people))
+
+
+def time_on_postgresql(fixtures: Fixtures, people: int) -> RequestTimes:
+    with fixtures.on_postgresql() as (site, _):
+        site.muster("ingest", fixtures.posts(people), "--pool", POOL)
+        yield from time_changes(site, fixtures.posts(people))
 
 
 def timings(fixtures: Fixtures) -> Iterator[Timing]:
     """Use the small pool and a tenth of it, since most of these take as long as an import."""
     people = fixtures.sizes[0]
-    tenth = list(time_changes(fixtures, people // 10))
-    for (*_, short), (work, interface, long) in zip(tenth, time_changes(fixtures, people), strict=True):
+    tenth, whole = (list(time_on_sqlite(fixtures, size)) for size in (people // 10, people))
+    for (*_, short), (work, interface, long) in zip(tenth, whole, strict=True):
         yield Timing(work, interface, pool_size(people), long, TENTH, short)
+    size, on_postgresql = f"{pool_size(people)} on PostgreSQL", time_on_postgresql(fixtures, people)
+    for (*_, on_sqlite), (work, interface, seconds) in zip(whole, on_postgresql, strict=True):
+        yield Timing(work, interface, size, seconds, "SQLite", on_sqlite)
 
 
 def graph_timings(fixtures: Fixtures) -> Iterator[Timing]:

@@ -1,28 +1,22 @@
 """A pool on a throwaway PostgreSQL, which shares the cores: importing beside SQLite, and then its upkeep."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks import commands, costs, pages
 from benchmarks.common import Timing
 from benchmarks.fixtures import POOL, Fixtures, pool_size
-from benchmarks.processes import PostgresServer, postgres_server
+from benchmarks.processes import PostgresServer
 from benchmarks.sites import Site
 
 
 def timings(fixtures: Fixtures) -> Iterator[Timing]:
     for people in fixtures.sizes:
-        with postgres_server() as server, tempfile.TemporaryDirectory(dir=fixtures.folder) as folder:
-            yield from time_pool(fixtures, server, Site(Path(folder), server.url()), people)
+        with fixtures.on_postgresql() as (site, server):
+            yield from time_pool(fixtures, server, site, people)
 
 
 def time_pool(fixtures: Fixtures, server: PostgresServer, site: Site, people: int) -> Iterator[Timing]:
     size, on_sqlite = f"{pool_size(people)} on PostgreSQL", fixtures.pool(people)[1]
-    shutil.copytree(fixtures.new_site()[0].home / "cache", site.home / "cache")
-    site.muster("ingest", fixtures.few_posts(), "--pool", "few")
-
     before = costs.cpu_seconds(server.popen.pid)
     cost = costs.muster(site, "ingest", fixtures.posts(people), "--pool", POOL)
     in_server = costs.cpu_seconds(server.popen.pid) - before
