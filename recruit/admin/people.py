@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 
 from django.contrib import admin
-from django.db.models import Case, QuerySet, When
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
@@ -9,6 +9,7 @@ from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action
 from recruit.admin.actions import confirmation_page, with_ticked_matches, workspace_of
 from recruit.admin.large import MOST_COUNTED, LargeTableAdmin
 from recruit.models import Exclusion, ExclusionKey, Person, PersonAttribute, Pool, Post, StatedDetails
+from recruit.models.people import in_pool_unindexed
 from recruit.services.people import people
 
 
@@ -17,7 +18,7 @@ class PoolFilter(admin.RelatedFieldListFilter):
         """Hide a large pool from the planner, which would sort all its people to show the newest."""
         in_pool = super().queryset(request, queryset)
         if self.lookup_val and (pool := self._large_pool(self.lookup_val)):
-            return queryset.filter(Case(When(pool=pool, then=True), default=False))
+            return queryset.filter(in_pool_unindexed(pool))
         return in_pool
 
     def _large_pool(self, ids: Sequence[str]) -> Pool | None:

@@ -2,7 +2,7 @@ import secrets
 from typing import Any
 
 from django.db import models
-from django.db.models import Func, TextField, Value
+from django.db.models import Case, Func, TextField, Value, When
 from django.db.models.functions import Coalesce, Lower, NullIf
 from django.urls import reverse
 from django.utils import timezone
@@ -20,6 +20,11 @@ def new_pseudonym() -> str:
 
 def new_secret() -> str:
     return secrets.token_hex(32)
+
+
+def in_pool_unindexed(pool: Pool) -> Case:
+    """Return a condition that no index can answer. A planner may take a pool for small, and scan it."""
+    return Case(When(pool=pool, then=True), default=False)
 
 
 def _first_filled(*fields: str) -> Func:

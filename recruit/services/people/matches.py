@@ -11,7 +11,7 @@ from django.db.models.functions import Lower
 
 from muster.errors import MusterError
 from recruit.models import Person
-from recruit.services.bulk import slices
+from recruit.services.bulk import BATCH, slices
 from recruit.services.people.recognition import (
     ADDRESS,
     DISTINCTIVE_LENGTH,
@@ -111,8 +111,8 @@ def people_with_aliases(
 ) -> dict[int, Person]:
     """Those who have one of these folded aliases in one of these fields, by id."""
     rows = people.values_list("pk", *fields)
-    # SQLite lowers only ASCII letters, so other aliases are compared here alone.
-    if all(map(str.isascii, aliases)):
+    # SQLite lowers only ASCII letters and limits a query's parameters, so other aliases are compared here.
+    if len(aliases) <= BATCH and all(map(str.isascii, aliases)):
         spellings = [sign + alias for alias in aliases for sign in ("", "@")]
         lowered = {f"lower_{field}": Lower(field) for field in fields}
         in_any_field = Q(*((f"{name}__in", spellings) for name in lowered), _connector=Q.OR)

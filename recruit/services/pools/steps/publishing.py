@@ -151,7 +151,7 @@ def _drop_people_without_posts(run: Run, pool: Pool) -> None:
             unreferenced = unreferenced.filter(**{f"{relation.name}__isnull": True})
     for ids in paced_slices(_ids(unreferenced)):
         with pool_transaction(run, pool.pk):
-            unreferenced.filter(pk__in=ids).only("pk").delete()
+            unreferenced.filter(pk__in=ids).only("pk", "pool").delete()
 
 
 def _ids(rows: QuerySet[Any], field: str = "pk") -> list[int]:

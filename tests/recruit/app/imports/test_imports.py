@@ -186,6 +186,13 @@ def test_undoing_keeps_what_another_import_also_held(actor, ingest, small_batche
     assert ingest(POSTS).added == 48
 
 
+def test_undoing_takes_no_query_for_each_person(actor, ingest, django_assert_max_num_queries):
+    imports.undo(actor, ingest([post(f"person{n}", "A kestrel.") for n in range(400)]))
+    with django_assert_max_num_queries(300):
+        run_jobs()
+    assert not Post.objects.exists()
+
+
 def test_undoing_two_imports_of_the_same_posts_leaves_none(actor, ingest):
     first, second = ingest(POSTS), ingest(POSTS)
     for origin in (second, first):
