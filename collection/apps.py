@@ -1,5 +1,7 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext
 
+from muster.errors import TranslatableError
 from muster.lazy_signals import connect_lazily
 
 
@@ -18,6 +20,7 @@ class CollectionConfig(AppConfig):
             pool_deleting,
         )
 
+        TranslatableError.translate = gettext
         for signal, receiver in [
             (person_erased, "collection.services.workers.workers.on_erasure"),
             (erasure_previewed, "collection.services.workers.workers.on_erasure_preview"),

@@ -12,6 +12,7 @@ from collection.selection import SELECTORS
 from collection.services.campaigns.terms import AttributeTerms, Terms
 from collection.services.inviting.invitations import Mailing
 from collection.target import MOST_ATTRIBUTES, AttributeKind, parse_target
+from collection.wording_forms import WordingFields
 from muster.errors import MusterError
 from recruit.models import Crowd
 
@@ -74,7 +75,7 @@ def numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name}_{number}"
 
 
-class CampaignForm(forms.Form):
+class CampaignForm(WordingFields):
     noun = forms.CharField(label="What should people name?", widget=text_input("a restaurant in New York"))
     crossed = forms.BooleanField(
         label="Balance every combination too",

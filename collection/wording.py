@@ -1,10 +1,11 @@
-"""The words for `collection.statuses`, which pages and the API share."""
+"""The words for `collection.statuses`. Only requesters read the reason for a task, so it stays English."""
 
-from django.utils.translation import gettext_noop
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy
 
 from collection.statuses import TaskReason, Wait
 
-STATUS_TEXT: dict[str, str] = {
+STATUS_TEXT: dict[str, str | Promise] = {
     TaskReason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
     TaskReason.MOST_NEEDED: "What is most needed of what they are likely to know.",
     TaskReason.AVOIDING_REPEATS: (
@@ -15,19 +16,27 @@ STATUS_TEXT: dict[str, str] = {
     TaskReason.FIRST_ANSWERS: "A first few answers show what they know.",
     TaskReason.SELECTED: "Among the workers who together bring the mix nearest the target.",
     TaskReason.CHECKING: "Checking someone else's answer.",
-    Wait.COMPLETE: "We have everything we need. Thank you!",
-    Wait.CLOSED: "This list has closed. Thank you!",
-    Wait.NOTHING_LEFT: "You have told us all you know of what we still need. Thank you!",
-    Wait.AT_CAP: "You have added as many as one person can. Thank you!",
-    Wait.BUDGET_SPENT: "The budget for this list is used up. Thank you!",
-    Wait.NOT_STARTED: gettext_noop("This list has not opened yet. Please come back later."),
-    Wait.PAUSED: "This list is paused. Please come back later.",
-    Wait.CONSENT_FIRST: "Agree to the terms first.",
-    Wait.WARM_UP_FIRST: "Do the warm-up first.",
-    Wait.OTHERS_FIRST: "We have no question for you just now. Please try again in a moment.",
-    Wait.BUDGET_HELD: "Others are working on the last paid places. Please try again in a few minutes.",
-    Wait.PLACES_CLAIMED: "Others are working on the last places. Please try again in a minute or two.",
-    Wait.UNCONFIRMED: (
+    Wait.COMPLETE: gettext_lazy("We have everything we need. Thank you!"),
+    Wait.CLOSED: gettext_lazy("This list has closed. Thank you!"),
+    Wait.NOTHING_LEFT: gettext_lazy("You have told us all you know of what we still need. Thank you!"),
+    Wait.AT_CAP: gettext_lazy("You have added as many as one person can. Thank you!"),
+    Wait.BUDGET_SPENT: gettext_lazy("The budget for this list is used up. Thank you!"),
+    Wait.NOT_STARTED: gettext_lazy("This list has not opened yet. Please come back later."),
+    Wait.PAUSED: gettext_lazy("This list is paused. Please come back later."),
+    Wait.CONSENT_FIRST: gettext_lazy("Agree to the terms first."),
+    Wait.WARM_UP_FIRST: gettext_lazy("Do the warm-up first."),
+    Wait.OTHERS_FIRST: gettext_lazy("We have no question for you just now. Please try again in a moment."),
+    Wait.BUDGET_HELD: gettext_lazy(
+        "Others are working on the last paid places. Please try again in a few minutes."
+    ),
+    Wait.PLACES_CLAIMED: gettext_lazy(
+        "Others are working on the last places. Please try again in a minute or two."
+    ),
+    Wait.UNCONFIRMED: gettext_lazy(
         "Thank you! You can add more once another worker or the requester has confirmed some of your names."
     ),
 }
+
+
+def status_text(status: str) -> str:
+    return str(STATUS_TEXT.get(status, ""))

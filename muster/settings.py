@@ -67,6 +67,7 @@ MIDDLEWARE = [
     "muster.api.middleware.screen_requests",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "collection.middleware.choose_language",
     "muster.submissions.middleware.submit_once",
     "collection.middleware.serve_workers",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -178,7 +179,16 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("MUSTER_FROM_EMAIL", f"muster@{urlsplit(MUSTER_URL).hostname}")
 
 TIME_ZONE = env.str("MUSTER_TIME_ZONE", "UTC")
-USE_I18N = False
+# Requesters read English. These are the languages in which a campaign can speak to its workers.
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("ar", "Arabic"),
+    ("fr", "French"),
+    ("de", "German"),
+    ("pt", "Portuguese"),
+    ("es", "Spanish"),
+]
 
 LOGGING = {
     "version": 1,

@@ -14,7 +14,12 @@ from collection.api.workers import WorkerState
 from collection.models import Campaign, StopLink, Worker
 from collection.services.workers import stop_links, workers
 from collection.services.working import admission, consent, warm_up
-from collection.services.working.worker_requests import find_worker, needs_qualifying, open_task
+from collection.services.working.worker_requests import (
+    find_open_campaign,
+    find_worker,
+    needs_qualifying,
+    open_task,
+)
 from muster.api.schemas import Input
 from muster.web.addresses import client_address
 
@@ -90,14 +95,14 @@ def offer(campaign: Campaign) -> dict[str, Any]:
 @router.get("/join/{token}", response=OpenOfferOut)
 def get_offer(request: HttpRequest, token: str) -> dict[str, Any]:
     """The campaign behind an open link, and its terms."""
-    campaign = get_object_or_404(Campaign, open_token=token)
+    campaign = find_open_campaign(token)
     return offer(campaign) | {"refusal": admission.refusal(campaign)}
 
 
 @router.post("/join/{token}", response={201: PartOut})
 def join_campaign(request: HttpRequest, token: str, body: JoinIn) -> Status[dict[str, Any]]:
     """Agree to the terms, and become a worker."""
-    campaign, address = get_object_or_404(Campaign, open_token=token), client_address(request)
+    campaign, address = find_open_campaign(token), client_address(request)
     worker = consent.join(
         campaign, body.version, address, body.prolific_id, body.prolific_session, body.contact
     )

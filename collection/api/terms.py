@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Annotated
 
+from django.conf import settings
 from ninja import Field, Schema
 from pydantic import BeforeValidator
 
@@ -14,6 +15,7 @@ from collection.models import Campaign
 from collection.policies import POLICIES
 from collection.selection import SELECTORS
 from collection.services.campaigns.terms import (
+    COLOUR,
     LARGEST_SIZE,
     LONGEST,
     LONGEST_LABEL,
@@ -70,7 +72,19 @@ class TermsIn(Input):
     crossed: bool = Field(False, description="Whether every combination of values has a quota of its own.")
     size: int = Field(ge=1, le=LARGEST_SIZE)
     title: str = Field("", max_length=LONGEST["title"])
-    instructions: str = Field("", max_length=LONGEST["instructions"])
+    language: Annotated[str, one_of(dict(settings.LANGUAGES))] = Field(
+        Terms.language, description="Of everything that workers read."
+    )
+    question: str = Field("", max_length=LONGEST["question"], description="In place of “Name a film”.")
+    name_label: str = Field("", max_length=LONGEST["name_label"], description="In place of “Name”.")
+    instructions: str = Field("", max_length=LONGEST["instructions"], description="In Markdown.")
+    extra_consent: str = Field(
+        "", max_length=LONGEST["extra_consent"], description="It follows Muster's terms."
+    )
+    thanks: str = Field("", max_length=LONGEST["thanks"], description="Shown when a worker has finished.")
+    accent: str = Field(
+        "", pattern=f"^({COLOUR})?$", description="A colour for workers' pages, such as #1a7f5a."
+    )
     keywords: dict[str, str] = Field({}, description="Words that help to find people who know a value.")
     extra_fields: list[ExtraField] = Field([], max_length=MOST_EXTRA_FIELDS)
     policy: Annotated[str, one_of(POLICIES)] = Terms.policy
@@ -146,7 +160,13 @@ class BriefOut(Schema):
     noun: str
     attribute: str = Field(description="The names of all its attributes, as they stand in a sentence.")
     attributes: Sequence[WorkerAttributeOut]
+    language: str
+    question: str = Field(description="The requester's own, if any. Each task has the whole sentence.")
+    name_label: str
     instructions: str
+    extra_consent: str
+    thanks: str
+    accent: str
     extra_fields: list[ExtraField]
     state: Annotated[str, one_of(Campaign.State.values)]
     closes_at: datetime | None

@@ -11,7 +11,7 @@ from collection.questions import question_text
 from collection.services.working.checks import alternatives_of
 from collection.services.working.worker_requests import WorkerScreen
 from collection.statuses import Wait
-from collection.wording import STATUS_TEXT
+from collection.wording import status_text
 
 FIRST_STEPS = {Wait.CONSENT_FIRST: "consent", Wait.WARM_UP_FIRST: "warm-up"}
 CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]
@@ -60,7 +60,12 @@ class TaskOut(Schema):
 
     @staticmethod
     def resolve_question(task: Task) -> str:
-        return "" if task.entity_id else question_text(task.campaign.noun, task.campaign.scheme, task.values)
+        campaign = task.campaign
+        return (
+            ""
+            if task.entity_id
+            else question_text(campaign.noun, campaign.scheme, task.values, campaign.question)
+        )
 
     @staticmethod
     def resolve_alternatives(task: Task) -> list[Entity]:
@@ -74,7 +79,7 @@ class WaitOut(Schema):
 
     @staticmethod
     def resolve_reason(wait: Wait) -> str:
-        return STATUS_TEXT[wait]
+        return status_text(wait)
 
     @staticmethod
     def resolve_first(wait: Wait) -> str | None:

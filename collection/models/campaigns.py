@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.text import get_text_list
 
 from collection.checking import CHECK_SHARE
+from collection.languages import all_of, language_choices
 from collection.models.money import MONEY, ZERO
 from collection.policies import POLICIES
 from collection.target import ListAttribute, Scheme, Target
@@ -64,7 +64,14 @@ class Campaign(models.Model):
         default=False, help_text="Each combination of values has a quota of its own."
     )
     scheme_version = models.CharField(max_length=16, default=new_scheme_version, editable=False)
+    language = models.CharField(max_length=15, choices=language_choices, default="en")
+    question = models.CharField(max_length=300, blank=True, help_text="In place of “Name a film”.")
+    name_label = models.CharField(max_length=100, blank=True)
     instructions = models.TextField(blank=True)
+    extra_consent = models.TextField(blank=True)
+    thanks = models.TextField(blank=True)
+    accent = models.CharField(max_length=7, blank=True, help_text="A colour, such as #1a7f5a.")
+    logo_digest = models.CharField(max_length=64, blank=True, editable=False)
     extra_fields = models.JSONField(default=list, blank=True)
     size = models.PositiveIntegerField()
     collected = models.PositiveIntegerField(default=0)
@@ -111,7 +118,7 @@ class Campaign(models.Model):
     @property
     def attribute(self) -> str:
         """All the attributes' names, as they stand in a sentence."""
-        return str(get_text_list([each["name"] for each in self.attributes], "and"))
+        return all_of([each["name"] for each in self.attributes])
 
     @property
     def detail_labels(self) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from collection.checking import NEWCOMER_SUSPICION, TRUSTED_SUSPICION
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
-from collection.wording import STATUS_TEXT
+from collection.wording import status_text
 from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.models.people import new_pseudonym
@@ -145,7 +145,7 @@ class Worker(models.Model):
     def status_text(self) -> str:
         names = self.campaign.scheme.names_on(self.last_asked)
         asked = "; ".join(", ".join(each) for each in names)
-        return (f"Asked for {asked}. " if asked else "") + STATUS_TEXT.get(self.status, "")
+        return (f"Asked for {asked}. " if asked else "") + status_text(self.status)
 
     @property
     def shares_its_record(self) -> bool:

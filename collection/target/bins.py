@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from muster.errors import MusterError
+from muster.errors import MusterError, TranslatableError
 from muster.files.dates import AmbiguousDateError, parse_date
 
 _NUMBER = r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?"
@@ -87,13 +87,14 @@ def read_number(text: str) -> Decimal:
     digits = "".join(str(unicodedata.decimal(each, each)) for each in text if not each.isspace())
     digits = digits.replace("−", "-").replace("٫", ".").removeprefix("+")
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", digits):
-        raise MusterError(
-            f"“{text}” could be thousands or a decimal. Write it without the comma, or with a point."
+        raise TranslatableError(
+            "“%(text)s” could be thousands or a decimal. Write it without the comma, or with a point.",
+            text=text,
         )
     if re.fullmatch(r"-?\d+,\d+", digits):
         digits = digits.replace(",", ".")
     if not re.fullmatch(rf"{_NUMBER}|-?\.\d+", digits):
-        raise MusterError(f"“{text[:100]}” is not a number.")
+        raise TranslatableError("“%(text)s” is not a number.", text=text[:100])
     return Decimal(digits.replace(",", ""))
 
 
@@ -103,9 +104,9 @@ def read_date(text: str) -> date:
     try:
         moment = None if is_bare_number else parse_date(text)
     except AmbiguousDateError:
-        raise MusterError(
-            f"“{text}” could have the day or the month first. Write it like 2024-03-31."
+        raise TranslatableError(
+            "“%(text)s” could have the day or the month first. Write it like 2024-03-31.", text=text
         ) from None
     if moment is None:
-        raise MusterError(f"“{text[:100]}” is not a date. Write it like 2024-03-31.")
+        raise TranslatableError("“%(text)s” is not a date. Write it like 2024-03-31.", text=text[:100])
     return moment.date()

@@ -9,7 +9,7 @@ from functools import cached_property
 from collection.matching import name_key
 from collection.target.bins import Bin, read_date, read_number
 from collection.target.mix import Mix, ValueId, ValueIds
-from muster.errors import MusterError
+from muster.errors import MusterError, TranslatableError
 
 LONGEST_VALUE = 100
 # A mix needs an attribute with quotas, so a campaign whose attributes are all open gets one with this value.
@@ -67,17 +67,26 @@ class ListAttribute:
     def read(self, text: str) -> tuple[AttributeValue, str]:
         """The value that a worker's text stands for, and for a bin also their number or date, tidied."""
         text = " ".join(text.split())
+        if not text and self.kind == AttributeKind.CHOICE:
+            raise TranslatableError("Choose its %(attribute)s.", attribute=self.name)
         if not text:
-            verb = "Choose" if self.kind == AttributeKind.CHOICE else "Give"
-            raise MusterError(f"{verb} its {self.field or self.name}.")
+            raise TranslatableError("Give its %(attribute)s.", attribute=self.field or self.name)
         if self.is_binned:
             return self._read_binned(text)
         if value := self.value_named(text):
             return value, ""
         if not self.is_open:
-            raise MusterError(f"“{text[:100]}” is not one of the choices for {self.name}.")
+            raise TranslatableError(
+                "“%(text)s” is not one of the choices for %(attribute)s.",
+                text=text[:100],
+                attribute=self.name,
+            )
         if len(text) > LONGEST_VALUE or not name_key(text):
-            raise MusterError(f"Give its {self.name} in words, within {LONGEST_VALUE} characters.")
+            raise TranslatableError(
+                "Give its %(attribute)s in words, within %(most)s characters.",
+                attribute=self.name,
+                most=LONGEST_VALUE,
+            )
         return AttributeValue("", text), ""
 
     def _read_binned(self, text: str) -> tuple[AttributeValue, str]:
@@ -90,7 +99,12 @@ class ListAttribute:
         holding = [each for each in self.values if each.bin and each.bin.lower <= number <= each.bin.upper]
         if not holding:
             choices = ", ".join(each.name for each in self.values if each.quota)
-            raise MusterError(f"{tidy} is in none of the ranges for {self.name}: {choices}.")
+            raise TranslatableError(
+                "%(text)s is in none of the ranges for %(attribute)s: %(ranges)s.",
+                text=tidy,
+                attribute=self.name,
+                ranges=choices,
+            )
         return max(holding, key=lambda each: each.bin or ()), tidy
 
     def _spelling(self, name: str) -> str:
@@ -178,7 +192,9 @@ class Scheme:
         `texts` is keyed by attribute. Only requesters may name a bin.
         """
         if unknown := texts.keys() - {attribute.name for attribute in self.attributes}:
-            raise MusterError(f"This list has no attribute “{min(unknown)[:100]}”.", field="values")
+            raise TranslatableError(
+                "This list has no attribute “%(name)s”.", name=min(unknown)[:100], field="values"
+            )
         values, details = [], {}
         for attribute in self.attributes:
             text = texts.get(attribute.name, "")

@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils import translation
 from django.views.decorators.http import require_POST
 
 from collection.models import Campaign
@@ -15,6 +16,7 @@ from muster.workspaces.models import Role
 @token_view
 def page(request: HttpRequest, token: str) -> HttpResponse:
     progress = public.progress(token)
+    translation.activate(progress.campaign.language)
     return show("public", progress.campaign, progress=progress)
 
 

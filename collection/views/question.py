@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from django.template.loader import render_to_string
-from django.utils.text import get_text_list
+from django.utils.translation import get_language
 
+from collection.languages import one_of
 from collection.models import Campaign
 from collection.questions import question_text
 from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
@@ -37,7 +38,7 @@ def question(
                 text_input(attribute, key, excluded, typed.get(key, ""), is_at_fault=at_fault == key)
             )
     return {
-        "question": question_text(campaign.noun, scheme, menu),
+        "question": question_text(campaign.noun, scheme, menu, campaign.question),
         "typed_name": typed.get("name", ""),
         "value_inputs": inputs,
         "at_fault": at_fault,
@@ -56,13 +57,20 @@ def choice_input(attribute: ListAttribute, key: str, asked: list[str] | None, ty
     names = [value.name for value in attribute.values]
     wanted = set(asked or names)
     others = tuple(name for name in names if name not in wanted)
-    return choices(attribute.name, key, tuple(asked or names), others, typed if typed in names else None)
+    chosen = typed if typed in names else None
+    return choices(get_language(), attribute.name, key, tuple(asked or names), others, chosen)
 
 
 @lru_cache(maxsize=256)  # This is much of the page, and the same for many tasks.
 def choices(
-    attribute: str, key: str, asked: tuple[str, ...], others: tuple[str, ...], chosen: str | None
+    language: str,
+    attribute: str,
+    key: str,
+    asked: tuple[str, ...],
+    others: tuple[str, ...],
+    chosen: str | None,
 ) -> str:
+    """The language is the active one, and is an argument so that each has its own place in the cache."""
     few = len(asked) + len(others) <= MOST_RADIO_BUTTONS
     context = {
         "attribute": attribute,
@@ -86,6 +94,6 @@ def text_input(
         "suggestions": [
             value.name for value in attribute.values if value.promoted and value.id not in excluded
         ],
-        "full": get_text_list([value.name for value in attribute.values if value.id in excluded], "or"),
+        "full": one_of([value.name for value in attribute.values if value.id in excluded]),
     }
     return render_to_string("collection/worker/typed_value.html", context)

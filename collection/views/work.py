@@ -9,21 +9,25 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from collection.models import Campaign, StopLink, Worker
+from collection.questions import question_text
 from collection.services.workers import workers
 from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
 from collection.services.working.worker_requests import (
     REFUSALS,
     WorkerScreen,
+    find_open_campaign,
     find_worker,
     identify_worker,
     open_task,
 )
 from collection.statuses import Wait
 from collection.views.question import DETAIL, VALUE, question
-from collection.wording import STATUS_TEXT
+from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address
 
@@ -100,13 +104,13 @@ def number(sent: QueryDict, name: str) -> int:
     try:
         return int(sent.get(name, ""))
     except ValueError:
-        raise MusterError("That page was incomplete. Please try again.") from None
+        raise MusterError(_("That page was incomplete. Please try again.")) from None
 
 
 def current(request: HttpRequest, worker: Worker, error: MusterError | None = None) -> HttpResponse:
     """Where the worker stands. After an error, they get back what they typed."""
     campaign = worker.campaign
-    context = {"worker": worker, "error": error}
+    context: dict[str, Any] = {"worker": worker, "error": error}
     if worker.state != Worker.State.ACTIVE:
         return show("rest", campaign, message=REFUSALS[worker.state], final=True, **context)
     held = open_task(worker)
@@ -117,7 +121,8 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
         return show_screen(request, WorkerScreen(worker, following), error)
     if error:
         return show_screen(request, assigning.next_task(worker), error)
-    return show("rest", campaign, message="Ready when you are.", **context)
+    context["question"] = question_text(campaign.noun, campaign.scheme, None, campaign.question)
+    return show("rest", campaign, message=_("Ready when you are."), **context)
 
 
 def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
@@ -145,9 +150,10 @@ def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError |
         return show("warm_up", campaign, questions=warm_up.questions(screen.worker), **context)
     if isinstance(following, Wait):
         context |= {
-            "message": STATUS_TEXT[following],
+            "message": status_text(following),
             "final": following.final,
             "waiting": not following.final,
+            "is_thanked": following.final or following is Wait.UNCONFIRMED,
         }
         return show("rest", campaign, exhausted=following is Wait.NOTHING_LEFT, **context)
     if following.entity_id:
@@ -167,7 +173,7 @@ def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError |
 
 @token_view
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    campaign = get_object_or_404(Campaign, open_token=token)
+    campaign = find_open_campaign(token)
     prolific_id, session = request.GET.get("PROLIFIC_PID", "").strip(), request.GET.get("SESSION_ID", "")
     if request.method != "POST":
         response = show_offer(campaign, prolific_id)
@@ -192,6 +198,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 def stop(request: HttpRequest, token: str) -> HttpResponse:
     is_confirmed = request.method == "POST"
     if worker := Worker.objects.filter(stop_token=token).first():
+        translation.activate(worker.campaign.language)
         if is_confirmed:
             workers.opt_out(worker)
         return show("stop", worker.campaign, done=is_confirmed or worker.opted_out)

@@ -4,9 +4,10 @@ import errno
 import sqlite3
 
 from django.db import InterfaceError, OperationalError
+from django.utils.translation import gettext_noop
 
-DISK = "The server’s disk is full, or cannot be written to."
-DATABASE = "The database is restarting, busy or out of reach."
+DISK = gettext_noop("The server’s disk is full, or cannot be written to.")
+DATABASE = gettext_noop("The database is restarting, busy or out of reach.")
 
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
 POSTGRES_DISK_FULL = "53100"

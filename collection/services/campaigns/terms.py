@@ -1,16 +1,20 @@
 """What a requester sets for a campaign, and whether it makes sense. Pages and the API share these rules."""
 
 import math
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
 from decimal import Decimal
 from typing import Any, Self
 
-from django.utils.text import get_text_list
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from collection.checking import CHECK_SHARE
 from collection.estimation import DEFAULT_ESTIMATOR
+from collection.languages import all_of
 from collection.matching import name_key
 from collection.models import Campaign
 from collection.models.money import ZERO
@@ -40,7 +44,16 @@ LONGEST_SILENCE = 90  # In days.
 LAST_YEAR = 2999
 LARGEST_AMOUNT = Decimal(10**9)
 LARGEST_REWARD = Decimal(1000)
-LONGEST = {"title": 200, "noun": 200, "instructions": 5000}
+LONGEST = {
+    "title": 200,
+    "noun": 200,
+    "instructions": 5000,
+    "question": 300,
+    "name_label": 100,
+    "extra_consent": 5000,
+    "thanks": 2000,
+}
+COLOUR = "#[0-9A-Fa-f]{6}"
 
 
 @dataclass(frozen=True)
@@ -132,7 +145,13 @@ class Terms:
     attributes: Sequence[AttributeTerms]
     size: int
     title: str = ""
+    language: str = "en"
+    question: str = ""
+    name_label: str = ""
     instructions: str = ""
+    extra_consent: str = ""
+    thanks: str = ""
+    accent: str = ""
     crossed: bool = False
     keywords: Mapping[str, str] = field(default_factory=dict)
     extra_fields: Sequence[Mapping[str, Any]] = ()
@@ -164,8 +183,10 @@ class Terms:
 
     @property
     def automatic_title(self) -> str:
-        names = get_text_list([attribute.name for attribute in self.ordered_attributes], "and")
-        return f"Name {self.noun}, by {names}"[: LONGEST["title"]]
+        with translation.override(self.language):
+            names = all_of([attribute.name for attribute in self.ordered_attributes])
+            title = _("Name %(noun)s, by %(attributes)s") % {"noun": self.noun, "attributes": names}
+        return title[: LONGEST["title"]]
 
     def columns(self) -> dict[str, Any]:
         """The campaign's own fields."""
@@ -208,6 +229,9 @@ class Terms:
         make_policy(self.policy, estimator=self.estimator, selector=self.selector)
         for name, longest in LONGEST.items():
             require(len(getattr(self, name)) <= longest, name, f"Keep it within {longest:,} characters.")
+        languages = dict(settings.LANGUAGES)
+        require(self.language in languages, "language", f"The language is one of: {', '.join(languages)}.")
+        require(bool(re.fullmatch(f"({COLOUR})?", self.accent)), "accent", "Write a colour like #1a7f5a.")
         require(bool(self.noun.strip()), "noun", "Say what workers should name.")
         require(
             0 < self.size <= LARGEST_SIZE,

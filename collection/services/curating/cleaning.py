@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
 from collection.matching import name_key
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
@@ -35,20 +38,23 @@ DOES_NOT_KNOW = re.compile(
 QUOTED = re.compile('["“„«](.+)["”“»]')
 # Letters and symbols that draw nothing.
 FILLERS = dict.fromkeys([0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0], " ")
-NOT_A_NAME = "That is not a name. If none comes to mind, press “I don't know any”."
+NOT_A_NAME = gettext_lazy(
+    "That is not a name. If none comes to mind, press “I don't know any”. "
+    "If it really is one, put it in quotation marks."
+)
 
 
 def clean_name(typed: str) -> str:
     """A worker's name for an entity. In quotation marks, even "None" is taken to be one."""
     name = clean_text(typed, "name")
     if not name:
-        raise MusterError("Type a name.", field="name")
+        raise MusterError(_("Type a name."), field="name")
     key = name_key(name)
     is_punctuation = all(unicodedata.category(each)[0] in "PZ" for each in name)
     if is_punctuation or key in NO_ANSWERS or DOES_NOT_KNOW.fullmatch(key):
         quoted = QUOTED.fullmatch(name)
         if not quoted or not quoted[1].strip():
-            raise MusterError(f"{NOT_A_NAME} If it really is one, put it in quotation marks.", field="name")
+            raise MusterError(str(NOT_A_NAME), field="name")
         return quoted[1].strip()
     return name
 
@@ -56,7 +62,12 @@ def clean_name(typed: str) -> str:
 def clean_text(text: str, field: str) -> str:
     """One line, without control characters. Text with nothing visible in it is empty."""
     if len(text) > LONGEST_NAME:
-        raise MusterError(f"That is too long: the limit is {LONGEST_NAME} characters.", field=field)
+        refusal = ngettext(
+            "That is too long: the limit is %(count)s character.",
+            "That is too long: the limit is %(count)s characters.",
+            LONGEST_NAME,
+        )
+        raise MusterError(refusal % {"count": LONGEST_NAME}, field=field)
     kept = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text).translate(
         FILLERS
     )
@@ -77,9 +88,9 @@ def read_values(
 def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:
     required = {field["name"]: field["required"] for field in campaign.extra_fields}
     if unknown := {name for name, text in details.items() if text} - required.keys():
-        raise MusterError(f"This list has no field “{min(unknown)}”.", field="details")
+        raise MusterError(_("This list has no field “%(name)s”.") % {"name": min(unknown)}, field="details")
     cleaned = {name: text for name in details if (text := clean_text(details[name], f"details.{name}"))}
     for name, needed in required.items():
         if needed and name not in cleaned:
-            raise MusterError(f"Fill in “{name}”.", field=f"details.{name}")
+            raise MusterError(_("Fill in “%(name)s”.") % {"name": name}, field=f"details.{name}")
     return cleaned

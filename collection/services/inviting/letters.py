@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from django.utils import translation
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from collection.languages import money_text
 from collection.models import Campaign, InvitationText, Worker
 from muster.errors import MusterError
 from muster.jobs.execution import storable
@@ -34,9 +36,11 @@ class Letter:
 
 
 def usual_wording(campaign: Campaign) -> Wording:
-    request = _("%(team)s is making a list, and asks you to name %(noun)s.")
+    with translation.override(campaign.language):
+        subject = _("Invitation: %(title)s") % {"title": campaign.title}
+        request = _("%(team)s is making a list, and asks you to name %(noun)s.")
     request %= {"team": campaign.workspace.name, "noun": campaign.noun}
-    return Wording(_("Invitation: %(title)s") % {"title": campaign.title}, request + " {reason} {reward}")
+    return Wording(subject, request + " {reason} {reward}")
 
 
 def saved_wording(campaign: Campaign) -> Wording:
@@ -87,6 +91,11 @@ def reason_for(worker: Worker) -> str:
 def letter_to(
     worker: Worker, wording: Wording, note: str = "", *, reminder: bool = False, is_last: bool = False
 ) -> Letter:
+    with translation.override(worker.campaign.language):
+        return _letter(worker, wording, note, reminder=reminder, is_last=is_last)
+
+
+def _letter(worker: Worker, wording: Wording, note: str, *, reminder: bool, is_last: bool) -> Letter:
     campaign, usual = worker.campaign, usual_wording(worker.campaign)
     name = worker.person.name if worker.person else worker.name
     fills = {"name": name, "reason": reason_for(worker), "reward": _reward(campaign), "link": worker.link}
@@ -119,8 +128,8 @@ def _filled(text: str, fills: dict[str, str]) -> str:
 
 
 def _reward(campaign: Campaign) -> str:
-    amount = {"amount": campaign.reward, "currency": campaign.currency}
-    return _("Each new name earns %(amount)s %(currency)s.") % amount if campaign.reward else ""
+    amount = {"amount": money_text(campaign.reward, campaign.currency)}
+    return _("Each new name earns %(amount)s.") % amount if campaign.reward else ""
 
 
 def _closing(campaign: Campaign) -> str:

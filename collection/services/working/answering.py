@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db.models import Exists, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from collection.models import Answer, Entity, Review, Task, Worker
 from collection.models.money import ZERO
@@ -15,11 +17,11 @@ from collection.services.working.assigning import check_answerable, close_task, 
 from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
 from collection.statuses import Wait
 from collection.target import AttributeValue, joined
-from collection.wording import STATUS_TEXT
+from collection.wording import status_text
 from muster.errors import MusterError
 
 RECENT_NAMES = 40
-ALREADY_SENT = "We already had your reply to that question."
+ALREADY_SENT = gettext_lazy("We already had your reply to that question.")
 
 Values = Sequence[AttributeValue]
 
@@ -37,20 +39,22 @@ def answer(
         details = binned | clean_details(request.campaign, details or {})
         task = request.task(task_id)
         if task.entity_id:
-            raise MusterError("That question asks for a check, not a name.")
+            raise MusterError(_("That question asks for a check, not a name."))
         if task.state in (Task.State.ANSWERED, Task.State.PASSED):
             if sent := task.answers.filter(name=name).first():
                 return replace(
-                    next_screen(request, ALREADY_SENT), lookalikes=pairs_to_compare(worker, sent.entity_id)
+                    next_screen(request, str(ALREADY_SENT)),
+                    lookalikes=pairs_to_compare(worker, sent.entity_id),
                 )
             raise MusterError(
-                "That page was out of date, so this name was not recorded. Please send it again."
+                _("That page was out of date, so this name was not recorded. Please send it again.")
             )
         check_answerable(request, task)
         # Only a lapsed task can be answered while another is held, and so carry a worker past the cap.
         if request.worker.contributed >= request.campaign.worker_cap:
             close_task(request, task, Task.State.LAPSED)
-            return next_screen(request, f"“{name}” was not recorded. {STATUS_TEXT[Wait.AT_CAP]}")
+            refusal = _("“%(name)s” was not recorded.") % {"name": name}
+            return next_screen(request, f"{refusal} {status_text(Wait.AT_CAP)}")
         found = names.match(request.locked, name, joined(chosen), details, worker.pk)
         if found.repeat and found.other:
             return handle_repeat(request, task, found, found.other, chosen)
@@ -76,15 +80,15 @@ def judge(worker: Worker, task_id: int, *, right: bool, entity_id: int | None = 
     with worker_request(worker) as request:
         task = request.task(task_id)
         if task.entity_id is None:
-            raise MusterError("That question asks for a name, not a check.")
+            raise MusterError(_("That question asks for a name, not a check."))
         if task.state in (Task.State.ANSWERED, Task.State.PASSED):
-            return next_screen(request, ALREADY_SENT)
+            return next_screen(request, str(ALREADY_SENT))
         if not task.live:
             # They may since have been given another check on the same worker, and would then speak twice.
-            return next_screen(request, "That check had expired.")
+            return next_screen(request, _("That check had expired."))
         ledger.add_entry(request.campaign, request.worker, task, task.reward, "A check")
         checks.record_verdict(request.locked, request.worker, task, right, entity_id)
-        return next_screen(request, "Thank you for checking.", accepted=True)
+        return next_screen(request, _("Thank you for checking."), accepted=True)
 
 
 def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, values: Values) -> WorkerScreen:
@@ -108,15 +112,15 @@ def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value
     request.tally.record_answer(request.balanced_values(combination), request.asked(task), task.unlisted)
     close_task(request, task, Task.State.ANSWERED)
 
+    words = {"name": entity.name, "values": joined(values)}
     if found.doubts:
-        following = next_screen(
-            request, f"“{entity.name}” is recorded, but it is like a name that we have.", accepted=True
-        )
+        receipt = _("“%(name)s” is recorded, but it is like a name that we have.") % words
+        following = next_screen(request, receipt, accepted=True)
         return replace(following, lookalikes=pairs_to_compare(worker, entity.pk))
     if state == Entity.State.COLLECTED:
-        return next_screen(request, f"Thank you! “{entity.name}” is on the list.", accepted=True)
-    kept = f"We have enough for {joined(values)}, so “{entity.name}” is kept as a spare."
-    unpaid = " It earns nothing unless it gets a place." if task.reward and not counted else ""
+        return next_screen(request, _("Thank you! “%(name)s” is on the list.") % words, accepted=True)
+    kept = _("We have enough for %(values)s, so “%(name)s” is kept as a spare.") % words
+    unpaid = " " + _("It earns nothing unless it gets a place.") if task.reward and not counted else ""
     return next_screen(request, kept + unpaid, accepted=True)
 
 
@@ -151,18 +155,17 @@ def handle_namesake(
     worker = request.worker
     waiting = worker.entities.filter(state=Entity.State.MERGED, reviews__isnull=False).distinct()
     if waiting.count() + worker.contributed >= request.campaign.worker_cap:
-        raise MusterError(
-            f"We already have a “{entity.name}”, and as many of your names wait for the requester as can. "
-            "This one was not recorded.",
-            field="name",
+        refusal = _(
+            "We already have a “%(name)s”, and as many of your names wait for the requester as can. "
+            "This one was not recorded."
         )
+        raise MusterError(refusal % {"name": entity.name}, field="name")
     spelling = record_mention(request, task, found, None, values)
-    fate = (
-        "was not accepted for this list"
-        if entity.state == Entity.State.REJECTED
-        else "is one we already have"
-    )
-    following = next_screen(request, f"“{entity.name}” {fate}, but it was described differently.")
+    if entity.state == Entity.State.REJECTED:
+        receipt = _("“%(name)s” was not accepted for this list, but it was described differently.")
+    else:
+        receipt = _("“%(name)s” is one we already have, but it was described differently.")
+    following = next_screen(request, receipt % {"name": entity.name})
     return replace(following, lookalikes=pairs_to_compare(worker, spelling.pk))
 
 
@@ -189,8 +192,10 @@ def record_mention(
 
 def repeat_receipt(entity: Entity) -> str:
     if entity.state in Entity.REMOVED:
-        return f"“{entity.name}” was not accepted for this list. Can you think of another?"
-    return f"We already have “{entity.name}”. Can you think of another?"
+        return _("“%(name)s” was not accepted for this list. Can you think of another?") % {
+            "name": entity.name
+        }
+    return _("We already have “%(name)s”. Can you think of another?") % {"name": entity.name}
 
 
 def pairs_to_compare(worker: Worker, entity_id: int) -> list[Review]:

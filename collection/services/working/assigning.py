@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from collection.estimation import WorkerProfile
 from collection.models import Campaign, Task, Worker
@@ -18,6 +19,7 @@ from collection.services.working.worker_requests import (
     worker_request,
 )
 from collection.statuses import TaskReason, Wait
+from collection.wording import status_text
 from muster.errors import MusterError
 
 MOST_EXCLUDED = 10
@@ -133,11 +135,11 @@ def check_answerable(request: WorkerRequest, task: Task) -> None:
     campaign = request.campaign
     if task.live:
         return
-    if campaign.state != Campaign.State.RUNNING:
-        raise MusterError(f"That question had expired, and the list is now {campaign.state}.")
+    if stopped := STOPPED.get(campaign.state):
+        raise MusterError(_("That question had expired.") + f" {status_text(stopped)}")
     if request.worker.at_limit and campaign.check_share:
         raise MusterError(
-            "That question had expired. You can add more once some of your names are confirmed."
+            _("That question had expired. You can add more once some of your names are confirmed.")
         )
     if not ledger.can_offer(campaign, task.reward):
-        raise MusterError("That question had expired, and its reward has since gone to someone else.")
+        raise MusterError(_("That question had expired, and its reward has since gone to someone else."))

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
 
 from collection import checking
 from collection.models import Answer, Campaign, Entity, Task, Worker
@@ -116,7 +117,7 @@ def record_verdict(
     if entity_id not in (None, task.entity_id):
         checker.has_been_unsure = True
         if entity_id not in task.alternatives:
-            raise MusterError("That name is not part of this check.", field="entity_id")
+            raise MusterError(_("That name is not part of this check."), field="entity_id")
         task.alternatives = [task.entity_id if pk == entity_id else pk for pk in task.alternatives]
         task.entity_id = entity_id
     task.verdict, task.state = verdict, Task.State.PASSED if verdict is None else Task.State.ANSWERED

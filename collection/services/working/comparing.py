@@ -4,6 +4,7 @@ Their name is stored and queued for review before they are asked, so nothing is 
 """
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from collection.models import Answer, Entity, Review, Worker
 from collection.services.curating import curation, names
@@ -18,13 +19,13 @@ def compare(worker: Worker, entity_id: int, same_as: int | None) -> WorkerScreen
     with worker_request(worker) as request:
         pairs = pairs_to_compare(worker, get_object_or_404(worker.entities, pk=entity_id).pk)
         if not pairs:
-            return next_screen(request, "That name needs no more from you.")
+            return next_screen(request, _("That name needs no more from you."))
         if same_as is None:
             return next_screen(request, keep_apart(request, pairs), accepted=True)
         for pair in pairs:
             if pair.other_id == same_as:
                 return next_screen(request, count_as_mention(request, pair.entity, pair.other.root))
-        raise MusterError("That is not one of the names that you were asked about.", field="same_as")
+        raise MusterError(_("That is not one of the names that you were asked about."), field="same_as")
 
 
 def keep_apart(request: WorkerRequest, pairs: list[Review]) -> str:
@@ -33,8 +34,11 @@ def keep_apart(request: WorkerRequest, pairs: list[Review]) -> str:
     if entity.merged_into:
         names.recount_votes(request.campaign, entity.root)
         request.locked.update_list()
-    waits = " Its credit waits for their decision." if request.campaign.reward else ""
-    return f"Thank you! The requester will compare “{entity.name}” with what we have.{waits}"
+    waits = " " + _("Its credit waits for their decision.") if request.campaign.reward else ""
+    return (
+        _("Thank you! The requester will compare “%(name)s” with what we have.") % {"name": entity.name}
+        + waits
+    )
 
 
 def count_as_mention(request: WorkerRequest, spelling: Entity, entity: Entity) -> str:

@@ -6,8 +6,9 @@ import re
 from datetime import timedelta
 
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from collection.checking import NEWCOMER_NAME_LIMIT
 from collection.models import Campaign, Consent, Task, Worker
@@ -26,7 +27,8 @@ PROLIFIC_ID = re.compile(r"[A-Za-z0-9]{1,64}")
 def text_for(campaign: Campaign) -> str:
     context = {"campaign": campaign, "allowance": SPARE_ALLOWANCE, "minutes": Task.LIFETIME.seconds // 60}
     context["first_names"] = NEWCOMER_NAME_LIMIT
-    return render_to_string("collection/worker/consent.txt", context).strip()
+    with translation.override(campaign.language):
+        return render_to_string("collection/worker/consent.txt", context).strip()
 
 
 def version_of(text: str) -> str:
@@ -42,7 +44,7 @@ def agree(worker: Worker, version: str) -> None:
 def record_consent(worker: Worker, version: str) -> None:
     text = text_for(worker.campaign)
     if version != version_of(text):
-        raise MusterError("The terms changed while you were reading. Please read them again.")
+        raise MusterError(_("The terms changed while you were reading. Please read them again."))
     Consent.objects.create(worker=worker, text=text)
     worker.consented = True
     worker.save(update_fields=["consented"])
@@ -64,20 +66,21 @@ def join(
         worker.contact = clean_text(contact, "contact") if campaign.pays else ""
         if campaign.prolific_code:
             if not PROLIFIC_ID.fullmatch(prolific_id):
-                raise MusterError("Your Prolific id is missing. Open the study from Prolific again.")
+                raise MusterError(_("Your Prolific id is missing. Open the study from Prolific again."))
             worker.origin, worker.prolific_id = Worker.Origin.PROLIFIC, prolific_id
             worker.prolific_session = fingerprint(campaign, session)
             if returning := campaign.workers.filter(prolific_id__iexact=prolific_id).first():
                 # An id is no secret, so coming back takes the same Prolific session too.
                 if not session or returning.prolific_session != worker.prolific_session:
-                    raise MusterError(f"That Prolific id has already taken part. {rejoining.USE_YOUR_LINK}")
+                    refusal = _("That Prolific id has already taken part.")
+                    raise MusterError(f"{refusal} {rejoining.USE_YOUR_LINK}")
                 return returning
         earlier = rejoining.paid_at(campaign, worker.contact)
         if earlier is None:
             return admit(worker, version)
         advice = rejoining.offer_link(earlier)
     # Raised outside the transaction, which has queued the e-mail.
-    raise MusterError(f"That address has already joined this list. {advice}", field="contact")
+    raise MusterError(_("That address has already joined this list.") + f" {advice}", field="contact")
 
 
 def admit(worker: Worker, version: str) -> Worker:
@@ -85,7 +88,7 @@ def admit(worker: Worker, version: str) -> Worker:
         raise MusterError(refusal)
     neighbours = worker.campaign.workers.filter(address=worker.address)
     if neighbours.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= JOINS_AN_HOUR:
-        raise MusterError("Many people have just joined from your network. Please try again in an hour.")
+        raise MusterError(_("Many people have just joined from your network. Please try again in an hour."))
     worker.save()
     record_consent(worker, version)
     return worker

@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.core import mail
 from django.db.models import Q
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from collection.models import Campaign, Worker
 from collection.models.holds import is_held
@@ -16,8 +18,7 @@ from muster.mailboxes import mailbox
 from muster.workspaces.access import Actor
 from recruit.services.people.exclusions import excluded_addresses
 
-USE_YOUR_LINK = "Go on from the link that you were given, or ask the requester for it."
-LINK_MAILED = f"{USE_YOUR_LINK} We also e-mail it to that address, at most once an hour."
+USE_YOUR_LINK = gettext_lazy("Go on from the link that you were given, or ask the requester for it.")
 BETWEEN_MAILS = timedelta(hours=1)
 
 
@@ -40,7 +41,7 @@ def may_mail(worker: Worker) -> bool:
 def offer_link(worker: Worker) -> str:
     """Queue an e-mail of the link to the address on record, never to the one just typed. Say what to do."""
     if not settings.MUSTER_CAN_MAIL or not may_mail(worker):
-        return USE_YOUR_LINK
+        return str(USE_YOUR_LINK)
     now = timezone.now()
     due = Q(link_mailed_at=None) | Q(link_mailed_at__lt=now - BETWEEN_MAILS)
     reachable = Worker.objects.filter(due, pk=worker.pk, opted_out=False)
@@ -53,18 +54,20 @@ def offer_link(worker: Worker) -> str:
             {"worker": worker.pk},
             queue=Job.Queue.OUTSIDE,
         )
-    return LINK_MAILED
+    return f"{USE_YOUR_LINK} " + _("We also e-mail it to that address, at most once an hour.")
 
 
 def mail_link(pk: int) -> None:
     worker = Worker.objects.filter(pk=pk, opted_out=False).first()
     if worker is None or not may_mail(worker):
         return
-    subject = " ".join(f"Your link: {worker.campaign.title}".split())
-    text = (
-        f"Somebody, probably you, asked to join this list again with your address. Go on from here:\n\n"
-        f"{worker.link}\n\nThe link is yours alone. Nobody else has been shown it."
-    )
+    with translation.override(worker.campaign.language):
+        subject = " ".join((_("Your link: %(title)s") % {"title": worker.campaign.title}).split())
+        opening = _(
+            "Somebody, probably you, asked to join this list again with your address. Go on from here:"
+        )
+        ending = _("The link is yours alone. Nobody else has been shown it.")
+    text = f"{opening}\n\n{worker.link}\n\n{ending}"
     try:
         mail.send_mail(subject, text, None, [worker.email])
     except (OSError, ValueError):

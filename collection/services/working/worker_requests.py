@@ -5,8 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import F
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy
 
 from collection.estimation import Tally
 from collection.models import Campaign, Review, Task, Worker
@@ -15,14 +18,14 @@ from collection.services.working import planning
 from collection.statuses import Wait
 from collection.target import ValueId, ValueIds
 
-REFUSALS: dict[str, str] = {
-    Worker.State.UNQUALIFIED: "The warm-up did not work out this time. Thank you for trying.",
-    Worker.State.PAUSED: (
+REFUSALS: dict[str, str | Promise] = {
+    Worker.State.UNQUALIFIED: gettext_lazy("The warm-up did not work out this time. Thank you for trying."),
+    Worker.State.PAUSED: gettext_lazy(
         "Nobody here has been able to confirm your answers, which also happens with rare knowledge. "
         "The requester will look at them, and they are credited if accepted."
     ),
-    Worker.State.BLOCKED: "The requester has ended your part in this list.",
-    Worker.State.LEFT: "You have opted out, and will not hear from this team again.",
+    Worker.State.BLOCKED: gettext_lazy("The requester has ended your part in this list."),
+    Worker.State.LEFT: gettext_lazy("You have opted out, and will not hear from this team again."),
 }
 FIELDS_SAVED = [
     *("tally", "recent_names", "contributed", "stake", "at_limit", "checks_taken", "unasked_spares"),
@@ -65,12 +68,25 @@ class WorkerScreen:
 
 
 def find_worker(token: str) -> Worker:
-    return get_object_or_404(Worker, token=token)
+    """Return the link's worker, and answer the rest of the request in their campaign's language."""
+    worker = get_object_or_404(Worker, token=token)
+    translation.activate(worker.campaign.language)
+    return worker
+
+
+def find_open_campaign(token: str) -> Campaign:
+    """Return the open link's campaign, and answer the rest of the request in its language."""
+    campaign = get_object_or_404(Campaign, open_token=token)
+    translation.activate(campaign.language)
+    return campaign
 
 
 def identify_worker(token: str) -> Worker:
-    """Only as much of the worker as `worker_request` needs, since it reads them again under the lock."""
-    return get_object_or_404(Worker.objects.only("campaign", "token"), token=token)
+    """As `find_worker`, but with only what `worker_request` needs, which reads them again under the lock."""
+    workers = Worker.objects.only("campaign", "token").annotate(language=F("campaign__language"))
+    worker = get_object_or_404(workers, token=token)
+    translation.activate(vars(worker)["language"])
+    return worker
 
 
 def open_task(worker: Worker) -> Task | None:
@@ -88,10 +104,10 @@ def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
 def worker_request(known: Worker) -> Iterator[WorkerRequest]:
     """Lock the campaign for a worker who is allowed in."""
     with lock_campaign(known.campaign_id) as locked:
-        worker = find_worker(known.token)
+        worker = get_object_or_404(Worker, token=known.token)
         worker.campaign = campaign = locked.campaign
         if worker.state != Worker.State.ACTIVE:
-            raise PermissionDenied(REFUSALS[worker.state])
+            raise PermissionDenied(str(REFUSALS[worker.state]))
         request, earlier_status = WorkerRequest(locked, worker), worker.status
         yield request
         worker.tally, worker.seen_at = request.tally.to_json(), timezone.now()

@@ -187,7 +187,7 @@ def test_closing_honours_live_tasks_and_refuses_expired_ones(actor, campaign):
     turn = say(prompt, "Vertigo", task=live)
     assert turn.accepted
     assert isinstance(turn.next, Wait)
-    with pytest.raises(MusterError, match="now closed"):
+    with pytest.raises(MusterError, match="This list has closed"):
         say(late, "Giant", task=stale)
 
 
