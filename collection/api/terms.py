@@ -11,6 +11,7 @@ from pydantic import BeforeValidator
 
 from collection.api.money import Money, MoneyIn
 from collection.estimation import ESTIMATORS
+from collection.fields import FieldKind
 from collection.models import Campaign
 from collection.policies import POLICIES
 from collection.selection import SELECTORS
@@ -41,6 +42,10 @@ Share = Annotated[float, Field(ge=0, le=10**12)]
 class ExtraField(Input):
     name: str = Field(min_length=1, max_length=100)
     required: bool = True
+    kind: Annotated[str, one_of(FieldKind)] = FieldKind.TEXT.value
+    minimum: float | None = Field(None, description="For a number: the lowest that is accepted.")
+    maximum: float | None = Field(None, description="For a number: the highest that is accepted.")
+    choices: list[str] = Field([], max_length=MOST_VALUES, description="For a choice.")
 
 
 class AttributeIn(Input):

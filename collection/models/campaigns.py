@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collection.checking import CHECK_SHARE
+from collection.fields import TypedField
 from collection.languages import all_of, language_choices
 from collection.models.money import MONEY, ZERO
 from collection.policies import POLICIES
@@ -121,10 +122,18 @@ class Campaign(models.Model):
         return all_of([each["name"] for each in self.attributes])
 
     @property
-    def detail_labels(self) -> list[str]:
+    def typed_fields(self) -> list[TypedField]:
+        return [TypedField(**each) for each in self.extra_fields]
+
+    @property
+    def detail_fields(self) -> list[TypedField]:
         """What an entity's details can hold: the numbers and dates that are binned, and the extra fields."""
-        binned = [each["field"] for each in self.attributes if each["field"]]
-        return binned + [field["name"] for field in self.extra_fields]
+        binned = [TypedField(each["field"], kind=each["kind"]) for each in self.attributes if each["field"]]
+        return binned + self.typed_fields
+
+    @property
+    def detail_labels(self) -> list[str]:
+        return [field.name for field in self.detail_fields]
 
     @property
     def scheme(self) -> Scheme:

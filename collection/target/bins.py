@@ -100,9 +100,10 @@ def read_number(text: str) -> Decimal:
 
 def read_date(text: str) -> date:
     """A whole date in any usual spelling. One in which the day and month could be swapped is refused."""
-    is_bare_number = re.fullmatch(r"\d+(?:[.,]\d+)?", text)
+    # The parser would make up a missing day, so there must be three numbers, or two beside a month's name.
+    is_whole = len(re.findall(r"\d+", text)) + bool(re.search(r"[^\W\d]{3}", text)) >= 3
     try:
-        moment = None if is_bare_number else parse_date(text)
+        moment = parse_date(text) if is_whole else None
     except AmbiguousDateError:
         raise TranslatableError(
             "“%(text)s” could have the day or the month first. Write it like 2024-03-31.", text=text

@@ -3,12 +3,13 @@ from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from collection.fields import DETAIL
 from collection.forms import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, known, names
 from collection.services.working import checks
 from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
-from collection.views.question import DETAIL, sent_values
+from collection.views.question import sent_values
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.web.files import on_disk
@@ -55,7 +56,7 @@ def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> H
         verdicts=checks.verdict_counts(found),
         spellings=Entity.objects.filter(pk__in=family[1:]).select_related("combination"),
         listing=listing(request, answers, search=["name"], sorts=ANSWER_SORTS, default="sent"),
-        fields=[(label, DETAIL + label, found.details.get(label, "")) for label in labels(campaign)],
+        fields=[(field, found.details.get(field.name, "")) for field in campaign.typed_fields],
         value_inputs=[
             (each, campaign.scheme.input_name(each), found.values.get(each.name))
             for each in campaign.scheme.attributes
@@ -104,7 +105,7 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> Http
 
 
 def labels(campaign: Campaign) -> list[str]:
-    return [field["name"] for field in campaign.extra_fields]
+    return [field.name for field in campaign.typed_fields]
 
 
 def edited(entity: Entity, sent: QueryDict) -> curation.Corrections:

@@ -13,7 +13,6 @@ from collection.questions import question_text
 from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
 from muster.errors import MusterError
 
-DETAIL = "details."
 VALUE = "values."
 MOST_RADIO_BUTTONS = 16
 
@@ -42,10 +41,7 @@ def question(
         "typed_name": typed.get("name", ""),
         "value_inputs": inputs,
         "at_fault": at_fault,
-        "extras": [
-            {**field, "key": (key := DETAIL + field["name"]), "typed": typed.get(key, "")}
-            for field in campaign.extra_fields
-        ],
+        "extras": [(field, typed.get(field.key, "")) for field in campaign.typed_fields],
     }
 
 

@@ -13,6 +13,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from collection.fields import DETAIL
 from collection.models import Campaign, StopLink, Worker
 from collection.questions import question_text
 from collection.services.workers import workers
@@ -26,7 +27,7 @@ from collection.services.working.worker_requests import (
     open_task,
 )
 from collection.statuses import Wait
-from collection.views.question import DETAIL, VALUE, question
+from collection.views.question import VALUE, question
 from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address

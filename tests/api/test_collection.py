@@ -66,7 +66,8 @@ def test_a_preview_stores_nothing(api):
 def test_an_edit_changes_only_what_it_names(api, campaign):
     extras = {"keywords": {"1950s": "noir", "1980s": "VHS"}, "extra_fields": [{"name": "Director"}]}
     before = api.send("patch", campaign.path, extras).json()
-    assert (before["budget"], before["extra_fields"]) == ("5.00", [{"name": "Director", "required": True}])
+    as_text = {"required": True, "kind": "text", "minimum": None, "maximum": None, "choices": []}
+    assert (before["budget"], before["extra_fields"]) == ("5.00", [{"name": "Director", **as_text}])
     changes = {"target": {"1950s": 1, "2020s": 3}, "budget": None}
     attributes = [before["attributes"][0] | {"target": changes["target"], "values": ["1950s", "2020s"]}]
     expected = before | changes | {"keywords": {"1950s": "noir"}, "attributes": attributes}

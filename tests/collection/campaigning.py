@@ -23,6 +23,12 @@ WARM_UP = dict.fromkeys(["Vertigo", "Giant", "Shane", "Marty"], "1950s") | dict.
     ["Aliens", "Brazil", "Tron"], "1980s"
 )
 WARM_UP_TABLE = "name,decade\n" + "".join(f"{name},{value}\n" for name, value in WARM_UP.items())
+TYPED_FIELDS = [
+    {"name": "Minutes", "kind": "number", "minimum": 1, "maximum": 300},
+    {"name": "Seen", "kind": "date", "required": False},
+    {"name": "Page", "kind": "link", "required": False},
+    {"name": "Colour", "kind": "choice", "choices": ["Full", "Black, white"], "required": False},
+]
 
 
 def start(actor, crowd=None, draft=False, **terms):

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from collection.checking import CHECK_SHARE
 from collection.estimation import DEFAULT_ESTIMATOR
+from collection.fields import TypedField
 from collection.languages import all_of
 from collection.matching import name_key
 from collection.models import Campaign
@@ -155,7 +156,7 @@ class Terms:
     crossed: bool = False
     keywords: Mapping[str, str] = field(default_factory=dict)
     extra_fields: Sequence[Mapping[str, Any]] = ()
-    """Each has a `name`, and says whether it is `required`."""
+    """Each holds the arguments of a `TypedField`."""
     policy: str = DEFAULT_POLICY
     estimator: str = DEFAULT_ESTIMATOR
     selector: str = DEFAULT_SELECTOR
@@ -193,7 +194,7 @@ class Terms:
         return {name: getattr(self, name) for name in self.column_names()} | {
             "title": self.title or self.automatic_title,
             "attributes": [attribute.stored() for attribute in self.ordered_attributes],
-            "extra_fields": list(self.extra_fields),
+            "extra_fields": [TypedField(**each).stored() for each in self.extra_fields],
             "currency": self.currency.upper(),
             "reward": self.reward.quantize(ZERO),
             "check_reward": self.check_reward.quantize(ZERO),
@@ -254,8 +255,10 @@ class Terms:
             "extra_fields",
             f"The limit is {MOST_EXTRA_FIELDS} extra fields.",
         )
-        distinct = len(set(labels)) == len(labels) and all(0 < len(label.strip()) <= 100 for label in labels)
-        require(distinct, "extra_fields", "Each extra field needs a name of its own, within 100 characters.")
+        for each in self.extra_fields:
+            fault = TypedField(**each).fault()
+            require(not fault, "extra_fields", fault)
+        require(len(set(labels)) == len(labels), "extra_fields", "Each extra field needs a name of its own.")
 
     def check_attributes(self, existing: Collection[str]) -> None:
         require(

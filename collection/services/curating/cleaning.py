@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from collection.fields import TypedField
 from collection.matching import name_key
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
@@ -86,11 +87,20 @@ def read_values(
 
 
 def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:
-    required = {field["name"]: field["required"] for field in campaign.extra_fields}
-    if unknown := {name for name, text in details.items() if text} - required.keys():
-        raise MusterError(_("This list has no field “%(name)s”.") % {"name": min(unknown)}, field="details")
-    cleaned = {name: text for name in details if (text := clean_text(details[name], f"details.{name}"))}
-    for name, needed in required.items():
-        if needed and name not in cleaned:
-            raise MusterError(_("Fill in “%(name)s”.") % {"name": name}, field=f"details.{name}")
-    return cleaned
+    """Check an answer's fields, and return those that are filled in."""
+    typed = {field.name: "" for field in campaign.typed_fields}
+    typed |= {name: text for name, text in details.items() if text}
+    cleaned = {name: clean_detail(campaign, name, text) for name, text in typed.items()}
+    return {name: text for name, text in cleaned.items() if text}
+
+
+def clean_detail(campaign: Campaign, name: str, text: str) -> str:
+    field = field_named(campaign, name)
+    return field.read(clean_text(text, field.key))
+
+
+def field_named(campaign: Campaign, name: str) -> TypedField:
+    for field in campaign.typed_fields:
+        if field.name == name:
+            return field
+    raise MusterError(_("This list has no field “%(name)s”.") % {"name": name[:100]}, field="details")

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from collection.models import Answer, Campaign, Entity, Review, Worker
 from collection.services.curating import combinations, names
-from collection.services.curating.cleaning import TypedValues, clean_text, read_values
+from collection.services.curating.cleaning import TypedValues, clean_text, field_named, read_values
 from collection.services.locked_campaign import LockedCampaign, editing
 from collection.services.paying import ledger
 from muster.errors import MusterError
@@ -222,13 +222,12 @@ def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
 
 
 def correct_field(campaign: Campaign, entity: Entity, label: str, text: str | None) -> None:
-    if label not in {field["name"] for field in campaign.extra_fields}:
-        raise MusterError(f"This list has no field “{label[:100]}”.", field="details")
+    field = field_named(campaign, label)
     entity.details.pop(label, None)
     entity.corrected_fields = [each for each in entity.corrected_fields if each != label]
     if text is not None:
         entity.corrected_fields.append(label)
-        if cleaned := clean_text(text, f"details.{label}"):
+        if cleaned := field.read(clean_text(text, field.key)):
             entity.details[label] = cleaned
 
 
