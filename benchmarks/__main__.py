@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import (
     answering,
+    campaign_shapes,
     commands,
     contention,
     formation,
@@ -30,6 +31,9 @@ PARTS = {
     "crowds": formation.timings,
     "greedy": formation.greedy_timings,
     "answering": answering.timings,
+    "answering-postgresql": answering.postgresql_timings,
+    "values": campaign_shapes.value_timings,
+    "attributes": campaign_shapes.attribute_timings,
     "contention": contention.timings,
     "pool-pages": pages.pool_timings,
     "people-pages": pages.people_timings,

@@ -1,6 +1,6 @@
-"""Answering and getting the next task over HTTP, 20 simulated workers at once, on SQLite.
+"""Answering and getting the next task over HTTP, 20 simulated workers at once.
 
-Muster at two sizes, beside Turkle 3.1 on the same server settings.
+Muster at two sizes, beside Turkle 3.1 on the same database and server settings.
 """
 
 import http.client
@@ -22,7 +22,7 @@ from urllib.parse import urlencode
 from benchmarks.common import Timing
 from benchmarks.fixtures import Fixtures, campaign_size
 from benchmarks.names import made_up_names
-from benchmarks.processes import free_port
+from benchmarks.processes import free_port, is_listening, postgres_server, wait_for
 from benchmarks.sites import Site
 
 CONNECTIONS = 20
@@ -68,11 +68,20 @@ def page_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
             pages[path] = browser.open(path, {"action": "compare", "entity": entity[1], "same_as": ""})[1]
         [task] = re.findall(r'name="task" value="(\d+)', pages[path])
         form = {"action": "right", "task": task}
-        if value := re.search(r'name="value" value="(\w+)', pages[path]):
-            form |= {"action": "answer", "name": next(names), "value": value[1]}
+        if values := first_choices(pages[path]):
+            form |= {"action": "answer", "name": next(names), **values}
         pages[path] = browser.open(path, form)[1]
 
     return step
+
+
+def first_choices(page: str) -> dict[str, str]:
+    """The first value that the page offers for each attribute, whether as radio buttons or in a list."""
+    offered = re.findall(
+        r'name="(values?[.\w]*)"(?: required>\s*<option value="">[^<]*</option>\s*<option)? value="(\w+)',
+        page,
+    )
+    return dict(reversed(offered))
 
 
 def api_worker(port: int, paths: list[str], names: Iterator[str]) -> Step:
@@ -112,28 +121,34 @@ def muster_workers(
         yield serve_workers(site, make_worker)
 
 
-def serve_workers(site: Site, make_worker: MakeWorker = page_worker) -> list[Step]:
+def serve_workers(site: Site, make_worker: MakeWorker = page_worker, *, gunicorn: bool = False) -> list[Step]:
     paths = site.python(PRINT_WORKER_PATHS).split()
-    site.serve()
+    if gunicorn:
+        site.gunicorn("--preload")
+    else:
+        site.serve()
     names = iter(made_up_names(30_000, seed=1))
     return [make_worker(site.port, paths[first::CONNECTIONS], names) for first in range(CONNECTIONS)]
 
 
 @contextmanager
-def turkle_workers(folder: Path) -> Iterator[list[Step]]:
+def turkle_workers(folder: Path, database_url: str = "") -> Iterator[list[Step]]:
     python = Path(sys.prefix, "turkle", "bin", "python")
-    if not python.with_name("waitress-serve").exists():
+    if not python.with_name("gunicorn").exists():
         venv.create(python.parents[1], with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "turkle==3.1.0", "waitress"], check=True)
+        packages = "turkle==3.1.0", "waitress", "gunicorn", "psycopg[binary]", "django-environ"
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
     threads = Site(folder).python("from muster.serving.server import THREADS; print(THREADS)")
     port, script = free_port(), Path(__file__).with_name("peers") / "turkle_site.py"
-    command = list(map(str, [python, script, port, threads, CONNECTIONS, TURKLE_TASKS]))
+    command = list(map(str, [python, script, port, threads, CONNECTIONS, TURKLE_TASKS, database_url]))
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=log) as server,
     ):
         try:
-            yield [turkle_worker(port, session) for session in json.loads(next(server.stdout or iter([b""])))]
+            sessions = json.loads(next(server.stdout or iter([b""])))
+            wait_for(lambda: is_listening(port))
+            yield [turkle_worker(port, session) for session in sessions]
         finally:
             server.terminate()
 
@@ -169,3 +184,27 @@ def timings(fixtures: Fixtures) -> Iterator[Timing]:
         rates = f"{1 / ours:.0f} a second against {1 / peer:.0f}"
         yield Timing(work, interface, "from 100 entities, 20 workers", ours, "Turkle 3.1", peer, rates)
     yield Timing(work, "page", size, large, "from 100 entities", small, f"{1 / large:.0f} a second")
+
+
+def postgresql_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    """Both sites run on gunicorn, with two processes of four threads."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        server = stack.enter_context(postgres_server())
+        site = stack.enter_context(Site(Path(folder, "muster"), server.url()))
+        site.python(f"from benchmarks.campaigns import fill; fill(100, {CONNECTIONS})")
+        sites = [
+            stack.enter_context(turkle_workers(Path(folder), server.url())),
+            serve_workers(site, gunicorn=True),
+        ]
+        rounds = [[seconds_per_answer(steps) for steps in sites] for _ in range(ROUNDS)]
+    peer, ours = map(statistics.median, zip(*rounds, strict=True))
+    rates = f"{1 / ours:.0f} a second against {1 / peer:.0f}"
+    yield Timing(
+        "Answer on PostgreSQL and gunicorn",
+        "page",
+        "from 100 entities, 20 workers",
+        ours,
+        "Turkle 3.1",
+        peer,
+        rates,
+    )

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 
 from django.db import transaction
@@ -18,32 +19,38 @@ from collection.services.curating.names import store_keys
 from collection.services.locked_campaign import LockedCampaign
 from muster.workspaces.services import operator_of
 
-VALUES = [f"{decade}s" for decade in range(1950, 2030, 10)]
+DECADES = (8,)
 REWARD = Decimal("0.05")
 
 
+def made_up_attributes(shape: Sequence[int]) -> list[AttributeTerms]:
+    """With several attributes, the first value of each is soon full, so that lists have to be chosen again."""
+    first_share = 0.002 if len(shape) > 1 else 1
+    return [
+        AttributeTerms(
+            letter, {f"{letter}{number}": 1 if number else first_share for number in range(length)}
+        )
+        for letter, length in zip("abcd", shape, strict=False)
+    ]
+
+
 @transaction.atomic
-def fill(entities: int, workers: int) -> None:
-    terms = Terms(
-        "a film",
-        [AttributeTerms("decade", dict.fromkeys(VALUES, 1))],
-        200_000,
-        reward=REWARD,
-        budget=Decimal(20_000),
-    )
+def fill(entities: int, workers: int, shape: Sequence[int] = DECADES) -> None:
+    """`shape` has the number of values of each attribute."""
+    terms = Terms("a film", made_up_attributes(shape), 200_000, reward=REWARD, budget=Decimal(20_000))
     campaign = campaigns.create(operator_of("default"), terms)
-    rng, now, values = random.Random(0), timezone.now(), campaign.scheme.attributes[0].values
+    rng, now, attributes = random.Random(0), timezone.now(), campaign.scheme.attributes
     crowd = Worker.objects.bulk_create(
         Worker(campaign=campaign, simulated=True, consented=True, vouched=True, seen_at=now)
         for _ in range(workers)
     )
-    menu = [value.id for value in values]
+    menu = [value.id for attribute in attributes for value in attribute.values[:8]]
     tallies = {worker: Tally() for worker in crowd}
     blocks: Counter[str] = Counter()
     for name in made_up_names(entities, seed=0):
-        worker, value = rng.choice(crowd), rng.choice(values)
+        worker, values = rng.choice(crowd), [rng.choice(attribute.values) for attribute in attributes]
         whose = {"campaign": campaign, "worker": worker}
-        what = {"name": name, "combination_id": combinations.id_of(campaign, [value]), **whose}
+        what = {"name": name, "combination_id": combinations.id_of(campaign, values), **whose}
         task = Task.objects.create(**whose, values=menu, reward=REWARD, state="answered", expires_at=now)
         entity = Entity.objects.create(**what, key=matching.name_key(name), state="collected")
         Answer.objects.create(
@@ -53,7 +60,7 @@ def fill(entities: int, workers: int) -> None:
         keys = [key for key in matching.blocking_keys(name) if blocks[key] < matching.BLOCK_LIMIT]
         blocks.update(keys)
         store_keys(entity, keys)
-        tallies[worker].record_answer((value.id,), menu)
+        tallies[worker].record_answer(tuple(value.id for value in values), menu)
         worker.contributed += 1
     ids = list(campaign.entities.values_list("pk", flat=True))
     Review.objects.bulk_create(

@@ -61,14 +61,14 @@ class Fixtures:
             f"bm25s-{people}", lambda site: costs.python(site, BM25S_SCRIPT, self.posts(people), site.home)
         )
 
-    def campaign(self, entities: int, workers: int) -> Site:
+    def campaign(self, entities: int, workers: int, shape: tuple[int, ...] = (8,)) -> Site:
         code = "import django; django.setup(); from benchmarks.campaigns import fill"
 
         def fill(site: Site) -> Cost:
             shutil.copytree(self.new_site()[0].home, site.home)
-            return costs.python(site, "-c", f"{code}; fill({entities}, {workers})")
+            return costs.python(site, "-c", f"{code}; fill({entities}, {workers}, {shape})")
 
-        return self._cached(f"campaign-{entities}-{workers}", fill)[0]
+        return self._cached("-".join(map(str, ["campaign", entities, workers, *shape])), fill)[0]
 
     @contextmanager
     def copy(self, original: Site, redis_url: str = "") -> Iterator[Site]:

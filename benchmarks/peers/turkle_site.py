@@ -1,7 +1,8 @@
-"""A Turkle site for benchmarks.answering: `python turkle_site.py PORT THREADS WORKERS TASKS`.
+"""A Turkle site for benchmarks.answering: `python turkle_site.py PORT THREADS WORKERS TASKS DATABASE_URL`.
 
 It runs in an environment of its own, since Turkle needs an older Django. It gets the server settings, the
-WAL and the immediate transactions that Muster has, and prints each worker's session once it is listening.
+WAL and the immediate transactions that Muster has, and prints each worker's session. With a DATABASE_URL
+it runs on gunicorn, and otherwise on SQLite and waitress.
 """
 
 import json
@@ -9,6 +10,7 @@ import sys
 from typing import Any
 
 import django
+import environ
 from django.conf import settings
 
 urlpatterns: list[Any] = []
@@ -18,7 +20,7 @@ def begin_immediately(connection: Any) -> None:
     connection.cursor().execute("BEGIN IMMEDIATE")
 
 
-def configure() -> None:
+def configure(database_url: str) -> None:
     contrib = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles", "humanize"]
     processors = [
         "django.template.context_processors.request",
@@ -26,7 +28,8 @@ def configure() -> None:
         "django.contrib.messages.context_processors.messages",
         "turkle.utils.turkle_vars",
     ]
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": "turkle.sqlite3", "CONN_MAX_AGE": 600}
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": "turkle.sqlite3", "OPTIONS": {"timeout": 30}}
+    database = environ.Env.db_url_config(database_url) if database_url else sqlite
     settings.configure(
         SECRET_KEY="for a benchmark",
         ALLOWED_HOSTS=["127.0.0.1"],
@@ -34,7 +37,7 @@ def configure() -> None:
         STATIC_URL="/static/",
         USE_TZ=True,
         TURKLE_AUTO_ACCEPT_DEFAULT=True,
-        DATABASES={"default": database | {"OPTIONS": {"timeout": 30}}},
+        DATABASES={"default": database | {"CONN_MAX_AGE": 600}},
         INSTALLED_APPS=["turkle", "guardian", *(f"django.contrib.{name}" for name in contrib)],
         MIDDLEWARE=[
             "django.contrib.sessions.middleware.SessionMiddleware",
@@ -56,8 +59,8 @@ def configure() -> None:
     django.setup()
 
 
-def main(port: int, threads: int, workers: int, tasks: int) -> None:
-    configure()
+def main(port: int, threads: int, workers: int, tasks: int, database_url: str) -> None:
+    configure(database_url)
     from django.contrib.auth.models import User
     from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
@@ -65,10 +68,11 @@ def main(port: int, threads: int, workers: int, tasks: int) -> None:
     from django.test import Client
     from django.urls import include, path
     from turkle.models import Batch, Project, Task
-    from waitress.server import create_server
+    from waitress import serve
 
     urlpatterns.extend([path("", include("turkle.urls")), path("", include("django.contrib.auth.urls"))])
-    connection.cursor().execute("PRAGMA journal_mode=WAL")
+    if not database_url:
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
     call_command("migrate", verbosity=0)
     form = 'Name ${what}: <input name="name"> <input name="value">'
     batch = Batch.objects.create(
@@ -80,10 +84,28 @@ def main(port: int, threads: int, workers: int, tasks: int) -> None:
         client = Client()
         client.force_login(User.objects.create_user(f"simulated-{number}"))
         sessions.append(client.cookies["sessionid"].value)
-    server = create_server(get_wsgi_application(), host="127.0.0.1", port=port, threads=threads)
     print(json.dumps(sessions), flush=True)
-    server.run()
+    if database_url:
+        connection.close()
+        serve_on_gunicorn(get_wsgi_application(), port)
+    else:
+        serve(get_wsgi_application(), host="127.0.0.1", port=port, threads=threads)
+
+
+def serve_on_gunicorn(application: Any, port: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    class Server(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            for name, value in {"bind": f"127.0.0.1:{port}", "workers": 2, "threads": 4}.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return application
+
+    Server().run()
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    port, threads, workers, tasks = map(int, sys.argv[1:5])
+    main(port, threads, workers, tasks, sys.argv[5])
