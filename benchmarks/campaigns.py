@@ -24,7 +24,7 @@ REWARD = Decimal("0.05")
 
 
 def made_up_attributes(shape: Sequence[int]) -> list[AttributeTerms]:
-    """With several attributes, the first value of each is soon full, so that lists have to be chosen again."""
+    """With several attributes, the first value of each is soon full, so that the list is chosen again."""
     first_share = 0.002 if len(shape) > 1 else 1
     return [
         AttributeTerms(

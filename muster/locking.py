@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import models, transaction
+
+from muster.compiled import compiled
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -23,4 +25,12 @@ def locked(model: type[Row], pk: int) -> Iterator[Row]:
     on_sqlite = database.vendor == "sqlite"
     queues = on_sqlite and not database.in_atomic_block
     with sqlite_turn if queues else nullcontext(), transaction.atomic():
-        yield model._default_manager.select_for_update(no_key=True).get(pk=pk)
+        rows = _row_for_update(pk, model=model)
+        if not rows:
+            raise model.DoesNotExist  # type: ignore[attr-defined]
+        yield rows[0]
+
+
+@compiled
+def _row_for_update(pk: int, *, model: type[models.Model]) -> models.QuerySet[Any]:
+    return model._default_manager.select_for_update(no_key=True).filter(pk=pk)

@@ -143,17 +143,17 @@ class Campaign(models.Model):
         self.scheme_version = new_scheme_version()
         self.save(update_fields=["scheme_version"])
 
-    @property
-    def counts_by_combination(self) -> dict[int, CombinationCounts]:
-        return {int(pk): CombinationCounts(*counts) for pk, counts in self.counts.items()}
+    def counts_of(self, combination_id: int) -> CombinationCounts:
+        return CombinationCounts(*self.counts.get(str(combination_id), ()))
 
     @property
     def target(self) -> Target:
         scheme, found, listed = self.scheme, {}, {}
-        for pk, counts in self.counts_by_combination.items():
+        combinations = scheme.combinations
+        for pk, (_, its_found, its_listed, _) in self.counts.items():
             # A reader without the lock may have counts for a combination that has just been merged away.
-            if counts.found and (values := scheme.combinations.get(pk)):
-                found[values], listed[values] = counts.found, counts.listed
+            if its_found and (values := combinations.get(int(pk))):
+                found[values], listed[values] = its_found, its_listed
         return Target(scheme.mix, found, listed)
 
     @property

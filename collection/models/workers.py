@@ -1,5 +1,6 @@
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import cached_property
 
 from django.db import models
@@ -10,6 +11,7 @@ from collection.checking import NEWCOMER_SUSPICION, TRUSTED_SUSPICION
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
 from collection.wording import status_text
+from muster.compiled import compiled
 from muster.web.addresses import site_url
 from recruit.models import Person
 from recruit.models.people import new_pseudonym
@@ -139,7 +141,7 @@ class Worker(models.Model):
     @cached_property
     def added(self) -> int:
         """The entities in the list that they were first to name."""
-        return self.entities.filter(state="collected").count()
+        return sum(count for _, count in _count_added(self.pk))
 
     @property
     def status_text(self) -> str:
@@ -165,6 +167,12 @@ class Worker(models.Model):
         return reverse("worker:stop", args=[self.stop_token])
 
 
+@compiled
+def _count_added(worker_id: int) -> models.QuerySet[Worker, tuple[int, int]]:
+    theirs = Worker.objects.filter(pk=worker_id, entities__state="collected")
+    return theirs.values_list("pk").annotate(models.Count("entities"))
+
+
 class Consent(models.Model):
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="consents")
     text = models.TextField(help_text="Exactly what they were shown.")
@@ -175,13 +183,26 @@ class Consent(models.Model):
 
 
 class Tasks(models.QuerySet["Task"]):
+    def open_until(self, campaign_id: int, moment: datetime) -> "Tasks":
+        return self.filter(campaign=campaign_id, state=Task.State.OPEN, expires_at__gt=moment)
+
     def live(self, campaign: Campaign) -> "Tasks":
-        return self.filter(campaign=campaign.pk, state=Task.State.OPEN, expires_at__gt=timezone.now())
+        return self.open_until(campaign.pk, timezone.now())
 
     def in_hand(self, campaign: Campaign) -> "Tasks":
-        """Everyone who leaves abandons a task, so only recent ones are taken to be worked on."""
-        cutoff = timezone.now() + Task.LIFETIME - Task.USUAL_TIME
-        return self.filter(campaign=campaign.pk, state=Task.State.OPEN, expires_at__gt=cutoff)
+        return self.open_until(campaign.pk, in_hand_until())
+
+
+def in_hand_until() -> datetime:
+    """Everyone who leaves abandons a task, so only those that expire after this are taken to be worked on."""
+    return timezone.now() + Task.LIFETIME - Task.USUAL_TIME
+
+
+@compiled
+def open_task_totals(campaign_id: int, until: datetime) -> models.QuerySet["Task", tuple[int, int, Decimal]]:
+    """The number of these tasks and the sum of their rewards, in one row unless there are none."""
+    tasks = Task.objects.open_until(campaign_id, until).values_list("campaign")
+    return tasks.annotate(models.Count("pk"), models.Sum("reward"))
 
 
 class Task(models.Model):

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from collection.models import Campaign, CombinationCounts, Entity
 from collection.policies import NAMES_KEPT, KnownNames, make_policy
 from collection.services.paying import ledger
 from collection.target import Scheme, Target, ValueIds
 from muster import locking
+from muster.compiled import compiled
 from muster.webhooks.services import announce
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
@@ -33,13 +34,18 @@ class LockedCampaign:
 
     @property
     def known_names(self) -> KnownNames:
-        counts, scheme = self.campaign.counts_by_combination, self.scheme
+        campaign, ids = self.campaign, self.scheme.combination_ids
 
         def most_given(combinations: Sequence[ValueIds]) -> dict[ValueIds, list[tuple[str, int]]]:
-            ids = {each: scheme.combination_ids[each] for each in combinations}
-            return {each: most_given_names(pk, counts[pk].names_version) for each, pk in ids.items()}
+            return {
+                each: most_given_names(ids[each], campaign.counts_of(ids[each]).names_version)
+                for each in combinations
+            }
 
-        return KnownNames({scheme.combinations[pk]: each.named for pk, each in counts.items()}, most_given)
+        combinations = self.scheme.combinations
+        return KnownNames(
+            {combinations[int(pk)]: named for pk, (named, *_) in campaign.counts.items()}, most_given
+        )
 
     def take_place(self, combination_id: int) -> tuple[Entity.State, bool]:
         """Count a new entity. Return the state that it gets, and whether others changed places for it."""
@@ -50,7 +56,7 @@ class LockedCampaign:
         changes[combination_id] -= has_place
         self._move_entities(changes)
 
-        old = self.campaign.counts_by_combination.get(combination_id, CombinationCounts())
+        old = self.campaign.counts_of(combination_id)
         # A name given once cannot displace any of the most given, once there are enough of those.
         version = old.names_version if old.named >= NAMES_KEPT else new_version()
         new = CombinationCounts(old.named + 1, old.found + 1, old.listed + has_place, version)
@@ -58,7 +64,7 @@ class LockedCampaign:
         return Entity.State.COLLECTED if has_place else Entity.State.SPARE, any(changes.values())
 
     def note_mention(self, combination_id: int) -> None:
-        old = self.campaign.counts_by_combination.get(combination_id, CombinationCounts())
+        old = self.campaign.counts_of(combination_id)
         self._save_counts({combination_id: old._replace(names_version=new_version())}, {})
 
     def update_list(self) -> None:
@@ -121,23 +127,28 @@ class LockedCampaign:
 
     def _save_counts(self, replaced: Mapping[int, CombinationCounts], changes: Mapping[int, int]) -> None:
         campaign = self.campaign
-        counts = campaign.counts_by_combination | dict(replaced)
+        campaign.counts |= {str(pk): list(counts) for pk, counts in replaced.items()}
         for pk, change in changes.items():
-            counts[pk] = counts[pk]._replace(listed=counts[pk].listed + change)
-        campaign.counts = {str(pk): list(each) for pk, each in counts.items()}
-        campaign.collected = sum(each.listed for each in counts.values())
+            old = campaign.counts_of(pk)
+            campaign.counts[str(pk)] = list(old._replace(listed=old.listed + change))
+        campaign.collected = sum(listed for _, _, listed, _ in campaign.counts.values())
         campaign.save(update_fields=["counts", "collected"])
 
 
 def new_version() -> int:
     """It is random, so that a version from a transaction that was rolled back never comes again."""
-    return secrets.randbits(48)
+    return secrets.randbits(30)
 
 
 @lru_cache(maxsize=4096)
 def most_given_names(combination_id: int, version: int) -> list[tuple[str, int]]:
+    return _most_given_names(combination_id)
+
+
+@compiled
+def _most_given_names(combination_id: int) -> QuerySet[Entity, tuple[str, int]]:
     standing = Entity.objects.filter(combination=combination_id, state__in=Entity.STANDING)
-    return list(standing.order_by("-mentions", "pk").values_list("name", "mentions")[:NAMES_KEPT])
+    return standing.order_by("-mentions", "pk").values_list("name", "mentions")[:NAMES_KEPT]
 
 
 @contextmanager

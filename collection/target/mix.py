@@ -1,9 +1,9 @@
 """What a list should hold, whatever has been collected: quotas on each attribute, and limits on open ones."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,15 +58,19 @@ class Mix:
         return tuple(values[place] for values, place in zip(self.attributes, position, strict=True))
 
     def grid(self, counts: Mapping[ValueIds, int]) -> NDArray[np.int64]:
-        totals = np.zeros(self.shape, dtype=np.int64)
-        for combination, count in counts.items():
-            totals[self.position(combination)] += count
-        return totals
+        cells = np.fromiter(map(self._cell_number, counts), np.intp, len(counts))
+        totals = np.bincount(cells, np.fromiter(counts.values(), float, len(counts)), math.prod(self.shape))
+        return totals.astype(np.int64).reshape(self.shape)
+
+    @cached_property
+    def _cell_number(self) -> Callable[[ValueIds], int]:
+        """A combination's place in a flattened grid. Every answer needs it for every combination."""
+        return cache(lambda combination: int(np.ravel_multi_index(self.position(combination), self.shape)))
 
     def mask(self, menu: Collection[ValueId] | None) -> NDArray[np.bool_]:
         """The grid of the combinations that a menu allows: those whose values are all on it. None is any."""
         allowed = set(self.values if menu is None else menu)
-        axes = [np.array([value in allowed for value in values]) for values in self.attributes]
+        axes = [np.fromiter(map(allowed.__contains__, values), bool) for values in self.attributes]
         return reduce(np.logical_and.outer, axes)
 
     @cached_property

@@ -1,10 +1,12 @@
 """The form that asks for a name, which workers and the requester's preview share."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from collection.languages import one_of
@@ -75,8 +77,20 @@ def choices(
         "others": others,
         "chosen": chosen,
         "few": few,
+        "asked_options": options(asked, chosen),
+        "other_options": options(others, chosen),
     }
     return render_to_string("collection/worker/choices.html", context)
+
+
+def options(names: Sequence[str], chosen: str | None) -> SafeString:
+    """A template's loop over 500 options would take as long as all the rest of an answer."""
+    return SafeString("".join(option(name, name == chosen) for name in names))
+
+
+@lru_cache(maxsize=4096)
+def option(name: str, is_selected: bool) -> SafeString:
+    return format_html('<option value="{0}"{1}>{0}</option>', name, " selected" if is_selected else "")
 
 
 def text_input(

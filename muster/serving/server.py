@@ -5,6 +5,7 @@ connections and serves workers. It hands all other requests to a second child, w
 neither the threads nor the interpreter lock that an answer needs.
 """
 
+import gc
 import os
 import socket
 import sys
@@ -88,6 +89,8 @@ def load_application() -> WSGIHandler:
     share_request_counts()
     application = get_wsgi_application()
     get_resolver().check()  # Loads every view now, rather than during the first request.
+    # Full collections would otherwise go through all that has been loaded, a twentieth of an answer's time.
+    gc.freeze()
     return application
 
 

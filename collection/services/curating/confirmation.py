@@ -6,7 +6,7 @@ held and blocked workers does not count. Nothing here is stored, so it follows e
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from typing import Any
 
 from django.db import models
 from django.db.models import F, Q, QuerySet
@@ -14,6 +14,7 @@ from django.db.models import F, Q, QuerySet
 from collection import checking
 from collection.checking import Testimony
 from collection.models import Answer, Campaign, Entity, Task, Worker
+from muster.compiled import compiled
 
 CHECKS_SAMPLED = 200
 
@@ -28,7 +29,6 @@ class Confirmation(models.TextChoices):
     UNCONFIRMED = "unconfirmed", "Not confirmed"
 
 
-@cache  # The query takes longer to build than to run.
 def independent_checks() -> QuerySet[Task]:
     replied = Task.objects.filter(
         entity__worker__isnull=False, state__in=[Task.State.ANSWERED, Task.State.PASSED]
@@ -43,14 +43,18 @@ def testimony_on(ids: Sequence[int]) -> defaultdict[int, list[Testimony]]:
     """Independent workers' checks and mentions, by entity."""
     found: defaultdict[int, list[Testimony]] = defaultdict(list)
     for start in range(0, len(ids), BATCH_SIZE):
-        batch = ids[start : start + BATCH_SIZE]
-        checks = independent_checks().filter(entity__in=batch).order_by("pk")
-        columns = checks.values_list("entity", "verdict", "worker__suspicion", "worker__has_been_unsure")
-        for entity, verdict, suspicion, has_been_unsure in columns:
+        batch = list(ids[start : start + BATCH_SIZE])
+        for entity, verdict, suspicion, has_been_unsure in _checks_on(batch):
             found[entity].append(Testimony(verdict, suspicion, has_been_unsure))
         for entity, suspicion in most_trusted_mentions(batch).items():
             found[entity].append(Testimony(verdict=True, suspicion=suspicion, named=True))
     return found
+
+
+@compiled
+def _checks_on(ids: list[int]) -> QuerySet[Task, Any]:
+    checks = independent_checks().filter(entity__in=ids).order_by("pk")
+    return checks.values_list("entity", "verdict", "worker__suspicion", "worker__has_been_unsure")
 
 
 def most_trusted_mentions(ids: Sequence[int]) -> dict[int, float]:
@@ -60,6 +64,8 @@ def most_trusted_mentions(ids: Sequence[int]) -> dict[int, float]:
         row.pk: row
         for row in repeated.values_list("pk", "combination", "worker", "worker__address", named=True)
     }
+    if not roots:
+        return {}
     root_of = counted_spellings(roots)
     answers = Answer.objects.filter(entity__in=root_of).exclude(worker__state__in=Worker.DISTRUSTED)
     lowest: dict[int, float] = {}
@@ -89,14 +95,18 @@ def counted_spellings(roots: Collection[int]) -> dict[int, int]:
 
 def recognition_rate(campaign: Campaign) -> float:
     """How often this campaign's confirmed workers have lately known each other's names."""
+    return checking.recognition_rate([verdict for (verdict,) in _latest_verdicts(campaign.pk)])
+
+
+@compiled
+def _latest_verdicts(campaign_id: int) -> QuerySet[Task, tuple[bool | None]]:
     checks = independent_checks().filter(
-        campaign=campaign.pk,
+        campaign=campaign_id,
         entity__isnull=False,
         worker__suspicion__lt=checking.NEWCOMER_SUSPICION,
         entity__worker__suspicion__lt=checking.NEWCOMER_SUSPICION,
     )
-    latest = checks.order_by("-pk").values_list("verdict", flat=True)[:CHECKS_SAMPLED]
-    return checking.recognition_rate(list(latest))
+    return checks.order_by("-pk").values_list("verdict")[:CHECKS_SAMPLED]
 
 
 def confirmations(campaign: Campaign, ids: Collection[int] | None = None) -> defaultdict[int, Confirmation]:

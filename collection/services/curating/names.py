@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from collection import matching
 from collection.matching import Action, Candidate
 from collection.models import Answer, Block, Campaign, Entity, Review, Worker
 from collection.services.locked_campaign import LockedCampaign
 from collection.target import Scheme
+from muster.compiled import compiled
 from recruit.services import bulk
 
 Details = Mapping[str, str]
@@ -47,11 +48,8 @@ def match(
 ) -> NameMatch:
     """`values` names the combination that came with the name, if one did."""
     keys = matching.blocking_keys(name)
-    blocks = list(
-        Block.objects.filter(campaign=locked.campaign.pk, key__in=keys).values_list("key", "entity")
-    )
-    same_key = Q(campaign=locked.campaign.pk, key=matching.name_key(name))
-    nearby = Entity.objects.filter(same_key | Q(pk__in=matching.shortlist(blocks)))
+    blocks = _blocks(locked.campaign.pk, list(keys))
+    nearby = _entities_nearby(locked.campaign.pk, matching.name_key(name), list(matching.shortlist(blocks)))
     usable = [each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id)]
     usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     spellings = {each.pk: each for each in usable}
@@ -65,6 +63,16 @@ def match(
         for pk, reason in {decision.entity: decision.reason, **decision.rivals}.items():
             doubts.setdefault(spellings[pk].root, reason)
     return NameMatch(name, details, free_keys, spellings[decision.entity], decision.same_name, doubts)
+
+
+@compiled
+def _blocks(campaign_id: int, keys: list[str]) -> QuerySet[Block, tuple[str, int]]:
+    return Block.objects.filter(campaign=campaign_id, key__in=keys).values_list("key", "entity")
+
+
+@compiled
+def _entities_nearby(campaign_id: int, key: str, ids: list[int]) -> QuerySet[Entity]:
+    return Entity.objects.filter(Q(campaign=campaign_id, key=key) | Q(pk__in=ids))
 
 
 def can_be_matched(entity: Entity, worker_id: int | None) -> bool:

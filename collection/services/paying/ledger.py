@@ -2,17 +2,19 @@
 
 from decimal import Decimal
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
 
 from collection.models import Answer, Campaign, Entity, LedgerEntry, Review, Task, Worker
-from collection.models.money import ZERO, total
+from collection.models.money import ZERO, in_cents
+from collection.models.workers import open_task_totals
+from muster.compiled import compiled
 
 SPARE_ALLOWANCE = 3
-CREDITS_DUE = Answer.objects.filter(deferred=True, counted=True).exclude(worker__state__in=Worker.DISTRUSTED)
 
 
 def reserved(campaign: Campaign) -> Decimal:
-    return total(Task.objects.live(campaign), "reward")
+    return in_cents(sum(rewards for *_, rewards in open_task_totals(campaign.pk, timezone.now())))
 
 
 def affords(campaign: Campaign, amount: Decimal) -> bool:
@@ -25,8 +27,14 @@ def can_offer(campaign: Campaign, amount: Decimal) -> bool:
     """Whether a new task can pay this, and leave enough for the answers whose credit waits, as in review."""
     if campaign.budget is None or not amount:
         return True
-    credits_due = CREDITS_DUE.filter(campaign=campaign.pk).count()
+    credits_due = sum(count for _, count in _count_credits_due(campaign.pk))
     return affords(campaign, amount + credits_due * campaign.reward)
+
+
+@compiled
+def _count_credits_due(campaign_id: int) -> QuerySet[Answer, tuple[int, int]]:
+    due = Answer.objects.filter(campaign=campaign_id, deferred=True, counted=True)
+    return due.exclude(worker__state__in=Worker.DISTRUSTED).values_list("campaign").annotate(Count("pk"))
 
 
 def is_budget_set_aside(campaign: Campaign) -> bool:

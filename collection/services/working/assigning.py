@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from collection.estimation import WorkerProfile
 from collection.models import Campaign, Task, Worker
+from collection.models.workers import in_hand_until, open_task_totals
 from collection.policies import Question, wanted_from
 from collection.services.paying import ledger
 from collection.services.working import checks, trust
@@ -104,9 +105,11 @@ def ask_policy(request: WorkerRequest) -> Question | Wait:
     """Places that other tasks are about to fill count as full, so few more are given out than fit."""
     locked, worker, target = request.locked, request.worker, request.locked.target
     profile = WorkerProfile(str(worker.pk), request.tally, worker.affinities, worker.recent_names)
-    in_hand = Task.objects.in_hand(request.campaign)
-    if target.has_room_for(in_hand.count()):
+    if target.has_room_for(
+        sum(count for _, count, _ in open_task_totals(request.campaign.pk, in_hand_until()))
+    ):
         return locked.policy.ask(target, profile, request.campaign.plan, locked.known_names)
+    in_hand = Task.objects.in_hand(request.campaign)
     unclaimed = target.after_claims(list(in_hand.filter(entity=None).values_list("values", flat=True)))
     decision = locked.policy.ask(unclaimed, profile, request.campaign.plan, locked.known_names)
     is_blocked_by_claims = decision is Wait.NOTHING_LEFT and wanted_from(target, profile).any()

@@ -1,10 +1,9 @@
 """Checks by a second worker. `collection.checking` decides; this finds the rows and acts on the verdicts."""
 
 from collections import Counter
-from functools import cache
 from itertools import starmap
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -16,6 +15,7 @@ from collection.services.curating import confirmation, curation, names
 from collection.services.locked_campaign import LockedCampaign
 from collection.services.paying import ledger
 from collection.services.working import trust
+from muster.compiled import compiled
 from muster.errors import MusterError
 
 CONTRIBUTORS_TRIED = 30
@@ -50,31 +50,50 @@ def network(worker_id: int, address: str) -> int | str:
     return address or worker_id
 
 
-def contributors_to_check(campaign: Campaign, checker: Worker, collected: int) -> list[Any]:
+class Contributor(NamedTuple):
+    pk: int
+    address: str
+    contributed: int
+    confirmed_through: int
+
+
+def contributors_to_check(campaign: Campaign, checker: Worker, collected: int) -> list[Contributor]:
     """The workers most worth checking first. The more of the share of checks is unused, the more qualify."""
     used, allowed = campaign.checks_given - campaign.checks_on_held + 1, campaign.check_share * collected
-    ranked = worth_checking(
+    rows = _worth_checking(
+        campaign.pk,
+        checker.pk,
+        checker.address,
         near_limit=used <= allowed,
         never_checked=2 * used <= allowed,
         by_newcomer=checker.suspicion >= checking.NEWCOMER_SUSPICION,
-    ).filter(campaign=campaign.pk)
-    if checker.address:
-        ranked = ranked.exclude(address=checker.address)
-    return [each for each in ranked[:CONTRIBUTORS_TRIED] if each.pk != checker.pk]
+    )
+    return list(starmap(Contributor, rows))
 
 
-@cache  # Every answer needs this query, which takes longer to build than to run.
-def worth_checking(*, near_limit: bool, never_checked: bool, by_newcomer: bool) -> QuerySet[Worker, Any]:
+@compiled
+def _worth_checking(
+    campaign_id: int,
+    checker_id: int,
+    address: str,
+    *,
+    near_limit: bool,
+    never_checked: bool,
+    by_newcomer: bool,
+) -> QuerySet[Worker, Any]:
     condition = Q(at_limit=True)
     if near_limit:
         condition |= Q(stake__gte=checking.ROUTINE_STAKE)
     if never_checked:
         was_checked = Exists(Entity.objects.filter(worker=OuterRef("pk"), times_checked__gt=0))
         condition |= Q(~was_checked, stake__gt=0, suspicion__gte=checking.NEWCOMER_SUSPICION)
-    workers = Worker.objects.filter(condition).exclude(state__in=Worker.DISTRUSTED)
+    elsewhere = ~Q(pk=checker_id) & (Q(address="") | ~Q(address=address))
+    workers = Worker.objects.filter(condition, elsewhere, campaign=campaign_id).exclude(
+        state__in=Worker.DISTRUSTED
+    )
     # A newcomer's doubt counts for little, so they are sent where they are likeliest to confirm something.
     ranked = workers.order_by("suspicion" if by_newcomer else "-at_limit", "-stake", "pk")
-    return ranked.values_list("pk", "address", "contributed", "confirmed_through", named=True)
+    return ranked.values_list(*Contributor._fields)[:CONTRIBUTORS_TRIED]
 
 
 def unconfirmed_entities(worker_id: int, count: int) -> list[int]:
@@ -87,20 +106,28 @@ def unconfirmed_entities(worker_id: int, count: int) -> list[int]:
 
 def earlier_checks(checker: Worker) -> tuple[set[int], set[int | str]]:
     """The entities that the checker's network has seen, and the networks that it may not judge again."""
-    neighbours = Worker.objects.filter(campaign=checker.campaign_id, address=checker.address)
-    checks = Task.objects.filter(
-        worker__in=neighbours if checker.address else [checker.pk], entity__isnull=False
-    )
     shown, judged = set(), set()
-    for entity, alternatives, verdict, author, address in checks.values_list(
-        "entity", "alternatives", "verdict", "entity__worker", "entity__worker__address"
-    ):
+    checks = _checks_by(checker.pk, checker.campaign_id, checker.address, whole_network=bool(checker.address))
+    for entity, alternatives, verdict, author, address in checks:
         shown.update([entity, *alternatives])
         # Two who approve everything must not keep each other going, and nobody says "wrong" twice.
         has_spoken = verdict is not None and not (verdict and checker.has_been_unsure)
         if has_spoken or checker.suspicion >= checking.NEWCOMER_SUSPICION:
             judged.add(network(author, address))
     return shown, judged
+
+
+@compiled
+def _checks_by(
+    checker_id: int, campaign_id: int, address: str, *, whole_network: bool
+) -> QuerySet[Task, Any]:
+    neighbours = Worker.objects.filter(campaign=campaign_id, address=address)
+    checks = Task.objects.filter(
+        Q(worker__in=neighbours) if whole_network else Q(worker=checker_id), entity__isnull=False
+    )
+    return checks.values_list(
+        "entity", "alternatives", "verdict", "entity__worker", "entity__worker__address"
+    )
 
 
 def affordable(campaign: Campaign, places: int) -> bool:

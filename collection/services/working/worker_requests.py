@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F
+from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone, translation
 from django.utils.functional import Promise
@@ -17,6 +18,7 @@ from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from collection.services.working import planning
 from collection.statuses import Wait
 from collection.target import ValueId, ValueIds
+from muster.compiled import Row, compiled
 
 REFUSALS: dict[str, str | Promise] = {
     Worker.State.UNQUALIFIED: gettext_lazy("The warm-up did not work out this time. Thank you for trying."),
@@ -83,14 +85,34 @@ def find_open_campaign(token: str) -> Campaign:
 
 def identify_worker(token: str) -> Worker:
     """As `find_worker`, but with only what `worker_request` needs, which reads them again under the lock."""
-    workers = Worker.objects.only("campaign", "token").annotate(language=F("campaign__language"))
-    worker = get_object_or_404(workers, token=token)
-    translation.activate(vars(worker)["language"])
-    return worker
+    pk, campaign_id, language = _only(_ids_and_language(token))
+    translation.activate(language)
+    return Worker(pk=pk, campaign_id=campaign_id, token=token)
+
+
+@compiled
+def _ids_and_language(token: str) -> QuerySet[Worker, tuple[int, int, str]]:
+    return Worker.objects.filter(token=token).values_list("pk", "campaign", "campaign__language")
+
+
+@compiled
+def _workers_with(token: str) -> QuerySet[Worker]:
+    return Worker.objects.filter(token=token)
+
+
+@compiled
+def _open_tasks(worker_id: int) -> QuerySet[Task]:
+    return Task.objects.filter(worker=worker_id, state=Task.State.OPEN)
+
+
+def _only(rows: list[Row]) -> Row:
+    if not rows:
+        raise Http404
+    return rows[0]
 
 
 def open_task(worker: Worker) -> Task | None:
-    task = next(iter(Task.objects.filter(worker=worker.pk, state=Task.State.OPEN)), None)
+    task = next(iter(_open_tasks(worker.pk)), None)
     if task:
         task.campaign = worker.campaign
     return task
@@ -104,7 +126,7 @@ def needs_qualifying(campaign: Campaign, worker: Worker) -> bool:
 def worker_request(known: Worker) -> Iterator[WorkerRequest]:
     """Lock the campaign for a worker who is allowed in."""
     with lock_campaign(known.campaign_id) as locked:
-        worker = get_object_or_404(Worker, token=known.token)
+        worker = _only(_workers_with(known.token))
         worker.campaign = campaign = locked.campaign
         if worker.state != Worker.State.ACTIVE:
             raise PermissionDenied(str(REFUSALS[worker.state]))
