@@ -3,51 +3,63 @@
 python -m benchmarks.crowds
 """
 
-from collections import defaultdict
-from dataclasses import replace
 from typing import Any
+from unittest.mock import patch
 
-from benchmarks.common import DATA, run_scorer
+import numpy as np
+
+from benchmarks.common import DATA, print_header, run_scorer
 from benchmarks.crowds_data import (
     CORPORA,
+    HEADER,
+    TOPIC_SETS,
     build_index,
     folder_and_linker,
+    print_scores,
     read_posts,
-    read_queries,
-    score_crowds,
-    table_row,
-    tuned_crowd,
+    score_method,
 )
-from recruit.formation import METHODS, form_crowd
-from recruit.formation.wise import DEFAULTS
+from recruit.formation import METHODS
+from recruit.formation.objectives import ConcaveCoverage
+from recruit.formation.wise import choosing, crowd, relevance, senses
 
-ABLATIONS = {
-    "wise, without the graph's expansions": replace(DEFAULTS, graph_weight=0),
-    "wise, without mined phrases": replace(DEFAULTS, mined_phrases=0),
-    "wise, without either": replace(DEFAULTS, graph_weight=0, mined_phrases=0),
-    "wise, without diversity": replace(DEFAULTS, diversity=0),
-    "wise, without recency": replace(DEFAULTS, oldest_weight=1),
+
+def _without_subtopics(scope: Any, evidence: Any, k: int, shares: Any, seated: Any) -> Any:
+    """No crowd comes near so large a share, so no subtopic's evidence is discounted."""
+    return choosing.choose(scope, evidence, k, np.full(len(shares), 1e6), seated)
+
+
+ABLATIONS: dict[str, Any] = {
+    "the graph": patch.object(senses, "senses_of", return_value=[]),
+    "vectors": patch.object(relevance.Relevance, "_meaning", return_value=None),
+    "feedback terms": patch.object(relevance.Relevance, "_terms_from", return_value=[]),
+    "completeness": patch.object(relevance.Relevance, "_share", lambda _, posts: np.ones(len(posts))),
+    "the discount for shared texts": patch.object(choosing.NewEvidence, "add", ConcaveCoverage.add),
+    "the discount for covered subtopics": patch.object(crowd, "choose", _without_subtopics),
+    "recency": patch.object(crowd, "recency", lambda _, posts: np.ones(len(posts))),
 }
 
 
 def main() -> None:
-    rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    print_header(*HEADER)
+    baselines = [
+        run_scorer(
+            "score_crowds.py",
+            DATA / "crowds" / corpus,
+            "--baselines",
+            DATA / "crowds" / corpus / f"{topics}.jsonl",
+        )
+        for corpus, topics in TOPIC_SETS
+    ]
+    for name in baselines[0]:
+        print_scores(name, [scores[name] for scores in baselines])
     with folder_and_linker() as (scratch, linker):
-        for corpus in CORPORA:
-            for name, score in run_scorer("score_crowds.py", DATA / "crowds" / corpus, "--baselines").items():
-                rows[name].append(score)
-            index, queries = build_index(scratch, read_posts(corpus), linker), read_queries(corpus)
-            for method in reversed(METHODS):
-                rows[method].append(
-                    score_crowds(corpus, [form_crowd(index, query, 10, method) for query in queries])
-                )
-            for name, tuning in ABLATIONS.items():
-                rows[name].append(
-                    score_crowds(corpus, [tuned_crowd(index, query, tuning) for query in queries])
-                )
-    print(f"| Method | {' | '.join(CORPORA)} | Mean |\n{'| --- ' * (len(CORPORA) + 2)}|")
-    for name, scores in rows.items():
-        print(table_row(name, scores))
+        indexes = {corpus: build_index(scratch, read_posts(corpus), linker) for corpus in CORPORA}
+        for method in reversed(METHODS):
+            print_scores(method, score_method(indexes, method))
+        for part, ablation in ABLATIONS.items():
+            with ablation:
+                print_scores(f"wise, without {part}", score_method(indexes))
 
 
 if __name__ == "__main__":

@@ -9,23 +9,21 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import DATA, run_scorer
-from recruit.formation import Crowd, Options
-from recruit.formation.explain import explain
-from recruit.formation.query import read_query
-from recruit.formation.scope import Scope
-from recruit.formation.tuning import Tuning
-from recruit.formation.wise import wise
+from benchmarks.common import DATA, print_row, run_scorer
+from recruit.formation import Crowd, form_crowd
 from recruit.graph import wordnet
 from recruit.index import SEGMENT_POSTS, Index, IndexedPost, write_segment
 from recruit.linking import Linker
 
 CORPORA = ("congress", "newsgroups", "acl", "answers")
+# Each corpus's wide topics, and then the two sets of narrow ones.
+TOPIC_SETS = (*((corpus, "topics") for corpus in CORPORA), ("acl", "narrow"), ("congress", "narrow"))
+HEADER = ("Method", *CORPORA, "Wide, mean", "acl, narrow", "congress, narrow")
 
 
 def read_posts(corpus: str) -> list[IndexedPost]:
     people: dict[str, int] = {}
-    with gzip.open(DATA / "crowds" / corpus / "posts.jsonl.gz") as file:
+    with gzip.open((DATA / "crowds" if corpus in CORPORA else DATA) / corpus / "posts.jsonl.gz") as file:
         return [
             IndexedPost(
                 number,
@@ -33,14 +31,14 @@ def read_posts(corpus: str) -> list[IndexedPost]:
                 corpus,
                 row["author"],
                 row["text"],
-                datetime.fromisoformat(row["created_at"]).timestamp() if row["created_at"] else None,
+                datetime.fromisoformat(row["created_at"]).timestamp() if row.get("created_at") else None,
             )
             for number, row in enumerate(map(json.loads, file))
         ]
 
 
-def read_queries(corpus: str) -> list[str]:
-    lines = (DATA / "crowds" / corpus / "topics.jsonl").read_text().splitlines()
+def read_queries(corpus: str, topics: str = "topics") -> list[str]:
+    lines = (DATA / "crowds" / corpus / f"{topics}.jsonl").read_text().splitlines()
     return [json.loads(line)["query"] for line in lines]
 
 
@@ -63,19 +61,18 @@ def build_index(scratch: Path, posts: list[IndexedPost], linker: Linker) -> Inde
     return Index(write_segments(scratch, posts, linker), linker)
 
 
-def tuned_crowd(index: Index, query: str, tuning: Tuning) -> Crowd:
-    """Form a `wise` crowd of ten with other parameters than the defaults."""
-    scope = Scope(index, Options())
-    return explain(scope, query, "wise", 10, wise(scope, read_query(scope, query), 10, tuning))
-
-
-def score_crowds(corpus: str, crowds: Iterable[Crowd]) -> dict[str, Any]:
+def score_crowds(corpus: str, crowds: Iterable[Crowd], topics: str = "topics") -> dict[str, Any]:
     """Return precision at 10 and subtopic coverage, from the independent scorer."""
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
         for crowd in crowds:
             authors = [member["author"] for member in crowd["members"]]
             print(json.dumps({"query": crowd["query"], "crowd": authors}), file=file, flush=True)
-        return run_scorer("score_crowds.py", DATA / "crowds" / corpus, file.name)
+        return run_scorer(
+            "score_crowds.py",
+            DATA / "crowds" / corpus,
+            file.name,
+            DATA / "crowds" / corpus / f"{topics}.jsonl",
+        )
 
 
 def mean_of(measure: str, scores: Iterable[Mapping[str, Any]]) -> float:
@@ -84,10 +81,23 @@ def mean_of(measure: str, scores: Iterable[Mapping[str, Any]]) -> float:
     return float(sum(values) / len(values))
 
 
-def table_row(name: str, scores: list[dict[str, Any]]) -> str:
-    cells = [
-        f"{score['precision']:.3f}" + (f" ({score['subtopics']:.3f})" if score["subtopics"] else "")
-        for score in scores
+def score_method(indexes: Mapping[str, Index], method: str = "wise") -> list[dict[str, Any]]:
+    """Return the scores on each of TOPIC_SETS."""
+    return [
+        score_crowds(
+            corpus,
+            (form_crowd(indexes[corpus], query, 10, method) for query in read_queries(corpus, topics)),
+            topics,
+        )
+        for corpus, topics in TOPIC_SETS
     ]
-    mean = f"{mean_of('precision', scores):.3f} ({mean_of('subtopics', scores):.3f})"
-    return f"| {' | '.join([name, *cells, mean])} |"
+
+
+def print_scores(name: str, scores: list[dict[str, Any]]) -> None:
+    wide = scores[: len(CORPORA)]
+    mean = {measure: mean_of(measure, wide) for measure in ("precision", "subtopics")}
+    cells = (
+        f"{score['precision']:.3f}" + (f" ({score['subtopics']:.3f})" if score["subtopics"] else "")
+        for score in [*wide, mean, *scores[len(CORPORA) :]]
+    )
+    print_row(name, *cells)

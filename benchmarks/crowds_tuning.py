@@ -1,57 +1,37 @@
-"""Choose `wise`'s parameters on three corpora and check them on the fourth, in turn.
+"""How much each constant of `wise` matters: the scores with it a quarter lower, and a third higher.
 
 python -m benchmarks.crowds_tuning
 """
 
-from dataclasses import replace
-from itertools import product
-from typing import Any
+from unittest.mock import patch
 
+from benchmarks.common import print_header
 from benchmarks.crowds_data import (
     CORPORA,
+    HEADER,
     build_index,
     folder_and_linker,
-    mean_of,
+    print_scores,
     read_posts,
-    read_queries,
-    score_crowds,
-    table_row,
-    tuned_crowd,
+    score_method,
 )
-from recruit.formation.wise import DEFAULTS
+from recruit.formation.wise import constants
 
-GRID: dict[str, list[Any]] = {
-    "graph_weight": [1.0, 2.0],
-    "halfway": [0.4, 0.7],
-    "enough_direct": [2.0, 5.0],
-    "subtopics": [4, 6, 10],
-    "diversity": [0.5, 0.8],
-}
+FACTORS = (3 / 4, 4 / 3)
 
 
 def main() -> None:
-    settings = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
-    scores: list[dict[str, dict[str, Any]]] = [{} for _ in settings]
+    print_header(*HEADER)
     with folder_and_linker() as (scratch, linker):
-        for corpus in CORPORA:
-            index = build_index(scratch, read_posts(corpus), linker)
-            for setting, row in zip(settings, scores, strict=True):
-                tuning = replace(DEFAULTS, **setting)
-                row[corpus] = score_crowds(
-                    corpus, [tuned_crowd(index, query, tuning) for query in read_queries(corpus)]
-                )
-    for setting, row in zip(settings, scores, strict=True):
-        print(table_row(", ".join(map(str, setting.values())), list(row.values())))
-
-    def best_without(held_out: str | None) -> int:
-        seen = [[score for corpus, score in row.items() if corpus != held_out] for row in scores]
-        totals = [mean_of("precision", row) + mean_of("subtopics", row) for row in seen]
-        return totals.index(max(totals))
-
-    for corpus in CORPORA:
-        print(f"Without {corpus}: {settings[best_without(corpus)]}")
-    print(table_row("held out", [scores[best_without(corpus)][corpus] for corpus in CORPORA]))
-    print(f"On all four: {settings[best_without(None)]}")
+        indexes = {corpus: build_index(scratch, read_posts(corpus), linker) for corpus in CORPORA}
+        print_scores("The defaults", score_method(indexes))
+        for name in filter(str.isupper, dir(constants)):
+            default = getattr(constants, name)
+            for value in (
+                round(default * factor, None if isinstance(default, int) else 2) for factor in FACTORS
+            ):
+                with patch.object(constants, name, value):
+                    print_scores(f"{name} = {value}", score_method(indexes))
 
 
 if __name__ == "__main__":

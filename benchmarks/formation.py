@@ -124,7 +124,7 @@ def greedy_timings(fixtures: Fixtures) -> Iterator[Timing]:
         picks["ours"] = lazy_greedy(ConcaveCoverage(evidence, np.ones(SUBTOPICS)), PICKS)
 
     def theirs() -> None:
-        selection = FeatureBasedSelection(PICKS, "sqrt", optimizer="lazy")
+        selection = FeatureBasedSelection(PICKS, "log", optimizer="lazy")
         picks["theirs"] = selection.fit(evidence).ranking.tolist()
 
     seconds, peer_seconds = best_times({"Muster": ours, "apricot": theirs}, rounds=2).values()

@@ -12,7 +12,7 @@ from muster.mailboxes import LONGEST_ADDRESS
 from muster.web.files import download, on_disk
 from muster.web.listing import searched
 from recruit.api.pools import get_pool
-from recruit.index import Profile, profile
+from recruit.formation import Profile, profile
 from recruit.models import Person, Post
 from recruit.services.people import addresses, people
 from recruit.services.people.erasure_preview import ErasurePreview, preview_erasure

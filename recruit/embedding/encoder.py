@@ -14,10 +14,9 @@ import numpy as np
 from muster.errors import MusterError
 from recruit.arrays import Array
 from recruit.embedding.files import ModelFiles, find_files
+from recruit.embedding.quantising import quantise
 from recruit.language.words import NOT_WORDS
 
-# A vector's length. Whole numbers take a byte each, and their products add up the same in any order.
-UNIT = 127
 LONGEST_TOKENS = 128
 LONGEST_CHARACTERS = 32 * LONGEST_TOKENS
 # Emoji, quoting marks and ruled lines would use up tokens.
@@ -87,9 +86,7 @@ class _Network:
         self.width = len(self._mean_state("text"))
 
     def embed(self, text: str) -> Array:
-        state = self._mean_state(text) if text else np.zeros(self.width)
-        vector: Array = np.rint(state * (UNIT / (np.linalg.norm(state) or 1)))
-        return vector
+        return quantise(self._mean_state(text) if text else np.zeros(self.width))
 
     def _mean_state(self, text: str) -> Array:
         # One text a run: a quantised model scales by its whole input, so a batch would sway each vector.

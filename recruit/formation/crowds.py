@@ -2,14 +2,16 @@
 
 from muster.errors import MusterError
 from recruit.formation.explain import explain
+from recruit.formation.operators import parse_query
 from recruit.formation.pin import kwm, pin, pinopt, pinsim
 from recruit.formation.query import read_query
 from recruit.formation.results import Crowd
 from recruit.formation.scope import Options, Scope
-from recruit.formation.wise import wise
+from recruit.formation.wise.crowd import wise
 from recruit.index import Index
 
-METHODS = {"wise": wise, "pin": pin, "pinopt": pinopt, "pinsim": pinsim, "kwm": kwm}
+PIN_METHODS = {"pin": pin, "pinopt": pinopt, "pinsim": pinsim, "kwm": kwm}
+METHODS = ("wise", *PIN_METHODS)
 LARGEST_CROWD = 1000
 
 
@@ -18,17 +20,27 @@ def form_crowd(
 ) -> Crowd:
     if method not in METHODS:
         raise MusterError(f"There is no method “{method}”. Choose from {', '.join(METHODS)}.", field="method")
+    scope = Scope(index, options or Options())
+    check_size(scope, k)
+    parsed = parse_query(scope, query)
+    if method == "wise":
+        choice = wise(scope, parsed, k)
+    elif parsed.alternatives:
+        choice = PIN_METHODS[method](scope, read_query(scope, parsed.text), k)
+    else:
+        raise MusterError("Only the method wise can work from example people alone.", field="method")
+    return explain(scope, query, parsed.text, method, k, choice)
+
+
+def check_query(index: Index, query: str) -> None:
+    """Raise the error that `form_crowd` would raise for this query, if any."""
+    parse_query(Scope(index, Options()), query)
+
+
+def check_size(scope: Scope, k: int) -> None:
     if not 1 <= k <= LARGEST_CROWD:
         raise MusterError(f"A crowd has from 1 to {LARGEST_CROWD:,} people.", field="k")
-    scope = Scope(index, options or Options())
     if len(scope.pinned) > k:
         raise MusterError(
             f"{len(scope.pinned)} people are pinned, which is more than a crowd of {k}.", field="k"
         )
-    phrases = read_query(scope, query)
-    crowd = explain(scope, query, method, k, METHODS[method](scope, phrases, k))
-    if crowd["shortfall"] and not phrases:
-        crowd["shortfall"] = (
-            "The topic has only words that are too common to search for, short numbers or signs."
-        )
-    return crowd

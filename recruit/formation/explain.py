@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recruit.arrays import Array, locate
+from recruit.formation.query import is_paragraph
 from recruit.formation.results import Crowd, Expansion, Member, Phrase, Subtopic
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores
@@ -15,7 +16,7 @@ from recruit.language.words import Kind
 POSTS_SHOWN = 3
 POSTS_READ = 20
 CONCEPTS_SHOWN = 8
-TINY = 1e-300
+PHRASES_SHOWN = 6
 
 
 class Label(NamedTuple):
@@ -32,18 +33,28 @@ class Choice:
     scores: Array
     phrases: list[Phrase]
     expansions: list[Expansion]
-    terms: dict[int, str]  # The phrases that were looked for, by key.
+    terms: dict[int, str]  # The phrases that were looked for, by key, with those most worth marking first.
     posts: PostScores  # The matching posts of these people, at least.
     subtopics: list[Label]
     weights: Array
-    strengths: Array  # A column per subtopic.
-    strongest: Array  # The most that any candidate has on each subtopic.
+    strengths: Array  # From 0 to 1, with a column per subtopic.
+    weak: bool = False
 
 
-def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Crowd:
-    coverage = np.minimum(choice.strengths.sum(axis=0) / np.maximum(choice.strongest, TINY), 1)
+def explain(scope: Scope, query: str, searched: str, method: str, k: int, choice: Choice) -> Crowd:
+    """`searched` is the query without its operators."""
+    coverage = choice.strengths.max(axis=0, initial=0)
+    shortfall = scope.shortfall(len(choice.people), k)
+    if shortfall and searched and not choice.phrases:
+        shortfall = "The topic has only words that are too common to search for, short numbers or signs."
     subtopics: list[Subtopic] = [
-        {"key": key, "name": name, "phrases": phrases, "weight": _short(weight), "coverage": _short(covered)}
+        {
+            "key": key,
+            "name": name,
+            "phrases": phrases[:PHRASES_SHOWN],
+            "weight": _short(weight),
+            "coverage": _short(covered),
+        }
         for (key, name, phrases), weight, covered in zip(
             choice.subtopics, choice.weights, coverage, strict=True
         )
@@ -52,11 +63,14 @@ def explain(scope: Scope, query: str, method: str, k: int, choice: Choice) -> Cr
         "query": query,
         "method": method,
         "phrases": choice.phrases,
-        "ignored": _ignored(scope, query, choice.phrases),
+        "ignored": []
+        if is_paragraph(scope.index.linker, searched)
+        else _ignored(scope, searched, choice.phrases),
         "expansions": choice.expansions,
         "subtopics": subtopics,
         "members": _members(scope, choice),
-        "shortfall": scope.shortfall(len(choice.people), k),
+        "shortfall": shortfall,
+        "weak": choice.weak,
     }
 
 
@@ -78,16 +92,20 @@ def _members(scope: Scope, choice: Choice) -> list[Member]:
 
     owners, keys = index.contents(theirs.posts[read])
     hits, _ = locate(np.sort(np.fromiter(choice.terms, np.uint64)), keys)
-    matched: dict[int, list[str]] = {place: [] for place in read.tolist()}
+    matched: dict[int, list[int]] = {place: [] for place in read.tolist()}
     for place, key in zip(read[owners[hits]].tolist(), keys[hits].tolist(), strict=True):
-        matched[place].append(choice.terms[key])
+        matched[place].append(key)
+    ranks = {key: rank for rank, key in enumerate(choice.terms)}
+    marked = {
+        place: sorted({choice.terms[key] for key in sorted(keys, key=ranks.__getitem__)[:PHRASES_SHOWN]})
+        for place, keys in matched.items()
+    }
 
-    relative = choice.strengths / choice.strongest.max(initial=TINY)
     members: list[Member] = []
     for seat, (source, author) in enumerate(index.names(choice.people)):
         best = rows[seat][:POSTS_READ].tolist()
-        concepts = Counter(phrase for place in best for phrase in sorted(matched[place]))
-        strengths = sorted(zip(relative[seat], choice.subtopics, strict=True), reverse=True)
+        concepts = Counter(phrase for place in best for phrase in marked[place])
+        strengths = sorted(zip(choice.strengths[seat], choice.subtopics, strict=True), reverse=True)
         members.append(
             {
                 "person_id": int(index.person_ids[choice.people[seat]]),
@@ -103,7 +121,7 @@ def _members(scope: Scope, choice: Choice) -> list[Member]:
                 ],
                 "concepts": [{"name": name, "posts": n} for name, n in concepts.most_common(CONCEPTS_SHOWN)],
                 "posts": [
-                    {"id": int(ids[at]), "score": _short(theirs.scores[at]), "phrases": sorted(matched[at])}
+                    {"id": int(ids[at]), "score": _short(theirs.scores[at]), "phrases": marked[at]}
                     for at in best[:POSTS_SHOWN]
                 ],
             }

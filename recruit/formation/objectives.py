@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from recruit.arrays import Array
+from recruit.formation.scope import Scope
 
 
 class Objective(Protocol):
@@ -18,30 +19,48 @@ class Objective(Protocol):
 
 
 class ConcaveCoverage:
-    """The weighted sum, over subtopics, of the square root of the crowd's evidence on each.
+    """The weighted sum, over subtopics, of log(1 + the crowd's evidence on each).
 
-    A concave function of a sum is monotone and submodular, and so is a weighted sum of those, so greedy
-    comes within 1 - 1/e of the best crowd. `evidence` has a row per candidate and a column per subtopic.
-    `merit` is what each candidate is worth whoever else is chosen, which keeps both properties.
+    A concave function of a sum is monotone and submodular, and so is a weighted sum of those.
+    `evidence` has a row per candidate and a column per subtopic.
     """
 
-    def __init__(self, evidence: Array, weights: Array, merit: Array | None = None) -> None:
-        self.evidence, self.weights, self.merit = evidence, weights, merit
+    def __init__(self, evidence: Array, weights: Array) -> None:
+        self.evidence, self.weights = evidence, weights
         self.covered = np.zeros(len(weights))
 
     def __len__(self) -> int:
         return len(self.evidence)
 
     def gains(self, candidates: Array | slice) -> Array:
-        rises = self.evidence[candidates] + self.covered
-        np.sqrt(rises, out=rises)
-        rises -= np.sqrt(self.covered)
+        rises = self.evidence[candidates] / (1 + self.covered)
         # Unlike a matrix product, einsum gives a row the same sum whichever rows it comes with.
-        gains: Array = np.einsum("ij,j->i", rises, self.weights)
-        return gains if self.merit is None else gains + self.merit[candidates]
+        gains: Array = np.einsum("ij,j->i", np.log1p(rises, out=rises), self.weights)
+        return gains
 
     def add(self, candidate: int) -> None:
         self.covered += self.evidence[candidate]
+
+
+class WithinLimits:
+    """Another objective, in which nobody gains anything once their group is full."""
+
+    def __init__(self, objective: Objective, scope: Scope, people: Array) -> None:
+        self._objective, self._scope, self._people = objective, scope, people
+        self._picks: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._objective)
+
+    def gains(self, candidates: Array | slice) -> Array:
+        gains = self._objective.gains(candidates)
+        if self._scope.groups is not None:
+            gains *= self._scope.has_room(self._people[candidates], self._people[self._picks])
+        return gains
+
+    def add(self, candidate: int) -> None:
+        self._objective.add(candidate)
+        self._picks.append(candidate)
 
 
 class SimilarityTimesDiversity:

@@ -8,7 +8,7 @@ import numpy as np
 from recruit.arrays import Array, distinct, locate
 from recruit.formation.explain import Choice
 from recruit.formation.greedy import greedy
-from recruit.formation.objectives import SimilarityTimesDiversity
+from recruit.formation.objectives import SimilarityTimesDiversity, WithinLimits
 from recruit.formation.pin_query import PinQuery, represent
 from recruit.formation.query import QueryPhrase
 from recruit.formation.scope import Scope
@@ -40,7 +40,7 @@ def pinopt(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
 
 def pinsim(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
     """Similarity alone: nobody is seated for their types."""
-    return _form(scope, phrases, k, lambda holders: np.sort(scope.pinned))
+    return _form(scope, phrases, k, lambda holders: np.sort(scope.kept))
 
 
 def kwm(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
@@ -55,7 +55,7 @@ def kwm(scope: Scope, phrases: list[QueryPhrase], k: int) -> Choice:
     terms = dict(zip(keys.tolist(), index.spell(keys), strict=True))
     query = PinQuery([phrase.describe(None) for phrase in phrases], [], terms, {}, [], np.zeros(0), [])
     return _choice(
-        scope, query, posts, Values(people, shared), _type_shares(scope, query, people), scope.pinned, k
+        scope, query, posts, Values(people, shared), _type_shares(scope, query, people), scope.kept, k
     )
 
 
@@ -72,9 +72,9 @@ def _total_by_person(scope: Scope, posts: PostScores) -> Values:
     authors = scope.index.authors.take(posts.posts)
     totals = Values(*total_by(authors, posts.scores))
     eligible = scope.eligible(*count_by(authors))
-    if not len(scope.pinned):
+    if not len(scope.kept):
         return Values(totals.people.compress(eligible), totals.values.compress(eligible))
-    people = np.union1d(totals.people[eligible], scope.pinned)
+    people = np.union1d(totals.people[eligible], scope.kept)
     return Values(people, totals.of(people))
 
 
@@ -84,7 +84,7 @@ def _type_shares(scope: Scope, query: PinQuery, people: Array) -> Values:
     type_of = np.repeat(np.arange(types), [len(keys) for keys in query.type_phrases])
     phrases, posts, counts = scope.postings(np.concatenate([np.empty(0, np.uint64), *query.type_phrases]))
     kept = np.flatnonzero(index.are_by(posts, people))
-    holders, rows = np.unique(np.append(index.authors[posts[kept]], scope.pinned), return_inverse=True)
+    holders, rows = np.unique(np.append(index.authors[posts[kept]], scope.kept), return_inverse=True)
     uses = np.bincount(rows[: len(kept)] * types + type_of[phrases[kept]], counts[kept], len(holders) * types)
     return Values(
         holders, uses.reshape(len(holders), types) / np.maximum(index.link_totals[holders], 1)[:, None]
@@ -96,12 +96,13 @@ def _form(scope: Scope, phrases: list[QueryPhrase], k: int, candidates: Callable
     posts, similarity = _similarity(scope, query)
     shares = _type_shares(scope, query, similarity.people)
     people = candidates(shares.people)
-
-    def first_by_name(tied: Array) -> int:
-        return int(min(zip(scope.index.names(people[tied]), tied, strict=True))[1])
-
     objective = SimilarityTimesDiversity(similarity.of(people), shares.of(people), query.weights)
-    picks = greedy(objective, k, people.searchsorted(scope.pinned), first_by_name)
+    picks = greedy(
+        WithinLimits(objective, scope, people),
+        k,
+        people.searchsorted(scope.kept),
+        scope.first_by_name(people),
+    )
     return _choice(scope, query, posts, similarity, shares, people[picks], k)
 
 
@@ -116,10 +117,16 @@ def _choice(
 ) -> Choice:
     """Seats that are left go to the most similar people, as they do once every type is covered."""
     people, scores = (np.delete(column, similarity.people.searchsorted(seated)) for column in similarity)
-    if seats := min(k - len(seated), len(people)):
+    seated = seated[:k]
+    while seats := min(k - len(seated), len(people)):
         best = scores >= np.partition(scores, -seats)[-seats]
-        ranked = sorted(zip(-scores[best], scope.index.names(people[best]), people[best], strict=True))
-        seated = np.append(seated, [person for *_, person in ranked[:seats]])
+        for *_, person in sorted(
+            zip(-scores[best], scope.index.names(people[best]), people[best], strict=True)
+        ):
+            if len(seated) < k and scope.has_room(np.array([person]), seated)[0]:
+                seated = np.append(seated, person)
+        left = ~best & scope.has_room(people, seated)
+        people, scores = people[left], scores[left]
     return Choice(
         people=seated,
         scores=similarity.of(seated),
@@ -129,6 +136,5 @@ def _choice(
         posts=posts,
         subtopics=query.types,
         weights=query.weights,
-        strengths=shares.of(seated),
-        strongest=shares.values.max(axis=0, initial=0),
+        strengths=shares.of(seated) / np.maximum(shares.values.max(axis=0, initial=0), 1e-300),
     )

@@ -10,7 +10,6 @@ from recruit.formation.explain import Label
 from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.results import Expansion, Phrase
 from recruit.formation.scope import Scope
-from recruit.index.summaries import rarity
 
 # An alias links to a concept if it has that sense at least this often.
 LIKELY = 0.25
@@ -33,13 +32,13 @@ class PinQuery:
 
 
 def represent(scope: Scope, phrases: list[QueryPhrase]) -> PinQuery:
-    """A link's score is how likely the sense is, times how rare the phrase is."""
+    """A link's score is how likely the sense is, times the phrase's idf."""
     index = scope.index
     links: defaultdict[int, float] = defaultdict(float)
     terms = {phrase.key: phrase.text for phrase in phrases}
     meanings = []
     for phrase in phrases:
-        score = float(rarity(index, np.array(phrase.posts)))
+        score = float(index.idf(np.array(phrase.posts)))
         total = sum(meaning.prior for meaning in phrase.meanings)
         likely = [
             meaning for meaning in phrase.meanings if meaning.prior >= LIKELY * phrase.meanings[0].prior > 0
@@ -54,7 +53,7 @@ def represent(scope: Scope, phrases: list[QueryPhrase]) -> PinQuery:
                     links[key] += float(graph.alias_priors[alias]) * score * prior / total
                     terms.setdefault(key, graph.alias_texts.text(alias))
     frequencies = index.frequencies(np.fromiter(links, np.uint64))
-    scores = np.fromiter(links.values(), float) * rarity(index, frequencies)
+    scores = np.fromiter(links.values(), float) * index.idf(frequencies)
     worth = {key: score for key, score, used in zip(links, scores.tolist(), frequencies, strict=True) if used}
 
     synonyms = sorted(worth.keys() - {phrase.key for phrase in phrases}, key=lambda key: (-worth[key], key))

@@ -9,13 +9,13 @@ import numpy as np
 from muster.errors import MusterError
 from recruit.formation.results import Phrase
 from recruit.formation.scope import Scope
+from recruit.formation.wise import constants
 from recruit.graph import Graph
 from recruit.index import Index
 from recruit.language.words import LONGEST_PHRASE, Kind, is_long_number, phrase_key
+from recruit.linking import Linker
 from recruit.linking.names import names_in_query
 
-LONGEST_QUERY = 500
-MOST_PHRASES = 20
 MOST_SENSES = 12
 
 
@@ -38,17 +38,12 @@ class Meaning(NamedTuple):
 class QueryPhrase:
     text: str
     key: int
-    words: list[int]  # The keys of its content words.
+    words: dict[int, str]  # Its content words, by key.
     tag: int  # The key of its words run together, as in a hashtag without capitals.
-    relatives: list[int]  # The keys of the pool's words that only share a stem with its own.
     posts: int
     offered: list[Meaning]  # The likeliest first.
     meanings: list[Meaning]  # Those still open: all that are offered, unless the requester chose.
     settled: bool
-
-    @property
-    def keys(self) -> list[int]:
-        return list(dict.fromkeys([self.key, self.tag, *self.words, *self.relatives]))
 
     def describe(self, chosen: Meaning | None) -> Phrase:
         return {
@@ -62,12 +57,13 @@ class QueryPhrase:
         }
 
 
+def is_paragraph(linker: Linker, text: str) -> bool:
+    words = {word.lower() for word in linker.language.words(text)}
+    return sum(linker.language.kind(word) >= Kind.NUMBER for word in words) > constants.SHORT_TOPIC
+
+
 def read_query(scope: Scope, query: str) -> list[QueryPhrase]:
     """From left to right, the longest phrases that a graph knows or the pool uses."""
-    if not query.strip():
-        raise MusterError("Type a topic to look for.", field="query")
-    if len(query) > LONGEST_QUERY:
-        raise MusterError(f"A topic can be at most {LONGEST_QUERY} characters long.", field="query")
     phrases: dict[int, QueryPhrase] = {}
     for is_words, run in groupby(_words(scope.index, query), lambda word: bool(word.text)):
         words = list(run) if is_words else []
@@ -76,8 +72,6 @@ def read_query(scope: Scope, query: str) -> list[QueryPhrase]:
             if phrase:
                 phrases.setdefault(phrase.key, phrase)
             del words[:length]
-    if len(phrases) > MOST_PHRASES:
-        raise MusterError(f"A topic can have at most {MOST_PHRASES} phrases.", field="query")
     return list(phrases.values())
 
 
@@ -134,23 +128,14 @@ def _first_phrase(scope: Scope, words: list[Word]) -> tuple[int, QueryPhrase | N
             return length, QueryPhrase(
                 text=text,
                 key=key,
-                words=[language.key_of([texts[at]], [word_keys[at]]) for at in searched],
+                words={language.key_of([texts[at]], [word_keys[at]]): texts[at] for at in searched},
                 tag=int(tags[length - 1]),
-                relatives=_relatives(index, [texts[at] for at in searched]),
                 posts=int(frequencies[length - 1]),
                 offered=offered,
                 meanings=meanings,
                 settled=choice is not None,
             )
     return 1, None
-
-
-def _relatives(index: Index, words: list[str]) -> list[int]:
-    language = index.linker.language
-    content = [word for word in words if language.kind(word) == Kind.CONTENT]
-    keys = np.array([key for word in content for key in language.relatives(word)], np.uint64)
-    used: list[int] = keys[index.frequencies(keys) > 0].tolist()
-    return used
 
 
 def _meanings(index: Index, key: int, text: str) -> list[Meaning]:

@@ -27,13 +27,14 @@ class Subtopic(TypedDict):
     name: str
     phrases: list[str]
     weight: float  # The weights add up to 1.
-    coverage: float  # 0 to 1: the crowd's evidence, against the best that one candidate has.
+    coverage: float  # 0 to 1: the greatest strength that a member has on it.
 
 
 class Strength(TypedDict):
     key: str
     name: str
-    strength: float  # 0 to 1, against the most that any candidate has on any subtopic.
+    # 0 to 1. For `wise`, the score from their posts on this subtopic. For PIN, against the best candidate.
+    strength: float
 
 
 class MatchedConcept(TypedDict):
@@ -51,7 +52,8 @@ class Member(TypedDict):
     person_id: int
     source: str
     author: str
-    score: float  # On the method's own scale.
+    # For `wise`, from 0 to 1 whatever the topic: one post that has all of it gives about 0.5, and three 0.75.
+    score: float
     pinned: bool
     matching_posts: int
     subtopics: list[Strength]  # This and the next two lists have the strongest first.
@@ -66,5 +68,6 @@ class Crowd(TypedDict):
     ignored: list[str]  # The query's words that were not searched for.
     expansions: list[Expansion]
     subtopics: list[Subtopic]
-    members: list[Member]  # Pinned people first, then in the order chosen.
+    members: list[Member]  # Those pinned first, then those marked right, then in the order chosen.
     shortfall: str | None  # Why there are fewer members than were asked for.
+    weak: bool  # Most members have posts that only touch on the topic. Only `wise` can tell.

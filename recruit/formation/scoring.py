@@ -1,21 +1,15 @@
-"""How well each post matches a set of weighted phrases."""
+"""Scores for posts, and the sums and orders that every method needs."""
 
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from recruit.arrays import Array, changes, locate, runs, sorted_with_order
-from recruit.formation.scope import Scope
 from recruit.index import Index
-
-# BM25's k1 and b.
-SATURATION = 1.6
-LENGTH_EFFECT = 0.75
 
 
 class PostScores(NamedTuple):
-    """Distinct posts, by their numbers in the index. `score_posts` and `mix` give them in ascending order."""
+    """Distinct posts, by their numbers in the index."""
 
     posts: Array
     scores: Array
@@ -24,24 +18,12 @@ class PostScores(NamedTuple):
         places = np.flatnonzero(selection) if selection.dtype == bool else selection
         return PostScores(self.posts.take(places), self.scores.take(places))
 
-    def times(self, factors: Array | float) -> "PostScores":
-        return PostScores(self.posts, self.scores * factors)
-
     def at(self, posts: Array) -> Array:
         """The scores of these posts, with 0 for any that is absent. Needs ascending order."""
         scores = np.zeros(len(posts))
         found, places = locate(self.posts, posts)
         scores[found] = self.scores[places]
         return scores
-
-    def along(self, index: Index, posts: Array) -> Array:
-        """As `at`, and quicker for many. These posts must be ascending too, so that shared ones line up."""
-        shared, scores = self.where(index.are_among(self.posts, posts)), np.zeros(len(posts))
-        scores[np.flatnonzero(index.are_among(posts, shared.posts))] = shared.scores
-        return scores
-
-    def nth_best(self, rank: int) -> float:
-        return float(np.partition(self.scores, -rank)[-rank]) if rank < len(self.scores) else 0.0
 
     def best_first(self, index: Index) -> Array:
         """An order that depends on the posts alone, and not on how they were imported."""
@@ -55,21 +37,6 @@ class PostScores(NamedTuple):
         ties = (posts, -index.times[posts], index.person_hashes[index.authors[posts]])
         order[tied] = order[tied][np.lexsort((*ties, is_first.cumsum()[tied]))]
         return order
-
-
-def score_posts(scope: Scope, terms: Mapping[int, float]) -> PostScores:
-    """BM25, with the given weight for each phrase key in place of its rarity."""
-    index = scope.index
-    phrases, posts, counts = scope.postings(np.fromiter(terms, np.uint64))
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * index.relative_lengths.take(posts))
-    weights = np.fromiter(terms.values(), float).take(phrases)
-    return total_by_post(posts, weights * (1 + SATURATION) * counts / (counts + damping))
-
-
-def mix(parts: Sequence[tuple[PostScores, float]]) -> PostScores:
-    """The weighted sum of several scores."""
-    posts = np.concatenate([np.empty(0, np.int64), *(part.posts for part, _ in parts)])
-    return total_by_post(posts, np.concatenate([[], *(part.scores * weight for part, weight in parts)]))
 
 
 def total_by_post(posts: Array, values: Array) -> PostScores:
@@ -98,6 +65,19 @@ def places_in_groups(groups: Array) -> Array:
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - np.repeat(first, sizes)
     return places
+
+
+def max_of_group(groups: Array, values: Array) -> Array:
+    """Return for each item the greatest value in its group. No value may be negative."""
+    _, rows = np.unique(groups, return_inverse=True)
+    greatest = np.zeros(len(rows))
+    np.maximum.at(greatest, rows, values)
+    return greatest.take(rows)
+
+
+def first_of_each(values: Array) -> Array:
+    """Return the index of each distinct value's first occurrence, in ascending order."""
+    return np.sort(np.unique(values, return_index=True)[1])
 
 
 def exact(values: Array) -> Array:

@@ -1,34 +1,26 @@
 """Crowds for a target: the values that a campaign wants are the subtopics to cover."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from textwrap import wrap
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from muster.errors import MusterError
-from recruit.arrays import Array, distinct, locate
-from recruit.formation.crowds import LARGEST_CROWD
-from recruit.formation.evidence import Evidence, gather_evidence
-from recruit.formation.explain import TINY, Choice, Label, explain
-from recruit.formation.greedy import lazy_greedy
-from recruit.formation.objectives import ConcaveCoverage
-from recruit.formation.query import MOST_PHRASES, QueryPhrase, read_query
+from recruit.arrays import Array
+from recruit.formation.crowds import check_size
+from recruit.formation.explain import Label, explain
+from recruit.formation.operators import parse_query
 from recruit.formation.results import Crowd
 from recruit.formation.scope import Options, Scope
-from recruit.formation.scoring import PostScores, mix
-from recruit.formation.topic import LEAST_SCORE, Topic, understand
-from recruit.formation.tuning import Tuning
+from recruit.formation.scoring import max_of_group
+from recruit.formation.wise import constants
+from recruit.formation.wise.choosing import choose
+from recruit.formation.wise.crowd import describe
+from recruit.formation.wise.evidence import Evidence, all_evidence, find_evidence, recency
+from recruit.formation.wise.relevance import Reading, Relevance
+from recruit.formation.wise.scorers import postings_budget
+from recruit.formation.wise.topic import read_topic
 from recruit.index import Index
-
-# A target asks what people can give now, and not what they once knew, so old posts fade away altogether.
-TUNING = Tuning(half_life_years=4.0, oldest_weight=0.0)
-PHRASES_PER_VALUE = 50
-# What is left of the evidence of somebody who never posts near the topic: a gardener, for garden birds.
-OFF_TOPIC = 0.3
-NEAR = 0.05  # A post with this score, against the topic's best posts, is near enough.
-# The worth of knowing the topic at large. It decides the seats for which posts about the values run out.
-GENERAL = 0.02
 
 Affinities = Mapping[str, float]
 
@@ -48,128 +40,79 @@ def form_for_target(
     options: Options | None = None,
     at_work: Sequence[Affinities] = (),
 ) -> Crowd:
-    """People who know the topic and, between them, its values. They add to what those `at_work` know.
+    """Choose people who know the topic and, between them, its values. They add to what those `at_work` know.
 
     A value without a share gets no seat, and serves only to tell its posts from those of the others.
     """
-    scope, values = Scope(index, options or Options()), [value for value in target if value.share > 0]
-    if not values:
+    scope, shares = Scope(index, options or Options()), np.array([value.share for value in target], float)
+    if not (shares > 0).any():
         raise MusterError("At least one value needs a share above zero.", field="target")
-    if not max(len(scope.pinned), 1) <= k <= LARGEST_CROWD:
-        raise MusterError(f"A crowd has from 1 to {LARGEST_CROWD:,} people, with those pinned.", field="k")
-    topic = understand(scope, read_query(scope, query), TUNING)
-    terms, found = dict(topic.terms), [_evidence(scope, topic, k)]
-    for value, subject in zip(target, _subjects(scope, target), strict=True):
-        if value.share > 0:
-            terms |= subject.terms
-            found.append(_evidence(scope, subject, k))
-    people = _in_name_order(index, distinct(np.concatenate([each.people for each in found])))
-    general, *columns = (_strengths(index, each, people) for each in found)
+    check_size(scope, k)
+    parsed = parse_query(scope, query)
+    topic = Relevance(scope, read_topic(scope, parsed.text))
+    depth = max(constants.CANDIDATES, k * constants.POSTS_PER_PERSON, postings_budget() // (len(target) + 1))
+    readable = None if scope.allowed is None else scope.allowed | index.mask_of(scope.kept)
+    evidence, readings = _evidence_by_value(scope, target, depth, readable)
+    evidence = evidence.where(shares.take(evidence.subtopics) > 0)
 
-    strengths = np.column_stack(columns)
-    known = np.array([[each.get(value.name, 0) for value in values] for each in at_work], float)
-    known = known.reshape(-1, len(values))
-    # Each value is measured by its own best person, so one that the pool seldom mentions is not outbid.
-    scale = np.vstack([strengths, known]).max(axis=0, initial=TINY)
-    strengths *= _on_topic(index, topic, people)[:, None] / scale
-    shares = np.array([value.share for value in values]) / sum(value.share for value in values)
-    # As in `wise`, squaring undoes the objective's root. With these weights, evidence follows the shares.
-    objective = ConcaveCoverage(
-        strengths**2, np.sqrt(shares), GENERAL * general / general.max(initial=TINY) / np.sqrt(k)
+    known = np.array([[each.get(value.name, 0) for value in target] for each in at_work]).reshape(
+        -1, len(target)
     )
-    objective.covered += np.square(known / scale).sum(axis=0)
-    picks = lazy_greedy(objective, k, [people.tolist().index(person) for person in scope.pinned])
+    scale = np.vstack([evidence.best_totals(len(target)), known]).max(axis=0)
+    scaled = evidence.times(_on_topic(topic, evidence) / scale.take(evidence.subtopics))
+    people = choose(scope, scaled, k, shares / shares.sum(), scope.kept[:k], known.sum(axis=0) / scale)
+    # Knowing the topic at large decides the seats for which posts about the values run out.
+    if len(people) < k:
+        people = choose(scope, find_evidence(topic, depth, readable), k, np.ones(1), people)
 
-    choice = Choice(
-        people=people[picks],
-        scores=strengths[picks].sum(axis=1),
-        phrases=topic.phrases,
-        expansions=topic.expansions,
-        terms=terms,
-        posts=mix([(each.matching, 1) for each in found]),
-        subtopics=[Label(value.name, value.name, []) for value in values],
-        weights=shares,
-        strengths=strengths[picks],
-        strongest=strengths.max(axis=0, initial=0),
-    )
-    return explain(scope, query, "wise", k, choice)
+    theirs = evidence.where(index.are_by(evidence.posts, people))
+    at_large = all_evidence(topic, np.setdiff1d(people, theirs.authors)).under(len(target))
+    labels = [Label(value.name, value.name, []) for value in target]
+    reading = topic.reading()
+    readings = [*(each._replace(phrases=[], expansions=[]) for each in readings), reading]
+    choice = describe(readings, people, Evidence.joined([theirs, at_large]), labels, np.append(shares, 0))
+    return explain(scope, query, parsed.text, "wise", k, choice)
 
 
 def affinities(
     index: Index, values: Sequence[Wanted], ids: Collection[int], options: Options | None = None
 ) -> dict[int, dict[str, float]]:
-    """About how many recent posts each of these people has on each value, whoever else is asked about.
+    """Return about how many recent posts each of these people has on each value, whoever else is asked about.
 
     People without posts here are left out.
     """
-    scope = Scope(index, replace(options or Options(), pinned=list(ids), allowed=()))
-    result: dict[int, dict[str, float]] = {pk: {} for pk in index.person_ids[scope.pinned].tolist()}
-    for value, subject in zip(values, _subjects(scope, values), strict=True):
-        evidence = _evidence(scope, subject, 1)
-        for pk, strength in zip(index.person_ids[evidence.people].tolist(), evidence.strengths, strict=True):
-            result[pk][value.name] = float(f"{strength:.4g}")
-    return result
+    scope = Scope(index, options or Options())
+    people = np.sort(scope.present(ids))
+    totals = np.zeros((len(people), len(values)))
+    if values:
+        evidence, _ = _evidence_by_value(scope, values, index.post_count, index.mask_of(people))
+        np.add.at(totals, (people.searchsorted(evidence.authors), evidence.subtopics), evidence.worth)
+    return {
+        pk: {value.name: float(f"{total:.4g}") for value, total in zip(values, row, strict=True)}
+        for pk, row in zip(index.person_ids[people].tolist(), totals, strict=True)
+    }
 
 
-def _subjects(scope: Scope, values: Sequence[Wanted]) -> Iterator[Topic]:
-    """Values of one topic share its words, so they compete for posts.
-
-    A post counts for the values that it names. One that names none counts by its lead over the next best.
-    """
-    best, second = np.zeros((2, scope.index.post_count))
-
-    def leads(subject: Topic) -> tuple[PostScores, Array]:
-        """And which of the posts name the value."""
-        posts, scores = subject.posts
-        named = subject.direct.at(posts) > 0
-        return PostScores(posts, np.where(named, scores, scores - second[posts])), named
-
-    subjects = []
-    for subject in (_understand(scope, value) for value in values):
-        posts, scores = subject.posts
-        second[posts] = np.maximum(second[posts], np.minimum(best[posts], scores))
-        best[posts] = np.maximum(best[posts], scores)
-        second[subject.direct.posts] = np.inf
-        # Leads only shrink, and hundreds of values could not all keep their posts in memory.
-        subjects.append(replace(subject, posts=subject.posts.where(leads(subject)[0].scores > 0)))
-    for subject in subjects:
-        kept, named = leads(subject)
-        found, _ = locate(kept.posts[named | (kept.scores >= LEAST_SCORE)], subject.qualifying)
-        yield replace(subject, posts=kept.where(kept.scores > 0), qualifying=subject.qualifying[found])
+def _evidence_by_value(
+    scope: Scope, values: Sequence[Wanted], depth: int, people: Array | None
+) -> tuple[Evidence, list[Reading]]:
+    """Values share their topic's words, so a post counts mainly for the value that it fits best."""
+    parts, readings = [], []
+    for number, value in enumerate(values):
+        # One at a time, since the models of hundreds of values would not fit in memory together.
+        relevance = Relevance(scope, read_topic(scope, f"{value.name}, {value.keywords}"))
+        parts.append(find_evidence(relevance, depth, people).under(number))
+        readings.append(relevance.reading())
+    evidence = Evidence.joined(parts)
+    best = max_of_group(evidence.posts, evidence.worth)
+    fit = evidence.worth / np.where(best > 0, best, 1)
+    return evidence._replace(match=evidence.match * fit).times(fit * recency(scope, evidence.posts)), readings
 
 
-def _understand(scope: Scope, value: Wanted) -> Topic:
-    phrases: dict[int, QueryPhrase] = {}
-    for text in (value.name, *value.keywords.split(",")):
-        # Pieces this short stay within a query's limits.
-        for piece in wrap(text, 2 * MOST_PHRASES):
-            if len(phrases) < PHRASES_PER_VALUE:
-                phrases |= {phrase.key: phrase for phrase in read_query(scope, piece)}
-    return understand(scope, list(phrases.values())[:PHRASES_PER_VALUE], TUNING)
-
-
-def _evidence(scope: Scope, topic: Topic, k: int) -> Evidence:
-    return gather_evidence(scope, topic.posts, topic.direct, topic.qualifying, k, TUNING)
-
-
-def _in_name_order(index: Index, people: Array) -> Array:
-    """Greedy breaks ties by position, which must not depend on how the posts were imported."""
-    return np.array([person for _, person in sorted(zip(index.names(people), people, strict=True))], np.int64)
-
-
-def _strengths(index: Index, evidence: Evidence, people: Array) -> Array:
-    """Zero for those who are off the shortlist, or pinned without a post to show."""
-    strengths = np.zeros(len(index.person_ids))
-    strengths[evidence.people] = evidence.strengths
-    shown: Array = strengths[people] * np.isin(people, index.authors[evidence.matching.posts])
-    return shown
-
-
-def _on_topic(index: Index, topic: Topic, people: Array) -> Array:
-    """From OFF_TOPIC to 1, by each person's nearest post to the topic, which no number of posts can raise."""
+def _on_topic(topic: Relevance, evidence: Evidence) -> Array:
+    """Return 1 for each entry whose author posts near the topic. Others get less, as a gardener for birds."""
+    index = topic.scope.index
+    posts = topic.candidates(index.post_count, index.mask_of(evidence.authors))
     nearest = np.zeros(len(index.person_ids))
-    np.maximum.at(nearest, index.authors[topic.posts.posts], topic.posts.scores)
-    if not nearest.any():
-        return np.ones(len(people))
-    factors: Array = OFF_TOPIC + (1 - OFF_TOPIC) * np.minimum(nearest[people] / NEAR, 1)
-    return factors
+    np.maximum.at(nearest, index.authors.take(posts), topic.scores(posts))
+    return np.clip(nearest.take(evidence.authors) / constants.FLOOR, 1 / constants.STEEPNESS, 1)

@@ -2,7 +2,6 @@
 
     write_segment(folder, [Post(id, person_id, source, author, text, time), ...], linker)
     index = Index([folder, ...], linker)   # keep it while the manifest stands; threads can share it
-    profile(index, person_id)              # {"concepts": [{key, name, gloss, weight}], "types": [...]}
     frequent_phrases(index, limit)         # ["farm bill", ...], those that the graphs lack first
 
 `write_segment` needs no other segment, so processes can build in parallel. Its folder appears whole or not
@@ -13,12 +12,12 @@ belongs in one segment only, and a person has one id in all of them.
 `Index` and `open_segment` raise DamagedError, with its `folder`, if a segment is missing, altered, in another
 language or without the vectors of the linker's encoder. Nothing derived from posts is written anywhere but in
 their segment. Segments written with other graphs still open, but lack the new graphs' longer aliases until
-they are written again.
+they are written again. So do those of an earlier version, which are marked `outdated`.
 """
 
 from recruit.arrays import DamagedError
+from recruit.index.frequent import frequent_phrases
 from recruit.index.pool import Index
 from recruit.index.segment import IndexedPost, open_segment, write_segment
-from recruit.index.summaries import Profile, frequent_phrases, profile
 
 SEGMENT_POSTS = 100_000

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recruit.arrays import Array, locate, offsets, sorted_with_order
-from recruit.index.originality import grammar, variety
 from recruit.index.segment import build_segment, open_segment
 from recruit.index.stack import Places, Stack
+from recruit.language.stems import ANY_SUFFIX
 from recruit.linking import Linker
 
 VECTORS_AT_ONCE = 1024
@@ -27,6 +27,9 @@ class Postings(NamedTuple):
     posts: Array
     counts: Array
 
+    def where(self, kept: Array) -> "Postings":
+        return self if kept.all() else Postings(*(column.compress(kept) for column in self))
+
 
 class Index:
     """Posts and people are numbered from 0. The numbers depend on the segments, so no result may."""
@@ -38,6 +41,7 @@ class Index:
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
         self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
         self.post_count = int(self._post_bounds[-1])
+        self.outdated = any(segment.outdated for segment in self.segments)
         self.posting_count = max(sum(len(segment.counts) for segment in self.segments), 1)
         self.person_ids, self._name_of, person_of = np.unique(
             self.column("person_ids"), return_index=True, return_inverse=True
@@ -80,14 +84,15 @@ class Index:
         return int(self.column("stop_words").sum()) / max(int(self.column("lengths").sum()), 1)
 
     @cached_property
-    def prose(self) -> Array:
-        """From 0 to 1, how much each post reads like writing and not like stuffed keywords."""
-        parts = (
-            grammar(part.lengths, part.stop_words, self.stop_ratio)
-            * variety(part.lengths, part.distinct_words)
-            for part in self.segments
-        )
-        return np.concatenate([part.astype(np.float32) for part in parts])
+    def has_vectors(self) -> bool:
+        filled = [segment for segment in self.segments if len(segment.post_ids)]
+        return bool(filled) and all(segment.vectors.shape[1] for segment in filled)
+
+    @cached_property
+    def mean_vector(self) -> Array:
+        sums = [segment.vector_sum for segment in self.segments if len(segment.post_ids)]
+        mean: Array = np.sum(sums, axis=0) / self.post_count
+        return mean
 
     @cached_property
     def relative_lengths(self) -> Array:
@@ -111,11 +116,17 @@ class Index:
         """The numbers of those of these people who have posts here, in the order given."""
         return locate(self.person_ids, np.fromiter(ids, np.int64))[1]
 
+    def posts_by(self, people: Array) -> Array:
+        return np.flatnonzero(self.mask_of(people).take(self.authors))
+
+    def mask_of(self, people: Array) -> Array:
+        mask = np.zeros(len(self.person_ids), bool)
+        mask[people] = True
+        return mask
+
     def are_by(self, posts: Array, people: Array) -> Array:
         """Which of these posts are by one of these people."""
-        wanted = np.zeros(len(self.person_ids), bool)
-        wanted[people] = True
-        theirs: Array = wanted.take(self.authors.take(posts))
+        theirs: Array = self.mask_of(people).take(self.authors.take(posts))
         return theirs
 
     def are_among(self, posts: Array, others: Array) -> Array:
@@ -137,12 +148,21 @@ class Index:
         phrases, found = self._stack.find("postings.bounds", keys)
         return np.bincount(phrases, found.sizes, len(keys)).astype(np.int64)
 
-    def postings(self, keys: Array) -> Postings:
+    def idf(self, frequencies: Array) -> Array:
+        """Return BM25's inverse document frequency, for phrases that so many posts have."""
+        weights: Array = np.log1p((self.post_count - frequencies + 0.5) / (frequencies + 0.5))
+        return weights
+
+    def postings(self, keys: Array, suffixes: Array | None = None) -> Postings:
+        """With `suffixes`, a word counts only with one of the suffixes whose bits are given for it."""
         phrases, found = self._stack.find("postings.bounds", keys)
         places = found.places()
         posts = self._post_bounds[:-1].repeat(np.diff(places.cuts))
         posts += self._stack.gather("postings.values", places)
-        return Postings(phrases.repeat(found.sizes), posts, self._stack.gather("counts", places))
+        postings = Postings(phrases.repeat(found.sizes), posts, self._stack.gather("counts", places))
+        if suffixes is None or (suffixes == ANY_SUFFIX).all():
+            return postings
+        return postings.where(self._stack.gather("suffixes", places) & suffixes.take(postings.phrases) != 0)
 
     def contents(self, posts: Array) -> tuple[Array, Array]:
         """Every phrase of these posts: the post's place among them, and the phrase's key."""
@@ -154,15 +174,21 @@ class Index:
 
     def spell(self, keys: Array) -> list[str]:
         """How each phrase is most often written in the pool, or "" if it never is."""
+        return [texts[0] if texts else "" for texts in self.spellings(keys, most=1)]
+
+    def spellings(self, keys: Array, most: int | None = None) -> list[list[str]]:
+        """Return the ways in which the pool writes each phrase, the commonest first."""
         phrases, found = self._stack.find("spelling_bounds", keys)
         rows, phrases = found.places(), phrases.repeat(found.sizes)
         counts, hashes = (self._stack.gather(name, rows) for name in ("spelling_counts", "spelling_hashes"))
         _, examples, which = np.unique(phrases << 32 | hashes, return_index=True, return_inverse=True)
         examples = examples[np.argsort(-np.bincount(which, counts), kind="stable")]
-        texts = [""] * len(keys)
-        for best in examples[np.unique(phrases[examples], return_index=True)[1]].tolist():
-            segment = self.segments[bisect(rows.cuts, best) - 1]
-            texts[phrases[best]] = " ".join(map(segment.words.text, segment.spellings.row(rows.local[best])))
+        texts: list[list[str]] = [[] for _ in keys]
+        for example, phrase in zip(examples.tolist(), phrases[examples].tolist(), strict=True):
+            if len(texts[phrase]) != most:
+                segment = self.segments[bisect(rows.cuts, example) - 1]
+                words = segment.spellings.row(rows.local[example]).tolist()
+                texts[phrase].append(" ".join(map(segment.words.text, words)))
         return texts
 
     def _by_segment(self, posts: Array) -> tuple[Array, Places]:

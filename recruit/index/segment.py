@@ -2,18 +2,19 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from recruit import arrays
-from recruit.arrays import Array, DamagedError, Ragged, offsets, runs
-from recruit.index.originality import sketch
+from recruit.arrays import Array, DamagedError, Ragged, changes, offsets, runs
+from recruit.index.sketches import sketch
 from recruit.index.vectors import Report, embed_posts
+from recruit.language.stems import ANY_SUFFIX, suffix_bit
 from recruit.language.words import Kind, stable_hash
-from recruit.linking import Linker
+from recruit.linking import Linker, Links
 
 MOST_REPEATS = 255
 
@@ -52,18 +53,29 @@ class Segment:
     keys: Array  # Sorted.
     postings: Ragged  # The phrase's posts.
     counts: Array  # How often it occurs in each of them.
+    suffixes: Array  # The bits of the suffixes that it has in each of them.
     spelling_bounds: Array
     # By spelling:
     spellings: Ragged
     spelling_counts: Array
     spelling_hashes: Array
     words: Ragged
+    vector_sum: Array
+    outdated: bool = False  # It can be searched, but would give better crowds if it were written again.
 
 
 def open_segment(folder: Path, linker: Linker) -> Segment:
-    segment = Segment(**arrays.load(folder))
+    fields = arrays.load(folder)
+    if "suffixes" not in fields:
+        # Version 0.1 recorded no suffixes, so each of its words matches any other with the same stem.
+        fields["suffixes"] = np.full(len(fields["counts"]), ANY_SUFFIX, np.uint16)
+        fields |= {"vector_sum": fields["vectors"].sum(axis=0, dtype=np.int64), "outdated": True}
+    segment = Segment(**fields)
     if not _suits(segment, linker):
         raise DamagedError(folder)
+    word_vectors = None if linker.encoder else linker.word_vectors
+    if word_vectors and len(segment.post_ids) and segment.model != word_vectors.name:
+        return replace(segment, vectors=segment.vectors[:, :0], outdated=True)
     return segment
 
 
@@ -92,11 +104,11 @@ def write_segment(
 def build_segment(
     posts: list[IndexedPost], linker: Linker, earlier: Iterable[Path] = (), report: Report | None = None
 ) -> Segment:
-    from scipy.sparse import coo_array
+    from scipy.sparse import csc_array
 
     post_ids, texts = np.array([post.id for post in posts], np.int64), [post.text for post in posts]
-    embedded = embed_posts(linker.encoder, post_ids, texts, earlier, report)
     links = linker.link(texts)
+    embedded = embed_posts(linker, links, post_ids, texts, earlier, report)
     spelling_counts = np.bincount(links.spelling_of, minlength=len(links.keys))
     used = np.flatnonzero(spelling_counts)
     used = used[np.argsort(links.keys[used])]
@@ -108,9 +120,8 @@ def build_segment(
     openers = links.spellings.values[links.spellings.bounds[used[first]]]
     worded = (widths > 1) | (links.kinds[openers] != Kind.NUMBER)
 
-    cells = (links.text_of, phrase_of[links.spelling_of])
-    by_phrase = coo_array((np.ones(len(links.text_of), np.int32), cells), (len(posts), len(keys))).tocsc()
-    by_post = by_phrase.tocsr()
+    postings, counts, suffixes = _invert(links, phrase_of, len(keys), linker.language.code)
+    by_post = csc_array((counts, postings.values, postings.bounds), (len(posts), len(keys))).tocsr()
     contents = Ragged(by_post.indptr, by_post.indices)
 
     person_ids, examples, people = np.unique(
@@ -139,13 +150,33 @@ def build_segment(
         vectors=embedded.vectors,
         contents=contents,
         keys=keys,
-        postings=Ragged(by_phrase.indptr, by_phrase.indices),
-        counts=np.minimum(by_phrase.data, MOST_REPEATS).astype(np.uint8),
+        postings=postings,
+        counts=np.minimum(counts, MOST_REPEATS).astype(np.uint8),
+        suffixes=suffixes,
         spelling_bounds=offsets(sizes).astype(np.int32),
         spellings=spellings,
         spelling_hashes=_spelling_hashes(spellings, links.words),
         spelling_counts=spelling_counts[used].astype(np.int32),
         words=Ragged.of_texts(links.words),
+        vector_sum=embedded.vectors.sum(axis=0, dtype=np.int32).astype(np.int64),
+    )
+
+
+def _invert(links: Links, phrase_of: Array, phrases: int, language: str) -> tuple[Ragged, Array, Array]:
+    """Return each phrase's posts, and how often and with which suffixes each of those has it."""
+    # One number holds an occurrence's phrase, post and suffix, so that a single sort groups them all.
+    codes = phrase_of.astype(np.int64) << 36
+    codes[: len(links.words)] |= np.array([suffix_bit(language, word) for word in links.words])
+    codes = codes.take(links.spelling_of) | links.text_of.astype(np.int64) << 4
+    codes.sort()
+    first = np.flatnonzero(changes(codes >> 4))
+    suffixes = np.bitwise_or.reduceat(np.uint16(1) << (codes.astype(np.uint16) & 15), first)
+    cells = codes.take(first) >> 4
+    bounds = offsets(np.bincount(cells >> 32, minlength=phrases)).astype(np.int32)
+    return (
+        Ragged(bounds, cells.astype(np.int32)),
+        np.diff(first, append=len(codes)).astype(np.int32),
+        suffixes,
     )
 
 

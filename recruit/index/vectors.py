@@ -1,4 +1,4 @@
-"""Posts' vectors, which are slow to make, and so are carried from one segment to the next."""
+"""Posts' vectors. An ONNX model's are slow to make, and so are carried from one segment to the next."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -10,6 +10,7 @@ import numpy as np
 from recruit import arrays
 from recruit.arrays import Array, DamagedError, locate
 from recruit.embedding import Encoder
+from recruit.linking import Linker, Links
 
 Report = Callable[[float], object]
 
@@ -21,13 +22,20 @@ class Embedded(NamedTuple):
 
 
 def embed_posts(
-    encoder: Encoder | None, ids: Array, texts: Sequence[str], earlier: Iterable[Path], report: Report | None
+    linker: Linker,
+    links: Links,
+    ids: Array,
+    texts: Sequence[str],
+    earlier: Iterable[Path],
+    report: Report | None,
 ) -> Embedded:
-    if encoder is None or not texts:
-        return Embedded("", 0, np.zeros((len(texts), 0), np.int8))
-    return _carried_over(encoder, ids, earlier) or Embedded(
-        encoder.model, encoder.checksum, encoder.encode(texts, report)
-    )
+    if texts and (encoder := linker.encoder):
+        return _carried_over(encoder, ids, earlier) or Embedded(
+            encoder.model, encoder.checksum, encoder.encode(texts, report)
+        )
+    if texts and (word_vectors := linker.word_vectors):
+        return Embedded(word_vectors.name, 0, word_vectors.of_texts(links.words, links.content_stream()))
+    return Embedded("", 0, np.zeros((len(texts), 0), np.int8))
 
 
 def _carried_over(encoder: Encoder, ids: Array, earlier: Iterable[Path]) -> Embedded | None:

@@ -25,6 +25,15 @@ SUFFIXES = (
 LONGEST_VAGUE_STEM = 4
 SUFFIX = re.compile(rf"({'|'.join(SUFFIXES)})(?:e|e?s|l?ed|l?ings?|y|ie[sd])?$")
 
+# Words with one stem are told apart by their last suffix. Bit 0 is for none, and each group has another.
+SUFFIX_GROUPS = (
+    *("abl ibl", "al", "anc ant enc ent", "at", "er or", "ful", "ic", "ion"),
+    *("ism", "it", "iv", "iz", "ly", "ness", "ous"),
+)
+SUFFIX_BITS = {suffix: bit for bit, group in enumerate(SUFFIX_GROUPS, 1) for suffix in group.split()}
+LONGEST_ENDING = len("abilities")
+ANY_SUFFIX = 2**16 - 1
+
 
 def forms(language: str, words: Sequence[str]) -> list[str]:
     """Each word's Snowball stem and, if that is a short English one, the word's last suffix."""
@@ -41,6 +50,13 @@ def forms(language: str, words: Sequence[str]) -> list[str]:
         # French inflects with accents, so they go only once the stemmer has seen them.
         return [stem.translate(PLAIN_LETTERS) for stem in stems]
     return list(map(_with_suffix, plain, stems)) if language == "en" else stems
+
+
+def suffix_bit(language: str, word: str) -> int:
+    """Return a number from 0 to 15 that "interpreter" shares with "interpreters" but not "interpretable"."""
+    ending = word[-LONGEST_ENDING:].lower().replace("bilities", "ble").replace("bility", "ble")
+    suffix = SUFFIX.search(ending) if language == "en" else None
+    return SUFFIX_BITS[suffix[1]] if suffix else 0
 
 
 def relatives(language: str, word: str) -> list[str]:

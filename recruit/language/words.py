@@ -121,6 +121,8 @@ class Language:
 
     def relatives(self, word: str) -> list[int]:
         """The keys of other words that could be made from the same stem."""
+        if self.kind(word) != Kind.CONTENT:
+            return []
         return list(map(stable_hash, stems.relatives(self.code, word)))
 
     def key_of(self, words: Sequence[str], word_keys: Sequence[int]) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 
 from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
-from recruit.embedding import Encoder
+from recruit.embedding import Encoder, WordVectors, static
 from recruit.graph import Graph
 from recruit.language.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 from recruit.linking.names import names_in_posts
@@ -38,6 +38,11 @@ class Links:
     content_words: Array  # For each text.
     stop_words: Array  # For each text.
 
+    def content_stream(self) -> Ragged:
+        """Return each text's content words."""
+        places = np.flatnonzero((self.kinds == Kind.CONTENT).take(self.stream.values))
+        return Ragged(places.searchsorted(self.stream.bounds), self.stream.values.take(places))
+
     def spell(self, spelling: int) -> str:
         return " ".join(self.words[word] for word in self.spellings.row(spelling))
 
@@ -46,7 +51,7 @@ class Linker:
     """Finds the phrases in texts: content words, pairs of them, and the graphs' aliases.
 
     Graphs in another language are left out. `pipeline` names an installed spaCy pipeline, whose noun chunks
-    and named entities become phrases too. With an `encoder`, the index holds each post's vector as well.
+    and named entities become phrases too. An `encoder` makes posts' vectors in place of the word vectors.
     """
 
     def __init__(
@@ -62,6 +67,7 @@ class Linker:
         self.graphs = tuple(graph for graph in graphs if graph.language == language)
         self.pipeline = pipeline
         self.encoder = encoder
+        self.word_vectors = WordVectors() if language == static.LANGUAGE else None
 
     def knows(self, keys: Array) -> Array:
         """Which phrases are aliases in a graph."""

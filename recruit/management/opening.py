@@ -11,10 +11,12 @@ from recruit.services.pools.schedule import finish_upkeep
 def open_pool(command: MusterCommand, actor: Actor, name: str) -> Pool:
     pool = pools.find(actor, name)
     try:
-        open_index(pool)
+        if not open_index(pool).outdated:
+            return pool
+        command.stderr.write(f"Bringing the index of {pool} up to date.")
     except RebuildingError:
         command.stderr.write(f"An index file of {pool} is missing or damaged. Rebuilding it from the posts.")
-        with command.progress() as watcher:
-            finish_upkeep(pool, watcher)
-        pool.refresh_from_db()
+    with command.progress() as watcher:
+        finish_upkeep(pool, watcher)
+    pool.refresh_from_db()
     return pool

@@ -10,8 +10,8 @@ from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
+from recruit.formation import profile
 from recruit.forms.pools import AddressesForm, AddressForm
-from recruit.index import profile
 from recruit.models import Person
 from recruit.services.people import attributes, people
 from recruit.services.people.addresses import load_addresses, set_address

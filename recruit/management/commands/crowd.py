@@ -11,8 +11,6 @@ from muster.files.streams import open_file
 from muster.files.text import text_lines
 from muster.jobs.execution import storable
 from recruit import formation
-from recruit.formation.query import read_query
-from recruit.formation.scope import Scope
 from recruit.formation.targets import Wanted
 from recruit.management.opening import open_pool
 from recruit.models import Person, Pool
@@ -107,9 +105,9 @@ def read_queries(path: Path) -> dict[int, str]:
 def check_queries(pool: Pool, path: Path, queries: dict[int, str]) -> None:
     """Check every topic before any is answered, so that a bad line does not leave half an output."""
     pools.require_posts(pool)
-    scope = Scope(open_index(pool), formation.Options())
+    index = open_index(pool)
     for number, query in queries.items():
         try:
-            read_query(scope, storable(query))
+            formation.check_query(index, storable(query))
         except MusterError as error:
             raise MusterError(f"{path.name}, line {number}: {error}") from None

@@ -74,10 +74,10 @@ def _rebuild_segments(run: Run, pool: Pool, relink: bool) -> None:
 
 def _is_up_to_date(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
     try:
-        people = open_segment(pool.folder / segment["name"], linker_for(linking)).person_ids
+        opened = open_segment(pool.folder / segment["name"], linker_for(linking))
     except DamagedError:
         return False
-    return not segment.get("stale") and not np.isin(people, pool.departed).any()
+    return not (segment.get("stale") or opened.outdated or np.isin(opened.person_ids, pool.departed).any())
 
 
 def _finish_erasures(run: Run, pool: Pool) -> None:

@@ -20,6 +20,8 @@ class RebuildingError(MusterError):
 def open_index(pool: Pool) -> Index:
     """The pool's index, kept open between calls. It may still hold the people in `pool.departed`.
 
+    An index that an earlier version wrote is served, and a job is queued to write it again.
+
     Call this outside a transaction, since an error would roll back the request for a rebuild.
     """
     while True:
@@ -44,6 +46,8 @@ def _cached_index(pool: Pool) -> Index:
     cached = _cache.get(pool.pk)
     if cached is None or cached[0] != version:
         cached = version, Index(folders, linker_for(current_linking(pool)))
+        if cached[1].outdated:
+            request_upkeep(pool)
         if len(_cache) >= MOST_KEPT_OPEN:
             _cache.clear()
         _cache[pool.pk] = cached

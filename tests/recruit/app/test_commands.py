@@ -121,7 +121,7 @@ def test_real_exports_are_stored_once(db, export):
 
 
 def test_a_bad_line_of_queries_is_named_before_any_is_answered(pool, tmp_path):
-    (tmp_path / "topics.txt").write_text(f"jazz\n\n{'owl ' * 200}\n")
+    (tmp_path / "topics.txt").write_text("jazz\n\n-owl\n")
     output = io.StringIO()
     with pytest.raises(CommandError, match=r"topics\.txt, line 3"):
         call_command("crowd", "--queries", tmp_path / "topics.txt", "--pool", "Village", stdout=output)

@@ -72,7 +72,9 @@ def test_a_query_that_matches_nobody_gives_an_empty_crowd(index, method, query):
         assert crowd["shortfall"]
 
 
-@pytest.mark.parametrize(("query", "k"), [("", 3), (" \n", 3), ("sport", 0), ("sport", 1001), ("a" * 501, 3)])
+@pytest.mark.parametrize(
+    ("query", "k"), [("", 3), (" \n", 3), ("sport", 0), ("sport", 1001), ("a" * 20_001, 3)]
+)
 def test_bad_requests_are_refused(index, method, query, k):
     with pytest.raises(MusterError):
         form_crowd(index, query, k, method)

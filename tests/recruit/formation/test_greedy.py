@@ -17,7 +17,6 @@ def test_lazy_greedy_picks_what_plain_greedy_picks(seed, candidates):
     weights, merit = rng.random(6), rng.integers(0, 3, candidates) / 10
     for make in (
         lambda: ConcaveCoverage(table, weights),
-        lambda: ConcaveCoverage(table, weights, merit),
         lambda: SimilarityTimesDiversity(merit, table, weights),
     ):
         assert lazy_greedy(make(), 50, [0]) == greedy(make(), 50, [0])
@@ -26,13 +25,13 @@ def test_lazy_greedy_picks_what_plain_greedy_picks(seed, candidates):
 @pytest.mark.parametrize("seed", range(5))
 def test_gains_add_up_to_a_value_near_the_best(seed):
     rng = np.random.default_rng(seed)
-    table, weights, merit = rng.random((12, 5)) ** 6, rng.random(5), rng.random(12) / 10
+    table, weights = 10 * rng.random((12, 5)) ** 6, rng.random(5)
 
     def value(crowd):
-        return np.sqrt(table[list(crowd)].sum(axis=0)) @ weights + merit[list(crowd)].sum()
+        return np.log1p(table[list(crowd)].sum(axis=0)) @ weights
 
-    picks = lazy_greedy(ConcaveCoverage(table, weights, merit), 4)
-    objective = ConcaveCoverage(table, weights, merit)
+    picks = lazy_greedy(ConcaveCoverage(table, weights), 4)
+    objective = ConcaveCoverage(table, weights)
     for seat, pick in enumerate(picks):
         assert objective.gains(np.array([pick]))[0] == pytest.approx(
             value(picks[: seat + 1]) - value(picks[:seat])

@@ -37,11 +37,11 @@ def test_without_is_the_difference_of_sets(values, unwanted):
 
 
 @given(st.dictionaries(st.integers(0, 12), st.floats(0.1, 9)), st.sets(st.integers(0, 12)))
-def test_scores_are_looked_up_as_in_a_dictionary(index, scores, wanted):
+def test_scores_are_looked_up_as_in_a_dictionary(scores, wanted):
     posts, asked = np.array(sorted(scores), np.int64), np.array(sorted(wanted), np.int64)
     known = PostScores(posts, np.array([scores[post] for post in posts]))
     expected = [scores.get(post, 0) for post in asked]
-    assert known.at(asked).tolist() == known.along(index, asked).tolist() == expected
+    assert known.at(asked).tolist() == expected
 
 
 def test_posts_are_ordered_by_score_then_text_then_author_then_newest(tmp_path, linker):

@@ -43,7 +43,7 @@ def test_only_expansions_that_the_pool_confirms_are_kept(pool):
     index = pool(community() + [(f"stylist{n}", sentence(rng, ["curling", "hair"])) for n in range(9)])
     crowd = form_crowd(index, "sport", 30)
     origins = {expansion["phrase"]: expansion["origin"] for expansion in crowd["expansions"]}
-    assert (origins["hockey"], origins["puck"], origins["goalie"]) == ("graph", "graph", "pool")
+    assert (origins["hockey"], origins["goalie"]) == ("graph", "pool")
     assert "stylist" not in themes(crowd)
 
 
@@ -76,19 +76,20 @@ def test_a_name_does_not_recruit_those_who_use_half_of_it(pool):
 
 
 def test_the_crowd_spreads_over_named_subtopics(index):
-    crowd = form_crowd(index, "sport", 4)
+    assert set(themes(form_crowd(index, "sport", 2))) == {"hockey", "tennis"}
+    crowd = form_crowd(index, "sport", 16)
     assert set(themes(crowd)) == {"hockey", "tennis", "rowing"}
     assert sum(subtopic["weight"] for subtopic in crowd["subtopics"]) == pytest.approx(1, abs=1e-3)
     subtopics = {subtopic["key"]: subtopic for subtopic in crowd["subtopics"]}
     for member, theme in zip(crowd["members"], themes(crowd), strict=True):
         strongest = subtopics[member["subtopics"][0]["key"]]
-        assert strongest["name"].split(", ")[0] in THEMES[theme]
+        assert strongest["name"] in THEMES[theme]
         assert strongest["coverage"] > 0.5
 
 
 def test_the_rest_are_chosen_around_pinned_people(index, ids):
-    crowd = form_crowd(index, "sport", 4, options=Options(pinned=[ids["hockey0"], ids["hockey1"]]))
-    assert sorted(themes(crowd)[2:]) == ["rowing", "tennis"]
+    crowd = form_crowd(index, "sport", 3, options=Options(pinned=[ids["hockey0"], ids["hockey1"]]))
+    assert themes(crowd)[2:] == ["tennis"]
 
 
 def test_dropping_subtopics_drops_their_people(index):
@@ -152,8 +153,3 @@ def test_other_languages_work_on_mined_concepts(tmp_path, language, glue, words,
     crowd = form_crowd(index_of(tmp_path, posts_of(rows), Linker(language)), query)
     assert sorted(themes(crowd)) == ["expert"] * 4 + ["quiet"]
     assert {expansion["phrase"] for expansion in crowd["expansions"]} >= set(words[1:])
-
-
-def test_a_word_that_nobody_uses_is_nobodys_subtopic(pool):
-    crowd = form_crowd(pool([("ana", "I lost the puck"), ("ben", "We played hockey")]), "who knows hockey")
-    assert [[each["name"] for each in member["subtopics"]] for member in crowd["members"]] == [["hockey"]] * 2

@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from recruit.formation import form_crowd
+from recruit.formation import form_crowd, profile
 from recruit.graph import Concept, Graph
-from recruit.index.summaries import profile
 from recruit.linking import Linker, find_spans
 from tests.recruit.formation.pools import FILLER, authors, community, index_of, posts_of, sentence
 
@@ -78,9 +77,9 @@ def test_ignored_words_are_named(small):
     assert form_crowd(small, "The 12 uses of Go")["ignored"] == ["The", "12", "of"]
 
 
-def test_the_querys_own_word_beats_one_with_the_same_stem(small):
-    assert authors(form_crowd(small, "animation")) == ["artist", "vet"]
-    assert authors(form_crowd(small, "animal")) == ["vet", "artist"]
+def test_a_shared_stem_does_not_join_words_that_mean_different_things(small):
+    assert authors(form_crowd(small, "animation")) == ["artist"]
+    assert authors(form_crowd(small, "animal")) == ["vet"]
 
 
 @pytest.mark.parametrize("query", ["big data", "#bigdata", "#BigData"])
@@ -97,7 +96,7 @@ def test_stop_words_do_not_disguise_stuffing(pool):
     assert "stuffer" not in authors(form_crowd(pool(community() + rows), "birds", 4))
 
 
-def test_a_profile_heeds_capitals(tmp_path, small):
+def test_a_profile_shows_a_sense_only_if_the_posts_support_it(tmp_path, small):
     rows = [("ada", "Ada saw a heron"), ("ada", "The heron ignored Ada"), *ROWS]
     concepts = profile(index_of(tmp_path, posts_of(rows), small.linker), 1)["concepts"]
-    assert {each["name"]: each["key"][:2] for each in concepts} == {"heron": "t:", "Ada": "ph"}
+    assert {each["name"]: each["key"][:6] for each in concepts} == {"heron": "phrase", "Ada": "phrase"}

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from recruit import arrays
-from recruit.index import DamagedError, Index, frequent_phrases, profile, write_segment
+from recruit.formation import profile
+from recruit.index import DamagedError, Index, frequent_phrases, write_segment
 from recruit.linking import Linker
 from tests.recruit.formation.pools import community, english, index_of, posts_of
 

@@ -24,10 +24,10 @@ POSTS = [
 
 
 def sense(actor, pool, query):
-    """The name of the concept that the query's first phrase is taken for."""
+    """The name of the likeliest concept that the pool's graphs offer for the query's first phrase."""
     pool.refresh_from_db()
-    phrase = crowds.search(actor, pool, query)["phrases"][0]
-    return next((each["name"] for each in phrase["senses"] if each["key"] == phrase["sense"]), None)
+    senses = crowds.search(actor, pool, query)["phrases"][0]["senses"]
+    return senses[0]["name"] if senses else None
 
 
 def files(workspace):
