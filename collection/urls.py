@@ -64,6 +64,7 @@ urlpatterns = [
     path("restore/", holds.review, name="restore-hold"),
     path("campaigns/", overview.campaigns, name="campaigns"),
     path("campaigns/new/", campaigns.new, name="new"),
+    path("campaigns/split-rows/", campaigns.split_rows, name="split-rows"),
     path("campaigns/preview/", campaigns.preview, name="preview"),
     path("campaigns/<int:campaign>/", include(of_campaign)),
 ]

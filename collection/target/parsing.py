@@ -1,7 +1,8 @@
 """Reading a target as people type or paste it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from collection.target.shares import check_weights
@@ -34,11 +35,21 @@ def parse_target(text: str) -> dict[str, float]:
     alone for equal shares. A share is a count, a decimal, a fraction or a percentage. A number
     that could be either a share or part of a value's name is refused.
     """
+    return weigh_rows(split_target(text))
+
+
+def split_target(text: str) -> list[tuple[str, str]]:
+    """Each value in the text, with its share as it was written, which is empty if it has none."""
     if len(text) > LONGEST_TEXT:
         raise _refusal(f"The target is too long: the limit is {LONGEST_TEXT:,} characters.")
-    shares: dict[str, str | None] = {}
+    return list(_entries(text))
+
+
+def weigh_rows(rows: Iterable[Sequence[str]]) -> dict[str, float]:
+    """Read rows of a value and its share as a weight per value."""
+    shares: dict[str, str] = {}
     spellings: set[str] = set()
-    for value, share in _entries(text):
+    for value, share in rows:
         if not value:
             raise _refusal(f"The share {share} has no value before it.")
         if value.casefold() in spellings:
@@ -46,7 +57,7 @@ def parse_target(text: str) -> dict[str, float]:
         spellings.add(value.casefold())
         shares[value] = share
 
-    given = {value: share for value, share in shares.items() if share is not None}
+    given = {value: share for value, share in shares.items() if share}
     if given and (missing := [value for value in shares if value not in given]):
         raise _refusal(f"“{missing[0]}” has no share. Give every value a number, or none for equal shares.")
     weights = {value: _weight(value, given.get(value, "1")) for value in shares}
@@ -55,7 +66,7 @@ def parse_target(text: str) -> dict[str, float]:
     return weights
 
 
-def _entries(text: str) -> Iterator[tuple[str, str | None]]:
+def _entries(text: str) -> Iterator[tuple[str, str]]:
     lines = [line for raw in text.lstrip("\ufeff").splitlines() if (line := raw.strip().rstrip(",;\t "))]
     if len(lines) == 1:
         lines = _split_line(re.sub(" +", " ", lines[0]))
@@ -73,7 +84,7 @@ def _entries(text: str) -> Iterator[tuple[str, str | None]]:
         value = entry["value"] if entry else line
         if not _QUOTED.fullmatch(value.strip()) and (re.search(_EQUALS, value) or "\t" in value.strip()):
             raise _refusal(f"“{value}” does not end in a share, such as 2, 0.25 or 25%.")
-        yield _tidy(value), entry["share"] if entry else None
+        yield _tidy(value), entry["share"] if entry else ""
 
 
 def _entry(line: str) -> re.Match[str] | None:
@@ -143,10 +154,10 @@ def _weight(value: str, share: str) -> float:
             f"The share of “{value}”, {share}, could be thousands or a decimal. "
             "Write thousands without a separator, and decimals with fewer or more than three places."
         )
-    try:
-        return float(Fraction(number.replace(",", ".")))
-    except (ValueError, ZeroDivisionError, OverflowError):
-        raise _refusal(f"The share of “{value}”, {share}, is not a number.") from None
+    if re.fullmatch(_NUMBER, share):
+        with suppress(ValueError, ZeroDivisionError, OverflowError):
+            return float(Fraction(number.replace(",", ".")))
+    raise _refusal(f"The share of “{value}”, {share}, is not a number.")
 
 
 def _check_percentages(shares: Mapping[str, str], weights: Mapping[str, float]) -> None:

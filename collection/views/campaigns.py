@@ -3,16 +3,17 @@
 from dataclasses import replace
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collection.forms import CampaignForm, CrowdChoiceForm
+from collection.campaign_form import ROW_FORMATS, CampaignForm, CrowdChoiceForm
 from collection.models import Campaign, Value
 from collection.services.campaigns import campaigns, trials
 from collection.services.campaigns.terms import Terms
 from collection.views.base import by_id, campaign_page, campaign_view
 from collection.views.question import question
+from muster.errors import MusterError
 from muster.web.forms import bind, errors_into
 from muster.workspaces.access import Actor, back, member_view
 from muster.workspaces.models import Role
@@ -76,6 +77,19 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     started = all(request.POST.get(name) for name in ("noun", "attribute", "size"))
     problem = next(iter(form.errors.values()))[0] if started else ""
     return render(request, "collection/preview.html", {"problem": problem})
+
+
+@require_POST
+@member_view(Role.EDITOR)
+def split_rows(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    """Split what was typed or pasted into the form's rows, so that the script needs no parser of its own."""
+    row_format = ROW_FORMATS.get(request.POST.get("format", ""))
+    try:
+        if row_format is None:
+            raise MusterError("Reload the page, and try again.")
+        return JsonResponse({"rows": row_format.split(request.POST.get("text", ""))})
+    except MusterError as error:
+        return JsonResponse({"problem": str(error)})
 
 
 @require_POST

@@ -184,6 +184,7 @@ PAGES = {
         "POST": changes(EDITOR, TYPED_TERMS),
     },
     "collection:preview": {"GET": reads(NOBODY), "POST": reads(EDITOR, TYPED_TERMS)},
+    "collection:split-rows": {"GET": reads(NOBODY), "POST": reads(EDITOR, {"format": "values", "text": "a"})},
     "collection:campaign": page(VIEWER),
     "collection:outlook": page(VIEWER),
     "collection:export": page(VIEWER, writes=AUDITED),

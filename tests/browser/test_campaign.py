@@ -61,7 +61,8 @@ def test_the_form_previews_explains_its_errors_and_copies_an_earlier_campaign(pa
     page.get_by_role("button", name="New campaign").click()
     page.get_by_text("Copy an earlier campaign").click()
     page.get_by_role("link", name="Name a film, by decade").click()
-    expect(page.get_by_label("Values and their shares")).to_have_value(f"1950s, 30\n{HOSTILE}, 10")
+    expect(page.get_by_label("Value 2", exact=True)).to_have_value(HOSTILE)
+    expect(page.get_by_label("Share 2", exact=True)).to_have_value("10")
 
 
 def test_a_worker_without_scripts_joins_warms_up_answers_and_is_paid(page, new_page, actor, tmp_path):

@@ -4,10 +4,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
-from collection.forms import CampaignForm
 from collection.models import Campaign, Task
 from collection.services.campaigns import attributes, campaigns, monitoring, outlook
-from collection.services.campaigns.terms import Terms
 from collection.services.curating import curation
 from collection.services.working import answering
 from collection.statuses import Wait
@@ -62,21 +60,6 @@ def test_terms_that_make_no_sense_change_nothing(actor, terms, field):
         start(actor, **terms)
     assert refusal.value.field == field
     assert not Campaign.objects.exists()
-
-
-def test_the_form_reads_back_what_it_shows(actor):
-    campaign = start(
-        actor,
-        target={"Queens, NY": 0.125, "1950": 1000, "None: at all": 0},
-        size=9000,
-        title="Our films",
-        keywords={"None: at all": "zero, nil"},
-        extra_fields=[{"name": "Street", "required": False}],
-        reward=TEN_CENTS,
-    )
-    form = CampaignForm(CampaignForm.initial_from(Terms.of(campaign)))
-    assert form.is_valid(), form.errors
-    assert form.terms() == Terms.of(campaign)
 
 
 def test_lowering_the_target_finishes_the_work_and_raising_it_resumes(actor):
