@@ -124,7 +124,7 @@ def muster_workers(
 def serve_workers(site: Site, make_worker: MakeWorker = page_worker, *, gunicorn: bool = False) -> list[Step]:
     paths = site.python(PRINT_WORKER_PATHS).split()
     if gunicorn:
-        site.gunicorn("--preload")
+        site.gunicorn("--preload", "--keep-alive", 300)  # Connections are idle during the peer's turn.
     else:
         site.serve()
     names = iter(made_up_names(30_000, seed=1))

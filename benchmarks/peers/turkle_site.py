@@ -97,7 +97,12 @@ def serve_on_gunicorn(application: Any, port: int) -> None:
 
     class Server(BaseApplication):  # type: ignore[misc]
         def load_config(self) -> None:
-            for name, value in {"bind": f"127.0.0.1:{port}", "workers": 2, "threads": 4}.items():
+            for name, value in {
+                "bind": f"127.0.0.1:{port}",
+                "workers": 2,
+                "threads": 4,
+                "keepalive": 300,
+            }.items():
                 self.cfg.set(name, value)
 
         def load(self) -> Any:

@@ -58,12 +58,12 @@ class Mix:
         return tuple(values[place] for values, place in zip(self.attributes, position, strict=True))
 
     def grid(self, counts: Mapping[ValueIds, int]) -> NDArray[np.int64]:
-        cells = np.fromiter(map(self._cell_number, counts), np.intp, len(counts))
+        cells = np.fromiter(map(self.cell_number, counts), np.intp, len(counts))
         totals = np.bincount(cells, np.fromiter(counts.values(), float, len(counts)), math.prod(self.shape))
         return totals.astype(np.int64).reshape(self.shape)
 
     @cached_property
-    def _cell_number(self) -> Callable[[ValueIds], int]:
+    def cell_number(self) -> Callable[[ValueIds], int]:
         """A combination's place in a flattened grid. Every answer needs it for every combination."""
         return cache(lambda combination: int(np.ravel_multi_index(self.position(combination), self.shape)))
 

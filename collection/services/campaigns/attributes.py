@@ -14,6 +14,7 @@ from collection.target.bins import check_bins
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 
+EDITED = ["name", "position", "weight", "quota", "keywords", "promoted", "dry"]
 NO_OTHER_VALUE = (
     "No other value could take its share. Recruit more people, or close the campaign with what it has."
 )
@@ -75,8 +76,9 @@ def store_attribute(
         check_bins({value.name: value.bin for value in [*listed, *kept]})
     if not is_in_use:
         Value.objects.filter(pk__in=[value.pk for value in unlisted.values()]).delete()
-    for value in [*listed, *kept]:
-        value.save()
+    Value.objects.bulk_create(
+        [*listed, *kept], update_conflicts=True, unique_fields=["id"], update_fields=EDITED
+    )
 
 
 def rename_value(actor: Actor, campaign: Campaign, old: str, new: str) -> None:

@@ -1,6 +1,7 @@
 """The rows for combinations of values, and for the values that workers write in. Callers hold the lock."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from collection.models import Campaign, Combination, Value
 from collection.target import MOST_VALUES, AttributeValue, Scheme, joined
@@ -15,8 +16,8 @@ def id_of(campaign: Campaign, values: Sequence[AttributeValue]) -> int:
         return campaign.scheme.stored_ids[ids]
     if not all(value.id for value in values):
         campaign.renew_scheme()
-    combination = described(Combination(campaign=campaign, key=",".join(ids)), campaign.scheme)
-    combination.save()
+    key = ",".join(ids)
+    combination = campaign.combinations.create(key=key, **description(campaign.scheme, key)._asdict())
     campaign.renew_scheme()
     return combination.pk
 
@@ -28,22 +29,25 @@ def store_write_in(campaign: Campaign, attribute: int, name: str) -> str:
 def describe_all(campaign: Campaign) -> None:
     """After values were renamed or reordered, renew the scheme and what combinations copy from them."""
     campaign.renew_scheme()
-    combinations = [described(each, campaign.scheme) for each in campaign.combinations.all()]
-    Combination.objects.bulk_update(combinations, ["name", "named_values", "position"], batch_size=200)
+    scheme, columns = campaign.scheme, ["name", "named_values", "position"]
+    changed = []
+    for pk, key, *stored in campaign.combinations.values_list("pk", "key", *columns):
+        if (current := description(scheme, key)) != tuple(stored):
+            changed.append(Combination(pk=pk, **current._asdict()))
+    Combination.objects.bulk_update(changed, columns, batch_size=200)
 
 
-def described(combination: Combination, scheme: Scheme) -> Combination:
-    ids = combination.key.split(",")
+class Description(NamedTuple):
+    name: str
+    named_values: list[list[str]]
+    position: int
+
+
+def description(scheme: Scheme, key: str) -> Description:
+    ids = tuple(key.split(","))
     values = [scheme.values[each] for each in ids]
-    combination.name = joined(values)
-    combination.named_values = [
-        [each.name, value.name] for each, value in zip(scheme.attributes, values, strict=True)
-    ]
-    combination.position = 0
-    if scheme.balanced:
-        for place, length in zip(scheme.mix.position(tuple(ids)), scheme.mix.shape, strict=True):
-            combination.position = combination.position * length + place
-    return combination
+    named_values = [[each.name, value.name] for each, value in zip(scheme.attributes, values, strict=True)]
+    return Description(joined(values), named_values, scheme.mix.cell_number(ids) if scheme.balanced else 0)
 
 
 def merge_values(campaign: Campaign, value: AttributeValue, into: AttributeValue) -> None:
