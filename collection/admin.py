@@ -42,6 +42,12 @@ class CampaignAdmin(ServiceAdmin):
     ]
 
 
+@admin.register(models.Logo)
+class LogoAdmin(ServiceAdmin):
+    list_display = ["campaign", "digest"]
+    search_fields = ["campaign__title"]
+
+
 @admin.register(models.Value)
 class ValueAdmin(ServiceAdmin):
     list_display = ["name", "campaign", "attribute", "quota", "dry"]

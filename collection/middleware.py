@@ -14,7 +14,9 @@ def choose_language(get_response: Handler) -> Handler:
         if not request.path_info.removeprefix("/api").startswith(WORKER_PAGES):
             return get_response(request)
         with translation.override(translation.get_language_from_request(request), deactivate=True):
-            return get_response(request)
+            response = get_response(request)
+            response["Content-Language"] = str(translation.get_language())
+            return response
 
     return middleware
 

@@ -1,4 +1,4 @@
-"""Codes for why a worker has a task, or has none. `collection.wording` puts them into words."""
+"""Codes for the state of a worker, and of their answers. `collection.wording` puts them into words."""
 
 from enum import StrEnum, auto
 
@@ -37,3 +37,13 @@ class Wait(StrEnum):
     def final(self) -> bool:
         """Whether it lasts until the campaign changes, or the worker takes their passes back."""
         return self in (Wait.COMPLETE, Wait.CLOSED, Wait.NOTHING_LEFT, Wait.AT_CAP, Wait.BUDGET_SPENT)
+
+
+class AnswerFate(StrEnum):
+    """What has become of an answer, as far as its worker is told."""
+
+    LISTED = auto()
+    SPARE = auto()
+    REPEAT = auto()
+    UNDECIDED = auto()
+    REJECTED = auto()

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from collection.views import (
+    appearance,
     attributes,
     campaigns,
     dashboard,
@@ -23,6 +24,7 @@ of_campaign = [
     path("outlook/", dashboard.outlook, name="outlook"),
     path("export/<slug:table>.<slug:extension>", dashboard.export, name="export"),
     path("edit/", campaigns.edit, name="edit"),
+    path("logo/", appearance.change_logo, name="logo"),
     path("try/", campaigns.try_as_worker, name="try"),
     path("public/", public.switch, name="public"),
     path("state/", campaigns.set_state, name="state"),

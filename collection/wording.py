@@ -3,7 +3,7 @@
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy
 
-from collection.statuses import TaskReason, Wait
+from collection.statuses import AnswerFate, TaskReason, Wait
 
 STATUS_TEXT: dict[str, str | Promise] = {
     TaskReason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
@@ -36,6 +36,17 @@ STATUS_TEXT: dict[str, str | Promise] = {
         "Thank you! You can add more once another worker or the requester has confirmed some of your names."
     ),
 }
+FATE_TEXT = {
+    AnswerFate.LISTED: gettext_lazy("On the list"),
+    AnswerFate.SPARE: gettext_lazy("Kept as a spare"),
+    AnswerFate.REPEAT: gettext_lazy("We already had it"),
+    AnswerFate.UNDECIDED: gettext_lazy("Waiting for the requester"),
+    AnswerFate.REJECTED: gettext_lazy("Not accepted"),
+}
+
+
+def fate_text(fate: AnswerFate) -> str:
+    return str(FATE_TEXT[fate])
 
 
 def status_text(status: str) -> str:

@@ -11,6 +11,8 @@ from collection.api import (
     joining,
     known,
     listed,
+    logos,
+    own_answers,
     payments,
     progress,
     public,
@@ -23,6 +25,7 @@ from collection.api import (
 REQUESTERS = (
     campaigns,
     attributes,
+    logos,
     progress,
     known,
     workers,
@@ -33,7 +36,7 @@ REQUESTERS = (
     reviews,
     payments,
 )
-WORKERS = joining, tasks
+WORKERS = joining, tasks, own_answers
 
 router = Router()
 for subject in (*REQUESTERS, holds, public, *WORKERS):

@@ -172,6 +172,7 @@ class BriefOut(Schema):
     extra_consent: str
     thanks: str
     accent: str
+    logo_link: str
     extra_fields: list[ExtraField]
     state: Annotated[str, one_of(Campaign.State.values)]
     closes_at: datetime | None

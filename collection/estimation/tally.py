@@ -44,6 +44,10 @@ class Tally:
         self.repeats.update(values)
         self.record_answer(values, asked, unlisted)
 
+    def forget_answer(self, values: ValueIds, asked: Iterable[ValueId]) -> None:
+        self.answers -= Counter(values)
+        self.menus -= Counter([frozenset((*values, *asked))])
+
     def record_pass(self, asked: Iterable[ValueId]) -> None:
         menu = frozenset(asked)
         self.passes += 1

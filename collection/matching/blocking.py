@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from collection.matching.abbreviations import SHORTEST_CLIPPING, acronyms
+from collection.matching.grammar import base_form
 from collection.matching.parsing import Title, parse
 
 BLOCKING_KEY_LENGTH = 8
@@ -16,7 +17,7 @@ MOST_BRACKETED_TITLES = 3
 LONGEST_WORDS = 2
 
 
-def blocking_keys(name: str) -> list[str]:
+def blocking_keys(name: str, language: str = "en") -> list[str]:
     """Hash the name's features into a dozen or two keys, some of which any variant of it should share.
 
     The keys are stored, so changing a feature's text needs a migration.
@@ -29,7 +30,17 @@ def blocking_keys(name: str) -> list[str]:
         features.append(f"title {''.join(parsed.title.words[:-1])}")
     # Names with different numbers never match, so each set of numbers gets blocks of its own.
     features += (f"{parsed.title.numbers} {feature}" for feature in _fuzzy_features(parsed.title))
-    return sorted({f"{zlib.crc32(feature.encode(errors='replace')):08x}" for feature in features})
+    return sorted({*map(_hashed, features), *language_keys(name, language)})
+
+
+def language_keys(name: str, language: str) -> list[str]:
+    """Return the only keys that depend on the language. A campaign that changes its language adds these."""
+    base = base_form(name, language)
+    return [_hashed(f"base {base}")] if base else []
+
+
+def _hashed(feature: str) -> str:
+    return f"{zlib.crc32(feature.encode(errors='replace')):08x}"
 
 
 def _fuzzy_features(title: Title) -> Iterator[str]:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from collection.matching.identity import is_same_name
 from collection.matching.normalising import name_key
-from collection.matching.parsing import parse
-from collection.matching.similarity import Similarity, similarity
+from collection.matching.similarity import Similarity, similarity_in
 
 RIVAL_MARGIN = 0.02
 MOST_RIVALS = 2
@@ -60,10 +59,14 @@ class _Match(NamedTuple):
 
 
 def decide(
-    name: str, value: str | None, fields: Mapping[str, object], candidates: Iterable[Candidate]
+    name: str,
+    value: str | None,
+    fields: Mapping[str, object],
+    candidates: Iterable[Candidate],
+    language: str = "en",
 ) -> Decision:
     """Compare an answer with the candidates. Of those that fit equally well, the earliest is chosen."""
-    matches = [match for candidate in candidates if (match := _compare(name, value, fields, candidate))]
+    matches = [match for each in candidates if (match := _compare(name, value, fields, each, language))]
     if not matches:
         return Decision(Action.NEW)
     matches.sort(key=lambda match: (match.similarity.distance, bool(match.conflict), match.respelled))
@@ -79,10 +82,10 @@ def decide(
 
 
 def _compare(
-    name: str, value: str | None, fields: Mapping[str, object], candidate: Candidate
+    name: str, value: str | None, fields: Mapping[str, object], candidate: Candidate, language: str
 ) -> _Match | None:
     if not is_same_name(name, candidate.name):
-        alike = similarity(parse(name), parse(candidate.name))
+        alike = similarity_in(language, name, candidate.name)
     else:
         alike = SAME_NAME if candidate.certain else Similarity(0, "A worker gave this as another spelling")
     value_conflict = _value_conflict(value, candidate)

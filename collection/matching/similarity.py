@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from collection.matching.abbreviations import is_abbreviation, is_acronym, is_shortened
-from collection.matching.parsing import ParsedName, Title
+from collection.matching.grammar import base_form, without_article
+from collection.matching.parsing import ParsedName, Title, parse
 from collection.matching.typos import is_plural, spelling_distance
 
 _YEAR = re.compile("(19|20)[0-9][0-9]")
@@ -14,6 +15,20 @@ class Similarity(NamedTuple):
     distance: float
     """Ranks the candidates. It is 0 for the same name spelled another way."""
     reason: str
+
+
+INFLECTED = Similarity(0.02, "The names differ only in an article or a plural")
+
+
+def similarity_in(language: str, one: str, other: str) -> Similarity | None:
+    """As `similarity`, also allowing for the language's own articles and plurals."""
+    found = similarity(parse(one), parse(other))
+    base = base_form(one, language)
+    if not base or (found and found.distance <= INFLECTED.distance):
+        return found
+    if base == base_form(other, language):
+        return INFLECTED
+    return found or similarity(parse(without_article(one, language)), parse(without_article(other, language)))
 
 
 def similarity(one: ParsedName, other: ParsedName) -> Similarity | None:

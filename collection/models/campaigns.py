@@ -197,6 +197,18 @@ class Campaign(models.Model):
         return self.State.CLOSED if is_open and self.is_past_closing else self.state
 
     @property
+    def accent_path(self) -> str:
+        return self.accent and reverse("worker:accent", args=[self.accent.removeprefix("#").lower()])
+
+    @property
+    def logo_path(self) -> str:
+        return self.logo_digest and reverse("worker:logo", args=[self.logo_digest])
+
+    @property
+    def logo_link(self) -> str:
+        return self.logo_digest and site_url(self.logo_path)
+
+    @property
     def public_link(self) -> str:
         return self.public_token and site_url(reverse("worker:public", args=[self.public_token]))
 

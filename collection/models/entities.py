@@ -116,6 +116,7 @@ class Answer(models.Model):
     deferred = models.BooleanField(
         default=False, help_text="Its credit waits for budget, a place or a review."
     )
+    is_corrected = models.BooleanField(default=False, help_text="Its worker has put a slip right.")
     in_payout = models.BooleanField(default=False)
     credit = models.DecimalField(**MONEY, default=ZERO)
     created_at = models.DateTimeField(default=timezone.now)

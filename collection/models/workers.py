@@ -159,6 +159,10 @@ class Worker(models.Model):
         return reverse("worker:page", args=[self.token])
 
     @property
+    def answers_path(self) -> str:
+        return reverse("worker:answers", args=[self.token])
+
+    @property
     def link(self) -> str:
         return site_url(self.path)
 

@@ -9,8 +9,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
+from collection.fields import DETAIL
 from collection.languages import one_of
-from collection.models import Campaign
+from collection.models import Answer, Campaign
 from collection.questions import question_text
 from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
 from muster.errors import MusterError
@@ -43,8 +44,18 @@ def question(
         "typed_name": typed.get("name", ""),
         "value_inputs": inputs,
         "at_fault": at_fault,
+        "is_correction": False,
         "extras": [(field, typed.get(field.key, "")) for field in campaign.typed_fields],
     }
+
+
+def as_typed(scheme: Scheme, answer: Answer) -> dict[str, str]:
+    """Return the form's inputs as they were when the answer was sent."""
+    typed = {DETAIL + label: text for label, text in answer.details.items()}
+    for each in scheme.attributes:
+        shown = answer.details.get(each.field, "") if each.is_binned else answer.values.get(each.name, "")
+        typed[scheme.input_name(each)] = shown
+    return typed | {"name": answer.name}
 
 
 def sent_values(scheme: Scheme, sent: Mapping[str, Any]) -> dict[str, str]:

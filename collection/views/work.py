@@ -1,6 +1,7 @@
 """Workers' pages. They use no cookie and need no script, and a GET changes nothing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -16,8 +17,19 @@ from django.views.decorators.http import require_http_methods
 from collection.fields import DETAIL
 from collection.models import Campaign, StopLink, Worker
 from collection.questions import question_text
+from collection.services.curating.cleaning import TypedValues
 from collection.services.workers import workers
-from collection.services.working import admission, answering, assigning, checks, comparing, consent, warm_up
+from collection.services.working import (
+    admission,
+    answering,
+    assigning,
+    checks,
+    comparing,
+    consent,
+    correcting,
+    own_answers,
+    warm_up,
+)
 from collection.services.working.worker_requests import (
     REFUSALS,
     WorkerScreen,
@@ -27,7 +39,8 @@ from collection.services.working.worker_requests import (
     open_task,
 )
 from collection.statuses import Wait
-from collection.views.question import VALUE, question
+from collection.views.base import by_id
+from collection.views.question import VALUE, as_typed, question
 from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address
@@ -72,17 +85,18 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
     except PermissionDenied:
         return current(request, find_worker(token))
     except MusterError as error:
+        if request.POST.get("action") == "correct":
+            task_id = by_id(request.POST.get("task"))
+            return show_correction(find_worker(token), task_id, request.POST.dict(), error)
         return current(request, find_worker(token), error)
 
 
 def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     match sent.get("action"):
         case "answer":
-            values = {
-                key.removeprefix(VALUE): sent.get(key, "") for key in sent if key.startswith(VALUE)
-            } or sent.get("value", "")
-            details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
-            return answering.answer(worker, number(sent, "task"), sent.get("name", ""), values, details)
+            return answering.answer(worker, number(sent, "task"), *typed_answer(sent))
+        case "correct":
+            return correcting.correct(worker, number(sent, "task"), *typed_answer(sent))
         case "compare":
             same_as = number(sent, "same_as") if sent.get("same_as") else None
             return comparing.compare(worker, number(sent, "entity"), same_as)
@@ -99,6 +113,12 @@ def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
             labels = {entity.pk: sent.get(f"label.{entity.pk}", "") for entity in warm_up.questions(worker)}
             warm_up.submit(worker, number(sent, "attempt"), labels)
     return assigning.next_task(worker, remembered_more=sent.get("action") == "more")
+
+
+def typed_answer(sent: QueryDict) -> tuple[str, TypedValues, dict[str, str]]:
+    values = {key.removeprefix(VALUE): sent.get(key, "") for key in sent if key.startswith(VALUE)}
+    details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
+    return sent.get("name", ""), values or sent.get("value", ""), details
 
 
 def number(sent: QueryDict, name: str) -> int:
@@ -124,6 +144,17 @@ def current(request: HttpRequest, worker: Worker, error: MusterError | None = No
         return show_screen(request, assigning.next_task(worker), error)
     context["question"] = question_text(campaign.noun, campaign.scheme, None, campaign.question)
     return show("rest", campaign, message=_("Ready when you are."), **context)
+
+
+def show_correction(
+    worker: Worker, task_id: int, typed: dict[str, Any] | None = None, error: MusterError | None = None
+) -> HttpResponse:
+    campaign, answer = worker.campaign, own_answers.correctable_answer(worker, task_id)
+    if answer is None:
+        return show("correction", campaign, worker=worker, error=error)
+    form = question(campaign, campaign.scheme, None, (), typed or as_typed(campaign.scheme, answer), error)
+    form["is_correction"] = True
+    return show("correction", campaign, worker=worker, task=answer.task, error=error, **form)
 
 
 def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
@@ -192,6 +223,9 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         )
     except MusterError as error:
         return show_offer(campaign, prolific_id, error=error, contact=request.POST.get("contact", ""))
+    with suppress(PermissionDenied):  # Somebody who comes back from Prolific may have been blocked.
+        # A GET gives out no task, so the first is given here, for the worker's own page to show.
+        assigning.next_task(worker)
     return redirect(worker.path)
 
 

@@ -8,6 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 
 from recruit.models import Pool
 from tests.api.routes import Fact, Upload
+from tests.collection.pictures import picture
 from tests.conftest import PASSWORD
 
 # "outsider" owns another workspace. A worker is whoever has the token, which the others have not.
@@ -62,6 +63,8 @@ USUAL = {
     "import_id": Fact("origin"),
     "token": Fact("worker.token"),
     "service": "wikidata",
+    "colour": "1a7f5a",
+    "digest": Fact("campaign.logo_digest"),
     "table": "entities",
     "extension": "csv",
 }
@@ -69,6 +72,7 @@ USUAL = {
 POSTS = Upload(b"author,text\nzoe,Herons again\n")
 ADDRESSES = Upload(b"author,email\nzoe,zoe@people.example\n")
 NAMES = Upload(b"name\nRashomon\n")
+LOGO = Upload(picture())
 NEW_POOL = {"name": "New", "language": "en"}
 TOPIC = {"query": "owl", "size": 3}
 TERMS = {"noun": "a bird", "attribute": "habitat", "size": 4}
@@ -231,6 +235,10 @@ PAGES = {
     "collection:pay-out": button(EDITOR, {"kind": "plain"}),
     "collection:payout-file": page(EDITOR, writes=AUDITED, pk="payout"),
     "worker:page": form(WORKER, WORKER, {"action": "answer", "task": Fact("task"), **ANSWER}),
+    "collection:logo": button(EDITOR, {"file": LOGO}),
+    "worker:answers": page(WORKER),
+    "worker:accent": {"GET": reads(ANYONE), "POST": reads(NOBODY)},
+    "worker:logo": {"GET": reads(ANYONE), "POST": reads(NOBODY)},
     "worker:public": page(WORKER, token="campaign.public_token"),
     "worker:stop": form(WORKER, WORKER, {}, token="worker.stop_token"),
     "worker:join": form(WORKER, WORKER, {"version": Fact("version")}, token="campaign.open_token"),
@@ -383,6 +391,10 @@ API = {
     "submit_warm_up": changes(WORKER, {"attempt": 0, "labels": []}, token="learner.token"),
     "opt_out_worker": changes(WORKER),
     "next_task": changes(WORKER),
+    "set_logo": changes(EDITOR, {"file": LOGO}),
+    "remove_logo": changes(EDITOR),
+    "list_own_answers": reads(WORKER),
+    "correct_answer": changes(WORKER, ANSWER, token="corrector.token", task_id="slip"),
     "answer_task": changes(WORKER, ANSWER),
     "compare_name": changes(WORKER, {"same_as": None}, token="checker.token", entity_id="review.entity"),
     "pass_task": changes(WORKER),

@@ -12,12 +12,13 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core import signing
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import override_settings
 from django.utils import timezone
 
 from collection.models import Entity
-from collection.services.campaigns import campaigns, public
+from collection.services.campaigns import campaigns, logos, public
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import curation, known
 from collection.services.inviting import invitations, letters
@@ -40,6 +41,7 @@ from recruit.services.imports import fetching, imports
 from recruit.services.people import people
 from recruit.services.pools.schedule import FETCH, LOOK_UP
 from tests.collection.campaigning import TEN_CENTS, WARM_UP, distinct_name, fresh, hire, say, start, task_of
+from tests.collection.pictures import picture
 from tests.conftest import PASSWORD, member
 from tests.recruit.app.community import POSTS
 
@@ -180,10 +182,12 @@ def add_campaign(world):
     actor, text = world.actor, world.text
     world.value = text("value")
     typed = {kind: text(kind) for kind in ("title", "noun", "attribute", "instructions")}
+    typed |= {kind: text(kind) for kind in ("question", "name_label", "extra_consent", "thanks")}
     terms = {"target": {world.value: 1, "1980s": 1}, "keywords": {world.value: text("keywords")}}
     terms |= {"size": 100, "reward": TEN_CENTS, "extra_fields": [{"name": text("field"), "required": False}]}
     campaign = start(actor, world.crowd, **typed, **terms)
     campaigns.set_open_link(actor, campaign, places=100)
+    logos.set_logo(actor, campaign, SimpleUploadedFile("logo.png", picture()))
     public.set_public(actor, campaign, is_public=True)
     world.campaign, world.version = fresh(campaign), consent.version_of(consent.text_for(fresh(campaign)))
     world.worker, world.newcomer, *_ = campaign.workers.order_by("pk")
@@ -204,6 +208,8 @@ def add_campaign(world):
     curation.merge(actor, world.spelling, world.entity)
     curation.reject(actor, world.rejected)
     workers.block(actor, world.blocked)
+    world.corrector = hire(campaign)
+    world.slip = name(world.corrector, distinct_name("slip")).answers.get().task
     world.held = hire(campaign)
     name(world.held, distinct_name("held"))
     campaign.workers.filter(pk=world.held.pk).update(state="paused")

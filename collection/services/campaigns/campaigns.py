@@ -10,6 +10,7 @@ from collection.models import Campaign, LedgerEntry, Payout, Task
 from collection.models.workers import new_token
 from collection.services.campaigns import attributes, timetable
 from collection.services.campaigns.terms import Terms, require
+from collection.services.curating import names
 from collection.services.locked_campaign import editing, lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import priors, stop_links, workers
@@ -20,6 +21,7 @@ from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
 
 MOST_OPEN_PLACES = 100_000
+AGREED_TERMS = ("reward", "check_reward", "currency", "extra_consent")
 
 
 def create(actor: Actor, terms: Terms, crowd: Crowd | None = None, *, draft: bool = False) -> Campaign:
@@ -63,14 +65,16 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
         require(enough, "budget", f"{committed} {current.currency} is already spent or promised.")
         same_money = columns["currency"] == current.currency or not (committed or current.ledger.exists())
         require(same_money, "currency", "The currency cannot change once rewards have been offered.")
-        if any(columns[name] != getattr(current, name) for name in ("reward", "check_reward", "currency")):
-            # They agreed to other pay, so they are asked again.
+        if any(columns[name] != getattr(current, name) for name in AGREED_TERMS):
+            # They agreed to other terms, so they are asked again.
             current.workers.update(consented=False)
         if columns["policy"] != current.policy:
             current.plan = {}
         vars(current).update(columns)
         current.save()
         attributes.store_values(current, terms)
+        if terms.language != before.language:
+            names.store_language_keys(current)
         locked.update_list()
         timetable.schedule(actor, current)
         actor.audit("edited the campaign", current)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from collection.fields import TypedField
-from collection.matching import name_key
+from collection.matching import is_non_answer
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
 from collection.target import AttributeValue, Scheme
@@ -17,25 +17,6 @@ from muster.errors import MusterError
 TypedValues = str | Mapping[str, str]
 """The text for each attribute, by its name. A campaign with one attribute needs only that text."""
 
-# Ways of saying that there is no answer. A few are also real names, such as the film Nope.
-NO_ANSWERS = frozenset(
-    name_key(phrase)
-    for phrases in (
-        "none, none left, none known, none of them, no, nope, no more, no others, no one, nobody, nothing",
-        "nothing else, nil, null, n/a, not applicable, not available, no answer, unknown, pass, skip, blank",
-        "idk, dk, dunno, I dunno, no idea, I have no idea, no clue, not sure, I'm not sure, unsure, I forgot",
-        "that's all, that's it, sorry, no sé, no lo sé, ni idea, ninguno, ninguna, nada, não sei, nenhum",
-        "nenhuma, je ne sais pas, aucun, aucune, aucune idée, rien, keine, keiner, keine Ahnung, nichts",
-        "weiß nicht, ich weiß nicht, non so, non lo so, nessuno, nessuna, niente, geen, geen idee, weet niet",
-        "nie wiem, brak, bilmiyorum, yok, не знаю, нет, لا أعرف",
-        "不知道, 没有, 无, なし, わからない, 없음, 모름",
-    )
-    for phrase in phrases.split(", ")
-)
-DOES_NOT_KNOW = re.compile(
-    r"(sorry)?i?(dont|donot|cant|cannot)(know|remember|recall|thinkof)(any|one|another)?(more|others?|else)?"
-    r"|(none|nothing)(else)?(comes|springs)tomind"
-)
 QUOTED = re.compile('["“„«](.+)["”“»]')
 # Letters and symbols that draw nothing.
 FILLERS = dict.fromkeys([0x115F, 0x1160, 0x2800, 0x3164, 0xFFA0], " ")
@@ -45,14 +26,13 @@ NOT_A_NAME = gettext_lazy(
 )
 
 
-def clean_name(typed: str) -> str:
+def clean_name(typed: str, language: str) -> str:
     """A worker's name for an entity. In quotation marks, even "None" is taken to be one."""
     name = clean_text(typed, "name")
     if not name:
         raise MusterError(_("Type a name."), field="name")
-    key = name_key(name)
     is_punctuation = all(unicodedata.category(each)[0] in "PZ" for each in name)
-    if is_punctuation or key in NO_ANSWERS or DOES_NOT_KNOW.fullmatch(key):
+    if is_punctuation or is_non_answer(name, language):
         quoted = QUOTED.fullmatch(name)
         if not quoted or not quoted[1].strip():
             raise MusterError(str(NOT_A_NAME), field="name")

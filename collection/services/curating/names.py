@@ -17,6 +17,8 @@ from recruit.services import bulk
 
 Details = Mapping[str, str]
 
+KEYS_A_QUERY = 500
+
 
 @dataclass(frozen=True)
 class NameMatch:
@@ -47,14 +49,14 @@ def match(
     apart_from: Entity | None = None,
 ) -> NameMatch:
     """`values` names the combination that came with the name, if one did."""
-    keys = matching.blocking_keys(name)
+    keys = matching.blocking_keys(name, locked.campaign.language)
     blocks = _blocks(locked.campaign.pk, list(keys))
     nearby = _entities_nearby(locked.campaign.pk, matching.name_key(name), list(matching.shortlist(blocks)))
     usable = [each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id)]
     usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     spellings = {each.pk: each for each in usable}
     candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
-    decision = matching.decide(name, values, details, candidates)
+    decision = matching.decide(name, values, details, candidates, locked.campaign.language)
     free_keys = matching.keys_with_room(keys, blocks)
     if decision.entity is None:
         return NameMatch(name, details, free_keys)
@@ -112,6 +114,22 @@ def store_keys(entity: Entity, keys: Iterable[str]) -> None:
     bulk.insert(
         Block, ["campaign_id", "key", "entity_id"], [(entity.campaign_id, key, entity.pk) for key in keys]
     )
+
+
+def store_language_keys(campaign: Campaign) -> None:
+    """Let stored names be found in the campaign's new language. Their other keys suit every language."""
+    wanted = {
+        (key, pk)
+        for pk, *spellings in campaign.entities.values_list("pk", "name", "original_name").iterator()
+        for name in filter(None, spellings)
+        for key in matching.language_keys(name, campaign.language)
+    }
+    ordered = sorted(wanted)
+    for start in range(0, len(ordered), KEYS_A_QUERY):
+        batch = ordered[start : start + KEYS_A_QUERY]
+        stored = campaign.blocks.filter(key__in={key for key, _ in batch}).values_list("key", "entity")
+        rows = [(campaign.pk, key, pk) for key, pk in set(batch) - set(stored)]
+        bulk.insert(Block, ["campaign_id", "key", "entity_id"], rows)
 
 
 def queue_reviews(entity: Entity, doubts: Mapping[Entity, str]) -> None:

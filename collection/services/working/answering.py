@@ -33,8 +33,8 @@ def answer(
     values: TypedValues,
     details: names.Details | None = None,
 ) -> WorkerScreen:
-    name = clean_name(name)
     with worker_request(worker) as request:
+        name = clean_name(name, request.campaign.language)
         chosen, binned = read_values(request.locked.scheme, values)
         details = binned | clean_details(request.campaign, details or {})
         task = request.task(task_id)
@@ -111,13 +111,24 @@ def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value
         ledger.credit_waiting_answers(locked.campaign)
     request.tally.record_answer(request.balanced_values(combination), request.asked(task), task.unlisted)
     close_task(request, task, Task.State.ANSWERED)
+    return new_name_screen(request, task, entity, found, values, counted=counted)
 
+
+def new_name_screen(
+    request: WorkerRequest,
+    task: Task,
+    entity: Entity,
+    found: names.NameMatch,
+    values: Values,
+    *,
+    counted: bool,
+) -> WorkerScreen:
     words = {"name": entity.name, "values": joined(values)}
     if found.doubts:
         receipt = _("“%(name)s” is recorded, but it is like a name that we have.") % words
         following = next_screen(request, receipt, accepted=True)
-        return replace(following, lookalikes=pairs_to_compare(worker, entity.pk))
-    if state == Entity.State.COLLECTED:
+        return replace(following, lookalikes=pairs_to_compare(request.worker, entity.pk))
+    if entity.state == Entity.State.COLLECTED:
         return next_screen(request, _("Thank you! “%(name)s” is on the list.") % words, accepted=True)
     kept = _("We have enough for %(values)s, so “%(name)s” is kept as a spare.") % words
     unpaid = " " + _("It earns nothing unless it gets a place.") if task.reward and not counted else ""

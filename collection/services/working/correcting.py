@@ -1,0 +1,86 @@
+"""Correcting a slip. The new name is matched like any other, and can keep its credit but never gain one."""
+
+from dataclasses import replace
+
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from collection.models import Answer, Entity, Worker
+from collection.services.curating import combinations, curation, names
+from collection.services.curating.cleaning import TypedValues, clean_details, clean_name, read_values
+from collection.services.paying import ledger
+from collection.services.working import answering, own_answers, trust
+from collection.services.working.assigning import next_screen
+from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
+from collection.target import joined
+from muster.errors import MusterError
+
+LEDGER_REASON = "Corrected by the worker"
+
+
+def correct(
+    worker: Worker, task_id: int, name: str, values: TypedValues, details: names.Details | None = None
+) -> WorkerScreen:
+    """Replace the new name that answered a task. Sending a correction twice makes it once."""
+    with worker_request(worker) as request:
+        task = get_object_or_404(request.worker.tasks, pk=task_id)
+        name = clean_name(name, request.campaign.language)
+        chosen, binned = read_values(request.locked.scheme, values)
+        details = binned | clean_details(request.campaign, details or {})
+        sent = task.answers.filter(name=name, combination__name=joined(chosen))
+        if same := next((each for each in sent if each.details == details), None):
+            following = next_screen(request, str(answering.ALREADY_SENT))
+            return replace(following, lookalikes=answering.pairs_to_compare(worker, same.entity_id))
+        answer = own_answers.correctable_answer(request.worker, task.pk)
+        if answer is None:
+            raise MusterError(_("That answer can no longer be corrected."))
+        found = names.match(request.locked, name, joined(chosen), details, worker.pk, answer.entity)
+        request.tally.forget_answer(request.balanced_values(answer.combination_id), request.asked(task))
+        if found.repeat and found.other:
+            _withdraw(request, answer)
+            return answering.handle_repeat(request, task, found, found.other, chosen)
+        return _replace(request, answer, found, chosen)
+
+
+def _withdraw(request: WorkerRequest, answer: Answer) -> None:
+    ledger.reverse_credit(request.campaign, Answer.objects.filter(pk=answer.pk), LEDGER_REASON)
+    answer.entity.delete()
+    request.worker.contributed -= 1
+    _settle(request)
+
+
+def _replace(
+    request: WorkerRequest, answer: Answer, found: names.NameMatch, values: answering.Values
+) -> WorkerScreen:
+    """The entity is a new row, so that a requester's open page cannot approve a name that it did not show."""
+    locked, worker, mistaken = request.locked, request.worker, answer.entity
+    combination = combinations.id_of(locked.campaign, values)
+    is_moved = combination != mistaken.combination_id
+    if is_moved:
+        answer.counted = curation.has_place_with(locked, mistaken, combination) or ledger.pays_for_spare(
+            locked.campaign, worker, answer.task, combination
+        )
+    state = Entity.State.SPARE if is_moved else mistaken.state
+    answer.entity = names.store(locked, found, state, combination_id=combination, worker_id=worker.pk)
+    answer.name, answer.details, answer.combination_id = found.name, dict(found.details), combination
+    answer.is_corrected = True
+    answer.save()
+    mistaken.delete()
+    if found.doubts or not answer.counted:
+        unpaid = Answer.objects.filter(pk=answer.pk)
+        ledger.reverse_credit(locked.campaign, unpaid, LEDGER_REASON)
+        unpaid.update(deferred=True)
+    request.tally.record_answer(request.balanced_values(combination), request.asked(answer.task))
+    worker.recent_names = [found.name if each == mistaken.name else each for each in worker.recent_names]
+    _settle(request)
+    answer.entity.refresh_from_db(fields=["state"])
+    return answering.new_name_screen(
+        request, answer.task, answer.entity, found, values, counted=answer.counted
+    )
+
+
+def _settle(request: WorkerRequest) -> None:
+    request.locked.update_list()
+    request.worker.refresh_from_db(fields=["earned"])
+    if request.campaign.check_share:
+        trust.assess(request.campaign, request.worker)
