@@ -1,6 +1,7 @@
 """The index: immutable, memory-mapped segments, read together as one pool.
 
     write_segment(folder, [Post(id, person_id, source, author, text, time), ...], linker)
+    write_without(folder, segment, person_ids)
     index = Index([folder, ...], linker)   # keep it while the manifest stands; threads can share it
     frequent_phrases(index, limit)         # ["farm bill", ...], those that the graphs lack first
 
@@ -18,6 +19,7 @@ they are written again. So do those of an earlier version, which are marked `out
 from recruit.arrays import DamagedError
 from recruit.index.frequent import frequent_phrases
 from recruit.index.pool import Index
+from recruit.index.removal import write_without
 from recruit.index.segment import IndexedPost, open_segment, write_segment
 
 SEGMENT_POSTS = 100_000

@@ -61,6 +61,9 @@ class Segment:
     spelling_hashes: Array
     words: Ragged
     vector_sum: Array
+    # The post and the spelling of each use of a phrase that is not in its usual spelling, in two rows.
+    # With these, posts can be taken out of `spelling_counts`. Version 0.1 did not record them.
+    variants: Array | None = None
     outdated: bool = False  # It can be searched, but would give better crowds if it were written again.
 
 
@@ -158,6 +161,7 @@ def build_segment(
         spelling_hashes=_spelling_hashes(spellings, links.words),
         spelling_counts=spelling_counts[used].astype(np.int32),
         words=Ragged.of_texts(links.words),
+        variants=_variants(links, used, spelling_counts[used], first),
         vector_sum=embedded.vectors.sum(axis=0, dtype=np.int32).astype(np.int64),
     )
 
@@ -185,6 +189,19 @@ def _row_sums(rows: Ragged, values: Array, dtype: type) -> Array:
     filled = np.diff(rows.bounds) > 0
     sums[filled] = np.add.reduceat(values, rows.bounds[:-1][filled], dtype=dtype)
     return sums
+
+
+def _variants(links: Links, used: Array, counts: Array, phrase_starts: Array) -> Array:
+    """Return the post and spelling of each use of a phrase, except those in its commonest spelling."""
+    rows = np.arange(len(used))
+    # The row is in the low bits, so the greatest of a phrase's numbers names one commonest spelling.
+    usual = np.maximum.reduceat(counts << 32 | rows, phrase_starts) & 2**32 - 1
+    row_of = np.empty(len(links.keys), np.int32)
+    row_of[used] = rows
+    row_of[used[usual]] = -1
+    spellings = row_of.take(links.spelling_of)
+    uses = np.flatnonzero(spellings >= 0)
+    return np.stack([links.text_of.take(uses), spellings.take(uses)])
 
 
 def _spelling_hashes(spellings: Ragged, words: list[str]) -> Array:

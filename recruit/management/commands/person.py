@@ -4,7 +4,6 @@ from typing import Any
 
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
-from recruit.index import SEGMENT_POSTS
 from recruit.services.people import people
 from recruit.services.people.erasure_preview import AffectedPerson, ErasurePreview, preview_erasure
 from recruit.services.pools import pools
@@ -53,7 +52,7 @@ class Command(WorkspaceCommand):
         their_pools = dict.fromkeys(each.pool for each in gone)
         with self.progress() as watcher:
             for pool in their_pools:
-                finish_upkeep(pool, watcher, large=pool.post_count > SEGMENT_POSTS)
+                finish_upkeep(pool, watcher)
         self.stdout.write(f"{person} has left {', '.join(map(str, their_pools))}, and will stay out.")
 
     def show(self, found: ErasurePreview) -> None:

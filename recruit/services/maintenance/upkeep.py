@@ -1,5 +1,6 @@
 """The jobs that repair, compact and relink a pool's index. The old index serves until they end."""
 
+import secrets
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,7 +12,7 @@ from django.db import connection
 from muster.jobs.execution import Postponed, Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
-from recruit.index import DamagedError, open_segment
+from recruit.index import DamagedError, open_segment, write_without
 from recruit.models import Import, Pool
 from recruit.services.bulk import pool_transaction
 from recruit.services.crowds.explanations import forget_vanished_phrases
@@ -61,10 +62,10 @@ def _rebuild_segments(run: Run, pool: Pool, relink: bool) -> None:
         groups = [[segment] for segment in segments]
     builder, kept = SegmentBuilder(run, pool, linking), []
     for neighbours in groups:
-        if relink or len(neighbours) > 1 or not _is_up_to_date(pool, neighbours[0], linking):
-            builder.start(neighbours[0]["first"], neighbours[-1]["last"])
+        if not relink and len(neighbours) == 1 and (reused := _reuse(run, pool, neighbours[0], linking)):
+            kept.append(reused)
         else:
-            kept += neighbours
+            builder.start(neighbours[0]["first"], neighbours[-1]["last"])
     pool.manifest = {"linking": linking, "segments": builder.finish(kept)}
     with pool_transaction(run, pool.pk):
         Pool.objects.filter(pk=pool.pk).update(manifest=pool.manifest)
@@ -72,12 +73,23 @@ def _rebuild_segments(run: Run, pool: Pool, relink: bool) -> None:
         drop_unavailable_senses(pool)
 
 
-def _is_up_to_date(pool: Pool, segment: SegmentEntry, linking: Linking) -> bool:
+def _reuse(run: Run, pool: Pool, entry: SegmentEntry, linking: Linking) -> SegmentEntry | None:
+    """Return the segment, or a copy without the people who have left, or None if it has to be built again."""
     try:
-        opened = open_segment(pool.folder / segment["name"], linker_for(linking))
+        segment = open_segment(pool.folder / entry["name"], linker_for(linking))
     except DamagedError:
-        return False
-    return not (segment.get("stale") or opened.outdated or np.isin(opened.person_ids, pool.departed).any())
+        return None
+    if entry.get("stale") or segment.outdated:
+        return None
+    if not (departed := np.isin(segment.person_ids, pool.departed)).any():
+        return entry
+    run.update()
+    name = secrets.token_hex(8)
+    if not write_without(pool.folder / name, segment, pool.departed):
+        return None
+    posts = int(np.count_nonzero(~departed[segment.people]))
+    # Their texts are gone, so they are taken to have been of average length.
+    return entry | {"name": name, "posts": posts, "characters": entry["characters"] * posts // entry["posts"]}
 
 
 def _finish_erasures(run: Run, pool: Pool) -> None:

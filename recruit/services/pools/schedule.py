@@ -52,7 +52,7 @@ def run_to_completion(job: Job, watcher: Watcher | None = None, *, large: bool =
         return execution.run_to_completion([job], watcher)[0]
 
 
-def finish_upkeep(pool: Pool, watcher: Watcher | None = None, *, large: bool = False) -> None:
+def finish_upkeep(pool: Pool, watcher: Watcher | None = None) -> None:
     """Run the pool's queued upkeep. Commands call this, since there may be no server to do it."""
     for job in jobs_of(pool).filter(kind=UPKEEP, state__in=Job.UNFINISHED):
-        run_to_completion(job, watcher, large=large)
+        run_to_completion(job, watcher)
