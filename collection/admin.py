@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from collection import models
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import campaigns, references
 from collection.services.curating import curation
 from collection.services.workers import workers
 from muster.admin import MAX_CONFIRMED_ROWS, ServiceAdmin, service_action, with_confirmation
@@ -186,3 +186,38 @@ class MessageAdmin(ServiceAdmin):
     list_select_related = ["worker"]
     list_filter = ["state", "reminder"]
     search_fields = ["=worker__pseudonym"]
+
+
+def remove_reference_list(actor: Actor, reference: models.ReferenceList) -> None:
+    if reference.campaign:
+        references.remove(actor, reference.campaign)
+
+
+@admin.register(models.ReferenceList)
+class ReferenceListAdmin(ServiceAdmin):
+    list_display = ["name", "campaign", "row_count", "other_names", "created_at"]
+    search_fields = ["name", "campaign__title"]
+    actions = [
+        with_confirmation(
+            service_action(remove_reference_list, "Remove"), "Its campaign's entities lose their ids."
+        )
+    ]
+
+
+@admin.register(models.ReferenceRow)
+class ReferenceRowAdmin(ServiceAdmin):
+    list_display = ["name", "identifier", "reference_list"]
+    search_fields = ["name", "identifier"]
+
+
+@admin.register(models.ReferenceName)
+class ReferenceNameAdmin(ServiceAdmin):
+    list_display = ["key", "identifier", "reference_list"]
+    search_fields = ["key", "identifier"]
+
+
+@admin.register(models.Guess)
+class GuessAdmin(ServiceAdmin):
+    list_display = ["__str__", "worker"]
+    list_select_related = ["worker__person"]
+    search_fields = ["worker__pseudonym"]

@@ -11,7 +11,7 @@ class CollectionConfig(AppConfig):
     def ready(self) -> None:
         from muster.backups.signals import site_replacing, site_restored
         from muster.jobs.services import job_ended
-        from muster.workspaces.signals import workspace_deleting
+        from muster.workspaces.signals import workspace_deleting, workspace_purging
         from recruit.signals import (
             erasure_previewed,
             person_erased,
@@ -31,6 +31,7 @@ class CollectionConfig(AppConfig):
             (site_replacing, "collection.services.campaigns.restoring.on_site_replacing"),
             (site_restored, "collection.services.campaigns.restoring.on_site_restored"),
             (workspace_deleting, "collection.services.campaigns.campaigns.on_workspace_deletion"),
+            (workspace_purging, "collection.services.campaigns.references.on_workspace_purge"),
             (job_ended, "collection.services.inviting.invitations.on_job_ended"),
         ]:
             connect_lazily(signal, receiver)

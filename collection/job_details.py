@@ -1,7 +1,7 @@
 from django.db.models import Count
 from django.urls import reverse
 
-from collection.models import Batch, Campaign, Message
+from collection.models import Batch, Campaign, Message, ReferenceList
 from muster.jobs.details import Details, describes
 from muster.jobs.models import Job
 
@@ -29,4 +29,16 @@ def known_names_job(job: Job) -> Details:
         f"the known names of {campaign}",
         reverse("collection:known", args=[job.workspace.slug, campaign.pk]),
         {"Names read": len(job.arguments["rows"])} if job.state == Job.State.DONE else {},
+    )
+
+
+@describes("reference-list")
+def reference_list_job(job: Job) -> Details:
+    reference = ReferenceList.objects.filter(pk=job.arguments["list"]).first()
+    if reference is None or reference.campaign is None:
+        return Details(obstacle="That list has been replaced or removed.")
+    return Details(
+        f"the reference list of {reference.campaign}",
+        reverse("collection:reference", args=[job.workspace.slug, reference.campaign_id]),
+        {"Rows": reference.row_count} if reference.row_count else {},
     )

@@ -1,6 +1,6 @@
 from collection.models import Batch
-from collection.services.campaigns import timetable
-from collection.services.curating import known
+from collection.services.campaigns import reference_loading, references, timetable
+from collection.services.curating import known, reference_links
 from collection.services.inviting import invitations
 from collection.services.workers import priors
 from collection.services.working import rejoining
@@ -16,6 +16,17 @@ def send(run: Run) -> None:
 @handler("known-names")
 def load_known_names(run: Run) -> None:
     known.add_all(run, **run.job.arguments)
+    reference_links.link_all(run, run.job.arguments["campaign"])
+
+
+@handler(references.LOAD)
+def load_reference_list(run: Run) -> None:
+    reference_loading.load(run)
+
+
+@handler(references.PURGE)
+def purge_reference_lists(run: Run) -> None:
+    reference_loading.purge(run)
 
 
 @handler("mail-link")

@@ -13,6 +13,7 @@ from collection.views import (
     payments,
     public,
     recruiting,
+    references,
     review,
     workers,
 )
@@ -47,6 +48,9 @@ of_campaign = [
     path("entities/", entities.entities, name="entities"),
     path("entities/known/", entities.known_names, name="known"),
     path("entities/known/end-warm-up/", entities.end_warm_up, name="end-warm-up"),
+    path("entities/reference/", references.page, name="reference"),
+    path("entities/reference/change/", references.change, name="reference-change"),
+    path("entities/<int:pk>/reference/", references.link, name="reference-link"),
     path("entities/<int:pk>/", entities.entity, name="entity"),
     path("entities/<int:pk>/act/", entities.act, name="entity-action"),
     path("review/", review.queue, name="review"),

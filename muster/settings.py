@@ -26,7 +26,7 @@ MUSTER_MESSAGES_PER_MINUTE = env.int("MUSTER_MESSAGES_PER_MINUTE", 30)
 MUSTER_METRICS_TOKEN = env.str("MUSTER_METRICS_TOKEN", "")
 MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
 # Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
-MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools"]
+MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools", "references"]
 MUSTER_DERIVED_FOLDERS = ["cache"]
 REDIS_URL = environment.with_certificate_checks(env.str("REDIS_URL", ""))
 

@@ -47,6 +47,7 @@ class EntityOut(Schema):
     values: dict[str, str] = Field(description="By attribute.")
     overruled: bool
     details: dict[str, str] = Field(description="The campaign's extra fields.")
+    reference_id: str | None = Field(description="Its id in the campaign's reference list.")
     state: EntityState
     merged_into_id: int | None
     worker_id: int | None = Field(description="Who named it first.")

@@ -17,6 +17,7 @@ class AnswerIn(Input):
     value: str = Field("", description="If the campaign has one attribute.")
     values: dict[str, str] = Field({}, description="By attribute. For a bin, give the number or date itself.")
     details: dict[str, str] = Field({}, description="The campaign's extra fields.")
+    namesake: int | None = Field(None, description="The number of one in `follow_up`, or 0 for none of them.")
 
 
 class ComparisonIn(Input):
@@ -43,9 +44,12 @@ def next_task(request: HttpRequest, token: str, remembered_more: bool = False) -
     openapi_extra=example(name="Grey heron", value="Marsh"),
 )
 def answer_task(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> WorkerScreen:
-    """A repeat leaves the task open. Sending an answer twice counts it once."""
+    """A repeat leaves the task open. Sending an answer twice counts it once.
+
+    With a reference list the name is enough, unless the reply has a `follow_up`.
+    """
     return answering.answer(
-        identify_worker(token), task_id, body.name, body.values or body.value, body.details
+        identify_worker(token), task_id, body.name, body.values or body.value, body.details, body.namesake
     )
 
 

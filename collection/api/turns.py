@@ -36,6 +36,21 @@ class SameNameQuestionOut(Schema):
     lookalikes: list[LookalikeOut]
 
 
+class NamesakeOut(Schema):
+    number: int
+    name: str
+    description: str
+
+
+class FollowUpOut(Schema):
+    """The name is not recorded yet. Send it again with a `namesake`, or with these attributes and fields."""
+
+    name: str
+    namesakes: list[NamesakeOut]
+    attributes: list[str]
+    fields: list[str]
+
+
 class TaskOut(Schema):
     id: int
     values: list[str] | None = Field(alias="asked_for", description="Those asked for, or null for any.")
@@ -90,6 +105,7 @@ class TurnOut(Schema):
     receipt: str = Field(description="A word on what was just sent.")
     accepted: bool = Field(description="Whether that was a new name or verdict.")
     question: SameNameQuestionOut | None
+    follow_up: FollowUpOut | None = Field(description="Only in a campaign with a reference list.")
     task: TaskOut | None
     wait: WaitOut | None = Field(description="Why there is no task.")
     completion_code: CompletionCode

@@ -13,6 +13,7 @@ TURNS_UNRELIABLE = 0.001  # The chance with each entity, so that a good start do
 MOST_RECOGNITION = 0.45  # However well known most names are, some honest workers have rarer ones.
 VERDICT_ERROR_RATE = 0.06
 INVENTION_SPOTTED = 0.2  # How often an invented name is called wrong, relative to a real one being known.
+INVENTION_LISTED = 0.1  # How often one who invents gives a listed name, relative to one who does not.
 TRUE_BY_LUCK = 0.3  # The share of a mislabeller's values that happen to be right.
 
 # A witness's weight runs from 0 to 1.
@@ -35,6 +36,8 @@ class Testimony(NamedTuple):
     suspicion: float  # The suspicion of the witness, not of the contributor.
     has_been_unsure: bool = True
     named: bool = False  # The witness gave the same name and value unprompted, which cannot be guessed.
+    # The witness is the reference list. Its verdict is "right" if it gave all the values, and otherwise None.
+    listed: bool = False
 
     @property
     def weight(self) -> float:
@@ -59,7 +62,7 @@ class VerdictCounts(NamedTuple):
 
     @classmethod
     def of(cls, testimony: Iterable[Testimony]) -> Self:
-        verdicts = [each.verdict for each in testimony if not each.named]
+        verdicts = [each.verdict for each in testimony if not (each.named or each.listed)]
         return cls(verdicts.count(True), verdicts.count(False), verdicts.count(None))
 
 
@@ -87,6 +90,9 @@ def _likelihoods(verdict: bool | None, recognition: float) -> tuple[float, float
 def _posterior(priors: Sequence[float], testimony: Testimony, recognition: float) -> list[float]:
     """Update the chances of being honest, inventing and mislabelling. The weight tempers the likelihood."""
     likelihoods, weight = _likelihoods(testimony.verdict, recognition), testimony.weight
+    if testimony.listed:
+        # Anybody can look up real names, and they say nothing of the values that the worker gives to others.
+        likelihoods = 1, INVENTION_LISTED, 1
     joint = [prior * likelihood**weight for prior, likelihood in zip(priors, likelihoods, strict=True)]
     return [chance / sum(joint) for chance in joint]
 

@@ -74,6 +74,9 @@ class Campaign(models.Model):
     accent = models.CharField(max_length=7, blank=True, help_text="A colour, such as #1a7f5a.")
     logo_digest = models.CharField(max_length=64, blank=True, editable=False)
     extra_fields = models.JSONField(default=list, blank=True)
+    reference_list = models.ForeignKey(
+        "ReferenceList", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     size = models.PositiveIntegerField()
     collected = models.PositiveIntegerField(default=0)
     counts = models.JSONField(default=dict, blank=True, help_text="Each combination's entities, by its id.")

@@ -19,7 +19,7 @@ class Entity(models.Model):
         SPARE = "spare"
         KNOWN = "known", "Already had"
         MERGED = "merged"
-        FLAGGED = "flagged", "Failed checks"
+        FLAGGED = "flagged", "Held for review"
         WITHDRAWN = "withdrawn"
         REJECTED = "rejected"
 
@@ -54,6 +54,12 @@ class Entity(models.Model):
     approved = models.BooleanField(
         default=False, help_text="The requester vouches for it, whatever checks say."
     )
+    # It is null, not empty, so that both databases can use an index that leaves out the entities without one.
+    reference_id = models.CharField(max_length=300, null=True, blank=True)  # noqa: DJ001
+    listing = models.JSONField(default=dict, blank=True, help_text="What the reference list says of it.")
+    values_from_reference = models.BooleanField(
+        default=False, help_text="The reference list gave all its values, so nothing is left to check."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -65,6 +71,11 @@ class Entity(models.Model):
             models.Index(fields=["combination", "-mentions", "id"]),
             # Every page of a worker counts their entities, which this does without reading the rows.
             models.Index(fields=["worker", "state"]),
+            models.Index(
+                fields=["campaign", "reference_id"],
+                condition=models.Q(reference_id__isnull=False),
+                name="entities_by_reference_id",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -76,6 +87,11 @@ class Entity(models.Model):
     @property
     def values(self) -> dict[str, str]:
         return dict(self.combination.named_values) if self.combination else {}
+
+    @property
+    def is_outside_reference(self) -> bool:
+        """Whether it is held because the reference list lacks it, rather than because it failed checks."""
+        return self.state == self.State.FLAGGED and not self.times_checked
 
     @property
     def root(self) -> "Entity":
@@ -101,6 +117,7 @@ class Answer(models.Model):
         COLLECTED = "collected"
         SPARE = "spare"
         MENTION = "mention", "Repeat"
+        HELD = "held", "Held for review"
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="answers")
     task = models.ForeignKey(Task, models.CASCADE, related_name="answers")

@@ -27,11 +27,12 @@ def question(
     excluded: Collection[ValueId],
     typed: Mapping[str, Any],
     error: MusterError | None = None,
+    omitted: Collection[str] = (),
 ) -> dict[str, Any]:
     """The context of question.html. Nothing is left out, since a template is slow to find that it is."""
     asked, at_fault = scheme.asked(menu), error.field if error else None
     inputs = []
-    for attribute in scheme.attributes:
+    for attribute in (each for each in scheme.attributes if each.name not in omitted):
         key = scheme.input_name(attribute)
         if attribute.kind == AttributeKind.CHOICE:
             inputs.append(choice_input(attribute, key, asked[attribute.name], typed.get(key)))
@@ -45,7 +46,9 @@ def question(
         "value_inputs": inputs,
         "at_fault": at_fault,
         "is_correction": False,
-        "extras": [(field, typed.get(field.key, "")) for field in campaign.typed_fields],
+        "extras": [
+            (each, typed.get(each.key, "")) for each in campaign.typed_fields if each.name not in omitted
+        ],
     }
 
 

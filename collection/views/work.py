@@ -28,6 +28,7 @@ from collection.services.working import (
     consent,
     correcting,
     own_answers,
+    resolving,
     warm_up,
 )
 from collection.services.working.worker_requests import (
@@ -94,7 +95,8 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     match sent.get("action"):
         case "answer":
-            return answering.answer(worker, number(sent, "task"), *typed_answer(sent))
+            namesake = number(sent, "namesake") if "namesake" in sent else None
+            return answering.answer(worker, number(sent, "task"), *typed_answer(sent), namesake)
         case "correct":
             return correcting.correct(worker, number(sent, "task"), *typed_answer(sent))
         case "compare":
@@ -192,14 +194,13 @@ def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError |
         return show(
             "check", campaign, task=following, alternatives=checks.alternatives_of(following), **context
         )
-    form = question(
-        campaign,
-        campaign.scheme,
-        following.values,
-        following.excluded,
-        request.POST.dict() if error else {},
-        error,
-    )
+    follow_up = context["follow_up"] = screen.follow_up
+    typed = request.POST.dict() if error or follow_up else {}
+    if follow_up and follow_up.namesakes:
+        carried = {key: text for key, text in typed.items() if key not in ("action", "namesake")}
+        return show("namesakes", campaign, task=following, carried=carried, **context)
+    omitted = resolving.not_asked(campaign, follow_up)
+    form = question(campaign, campaign.scheme, following.values, following.excluded, typed, error, omitted)
     return show("task", campaign, task=following, avoid=" · ".join(following.avoid), **form, **context)
 
 

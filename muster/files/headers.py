@@ -84,7 +84,13 @@ class WantedColumns:
             rows = top_rows + [row for row in rows if _filled(row[1]) > 1]
         headers = [Header(line, cells, self.positions(cells)) for line, cells in rows]
         complete = [header for header in headers if header.positions and not self.missing(header.positions)]
-        return max(complete, key=lambda header: len(header.positions), default=None)
+        # A title above the table, such as "Birds", can also be one of a field's usual headings.
+        is_wide = usual_width(rows) > 1
+        return max(
+            complete,
+            key=lambda each: (len(each.positions), is_wide and _filled(each.cells) > 1),
+            default=None,
+        )
 
     def bare_list(self, rows: Sequence[Cells]) -> Header | None:
         """Return an empty header if the table has one column and only one field is required."""

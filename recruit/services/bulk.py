@@ -42,14 +42,15 @@ def less_garbage_collection() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def slices(items: Sequence[Item], size: int = 0) -> Iterator[Sequence[Item]]:
+    size = size or BATCH
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def paced_slices(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def paced_slices(items: Sequence[Item], size: int = 0) -> Iterator[Sequence[Item]]:
     """Yield slices to write, pausing between them so that SQLite's other writers get the lock."""
     gap = 0.0
-    for part in slices(items):
+    for part in slices(items, size):
         time.sleep(gap)
         began = time.monotonic()
         yield part

@@ -73,6 +73,7 @@ POSTS = Upload(b"author,text\nzoe,Herons again\n")
 ADDRESSES = Upload(b"author,email\nzoe,zoe@people.example\n")
 NAMES = Upload(b"name\nRashomon\n")
 LOGO = Upload(picture())
+REVIEWED = {"other_names": "review"}
 NEW_POOL = {"name": "New", "language": "en"}
 TOPIC = {"query": "owl", "size": 3}
 TERMS = {"noun": "a bird", "attribute": "habitat", "size": 4}
@@ -216,6 +217,11 @@ PAGES = {
     "collection:entities": page(VIEWER),
     "collection:known": form(EDITOR, EDITOR, {"file": NAMES}),
     "collection:end-warm-up": button(EDITOR, campaign="unpaid_campaign"),
+    "collection:reference": form(EDITOR, EDITOR, {"file": NAMES, **REVIEWED}, campaign="referenced_campaign"),
+    "collection:reference-change": button(EDITOR, REVIEWED, campaign="referenced_campaign"),
+    "collection:reference-link": button(
+        EDITOR, {"id": "3"}, campaign="referenced_campaign", pk="referenced_entity"
+    ),
     "collection:entity": page(VIEWER, pk="entity"),
     "collection:entity-action": button(
         EDITOR, {"action": "merge", "into": Fact("other_entity")}, pk="entity"
@@ -337,6 +343,12 @@ API = {
     "get_forecast": reads(VIEWER),
     "load_known_names": changes(EDITOR, {"file": NAMES}),
     "end_warm_up": changes(EDITOR, campaign_id="unpaid_campaign"),
+    "get_reference_list": reads(VIEWER, campaign_id="referenced_campaign"),
+    "attach_reference_table": changes(EDITOR, {"file": NAMES}),
+    "attach_reference_graph": changes(EDITOR, {"graph_id": Fact("graph")}),
+    "change_reference_list": changes(EDITOR, REVIEWED, campaign_id="referenced_campaign"),
+    "remove_reference_list": changes(EDITOR, campaign_id="referenced_campaign"),
+    "link_entity": changes(EDITOR, {"id": "3"}, entity_id="referenced_entity"),
     "list_workers": reads(VIEWER),
     "get_worker": reads(VIEWER),
     "revoke_link": changes(EDITOR),

@@ -1,5 +1,7 @@
 """A made-up workspace with a row of every kind, for tests that go through all the routes."""
 
+import csv
+import io
 import json
 import shutil
 import socket
@@ -18,7 +20,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from collection.models import Entity
-from collection.services.campaigns import campaigns, logos, public
+from collection.services.campaigns import campaigns, logos, public, references
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import curation, known
 from collection.services.inviting import invitations, letters
@@ -89,6 +91,7 @@ def build(slug, text):
     add_warm_up(world)
     add_campaign(world)
     add_mixed_campaign(world)
+    add_reference_list(world)
     add_unfinished_work(world)
     add_team(world)
     return world
@@ -159,6 +162,23 @@ def add_warm_up(world):
     known.load(world.actor, campaign, [(world.text("known"), "1950s"), *WARM_UP.items()], qualify=True)
     run_jobs(world)
     world.learner = hire(campaign)
+
+
+def add_reference_list(world):
+    text = world.text
+    world.referenced_campaign = campaign = start(world.actor, title=text("title"))
+    table = io.StringIO()
+    rows = [[text("id"), text("listed"), "1950s", text("cell")], ["2", text("listed"), text("unfit"), ""]]
+    csv.writer(table).writerows(
+        [["id", "name", "decade", text("heading")], *rows, ["3", "Tron", "1980s", ""]]
+    )
+    references.attach_table(
+        world.actor, campaign, ContentFile(table.getvalue().encode(), "f.csv"), "review", {}
+    )
+    run_jobs(world)
+    say(hire(campaign), text("listed"))
+    say(hire(campaign), "Tron")
+    world.referenced_entity = campaign.entities.get()
 
 
 def add_mixed_campaign(world):

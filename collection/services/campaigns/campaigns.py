@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from collection.models import Campaign, LedgerEntry, Payout, Task
 from collection.models.workers import new_token
-from collection.services.campaigns import attributes, timetable
+from collection.services.campaigns import attributes, references, timetable
 from collection.services.campaigns.terms import Terms, require
 from collection.services.curating import names
 from collection.services.locked_campaign import editing, lock_campaign
@@ -70,6 +70,7 @@ def edit(actor: Actor, campaign: Campaign, revise: Callable[[Terms], Terms]) -> 
             current.workers.update(consented=False)
         if columns["policy"] != current.policy:
             current.plan = {}
+        references.follow_renaming(current, columns["attributes"])
         vars(current).update(columns)
         current.save()
         attributes.store_values(current, terms)
@@ -128,6 +129,7 @@ def delete(actor: Actor, campaign: Campaign) -> None:
         actor.audit("deleted the campaign", campaign)
         stop_links.save(stop_links.links_of(locked.campaign.workers.all()))
         discard_trial(campaign)
+        references.discard(actor, locked.campaign.reference_lists.all())
         locked.campaign.delete()
 
 

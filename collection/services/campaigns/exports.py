@@ -65,12 +65,14 @@ def entities(campaign: Campaign, states: Sequence[str] = (Entity.State.COLLECTED
     workers, cells = worker_labels(campaign), cell_maker(campaign)
     rows = campaign.entities.filter(state__in=states).order_by("combination__position", "pk")
     columns = ["worker", "state", "mentions", "times_checked", "created_at", "pk"]
-    found = rows.values_list("name", "combination", "details", *columns)
+    found = rows.values_list("name", "combination", "details", "reference_id", *columns)
     after = ["state", "mentions", "checks", "named_at", "id", "named_by", "worker", "confirmed"]
+    after += ["reference_id"] if campaign.reference_list_id else []
     confirmed = confirmation.confirmations(campaign)
     return headings(campaign, after), (
         [name, *cells(combination, details), *rest, pk, *workers.get(worker, NOBODY), confirmed[pk].value]
-        for name, combination, details, worker, *rest, pk in found.iterator()
+        + ([reference_id or ""] if campaign.reference_list_id else [])
+        for name, combination, details, reference_id, worker, *rest, pk in found.iterator()
     )
 
 

@@ -14,8 +14,6 @@ def id_of(campaign: Campaign, values: Sequence[AttributeValue]) -> int:
     )
     if ids in campaign.scheme.stored_ids:
         return campaign.scheme.stored_ids[ids]
-    if not all(value.id for value in values):
-        campaign.renew_scheme()
     key = ",".join(ids)
     combination = campaign.combinations.create(key=key, **description(campaign.scheme, key)._asdict())
     campaign.renew_scheme()
@@ -23,7 +21,9 @@ def id_of(campaign: Campaign, values: Sequence[AttributeValue]) -> int:
 
 
 def store_write_in(campaign: Campaign, attribute: int, name: str) -> str:
-    return campaign.values.create(attribute=attribute, name=name, position=MOST_VALUES, weight=0, quota=0).key
+    value = campaign.values.create(attribute=attribute, name=name, position=MOST_VALUES, weight=0, quota=0)
+    campaign.renew_scheme()
+    return value.key
 
 
 def describe_all(campaign: Campaign) -> None:

@@ -23,6 +23,7 @@ BATCH_SIZE = 500
 
 class Confirmation(models.TextChoices):
     REQUESTER = "requester", "Confirmed by the requester"
+    REFERENCE = "reference", "In the reference list"
     NAMED = "named", "Named by another worker"
     CHECKED = "checked", "Checked by another worker"
     DISPUTED = "disputed", "Disputed by another worker"
@@ -121,6 +122,12 @@ def confirmations(campaign: Campaign, ids: Collection[int] | None = None) -> def
             found[pk] = Confirmation.NAMED if named else Confirmation.CHECKED
         elif any(each.verdict is False for each in its_testimony):
             found[pk] = Confirmation.DISPUTED
+    if campaign.reference_list_id:
+        listed = entities.filter(reference_id__isnull=False).values_list("pk", "values_from_reference")
+        for pk, values_from_reference in listed:
+            # The list cannot settle a dispute over a value that it lacks.
+            if values_from_reference or found[pk] != Confirmation.DISPUTED:
+                found[pk] = Confirmation.REFERENCE
     own = entities.filter(Q(approved=True) | Q(state=Entity.State.KNOWN))
     found.update(dict.fromkeys(own.values_list("pk", flat=True), Confirmation.REQUESTER))
     return found

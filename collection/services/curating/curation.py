@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from collection.models import Answer, Campaign, Entity, Review, Worker
-from collection.services.curating import combinations, names
+from collection.services.curating import combinations, listings, names
 from collection.services.curating.cleaning import TypedValues, clean_text, field_named, read_values
 from collection.services.locked_campaign import LockedCampaign, editing
 from collection.services.paying import ledger
@@ -91,6 +91,7 @@ def merge_spellings(locked: LockedCampaign, entity: Entity, into: Entity) -> Ent
     ).delete()
     entity.state, entity.merged_into = Entity.State.MERGED, into
     entity.save(update_fields=["state", "merged_into"])
+    listings.follow_merge(entity, into)
     if former not in (entity, into):
         names.recount_votes(locked.campaign, former)
     names.recount_votes(locked.campaign, into)
@@ -113,6 +114,7 @@ def separate(locked: LockedCampaign, entity: Entity) -> None:
         entity.state = Entity.State.SPARE if backed else Entity.State.WITHDRAWN
     entity.merged_into, entity.merged_by_worker = None, False
     entity.save(update_fields=["state", "merged_into", "merged_by_worker"])
+    listings.follow_separation(entity, former)
     first = (trusted if backed else answers).filter(entity=entity).order_by("pk").first()
     if first and first.outcome == Answer.Outcome.MENTION and not first.counted:
         Worker.objects.filter(pk=first.worker_id).update(contributed=F("contributed") + 1)
@@ -168,7 +170,7 @@ def restore(actor: Actor, entity: Entity) -> None:
 
 def put_back(locked: LockedCampaign, entity: Entity, reason: str = "Restored") -> None:
     """Someone else may have named it while it was out, so it is matched again."""
-    found = names.match(locked, entity.name, str(entity.combination or ""), entity.details, apart_from=entity)
+    found = names.match_again(locked, entity)
     entity.state = Entity.State.SPARE
     entity.save(update_fields=["state", "approved"])
     if found.repeat and found.other and found.other.root.state in Entity.STANDING:
@@ -208,13 +210,7 @@ def correct(actor: Actor, entity: Entity, changes: Corrections) -> None:
         entity.save(update_fields=["name_corrected", "corrected_fields"])
         names.recount_votes(locked.campaign, entity)
         if entity.name != before:
-            found = names.match(
-                locked,
-                entity.name,
-                str(entity.combination or ""),
-                entity.details,
-                apart_from=entity,
-            )
+            found = names.match_again(locked, entity)
             names.store_keys(entity, set(found.free_keys) - set(entity.blocks.values_list("key", flat=True)))
             twin = {found.other.root: "The names are the same."} if found.other else {}
             queue_new_reviews(entity, found.doubts or twin)

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from collection import matching
 from collection.matching import Action, Candidate
 from collection.models import Answer, Block, Campaign, Entity, Review, Worker
+from collection.services.curating import listings
 from collection.services.locked_campaign import LockedCampaign
 from collection.target import Scheme
 from muster.compiled import compiled
@@ -33,6 +34,9 @@ class NameMatch:
     """Whether it counts as that entity. An equal name does, or it could be sent under every value."""
     doubts: Mapping[Entity, str] = field(default_factory=dict)
     """The entities that somebody must compare it with, nearest first, and why."""
+    listing: listings.Listing | None = None
+    """What the reference list says of it. The name is then the list's, and `typed` is the worker's."""
+    typed: str = ""
 
     @property
     def respelled(self) -> bool:
@@ -47,12 +51,20 @@ def match(
     details: Details,
     worker_id: int | None = None,
     apart_from: Entity | None = None,
+    reference_id: str | None = None,
 ) -> NameMatch:
-    """`values` names the combination that came with the name, if one did."""
+    """`values` names the combination that came with the name, if one did.
+
+    Where both sides have an id in the reference list, the ids decide, whatever the names are.
+    """
+    if reference_id and (twin := with_reference_id(locked.campaign, reference_id, worker_id, apart_from)):
+        return NameMatch(twin.name, details, [], twin, repeat=True)
     keys = matching.blocking_keys(name, locked.campaign.language)
     blocks = _blocks(locked.campaign.pk, list(keys))
     nearby = _entities_nearby(locked.campaign.pk, matching.name_key(name), list(matching.shortlist(blocks)))
     usable = [each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id)]
+    if reference_id:
+        usable = [each for each in usable if not (each.reference_id or each.root.reference_id)]
     usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     spellings = {each.pk: each for each in usable}
     candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
@@ -75,6 +87,25 @@ def _blocks(campaign_id: int, keys: list[str]) -> QuerySet[Block, tuple[str, int
 @compiled
 def _entities_nearby(campaign_id: int, key: str, ids: list[int]) -> QuerySet[Entity]:
     return Entity.objects.filter(Q(campaign=campaign_id, key=key) | Q(pk__in=ids))
+
+
+@compiled
+def _entities_listed(campaign_id: int, reference_id: str) -> QuerySet[Entity]:
+    return Entity.objects.filter(campaign=campaign_id, reference_id=reference_id)
+
+
+def match_again(locked: LockedCampaign, entity: Entity) -> NameMatch:
+    """Match a stored entity against the others."""
+    values = str(entity.combination or "")
+    return match(locked, entity.name, values, entity.details, None, entity, entity.reference_id)
+
+
+def with_reference_id(
+    campaign: Campaign, reference_id: str, worker_id: int | None, apart_from: Entity | None
+) -> Entity | None:
+    listed = _entities_listed(campaign.pk, reference_id)
+    usable = [each for each in listed if each.root != apart_from and can_be_matched(each.root, worker_id)]
+    return min(usable, key=lambda each: (each.root.state in Entity.REMOVED, each.pk), default=None)
 
 
 def can_be_matched(entity: Entity, worker_id: int | None) -> bool:
@@ -104,6 +135,7 @@ def store(locked: LockedCampaign, found: NameMatch, state: str, **fields: Any) -
         merged_into=parent if found.repeat else None,
         **fields,
     )
+    listings.set_listing(entity, found.listing)
     entity.save()
     store_keys(entity, found.free_keys)
     queue_reviews(entity, found.doubts)
@@ -179,13 +211,15 @@ def recount_votes(campaign: Campaign, entity: Entity) -> None:
     if answers and entity.state != Entity.State.KNOWN:
         if not entity.overruled:
             first_value = {each.worker: each.combination for each in reversed(answers)}
-            change_value(
-                entity, matching.winning_value((first_value[each], weights[each]) for each in weights)
-            )
+            voted = matching.winning_value((first_value[each], weights[each]) for each in weights)
+            change_value(entity, listings.listed_combination(campaign, entity, voted))
         # Its own spelling comes first, so that it wins a tie with one that was merged into it.
         own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
         spellings = [(each.worker, each.name, each.details) for each in own_first if each.entity in naming]
         vote_on_spelling(campaign.scheme, entity, spellings, weights)
+        if entity.reference_id:
+            rename(entity, entity.name if entity.name_corrected else entity.listing["name"])
+            entity.details |= listings.listed_details(campaign, entity)
     entity.save(update_fields=["mentions", "combination", "state", "name", "key", "original_name", "details"])
 
 

@@ -12,7 +12,7 @@ from collection.models.money import ZERO
 from collection.services.curating import combinations, names
 from collection.services.curating.cleaning import TypedValues, clean_details, clean_name, read_values
 from collection.services.paying import ledger
-from collection.services.working import checks
+from collection.services.working import checks, resolving, trust
 from collection.services.working.assigning import check_answerable, close_task, next_screen
 from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
 from collection.statuses import Wait
@@ -32,11 +32,10 @@ def answer(
     name: str,
     values: TypedValues,
     details: names.Details | None = None,
+    namesake: int | None = None,
 ) -> WorkerScreen:
     with worker_request(worker) as request:
         name = clean_name(name, request.campaign.language)
-        chosen, binned = read_values(request.locked.scheme, values)
-        details = binned | clean_details(request.campaign, details or {})
         task = request.task(task_id)
         if task.entity_id:
             raise MusterError(_("That question asks for a check, not a name."))
@@ -55,10 +54,25 @@ def answer(
             close_task(request, task, Task.State.LAPSED)
             refusal = _("“%(name)s” was not recorded.") % {"name": name}
             return next_screen(request, f"{refusal} {status_text(Wait.AT_CAP)}")
+        if request.campaign.reference_list_id:
+            typed = resolving.SentAnswer(name, values, details or {}, namesake)
+            return answer_from_reference(request, task, typed)
+        chosen, binned = read_values(request.locked.scheme, values)
+        details = binned | clean_details(request.campaign, details or {})
         found = names.match(request.locked, name, joined(chosen), details, worker.pk)
         if found.repeat and found.other:
             return handle_repeat(request, task, found, found.other, chosen)
         return add_entity(request, task, found, chosen)
+
+
+def answer_from_reference(request: WorkerRequest, task: Task, sent: resolving.SentAnswer) -> WorkerScreen:
+    resolved = resolving.resolve(request, task, sent)
+    if isinstance(resolved, WorkerScreen):
+        return resolved
+    found, values = resolved
+    if found.repeat and found.other:
+        return handle_repeat(request, task, found, found.other, values)
+    return (add_entity if found.listing else hold_entity)(request, task, found, values)
 
 
 def pass_task(worker: Worker, task_id: int) -> WorkerScreen:
@@ -107,6 +121,8 @@ def add_entity(request: WorkerRequest, task: Task, found: names.NameMatch, value
     pay = {"counted": counted, "deferred": not payable, "credit": credit}
     save_answer(request, task, found, entity, combination_id=combination, outcome=state, **pay)
     ledger.add_entry(locked.campaign, worker, task, credit, "A new entity")
+    if found.listing:
+        trust.count_listed(locked.campaign, worker, entity)
     if others_moved:
         ledger.credit_waiting_answers(locked.campaign)
     request.tally.record_answer(request.balanced_values(combination), request.asked(task), task.unlisted)
@@ -133,6 +149,24 @@ def new_name_screen(
     kept = _("We have enough for %(values)s, so “%(name)s” is kept as a spare.") % words
     unpaid = " " + _("It earns nothing unless it gets a place.") if task.reward and not counted else ""
     return next_screen(request, kept + unpaid, accepted=True)
+
+
+def hold_entity(request: WorkerRequest, task: Task, found: names.NameMatch, values: Values) -> WorkerScreen:
+    """A name that the reference list lacks gets neither a place nor credit until the requester accepts it."""
+    campaign, worker = request.campaign, request.worker
+    combination = combinations.id_of(campaign, values)
+    entity = names.store(
+        request.locked, found, Entity.State.FLAGGED, combination_id=combination, worker_id=worker.pk
+    )
+    worker.contributed += 1
+    counted = ledger.pays_for_spare(campaign, worker, task, combination)
+    save_answer(
+        request, task, found, entity, combination_id=combination, outcome=Answer.Outcome.HELD, counted=counted
+    )
+    request.tally.record_answer(request.balanced_values(combination), request.asked(task), task.unlisted)
+    close_task(request, task, Task.State.ANSWERED)
+    receipt = _("Thank you! The requester will look at “%(name)s”, and it counts if they accept it.")
+    return next_screen(request, receipt % {"name": entity.name}, accepted=True)
 
 
 def handle_repeat(
@@ -202,7 +236,7 @@ def record_mention(
 
 
 def repeat_receipt(entity: Entity) -> str:
-    if entity.state in Entity.REMOVED:
+    if entity.state in Entity.REMOVED and not entity.is_outside_reference:
         return _("“%(name)s” was not accepted for this list. Can you think of another?") % {
             "name": entity.name
         }
@@ -227,7 +261,7 @@ def save_answer(
         task=task,
         worker=worker,
         entity=entity,
-        name=found.name,
+        name=found.typed or found.name,
         details=dict(found.details),
         **fields,
     )

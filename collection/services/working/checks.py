@@ -98,7 +98,8 @@ def _worth_checking(
 
 def unconfirmed_entities(worker_id: int, count: int) -> list[int]:
     """Of the worker's latest `count` entities, those that stand unapproved, the least checked first."""
-    theirs = Entity.objects.filter(worker=worker_id).exclude(state=Entity.State.MERGED).order_by("-pk")
+    unsettled = Entity.objects.filter(worker=worker_id, values_from_reference=False)
+    theirs = unsettled.exclude(state=Entity.State.MERGED).order_by("-pk")
     columns = theirs.values_list("pk", "state", "approved", "times_checked", named=True)
     latest = sorted(columns[: min(count, checking.TRUSTED_NAME_LIMIT)], key=attrgetter("times_checked"))
     return [each.pk for each in latest if each.state in Entity.ACCEPTED and not each.approved]
@@ -174,6 +175,8 @@ def apply_testimony(locked: LockedCampaign, entity: Entity, witness: Worker) -> 
     """Act on new testimony: a verdict, a "can't tell", or the same name from somebody else."""
     if not locked.campaign.check_share or entity.worker_id is None or entity.approved:
         return
+    if entity.values_from_reference:
+        return
     contributor = Worker.objects.get(pk=entity.worker_id)
     failed = (
         entity.times_checked > 1
@@ -232,6 +235,7 @@ def withdraw_entities(locked: LockedCampaign, worker: Worker) -> None:
         trusted.filter(entity__merged_into=OuterRef("pk"), entity__reviews=None)
     )
     theirs = named_by(worker).filter(~seconded, state__in=Entity.ACCEPTED, approved=False)
+    theirs = theirs.filter(values_from_reference=False)
     withdrawn = list(theirs.exclude(pk__in=checked).values_list("pk", flat=True))
     Entity.objects.filter(pk__in=withdrawn).update(state=Entity.State.WITHDRAWN)
     # A namesake in review may be another thing, so it neither backs the entity nor falls with it.

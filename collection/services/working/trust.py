@@ -8,6 +8,7 @@ from collection.models import Answer, Campaign, Entity, Worker
 from collection.services.curating import confirmation
 
 ENTITIES_WEIGHED = 200
+LISTING = ("reference_id", "values_from_reference")
 
 
 def update_limit(campaign: Campaign, worker: Worker) -> None:
@@ -36,10 +37,12 @@ def assess(campaign: Campaign, worker: Worker) -> None:
     work = latest_testimony(Entity.objects.filter(worker=worker.pk), vouched=worker.vouched)
     worker.suspicion = checking.suspicion(reversed(work), recognition, vouched=worker.vouched)
     confirmed_places = [place for place, said in enumerate(work) if checking.is_credibly_confirmed(said)]
+    # A name that the reference list settles confirms only itself, or it would excuse those around it.
+    settled = [any(each.listed and each.verdict for each in said) for said in work]
     if confirmed_places:
-        worker.confirmed_through = max(worker.contributed - confirmed_places[0], 1)
+        worker.confirmed_through = max(worker.contributed - settled[: confirmed_places[0]].count(False), 1)
     elif worker.contributed <= ENTITIES_WEIGHED:
-        worker.confirmed_through = 0
+        worker.confirmed_through = min(sum(settled), worker.contributed)
 
     neighbours = []
     if worker.shares_its_record:
@@ -55,18 +58,29 @@ def assess(campaign: Campaign, worker: Worker) -> None:
         each.save(update_fields=["suspicion", "confirmed_through", "stake", "at_limit"])
 
 
+def count_listed(campaign: Campaign, worker: Worker, entity: Entity) -> None:
+    """Take account of the worker's new entity, which is in the reference list."""
+    if campaign.check_share and worker.suspicion >= checking.NEWCOMER_SUSPICION:
+        assess(campaign, worker)
+    elif entity.values_from_reference:
+        worker.confirmed_through += 1
+        worker.save(update_fields=["confirmed_through"])
+
+
 def latest_testimony(entities: QuerySet[Entity], *, vouched: bool = False) -> list[list[Testimony]]:
     """What was said of each of the latest entities, newest first."""
     # The requester who vouches for a worker has seen what failed, and decides on that separately.
     failed = [Entity.State.FLAGGED, Entity.State.REJECTED] if vouched else []
     latest = entities.exclude(state__in=[Entity.State.MERGED, *failed]).order_by("-pk")[:ENTITIES_WEIGHED]
-    rows = list(latest.values_list("pk", "worker", "combination", "approved", "overruled"))
+    rows = list(latest.values_list("pk", "worker", "combination", "approved", "overruled", *LISTING))
     ids = [pk for pk, *_ in rows]
     said = confirmation.testimony_on(ids)
     as_answered = set(Answer.objects.filter(entity__in=ids).values_list("entity", "worker", "combination"))
     found = []
-    for pk, worker, value, approved, overruled in rows:
-        if (pk, worker, value) not in as_answered and not vouched:
+    for pk, worker, value, approved, overruled, reference_id, is_settled in rows:
+        if reference_id:
+            said[pk].append(Testimony(verdict=is_settled or None, suspicion=0, listed=True))
+        if (pk, worker, value) not in as_answered and not (vouched or is_settled):
             # A corrected value counts against whoever got it wrong. Anybody can vote, so votes weigh little.
             corrector = 0 if overruled else checking.NEWCOMER_SUSPICION
             found.append([Testimony(verdict=False, suspicion=corrector)])

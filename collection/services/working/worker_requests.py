@@ -58,6 +58,25 @@ class WorkerRequest:
 
 
 @dataclass(frozen=True)
+class Namesake:
+    number: int
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """What a worker is asked about a name before it is recorded: which they mean, or what is lacking."""
+
+    name: str
+    namesake: int | None = None
+    """The one that they have already chosen."""
+    namesakes: Sequence[Namesake] = ()
+    attributes: Sequence[str] = ()
+    fields: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class WorkerScreen:
     """What a worker sees next: a task or a wait, after a receipt for what they just sent."""
 
@@ -67,6 +86,7 @@ class WorkerScreen:
     accepted: bool = False
     lookalikes: Sequence[Review] = ()
     """If the name that they sent may be one that the campaign has, the pairs to ask them about first."""
+    follow_up: FollowUp | None = None
 
 
 def find_worker(token: str) -> Worker:

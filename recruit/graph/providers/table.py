@@ -67,7 +67,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
         draft = table.add(name, _text(row.get("id")), _text(row.get("description"), 1000))
         for field in LISTS:
             if row.get(field):
-                cells[field].append((draft, _parsed_list(row[field])))
+                cells[field].append((draft, parsed_list(row[field])))
     for field, column in cells.items():
         # A column that separates with anything else may have commas within its names: “Paris, Texas”.
         commas = not any(isinstance(cell, str) and SEPARATOR.search(cell) for _, cell in column)
@@ -82,7 +82,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
     return list(table.drafts.values())
 
 
-def _parsed_list(cell: Any) -> Any:
+def parsed_list(cell: Any) -> Any:
     """Parse a cell such as ['a', 'b'], which is how scripts write a list. Any other is returned as it is."""
     if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]") and len(cell) < LONGEST_LITERAL:
         faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)

@@ -32,7 +32,7 @@ def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[Gra
     """The phrase's likeliest senses in the graph, or in WordNet for None."""
     if len(phrase) > LONGEST_PHRASE:
         raise MusterError(f"A phrase can have {LONGEST_PHRASE} characters at most.", field="phrase")
-    opened = _open(actor, graph)
+    opened = open_graph(actor, graph)
     aliases = _aliases(opened, Language(opened.language, cache_folder()), phrase)
     likeliest = sorted(aliases, key=lambda alias: -opened.alias_priors[alias])[:MOST_SHOWN]
     return [_sense(opened, alias) for alias in likeliest]
@@ -40,7 +40,7 @@ def try_phrase(actor: Actor, graph: StoredGraph | None, phrase: str) -> list[Gra
 
 def main_types(actor: Actor, graph: StoredGraph | None) -> list[str]:
     """The names of the concepts with most under them."""
-    opened = _open(actor, graph)
+    opened = open_graph(actor, graph)
     sizes = np.diff(opened.narrower.bounds) + np.diff(opened.members.bounds)
     return list(dict.fromkeys(map(opened.names.text, np.argsort(-sizes, kind="stable")[:MAIN_TYPES])))
 
@@ -63,7 +63,7 @@ def drop_unavailable_senses(pool: Pool) -> None:
             Crowd.objects.filter(pk=pk, choices=choices).update(choices={**choices, "senses": kept})
 
 
-def _open(actor: Actor, graph: StoredGraph | None) -> Graph:
+def open_graph(actor: Actor, graph: StoredGraph | None) -> Graph:
     actor.require(Role.VIEWER, graph.workspace_id if graph else None)
     if graph is None:
         return load_graph(WORDNET)

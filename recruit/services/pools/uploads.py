@@ -28,9 +28,8 @@ def store(files: Sequence["File[bytes]"], field: str = "files", command: str = "
         raise MusterError("Choose one or more files.", field=field)
     if sum(file.size for file in files) > settings.MUSTER_MAX_UPLOAD_BYTES:
         most = filesizeformat(settings.MUSTER_MAX_UPLOAD_BYTES)
-        raise MusterError(
-            f"An upload can be {most} at most. Compress it, or use `muster {command}`.", field=field
-        )
+        advice = f"Compress it, or use `muster {command}`." if command else "Compress it."
+        raise MusterError(f"An upload can be {most} at most. {advice}", field=field)
     folder = root() / secrets.token_hex(8)
     folder.mkdir(parents=True)
     try:
