@@ -1,7 +1,7 @@
 from django.urls import path
 
 from recruit.forms.imports import BlueskyForm, MastodonForm
-from recruit.views import crowds, graphs, imports, people, pool_graphs, pools, steering
+from recruit.views import crowd_people, crowds, graphs, imports, people, pool_graphs, pools, steering
 
 app_name = "recruit"
 urlpatterns = [
@@ -23,13 +23,21 @@ urlpatterns = [
     path("pools/people/<int:pk>/export/", people.export, name="export-person"),
     path("pools/people/<int:pk>/opt-out/", people.opt_out, name="opt-out"),
     path("pools/people/<int:pk>/erase/", people.erase, name="erase"),
+    path("pools/people/<int:pk>/alike/", crowd_people.find_alike, name="find-alike"),
     path("crowds/", crowds.crowd_list, name="crowds"),
     path("crowds/<int:pk>/", crowds.crowd, name="crowd"),
     path("crowds/<int:pk>/map/", crowds.subtopic_map, name="map"),
     path("crowds/<int:pk>/methods/", crowds.methods, name="methods"),
     path("crowds/<int:pk>/export/", crowds.export, name="export-crowd"),
     path("crowds/<int:pk>/delete/", crowds.delete, name="delete-crowd"),
-    path("crowds/<int:pk>/people/<int:person_pk>/", steering.seat, name="seat"),
+    path("crowds/<int:pk>/people/<int:person_pk>/", crowd_people.change_one, name="seat"),
+    path("crowds/<int:pk>/marks/", crowd_people.change_shown, name="marks"),
+    path("crowds/<int:pk>/examples/", crowd_people.add_examples, name="add-examples"),
+    path("crowds/<int:pk>/left-out/", crowd_people.left_out, name="left-out"),
+    path("crowds/<int:pk>/left-out/clear/", crowd_people.allow_everybody, name="allow-everybody"),
+    path("crowds/<int:pk>/phrases/", steering.phrase, name="phrase"),
+    path("crowds/<int:pk>/filter/", steering.attribute_filter, name="attribute-filter"),
+    path("crowds/<int:pk>/limit/", steering.attribute_limit, name="attribute-limit"),
     path("crowds/<int:pk>/sense/", steering.sense, name="sense"),
     path("crowds/<int:pk>/drop/", steering.drop, name="drop-subtopic"),
     path("crowds/<int:pk>/restore/", steering.restore, name="restore-subtopics"),

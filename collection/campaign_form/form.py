@@ -181,7 +181,7 @@ def parse_keywords(text: str, values: list[str]) -> dict[str, str]:
 
 class CrowdField(forms.ModelChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, obj: Crowd) -> str:
-        return f"{Truncator(obj.query).chars(40)} ({obj.pool})"
+        return f"{Truncator(str(obj)).chars(40)} ({obj.pool})"
 
 
 class CrowdChoiceForm(forms.Form):

@@ -19,7 +19,7 @@ from muster.web.charts import Chart, Series
 from muster.web.forms import errors_into
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.forms.crowds import NewCrowdForm
+from recruit.forms.crowds import ShortTopicForm
 from recruit.models import Pool
 from recruit.services.crowds import evidence
 from recruit.services.crowds.choices import Reach
@@ -27,7 +27,7 @@ from recruit.services.crowds.choices import Reach
 QUOTED = 50
 
 
-class RecruitForm(NewCrowdForm):
+class RecruitForm(ShortTopicForm):
     value = forms.ChoiceField(label="For", required=False)
     reach = forms.ChoiceField(label="Can be reached", choices=Reach.choices, required=False)
 

@@ -20,6 +20,8 @@ class Input(BaseModel):
         """Turn 5.0 into 5, because JSON Schema counts it as an integer and strict mode does not."""
         if isinstance(value, list):
             return [cls.accept_whole_floats(each) for each in value]
+        if isinstance(value, dict):
+            return {key: cls.accept_whole_floats(each) for key, each in value.items()}
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

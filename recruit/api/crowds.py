@@ -15,14 +15,19 @@ from recruit.formation import LARGEST_CROWD, METHODS
 from recruit.models import Crowd
 from recruit.services.crowds import crowds
 from recruit.services.crowds.choices import CrowdChoices, Reach
+from recruit.services.crowds.staleness import PARTS, changed_parts
+from recruit.sources.records import MAX_NAME_CHARACTERS
 
 router = Router(tags=["crowds"])
 
 Day = Annotated[str, Field(pattern="^([0-9]{4}-[0-9]{2}-[0-9]{2})?$")]
+PersonIds = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=LARGEST_CROWD)]
+Text = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
+QUERY = "A few words, with quotes, minus and OR, or a whole paragraph. It can be empty if there are examples."
 
 
 class CrowdFields(Input):
-    query: str = Field(min_length=1, max_length=crowds.LONGEST_QUERY)
+    query: str = Field("", max_length=crowds.LONGEST_QUERY, description=QUERY)
     size: int = Field(crowds.DEFAULT_SIZE, ge=1, le=LARGEST_CROWD)
     method: Annotated[str, one_of(METHODS)] = crowds.DEFAULT_METHOD
     since: Day = Field("", description="The first day to read, as 2024-12-31, or empty for no limit.")
@@ -31,6 +36,21 @@ class CrowdFields(Input):
         1, ge=1, le=1_000_000, description="The fewest matching posts that a person needs."
     )
     reach: Annotated[str, one_of(Reach.values)] = Field("", description="Only people who can be reached so.")
+    examples: PersonIds = Field(
+        [], description="Ids of people whom the crowd should be like. They get no seat."
+    )
+    removed: list[Text] = Field(
+        [], max_length=1000, description="Phrases that may not be added to the topic."
+    )
+    only: dict[Text, list[Text]] = Field(
+        {}, description="An attribute, to the values of which one is needed."
+    )
+    without: dict[Text, list[Text]] = Field(
+        {}, description="An attribute, to the values that rule somebody out."
+    )
+    at_most: dict[Text, Annotated[int, Field(ge=1, le=LARGEST_CROWD)]] = Field(
+        {}, description="An attribute, to the most people who may share one of its values."
+    )
 
 
 class CrowdIn(CrowdFields):
@@ -46,6 +66,14 @@ class ChoicesOut(Schema):
     dropped: list[str] = Field(description="Keys of subtopics.")
     pinned: list[int] = Field(description="Ids of people.")
     excluded: list[int]
+    coauthors_of: list[int] = Field(description="The people whose co-authors are excluded.")
+    examples: list[int]
+    right: list[int]
+    wrong: list[int]
+    removed: list[str]
+    only: dict[str, list[str]]
+    without: dict[str, list[str]]
+    at_most: dict[str, int]
     since: str
     until: str
     min_posts: int
@@ -85,6 +113,8 @@ class ExplanationOut(Schema):
     expansions: list[ExpansionOut] = []
     subtopics: list[SubtopicOut] = []
     shortfall: str | None = Field(None, description="Why there are fewer seats than were asked for.")
+    weak: bool = Field(False, description="Whether most of its people only touch on the topic.")
+    excluded_coauthors: int = Field(0, description="How many people were left out as co-authors.")
 
 
 class CrowdOut(Schema):
@@ -96,7 +126,16 @@ class CrowdOut(Schema):
     choices: ChoicesOut
     explanation: ExplanationOut = Field(description="How the topic was read.")
     outdated: bool = Field(description="Whether the pool has changed since.")
+    changed: list[Annotated[str, one_of(PARTS.values())]] = Field(description="What in it has changed.")
     created_at: datetime
+
+    @staticmethod
+    def resolve_outdated(crowd: Crowd) -> bool:
+        return bool(changed_parts(crowd))
+
+    @staticmethod
+    def resolve_changed(crowd: Crowd) -> list[str]:
+        return changed_parts(crowd)
 
     @staticmethod
     def resolve_choices(crowd: Crowd) -> dict[str, Any]:
@@ -109,7 +148,7 @@ class CrowdOut(Schema):
 def form_crowd(request: KeyRequest, body: CrowdIn) -> Status[Crowd]:
     """Choose people from a pool for a topic. For editors."""
     pool = get_pool(request, body.pool_id)
-    choices = CrowdChoices(since=body.since, until=body.until, min_posts=body.min_posts, reach=body.reach)
+    choices = CrowdChoices(**body.model_dump(exclude={"pool_id", "query", "size", "method"}))
     return Status(201, crowds.form(request.auth, pool, body.query, body.size, body.method, choices))
 
 

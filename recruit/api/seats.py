@@ -44,10 +44,11 @@ class EvidenceOut(Schema):
 
 class SeatOut(Schema):
     rank: int = Field(alias="seat.rank")
-    score: float = Field(alias="seat.score")
+    score: float = Field(alias="seat.score", description="For `wise`, from 0 to 1 whatever the topic.")
     person: PersonOut = Field(alias="seat.person")
     evidence: EvidenceOut = Field(alias="seat.evidence")
     quotes: list[QuoteOut] = Field(description="Their best posts.")
+    attributes: dict[str, list[str]]
 
 
 class MethodOut(Schema):
@@ -79,4 +80,4 @@ def export_crowd(
     request: KeyRequest, crowd_id: int, format: Annotated[str, one_of(FORMATS)] = "csv"
 ) -> HttpResponseBase:
     crowd = get_crowd(request, crowd_id)
-    return download_table(evidence.table(request.auth, crowd), f"crowd {crowd.query}", format)
+    return download_table(evidence.table(request.auth, crowd), f"crowd {crowd}", format)

@@ -1,12 +1,18 @@
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from recruit.models.people import Person
 from recruit.models.pools import Pool
 
+LONGEST_TITLE = 90
+
 
 class Crowd(models.Model):
+    # The keys of `choices` that list people by id.
+    PEOPLE_CHOICES = ("examples", "right", "wrong", "pinned", "excluded", "coauthors_of")
+
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="crowds")
     query = models.TextField()
     method = models.CharField(max_length=20, default="wise")
@@ -16,14 +22,19 @@ class Crowd(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return self.query
+        return Truncator(self.query).chars(LONGEST_TITLE) or "People like the examples"
 
     def get_absolute_url(self) -> str:
         return reverse("recruit:crowd", args=[self.pool.workspace.slug, self.pk])
 
     @property
-    def outdated(self) -> bool:
-        return bool(self.explanation.get("pool_posts") != self.pool.post_count)
+    def is_abridged(self) -> bool:
+        return len(self.query) > LONGEST_TITLE
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether its scores are on the common scale. Those of PIN and of the first release are not."""
+        return self.method == "wise" and "weak" in self.explanation
 
 
 class Seat(models.Model):

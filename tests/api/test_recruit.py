@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from recruit.models import Fetch
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS
+from tests.recruit.app.crowds.department import ABSTRACT, ROWS
 
 
 def upload(api, content, name="posts.csv", **form):
@@ -172,3 +173,34 @@ def test_a_graphs_table_is_previewed_and_then_confirmed(api):
     assert api.get(f"/api/graphs/{graph['id']}").json()["tables"][0]["ignored"] == ["Price"]
     (sense,) = api.get("/api/senses", {"phrase": "k8s", "graph_id": graph["id"]}).json()["items"]
     assert sense["types"] == ["platform"]
+
+
+def test_a_crowd_is_taught_filtered_and_limited(api):
+    rows = "\n".join(map(json.dumps, ROWS))
+    done = upload(api, rows, "posts.jsonl", keep=["lab"])
+    pool = done["pool_id"]
+    assert (done["tables"][0]["kept"], done["tables"][0]["ignored"]) == (["lab"], ["rank"])
+    assert {"name": "lab", "value": "York", "people": 2} in api.get(f"/api/pools/{pool}/attributes").json()[
+        "items"
+    ]
+    ada, dev, gus = (person(api, pool, name) for name in ("ada", "dev", "gus"))
+    assert api.get(f"/api/people/{dev}/attributes").json()["items"] == [{"name": "lab", "values": ["York"]}]
+
+    crowd = api.send("post", "/crowds", {"pool_id": pool, "examples": [gus], "size": 1}).json()
+    address = f"/crowds/{crowd['id']}"
+    assert list(seated(api, crowd)) == ["hana"]
+    api.send("patch", address, {"query": ABSTRACT, "examples": [], "size": 2, "at_most": {"lab": 1}})
+    marked = api.send("post", f"{address}/marks", {"right": [dev], "wrong": [ada]}).json()
+    assert (marked["choices"]["right"], marked["changed"]) == ([dev], [])
+    assert {name: seat["attributes"] for name, seat in seated(api, crowd).items()} == {
+        "dev": {"lab": ["York"]},
+        "ben": {"lab": ["oxford"]},
+    }
+    listed = api.send(
+        "post", f"{address}/exclusions", {"people": ["Ada Finch", "Zed"], "coauthors": True}
+    ).json()
+    assert (listed["excluded"], listed["unmatched"]) == ([ada], ["Zed"])
+    assert "ben" not in seated(api, crowd)
+    api.delete(f"/api{address}/exclusions")
+    assert "ben" in seated(api, crowd)
+    assert api.send("patch", address, {"only": {"lab": ["Bath"]}}).status_code == 400

@@ -41,7 +41,7 @@ def test_from_an_upload_to_an_explained_crowd(page, tmp_path):
     inspect(page, "import")
 
     page.get_by_label("Topic").fill("birds")
-    page.get_by_label("People").fill("4")
+    page.get_by_label("People", exact=True).fill("4")
     click(page, "Find people")
     expect(page.locator(".seat")).to_have_count(4)
     expect(page.locator(".seat mark", has_text="bird").first).to_be_visible()

@@ -21,6 +21,7 @@ from recruit.formation.targets import Affinities, Wanted
 from recruit.models import Person, Pool
 from recruit.services.crowds import targets
 from recruit.services.crowds.choices import CrowdChoices
+from recruit.services.crowds.subjects import is_short, subject_of
 
 DEFAULT_SIZE = 10
 LONGEST_REASON = 500
@@ -54,7 +55,10 @@ class Proposal:
 
 
 def usual_topic(campaign: Campaign) -> str:
-    return campaign.crowd.query if campaign.crowd else re.sub("(?i)^(an?|the) ", "", campaign.noun)
+    """The crowd's topic if it is short, or else what the campaign collects."""
+    if campaign.crowd and is_short(campaign.crowd.query):
+        return campaign.crowd.query
+    return re.sub("(?i)^(an?|the) ", "", campaign.noun)
 
 
 def usual_pool(campaign: Campaign) -> Pool | None:
@@ -128,7 +132,9 @@ def enrol(actor: Actor, campaign: Campaign, pool: Pool, reasons: Mapping[int, st
     with lock_campaign(campaign.pk):
         people = pool.people.in_bulk(reasons)
         chosen = {people[pk]: _tidy(why) for pk, why in reasons.items() if pk in people}
-        enrolled = workers.add(campaign, {who: why or usual_topic(campaign) for who, why in chosen.items()})
+        enrolled = workers.add(
+            campaign, {who: why or subject_of(usual_topic(campaign)) for who, why in chosen.items()}
+        )
         if not enrolled:
             raise MusterError("Those people are workers already, or are not in the pool.", field="people")
         actor.audit(f"enrolled {len(enrolled):,} from {pool} in", campaign)
@@ -176,7 +182,8 @@ def _shares(values: Sequence[AttributeValue], amounts: Sequence[Affinities]) -> 
 def _recruit(person: Person, member: Member, query: str) -> Recruit:
     best = member["subtopics"][: workers.SUBJECTS_NAMED]
     named = [each["name"] for each in best if each["strength"] >= WORTH_NAMING * best[0]["strength"]]
-    return Recruit(person, named, _tidy(f"{query} ({', '.join(named)})" if named else query), member)
+    subject = subject_of(query, member["concepts"])
+    return Recruit(person, named, _tidy(f"{subject} ({', '.join(named)})" if named else subject), member)
 
 
 def _tidy(reason: str) -> str:

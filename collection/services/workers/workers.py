@@ -20,6 +20,7 @@ from muster.web.listing import searched
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Crowd, Exclusion, Person
+from recruit.services.crowds.subjects import subject_of
 from recruit.services.people import by_address, erasure
 from recruit.services.people.exclusions import excluded_addresses
 from recruit.services.people.recognition import identity_across_pools
@@ -54,10 +55,11 @@ def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
 
 
 def reasons_in(crowd: Crowd) -> dict[Person, str]:
-    return {
-        seat.person: ", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED]) or crowd.query
-        for seat in crowd.seats.select_related("person")
-    }
+    reasons = {}
+    for seat in crowd.seats.select_related("person"):
+        subtopics = ", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED])
+        reasons[seat.person] = subtopics or subject_of(crowd.query, seat.evidence.get("concepts", []))
+    return reasons
 
 
 def add(campaign: Campaign, reasons: Mapping[Person, str]) -> list[Worker]:

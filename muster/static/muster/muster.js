@@ -40,6 +40,21 @@ document.addEventListener("keydown", (event) => {
   document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
 });
 
+// data-enter-submits on a text area: Enter sends its form, as in a one-line field. Shift and Enter starts a line.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  if (!event.target.matches("[data-enter-submits]")) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});
+
+// data-one-of on a group of checkboxes: ticking one clears the others. Unlike radio buttons, all can be cleared.
+document.addEventListener("change", (event) => {
+  for (const box of event.target.closest("[data-one-of]")?.querySelectorAll("input[type=checkbox]") ?? []) {
+    if (box !== event.target) box.checked = false;
+  }
+});
+
 // A page that comes back with an error in a form opens at that error, however far down the form is.
 const firstError = document.querySelector("form .error[role=alert]");
 if (firstError) {

@@ -12,46 +12,47 @@ from muster.files.text import text_lines
 from muster.jobs.execution import storable
 from recruit import formation
 from recruit.formation.targets import Wanted
+from recruit.management.crowd_choices import add_choice_arguments, read_choices, report_json, report_lines
 from recruit.management.opening import open_pool
 from recruit.models import Person, Pool
 from recruit.services.crowds import crowds, targets
-from recruit.services.crowds.choices import REACHABLE, CrowdChoices
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
 
 SUBTOPICS_SHOWN = 4
+PHRASES_SHOWN = 12
 
 
 class Command(WorkspaceCommand):
     help = "Find the people in a pool who know a topic."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("query", nargs="?", help="the topic")
+        parser.add_argument(
+            "query", nargs="?", help='the topic: a paragraph, or words with "quotes", -minus and OR'
+        )
         parser.add_argument("--queries", type=Path, metavar="FILE", help="a topic a line; prints JSON lines")
         parser.add_argument("--pool", required=True)
         parser.add_argument("-k", type=int, default=crowds.DEFAULT_SIZE, metavar="N", help="how many people")
         parser.add_argument("--method", default=crowds.DEFAULT_METHOD, choices=list(formation.METHODS))
         parser.add_argument("--value", action="append", default=[], help="repeat for a campaign's values")
-        parser.add_argument("--since", default="", metavar="DATE", help="read posts from this day on")
-        parser.add_argument("--until", default="", metavar="DATE", help="read posts up to this day")
-        parser.add_argument(
-            "--min-posts", type=int, default=1, metavar="N", help="matching posts a person needs"
-        )
-        parser.add_argument(
-            "--reach", default="", choices=list(map(str, REACHABLE)), help="how to reach them"
-        )
+        add_choice_arguments(parser)
         parser.add_argument("--json", action="store_true", help="print the crowd as JSON")
 
     def handle(self, **options: Any) -> None:
-        if (options["query"] is None) == (options["queries"] is None):
+        if options["queries"] and options["query"] is not None:
             raise MusterError("Give either a topic or --queries FILE.")
-        queries = read_queries(options["queries"]) if options["queries"] else {1: options["query"]}
+        if options["query"] is None and not (options["queries"] or options["example"]):
+            raise MusterError("Give either a topic, --example WHO or --queries FILE.")
+        queries = read_queries(options["queries"]) if options["queries"] else {1: options["query"] or ""}
         target = equal_shares(options["value"])
-        if target and options["method"] != crowds.DEFAULT_METHOD:
-            raise MusterError(f"--value works only with the method {crowds.DEFAULT_METHOD}.")
-        choices = CrowdChoices(**{name: options[name] for name in ("since", "until", "min_posts", "reach")})
+        for flag in ("value", "example", "right", "wrong", "remove"):
+            if options[flag] and options["method"] != crowds.DEFAULT_METHOD:
+                raise MusterError(f"--{flag} works only with the method {crowds.DEFAULT_METHOD}.")
         actor = self.actor(options)
         pool = open_pool(self, actor, options["pool"])
+        choices, report = read_choices(pool, options)
+        for line in report_lines(report):
+            self.stderr.write(printable(line))
         if options["queries"]:
             check_queries(pool, options["queries"], queries)
         for query in queries.values():
@@ -63,26 +64,34 @@ class Command(WorkspaceCommand):
             ms = round(1000 * (time.perf_counter() - started), 2)
             if options["json"] or options["queries"]:
                 authors = [member["author"] for member in crowd["members"]]
-                self.write_json({"query": query, "crowd": authors, "ms": ms, **crowd})
+                self.write_json({"query": query, "crowd": authors, "ms": ms, **crowd, **report_json(report)})
             else:
                 self.show(crowd)
 
     def show(self, crowd: formation.Crowd) -> None:
         people = Person.objects.in_bulk([member["person_id"] for member in crowd["members"]])
         # An id that is cut short is of no use.
-        table = Table("", Column("Person", overflow="fold"), "Posts", "Subtopics", box=None)
+        table = Table("", Column("Person", overflow="fold"), "Score", "Posts", "Subtopics", box=None)
         for rank, member in enumerate(crowd["members"], 1):
             name, author = str(people.get(member["person_id"], member["author"])), member["author"]
             subtopics = "; ".join(each["name"] for each in member["subtopics"][:SUBTOPICS_SHOWN])
             person = name if name == author else f"{name} ({author})"
-            cells = str(rank), person, str(member["matching_posts"]), subtopics
-            table.add_row(*("".join(filter(str.isprintable, cell)) for cell in cells))
+            cells = str(rank), person, f"{member['score']:.2f}", str(member["matching_posts"]), subtopics
+            table.add_row(*map(printable, cells))
         if crowd["members"]:
             self.console.print(table)
+        if added := [each["phrase"] for each in crowd["expansions"][:PHRASES_SHOWN]]:
+            self.stdout.write(printable(f"Also looked for: {', '.join(added)}."))
+        if crowd["weak"]:
+            self.stdout.write("This crowd is weak: most of its people only touch on the topic.")
         if crowd["ignored"]:
             self.stdout.write(f"Too common to search for: {', '.join(crowd['ignored'])}.")
         if crowd["shortfall"]:
             self.stdout.write(crowd["shortfall"])
+
+
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
 
 
 def equal_shares(values: list[str]) -> list[Wanted]:

@@ -7,9 +7,11 @@ from django.db.models import Q, TextChoices
 from django.utils import timezone
 
 from muster.errors import MusterError
-from recruit.formation import Options
+from recruit.formation import Options, coauthors
+from recruit.index import Index
 from recruit.models import Pool
 from recruit.models.people import LISTED
+from recruit.services.people import attributes
 
 
 class Reach(TextChoices):
@@ -25,35 +27,69 @@ REACHABLE = {Reach.SOMEHOW: ~Q(email="", handle="", url=""), Reach.EMAIL: ~Q(ema
 class CrowdChoices:
     senses: dict[str, str] = field(default_factory=dict)  # A phrase to a sense's key, or to "" for none.
     dropped: list[str] = field(default_factory=list)  # Keys of subtopics.
+    removed: list[str] = field(default_factory=list)  # Phrases that may not be added to the topic.
+    # These six hold ids of people, and `Crowd.PEOPLE_CHOICES` names them.
+    examples: list[int] = field(default_factory=list)
+    right: list[int] = field(default_factory=list)
+    wrong: list[int] = field(default_factory=list)
     pinned: list[int] = field(default_factory=list)
     excluded: list[int] = field(default_factory=list)
+    coauthors_of: list[int] = field(default_factory=list)  # Their co-authors are excluded.
+    # These three are keyed by the name of an attribute.
+    only: dict[str, list[str]] = field(default_factory=dict)  # A person needs one of these values.
+    without: dict[str, list[str]] = field(default_factory=dict)  # A person may have none of these.
+    at_most: dict[str, int] = field(default_factory=dict)  # The most people who may share a value.
     since: str = ""
     until: str = ""  # Both days count.
     min_posts: int = 1
     reach: str = ""
 
-    def options(self, pool: Pool) -> Options:
-        if self.reach not in Reach.values:
-            raise MusterError(f"Choose who can be reached from {', '.join(REACHABLE)}.", field="reach")
-        allowed = None
-        if self.reach:
-            reachable = pool.people.filter(LISTED, REACHABLE[Reach(self.reach)])
-            allowed = list(reachable.values_list("pk", flat=True))
-            if not allowed:
-                what = Reach(self.reach).label.removeprefix("With ")
-                raise MusterError(
-                    f"Nobody in {pool} has {what}. Add addresses, or choose anyone.", field="reach"
-                )
+    def options(self, pool: Pool, index: Index) -> Options:
+        allowed, refused = self._allowed(pool), self._refused(pool)
+        # Somebody who was marked right and fails a filter loses their seat, but still shows what is wanted.
+        right = [pk for pk in self.right if pk not in refused and (allowed is None or pk in allowed)]
+        # The posts of excluded people are not read, whereas examples and marks are learnt from.
+        excluded = {*self.excluded, *self.excluded_coauthors(index)} - {*self.examples, *self.wrong}
         return Options(
             senses=self.senses,
             dropped=self.dropped,
+            removed=self.removed,
+            examples=[*self.examples, *(pk for pk in self.right if pk not in right)],
+            right=right,
+            wrong=self.wrong,
             pinned=self.pinned,
-            exclude=[*self.excluded, *pool.departed],
+            exclude=[*excluded, *pool.departed],
             allowed=allowed,
+            taken=refused,
             since=_midnight(self.since, "since", days_later=0),
             until=_midnight(self.until, "until", days_later=1),
             min_posts=self.min_posts,
         )
+
+    def excluded_coauthors(self, index: Index) -> set[int]:
+        """Return the people who are out only as co-authors. A later pin or mark lets one of them in."""
+        if not self.coauthors_of:
+            return set()
+        return set(coauthors(index, self.coauthors_of)) - {*self.excluded, *self.pinned, *self.right}
+
+    def _allowed(self, pool: Pool) -> set[int] | None:
+        if self.reach not in Reach.values:
+            raise MusterError(f"Choose who can be reached from {', '.join(REACHABLE)}.", field="reach")
+        filters = [attributes.people_with(pool, name, values) for name, values in self.only.items()]
+        if self.reach:
+            people = pool.people.filter(LISTED, REACHABLE[Reach(self.reach)])
+            if not (reachable := set(people.values_list("pk", flat=True))):
+                what = Reach(self.reach).label.removeprefix("With ")
+                raise MusterError(
+                    f"Nobody in {pool} has {what}. Add addresses, or choose anyone.", field="reach"
+                )
+            filters.append(reachable)
+        return set.intersection(*filters) if filters else None
+
+    def _refused(self, pool: Pool) -> set[int]:
+        return {
+            pk for name, values in self.without.items() for pk in attributes.people_with(pool, name, values)
+        }
 
 
 def _midnight(day: str, name: str, days_later: int) -> datetime | None:

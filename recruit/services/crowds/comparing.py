@@ -35,10 +35,12 @@ class MethodResult:
 
 def compare(actor: Actor, crowd: Crowd) -> list[MethodResult]:
     choices = crowds.choices_of(crowd)
-    results = [crowds.search(actor, crowd.pool, crowd.query, crowd.size, name, choices) for name in COMPARED]
+    # Only `wise` can work from example people alone.
+    methods = list(COMPARED) if crowd.query else [crowd.method]
+    results = [crowds.search(actor, crowd.pool, crowd.query, crowd.size, name, choices) for name in methods]
     ids = {member["person_id"] for result in results for member in result["members"]}
     people = Person.objects.in_bulk(ids)
-    stored = results[list(COMPARED).index("pinopt" if crowd.method == "pin" else crowd.method)]
+    stored = results[methods.index("pinopt" if crowd.method == "pin" else crowd.method)]
     return [
         MethodResult(
             method=result["method"],

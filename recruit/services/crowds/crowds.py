@@ -1,21 +1,24 @@
-"""Forming crowds, and changing them."""
+"""Forming crowds, and storing them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
 
 from muster.errors import MusterError
-from muster.jobs.execution import storable
+from muster.jobs.execution import storable, storable_json
 from muster.locking import locked
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit import formation
 from recruit.index import Index
 from recruit.models import Crowd, Person, Pool, Seat
+from recruit.services.crowds.checks import check_choices
 from recruit.services.crowds.choices import CrowdChoices
+from recruit.services.crowds.limits import form_within
+from recruit.services.crowds.staleness import pool_state
 from recruit.services.pools.indexes import open_index
 from recruit.services.pools.pools import require_posts
 
@@ -37,20 +40,25 @@ def search(
     choices: CrowdChoices | None = None,
 ) -> formation.Crowd:
     """Form a crowd without storing it."""
-    with searching(actor, pool, choices) as (index, options):
+
+    def form_crowd(index: Index, options: formation.Options) -> formation.Crowd:
         return formation.form_crowd(index, storable(query), size, method, options)
 
+    return run_method(actor, pool, choices or CrowdChoices(), form_crowd)
 
-@contextmanager
-def searching(
-    actor: Actor, pool: Pool, choices: CrowdChoices | None
-) -> Iterator[tuple[Index, formation.Options]]:
-    """What a method needs. Its errors come out with the fields named as requesters know them."""
+
+def run_method(
+    actor: Actor,
+    pool: Pool,
+    choices: CrowdChoices,
+    method: Callable[[Index, formation.Options], formation.Crowd],
+) -> formation.Crowd:
+    """Run a method under these choices. Its errors come out with the fields named as requesters know them."""
     actor.require(Role.VIEWER, pool.workspace_id)
     require_posts(pool)
-    index, options = open_index(pool), (choices or CrowdChoices()).options(pool)
+    index = open_index(pool)
     try:
-        yield index, options
+        return form_within(pool, choices.at_most, partial(method, index), choices.options(pool, index))
     except MusterError as error:
         raise MusterError(str(error), field="size" if error.field == "k" else error.field) from None
 
@@ -77,8 +85,8 @@ def revise(
     **choices: Any,
 ) -> Crowd:
     """Form the crowd again from the pool as it now is, changing any of these or of the `CrowdChoices`."""
-    if query not in (None, crowd.query):
-        choices = {"senses": {}, "dropped": [], **choices}
+    if query is not None and query.split() != crowd.query.split():
+        choices = {"senses": {}, "dropped": [], "removed": [], **choices}
     for name, value in (("query", query), ("size", size), ("method", method)):
         if value is not None:
             setattr(crowd, name, value)
@@ -89,54 +97,10 @@ def choices_of(crowd: Crowd) -> CrowdChoices:
     return CrowdChoices(**crowd.choices)
 
 
-def pin(actor: Actor, crowd: Crowd, person: Person) -> None:
-    """Seat the person, and choose the rest around them."""
-    if person.pool_id != crowd.pool_id or not person.post_count:
-        raise MusterError(f"Only somebody with posts in {crowd.pool} can be pinned.")
-    pinned, excluded = _without(crowd, person)
-    revise(actor, crowd, pinned=[*pinned, person.pk], excluded=excluded)
-
-
-def exclude(actor: Actor, crowd: Crowd, person: Person) -> None:
-    pinned, excluded = _without(crowd, person)
-    revise(actor, crowd, pinned=pinned, excluded=[*excluded, person.pk])
-
-
-def release(actor: Actor, crowd: Crowd, person: Person) -> None:
-    """Neither pin nor exclude the person."""
-    pinned, excluded = _without(crowd, person)
-    revise(actor, crowd, pinned=pinned, excluded=excluded)
-
-
-SEATING = {"pin": pin, "exclude": exclude, "release": release}
-
-
-def choose_sense(actor: Actor, crowd: Crowd, phrase: str, sense: str) -> None:
-    """`sense` is the key of one that the explanation offers, or "" to take the phrase as the pool uses it."""
-    offered = {
-        each["text"]: [sense["key"] for sense in each["senses"]] for each in crowd.explanation["phrases"]
-    }
-    if phrase not in offered or sense not in ("", *offered[phrase]):
-        raise MusterError("That is not one of the topic’s senses. The crowd may have changed meanwhile.")
-    revise(actor, crowd, senses={**choices_of(crowd).senses, phrase: sense})
-
-
-def drop_subtopic(actor: Actor, crowd: Crowd, key: str) -> None:
-    if all(subtopic["key"] != key for subtopic in crowd.explanation["subtopics"]):
-        raise MusterError("That is not one of the crowd’s subtopics. The crowd may have changed meanwhile.")
-    revise(actor, crowd, dropped=[*choices_of(crowd).dropped, key])
-
-
 def delete(actor: Actor, crowd: Crowd) -> None:
     actor.require(Role.EDITOR, crowd.pool.workspace_id)
     actor.audit("deleted the crowd", crowd)
     crowd.delete()
-
-
-def _without(crowd: Crowd, person: Person) -> tuple[list[int], list[int]]:
-    choices = choices_of(crowd)
-    pinned, excluded = ([pk for pk in ids if pk != person.pk] for ids in (choices.pinned, choices.excluded))
-    return pinned, excluded
 
 
 def _fill(actor: Actor, crowd: Crowd, choices: CrowdChoices, action: str) -> Crowd:
@@ -144,10 +108,15 @@ def _fill(actor: Actor, crowd: Crowd, choices: CrowdChoices, action: str) -> Cro
     actor.require(Role.EDITOR, pool.workspace_id)
     pool.refresh_from_db()
     crowd.query = " ".join(storable(crowd.query).split())
+    check_choices(pool, choices, choices_of(crowd))
     result = search(actor, pool, crowd.query, crowd.size, crowd.method, choices)
-    crowd.choices = asdict(choices)
+    crowd.choices = storable_json(asdict(choices))
     crowd.explanation = {name: value for name, value in result.items() if name != "members"}
-    crowd.explanation |= {"seated": len(result["members"]), "pool_posts": pool.post_count}
+    crowd.explanation["seated"] = len(result["members"])
+    crowd.explanation["excluded_coauthors"] = len(choices.excluded_coauthors(open_index(pool)))
+    crowd.explanation |= pool_state(
+        pool, with_attributes=bool(choices.only or choices.without or choices.at_most)
+    )
     with locked(Pool, pool.pk):
         # Somebody may have left while the crowd was being formed.
         ids = [member["person_id"] for member in result["members"]]

@@ -17,6 +17,10 @@ def forget_vanished_phrases(pool: Pool) -> None:
         quoted = {each["phrase"] for each in expansions}.union(*(each["phrases"] for each in subtopics))
         if gone := _absent(index, sorted(quoted)):
             _forget(crowd, gone)
+        removed = crowd.choices.get("removed", [])
+        if gone := _absent(index, removed):
+            choices = {**crowd.choices, "removed": [phrase for phrase in removed if phrase not in gone]}
+            Crowd.objects.filter(pk=crowd.pk, choices=crowd.choices).update(choices=choices)
 
 
 def _absent(index: Index, phrases: list[str]) -> set[str]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from muster.jobs.execution import storable
 from muster.workspaces.access import Actor
-from recruit.formation import Crowd, targets
+from recruit.formation import Crowd, Options, targets
 from recruit.formation.targets import Affinities, Wanted
+from recruit.index import Index
 from recruit.models import Pool
 from recruit.services.bulk import slices
 from recruit.services.crowds.choices import CrowdChoices
-from recruit.services.crowds.crowds import searching
+from recruit.services.crowds.crowds import run_method
 from recruit.services.pools.indexes import open_index
 
 
@@ -26,16 +27,19 @@ def search(
     at_work: Sequence[Affinities] = (),
 ) -> Crowd:
     """Form a crowd for a target without storing it. Those `taken` get no seat, but their posts are read."""
-    with searching(actor, pool, choices) as (index, options):
-        options = replace(options, taken=taken)
+
+    def form_crowd(index: Index, options: Options) -> Crowd:
+        options = replace(options, taken={*options.taken, *taken})
         return targets.form_for_target(index, storable(query), target, size, options, at_work)
+
+    return run_method(actor, pool, choices or CrowdChoices(), form_crowd)
 
 
 def affinities(pool: Pool, values: Sequence[Wanted], ids: Collection[int]) -> dict[int, dict[str, float]]:
     """How much each of these people's posts are about each value. Those without posts are left out."""
     if not pool.manifest:
         return {}
-    return targets.affinities(open_index(pool), values, ids, CrowdChoices().options(pool))
+    return targets.affinities(open_index(pool), values, ids, Options(exclude=pool.departed))
 
 
 def affinities_of_authors(

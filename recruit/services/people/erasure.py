@@ -173,7 +173,7 @@ def _remove_posts_and_seats(people: list[Person]) -> None:
 
 
 def _remove_from_choices(crowd: Crowd, gone: set[int]) -> None:
-    for kind in ("pinned", "excluded"):
+    for kind in Crowd.PEOPLE_CHOICES:
         if gone.intersection(crowd.choices.get(kind, ())):
             crowd.choices[kind] = [pk for pk in crowd.choices[kind] if pk not in gone]
             crowd.save(update_fields=["choices"])

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
-from recruit.models import Import, Person, Pool, Post
+from recruit.models import Crowd, Import, Person, Pool, Post
 from recruit.models.people import LISTED
 from recruit.services.people import matches
 from recruit.services.people.erasure import erase, opt_out
@@ -85,6 +85,12 @@ def _export_fields(person: Person) -> dict[str, Any]:
         "stated_details": list(person.stated_details.order_by("pk").values(*person_details.FIELDS)),
         "attributes": list(person.attributes.order_by("origin", "name", "value").values("name", "value")),
         "crowds": [{"query": seat.crowd.query, "rank": seat.rank, **seat.evidence} for seat in seats],
+        "crowd_choices": [
+            {"query": crowd.query, "choice": kind}
+            for crowd in person.pool.crowds.defer("explanation").order_by("pk")
+            for kind in Crowd.PEOPLE_CHOICES
+            if person.pk in crowd.choices.get(kind, ())
+        ],
     }
     answers: list[Any] = person_exported.send(Person, person=person)
     for _, sections in answers:

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from muster.workspaces.views import BACKEND
 from recruit.models import Person, Post
-from recruit.services.crowds import crowds
+from recruit.services.crowds import crowds, steering
 from recruit.services.people import people
 from recruit.urls import urlpatterns
 from tests.recruit.app.community import POSTS, post, snapshot
@@ -19,7 +19,7 @@ PAGES = {
     "pool": ["pool", "people", "imports"],
     "import": ["import"],
     "person": ["person"],
-    "crowd": ["crowd", "map", "methods"],
+    "crowd": ["crowd", "map", "methods", "left-out"],
 }
 FORMS = {
     None: ["upload", "mastodon", "bluesky"],
@@ -29,7 +29,20 @@ FORMS = {
 ACTIONS = {
     "pool": ["delete-pool"],
     "import": ["undo-import", "abandon-import", "resume-fetch"],
-    "crowd": ["delete-crowd", "sense", "drop-subtopic", "restore-subtopics", "form-again"],
+    "crowd": [
+        "delete-crowd",
+        "sense",
+        "drop-subtopic",
+        "restore-subtopics",
+        "form-again",
+        "marks",
+        "add-examples",
+        "allow-everybody",
+        "phrase",
+        "attribute-filter",
+        "attribute-limit",
+    ],
+    "person": ["find-alike"],
     "seat": ["seat"],
 }
 
@@ -68,6 +81,7 @@ def test_viewers_can_look_but_not_change(client, viewer, addresses, pool, crowd)
     changes = [(address, {}) for address in addresses(FORMS) + addresses(ACTIONS)] + [
         (url("crowds"), {"query": "jazz", "size": 3, "pool": pool.pk}),
         (url("crowd", crowd.pk), {"query": "jazz", "size": 3, "method": "wise", "min_posts": 1}),
+        (url("left-out", crowd.pk), {"people": "ada"}),
         (url("person", pool.people.first().pk), {"email": "a@example.org"}),
     ]
     assert {client.post(*change).status_code for change in changes} == {403}
@@ -94,14 +108,14 @@ def test_no_pages_queries_grow_with_its_data(admin_client, actor, ingest, addres
         return result
 
     ingest(POSTS[:1], "Other")
-    crowds.exclude(actor, crowd, people.find(pool, "gus"))
+    steering.change_people(actor, crowd, {"exclude": [people.find(pool, "gus").pk]})
     before = counts()
     for number in range(3):
         more = [post(f"birder{n}", f"An owl is bird {number}.{n}") for n in range(20)]
         ingest([*POSTS, *more, post("ada", f"Bird {number}")])
         ingest(POSTS, f"Pool {number}")
         crowds.form(actor, pool, "bird")
-        crowds.exclude(actor, crowd, people.find(pool, f"birder{number}"))
+        steering.change_people(actor, crowd, {"exclude": [people.find(pool, f"birder{number}").pk]})
     assert crowd.seats.count() > 10
     assert counts() == before
 

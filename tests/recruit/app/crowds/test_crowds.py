@@ -2,7 +2,7 @@ import pytest
 
 from muster.errors import MusterError
 from recruit.models import Crowd
-from recruit.services.crowds import comparing, crowds, evidence
+from recruit.services.crowds import comparing, crowds, evidence, steering
 from recruit.services.crowds.choices import CrowdChoices
 from recruit.services.people import addresses, people
 from tests.recruit.app.community import BIRDERS, found, post
@@ -33,12 +33,11 @@ def test_a_long_post_is_quoted_around_its_match(actor, pool, ingest):
 
 def test_pinning_and_excluding(actor, pool):
     crowd, gus, ada = crowds.form(actor, pool, "bird", 4), people.find(pool, "gus"), people.find(pool, "ada")
-    crowds.pin(actor, crowd, gus)
-    crowds.exclude(actor, crowd, ada)
+    steering.change_people(actor, crowd, {"pin": [gus.pk]})
+    steering.change_people(actor, crowd, {"exclude": [ada.pk]})
     assert authors(crowd)[0] == "gus"
     assert set(authors(crowd)[1:]) == BIRDERS - {"ada"}
-    crowds.release(actor, crowd, gus)
-    crowds.release(actor, crowd, ada)
+    steering.change_people(actor, crowd, {"release": [gus.pk, ada.pk]})
     assert set(authors(crowd)) == BIRDERS
 
 
@@ -46,13 +45,13 @@ def test_senses_can_be_chosen_and_subtopics_dropped(actor, pool):
     crowd = crowds.form(actor, pool, "bird")
     other = crowd.explanation["phrases"][0]["senses"][-1]["key"]
     dropped = crowd.explanation["subtopics"][0]["key"]
-    crowds.drop_subtopic(actor, crowd, dropped)
+    steering.drop_subtopic(actor, crowd, dropped)
     assert dropped not in [each["key"] for each in crowd.explanation["subtopics"]]
     crowds.revise(actor, crowd, dropped=[])
-    crowds.choose_sense(actor, crowd, "bird", other)
+    steering.choose_sense(actor, crowd, "bird", other)
     assert Crowd.objects.get().explanation["phrases"][0]["sense"] == other
     with pytest.raises(MusterError):
-        crowds.choose_sense(actor, crowd, "bird", "no such sense")
+        steering.choose_sense(actor, crowd, "bird", "no such sense")
     crowds.revise(actor, crowd, query="jazz")
     assert crowd.choices["senses"] == {}
 

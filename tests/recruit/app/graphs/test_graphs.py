@@ -10,7 +10,7 @@ from muster.workspaces.access import actor_for
 from recruit import index
 from recruit.graph import Graph
 from recruit.models import StoredGraph
-from recruit.services.crowds import crowds
+from recruit.services.crowds import crowds, steering
 from recruit.services.graphs import graphs, senses
 from recruit.services.pools import linkers, pools, uploads
 from recruit.services.pools.schedule import request_upkeep
@@ -54,7 +54,7 @@ def test_a_deleted_graph_serves_until_its_pools_are_relinked(actor, pool, graph)
     run_jobs()
     pool.refresh_from_db()
     crowd = crowds.form(actor, pool, "k8s")
-    crowds.choose_sense(actor, crowd, "k8s", "table:kubernetes")
+    steering.choose_sense(actor, crowd, "k8s", "table:kubernetes")
     (relink,) = graphs.delete(actor, graph)
     jobs.cancel(actor, relink)
     run_jobs()

@@ -15,7 +15,7 @@ from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
 from recruit.services import bulk
-from recruit.services.crowds import crowds
+from recruit.services.crowds import crowds, steering
 from recruit.services.imports import imports
 from recruit.services.people import addresses, people
 from recruit.services.pools import pools, uploads
@@ -41,7 +41,7 @@ def everything_stored(pool):
 def test_somebody_who_leaves_is_out_at_once_and_stays_out(actor, pool, ingest, leave):
     other = ingest(POSTS, "Other").pool
     crowd, ada = crowds.form(actor, pool, "bird", 4), pool.people.get(author_id="ada")
-    crowds.pin(actor, crowd, ada)
+    steering.change_people(actor, crowd, {"pin": [ada.pk]})
     leave(actor, ada)
     assert {seat.person.author_id for seat in crowd.seats.all()} == BIRDERS - {"ada"}
     assert all("ada" not in found(actor, each, "bird") for each in (pool, other))
