@@ -9,4 +9,4 @@ at every time point. Seed `rng` alike each time, so that a page changes only whe
 from collection.forecasting.outlook import Forecast, ValueForecast, forecast
 from collection.forecasting.richness import coverage
 from collection.forecasting.supply import dry_values
-from collection.forecasting.task_log import LoggedTask
+from collection.forecasting.task_log import EarlierEntities, LoggedTask

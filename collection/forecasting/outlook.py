@@ -7,10 +7,10 @@ import numpy as np
 
 from collection.forecasting import costs
 from collection.forecasting.draws import DRAWS, median
-from collection.forecasting.history import History, read_history
+from collection.forecasting.history import History, ValueHistory, read_history
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
 from collection.forecasting.richness import coverage
-from collection.forecasting.task_log import LoggedTask
+from collection.forecasting.task_log import NONE_EARLIER, EarlierEntities, LoggedTask
 from collection.target import Target
 
 FEWEST_ANSWERS = 10
@@ -34,27 +34,38 @@ class Forecast:
     """The expected course from now on: further answers, and all the entities collected by then."""
 
 
-def forecast(turns: Sequence[LoggedTask], target: Target, rng: np.random.Generator) -> Forecast | None:
+def forecast(
+    turns: Sequence[LoggedTask],
+    target: Target,
+    rng: np.random.Generator,
+    earlier: EarlierEntities = NONE_EARLIER,
+) -> Forecast | None:
     """What it will cost to finish. None until there are `FEWEST_ANSWERS` answers.
 
     Each answer serves every attribute, so the attribute that needs the most answers decides.
     """
-    histories = [read_history(turns, values) for values in target.mix.attributes]
+    histories = [read_history(turns, values, earlier) for values in target.mix.attributes]
     if histories[0].answers < FEWEST_ANSWERS:
         return None
-    parts = [_attribute_forecast(history, turns, target, rng) for history in histories]
+    parts = [_attribute_forecast(history, turns, earlier, target, rng) for history in histories]
     values = {value: each for part in parts for value, each in part.values.items()}
     return replace(max(parts, key=lambda part: part.answers), values=values)
 
 
 def _attribute_forecast(
-    history: History, turns: Sequence[LoggedTask], target: Target, rng: np.random.Generator
+    history: History,
+    turns: Sequence[LoggedTask],
+    earlier: EarlierEntities,
+    target: Target,
+    rng: np.random.Generator,
 ) -> Forecast:
     have = sum(target.listed.values())
     rooms = {value: target.rooms[value] for value in history.values}
     paths = _paths(history, fit_repeats(history, rng), rooms, rng)
     to_finish = (
-        _path_to_size(turns, target.places_left, rng) if target.mix.keeps_surplus else list(paths.values())
+        _path_to_size(turns, earlier, target.places_left, rng)
+        if target.mix.keeps_surplus
+        else list(paths.values())
     )
     ends = [np.zeros(DRAWS), *(path.answers[:, -1] for path in to_finish)]
     answers = median(np.sum(ends, axis=0) if history.is_steered else np.max(ends, axis=0))
@@ -62,13 +73,20 @@ def _attribute_forecast(
 
     values = {}
     for value, each in history.values.items():
-        mentions = each.free_mentions
         values[value] = ValueForecast(
             room=rooms[value],
-            coverage=coverage(mentions.values()) if mentions.total() >= FEWEST_ANSWERS else None,
+            coverage=_coverage(each),
             answers=median(paths[value].answers[:, -1]) if value in paths else 0,
         )
     return Forecast(values, answers, [(spent, have + new) for spent, new in curve])
+
+
+def _coverage(history: ValueHistory) -> float | None:
+    mentions = history.free_mentions
+    if mentions.total() < FEWEST_ANSWERS:
+        return None
+    # In only the end of a log, a name that is given once may well be a repeat.
+    return history.free_repeats / mentions.total() if history.other_names else coverage(mentions.values())
 
 
 def _paths(
@@ -83,9 +101,12 @@ def _paths(
     }
 
 
-def _path_to_size(turns: Sequence[LoggedTask], missing: int, rng: np.random.Generator) -> list[Path]:
+def _path_to_size(
+    turns: Sequence[LoggedTask], earlier: EarlierEntities, missing: int, rng: np.random.Generator
+) -> list[Path]:
     """When every new entity counts, the values may as well be one."""
     if missing <= 0:
         return []
-    merged = read_history([turn._replace(values=("",)) for turn in turns], [""])
+    as_one = EarlierEntities({("",): sum(earlier.counts.values())}, dict.fromkeys(earlier.names, ("",)))
+    merged = read_history([turn._replace(values=("",)) for turn in turns], [""], as_one)
     return [fit_repeats(merged, rng)[""].path(missing, rng)]

@@ -76,7 +76,7 @@ def _fit_value(
     latest = history.answers[-MOST_ANSWERS_READ:]
     columns = [(each.known, each.own, each.unlisted, each.is_repeat) for each in latest]
     known, own, unlisted, is_repeat = np.array(columns, dtype=float).reshape(-1, 4).T
-    now = len(history.names)
+    now = history.known
 
     first, second = (axis.ravel() for axis in np.meshgrid(np.linspace(-6, 6, 61), np.linspace(-3, 5, 13)))
     log_risks = usual.mean() + np.hypot(VALUE_SPREAD, usual.std()) * first

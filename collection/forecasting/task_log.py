@@ -1,6 +1,7 @@
 """One line of a campaign's task log."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from collection.target import ValueId, ValueIds
@@ -18,3 +19,14 @@ class LoggedTask(NamedTuple):
     values: ValueIds = ()
     collected: bool = False
     """Whether the answer made the list longer."""
+
+
+class EarlierEntities(NamedTuple):
+    """What a campaign had found before a log begins, if the log is only its latest tasks."""
+
+    counts: Mapping[ValueIds, int] = MappingProxyType({})
+    names: Mapping[str, ValueIds] = MappingProxyType({})
+    """Only those of them that the log repeats, or lists to avoid."""
+
+
+NONE_EARLIER = EarlierEntities()

@@ -1,17 +1,17 @@
-"""A campaign's course so far, and the forecast for the rest. Both read its whole log."""
+"""A campaign's course so far, and the forecast for the rest."""
 
 import math
 from collections import Counter, deque
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 
-import orjson
-from django.db.models import FloatField, TextField
+from django.db.models import FloatField
 from django.db.models.functions import Cast
 
 from collection import forecasting
+from collection.forecasting import EarlierEntities, LoggedTask
+from collection.matching import name_key
 from collection.models import Answer, Campaign, Entity, Task
 from collection.services.campaigns.monitoring import CampaignProgress, cached_if_slow
 from collection.services.curating import names
@@ -19,6 +19,8 @@ from collection.services.working import planning
 from collection.target import Target, ValueIds
 
 CURVE_POINTS = 120
+# The forecast goes by how people have answered lately, so it need not read all of a long campaign.
+TASKS_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -82,28 +84,46 @@ def history(campaign: Campaign) -> list[Moment]:
 def forecast(campaign: Campaign) -> forecasting.Forecast | None:
     if campaign.target.is_complete:
         return None
-    return forecasting.forecast(task_log(campaign), campaign.target, planning.seeded_rng(campaign))
+    log, earlier = latest_tasks(campaign)
+    return forecasting.forecast(log, campaign.target, planning.seeded_rng(campaign), earlier)
 
 
-def task_log(campaign: Campaign) -> list[forecasting.LoggedTask]:
-    """Every pass, and every answer under its entity's current name and value, in the order of their tasks."""
-    current = names.current_names_and_values(campaign)
-    tasks = campaign.tasks.filter(entity=None).order_by("pk", "answers__pk")
-    # Many tasks have the same menu and avoid list, so those are read as text and decoded once.
-    as_text = [Cast("values", TextField()), Cast("avoid", TextField())]
-    decode = lru_cache(1024)(orjson.loads)
+def latest_tasks(campaign: Campaign) -> tuple[list[LoggedTask], EarlierEntities]:
+    """The latest passes and answers, each answer under its entity's current name and values."""
+    questions = campaign.tasks.filter(entity=None)
+    older = questions.order_by("-pk").values_list("pk", flat=True)[TASKS_READ:].first()
+    tasks = questions.filter(pk__gt=older or 0).order_by("pk", "answers__pk")
     answer = ["answers__entity", "answers__combination", "answers__outcome"]
-    rows = tasks.values_list("pk", "worker", "state", *as_text, *answer)
+    rows = list(tasks.values_list("pk", "worker", "state", "values", "avoid", *answer))
+    current = names.current_entities({entity for *_, entity, _, _ in rows if entity})
     log, combinations = [], campaign.scheme.combinations
-    for (_, worker, state, asked, avoid), answers in groupby(rows.iterator(), key=itemgetter(slice(5))):
-        task = str(worker), asked and decode(asked), decode(avoid)
-        for *_, entity, typed_value, outcome in answers:
-            if entity in current:
-                name, value = current[entity]
-                collected = outcome == Answer.Outcome.COLLECTED
+    for (_, worker, state, asked, avoid), answers in groupby(rows, key=itemgetter(slice(5))):
+        for *_, entity, as_typed, outcome in answers:
+            if root := current.get(entity):
+                values = combinations.get(root.combination or as_typed, ())
                 log.append(
-                    forecasting.LoggedTask(*task, name, combinations.get(value or typed_value, ()), collected)
+                    LoggedTask(
+                        str(worker), asked, avoid, root.name, values, outcome == Answer.Outcome.COLLECTED
+                    )
                 )
         if state == Task.State.PASSED:
-            log.append(forecasting.LoggedTask(*task, None))
-    return log
+            log.append(LoggedTask(str(worker), asked, avoid, None))
+    if older is None:
+        return log, EarlierEntities()
+    new = {
+        current[entity].name
+        for *_, entity, _, outcome in rows
+        if entity in current and outcome != Answer.Outcome.MENTION
+    }
+    return log, entities_before(campaign, log, new)
+
+
+def entities_before(campaign: Campaign, log: list[LoggedTask], new: set[str]) -> EarlierEntities:
+    """`new` are the names that were first given in the log."""
+    given = {task.entity: task.values for task in log if task.entity}
+    avoided = {name for task in log for name in task.avoid} - given.keys()
+    same_key = campaign.entities.filter(key__in=map(name_key, avoided), state__in=Entity.ACCEPTED)
+    combinations = campaign.scheme.combinations
+    older = {name: combinations.get(pk, ()) for name, pk in same_key.values_list("name", "combination")}
+    older |= {name: values for name, values in given.items() if name not in new}
+    return EarlierEntities(Counter(campaign.target.found) - Counter(given[name] for name in new), older)

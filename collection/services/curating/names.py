@@ -189,6 +189,17 @@ def root_ids(campaign: Campaign) -> dict[int, int]:
     return {pk: root(pk) for pk in parents}
 
 
+def current_entities(ids: Collection[int]) -> dict[int, Any]:
+    """The entity that each of these spellings counts as, if that stands."""
+    rows = Entity.objects.filter(pk__in=ids).values_list(
+        "pk", "name", "combination", "state", "merged_into", named=True
+    )
+    parents = {row.pk: row.merged_into for row in rows if row.merged_into}
+    roots = current_entities(set(parents.values())) if parents else {}
+    standing = {row.pk: row for row in rows if row.state in Entity.STANDING}
+    return standing | {pk: roots[parent] for pk, parent in parents.items() if parent in roots}
+
+
 def current_names_and_values(campaign: Campaign) -> dict[int, tuple[str, int | None]]:
     """The name and value id that each spelling counts as, for the entities that stand."""
     standing = campaign.entities.filter(state__in=Entity.STANDING).values_list("pk", "name", "combination")

@@ -138,3 +138,16 @@ def test_workers_who_left_without_passing_stop_counting_after_a_day(campaign):
     standing = monitoring.progress(campaign)
     assert standing.all_finished
     assert all(value.dry for value in standing.values)
+
+
+def test_a_forecast_from_the_latest_tasks_is_near_that_from_all(actor, monkeypatch):
+    campaign, rng = start(actor, target={"a": 1}, size=220, policy="quota"), random.Random(0)
+    for worker in hire(campaign, 30):
+        for number in rng.sample(range(250), 5):
+            say(worker, distinct_name(number), "a")
+        answering.answer(worker, task_of(worker).pk, distinct_name((worker.pk, "own")), "a")
+    whole = outlook.forecast(fresh(campaign))
+    monkeypatch.setattr(outlook, "TASKS_READ", 80)
+    log, earlier = outlook.latest_tasks(fresh(campaign))
+    assert 0 < sum(earlier.counts.values()) == fresh(campaign).collected - sum(task.collected for task in log)
+    assert outlook.forecast(fresh(campaign)).answers == pytest.approx(whole.answers, rel=0.15)
