@@ -61,7 +61,7 @@ def _sample(person: Person) -> str:
 
 def _erasure_losses(person: Person) -> list[str]:
     seats = person.seats.count()
-    losses = [f"They lose their seat in {seats:,} crowd{pluralize(seats)} of {person.pool}."] if seats else []
+    losses = [f"They leave {seats:,} crowd{pluralize(seats)} of {person.pool}."] if seats else []
     for _, lines in erasure_previewed.send(Person, person=person):
         losses += lines or []
     naming = redaction.imports_naming(person)

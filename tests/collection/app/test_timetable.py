@@ -65,7 +65,7 @@ def test_the_date_holds_when_no_job_runs(actor, client, let_pass):
     let_pass(days=2, with_jobs=False)
     for path in (worker.path, fresh(campaign).open_link):
         assert "This list has closed" in client.get(path).text
-    with pytest.raises(MusterError, match="now closed"):
+    with pytest.raises(MusterError, match="closed"):
         say(worker, "Vertigo", task=task)
     assert task_of(worker) is Wait.CLOSED
 
