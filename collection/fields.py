@@ -21,6 +21,8 @@ from muster.errors import MusterError
 
 DETAIL = "details."
 """An input for a field, and an error in one, is named by this and the field's name."""
+VALUE = "values."
+"""The same for an attribute."""
 LONGEST_FIELD_NAME = 100
 
 

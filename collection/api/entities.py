@@ -1,26 +1,54 @@
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router, Schema
+from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
 from collection.api.campaigns import get_campaign
 from collection.api.money import Money
 from collection.checking import VerdictCounts
 from collection.models import Answer, Campaign, Entity
-from collection.services.curating import confirmation, curation, names
+from collection.services.curating import bulk_changes, confirmation, curation, finding, names
 from collection.services.working import checks
 from muster.api.keys import KeyRequest
 from muster.api.parsing import Detailed
 from muster.api.schemas import Input, one_of
-from muster.web.listing import searched
+from muster.errors import MusterError
 
 router = Router(tags=["entities"])
 
 EntityState = Annotated[str, one_of(Entity.State.values)]
+
+
+class EntityFilters(Schema):
+    state: EntityState = "collected"
+    q: str = ""
+    value: list[str] = Field([], description="A value. Repeat it for other attributes, or for alternatives.")
+    field: list[str] = Field(
+        [],
+        description="A field and its content, such as “Street: Broad” or “Year: 1950 to 1959”.",
+    )
+    sort: str = Field(
+        "named", description="name, mentions, named, values.ATTRIBUTE or details.FIELD. A minus reverses it."
+    )
+
+
+class EntityChangesIn(Input):
+    ids: list[Annotated[int, Field(ge=1, le=2**53)]] = Field(
+        min_length=1, max_length=bulk_changes.MOST_AT_ONCE
+    )
+    action: Literal["reject", "restore", "set", "reset"] = Field(
+        description="With reset, the answers decide the values and fields again."
+    )
+    values: dict[str, str] = Field({}, description="To set, by attribute.")
+    details: dict[str, str | None] = Field({}, description="To set, by field. Null goes by the answers.")
+
+
+class EntitiesChangedOut(Schema):
+    changed: int = Field(description="Entities to which the action does not apply are passed over.")
 
 
 class MergeIn(Input):
@@ -83,14 +111,35 @@ class AnswerOut(Schema):
 
 @router.get("/campaigns/{int:campaign_id}/entities", response=list[ListedEntityOut])
 @paginate
-def list_entities(
-    request: KeyRequest, campaign_id: int, state: EntityState = "collected", q: str = ""
-) -> Detailed:
+def list_entities(request: KeyRequest, campaign_id: int, filters: Query[EntityFilters]) -> Detailed:
     campaign = get_campaign(request, campaign_id)
-    rows = campaign.entities.filter(state=state).select_related("combination")
-    return Detailed(
-        searched(rows, ["name", "combination__name"], q).order_by("pk"), partial(listed, campaign)
-    )
+    details = dict(field_and_text(campaign, each) for each in filters.field)
+    rows = finding.find(campaign, finding.EntityFilter(filters.state, filters.q, filters.value, details))
+    ordered = finding.in_order(campaign, rows, filters.sort).prefetch_related("combination")
+    return Detailed(ordered, partial(listed, campaign))
+
+
+def field_and_text(campaign: Campaign, condition: str) -> tuple[str, str]:
+    """Split "name: text". The longest name that fits wins, since a name may contain a colon."""
+    fitting = [name for name in campaign.detail_labels if condition.startswith(f"{name}:")]
+    if not fitting:
+        raise MusterError(
+            f"“{condition[:100]}” does not begin with a field's name and a colon.", field="field"
+        )
+    name = max(fitting, key=len)
+    return name, condition[len(name) + 1 :]
+
+
+@router.post("/campaigns/{int:campaign_id}/entities/changes", response=EntitiesChangedOut)
+def change_entities(request: KeyRequest, campaign_id: int, body: EntityChangesIn) -> dict[str, int]:
+    """Change many at once. If one refuses a value, none is changed. For editors."""
+    campaign = get_campaign(request, campaign_id)
+    if body.action == "set":
+        return {"changed": bulk_changes.correct(request.auth, campaign, body.ids, body.values, body.details)}
+    if body.values or body.details:
+        raise MusterError("Values and details go only with the action “set”.", field="action")
+    actions = {"reject": bulk_changes.reject, "restore": bulk_changes.restore, "reset": bulk_changes.reset}
+    return {"changed": actions[body.action](request.auth, campaign, body.ids)}
 
 
 def listed(campaign: Campaign, entities: list[Entity]) -> list[dict[str, Any]]:

@@ -22,22 +22,6 @@ MATCHES_SHOWN = 8
 
 
 @campaign_view()
-def entities(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    state = (
-        request.GET.get("state")
-        if request.GET.get("state") in Entity.State.values
-        else Entity.State.COLLECTED
-    )
-    rows = campaign.entities.filter(state=state).select_related("combination", "worker__person")
-    sorts = {"name": "key", "value": "combination__position", "mentions": "mentions", "named": "pk"}
-    found = listing(request, rows, search=["name", "combination__name"], sorts=sorts, default="-named")
-    shown = confirmation.with_confirmations(campaign, found.page)
-    return campaign_page(
-        request, campaign, "entities", listing=found, rows=shown, state=state, states=Entity.State.choices
-    )
-
-
-@campaign_view()
 def entity(request: HttpRequest, actor: Actor, campaign: Campaign, pk: int) -> HttpResponseBase:
     found = get_object_or_404(campaign.entities, pk=pk)
     if found.merged_into:

@@ -16,7 +16,6 @@ from collection.questions import question_text
 from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
 from muster.errors import MusterError
 
-VALUE = "values."
 MOST_RADIO_BUTTONS = 16
 
 

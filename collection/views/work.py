@@ -14,7 +14,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from collection.fields import DETAIL
+from collection.fields import DETAIL, VALUE
 from collection.models import Campaign, StopLink, Worker
 from collection.questions import question_text
 from collection.services.curating.cleaning import TypedValues
@@ -41,7 +41,7 @@ from collection.services.working.worker_requests import (
 )
 from collection.statuses import Wait
 from collection.views.base import by_id
-from collection.views.question import VALUE, as_typed, question
+from collection.views.question import as_typed, question
 from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address

@@ -93,6 +93,28 @@ def say(worker, name, value="1950s", task=None, **details):
     return answering.answer(worker, (task or task_of(worker)).pk, name, value, details)
 
 
+def typed_films(actor, **terms):
+    """A paid campaign with an attribute and a field of each kind, and four entities."""
+    attributes = [
+        AttributeTerms("decade", {"1950s": 1, "1980s": 1}, "number", "Year"),
+        AttributeTerms("genre", {"western": 1, "thriller": 1}),
+        AttributeTerms("director", kind="open", limit=3),
+    ]
+    campaign = start(
+        actor, attributes=attributes, extra_fields=TYPED_FIELDS, size=20, reward=TEN_CENTS, **terms
+    )
+    worker = hire(campaign)
+    for name, *values in [
+        ("Vertigo", "1958", "thriller", "Hitchcock", "128", "2020-01-31", "example.org/vertigo", "Full"),
+        ("Shane", "1953", "western", "Stevens", "118", "", "", ""),
+        ("Silverado", "1985", "western", "Kasdan", "133", "1999-12-01", "", ""),
+        ("Blink", "1989", "thriller", "de Palma", "9.5", "", "", "Black, white"),
+    ]:
+        typed = dict(zip(["decade", "genre", "director"], values[:3], strict=True))
+        say(worker, name, typed, **dict(zip(["Minutes", "Seen", "Page", "Colour"], values[3:], strict=True)))
+    return fresh(campaign)
+
+
 def expire(task):
     Task.objects.filter(pk=task.pk).update(expires_at=timezone.now() - timedelta(seconds=1))
 

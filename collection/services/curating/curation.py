@@ -15,6 +15,7 @@ from muster.errors import MusterError
 from muster.workspaces.access import Actor
 
 MOST_DECISIONS = 500
+REJECTABLE = (*Entity.ACCEPTED, Entity.State.FLAGGED, Entity.State.WITHDRAWN)
 
 
 class Corrections(TypedDict, total=False):
@@ -147,14 +148,17 @@ def reject(actor: Actor, entity: Entity) -> None:
     """Take an entity out for good, reopen its place, and take back its credit."""
     with editing(actor, entity.campaign_id) as locked:
         entity = locked.campaign.entities.get(pk=entity.pk)
-        if entity.state in (Entity.State.MERGED, Entity.State.KNOWN, Entity.State.REJECTED):
+        if entity.state not in REJECTABLE:
             raise MusterError(f"“{entity}” is not in the list, so it cannot be rejected.")
-        entity.state, entity.approved = Entity.State.REJECTED, False
-        entity.save(update_fields=["state", "approved"])
-        ledger.reverse_credit(
-            locked.campaign, Answer.objects.filter(entity__in=names.with_spellings(entity)), "Rejected"
-        )
+        take_out(locked, entity)
         actor.audit("rejected", f"{entity}, in {locked.campaign}")
+
+
+def take_out(locked: LockedCampaign, entity: Entity) -> None:
+    entity.state, entity.approved = Entity.State.REJECTED, False
+    entity.save(update_fields=["state", "approved"])
+    answers = Answer.objects.filter(entity__in=names.with_spellings(entity))
+    ledger.reverse_credit(locked.campaign, answers, "Rejected")
 
 
 def restore(actor: Actor, entity: Entity) -> None:
@@ -163,9 +167,13 @@ def restore(actor: Actor, entity: Entity) -> None:
         entity = locked.campaign.entities.get(pk=entity.pk)
         if entity.state not in Entity.REMOVED:
             raise MusterError(f"“{entity}” was not taken out.")
-        entity.approved = True
-        put_back(locked, entity)
+        approve_and_put_back(locked, entity)
         actor.audit("restored", f"{entity}, in {locked.campaign}")
+
+
+def approve_and_put_back(locked: LockedCampaign, entity: Entity) -> None:
+    entity.approved = True
+    put_back(locked, entity)
 
 
 def put_back(locked: LockedCampaign, entity: Entity, reason: str = "Restored") -> None:
@@ -231,14 +239,7 @@ def overrule(actor: Actor, entity: Entity, typed: TypedValues | None) -> None:
     """Set some or all of an entity's values, or with None hand them back to the answers."""
     with editing(actor, entity.campaign_id) as locked:
         entity = locked.campaign.entities.get(pk=entity.pk).root
-        binned = {attribute.field for attribute in locked.scheme.attributes}
-        if typed is None:
-            entity.corrected_fields = [label for label in entity.corrected_fields if label not in binned]
-        else:
-            set_values(locked, entity, typed)
-        entity.overruled = typed is not None
-        entity.save(update_fields=["overruled", "corrected_fields"])
-        names.recount_votes(locked.campaign, entity)
+        decide_values(locked, entity, typed)
         now = (
             locked.scheme.name_of(entity.combination_id)
             if entity.overruled and entity.combination_id
@@ -247,13 +248,25 @@ def overrule(actor: Actor, entity: Entity, typed: TypedValues | None) -> None:
         actor.audit("set the value of", f"{entity} to {now or 'what its answers say'}, in {locked.campaign}")
 
 
+def decide_values(locked: LockedCampaign, entity: Entity, typed: TypedValues | None) -> None:
+    binned = {attribute.field for attribute in locked.scheme.attributes}
+    if typed is None:
+        entity.corrected_fields = [label for label in entity.corrected_fields if label not in binned]
+    else:
+        set_values(locked, entity, typed)
+    entity.overruled = typed is not None
+    entity.save(update_fields=["overruled", "corrected_fields"])
+    names.recount_votes(locked.campaign, entity)
+
+
 def set_values(locked: LockedCampaign, entity: Entity, typed: TypedValues) -> None:
     texts = {locked.scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
     values, numbers = read_values(locked.scheme, {**entity.values, **texts}, bins_by_name=True)
     combination = combinations.id_of(locked.campaign, values)
-    is_first_move = not entity.overruled and entity.combination_id != combination
-    if is_first_move and not has_place_with(locked, entity, combination):
-        reprice(locked, entity, combination)
+    if entity.combination_id != combination:
+        has_place = move_in_target(locked, entity, combination)
+        if not has_place and not entity.overruled:
+            reprice(locked, entity, combination)
     names.change_value(entity, combination)
     outdated = {
         label for label, text in entity.details.items() if locked.scheme.contradicts(combination, label, text)
@@ -264,12 +277,19 @@ def set_values(locked: LockedCampaign, entity: Entity, typed: TypedValues) -> No
     entity.corrected_fields = sorted({*entity.corrected_fields} - outdated | numbers.keys())
 
 
-def has_place_with(locked: LockedCampaign, entity: Entity, combination_id: int) -> bool:
-    """Whether the list would take the entity with other values, once it has given up its own place."""
-    target, combinations = locked.target, locked.scheme.combinations
-    if entity.state == Entity.State.COLLECTED and entity.combination_id:
-        target = target.without_entity(combinations[entity.combination_id])
-    return target.accepts(combinations[combination_id])
+def move_in_target(locked: LockedCampaign, entity: Entity, combination_id: int) -> bool:
+    """Say whether the list takes the entity with other values, once it has given up its own place.
+
+    The lock's target follows the move, so that the next entity cannot count on the same place.
+    """
+    combinations = locked.scheme.combinations
+    old, new = combinations.get(entity.combination_id or 0), combinations[combination_id]
+    if entity.state == Entity.State.COLLECTED and old and locked.target.listed.get(old):
+        locked.target = locked.target.without_entity(old)
+    has_place = locked.target.accepts(new)
+    if has_place and entity.state in Entity.ACCEPTED:
+        locked.target = locked.target.with_entity(new)
+    return has_place
 
 
 def reprice(locked: LockedCampaign, entity: Entity, combination_id: int) -> None:

@@ -1,0 +1,34 @@
+"""The Entities table, from filtering it to publishing its list."""
+
+from playwright.sync_api import expect
+
+from tests.browser.conftest import inspect
+from tests.collection.campaigning import named, typed_films
+
+
+def test_rows_are_filtered_sorted_and_changed_together(page, actor):
+    campaign = typed_films(actor)
+    page.goto(campaign.get_absolute_url() + "entities/")
+    names = page.locator("td.name")
+    page.get_by_role("link", name="Minutes").click()
+    expect(names).to_have_text(["Silverado", "Vertigo", "Shane", "Blink"])
+    expect(page.get_by_role("button", name="Reject")).to_be_disabled()
+    page.get_by_label("Choose Shane").check()
+    inspect(page, "entity-table")
+
+    page.get_by_role("combobox", name="Genre").select_option("western")
+    page.get_by_role("combobox", name="Minutes").fill("over 100")
+    page.get_by_role("button", name="Filter").click()
+    expect(names).to_have_text(["Silverado", "Shane"])
+    page.get_by_label("Choose every row").check()
+    page.get_by_label("What to set").select_option("Colour")
+    page.get_by_label("Set it to").fill("full")
+    page.get_by_label("Set it to").press("Enter")
+    expect(page.locator("td.choice")).to_have_text(["Full", "Full"])
+
+    page.get_by_label("Choose Shane").check()
+    page.get_by_role("button", name="Reject").click()
+    page.locator("dialog button[value=yes]").click()
+    expect(page.get_by_role("status")).to_contain_text("1 entity was rejected.")
+    expect(names).to_have_text(["Silverado"])
+    assert named(campaign, "rejected") == ["Shane"]
