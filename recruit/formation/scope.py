@@ -93,6 +93,12 @@ class Scope:
         kept: Array = matching_posts >= self.options.min_posts
         return kept if self.allowed is None else kept & self.allowed[people]
 
+    def marks(self, posts: Array) -> Array:
+        """Return 1 for each post by an example or somebody marked right, -1 if marked wrong, and else 0."""
+        authors = self.index.authors.take(posts)
+        marks: Array = np.isin(authors, np.append(self.right, self.examples)) * 1 - np.isin(authors, self.wrong)
+        return marks
+
     def has_room(self, people: Array, seated: Array) -> Array:
         """Return a mask of those of these people whose group is not full."""
         limit = self.options.max_per_group

@@ -14,6 +14,7 @@ from muster.errors import MusterError
 from recruit.arrays import Array, Ragged, locate, offsets, ranges
 from recruit.embedding import Encoder, WordVectors, static
 from recruit.graph import Graph
+from recruit.language.stems import SUFFIX_BITS, suffix_bit
 from recruit.language.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 from recruit.linking.names import names_in_posts
 from recruit.linking.reading import TokenStream
@@ -72,6 +73,16 @@ class Linker:
     def knows(self, keys: Array) -> Array:
         """Which phrases are aliases in a graph."""
         return _among(keys, [graph.phrase_keys for graph in self.graphs])
+
+    def is_form_of(self, word: str, other: str, min_cosine: float) -> bool:
+        """Whether a word that is searched for also means this other word with the same stem."""
+        own, theirs = (suffix_bit(self.language.code, each) for each in (word, other))
+        if own == theirs or self.word_vectors is None:
+            return True
+        # Interpretability and transformers are subjects of their own, whatever their vectors say.
+        if SUFFIX_BITS["abl"] in (own, theirs) or own == SUFFIX_BITS["er"]:
+            return False
+        return self.word_vectors.cosine(word, other) >= min_cosine
 
     def link(self, texts: Sequence[str]) -> Links:
         reading = TokenStream(self.language, texts)

@@ -7,10 +7,15 @@ from recruit.language.words import BREAK, LONGEST_PHRASE
 from recruit.linking.linker import Linker
 
 
-def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[int, int]]:
-    """The (start, end) of each phrase in any inflection or case, in order, with overlaps merged."""
+def find_spans(
+    linker: Linker, text: str, phrases: Iterable[str], min_cosine: float = -1
+) -> list[tuple[int, int]]:
+    """The (start, end) of each phrase in any inflection or case, in order, with overlaps merged.
+
+    A word that only shares a stem with a phrase must be a form of it, by `Linker.is_form_of`.
+    """
     language = linker.language
-    wanted = {language.key(phrase) for phrase in phrases}
+    wanted = {language.key(phrase): phrase for phrase in phrases}
     words, places = [], []
     for chunk in re.finditer(r"\S+", text):
         cursor = chunk.start()
@@ -27,7 +32,8 @@ def find_spans(linker: Linker, text: str, phrases: Iterable[str]) -> list[tuple[
         for last in range(first, min(first + LONGEST_PHRASE, len(words))):
             if words[last] == BREAK:
                 break
-            if language.key_of(words[first : last + 1], keys[first : last + 1]) in wanted:
+            phrase = wanted.get(language.key_of(words[first : last + 1], keys[first : last + 1]))
+            if phrase and (last > first or linker.is_form_of(phrase, words[first], min_cosine)):
                 found.append((places[first][0], places[last][1]))
     spans: list[tuple[int, int]] = []
     for start, end in sorted(found):

@@ -27,7 +27,7 @@ HALF_LIFE = 2.5
 # Only a person's best posts count.
 POSTS_PER_PERSON = 32
 # At this Jaccard similarity to a better post, a post is a copy. At half of it, the post is wholly new.
-COPY_SIMILARITY = 0.6
+COPY_SIMILARITY = 0.7
 # Prose has at least this part of the pool's usual share of stop words, even in a headline.
 MIN_STOP_WORDS = 0.25
 # Heaps' law: n words of prose hold at least n to this power different ones.

@@ -11,19 +11,8 @@ from recruit.formation.query import Meaning, QueryPhrase
 from recruit.formation.wise import constants
 from recruit.formation.wise.scorers import Term
 from recruit.index import Index
-from recruit.language.stems import ANY_SUFFIX, SUFFIX_BITS, suffix_bit
+from recruit.language.stems import ANY_SUFFIX, suffix_bit
 from recruit.linking import Linker
-
-
-def is_form_of(linker: Linker, word: str, other: str) -> bool:
-    """Whether a topic's word also means this other word with the same stem."""
-    own, theirs = (suffix_bit(linker.language.code, each) for each in (word, other))
-    if own == theirs or linker.word_vectors is None:
-        return True
-    # Interpretability and transformers are subjects of their own, though their vectors lie near their verbs'.
-    if SUFFIX_BITS["abl"] in (own, theirs) or own == SUFFIX_BITS["er"]:
-        return False
-    return linker.word_vectors.cosine(word, other) >= constants.SAME_MEANING
 
 
 def word_forms(index: Index, words: dict[int, str]) -> list[list[Term]]:
@@ -34,7 +23,11 @@ def word_forms(index: Index, words: dict[int, str]) -> list[list[Term]]:
     forms: dict[int, list[Term]] = {key: [] for key in words}
     for (key, stem), written in zip(stems, spellings, strict=True):
         by_suffix = {suffix_bit(language.code, each): each for each in reversed(written)}
-        if meant := [bit for bit, each in by_suffix.items() if is_form_of(index.linker, words[key], each)]:
+        if meant := [
+            bit
+            for bit, each in by_suffix.items()
+            if index.linker.is_form_of(words[key], each, constants.SAME_MEANING)
+        ]:
             suffixes = ANY_SUFFIX if len(meant) == len(by_suffix) else sum(1 << bit for bit in meant)
             forms[key].append(Term(stem, words[key] if stem == key else by_suffix[meant[0]], 0, 0, suffixes))
     return list(forms.values())
@@ -47,7 +40,7 @@ def with_own_senses(linker: Linker, phrase: QueryPhrase) -> QueryPhrase:
         graph, concept, _ = meaning
         aliases = graph.aliases.places(np.array([concept]))[0]
         names = map(graph.alias_texts.text, aliases[graph.aliases.values[aliases] == phrase.key])
-        return any(is_form_of(linker, phrase.text, name) for name in names)
+        return any(linker.is_form_of(phrase.text, name, constants.SAME_MEANING) for name in names)
 
     offered = [
         each for each in phrase.offered if is_own(each) or (phrase.settled and each in phrase.meanings)

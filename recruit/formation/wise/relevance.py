@@ -145,6 +145,7 @@ class Relevance:
         while True:
             posts = WeightedSum(parts).candidates(depth)
             factors = guards.prose(index, posts) * self._share(posts) ** constants.STEEPNESS
+            factors *= self.scope.marks(posts) + 1
             scores = [(weight, scorer.scores(posts) * factors) for scorer, weight in parts]
             total = sum(weight * each / (np.sort(each)[-size:].sum() or 1) for weight, each in scores)
             best = without_copies(index, varied_posts(index, PostScores(posts, np.square(total))), size)

@@ -24,7 +24,7 @@ CONJUNCTIONS = {"and", "or", "e", "en", "et", "o", "oder", "ou", "und", "y"}
 @dataclass(frozen=True)
 class Topic:
     terms: list[Term]
-    word_weights: Array  # Of each word to search for, whether or not the pool has it.
+    word_weights: Array  # Of each word to search for.
     vector: Array | None  # None if the pool has no vectors.
     # The rest is for short topics only.
     phrases: list[QueryPhrase] = field(default_factory=list)
@@ -99,15 +99,16 @@ def _paragraph(scope: Scope, text: str) -> Topic:
     written = [word.lower() for word in language.words(text) if language.kind(word) == Kind.CONTENT]
     keys, first, counts = np.unique(language.keys(written), return_index=True, return_counts=True)
     words = dict(zip(keys.tolist(), (written[place] for place in first), strict=True))
-    weights = (1 + np.log(counts)) * index.idf(index.frequencies(keys))
-    terms = list(map(Term, words, words.values(), weights.tolist()))
-    longer, counts = _longer_phrases(index.linker, text)
-    idf = index.idf(index.frequencies(np.fromiter(longer, np.uint64)))
-    terms += map(Term, longer, longer.values(), ((1 + np.log(counts)) * idf / 2).tolist())
-    frequencies = index.frequencies(keys_of(terms))
+    longer, longer_counts = _longer_phrases(index.linker, text)
+    texts, counts = words | longer, np.append(counts, longer_counts)
+    frequencies = index.frequencies(np.fromiter(texts, np.uint64))
+    weights = (1 + np.log(counts)) * index.idf(frequencies)
+    terms = list(map(Term, texts, texts.values(), weights.tolist()))
     # Reading more postings than there are posts would take long, and the commonest words add little.
     kept = affordable(frequencies, max(postings_budget(), index.post_count))
-    return Topic([terms[at] for at in kept if frequencies[at]], weights, _vector(index, text, written))
+    # A paragraph's own coinages, which nobody else has used, say nothing of how well a post matches it.
+    word_weights = weights[: len(words)][frequencies[: len(words)] > 0]
+    return Topic([terms[at] for at in kept if frequencies[at]], word_weights, _vector(index, text, written))
 
 
 def _word_terms(index: Index, words: dict[int, str], covers: Sequence[int]) -> tuple[Array, list[Term]]:

@@ -8,6 +8,7 @@ from muster.files.exports import Rows
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.formation.results import MatchedPost
+from recruit.formation.wise import constants
 from recruit.linking import Linker, find_spans
 from recruit.models import Crowd, Pool, Post, Seat
 from recruit.services.people import attributes
@@ -106,12 +107,12 @@ def _excerpt(
 
     Phrases that have one of the topic's own words count before those that were added to it.
     """
-    spans = find_spans(linker, text, phrases)
+    spans = find_spans(linker, text, phrases, constants.SAME_MEANING)
     start, end, lead = 0, len(text), length // 4
     if end > length:
         reach = length - lead
         own = [phrase for phrase in phrases if topic_words.intersection(phrase.casefold().split())]
-        firsts = [first for first, _ in (find_spans(linker, text, own) or spans)[:200]]
+        firsts = [first for first, _ in (find_spans(linker, text, own, constants.SAME_MEANING) or spans)[:200]]
         best = max(firsts, key=lambda at: sum(at <= other < at + reach for other in firsts), default=0)
         if best > lead:
             start = text.find(" ", best - lead, best) + 1 or best

@@ -1,0 +1,149 @@
+"""Paragraphs, operators, completeness, word forms and scores. The posts are made up."""
+
+import random
+
+import pytest
+
+from muster.errors import MusterError
+from recruit.formation import form_crowd
+from recruit.formation.wise import constants
+from recruit.linking import find_spans
+from tests.recruit.formation.pools import FILLER, authors, community, sentence, themes
+
+ABSTRACT = (
+    'We study how a "regatta" crew keeps its rhythm -slowly at first OR faster- when the coxswain calls each '
+    "stroke, comparing oar angles in a scull across rivers, seasons, ages, budgets and training plans."
+)
+
+
+def people(rng, **words):
+    return [(author, sentence(rng, each)) for author, posts in words.items() for each in posts]
+
+
+def test_a_paragraph_is_a_topic_and_its_punctuation_is_plain_text(index):
+    crowd = form_crowd(index, ABSTRACT, 4)
+    assert themes(crowd) == ["rowing"] * 4
+    marked = {phrase for member in crowd["members"] for post in member["posts"] for phrase in post["phrases"]}
+    assert {"regatta", "coxswain", "oar"} <= marked
+    assert (crowd["ignored"], crowd["shortfall"]) == ([], None)
+
+
+def test_a_minus_at_the_end_of_a_paragraph_counts(index, posts):
+    members = form_crowd(index, f"{ABSTRACT} -oar", 4)["members"]
+    shown = [posts[post["id"] - 1].text for member in members for post in member["posts"]]
+    assert shown
+    assert not any(" oar" in text for text in shown)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("summaries -dialogue", {"news"}),
+        ('summaries -"spoken dialogue"', {"news", "chat"}),
+        ('"spoken dialogue"', {"speech"}),
+        ("“spoken dialogue” summaries", {"speech"}),
+        ('"spoken dialogue" OR newspapers', {"speech", "news"}),
+        ("newspapers OR dialogue -spoken", {"news", "chat"}),
+        ("dialogue-summaries", {"speech", "chat"}),
+    ],
+)
+def test_quotes_minus_and_or(pool, query, expected):
+    rows = [
+        ("speech", "We write summaries of spoken dialogue"),
+        ("chat", "A dialogue that is typed needs summaries too"),
+        ("news", "Summaries of newspapers are hard"),
+    ]
+    assert set(authors(form_crowd(pool(community() + rows), query, len(expected)))) == expected
+
+
+def test_a_minus_leaves_nobody_whose_only_posts_have_the_word(pool):
+    index = pool([("chat", "Summaries of a dialogue"), ("news", "Summaries of the news")])
+    assert authors(form_crowd(index, "summaries -dialogue")) == ["news"]
+
+
+def test_alternatives_share_the_seats_however_much_the_pool_says_of_each(index):
+    crowd = form_crowd(index, "hockey OR dog OR kubernetes", 3)
+    assert set(themes(crowd)) == {"hockey", "walker", "cloud"}
+    assert [each["name"] for each in crowd["subtopics"]] == ["hockey", "dog", "kubernetes"]
+
+
+@pytest.mark.parametrize("query", ["-hockey", "OR", " OR ".join(FILLER[:21])])
+def test_operators_without_a_topic_are_refused(index, query):
+    with pytest.raises(MusterError) as error:
+        form_crowd(index, query)
+    assert error.value.field == "query"
+
+
+def test_one_post_with_all_of_a_topic_beats_many_with_a_part(pool):
+    rng = random.Random(0)
+    rows = people(
+        rng,
+        whole=[["Sanskrit", "morphology"]],
+        poet=[["Sanskrit"]] * 30,
+        linguist=[["morphology"]] * 60,
+    )
+    assert authors(form_crowd(pool(community() + rows), "Sanskrit morphology"))[0] == "whole"
+
+
+@pytest.mark.parametrize(
+    ("query", "same", "other"),
+    [
+        ("interpretability", "interpretable", "interpreter"),
+        ("interpreters", "interpreter", "interpretability"),
+        ("transformers", "Transformer", "transformation"),
+        ("university", "universities", "universe"),
+        ("morphology", "morphological", "morphine"),
+    ],
+)
+def test_a_word_finds_and_marks_only_its_own_forms(pool, query, same, other):
+    index = pool([("same", f"All about the {same}"), ("other", f"All about the {other}")])
+    assert authors(form_crowd(index, query)) == ["same"]
+    assert find_spans(index.linker, f"{same} and {other}", [query], constants.SAME_MEANING) == [
+        (0, len(same))
+    ]
+
+
+def test_meaning_finds_a_synonym_that_no_graph_knows(pool):
+    assert authors(form_crowd(pool([*community(), ("medic", "I am a physician")]), "doctor")) == ["medic"]
+
+
+def test_scores_are_on_one_scale_and_a_weak_crowd_says_so(index):
+    strong, weak = (
+        form_crowd(index, query, 4) for query in ("kubernetes", "kubernetes zeppelin cartography")
+    )
+    assert set(authors(strong)) == set(authors(weak))
+    assert (strong["weak"], weak["weak"]) == (False, True)
+    assert (
+        max(each["score"] for each in weak["members"])
+        < 0.5
+        < min(each["score"] for each in strong["members"])
+    )
+    assert all(each["coverage"] < 0.5 for each in weak["subtopics"])
+
+
+def test_a_score_does_not_depend_on_who_else_is_seated(index):
+    few, many = (
+        {each["author"]: each["score"] for each in form_crowd(index, "sport", k)["members"]} for k in (2, 12)
+    )
+    assert few.items() <= many.items()
+
+
+def test_coverage_is_the_best_members_score_on_the_subtopic(index):
+    crowd = form_crowd(index, "sport", 2)
+    for subtopic in crowd["subtopics"]:
+        held = [
+            each
+            for member in crowd["members"]
+            for each in member["subtopics"]
+            if each["key"] == subtopic["key"]
+        ]
+        assert subtopic["coverage"] == max((each["strength"] for each in held), default=0)
+    assert min(subtopic["coverage"] for subtopic in crowd["subtopics"]) == 0
+
+
+def test_authors_of_the_same_papers_do_not_fill_the_crowd(pool):
+    rng = random.Random(0)
+    papers = [sentence(rng, ["parsing"]) for _ in range(4)]
+    rows = [(f"team{n}", paper) for n in range(6) for paper in papers]
+    rows += people(rng, solo0=[["parsing"]] * 3, solo1=[["parsing"]] * 3)
+    assert sorted(themes(form_crowd(pool(community() + rows), "parsing", 3))) == ["solo", "solo", "team"]
