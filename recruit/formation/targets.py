@@ -101,7 +101,7 @@ def _evidence_by_value(
     for number, value in enumerate(values):
         # One at a time, since the models of hundreds of values would not fit in memory together.
         relevance = Relevance(scope, read_topic(scope, f"{value.name}, {value.keywords}"))
-        parts.append(find_evidence(relevance, depth, people).under(number))
+        parts.append(find_evidence(relevance, depth, people, lenient=True).under(number))
         readings.append(relevance.reading())
     evidence = Evidence.joined(parts)
     best = max_of_group(evidence.posts, evidence.worth)

@@ -16,6 +16,8 @@ from recruit.language.stems import ANY_SUFFIX
 from recruit.linking import Linker
 
 VECTORS_AT_ONCE = 1024
+# Every query reads these many times, so a copy for the whole pool repays its 20 bytes a post.
+JOINED_COLUMNS = ("fingerprints", "lengths", "stop_words", "distinct_words")
 # A local time that is read as UTC can be this many seconds ahead.
 TIME_ZONE_SLACK = 14 * 3600
 
@@ -38,6 +40,7 @@ class Index:
         self.linker = linker
         self.segments = [open_segment(folder, linker) for folder in folders] or [build_segment([], linker)]
         self._stack = Stack(self.segments)
+        self._columns: dict[str, Array] = {}
         self._post_bounds = offsets([len(segment.post_ids) for segment in self.segments])
         self._name_bounds = offsets([len(segment.person_ids) for segment in self.segments])
         self.post_count = int(self._post_bounds[-1])
@@ -56,6 +59,10 @@ class Index:
 
     def take(self, name: str, posts: Array) -> Array:
         """One of the segments' fields, for some posts."""
+        if name in JOINED_COLUMNS:
+            if name not in self._columns:
+                self._columns[name] = self.column(name)
+            return self._columns[name].take(posts)
         order, places = self._by_segment(posts)
         ordered = self._stack.gather(name, places)
         values = np.empty_like(ordered)
@@ -154,13 +161,16 @@ class Index:
         return weights
 
     def postings(self, keys: Array, suffixes: Array | None = None) -> Postings:
-        """With `suffixes`, a word counts only with one of the suffixes whose bits are given for it."""
+        """With `suffixes`, a word counts only with one of the suffixes whose bits are given for it.
+
+        An outdated index cannot tell, and lets every suffix count.
+        """
         phrases, found = self._stack.find("postings.bounds", keys)
         places = found.places()
         posts = self._post_bounds[:-1].repeat(np.diff(places.cuts))
         posts += self._stack.gather("postings.values", places)
         postings = Postings(phrases.repeat(found.sizes), posts, self._stack.gather("counts", places))
-        if suffixes is None or (suffixes == ANY_SUFFIX).all():
+        if suffixes is None or self.outdated or (suffixes == ANY_SUFFIX).all():
             return postings
         return postings.where(self._stack.gather("suffixes", places) & suffixes.take(postings.phrases) != 0)
 

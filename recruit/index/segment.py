@@ -12,7 +12,7 @@ from recruit import arrays
 from recruit.arrays import Array, DamagedError, Ragged, changes, offsets, runs
 from recruit.index.sketches import sketch
 from recruit.index.vectors import Report, embed_posts
-from recruit.language.stems import ANY_SUFFIX, suffix_bit
+from recruit.language.stems import suffix_bit
 from recruit.language.words import Kind, stable_hash
 from recruit.linking import Linker, Links
 
@@ -70,9 +70,9 @@ class Segment:
 def open_segment(folder: Path, linker: Linker) -> Segment:
     fields = arrays.load(folder)
     if "suffixes" not in fields:
-        # Version 0.1 recorded no suffixes, so each of its words matches any other with the same stem.
-        fields["suffixes"] = np.full(len(fields["counts"]), ANY_SUFFIX, np.uint16)
-        fields |= {"vector_sum": fields["vectors"].sum(axis=0, dtype=np.int64), "outdated": True}
+        # Version 0.1 recorded neither of these.
+        vector_sum = fields["vectors"].sum(axis=0, dtype=np.int64)
+        fields |= {"suffixes": np.empty(0, np.uint16), "vector_sum": vector_sum, "outdated": True}
     segment = Segment(**fields)
     if not _suits(segment, linker):
         raise DamagedError(folder)

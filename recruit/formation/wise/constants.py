@@ -14,7 +14,7 @@ FEEDBACK_SIZE = 100
 # A feedback term needs this many authors, and one author supplies at most this many feedback posts.
 FEEDBACK_AUTHORS = 3
 # Each scorer proposes this many posts, unless that leaves seats empty.
-CANDIDATES = 3000
+CANDIDATES = 2000
 
 # Relevance is 1 for the feedback posts. A post counts as half at HALFWAY, and not at all under FLOOR.
 HALFWAY = 0.6

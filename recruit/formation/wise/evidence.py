@@ -49,24 +49,24 @@ class Evidence(NamedTuple):
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def find_evidence(relevance: Relevance, count: int, people: Array | None) -> Evidence:
-    """Weigh about `count` posts from each scorer, by anybody or by those in the mask `people`."""
-    index = relevance.scope.index
-    posts, scores = _relevant_posts(relevance, relevance.candidates(count, people))
+def find_evidence(
+    relevance: Relevance, count: int, people: Array | None, *, lenient: bool = False
+) -> Evidence:
+    """Weigh about `count` posts from each scorer, by anybody or by those in the mask `people`.
+
+    A `lenient` search is for people who know something of a topic, and need not be specialists. It asks for
+    half the relevance, and lets posts with parts of the topic add up.
+    """
+    index, bar = relevance.scope.index, 1 / 2 if lenient else 1
+    posts, scores = _relevant_posts(relevance, relevance.candidates(count, people), bar * constants.FLOOR)
     authors, completeness = index.authors.take(posts), relevance.completeness(posts)
     _, rows = np.unique(authors, return_inverse=True)
     steep = scores**constants.STEEPNESS
     weighted = steep * completeness * guards.credit(index, posts, rows)
-    worth = weighted / (steep + constants.HALFWAY**constants.STEEPNESS)
+    worth = weighted / (steep + (bar * constants.HALFWAY) ** constants.STEEPNESS)
     match = weighted * relevance.top_score**constants.STEEPNESS
-
-    # The sum for a person who has only parts of the topic stays under the worth of one post that has it all.
-    best = max_of_group(authors, completeness)
-    worth, match = (
-        np.where(best < 1, values * best**constants.STEEPNESS / (1 + np.bincount(rows, values)[rows]), values)
-        for values in (worth, match)
-    )
-    return Evidence(posts, authors, worth, match, np.zeros(len(posts), np.int64))
+    worth = worth if lenient else _cap_partial(worth, completeness, rows)
+    return Evidence(posts, authors, worth, _cap_partial(match, completeness, rows), np.zeros_like(rows))
 
 
 def all_evidence(relevance: Relevance, people: Array) -> Evidence:
@@ -91,16 +91,20 @@ def score(total_match: Array | float) -> Array:
     return scores
 
 
-def _relevant_posts(relevance: Relevance, posts: Array) -> PostScores:
+def _relevant_posts(relevance: Relevance, posts: Array, floor: float) -> PostScores:
     """Return those of these posts that have the topic's words or reach the floor, the best first."""
     index = relevance.scope.index
     scores, completeness = relevance.scores(posts) * guards.prose(index, posts), relevance.completeness(posts)
     authors_best = max_of_group(index.authors.take(posts), completeness)
-    reach_floor = (
-        scores * completeness * authors_best**constants.STEEPNESS >= constants.FLOOR * relevance.topic.brevity
-    )
+    reach_floor = scores * completeness * authors_best**constants.STEEPNESS >= floor * relevance.topic.brevity
     kept = PostScores(posts, scores).where(reach_floor | relevance.names_topic(posts))
     kept = kept.where(kept.best_first(index))
     # Exact copies go, so that they cannot use up the few posts that count for a person.
     texts = index.take("fingerprints", kept.posts) + index.authors.take(kept.posts).astype(np.uint64)
     return kept.where(first_of_each(texts))
+
+
+def _cap_partial(values: Array, completeness: Array, authors: Array) -> Array:
+    """Keep the sum for a person who has only parts of the topic under that for one whole post."""
+    best, totals = max_of_group(authors, completeness), np.bincount(authors, values).take(authors)
+    return np.where(best < 1, values * best**constants.STEEPNESS / (1 + totals), values)

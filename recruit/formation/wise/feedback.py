@@ -58,10 +58,12 @@ class Feedback:
     def lifts(self, keys: Array) -> Lifts:
         """Return those of these distinct phrases that the posts have significantly more often than chance."""
         _, columns = locate(self.keys, keys)
-        uses, frequencies = self._uses[columns], self.index.frequencies(self.keys[columns])
+        tried = len(columns)
+        columns = columns[self._uses[columns] > 1]
+        uses, frequencies = self._uses[columns], self._frequencies[columns]
         by_chance = frequencies * (len(self._rows) / self.index.posting_count)
         # Poisson's log likelihood ratio must allow for how many phrases are tried (Bonferroni).
-        significant = uses * np.log(uses / by_chance) - (uses - by_chance) > np.log1p(len(columns))
+        significant = uses * np.log(uses / by_chance) - (uses - by_chance) > np.log1p(tried)
         # One standard error comes off each count, so that a few uses of a rare phrase prove little.
         lifts = (uses - np.sqrt(uses)) / by_chance
         kept = np.flatnonzero(significant & (lifts > 1))
@@ -81,24 +83,34 @@ class Feedback:
         lifts = self.lifts(shared[~np.isin(shared, np.fromiter(left_out, np.uint64))])
         return select_terms(self.index, *lifts)
 
-    def contrast(self, clusters: Array) -> list[tuple[Array, Array]]:
-        """Return for each cluster of the posts its most salient phrases, and their salience.
+    def contrast(self, clusters: Array) -> tuple[Array, Array, Array]:
+        """Return the most salient phrases of each cluster of the posts: their keys, clusters and salience.
 
-        That is a phrase's TF-IDF in the cluster, times the share of its uses that fall there.
+        A phrase belongs to the cluster that has most of its uses. Its salience is its TF-IDF there, times the
+        share of its uses that fall there.
         """
-        shared = np.flatnonzero(self._author_counts() > 1)
-        idf, found = self.index.idf(self.index.frequencies(self.keys[shared])), []
-        for cluster in distinct(clusters):
-            uses = np.bincount(self._columns[clusters[self._rows] == cluster], minlength=len(self.keys))[
-                shared
-            ]
-            shares = uses / self._uses[shared]
-            salience = uses * idf * shares * (2 * shares > 1)
-            best = np.argsort(-salience, kind="stable")[
-                : min(np.count_nonzero(salience), constants.SHORT_TOPIC)
-            ]
-            found.append((self.keys[shared[best]], salience[best]))
-        return found
+        shared, count = np.flatnonzero(self._author_counts() > 1), clusters.max() + 1
+        cells = self._columns * count + clusters[self._rows]
+        uses = np.bincount(cells, minlength=len(self.keys) * count).reshape(-1, count)[shared]
+        owners, most = uses.argmax(axis=1), uses.max(axis=1)
+        mainly = 2 * most > uses.sum(axis=1)
+        keys, owners, most, totals = (
+            self.keys[shared][mainly],
+            owners[mainly],
+            most[mainly],
+            uses.sum(axis=1)[mainly],
+        )
+        salience = most**2 / totals * self.index.idf(self.index.frequencies(keys))
+        best = np.argsort(-salience, kind="stable")
+        best = best[places_in_groups(owners[best]) < constants.SHORT_TOPIC]
+        return keys[best], owners[best], salience[best]
+
+    @cached_property
+    def _frequencies(self) -> Array:
+        """In the pool, for the phrases that the posts use more than once."""
+        frequencies, repeated = np.zeros(len(self.keys), np.int64), self._uses > 1
+        frequencies[repeated] = self.index.frequencies(self.keys[repeated])
+        return frequencies
 
     def _author_counts(self) -> Array:
         """Return how many people use each phrase."""

@@ -88,31 +88,27 @@ class Relevance:
         return any(len(scorer.matches.posts) > count for scorer in scorers)
 
     def reading(self) -> Reading:
-        return Reading(self._phrases, self._expansions(), self._phrases_to_mark())
-
-    def _expansions(self) -> list[Expansion]:
-        """Return the phrases that were added to the topic, the most telling first."""
+        """The topic's own phrases are marked first, and then the added ones, the most telling first."""
         own, from_graph = ({term.key for term in scorer.terms} for scorer in (self._words, self._graph))
-        added = {term.key: term for term in [*self._feedback_terms.terms, *self._graph.terms]}
-        ranked = self._most_telling([term for key, term in added.items() if key not in own])
-        return [
+        terms = {
+            term.key: term for term in [*self._feedback_terms.terms, *self._graph.terms, *self._words.terms]
+        }
+        cosines = closeness(self._index, [term.text for term in terms.values()], self._centroid)
+        weights = {
+            key: terms[key].weight * max(cosine, constants.FLOOR)
+            for key, cosine in zip(terms, cosines.tolist(), strict=True)
+        }
+        ranked = sorted(terms, key=lambda key: (key not in own, -weights[key]))
+        added = ranked[len(own) :]
+        expansions: list[Expansion] = [
             {
-                "phrase": term.text,
-                "weight": round(term.weight / ranked[0].weight, 4),
-                "origin": "graph" if term.key in from_graph else "pool",
+                "phrase": terms[key].text,
+                "weight": round(weights[key] / weights[added[0]], 4),
+                "origin": "graph" if key in from_graph else "pool",
             }
-            for term in ranked
+            for key in added
         ]
-
-    def _phrases_to_mark(self) -> dict[int, str]:
-        """Return the topic's own phrases and then the added ones, each with the most telling first."""
-        terms = self._most_telling(self._words.terms) + self._most_telling(
-            [*self._graph.terms, *self._feedback_terms.terms]
-        )
-        texts: dict[int, str] = {}
-        for term in terms:
-            texts.setdefault(term.key, term.text)
-        return texts
+        return Reading(self._phrases, expansions, {key: terms[key].text for key in ranked})
 
     def _direct(self) -> Scorer:
         return WeightedSum([(self._words, 1), (self._graph, 1)])
@@ -159,14 +155,6 @@ class Relevance:
         suffixes = {term.key: term.suffixes for term in self.topic.terms}
         terms = feedback.terms(constants.FEEDBACK_AUTHORS, self.scope.removed_keys)
         return [term._replace(suffixes=suffixes.get(term.key, term.suffixes)) for term in terms]
-
-    def _most_telling(self, terms: Sequence[Term]) -> list[Term]:
-        cosines = closeness(self._index, [term.text for term in terms], self._centroid).tolist()
-        weighed = (
-            term._replace(weight=term.weight * max(cosine, constants.FLOOR))
-            for term, cosine in zip(terms, cosines, strict=True)
-        )
-        return sorted(weighed, key=lambda term: -term.weight)
 
 
 def _mix(parts: Sequence[tuple[Scorer, float]], feedback: Feedback) -> Scorer:

@@ -58,7 +58,7 @@ class WordScorer:
         self._index, self.terms = scope.index, terms
         term_of, posts, counts = scope.postings(keys_of(terms), suffixes_of(terms))
         lengths = 1 - constants.B + constants.B * scope.index.relative_lengths.take(posts)
-        weights = np.array([term.weight * (1 + constants.K1) for term in terms])
+        weights = np.array([term.weight * (1 + constants.K1) for term in terms], np.float32)
         scores = weights.take(term_of) * (counts / (counts + constants.K1 * lengths))
 
         ordered, order = sorted_with_order(posts)
@@ -141,16 +141,18 @@ def top_posts(index: Index, matches: PostScores, count: int, people: Array | Non
 def direction_of(index: Index, vector: Array) -> Array:
     """Return the unit vector that points from the pool's mean to this one."""
     centred = vector - index.mean_vector
-    direction: Array = centred / (np.linalg.norm(centred) or 1)
+    direction: Array = centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-9)
     return direction
 
 
 def closeness(index: Index, phrases: Sequence[str], vector: Array | None) -> Array:
-    """Return each phrase's cosine with the direction of a static vector, or 1 where posts have none."""
+    """Return each phrase's cosine with the direction of a vector, or of its own. 1 without static vectors."""
     word_vectors = index.linker.word_vectors
     if vector is None or not index.has_vectors or word_vectors is None or index.linker.encoder:
         return np.ones(len(phrases))
-    cosines: Array = quantise(word_vectors.of_words(phrases)) @ direction_of(index, vector) / UNIT
+    cosines: Array = (quantise(word_vectors.of_words(phrases)) * direction_of(index, vector)).sum(
+        axis=1
+    ) / UNIT
     return cosines
 
 

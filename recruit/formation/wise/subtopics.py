@@ -15,7 +15,9 @@ from recruit.formation.wise.evidence import Evidence, find_evidence
 from recruit.formation.wise.feedback import Feedback, varied_posts
 from recruit.formation.wise.relevance import Relevance
 from recruit.formation.wise.scorers import closeness, resemble
+from recruit.formation.wise.topic import Topic
 from recruit.index import Index
+from recruit.linking import Linker
 from recruit.linking.nouns import is_noun_phrase
 
 
@@ -28,12 +30,9 @@ class Subtopics:
         posts = posts[: 2 * constants.FEEDBACK_SIZE]
         vectors = _vectors(index, posts)
         clusters = _cluster(vectors)
+        centroids = np.array([vectors[clusters == cluster].mean(axis=0) for cluster in distinct(clusters)])
         sample = Feedback(index, PostScores(posts, np.ones(len(posts))))
-        centroids = [vectors[clusters == cluster].mean(axis=0) for cluster in distinct(clusters)]
-        labels = [
-            _label(relevance, keys, salience, centroid)
-            for (keys, salience), centroid in zip(sample.contrast(clusters), centroids, strict=True)
-        ]
+        labels = _labels(relevance.topic, sample, clusters, centroids) if len(posts) else []
         self.labels = [label for label in labels if label]
         self._numbers = np.array([self.labels.index(each) if each else len(self.labels) for each in labels])
         self._centroids = np.rint(centroids).astype(np.float32)
@@ -87,16 +86,29 @@ def _cluster(vectors: Array) -> Array:
     return clusters
 
 
-def _label(relevance: Relevance, keys: Array, salience: Array, centroid: Array) -> Label | None:
-    """Name a cluster by its most salient noun phrase that says more than the topic does."""
-    index = relevance.scope.index
+def _labels(topic: Topic, sample: Feedback, clusters: Array, centroids: Array) -> list[Label | None]:
+    """Rank each cluster's phrases by salience and meaning, without those that only repeat the topic."""
+    index = sample.index
+    keys, owners, salience = sample.contrast(clusters)
     texts = index.spell(keys)
-    salience = salience * closeness(index, texts, centroid)
-    order = [at for at in np.argsort(-salience, kind="stable") if salience[at] > 0]
-    own_words = {key for phrase in relevance.topic.phrases for key in (phrase.tag, *phrase.words)}
-    word_keys = {at: index.linker.language.keys(texts[at].split()).tolist() for at in order}
-    phrases = {int(keys[at]): texts[at] for at in order if not own_words.issuperset(word_keys[at])}
-    name = next((key for key, text in phrases.items() if is_noun_phrase(index.linker, text)), None)
+    salience *= closeness(index, texts, centroids[owners])
+    own_words = {key for phrase in topic.phrases for key in (phrase.tag, *phrase.words)}
+    words = list({word for text in texts for word in text.split()})
+    new_words = {
+        word
+        for word, key in zip(words, index.linker.language.keys(words).tolist(), strict=True)
+        if key not in own_words
+    }
+    ranked: list[dict[int, str]] = [{} for _ in centroids]
+    for at in np.argsort(-salience, kind="stable").tolist():
+        if salience[at] > 0 and new_words.intersection(texts[at].split()):
+            ranked[owners[at]][int(keys[at])] = texts[at]
+    return [_label(index.linker, phrases) for phrases in ranked]
+
+
+def _label(linker: Linker, phrases: dict[int, str]) -> Label | None:
+    """Name a cluster by its first noun phrase."""
+    name = next((key for key, text in phrases.items() if is_noun_phrase(linker, text)), None)
     if name is None:
         return None
     shown = list(dict.fromkeys([name, *phrases]))[:PHRASES_SHOWN]
