@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recruit.language.words import split_hashtag
 from recruit.linking.linker import Linker
 
 ADJECTIVE_ENDINGS = ("al", "ar", "ary", "ble", "ful", "ian", "ic", "ive", "less", "ous")
@@ -17,6 +18,8 @@ def is_noun_phrase(linker: Linker, phrase: str) -> bool:
         return True
     return (
         head.isalpha()
+        and len(split_hashtag(head)) == 1
+        and (len(head) > 2 or head.isupper())
         and not head.lower().endswith(ADJECTIVE_ENDINGS)
         and _is_noun(linker, head)
         and all(word.lower().endswith(ADJECTIVE_ENDINGS) or _is_noun(linker, word) for word in modifiers)

@@ -108,7 +108,9 @@ class Relevance:
             }
             for key in added
         ]
-        return Reading(self._phrases, expansions, {key: terms[key].text for key in ranked})
+        telling = [key for key in added if weights[key] >= constants.FLOOR * weights[added[0]]]
+        to_mark = {key: terms[key].text for key in [*ranked[: len(own)], *telling]}
+        return Reading(self._phrases, expansions, to_mark)
 
     def _direct(self) -> Scorer:
         return WeightedSum([(self._words, 1), (self._graph, 1)])

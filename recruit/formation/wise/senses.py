@@ -12,8 +12,8 @@ from recruit.formation.results import Phrase
 from recruit.formation.scope import Scope
 from recruit.formation.wise import constants
 from recruit.formation.wise.feedback import Feedback, select_terms
-from recruit.formation.wise.scorers import Term, WordScorer, resemble
-from recruit.formation.wise.topic import Topic
+from recruit.formation.wise.scorers import MeaningScorer, Term, WordScorer, direction_of, resemble
+from recruit.formation.wise.topic import Topic, vector_of
 from recruit.index import Index
 from recruit.language.words import Kind
 
@@ -95,8 +95,22 @@ def in_chosen_sense(scope: Scope, phrase: QueryPhrase) -> Scope:
     own, best = clue_scores[phrase.offered.index(phrase.meanings[0])], clue_scores.max(axis=0)
     if len(senses) == 1 and not best.any():
         return scope
-    in_sense = resemble(scope, posts, (own == best) & (own > 0)) & (own == best)
-    return scope.without(posts[~in_sense])
+    # A gloss has everyday words that turn up anywhere, so a post's meaning must point the same way.
+    possible = (own == best) & _nearest_in_meaning(scope, phrase, posts)
+    return scope.without(posts[~(possible & resemble(scope, posts, possible & (own > 0)))])
+
+
+def _nearest_in_meaning(scope: Scope, phrase: QueryPhrase, posts: Array) -> Array:
+    """Return a mask of the posts that are nearer to the chosen sense's description than to any other's."""
+    cosines = np.zeros((len(phrase.offered), len(posts)))
+    for row, (graph, concept, _) in enumerate(phrase.offered):
+        near = [concept, *graph.broader.row(concept), *graph.related.row(concept)]
+        text = ", ".join([*map(graph.names.text, near), graph.glosses.text(concept)])
+        if (vector := vector_of(scope.index, text, left_out=phrase.words)) is not None:
+            cosines[row] = MeaningScorer(scope, direction_of(scope.index, vector)).scores(posts)
+    own = cosines[phrase.offered.index(phrase.meanings[0])]
+    nearest: Array = (own == cosines.max(axis=0)) & (own >= own.max(initial=0) / 2)
+    return nearest
 
 
 def _sense(index: Index, meaning: Meaning, own: Array, most_concepts: int) -> GraphSense:

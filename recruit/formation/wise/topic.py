@@ -1,12 +1,13 @@
 """A topic as the model takes it: weighted terms, and a vector."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from recruit.arrays import Array, Ragged, offsets
+from recruit.arrays import Array
+from recruit.embedding import quantise
 from recruit.formation.query import QueryPhrase, is_paragraph, read_query
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores
@@ -89,7 +90,7 @@ def _short_topic(scope: Scope, text: str) -> Topic:
         if phrase.tag != phrase.key:
             parts = [weight_of[key] for key in phrase.words]
             terms.append(Term(phrase.tag, phrase.text.replace(" ", ""), sum(parts) + max(parts), covered))
-    vector = _vector(index, " ".join(phrase.text for phrase in phrases), list(words.values()))
+    vector = vector_of(index, " ".join(phrase.text for phrase in phrases))
     needs_all = len(words) > 1 and not _is_list(index.linker, text)
     return Topic(terms, weights, vector, phrases, covers, needs_all)
 
@@ -108,7 +109,7 @@ def _paragraph(scope: Scope, text: str) -> Topic:
     kept = affordable(frequencies, max(postings_budget(), index.post_count))
     # A paragraph's own coinages, which nobody else has used, say nothing of how well a post matches it.
     word_weights = weights[: len(words)][frequencies[: len(words)] > 0]
-    return Topic([terms[at] for at in kept if frequencies[at]], word_weights, _vector(index, text, written))
+    return Topic([terms[at] for at in kept if frequencies[at]], word_weights, vector_of(index, text))
 
 
 def _word_terms(index: Index, words: dict[int, str], covers: Sequence[int]) -> tuple[Array, list[Term]]:
@@ -136,13 +137,15 @@ def _is_list(linker: Linker, text: str) -> bool:
     return all(first or second for first, second in pairwise(separated))
 
 
-def _vector(index: Index, text: str, words: list[str]) -> Array | None:
-    linker = index.linker
-    if not index.has_vectors or not words:
-        return None
-    if linker.encoder:
+def vector_of(index: Index, text: str, left_out: Collection[int] = ()) -> Array | None:
+    """Return a vector of the kind that posts have. A static one ignores the words with these keys."""
+    linker, language = index.linker, index.linker.language
+    if index.has_vectors and linker.encoder:
         return np.asarray(linker.encoder.encode([text])[0])
-    if linker.word_vectors:
-        one_text = Ragged(offsets([len(words)]), np.arange(len(words)))
-        return np.asarray(linker.word_vectors.of_texts(words, one_text)[0])
-    return None
+    words = [word for word in language.words(text) if language.kind(word) == Kind.CONTENT]
+    words = [
+        word for word, key in zip(words, language.keys(words).tolist(), strict=True) if key not in left_out
+    ]
+    if not (index.has_vectors and linker.word_vectors and words):
+        return None
+    return quantise(linker.word_vectors.of_words(words).sum(axis=0))
