@@ -62,6 +62,8 @@ class Relevance:
         self._best_share = float(self._share(feedback.posts).max(initial=0)) or 1.0
         # How much of the topic a post has if its relevance is 1. This puts all topics on one scale.
         self.top_score = feedback.top_score(direct) / topic.full_score
+        if meaning and not self.top_score:
+            self.top_score = feedback.top_score(meaning)
 
     def candidates(self, count: int, people: Array | None = None) -> Array:
         return self._scorer.candidates(count, people)

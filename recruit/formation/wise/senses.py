@@ -55,8 +55,8 @@ def expand(scope: Scope, topic: Topic, feedback: Feedback) -> tuple[list[Phrase]
         phrases.append(phrase.describe(sense.meaning if sense else None))
         if not senses:
             continue
-        # Either the requester vouches for the sense, or too few posts have the phrase to confirm anything.
-        if phrase.settled or phrase.posts < constants.FEEDBACK_AUTHORS:
+        # So few posts can confirm nothing, and then the graph's word is taken.
+        if phrase.posts < constants.FEEDBACK_AUTHORS:
             found = _trusted_terms(index, sense or max(senses, key=partial(_presence, index)))
         else:
             found = _confirmed_terms(senses, feedback)

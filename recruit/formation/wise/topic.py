@@ -140,7 +140,7 @@ def _is_list(linker: Linker, text: str) -> bool:
 def vector_of(index: Index, text: str, left_out: Collection[int] = ()) -> Array | None:
     """Return a vector of the kind that posts have. A static one ignores the words with these keys."""
     linker, language = index.linker, index.linker.language
-    if index.has_vectors and linker.encoder:
+    if index.has_vectors and linker.encoder and text:
         return np.asarray(linker.encoder.encode([text])[0])
     words = [word for word in language.words(text) if language.kind(word) == Kind.CONTENT]
     words = [

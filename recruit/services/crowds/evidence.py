@@ -112,7 +112,9 @@ def _excerpt(
     if end > length:
         reach = length - lead
         own = [phrase for phrase in phrases if topic_words.intersection(phrase.casefold().split())]
-        firsts = [first for first, _ in (find_spans(linker, text, own, constants.SAME_MEANING) or spans)[:200]]
+        firsts = [
+            first for first, _ in (find_spans(linker, text, own, constants.SAME_MEANING) or spans)[:200]
+        ]
         best = max(firsts, key=lambda at: sum(at <= other < at + reach for other in firsts), default=0)
         if best > lead:
             start = text.find(" ", best - lead, best) + 1 or best
