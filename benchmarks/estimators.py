@@ -15,7 +15,7 @@ from collection.estimation import ESTIMATORS, WorkerProfile, estimate_mixes
 from collection.estimation.counts import Floats, table
 from collection.estimation.smoothing import normalised
 from collection.forecasting import LoggedTask
-from collection.forecasting.history import read_history
+from collection.forecasting.task_log import worker_profiles
 from collection.policies import make_policy
 from collection.replay import Log, replay
 
@@ -75,7 +75,7 @@ def compare_steered() -> None:
                 for each in turns
                 if each.entity
             ]
-            steered, free = (read_history(each, log.values).workers for each in (turns, as_free))
+            steered, free = (worker_profiles(each, log.values) for each in (turns, as_free))
             answered = {worker.id for worker in free}
             cases = [(steered, "pooled"), (free, "pooled"), (free, "hybrid")]
             mixes = [estimate_mixes([log.values], workers, estimator) for workers, estimator in cases]

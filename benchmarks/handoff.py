@@ -92,7 +92,7 @@ def compare_priors(site: Site) -> None:
     print(f"\nReplays, mean of {SEEDS} seeds | Collected | Answers | Passes | Both")
     for pool in ("", "real", "shuffled", "swapped"):
         source = ["--pool", pool] if pool else []
-        run = muster(site, "replay", LOG, "-k", 200, "--max-values", 1, "--runs", SEEDS, *source)
+        run = muster(site, "replay", LOG, "-k", 200, "--runs", SEEDS, *source)
         figures = run["collected"], run["answers"], run["passes"], run["answers"] + run["passes"]
         print(pool or "no prior", *(f"{figure:.0f}" for figure in figures), sep=" | ", flush=True)
 

@@ -67,9 +67,15 @@ def estimate_mixes(
     attributes: Sequence[Sequence[str]], workers: Sequence[WorkerProfile], estimator: str = DEFAULT_ESTIMATOR
 ) -> dict[str, dict[str, float]]:
     """For each worker's id, each value's share of its attribute in what they would name unprompted."""
+    return mixes_from(get_estimator(estimator), attributes, workers)
+
+
+def mixes_from(
+    estimator: Estimator, attributes: Sequence[Sequence[str]], workers: Sequence[WorkerProfile]
+) -> dict[str, dict[str, float]]:
     if not workers:
         return {}
-    dice = (get_estimator(estimator)(CrowdCounts.of(workers, values))[:, :-1] for values in attributes)
+    dice = (estimator(CrowdCounts.of(workers, values))[:, :-1] for values in attributes)
     mixes = np.hstack([smoothing.normalised(each) for each in dice])
     all_values = [value for values in attributes for value in values]
     return {worker.id: by_value(mix, all_values) for worker, mix in zip(workers, mixes, strict=True)}

@@ -15,7 +15,7 @@ CURVE_POINTS = 20
 
 def value_shares(history: History, rng: np.random.Generator) -> dict[str, Floats]:
     """Draws of each value's share of unsteered answers. People differ, so the bootstrap resamples people."""
-    places = {worker.id: place for place, worker in enumerate(history.workers)}
+    places = {worker: place for place, worker in enumerate(history.workers)}
     counts = np.zeros((len(places), len(history.values)))
     for column, each in enumerate(history.values.values()):
         for worker, answers in Counter(answer.worker for answer in each.answers).items():

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from collection.estimation import WorkerProfile
 from collection.forecasting.task_log import NONE_EARLIER, EarlierEntities, LoggedTask
 from collection.target import ValueId
 
@@ -50,7 +49,7 @@ class ValueHistory:
 @dataclass(frozen=True)
 class History:
     values: dict[str, ValueHistory]
-    workers: list[WorkerProfile]
+    workers: list[str]
     is_steered: bool
 
     @property
@@ -70,16 +69,10 @@ def read_history(
         for each in histories.keys() & combination:
             histories[each].names.add(name)
             histories[each].other_names = max(histories[each].other_names - 1, 0)
-    workers: dict[str, WorkerProfile] = {}
     given: dict[tuple[str, ValueId], set[str]] = defaultdict(set)
     for turn in turns:
-        if turn.worker not in workers:
-            workers[turn.worker] = WorkerProfile(turn.worker)
-        tally, asked = workers[turn.worker].tally, turn.asked or values
         value = next((each for each in turn.values if each in histories), None)
-        if turn.entity is None:
-            tally.record_pass(asked)
-        elif value is not None:
+        if turn.entity is not None and value is not None:
             histories[value].add(turn.worker, turn.entity, turn.avoid, given[turn.worker, value])
-            tally.record_answer((value,), asked)
-    return History(histories, list(workers.values()), is_steered=bool(turns and turns[-1].asked))
+    workers = list(dict.fromkeys(turn.worker for turn in turns))
+    return History(histories, workers, is_steered=bool(turns and turns[-1].asked))

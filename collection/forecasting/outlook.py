@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from collection.forecasting import costs
+from collection.forecasting import costs, spares
 from collection.forecasting.draws import DRAWS, median
 from collection.forecasting.history import History, ValueHistory, read_history
 from collection.forecasting.repeats import Path, RepeatModel, fit_repeats
@@ -42,14 +42,24 @@ def forecast(
 ) -> Forecast | None:
     """What it will cost to finish. None until there are `FEWEST_ANSWERS` answers.
 
-    Each answer serves every attribute, so the attribute that needs the most answers decides.
+    Each answer serves every attribute, so the attribute that needs the most answers decides. To those are
+    added the answers that will not fit the other attributes.
     """
     histories = [read_history(turns, values, earlier) for values in target.mix.attributes]
     if histories[0].answers < FEWEST_ANSWERS:
         return None
     parts = [_attribute_forecast(history, turns, earlier, target, rng) for history in histories]
     values = {value: each for part in parts for value, each in part.values.items()}
-    return replace(max(parts, key=lambda part: part.answers), values=values)
+    slowest = max(parts, key=lambda part: part.answers)
+    answers = slowest.answers
+    if len(parts) == 1 or target.mix.keeps_surplus or not answers:
+        return replace(slowest, values=values)
+    if histories[0].is_steered and not target.mix.crossed:
+        answers += spares.expected_spares(target, turns, rng)
+    elif not histories[0].is_steered and target.mix.crossed:
+        answers = round(answers * spares.cost_of_crossing(target, histories, rng))
+    curve = [(round(spent * answers / slowest.answers), entities) for spent, entities in slowest.curve]
+    return Forecast(values, answers, curve)
 
 
 def _attribute_forecast(

@@ -1,9 +1,10 @@
-"""One line of a campaign's task log."""
+"""A campaign's task log."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from collection.estimation import WorkerProfile
 from collection.target import ValueId, ValueIds
 
 
@@ -30,3 +31,15 @@ class EarlierEntities(NamedTuple):
 
 
 NONE_EARLIER = EarlierEntities()
+
+
+def worker_profiles(turns: Sequence[LoggedTask], values: Sequence[ValueId]) -> list[WorkerProfile]:
+    """The workers in a task log, with their tallies. `values` are those of all attributes."""
+    workers = {turn.worker: WorkerProfile(turn.worker) for turn in turns}
+    for turn in turns:
+        tally, asked = workers[turn.worker].tally, turn.asked or values
+        if turn.entity is None:
+            tally.record_pass(asked)
+        else:
+            tally.record_answer(turn.values, asked)
+    return list(workers.values())

@@ -19,6 +19,7 @@ from collection.policies.base import (
     Question,
     values_wanted_from,
     wanted_from,
+    without_passed,
 )
 from collection.policies.steer import Steer
 from collection.policies.unsteered import CrowdDec, NoSelection, Quota, RandomSelection
@@ -40,14 +41,11 @@ def make_policy(
     *,
     estimator: str = DEFAULT_ESTIMATOR,
     selector: str = DEFAULT_SELECTOR,
-    max_values: int | None = None,
 ) -> Policy:
-    """`selector` is for `crowddec`; `max_values` limits how many values one of `steer`'s tasks asks for."""
+    """`selector` is for `crowddec`."""
     for field, choice, choices in [("policy", name, [*POLICIES]), ("selector", selector, [*SELECTORS])]:
         if choice not in choices:
             raise MusterError(
                 f"There is no {field} “{choice}”. Choose from: {', '.join(choices)}.", field=field
             )
-    if max_values is not None and max_values < 1:
-        raise MusterError("A task must be allowed at least one value.", field="max_values")
-    return POLICIES[name](get_estimator(estimator), SELECTORS[selector], max_values)
+    return POLICIES[name](get_estimator(estimator), SELECTORS[selector])

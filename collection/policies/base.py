@@ -10,7 +10,7 @@ import numpy as np
 from collection.estimation import Estimator, WorkerProfile
 from collection.selection import Selector
 from collection.statuses import TaskReason, Wait
-from collection.target import Grid, Target, ValueId, ValueIds
+from collection.target import Grid, Mix, Target, ValueId, ValueIds
 
 LONGEST_AVOID_LIST = 20
 NAMES_KEPT = 2 * LONGEST_AVOID_LIST  # Some will be the worker's own, which are not listed.
@@ -42,7 +42,6 @@ class Question:
 class Policy(ABC):
     estimator: Estimator
     selector: Selector
-    max_values: int | None
 
     keeps_surplus: ClassVar[bool] = False
     """What to set as `Mix.keeps_surplus`."""
@@ -82,10 +81,13 @@ class Policy(ABC):
 
 def wanted_from(target: Target, worker: WorkerProfile) -> Grid:
     """The combinations that are wanted, less those that the worker has passed on."""
-    wanted = target.wanted
+    return without_passed(target.wanted, target.mix, worker)
+
+
+def without_passed(combinations: Grid, mix: Mix, worker: WorkerProfile) -> Grid:
     for menu in worker.tally.passed:
-        wanted = wanted & ~target.mix.mask(menu)
-    return wanted
+        combinations = combinations & ~mix.mask(menu)
+    return combinations
 
 
 def values_wanted_from(target: Target, worker: WorkerProfile) -> set[ValueId]:

@@ -1,35 +1,42 @@
-"""The default policy: ask each worker for the missing values that they are likeliest to know."""
+"""The default policy: ask everyone for what is scarce, and leave the rest to those likeliest to know it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, CrowdCounts, WorkerProfile, pooled
-from collection.estimation.counts import Floats, by_value, row
-from collection.estimation.fitting import fit_prior
-from collection.estimation.smoothing import normalised
-from collection.policies import combinations, menus
-from collection.policies.base import (
-    MOST_DEPARTED,
-    KnownNames,
-    Plan,
-    Policy,
-    Question,
-    values_wanted_from,
-    wanted_from,
-)
+from collection.estimation import DEFAULT_ESTIMATOR, ESTIMATORS, WorkerProfile
+from collection.estimation.combinations import CrowdModel, joint_odds
+from collection.estimation.counts import Floats, row
+from collection.estimation.estimators import mixes_from
+from collection.policies import menus
+from collection.policies.base import MOST_DEPARTED, KnownNames, Plan, Policy, Question, wanted_from
+from collection.policies.needs import CLEARLY_MORE, Needs, assess_needs
 from collection.statuses import TaskReason, Wait
-from collection.target import Grid, Target, ValueId
+from collection.target import Grid, Target
 
 USUAL_REPEAT_RISK = 0.02
 WORKERS_PER_DELAY = 40  # A crowd's prior moves slowly: one of 400 is refitted every ten time points.
-LONG_ODDS = 0.25
-WEAK_POSTS = 0.8
+SAFE_ODDS = 3  # Somebody this likely to answer is asked even for what is not urgent.
+
+
+class Situation(NamedTuple):
+    """What is the same for every worker at one moment."""
+
+    target: Target
+    plan: Plan
+    model: CrowdModel
+    newcomer_odds: Floats
+    needs: Needs
+
+    @classmethod
+    def of(cls, target: Target, plan: Plan) -> "Situation":
+        model = CrowdModel.from_json(plan.get("priors", []), target.mix.attributes)
+        odds = model.newcomer_odds
+        return cls(target, plan, model, odds, assess_needs(target, odds, plan.get("people", 1)))
 
 
 class Steer(Policy):
-    """Its plan has a part for each attribute, since workers are modelled on each attribute separately."""
-
     def plan(
         self,
         target: Target,
@@ -40,120 +47,108 @@ class Steer(Policy):
     ) -> Plan:
         if not workers and not departed:
             return {}
-        if previous and previous.get("fresh_for", 0) > 1:
+        previous, crowd = previous or {}, [*workers, *departed[-MOST_DEPARTED:]]
+        if previous.get("fresh_for", 0) > 1:
             plan = previous | {"fresh_for": previous["fresh_for"] - 1}
         else:
-            plan = _fit_crowd([*workers, *departed[-MOST_DEPARTED:]], target.mix.attributes)
-        wanted = [values_wanted_from(target, worker) for worker in workers]
-        parts = zip(target.mix.attributes, _parts_of(plan, target), strict=True)
-        return plan | {
-            "attributes": [part | self._rank(workers, wanted, values, part) for values, part in parts]
-        }
-
-    def _rank(
-        self,
-        workers: Sequence[WorkerProfile],
-        wanted: Sequence[set[ValueId]],
-        values: list[ValueId],
-        part: Plan,
-    ) -> Plan:
-        """Find the active worker who is likeliest to know each of one attribute's values."""
-        if not workers:
-            return {"likeliest": {}}
-        counts, mixes = CrowdCounts.of(workers, values), {}
-        odds = pooled.posterior(counts, pooled.Prior.from_json(part.get("prior", {}), values)).odds
+            plan = _fit_crowd(crowd, target, previous)
+        plan |= _attendance(len(workers), len(crowd), previous)
         if self.estimator is not ESTIMATORS[DEFAULT_ESTIMATOR]:
+            plan["mixes"] = mixes_from(self.estimator, target.mix.attributes, workers)
+        return plan | {"goes_first": self._goes_first(Situation.of(target, plan), workers)}
+
+    def odds_of(self, worker: WorkerProfile, situation: Situation) -> Floats:
+        """The grid of the odds that the worker answers rather than passes."""
+        odds = [each[0] for each in situation.model.odds_of([worker])]
+        if mix := situation.plan.get("mixes", {}).get(worker.id):
             # The paper's estimators know nothing of passes, so they give only each worker's mix.
-            shares = normalised(self.estimator(counts)[:, :-1])
-            odds = shares * odds.sum(axis=1, keepdims=True)
-            mixes = {each.id: by_value(mix, values) for each, mix in zip(workers, shares, strict=True)}
-        odds *= [[value in theirs for value in values] for theirs in wanted]
-        columns = zip(values, odds.T, strict=True)
-        likeliest = {value: workers[column.argmax()].id for value, column in columns if column.any()}
-        return {"likeliest": likeliest, "mixes": mixes}
+            shares = [row(mix, values, missing=1 / len(values)) for values in situation.model.attributes]
+            odds = [share * each.sum() for share, each in zip(shares, odds, strict=True)]
+        return joint_odds(odds)
+
+    def _goes_first(self, situation: Situation, workers: Sequence[WorkerProfile]) -> str | None:
+        """An active worker who will be given a task. To prevent a stall, others wait only if there is one."""
+        chances = {}
+        for worker in reversed(workers):
+            wanted = wanted_from(situation.target, worker)
+            if wanted.any():
+                odds = self.odds_of(worker, situation)
+                if _needed_from(wanted, odds, situation).any():
+                    return worker.id
+                chances[worker.id] = odds[wanted & situation.target.useful].sum()
+        return max(chances, key=chances.__getitem__, default=None) if situation.plan["replenished"] else None
 
     def _choose(
         self, target: Target, worker: WorkerProfile, plan: Plan, names: KnownNames
     ) -> Question | Wait:
-        wanted, risk = wanted_from(target, worker), plan.get("repeat_risk", USUAL_REPEAT_RISK)
-        parts = zip(target.mix.attributes, _parts_of(plan, target), strict=True)
-        odds, advantages = zip(
-            *(_odds_and_advantages(worker, part, values) for values, part in parts), strict=True
-        )
-        if len(odds) > 1:
-            return combinations.choose(target, worker, names, wanted, odds, risk)
-        return self._choose_values(target, worker, names, wanted, odds[0], advantages[0], risk)
+        situation, wanted = Situation.of(target, plan), wanted_from(target, worker)
+        needs, odds = situation.needs, self.odds_of(worker, situation) * wanted
+        needed = _needed_from(wanted, odds, situation)
+        if not needed.any():
+            if plan.get("goes_first") not in (None, worker.id):
+                return Wait.OTHERS_FIRST
+            choices = (wanted & needs.worthwhile, wanted & target.useful, wanted)
+            needed = next(each for each in choices if each.any())
 
-    def _choose_values(
-        self,
-        target: Target,
-        worker: WorkerProfile,
-        names: KnownNames,
-        wanted: Grid,
-        odds: Floats,
-        advantages: Floats,
-        repeat_risk: float,
-    ) -> Question | Wait:
-        """With one attribute, first comes what is far from full and what this worker knows best."""
-        values = target.mix.values
-        priority = wanted * row(target.rooms, values) * advantages
-        if not priority.any():
-            return Wait.OTHERS_FIRST
-        candidates = np.flatnonzero(wanted)
-        order = candidates[np.argsort(-priority[candidates], kind="stable")][: self.max_values]
-        from_others = np.maximum(menus.names_at_risk(target, names) - row(worker.tally.answers, values), 0)
-        width, unlisted = menus.best_width(odds[order], from_others[order], repeat_risk)
-        menu = tuple(values[place] for place in np.sort(order[:width]))
-        narrowed = TaskReason.MOST_NEEDED if width == self.max_values else TaskReason.AVOIDING_REPEATS
+        worthwhile = needed | (wanted & needs.worthwhile)
+        # What is needed from this worker leads. Then comes what is far from full and what they know best.
+        promise = (needs.people + 1e-9) * odds * np.where(target.useful, 1, 0.5)
+        prospects = menus.Prospects(
+            odds=odds,
+            known=menus.names_at_risk(target, names, worker) * wanted,
+            priority=needed + worthwhile * promise / promise.max(),
+            later_pass=np.where(needed, 1, worthwhile * np.minimum(needs.urgency, 0.99)),
+            allowed=target.wanted,
+            repeat_risk=plan.get("repeat_risk", USUAL_REPEAT_RISK),
+        )
+        places = zip(target.mix.attributes, menus.best_menu(prospects), strict=True)
+        menu = tuple(values[place] for values, chosen in places for place in chosen)
+        asked = target.mix.mask(menu)
+        # A common combination has more names, by about the root of its odds (Heaps' law), to share them.
+        chances = asked * odds / np.sqrt(situation.newcomer_odds)
         return Question(
-            reason=TaskReason.ALL_WANTED if width == len(candidates) else narrowed,
+            reason=_reason(asked, wanted, needed),
             values=menu,
-            avoid=menus.avoid_list(target, names, worker, odds * target.mix.mask(menu)),
-            unlisted=unlisted,
+            avoid=menus.avoid_list(target, names, worker, chances),
+            unlisted=menus.unlisted_names(odds[asked], prospects.known[asked]),
         )
 
 
-def _parts_of(plan: Plan, target: Target) -> list[Plan]:
-    parts: list[Plan] = plan.get("attributes", [])
-    return parts if len(parts) == len(target.mix.attributes) else [{} for _ in target.mix.attributes]
+def _needed_from(wanted: Grid, odds: Floats, situation: Situation) -> Grid:
+    """The combinations that are worth a task of their own from a worker with these odds.
 
-
-def _odds_and_advantages(
-    worker: WorkerProfile, part: Plan, values: Sequence[ValueId]
-) -> tuple[Floats, Floats]:
-    """For each value of an attribute, the odds that the worker answers, and their advantage over the crowd.
-
-    The advantage is zero where the value is better left to somebody else.
+    A combination is left to others if the people expected would fill it clearly sooner than the bottleneck,
+    allowing for how much more or less this worker knows than they do.
     """
-    prior = pooled.Prior.from_json(part.get("prior", {}), values)
-    counts = CrowdCounts.of([worker], values)
-    odds = pooled.posterior(counts, prior).odds[0]
-    if mix := part.get("mixes", {}).get(worker.id):
-        odds = row(mix, values, missing=1 / len(values)) * odds.sum()
-
-    has_weak_posts = pooled.lift(counts, prior)[0] < WEAK_POSTS * row(part.get("usual_lift", {}), values)
-    # The likeliest active worker is always asked, so everyone's turn comes if nobody better arrives.
-    likeliest = part.get("likeliest", {})
-    has_rival = np.array([likeliest.get(value, worker.id) != worker.id for value in values])
-    left_to_others = has_weak_posts & has_rival & (odds < LONG_ODDS)
-    return odds, np.where(left_to_others, 0, odds / prior.mix)
+    needs = situation.needs
+    if not situation.plan.get("replenished"):
+        return wanted & (needs.worthwhile | situation.target.useful)
+    is_urgent = CLEARLY_MORE * needs.urgency * odds >= situation.newcomer_odds
+    return wanted & needs.worthwhile & (is_urgent | (odds >= SAFE_ODDS))
 
 
-def _fit_crowd(crowd: Sequence[WorkerProfile], attributes: Sequence[Sequence[ValueId]]) -> Plan:
-    parts = []
-    for values in attributes:
-        counts = CrowdCounts.of(crowd, values)
-        prior = fit_prior(counts)
-        usual_lift = pooled.lift(counts, prior).mean(axis=0)
-        parts.append({"prior": prior.to_json(values), "usual_lift": by_value(usual_lift, values)})
-    repeats = sum(
-        worker.tally.repeats[value]
-        for worker in crowd
-        for value in worker.tally.repeats.keys() & attributes[0]
+def _reason(asked: Grid, wanted: Grid, needed: Grid) -> TaskReason:
+    if asked[wanted].all():
+        return TaskReason.ALL_WANTED
+    return (
+        TaskReason.AVOIDING_REPEATS if asked.ndim == 1 and not asked[needed].all() else TaskReason.MOST_NEEDED
     )
+
+
+def _attendance(active: int, people: int, previous: Plan) -> Plan:
+    """A crowd is replenished from when somebody new comes until somebody leaves and is not replaced."""
+    has_grown = people > previous.get("people", 0)
+    replenished = active >= previous.get("active", 0) and (has_grown or previous.get("replenished", False))
+    return {"active": active, "people": people, "replenished": replenished}
+
+
+def _fit_crowd(crowd: Sequence[WorkerProfile], target: Target, previous: Plan) -> Plan:
+    attributes = target.mix.attributes
+    model = CrowdModel.from_json(previous.get("priors", []), attributes).refitted(crowd)
+    repeats = sum(row(worker.tally.repeats, attributes[0]).sum() for worker in crowd if worker.tally.repeats)
     unlisted = sum(worker.tally.unlisted for worker in crowd)
     return {
-        "attributes": parts,
-        "repeat_risk": (repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
+        "priors": model.to_json(),
+        "repeat_risk": float(repeats + 1) / (unlisted + 1 / USUAL_REPEAT_RISK),
         "fresh_for": sum(bool(worker.tally.menus) for worker in crowd) // WORKERS_PER_DELAY,
     }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import chain, combinations
 from typing import Self
 
 import numpy as np
@@ -102,14 +103,32 @@ class Target:
     def useful(self) -> Grid:
         """The combinations of which one more entity would make the list longer.
 
-        With more than two attributes, or an open one, these are only the ones that fit a free place.
+        With more than two attributes, or an open one, those that need several swaps may be left out.
         """
         if self._is_transportation:
             (rows, _), (columns, _) = self._reachable
             return np.logical_and.outer(rows, columns)
-        return np.broadcast_to(
-            reduce(np.logical_and, (room > 0 for room in self._room_grids)), self.mix.shape
-        )
+        return self.free | self._useful_after_one_swap() if len(self.mix.limits) > 1 else self.free
+
+    @cached_property
+    def free(self) -> Grid:
+        """The combinations that fit a free place."""
+        return np.broadcast_to(reduce(np.logical_and, (room > 0 for room in self.room_grids)), self.mix.shape)
+
+    def _useful_after_one_swap(self) -> Grid:
+        """The combinations that would enter the list together with a spare, in place of one listed entity.
+
+        The spare takes over some of that entity's values, and the new entity takes over the others.
+        """
+        spare, axes = self._has_usable_spare, range(len(self.mix.shape))
+        useful, has_room = np.zeros(self.mix.shape, dtype=bool), [room > 0 for room in self.room_grids]
+        for shared in chain.from_iterable(combinations(axes, count) for count in axes[1:] if spare.any()):
+            others = tuple(axis for axis in axes if axis not in shared)
+            fitting = reduce(np.logical_and, (has_room[axis] for axis in others), spare)
+            replaceable = (self._listed_grid > 0) & fitting.any(axis=others, keepdims=True)
+            freed = replaceable.any(axis=shared, keepdims=True)
+            useful |= reduce(np.logical_and, (has_room[axis] for axis in shared), freed)
+        return useful
 
     @cached_property
     def wanted(self) -> Grid:
@@ -121,21 +140,27 @@ class Target:
                 ~rows_reached, columns
             )
         elif len(self.mix.limits) > 1:
-            fills_a_value = reduce(np.logical_or, (room > 0 for room in self._room_grids))
-            wanted = wanted | (fills_a_value & (self.mix.grid(self.found) == self._listed_grid))
+            fills_a_value = reduce(np.logical_or, (room > 0 for room in self.room_grids))
+            wanted = wanted | (fills_a_value & ~self._has_usable_spare)
+        if full := set(self.full_open_values):
+            # An entity with another open value could replace a listed one, and so let a spare in.
+            spares = (each for each, count in self.found.items() if count > self.listed.get(each, 0))
+            contested = full.intersection(chain.from_iterable(spares))
+            holders = {each: count for each, count in self.listed.items() if contested.intersection(each)}
+            wanted = wanted | ((self.mix.grid(holders) > 0) & ~self._has_usable_spare)
         wanted = wanted & reduce(np.logical_and, (limit > 0 for limit in self.mix.limits))
         return wanted if self.claimed is None else wanted & ~self.claimed
 
     @property
     def obstacles(self) -> list[ValueIds]:
         """The useful combinations, the least found first. A stalled list is waiting for these."""
-        found = self.mix.grid(self.found)
+        found = self.found_grid
         positions = sorted(np.argwhere(self.useful).tolist(), key=lambda position: found[tuple(position)])
         return [self.mix.combination_at(position) for position in positions]
 
     def has_room_for(self, tasks: int) -> bool:
         """Whether this many tasks leave every unfilled quota open, whatever they ask for."""
-        return all(tasks <= room[room > 0].min(initial=self.places_left) for room in self._room_grids)
+        return all(tasks <= room[room > 0].min(initial=self.places_left) for room in self.room_grids)
 
     def after_claims(self, menus: Sequence[Collection[ValueId] | None]) -> Self:
         """Mark as claimed the quotas of which tasks with these menus claim more than the room.
@@ -147,22 +172,36 @@ class Target:
             asked = self.mix.mask(menu) & self.useful
             claims += tasks * asked / max(asked.sum(), 1)
         claimed = np.full(self.mix.shape, len(menus) > self.places_left)
-        for room in self._room_grids:
+        for room in self.room_grids:
             claimed |= (room > 0) & (sums_for(room, claims) > room + 1e-9)
         return replace(self, claimed=claimed)
 
     def _fits(self, combination: ValueIds) -> bool:
         position, open_values = self.mix.position(combination), combination[len(self.mix.shape) :]
-        within_quotas = all(np.broadcast_to(room, self.mix.shape)[position] > 0 for room in self._room_grids)
+        within_quotas = all(np.broadcast_to(room, self.mix.shape)[position] > 0 for room in self.room_grids)
         limits = zip(open_values, self.mix.open_limits, strict=True)
         return within_quotas and all(self.collected[value] < most for value, most in limits)
+
+    @cached_property
+    def _has_usable_spare(self) -> Grid:
+        """The combinations that have a spare which no full value of an open attribute keeps out."""
+        full = set(self.full_open_values)
+        if not full:
+            return self.found_grid > self._listed_grid
+        unblocked = (each for each in self.found if full.isdisjoint(each))
+        return self.mix.grid({each: self.found[each] - self.listed.get(each, 0) for each in unblocked}) > 0
+
+    @cached_property
+    def found_grid(self) -> NDArray[np.int64]:
+        return self.mix.grid(self.found)
 
     @cached_property
     def _listed_grid(self) -> NDArray[np.int64]:
         return self.mix.grid(self.listed)
 
     @cached_property
-    def _room_grids(self) -> list[NDArray[np.int64]]:
+    def room_grids(self) -> list[NDArray[np.int64]]:
+        """The places left under each of `Mix.limits`."""
         return [limit - sums_for(limit, self._listed_grid) for limit in self.mix.limits]
 
     @property
@@ -177,8 +216,8 @@ class Target:
     @cached_property
     def _reachable(self) -> list[tuple[Grid, Grid]]:
         """What the flow's residual graph connects to the rows with room, and to the columns with room."""
-        listed, spare = self._listed_grid > 0, self.mix.grid(self.found) > self._listed_grid
-        rows, columns = (room.ravel() > 0 for room in self._room_grids)
+        listed, spare = self._listed_grid > 0, self.found_grid > self._listed_grid
+        rows, columns = (room.ravel() > 0 for room in self.room_grids)
         return [_can_take_one_more(rows, spare, listed), _can_take_one_more(columns, spare.T, listed.T)]
 
 

@@ -53,7 +53,6 @@ class Command(WorkspaceCommand):
         add("--runs", type=int, default=1, help="average over this many seeds, starting at --seed")
         add("--estimator", choices=ESTIMATORS, default=DEFAULT_ESTIMATOR)
         add("--selector", choices=SELECTORS, default=DEFAULT_SELECTOR, help="for crowddec")
-        add("--max-values", type=int, metavar="N", help="the most values that one of steer's tasks asks for")
         add("--pool", help="take priors from the posts in this pool; the log's workers are its author ids")
         add("--time-order", action="store_true", help="follow the log's own times, as the CrowdDEC paper did")
         add(
@@ -67,7 +66,7 @@ class Command(WorkspaceCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         chosen = options["policy"] or [DEFAULT_POLICY]
-        settings = {key: options[key] for key in ("estimator", "selector", "max_values")}
+        settings = {key: options[key] for key in ("estimator", "selector")}
         policies = {name: make_policy(name, **settings) for name in (POLICIES if "all" in chosen else chosen)}
         _check(options, len(policies))
         targets = [parse_target(each) for each in options["target"] or ()]

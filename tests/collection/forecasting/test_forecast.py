@@ -9,7 +9,8 @@ from collection.forecasting import LoggedTask, dry_values, forecast
 from collection.forecasting.history import read_history
 from collection.policies import POLICIES, make_policy
 from collection.replay import replay
-from tests.collection.replay.simulated import simulated_log
+from collection.target import Mix, Target
+from tests.collection.replay.simulated import simulated_log, with_colours
 from tests.collection.targets import one_attribute
 
 
@@ -100,3 +101,21 @@ def test_everything_with_room_is_dry_once_everyone_has_gone():
         "x",
         "y",
     ]
+
+
+@pytest.mark.parametrize(("policy", "crossed"), [("steer", False), ("steer", True), ("quota", True)])
+def test_the_cost_is_about_right_with_two_attributes(policy, crossed):
+    logs = {seed: with_colours(simulated_log(workers=200, seed=seed)) for seed in range(3)}
+    ratios = [case.ratio for seed, log in logs.items() for case in cases(log, policy, 54, seed, crossed)]
+    assert np.median(ratios) == pytest.approx(1, abs=0.4 if policy == "quota" else 0.2)
+
+
+def test_a_value_is_not_called_dry_because_its_last_partner_is():
+    mix = Mix([{"old": 30, "new": 30}, {"horror": 30, "comedy": 30}])
+    found = {("new", "horror"): 20, ("new", "comedy"): 40}
+    crowd = [WorkerProfile(str(number)) for number in range(20)]
+    for worker in crowd:
+        for combination in [*found, *found]:
+            worker.tally.record_answer(combination, mix.values)
+        worker.tally.record_pass(["old", "horror", "comedy"])
+    assert dry_values(Target(mix, found).rechosen(), crowd, rng()) == ["old"]

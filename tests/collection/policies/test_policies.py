@@ -98,7 +98,7 @@ def test_random_holds_back_about_half():
     assert 35 < len(asked(make_policy("random"), EMPTY, [worker(str(number)) for number in range(100)])) < 65
 
 
-@pytest.mark.parametrize("choice", [{"name": "x"}, {"estimator": "x"}, {"selector": "x"}, {"max_values": 0}])
+@pytest.mark.parametrize("choice", [{"name": "x"}, {"estimator": "x"}, {"selector": "x"}])
 def test_bad_choices_are_refused(choice):
     with pytest.raises(MusterError):
         make_policy(**choice)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from collection.estimation import ESTIMATORS, WorkerProfile
 from collection.policies import KnownNames, Question, make_policy, menus
+from collection.statuses import Wait
 from tests.collection.targets import one_attribute
 
 QUOTAS = dict.fromkeys("abc", 50)
@@ -66,15 +67,49 @@ def test_the_avoid_list_spends_no_place_on_the_workers_own_names():
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_each_value_goes_to_whoever_knows_it_best(estimator):
-    policy = make_policy(estimator=estimator, max_values=1)
+    policy, state = make_policy(estimator=estimator), target(a=30, b=30, c=30)
     crowd = [worker(value, value * 9) for value in "abc"]
-    plan = policy.plan(target(), crowd, RNG)
-    assert [policy.ask(target(), each, plan).values for each in crowd] == [("a",), ("b",), ("c",)]
+    plan = policy.plan(state, crowd, RNG) | {"repeat_risk": 0.1}
+    assert [policy.ask(state, each, plan).values for each in crowd] == [("a",), ("b",), ("c",)]
+
+
+def crowd_that_lacks_c():
+    """Each of them knew a few of a and b, and none of c."""
+    crowd = [worker(f"gone {number}", "ab") for number in range(60)]
+    for each in crowd:
+        each.tally.record_pass("abc")
+    return crowd
+
+
+def test_somebody_who_passed_on_what_is_scarce_leaves_the_rest_to_newcomers():
+    state, passer, newcomer = target(a=48, b=48), WorkerProfile("passer"), WorkerProfile("new")
+    passer.tally.record_pass("bc")
+    plan = STEER.plan(state, [passer, newcomer], RNG, crowd_that_lacks_c())
+    assert "c" in ask(state, newcomer, plan).values
+    assert ask(state, passer, plan) is Wait.OTHERS_FIRST
+    assert ask(state, passer, STEER.plan(state, [passer], RNG, crowd_that_lacks_c())).values == ("a",)
+
+
+def test_nobody_waits_once_people_leave_and_are_not_replaced():
+    state, passer, others = target(a=48, b=48), WorkerProfile("passer"), [worker(key, "") for key in "xy"]
+    passer.tally.record_pass("bc")
+    plan = STEER.plan(state, [passer, *others], RNG, crowd_that_lacks_c())
+    shrunk = STEER.plan(state, [passer, others[0]], RNG, [*crowd_that_lacks_c(), others[1]], plan)
+    assert ask(state, passer, shrunk).values == ("a",)
+
+
+def test_a_value_that_nobody_knows_does_not_hold_up_a_large_quota():
+    state, passer = one_attribute({"a": 500, "b": 0, "c": 500}), WorkerProfile("passer")
+    passer.tally.record_pass("c")
+    plan = STEER.plan(state, [passer, WorkerProfile("new")], RNG, crowd_that_lacks_c())
+    assert ask(state, passer, plan).values == ("a",)
 
 
 def test_a_long_shot_waits_for_a_likelier_worker_and_then_has_their_turn():
-    state = target(a=50, b=50)
-    departed = [WorkerProfile(f"gone {number}") for number in range(30)]
+    state = target(a=50, b=50, c=45)
+    departed = [WorkerProfile(f"gone {number}", affinities={"c": 9 * (number < 10)}) for number in range(60)]
+    for each in departed[:10]:
+        each.tally.record_answer("c", "c")
     for each in departed:
         each.tally.record_pass("c")
     expert, layman = (
@@ -94,9 +129,7 @@ def test_a_large_crowds_prior_is_kept_for_a_while_and_then_refitted():
     crowd.append(worker("late", "ccc"))
     second = STEER.plan(target(), crowd, RNG, previous=first)
     third = STEER.plan(target(), crowd, RNG, previous=second)
-    assert (
-        first["attributes"][0]["prior"] == second["attributes"][0]["prior"] != third["attributes"][0]["prior"]
-    )
+    assert first["priors"] == second["priors"] != third["priors"]
 
 
 @given(
@@ -104,16 +137,22 @@ def test_a_large_crowds_prior_is_kept_for_a_while_and_then_refitted():
     st.floats(0.001, 0.3),
 )
 def test_the_width_is_the_one_with_least_waste(values, risk):
-    def waste(menu):
-        total_odds, names = sum(odds for odds, _ in menu), sum(known for _, known in menu)
-        unlisted = sum(odds * known for odds, known in menu) / total_odds * max(names - 20, 0) / max(names, 1)
-        return risk * unlisted + menus.PASS_COST * (1 + risk * unlisted) / total_odds
+    def repeats(menu):
+        names = sum(known for _, known in menu)
+        return risk * sum(odds * known for odds, known in menu) * max(names - 20, 0) / max(names, 1)
 
-    width, _ = menus.best_width(*np.array(values).T, risk)
-    assert waste(values[:width]) == pytest.approx(min(waste(values[: n + 1]) for n in range(len(values))))
+    def waste(width):
+        menu = values[:width]
+        extra_repeats = repeats(menu) - sum(repeats([each]) for each in menu)
+        return (extra_repeats + menus.PASS_COST * (len(values) - width)) / (1 + sum(odds for odds, _ in menu))
+
+    odds, known = np.array(values).T
+    ones, priority = np.ones(len(values)), np.arange(len(values), 0, -1)
+    [menu] = menus.best_menu(menus.Prospects(odds, known, priority, ones, ones > 0, risk))
+    assert waste(len(menu)) == pytest.approx(min(map(waste, priority)), abs=1e-9)
 
 
 def test_a_lone_arrival_benefits_from_what_earlier_workers_showed():
     plan = STEER.plan(target(), [], RNG, [worker("gone", "aaaaaaab")])
-    assert plan["attributes"][0]["prior"]["mix"]["a"] > 0.6
+    assert plan["priors"][0]["mix"]["a"] > 0.6
     assert isinstance(ask(target(), WorkerProfile("new"), plan), Question)

@@ -25,3 +25,13 @@ def as_csv(log):
     return "worker,entity,value,time\n" + "".join(
         ",".join([row.worker, row.entity, *row.values, row.time]) + "\n" for row in log.rows
     )
+
+
+def with_colours(log):
+    """The log with a second attribute, which goes with the number in each name. Blue is the rarest."""
+    colours = ["red", "red", "green", "red", "green", "blue"]
+    rows = [
+        row._replace(values=(*row.values, colours[int(row.entity.split()[1]) % len(colours)]))
+        for row in log.rows
+    ]
+    return Log(rows, ["kind", "colour"])

@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from benchmarks.replays import SIZES, audited
+from benchmarks.replays import GENRE_SIZES, SIZES, audited
 from collection.policies import POLICIES, make_policy
 from collection.replay import Log, LogRow, replay
 from collection.replay.timeline import time_points
@@ -82,11 +82,35 @@ def test_true_posts_save_passes_and_shuffled_ones_do_no_harm():
 
     def passes(posted):
         affinities = {f"w{n}": dict.fromkeys("abc", 0) | {topic: 1} for n, topic in enumerate(posted)}
-        return replay(log, make_policy(max_values=1), 60, affinities=affinities).figures["passes"]
+        return replay(log, make_policy(), 60, affinities=affinities).figures["passes"]
 
     without = passes([])
     assert passes(topics) < 0.6 * without
     assert passes(rng.permutation(topics).tolist()) < 1.1 * without
+
+
+def test_posts_save_passes_with_two_attributes():
+    rng = np.random.default_rng(0)
+    topics, forms = (
+        rng.choice(list("abc"), 500, p=[0.75, 0.2, 0.05]).tolist(),
+        rng.choice(["x", "y"], 500).tolist(),
+    )
+    rows = [LogRow(f"w{n}", f"paper {n}", each) for n, each in enumerate(zip(topics, forms, strict=True))]
+    affinities = {row.worker: dict.fromkeys("abcxy", 0) | dict.fromkeys(row.values, 1) for row in rows}
+    without, informed = (
+        run(size=36, log=Log(rows, ["topic", "form"]), affinities=each).figures for each in (None, affinities)
+    )
+    assert informed["collected"] == without["collected"] == 36
+    assert informed["passes"] < 0.8 * without["passes"]
+
+
+def test_in_time_order_crowddec_balances_both_attributes():
+    kinds = [("ann", "x", "p"), ("bo", "y", "p"), ("cy", "x", "p"), ("di", "y", "q"), ("ed", "x", "q")]
+    rows = [
+        LogRow(who, f"{who} {time}", tuple(values), str(time)) for time in range(60) for who, *values in kinds
+    ]
+    none, selected = (run(name, 100, Log(rows, "ab"), time_step=2).figures for name in ("none", "crowddec"))
+    assert selected["kl"] < none["kl"] / 4
 
 
 def test_in_time_order_no_selection_takes_the_earliest_entities():
@@ -136,3 +160,15 @@ def test_the_audit_accepts_steer_on_real_logs(name, most_answers):
 @pytest.mark.parametrize("policy", ["crowddec", "quota", "random", "none"])
 def test_the_audit_accepts_the_other_policies(policy):
     assert audited("movies_a", make_policy(policy), seeds=[0])["collected"] == 200
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize(
+    ("name", "seeds", "most_answers", "most_passes"),
+    [("movies_a_genres", 10, 1.15, 210), ("movie_tweets_genres", 1, 1.25, 3500)],
+)
+def test_steer_fills_two_attributes_exactly_with_few_spares(name, seeds, most_answers, most_passes):
+    figures = audited(name, make_policy(), seeds=range(seeds))
+    assert (figures["collected"], figures["off"]) == (GENRE_SIZES[name], 0)
+    assert figures["answers"] <= most_answers * GENRE_SIZES[name]
+    assert figures["passes"] <= most_passes
