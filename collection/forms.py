@@ -1,6 +1,7 @@
 from django import forms
 
 from collection.models import Batch
+from collection.services.campaigns.publishing import LICENCES
 from collection.services.inviting.invitations import Mailing
 
 
@@ -26,6 +27,14 @@ class KnownNamesForm(forms.Form):
     qualify = forms.BooleanField(
         label="Use them as a warm-up, in which new workers must give their values", required=False
     )
+
+
+class PublishForm(forms.Form):
+    licence = forms.ChoiceField(
+        choices=[(each.id, f"{each.id}: {each.summary}") for each in LICENCES.values()],
+        widget=forms.RadioSelect,
+    )
+    credit = forms.CharField(label="Published by", required=False, help_text="Whom its users should credit.")
 
 
 class DraftForm(forms.Form):

@@ -3,17 +3,17 @@ from typing import Annotated, Any, Literal
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from collection.api.terms import CampaignChanges, CampaignIn, CampaignOut, PreviewOut
 from collection.models import Campaign, Worker
 from collection.models.money import in_cents
-from collection.services.campaigns import campaigns, exports, trials
+from collection.services.campaigns import campaigns, exports, publishing, trials
 from muster.api.keys import KeyRequest
 from muster.api.schemas import Input, example, file_response, one_of
 from muster.files.exports import FORMATS
-from muster.web.files import download_table
+from muster.web.files import download, download_table
 from muster.web.listing import searched
 from recruit.api.crowds import get_crowd
 
@@ -22,6 +22,13 @@ router = Router(tags=["campaigns"])
 
 class StateIn(Input):
     state: Literal["running", "paused", "closed"]
+
+
+class PublishIn(Input):
+    licence: Annotated[str, one_of(publishing.LICENCES)]
+    credit: str = Field(
+        "", max_length=300, description="Whom its users should credit. Empty for the workspace."
+    )
 
 
 class TrialOut(Schema):
@@ -109,3 +116,11 @@ def export_campaign(
     """The table of links is for editors."""
     campaign = get_campaign(request, campaign_id)
     return download_table(exports.export(request.auth, campaign, table), f"{campaign} {table}", format)
+
+
+@router.post("/campaigns/{int:campaign_id}/publish", openapi_extra=file_response("zip"))
+def publish_campaign(request: KeyRequest, campaign_id: int, body: PublishIn) -> HttpResponseBase:
+    """Get a zip with the list, a Frictionless data package, the licence and a datasheet. For editors."""
+    campaign = get_campaign(request, campaign_id)
+    content = publishing.publish(request.auth, campaign, body.licence, body.credit)
+    return download([content], campaign.title, "zip")

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_validator
 from pydantic_core import PydanticUndefined, core_schema
 
-from muster.files.exports import FORMATS
+from muster.files.exports import CONTENT_TYPES
 
 
 class Input(BaseModel):
@@ -46,9 +46,7 @@ def one_of(choices: Iterable[str]) -> GetPydanticSchema:
 
 def file_response(*extensions: str) -> dict[str, Any]:
     """The `openapi_extra` of a route that answers with a download."""
-    content: dict[str, Any] = {
-        FORMATS[each].content_type.partition(";")[0]: {"schema": {}} for each in extensions
-    }
+    content: dict[str, Any] = {CONTENT_TYPES[each].partition(";")[0]: {"schema": {}} for each in extensions}
     return {"responses": {200: {"description": "A file.", "content": content}}}
 
 

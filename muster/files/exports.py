@@ -101,3 +101,6 @@ FORMATS = {
     "xlsx": Format(write_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
     "json": Format(write_json, "application/json"),
 }
+CONTENT_TYPES = {extension: each.content_type for extension, each in FORMATS.items()} | {
+    "zip": "application/zip"
+}

@@ -10,13 +10,13 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from muster.files.exports import FORMATS, Rows
+from muster.files.exports import CONTENT_TYPES, FORMATS, Rows
 
 
 def download(content: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
     disposition = content_disposition_header(True, f"{slugify(name)[:80] or 'export'}.{extension}")
     headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
-    return StreamingHttpResponse(content, content_type=FORMATS[extension].content_type, headers=headers)
+    return StreamingHttpResponse(content, content_type=CONTENT_TYPES[extension], headers=headers)
 
 
 def download_table(table: tuple[Sequence[str], Rows], name: str, extension: str) -> StreamingHttpResponse:

@@ -1,4 +1,8 @@
-"""Typed fields, filters and changes to many entities, through the API."""
+"""Typed fields, filters, changes to many entities and publishing, through the API."""
+
+import io
+import json
+import zipfile
 
 from tests.collection.campaigning import TYPED_FIELDS, typed_films
 
@@ -29,3 +33,10 @@ def test_the_fields_that_are_read_can_be_sent_back(api, actor):
     fields = api.send("get", address).json()["extra_fields"]
     assert all(given.items() <= read.items() for given, read in zip(TYPED_FIELDS, fields, strict=True))
     assert api.send("patch", address, {"extra_fields": fields}).json()["extra_fields"] == fields
+
+
+def test_the_list_is_published_as_a_zip(api, actor):
+    response = api.send("post", f"/campaigns/{typed_films(actor).pk}/publish", {"licence": "CC0-1.0"})
+    assert response["Content-Type"] == "application/zip"
+    with zipfile.ZipFile(io.BytesIO(response.getvalue())) as archive:
+        assert len(json.loads(archive.read("list.json"))) == 4

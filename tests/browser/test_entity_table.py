@@ -1,5 +1,7 @@
 """The Entities table, from filtering it to publishing its list."""
 
+import zipfile
+
 from playwright.sync_api import expect
 
 from tests.browser.conftest import inspect
@@ -32,3 +34,16 @@ def test_rows_are_filtered_sorted_and_changed_together(page, actor):
     expect(page.get_by_role("status")).to_contain_text("1 entity was rejected.")
     expect(names).to_have_text(["Silverado"])
     assert named(campaign, "rejected") == ["Shane"]
+
+
+def test_the_list_is_published_under_a_chosen_licence(page, actor):
+    page.goto(typed_films(actor, title="<b>Films</b>").get_absolute_url())
+    page.get_by_role("link", name="Publish").click()
+    expect(page.get_by_role("region", name="The datasheet")).to_contain_text("| western | 10 | 2 |")
+    inspect(page, "publish")
+    for licence in ("CC0-1.0", "ODbL-1.0"):
+        page.get_by_label(licence).check()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the zip").click()
+        with zipfile.ZipFile(download.value.path()) as archive:
+            assert licence in archive.read("LICENSE.md").decode()
