@@ -1,4 +1,6 @@
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
 
 from collection.forms import PublishForm
 from collection.models import Campaign
@@ -17,4 +19,17 @@ def publish(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
         with errors_into(form):
             licence, credit = form.cleaned_data["licence"], form.cleaned_data["credit"]
             return download([publishing.publish(actor, campaign, licence, credit)], campaign.title, "zip")
-    return campaign_page(request, campaign, "publish", form=form, datasheet=publishing.preview(campaign))
+    datasheet = as_section(publishing.preview(campaign))
+    return campaign_page(request, campaign, "publish", form=form, datasheet=datasheet)
+
+
+def as_section(markdown: str) -> SafeString:
+    """Render Markdown to stand under a heading of the page. Any HTML in it is escaped."""
+    parser = MarkdownIt("zero").enable(
+        ["heading", "table", "list", "code", "escape", "emphasis", "backticks"]
+    )
+    tokens = parser.parse(markdown)
+    for token in tokens:
+        token.tag = {"h1": "h3", "h2": "h4"}.get(token.tag, token.tag)
+        token.attrs = {}  # A table's alignment comes as an inline style, which the site's pages may not have.
+    return mark_safe(parser.renderer.render(tokens, parser.options, {}))

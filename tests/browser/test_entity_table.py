@@ -39,7 +39,8 @@ def test_rows_are_filtered_sorted_and_changed_together(page, actor):
 def test_the_list_is_published_under_a_chosen_licence(page, actor):
     page.goto(typed_films(actor, title="<b>Films</b>").get_absolute_url())
     page.get_by_role("link", name="Publish").click()
-    expect(page.get_by_role("region", name="The datasheet")).to_contain_text("| western | 10 | 2 |")
+    expect(page.get_by_role("row", name="western 10 2")).to_be_attached()
+    expect(page.get_by_role("heading", level=3)).to_have_text("<b>Films</b>")
     inspect(page, "publish")
     for licence in ("CC0-1.0", "ODbL-1.0"):
         page.get_by_label(licence).check()

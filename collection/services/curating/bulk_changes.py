@@ -84,8 +84,9 @@ def change_each(
                     message = f"Nothing was changed, because of “{entity}”. {error}"
                     raise MusterError(message, field=error.field) from None
                 changed.append(entity.name)
-        if changed:
-            more = len(changed) - NAMES_AUDITED
-            named = ", ".join(changed[:NAMES_AUDITED]) + (f" and {more:,} more" if more > 0 else "")
-            actor.audit(verb, f"{named}, in {locked.campaign}")
+        if not changed:
+            raise MusterError("That applies to none of the chosen entities.", field="ids")
+        more = len(changed) - NAMES_AUDITED
+        named = ", ".join(changed[:NAMES_AUDITED]) + (f" and {more:,} more" if more > 0 else "")
+        actor.audit(verb, f"{named}, in {locked.campaign}")
     return len(changed)

@@ -8,8 +8,19 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from django.db.models import Case, F, FloatField, Func, OrderBy, Q, QuerySet, TextField, Value, When
-from django.db.models.expressions import Combinable
+from django.db.models import (
+    Case,
+    Expression,
+    F,
+    FloatField,
+    Func,
+    OrderBy,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.db.models.functions import Cast, Concat, Lower, NullIf, StrIndex
 from django.db.models.lookups import Regex
@@ -76,7 +87,7 @@ def combinations_with(scheme: Scheme, labels: Sequence[str]) -> list[int]:
 def with_field(rows: QuerySet[Entity], typed: TypedField, text: str) -> QuerySet[Entity]:
     alias = f"content_{len(rows.query.annotations)}"
     test: tuple[str, object]
-    content: Combinable = FieldText(typed.name)
+    content: Expression = FieldText(typed.name)
     if text == EMPTY and text not in typed.choices:
         test = ("isnull", True)
     elif typed.kind in (FieldKind.NUMBER, FieldKind.DATE):

@@ -57,7 +57,7 @@ def _replace(
     combination = combinations.id_of(locked.campaign, values)
     is_moved = combination != mistaken.combination_id
     if is_moved:
-        answer.counted = curation.has_place_with(locked, mistaken, combination) or ledger.pays_for_spare(
+        answer.counted = curation.move_in_target(locked, mistaken, combination) or ledger.pays_for_spare(
             locked.campaign, worker, answer.task, combination
         )
     state = Entity.State.SPARE if is_moved else mistaken.state

@@ -77,19 +77,21 @@ class PublishedTable:
 def published_table(campaign: Campaign) -> PublishedTable:
     """The collected entities by name. The order in which they came would show whose they are."""
     collected = campaign.entities.filter(state=Entity.State.COLLECTED).order_by("key", "name", "combination")
-    rows = list(collected.values_list("pk", "name", "combination", "details", "reference_id", named=True))
+    rows = list(collected.values("pk", "name", "combination", "details", "reference_id"))
     values = {each.pk: each.named_values for each in campaign.combinations.all()}
     found = confirmations(campaign)
-    confirmed = [found[row.pk] for row in rows]
+    confirmed = [found[row["pk"]] for row in rows]
 
-    columns = [text_column("name", "What was named, in its most given spelling.", [row.name for row in rows])]
+    columns = [
+        text_column("name", "What was named, in its most given spelling.", [row["name"] for row in rows])
+    ]
     for place, attribute in enumerate(campaign.scheme.attributes):
-        cells = [values[row.combination or 0][place][1] for row in rows]
+        cells = [values[row["combination"] or 0][place][1] for row in rows]
         columns.append(attribute_column(attribute, cells))
     for field in campaign.detail_fields:
-        columns.append(field_column(field, [row.details.get(field.name, "") for row in rows]))
-    if any(row.reference_id for row in rows):
-        ids = [row.reference_id or "" for row in rows]
+        columns.append(field_column(field, [row["details"].get(field.name, "") for row in rows]))
+    if any(row["reference_id"] for row in rows):
+        ids = [row["reference_id"] or "" for row in rows]
         columns.append(text_column("reference_id", "Its id in the reference list, if that has it.", ids))
     columns.append(
         PublishedColumn(
