@@ -45,11 +45,11 @@ class CrowdChoices:
     reach: str = ""
 
     def options(self, pool: Pool, index: Index) -> Options:
-        allowed, refused = self._allowed(pool), self._refused(pool)
+        allowed = self._allowed(pool)
+        # Their posts are still read, so that leaving out a field's authors does not change what it is about.
+        refused = {*self.excluded, *self.excluded_coauthors(index), *self._filtered_out(pool)}
         # Somebody who was marked right and fails a filter loses their seat, but still shows what is wanted.
         right = [pk for pk in self.right if pk not in refused and (allowed is None or pk in allowed)]
-        # The posts of excluded people are not read, whereas examples and marks are learnt from.
-        excluded = {*self.excluded, *self.excluded_coauthors(index)} - {*self.examples, *self.wrong}
         return Options(
             senses=self.senses,
             dropped=self.dropped,
@@ -58,7 +58,7 @@ class CrowdChoices:
             right=right,
             wrong=self.wrong,
             pinned=self.pinned,
-            exclude=[*excluded, *pool.departed],
+            exclude=pool.departed,
             allowed=allowed,
             taken=refused,
             since=_midnight(self.since, "since", days_later=0),
@@ -86,7 +86,7 @@ class CrowdChoices:
             filters.append(reachable)
         return set.intersection(*filters) if filters else None
 
-    def _refused(self, pool: Pool) -> set[int]:
+    def _filtered_out(self, pool: Pool) -> set[int]:
         return {
             pk for name, values in self.without.items() for pk in attributes.people_with(pool, name, values)
         }
