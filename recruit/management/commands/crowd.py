@@ -48,6 +48,8 @@ class Command(WorkspaceCommand):
         for flag in ("value", "example", "right", "wrong", "remove"):
             if options[flag] and options["method"] != crowds.DEFAULT_METHOD:
                 raise MusterError(f"--{flag} works only with the method {crowds.DEFAULT_METHOD}.")
+        if target and (options["example"] or options["right"] or options["wrong"]):
+            raise MusterError("--value cannot be combined with --example, --right or --wrong.")
         actor = self.actor(options)
         pool = open_pool(self, actor, options["pool"])
         choices, report = read_choices(pool, options)

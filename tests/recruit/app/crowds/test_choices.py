@@ -86,8 +86,10 @@ def test_examples_can_be_the_whole_topic(actor, pool):
 
 def test_a_list_leaves_people_out_with_or_without_their_co_authors(actor, pool):
     crowd = crowds.form(actor, pool, "bird", 4, choices=CrowdChoices(pinned=ids(pool, "ben")))
+    added = crowd.explanation["expansions"]
     report = steering.exclude_list(actor, crowd, "Finch, Ada\nZed Nobody", with_coauthors=False)
     assert (set(authors(crowd)) & BIRDERS, report.unmatched) == (BIRDERS - {"ada"}, ["Zed Nobody"])
+    assert crowd.explanation["expansions"] == added
     steering.exclude_list(actor, crowd, "ada", with_coauthors=True)
     assert (set(authors(crowd)) & BIRDERS, crowd.explanation["excluded_coauthors"]) == ({"cleo", "dev"}, 1)
     steering.change_people(actor, crowd, {"release": ids(pool, "ada")})
