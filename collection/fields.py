@@ -15,6 +15,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.utils.translation import gettext as _
 
+from collection.languages import decimal_text
 from collection.target import LONGEST_VALUE, MOST_VALUES
 from collection.target.bins import read_date, read_number
 from muster.errors import MusterError
@@ -55,12 +56,13 @@ class TypedField:
 
     @property
     def range_hint(self) -> str:
+        ends = {name: decimal_text(end) for name, end in self.bounds.items()}
         if self.minimum is not None and self.maximum is not None:
-            return _("Give a number from %(minimum)s to %(maximum)s.") % self.bounds
+            return _("Give a number from %(minimum)s to %(maximum)s.") % ends
         if self.minimum is not None:
-            return _("Give a number that is at least %(minimum)s.") % self.bounds
+            return _("Give a number that is at least %(minimum)s.") % ends
         if self.maximum is not None:
-            return _("Give a number that is at most %(maximum)s.") % self.bounds
+            return _("Give a number that is at most %(maximum)s.") % ends
         return ""
 
     def stored(self) -> dict[str, Any]:

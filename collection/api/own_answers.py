@@ -49,4 +49,6 @@ def list_own_answers(request: HttpRequest, token: str) -> Detailed:
 def correct_answer(request: HttpRequest, token: str, task_id: int, body: AnswerIn) -> WorkerScreen:
     """Send the whole answer again, while the list of answers says that it is correctable."""
     worker = identify_worker(token)
-    return correcting.correct(worker, task_id, body.name, body.values or body.value, body.details)
+    return correcting.correct(
+        worker, task_id, body.name, body.values or body.value, body.details, body.namesake
+    )

@@ -2,7 +2,7 @@
 
 from django import template
 
-from collection.languages import money_text, number_text
+from collection.languages import count_text, money_text
 from collection.markdown import markdown_html
 from collection.wording import fate_text
 
@@ -10,4 +10,4 @@ register = template.Library()
 register.filter("fate_text", fate_text)
 register.filter("markdown", markdown_html)
 register.filter("money", money_text)
-register.filter("number", number_text)
+register.filter("number", count_text)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
 from django.views.decorators.http import require_POST
 
 from collection.campaign_form import ROW_FORMATS, CampaignForm, CrowdChoiceForm
@@ -71,9 +72,9 @@ def preview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             campaign, scheme = Campaign(**terms.columns()), terms.scheme()
             menu = [value.id for value in scheme.values.values() if value.quota] or None
             context = {"campaign": campaign, "scheme": scheme, "cost": terms.cost()}
-            return render(
-                request, "collection/preview.html", context | question(campaign, scheme, menu, (), {})
-            )
+            with translation.override(campaign.language):
+                context |= question(campaign, scheme, menu, (), {})
+            return render(request, "collection/preview.html", context)
     started = all(request.POST.get(name) for name in ("noun", "attribute", "size"))
     problem = next(iter(form.errors.values()))[0] if started else ""
     return render(request, "collection/preview.html", {"problem": problem})

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from collection.fields import DETAIL, VALUE
-from collection.models import Campaign, StopLink, Worker
+from collection.models import Campaign, StopLink, Task, Worker
 from collection.questions import question_text
 from collection.services.curating.cleaning import TypedValues
 from collection.services.workers import workers
@@ -95,8 +95,7 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     match sent.get("action"):
         case "answer":
-            namesake = number(sent, "namesake") if "namesake" in sent else None
-            return answering.answer(worker, number(sent, "task"), *typed_answer(sent), namesake)
+            return answering.answer(worker, number(sent, "task"), *typed_answer(sent))
         case "correct":
             return correcting.correct(worker, number(sent, "task"), *typed_answer(sent))
         case "compare":
@@ -117,10 +116,11 @@ def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
     return assigning.next_task(worker, remembered_more=sent.get("action") == "more")
 
 
-def typed_answer(sent: QueryDict) -> tuple[str, TypedValues, dict[str, str]]:
+def typed_answer(sent: QueryDict) -> tuple[str, TypedValues, dict[str, str], int | None]:
     values = {key.removeprefix(VALUE): sent.get(key, "") for key in sent if key.startswith(VALUE)}
     details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
-    return sent.get("name", ""), values or sent.get("value", ""), details
+    namesake = number(sent, "namesake") if "namesake" in sent else None
+    return sent.get("name", ""), values or sent.get("value", ""), details, namesake
 
 
 def number(sent: QueryDict, name: str) -> int:
@@ -153,10 +153,11 @@ def show_correction(
 ) -> HttpResponse:
     campaign, answer = worker.campaign, own_answers.correctable_answer(worker, task_id)
     if answer is None:
-        return show("correction", campaign, worker=worker, error=error)
-    form = question(campaign, campaign.scheme, None, (), typed or as_typed(campaign.scheme, answer), error)
+        return show("no_correction", campaign, worker=worker, error=error)
+    typed = typed or as_typed(campaign.scheme, answer)
+    form = question(campaign, campaign.scheme, None, (), typed, error, resolving.not_asked(campaign))
     form["is_correction"] = True
-    return show("correction", campaign, worker=worker, task=answer.task, error=error, **form)
+    return show("task", campaign, worker=worker, task=answer.task, error=error, **form)
 
 
 def show_terms(campaign: Campaign, **context: Any) -> HttpResponse:
@@ -197,10 +198,11 @@ def show_screen(request: HttpRequest, screen: WorkerScreen, error: MusterError |
     follow_up = context["follow_up"] = screen.follow_up
     typed = request.POST.dict() if error or follow_up else {}
     if follow_up and follow_up.namesakes:
-        carried = {key: text for key, text in typed.items() if key not in ("action", "namesake")}
+        carried = {key: text for key, text in typed.items() if key != "namesake"}
         return show("namesakes", campaign, task=following, carried=carried, **context)
     omitted = resolving.not_asked(campaign, follow_up)
     form = question(campaign, campaign.scheme, following.values, following.excluded, typed, error, omitted)
+    form["is_correction"] = following.state == Task.State.ANSWERED
     return show("task", campaign, task=following, avoid=" · ".join(following.avoid), **form, **context)
 
 

@@ -75,7 +75,6 @@ def is_correctable(worker: Worker, answer: Answer) -> bool:
         timezone.now() < answer.created_at + TIME_TO_CORRECT
         and worker.state == Worker.State.ACTIVE
         and worker.consented
-        and not worker.campaign.reference_list_id  # A correction would get past the list.
         and worker.campaign.current_state != Campaign.State.CLOSED
         and answer.outcome != Answer.Outcome.MENTION
         and answer.credit == answer.task.reward

@@ -13,7 +13,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from collection.matching import name_key
-from collection.models import Campaign, Guess, ReferenceList, Task, Worker
+from collection.models import Campaign, Entity, Guess, ReferenceList, Task, Worker
 from collection.services.curating import names, reference_rows
 from collection.services.curating.cleaning import TypedValues, clean_details, read_values
 from collection.services.curating.listings import Listing
@@ -41,6 +41,8 @@ class SentAnswer:
     values: TypedValues
     details: Mapping[str, str]
     namesake: int | None
+    replaces: Entity | None = None
+    """The worker's own entity, if this corrects it."""
 
 
 def resolve(request: WorkerRequest, task: Task, sent: SentAnswer) -> Resolved | WorkerScreen:
@@ -144,19 +146,28 @@ def complete(
         follow_up = FollowUp(sent.name, sent.namesake, attributes=attributes, fields=list(fields))
         return WorkerScreen(request.worker, task, str(error) if was_asked else "", follow_up=follow_up)
     if facts is None:
-        return names.match(request.locked, sent.name, joined(given), details, request.worker.pk), given
-    return match_listed(request, sent.name, facts.listing(campaign, listed), given, details)
+        found = names.match(
+            request.locked, sent.name, joined(given), details, request.worker.pk, sent.replaces
+        )
+        return found, given
+    return match_listed(request, sent, facts.listing(campaign, listed), given, details)
 
 
 def match_listed(
-    request: WorkerRequest, typed: str, listing: Listing, given: list[AttributeValue], details: names.Details
+    request: WorkerRequest,
+    sent: SentAnswer,
+    listing: Listing,
+    given: list[AttributeValue],
+    details: names.Details,
 ) -> Resolved:
     """`given` has the worker's values for the attributes that the listing lacks."""
     locked, rest = request.locked, iter(given)
     values = [locked.scheme.values[each] if each else next(rest) for each in listing["values"]]
     name, details = listing["name"], {**details, **listing["details"]}
-    found = names.match(locked, name, joined(values), details, request.worker.pk, reference_id=listing["id"])
-    return replace(found, typed=typed, listing=listing), values
+    found = names.match(
+        locked, name, joined(values), details, request.worker.pk, sent.replaces, listing["id"]
+    )
+    return replace(found, typed=sent.name, listing=listing), values
 
 
 def wanted_values(request: WorkerRequest, task: Task) -> set[str]:

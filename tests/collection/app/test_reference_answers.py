@@ -12,7 +12,7 @@ from collection.services.curating import confirmation, curation, known
 from collection.services.workers import workers
 from collection.services.working import answering, correcting, resolving
 from collection.statuses import Wait
-from muster.errors import MusterError
+from tests.collection.app.test_worker_pages import hidden
 from tests.collection.campaigning import (
     TEN_CENTS,
     assert_sound,
@@ -223,14 +223,22 @@ def test_the_requester_outranks_the_row_and_a_merge_can_be_undone(actor, campaig
     assert (fresh(aliens).details["Year"], fresh(aliens).state) == ("1959", Entity.State.COLLECTED)
 
 
-def test_a_listed_name_cannot_be_corrected_into_another(campaign):
+def test_a_correction_cannot_get_past_the_list(campaign):
     worker = hire(campaign)
     task = task_of(worker)
     send(worker, "Vertigo")
-    with pytest.raises(MusterError, match="no longer"):
-        correcting.correct(
-            worker, task.pk, "Them!", {"decade": "1958", "genre": "Thriller"}, {"Director": "D"}
-        )
+    correcting.correct(worker, task.pk, "Them!", {"decade": "1958", "genre": "Thriller"}, {"Director": "D"})
+    assert (named(campaign), named(campaign, "flagged"), fresh(worker).earned) == ([], ["Them!"], 0)
+
+
+def test_a_worker_who_picked_the_wrong_namesake_can_pick_again(client, campaign):
+    worker = hire(campaign)
+    task = task_of(worker)
+    wrong, right = (each.number for each in send(worker, "The Fly").follow_up.namesakes)
+    send(worker, "The Fly", wrong)
+    asked = client.post(worker.path, {"action": "correct", "task": task.pk, "name": "The Fly"})
+    client.post(worker.path, hidden(asked) | {"namesake": right})
+    assert (campaign.entities.get().reference_id, fresh(worker).earned) == ("f3", TEN_CENTS)
 
 
 def test_a_trial_uses_the_list(actor, campaign):
