@@ -34,12 +34,12 @@ POLICY_LABELS = {
     "none": "None: keep whatever comes",
 }
 # These stand in form.html itself, with the attributes.
-MAIN_FIELDS = ("noun", "crossed", "size", "title", "instructions")
+MAIN_FIELDS = ("language", "noun", "crossed", "size", "title", "instructions")
 MORE_OPTIONS = "More options"
 # The sections that unfold, in order. An input that is listed nowhere goes under "More options".
 SECTIONS = {
     "Ask more about each name": ("extra_fields",),
-    "Language, wording and look": tuple(WordingFields.base_fields),
+    "Wording and look": ("question", "name_label", "extra_consent", "thanks", "accent"),
     "Closing date and reminders": ("closes_on", "remind_after_days"),
     "Rewards": ("reward", "check_reward", "budget", "currency"),
     MORE_OPTIONS: (),
@@ -79,7 +79,9 @@ class CampaignForm(WordingFields):
     )
 
     title = forms.CharField(required=False, help_text="Workers see it too. Empty for an automatic one.")
-    instructions = forms.CharField(required=False, widget=textarea(2))
+    instructions = forms.CharField(
+        required=False, widget=textarea(2), help_text="Shown with each question. It can use Markdown."
+    )
     extra_fields = RowsField(
         FIELD_ROWS,
         read_fields,
