@@ -22,6 +22,8 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     site = Site(tmp_path / "site", empty_cache=True, PYTHONPATH=str(installed))
     with site, requests.Session() as browser:
         assert site.python("import collection; print(collection.__file__)").startswith(str(installed))
+        spanish = "from django.utils.translation import *; activate('es'); print(gettext('Before you start'))"
+        assert "Antes de empezar" in site.python(f"import django; django.setup(); {spanish}")
         demo = site.start("demo", "-c", "from muster.cli import main; main()", "demo", "--port", site.port)
         wait_for(lambda: "/answer/" in demo.output or demo.popen.poll() is not None)
         sign_in, answer = re.findall(r"http://\S+", demo.output)

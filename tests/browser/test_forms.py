@@ -17,7 +17,6 @@ def test_a_worker_can_go_back_and_stays_one_worker(new_page, actor, scripts):
     page.wait_for_url("**/answer/**")
     page.go_back()
     page.get_by_role("button", name="I agree").click()
-    page.get_by_role("button", name="Continue").click()
     for name in ("Vertigo", "Giant"):
         page.get_by_label("Name").fill(name)
         page.get_by_label("1950s").check()

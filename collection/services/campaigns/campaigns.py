@@ -36,7 +36,7 @@ def create(actor: Actor, terms: Terms, crowd: Crowd | None = None, *, draft: boo
         timetable.schedule(actor, campaign)
         actor.audit("drafted the campaign" if draft else "started the campaign", campaign)
         if crowd:
-            workers.add(campaign, workers.reasons_in(crowd))
+            workers.add(campaign, workers.reasons_in(crowd, campaign.language))
     priors.refresh(actor, campaign)
     return campaign
 

@@ -108,7 +108,11 @@ def propose(
     # Knowing the topic at large is no help with the one value that its people could not supply.
     members = {each["person_id"]: each for each in crowd["members"] if each["subtopics"] or not value}
     people = pool.people.filter(opted_out=False).in_bulk(members)
-    recruits = [_recruit(people[pk], member, query) for pk, member in members.items() if pk in people]
+    recruits = [
+        _recruit(people[pk], member, query, campaign.language)
+        for pk, member in members.items()
+        if pk in people
+    ]
     others = f"Nobody else in {pool} who can be reached" if reach else f"Nobody else in {pool}"
     theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
     return Proposal(
@@ -133,7 +137,11 @@ def enrol(actor: Actor, campaign: Campaign, pool: Pool, reasons: Mapping[int, st
         people = pool.people.in_bulk(reasons)
         chosen = {people[pk]: _tidy(why) for pk, why in reasons.items() if pk in people}
         enrolled = workers.add(
-            campaign, {who: why or subject_of(usual_topic(campaign)) for who, why in chosen.items()}
+            campaign,
+            {
+                who: why or subject_of(usual_topic(campaign), (), campaign.language)
+                for who, why in chosen.items()
+            },
         )
         if not enrolled:
             raise MusterError("Those people are workers already, or are not in the pool.", field="people")
@@ -179,10 +187,10 @@ def _shares(values: Sequence[AttributeValue], amounts: Sequence[Affinities]) -> 
     return {name: total / whole for name, total in totals.items()}
 
 
-def _recruit(person: Person, member: Member, query: str) -> Recruit:
+def _recruit(person: Person, member: Member, query: str, language: str) -> Recruit:
     best = member["subtopics"][: workers.SUBJECTS_NAMED]
     named = [each["name"] for each in best if each["strength"] >= WORTH_NAMING * best[0]["strength"]]
-    subject = subject_of(query, member["concepts"])
+    subject = subject_of(query, member["concepts"], language)
     return Recruit(person, named, _tidy(f"{subject} ({', '.join(named)})" if named else subject), member)
 
 

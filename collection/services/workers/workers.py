@@ -49,16 +49,18 @@ def enrol(actor: Actor, campaign: Campaign, crowd: Crowd) -> list[Worker]:
     actor.require(Role.EDITOR, campaign.workspace_id)
     actor.require(Role.EDITOR, crowd.pool.workspace_id)
     with lock_campaign(campaign.pk):
-        enrolled = add(campaign, reasons_in(crowd))
+        enrolled = add(campaign, reasons_in(crowd, campaign.language))
     priors.refresh(actor, campaign)
     return enrolled
 
 
-def reasons_in(crowd: Crowd) -> dict[Person, str]:
+def reasons_in(crowd: Crowd, language: str = "en") -> dict[Person, str]:
     reasons = {}
     for seat in crowd.seats.select_related("person"):
         subtopics = ", ".join(seat.evidence.get("subtopics", [])[:SUBJECTS_NAMED])
-        reasons[seat.person] = subtopics or subject_of(crowd.query, seat.evidence.get("concepts", []))
+        reasons[seat.person] = subtopics or subject_of(
+            crowd.query, seat.evidence.get("concepts", []), language
+        )
     return reasons
 
 

@@ -12,15 +12,19 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 from django.conf import settings as site
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.crypto import salted_hmac
 
+from collection.services.campaigns import logos
 from muster.backups import databases, restore, tables
 from muster.backups.backup import FORMAT, SQLITE_FILE, back_up, models_at
 from muster.workspaces.models import AuditEvent, Workspace
+from tests.collection.campaigning import start
+from tests.collection.pictures import picture
 from tests.muster.trial import SETTINGS
 from tests.processes import PATIENCE, ROOT, Site, postgres
 from tests.recruit.app.community import is_out
@@ -103,6 +107,18 @@ def test_a_backup_is_private_and_nothing_is_overwritten_unasked(backup):
             muster(command, backup)
     assert state() == (["saved", "went on"], "after")
     assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_a_campaigns_logo_comes_back_from_a_backup(actor, client, tmp_path, settings):
+    settings.MUSTER_HOME = tmp_path / "home"
+    settings.MUSTER_HOME.mkdir()
+    campaign = start(actor)
+    logos.set_logo(actor, campaign, SimpleUploadedFile("logo.png", picture()))
+    path, png = campaign.logo_path, bytes(campaign.logo.png)
+    muster("backup", tmp_path / "site.zip")
+    logos.remove_logo(actor, campaign)
+    muster("restore", tmp_path / "site.zip", "--overwrite")
+    assert client.get(path).content == png
 
 
 def test_backups_know_of_every_folder_that_the_apps_keep():
