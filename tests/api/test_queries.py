@@ -49,6 +49,7 @@ def grow(world):
         say(worker, distinct_name(1000 + worker.pk), "1980s")
         say(worker, world.entity.name, "1980s")
         say(worker, distinct_name(1000 + hired[0].pk), world.value)
+    say(world.worker, distinct_name("another"), "1980s")
     campaign.workers.filter(pk=hired[0].pk).update(state="paused")
     payouts.pay_out(actor, campaign, "plain")
     invitations.send(actor, campaign, invitations.Mailing(), [world.newcomer.pk])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from collection.models import Answer, Campaign, Entity, Review, Task, Worker
@@ -34,8 +34,9 @@ def newest_first(worker: Worker) -> QuerySet[Answer]:
 
 def described(worker: Worker, answers: Iterable[Answer]) -> list[OwnAnswer]:
     in_review = set(Review.objects.open().filter(entity__worker=worker).values_list("entity", flat=True))
+    correctable = correctable_ids(worker)
     return [
-        OwnAnswer(each, _fate(each, is_in_review=each.entity_id in in_review), is_correctable(worker, each))
+        OwnAnswer(each, _fate(each, is_in_review=each.entity_id in in_review), each.pk in correctable)
         for each in answers
     ]
 
@@ -62,35 +63,34 @@ def _fate(answer: Answer, *, is_in_review: bool) -> AnswerFate:
 
 
 def correctable_answer(worker: Worker, task_id: int) -> Answer | None:
-    new = newest_first(worker).filter(task=task_id).exclude(outcome=Answer.Outcome.MENTION).first()
-    return new if new and is_correctable(worker, new) else None
+    return newest_first(worker).filter(task=task_id, pk__in=correctable_ids(worker)).first()
 
 
-def is_correctable(worker: Worker, answer: Answer) -> bool:
+def correctable_ids(worker: Worker) -> set[int]:
     """A new name can be corrected once, and soon, while nobody else has had to do with it.
 
     It must have its full credit, so that nobody can use a receipt to find the answer that pays.
     """
-    return (
-        timezone.now() < answer.created_at + TIME_TO_CORRECT
-        and worker.state == Worker.State.ACTIVE
-        and worker.consented
-        and worker.campaign.current_state != Campaign.State.CLOSED
-        and answer.outcome != Answer.Outcome.MENTION
-        and answer.credit == answer.task.reward
-        and not (answer.is_corrected or answer.in_payout)
-        and _is_untouched(answer.entity)
+    may_work = worker.state == Worker.State.ACTIVE and worker.consented
+    if not may_work or worker.campaign.current_state == Campaign.State.CLOSED:
+        return set()
+    since = timezone.now() - TIME_TO_CORRECT
+    recent = worker.answers.filter(
+        created_at__gt=since, credit=F("task__reward"), is_corrected=False, in_payout=False
+    ).exclude(outcome=Answer.Outcome.MENTION)
+    unedited = recent.filter(
+        entity__state__in=Entity.ACCEPTED,
+        entity__approved=False,
+        entity__overruled=False,
+        entity__name_corrected=False,
+        entity__corrected_fields=[],
     )
-
-
-def _is_untouched(entity: Entity) -> bool:
-    is_edited = entity.approved or entity.overruled or entity.name_corrected or entity.corrected_fields
-    if is_edited or entity.state not in Entity.ACCEPTED:
-        return False
-    checks = Task.objects.filter(entity__worker=entity.worker_id, created_at__gte=entity.created_at)
-    return not (
-        any(entity.pk in (pk, *others) for pk, others in checks.values_list("entity", "alternatives"))
-        or entity.answers.count() > 1
-        or entity.spellings.exists()
-        or Review.objects.filter(Q(entity=entity) | Q(other=entity)).exists()
+    entity = OuterRef("entity")
+    unshared = unedited.exclude(
+        Exists(Answer.objects.filter(entity=entity).exclude(pk=OuterRef("pk")))
+        | Exists(Entity.objects.filter(merged_into=entity))
+        | Exists(Review.objects.filter(Q(entity=entity) | Q(other=entity)))
     )
+    checks = Task.objects.filter(entity__worker=worker, created_at__gt=since)
+    shown = {pk for first, others in checks.values_list("entity", "alternatives") for pk in (first, *others)}
+    return {pk for pk, entity_id in unshared.values_list("pk", "entity") if entity_id not in shown}

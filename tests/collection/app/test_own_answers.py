@@ -126,6 +126,7 @@ DEALINGS = {
     ),
     "rejected": lambda actor, campaign, it: curation.reject(actor, it),
     "overruled": lambda actor, campaign, it: curation.overrule(actor, it, "1950s"),
+    "given a name": lambda actor, campaign, it: curation.correct(actor, it, {"name": "Giant"}),
     "paid out": lambda actor, campaign, it: payouts.pay_out(actor, campaign, "plain"),
     "closed": lambda actor, campaign, it: campaigns.set_state(actor, campaign, "closed"),
 }
