@@ -15,6 +15,7 @@ from benchmarks import (
     pages,
     pool_changes,
     postgresql,
+    references,
     sources,
 )
 from benchmarks.common import DATA, report
@@ -34,6 +35,7 @@ PARTS = {
     "answering-postgresql": answering.postgresql_timings,
     "values": campaign_shapes.value_timings,
     "attributes": campaign_shapes.attribute_timings,
+    "reference-list": references.timings,
     "contention": contention.timings,
     "pool-pages": pages.pool_timings,
     "people-pages": pages.people_timings,

@@ -1,7 +1,9 @@
 """What a reference list's cell says of an attribute."""
 
 import re
+import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 
 from collection.matching import name_key
 from collection.target import AttributeKind, AttributeValue, ListAttribute
@@ -53,11 +55,14 @@ def _choice(attribute: ListAttribute, text: str) -> AttributeValue | None:
 
 def _number_or_date(attribute: ListAttribute, text: str) -> str:
     """The text as a worker would type it. A date stands for its year where a number is wanted."""
+    text = unicodedata.normalize("NFKC", text)
     if attribute.kind == AttributeKind.DATE:
         return read_date(text).isoformat()
     if year_last := re.fullmatch(r"\d\d?[/.-]\d\d?[/.-](\d{4})", text):
         return year_last[1]
+    if re.fullmatch(r"-?\d(?:\.\d+)?[eE][+-]?\d\d?", text):
+        return f"{Decimal(text):f}"
     try:
-        return str(read_number(text))
+        return f"{read_number(text):f}"
     except MusterError:
         return str(read_date(text).year)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from collection.reference.cells import NO_VALUE
 from collection.reference.entries import LONGEST_TEXT, Entry, one_line
+from collection.reference.notation import plain_notation
 from muster.errors import MusterError
 from muster.files.delimited import MalformedRow
 from muster.files.headers import WantedColumns, name_key, position_of
@@ -37,7 +38,7 @@ ALIASES = frozenset(
     )
 )
 MOST_OTHER_COLUMNS = 40
-# Commas separate a column's aliases unless one of this many first rows separates them with something else.
+# This many first rows show how a column separates its aliases, and how it writes numbers and dates.
 SAMPLE_ROWS = 5000
 
 _ID_HEADING = re.compile(r".*(?:[a-z]I[dD]|(?i:[\W_]id|nameid|const))")
@@ -84,7 +85,8 @@ class TableEntries:
         aliases_at = self._alias_positions(table, {name_at, id_at})
         cells_at = self._cell_positions(table, {name_at, id_at, *aliases_at})
         self._describe(table, name_at, id_at, aliases_at)
-        sample = table.sample(SAMPLE_ROWS) if aliases_at else []
+        sample = table.sample(SAMPLE_ROWS)
+        notations = {at: plain_notation([row[at] for row in sample]) for at in cells_at if at is not None}
         commas = {at: not any(SEPARATOR.search(row[at]) for row in sample) for at in aliases_at}
         for line, row in table.rows:
             place = f"{table.file.name}, line {line}"
@@ -93,7 +95,7 @@ class TableEntries:
             if not (name := one_line(table.text_of(row[name_at]))):
                 self._counts["Rows left out for want of a name"] += 1
                 continue
-            cells = ["" if at is None else one_line(table.text_of(row[at])) for at in cells_at]
+            cells = ["" if at is None else notations[at](one_line(table.text_of(row[at]))) for at in cells_at]
             aliases = [each for at in aliases_at for each in _aliases(table.text_of(row[at]), commas[at])]
             given = "" if id_at is None else table.text_of(row[id_at])
             yield Entry(self._identifier(given, name, cells, place), name, aliases, cells)

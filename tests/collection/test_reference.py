@@ -49,6 +49,21 @@ def test_a_catalogues_title_is_found_without_its_brackets(read):
     assert "birds" in entry.keys
 
 
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        (["1,600", "2,479,000"], "1600"),
+        (["1.600", "15.000,25"], "1600"),
+        (["1.600", "2.5"], "1.600"),
+        (["04/05/2001", "25/12/1999"], "2001-05-04"),
+        (["04/05/2001", "12/25/1999"], "2001-04-05"),
+        (["04/05/2001", "01/02/1999"], "04/05/2001"),
+    ],
+)
+def test_a_column_shows_how_its_cells_are_written(read, column, expected):
+    assert read(f"name;x\nWren;{column[0]}\nRook;{column[1]}")[0].cells == [expected]
+
+
 def test_chosen_headings_are_used(read):
     [entry] = read("nr,Vogel,auch\n4,Star,Sprehe", name="Vogel", id="nr", aliases="auch")
     assert entry == ("4", "Star", ["Sprehe"], [])
@@ -78,7 +93,7 @@ VALUES = [
     [
         *(
             (cell, ["1950s"])
-            for cell in ("1958", "1958.0", "1950S", "1958-05-09", "05/09/1958", "9 May 1958")
+            for cell in ("1958", "1958.0", "1.958E+03", "1950S", "1958-05-09", "05/09/1958", "9 May 1958")
         ),
         ("1958|1986", ["1950s", "1980s"]),
         ("1975", []),

@@ -6,13 +6,14 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import call_command
 from django.db.migrations.loader import MigrationLoader
 from django.urls import reverse
 from django.utils import timezone
 
 from collection.models import Message, Payout, RestoreHold, Worker
-from collection.services.campaigns import campaigns, exports
+from collection.services.campaigns import campaigns, exports, references
 from collection.services.inviting import invitations
 from collection.services.paying import holds, payouts
 from collection.services.workers import workers
@@ -39,6 +40,7 @@ from tests.collection.campaigning import (
     say,
     start,
 )
+from tests.collection.references import attach
 from tests.conftest import run_jobs
 from tests.recruit.app.community import HERON, is_out, stored
 
@@ -81,6 +83,19 @@ def back_up(transactional_db, tmp_path, monkeypatch):
         return partial(muster, "restore", tmp_path / "site.zip", "--overwrite")
 
     return make
+
+
+def test_a_reference_list_and_an_upload_that_waits_are_restored(actor, back_up, site):
+    attach(actor, site.campaign, "id,name,decade\n1,Vertigo,1950s")
+    references.attach_table(actor, site.campaign, ContentFile(b"id,name\n2,Vertigo", "f.csv"), "refuse", {})
+    put_back = back_up()
+    references.remove(actor, site.campaign)
+    run_jobs()
+    put_back()
+    say(site.outsiders[0], "Vertigo")
+    assert site.campaign.entities.get(name="Vertigo").reference_id == "1"
+    run_jobs()
+    assert site.campaign.entities.get(name="Vertigo").reference_id == "2"
 
 
 @pytest.mark.parametrize("database_is_lost", [False, True])
