@@ -48,14 +48,14 @@ def timings(fixtures: Fixtures) -> Iterator[Timing]:
     names, size = made_up_names(fixtures.people, seed=1), f"{fixtures.people:,} rows"
     write_table(table := fixtures.folder / "reference.csv", names)
     with ExitStack() as stack:
-        (_, plain), (requester, _) = (
-            serve(stack, fixtures, fixtures.campaign(ENTITIES, WORKERS)) for _ in range(2)
-        )
+        requester, _ = serve(stack, fixtures, fixtures.campaign(ENTITIES, WORKERS))
         with table.open("rb") as file:
             sent = {"files": {"file": file}, "data": {"other_names": "refuse"}}
             job = requester.request("/api/campaigns/1/reference-list/table", "POST", **sent).json()
         yield Timing("Load a reference list", "API", size, requester.wait_for_job(job["id"]))
 
+        # This one starts only now, since its connection would time out while the list was loading.
+        _, plain = serve(stack, fixtures, fixtures.campaign(ENTITIES, WORKERS))
         site = requester.site
         spread = iter(names[:: max(len(names) // (ROUNDS * ANSWERS_A_ROUND), 1)])
         listed = name_only_worker(site.port, site.python(PRINT_WORKER_PATHS).split(), spread)

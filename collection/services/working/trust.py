@@ -78,8 +78,11 @@ def latest_testimony(entities: QuerySet[Entity], *, vouched: bool = False) -> li
     as_answered = set(Answer.objects.filter(entity__in=ids).values_list("entity", "worker", "combination"))
     found = []
     for pk, worker, value, approved, overruled, reference_id, is_settled in rows:
-        if reference_id:
-            said[pk].append(Testimony(verdict=is_settled or None, suspicion=0, listed=True))
+        if is_settled:
+            # Others who name it get its values from the list too, so their agreeing shows nothing.
+            said[pk] = [Testimony(verdict=True, suspicion=0, listed=True)]
+        elif reference_id:
+            said[pk].append(Testimony(verdict=None, suspicion=0, listed=True))
         if (pk, worker, value) not in as_answered and not (vouched or is_settled):
             # A corrected value counts against whoever got it wrong. Anybody can vote, so votes weigh little.
             corrector = 0 if overruled else checking.NEWCOMER_SUSPICION

@@ -10,7 +10,7 @@ from collection.services.campaigns import exports, trials
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import confirmation, curation, known
 from collection.services.workers import workers
-from collection.services.working import answering, correcting, resolving
+from collection.services.working import answering, correcting, resolving, trust
 from collection.statuses import Wait
 from tests.collection.app.test_worker_pages import hidden
 from tests.collection.campaigning import (
@@ -179,6 +179,11 @@ def checked(actor):
 def test_listed_names_need_no_check_and_earn_no_trusted_vote(checked):
     worker = hire(checked)
     assert all(send(worker, distinct_name(number)).accepted for number in range(30))
+    accomplice = hire(checked)
+    for number in range(30):
+        checked.tasks.update(avoid=[])
+        send(accomplice, distinct_name(number))
+    trust.assess(fresh(checked), fresh(worker))
     assert checking.TRUSTED_SUSPICION < fresh(worker).suspicion < checking.NEWCOMER_SUSPICION
     assert task_of(hire(checked)).entity_id is None
 
