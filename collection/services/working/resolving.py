@@ -48,7 +48,7 @@ class SentAnswer:
 def resolve(request: WorkerRequest, task: Task, sent: SentAnswer) -> Resolved | WorkerScreen:
     """Return the answer as it is to be recorded, or else what to tell or ask the worker."""
     worker, reference = request.worker, cast(ReferenceList, request.campaign.reference_list)
-    digest = hashlib.sha256(name_key(sent.name).encode()).hexdigest()[:16]
+    digest = digest_of(sent.name)
     guessed = {guess.digest for guess in _guesses(worker.pk)}
     if digest not in guessed and not may_guess(worker, len(guessed)):
         message = _("Too many of your names could not be used. The requester can let you go on.")
@@ -61,7 +61,19 @@ def resolve(request: WorkerRequest, task: Task, sent: SentAnswer) -> Resolved | 
         Guess.objects.create(worker=worker, digest=digest)
     elif not is_guess and digest in guessed:
         Guess.objects.filter(worker=worker.pk, digest=digest).delete()
+    if sent.replaces and not isinstance(outcome, WorkerScreen):
+        count_if_taken_back(worker, sent.replaces, outcome[0].listing)
     return outcome
+
+
+def digest_of(name: str) -> str:
+    return hashlib.sha256(name_key(name).encode()).hexdigest()[:16]
+
+
+def count_if_taken_back(worker: Worker, replaced: Entity, listing: Listing | None) -> None:
+    """A name that is corrected into another was a guess, or answering and correcting could go on for ever."""
+    if replaced.reference_id != (listing and listing["id"]):
+        Guess.objects.get_or_create(worker=worker, digest=digest_of(replaced.name))
 
 
 @compiled

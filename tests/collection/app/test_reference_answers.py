@@ -234,6 +234,7 @@ def test_a_correction_cannot_get_past_the_list(campaign):
     send(worker, "Vertigo")
     correcting.correct(worker, task.pk, "Them!", {"decade": "1958", "genre": "Thriller"}, {"Director": "D"})
     assert (named(campaign), named(campaign, "flagged"), fresh(worker).earned) == ([], ["Them!"], 0)
+    assert worker.guesses.count() == 1
 
 
 def test_a_worker_who_picked_the_wrong_namesake_can_pick_again(client, campaign):
