@@ -6,15 +6,15 @@ from django.utils.translation import gettext_lazy
 from collection.statuses import AnswerFate, TaskReason, Wait
 
 STATUS_TEXT: dict[str, str | Promise] = {
-    TaskReason.ALL_WANTED: "Everything that still has room and that they have not passed on.",
-    TaskReason.MOST_NEEDED: "What is most needed of what they are likely to know.",
+    TaskReason.ALL_WANTED: "That is all that the list needs, apart from what they said they do not know.",
+    TaskReason.MOST_NEEDED: "The list needs that most, of the things that they are likely to know.",
     TaskReason.AVOIDING_REPEATS: (
-        "What is most needed of what they are likely to know, kept narrow to prevent repeats."
+        "The list needs that most, and a narrow question is less likely to bring a name that it already has."
     ),
     TaskReason.ANYTHING: "Everyone is asked for anything.",
-    TaskReason.DRAWN: "Drawn at random.",
-    TaskReason.FIRST_ANSWERS: "A first few answers show what they know.",
-    TaskReason.SELECTED: "Among the workers who together bring the mix nearest the target.",
+    TaskReason.DRAWN: "They were picked at random.",
+    TaskReason.FIRST_ANSWERS: "Their first few answers will show what they know.",
+    TaskReason.SELECTED: "They were picked because their answers should help the balance.",
     TaskReason.CHECKING: "Checking someone else's answer.",
     Wait.COMPLETE: gettext_lazy("We have everything we need. Thank you!"),
     Wait.CLOSED: gettext_lazy("This list has closed. Thank you!"),

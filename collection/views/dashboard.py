@@ -21,10 +21,10 @@ from muster.workspaces.access import Actor
 WORKERS_SHOWN = 8
 FUNNEL = {
     "linked": "Have a link",
-    "invited": "Sent an invitation",
-    "agreed": "Agreed",
-    "asked": "Were asked",
-    "contributing": "Contributed",
+    "invited": "Were invited",
+    "agreed": "Agreed to take part",
+    "asked": "Got a question",
+    "contributing": "Added a name",
 }
 
 

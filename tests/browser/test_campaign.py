@@ -183,7 +183,7 @@ def test_the_dashboard_forecasts_and_offers_a_way_out_of_a_dry_value(page, actor
 
     page.reload()
     expect(page.get_by_text("Everybody who came has finished")).to_be_visible()
-    expect(page.get_by_role("heading", name="Discovery")).to_be_visible()
+    expect(page.get_by_role("heading", name="The list over time")).to_be_visible()
     expect(page.get_by_text("should take")).to_have_count(0)
     page.get_by_text("What is this?").click()
     expect(page.get_by_text("KL divergence")).to_be_visible()
