@@ -1,5 +1,5 @@
 from django.http import HttpRequest, HttpResponseBase
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from collection.forms import PublishForm
@@ -32,4 +32,4 @@ def as_section(markdown: str) -> SafeString:
     for token in tokens:
         token.tag = {"h1": "h3", "h2": "h4"}.get(token.tag, token.tag)
         token.attrs = {}  # A table's alignment comes as an inline style, which the site's pages may not have.
-    return mark_safe(parser.renderer.render(tokens, parser.options, {}))
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))
