@@ -34,6 +34,7 @@ PARTS = {
     "answering": answering.timings,
     "answering-postgresql": answering.postgresql_timings,
     "values": campaign_shapes.value_timings,
+    "recruits": campaign_shapes.recruit_timings,
     "attributes": campaign_shapes.attribute_timings,
     "reference-list": references.timings,
     "contention": contention.timings,

@@ -1,15 +1,20 @@
 """What more values and more attributes cost: one answer at a time over HTTP, and the requester's changes."""
 
+import re
 import statistics
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 
+from benchmarks import community
 from benchmarks.answering import PRINT_WORKER_PATHS, Step, page_worker
 from benchmarks.common import Timing
-from benchmarks.fixtures import Fixtures, campaign_size
+from benchmarks.fixtures import Fixtures, campaign_size, pool_size
+from benchmarks.formation import queries
 from benchmarks.names import made_up_names
+from benchmarks.pages import pool_id
 from benchmarks.requester import Requester
 from benchmarks.sites import Site
 
@@ -70,3 +75,29 @@ def attribute_timings(fixtures: Fixtures) -> Iterator[Timing]:
         for shape, seconds in zip(shapes[1:], several, strict=True):
             size = f"{' by '.join(map(str, shape))} values, {entities:,} entities"
             yield Timing("An answer", "page", size, seconds, "one attribute of 8", one)
+
+
+def common_words(count: int) -> list[str]:
+    """Words of middling frequency in the public posts, to stand for values."""
+    texts = (text for author in community.real_authors()[::200] for text in author[:20])
+    words = Counter(word for text in texts for word in re.findall(r"\b[a-z]{6,}\b", text))
+    return [word for word, _ in words.most_common(3 * count)[-count:]]
+
+
+def recruit_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    people = fixtures.sizes[0]
+    with fixtures.copy(fixtures.pool(people)[0]) as site:
+        requester = Requester(site)
+        site.serve()
+        pool, request = pool_id(requester), requester.time_request
+        topics = [{"pool_id": pool, "query": query} for query in queries(21)]
+        crowd = statistics.median(request("/api/crowds", "POST", json=topic) for topic in topics)
+        for count in (10, 100, 500):
+            terms = {"noun": "a thing", "attribute": "kind", "size": 5000}
+            target = {"target": dict.fromkeys(common_words(count), 1)}
+            made = requester.request("/api/campaigns", "POST", json=terms | target).json()
+            path = f"/api/campaigns/{made['id']}/enrolments/preview"
+            seconds = min(request(path, "POST", json=topic) for topic in topics[:2])
+            yield Timing(
+                "Propose recruits", "API", f"{count} values, {pool_size(people)}", seconds, "one crowd", crowd
+            )

@@ -1,6 +1,6 @@
 """What forming a crowd returns: plain data that can be stored as JSON."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class Sense(TypedDict):
@@ -59,6 +59,7 @@ class Member(TypedDict):
     subtopics: list[Strength]  # This and the next two lists have the strongest first.
     concepts: list[MatchedConcept]
     posts: list[MatchedPost]
+    affinities: NotRequired[dict[str, float]]  # In a crowd for a target: about how many posts on each value.
 
 
 class Crowd(TypedDict):

@@ -17,7 +17,7 @@ from recruit.formation.wise import constants
 from recruit.formation.wise.choosing import choose
 from recruit.formation.wise.crowd import describe
 from recruit.formation.wise.evidence import Evidence, all_evidence, find_evidence, recency
-from recruit.formation.wise.relevance import Reading, Relevance
+from recruit.formation.wise.relevance import LiteralRelevance, Reading, Relevance
 from recruit.formation.wise.scorers import postings_budget
 from recruit.formation.wise.topic import read_topic
 from recruit.index import Index
@@ -50,10 +50,10 @@ def form_for_target(
     check_size(scope, k)
     parsed = parse_query(scope, query)
     topic = Relevance(scope, read_topic(scope, parsed.text))
-    depth = max(constants.CANDIDATES, k * constants.POSTS_PER_PERSON, postings_budget() // (len(target) + 1))
+    depth = max(k * constants.POSTS_PER_PERSON, postings_budget() // (len(target) + 1))
     readable = None if scope.allowed is None else scope.allowed | index.mask_of(scope.kept)
-    evidence, readings = _evidence_by_value(scope, target, depth, readable)
-    evidence = evidence.where(shares.take(evidence.subtopics) > 0)
+    on_all_values, readings = _evidence_by_value(scope, target, depth, readable)
+    evidence = on_all_values.where(shares.take(on_all_values.subtopics) > 0)
 
     known = np.array([[each.get(value.name, 0) for value in target] for each in at_work]).reshape(
         -1, len(target)
@@ -63,7 +63,9 @@ def form_for_target(
     people = choose(scope, scaled, k, shares / shares.sum(), scope.kept[:k], known.sum(axis=0) / scale)
     # Knowing the topic at large decides the seats for which posts about the values run out.
     if len(people) < k:
-        people = choose(scope, find_evidence(topic, depth, readable), k, np.ones(1), people)
+        people = choose(
+            scope, find_evidence(topic, max(depth, constants.CANDIDATES), readable), k, np.ones(1), people
+        )
 
     theirs = evidence.where(index.are_by(evidence.posts, people))
     at_large = all_evidence(topic, np.setdiff1d(people, theirs.authors)).under(len(target))
@@ -71,7 +73,11 @@ def form_for_target(
     reading = topic.reading()
     readings = [*(each._replace(phrases=[], expansions=[]) for each in readings), reading]
     choice = describe(readings, people, Evidence.joined([theirs, at_large]), labels, np.append(shares, 0))
-    return explain(scope, query, parsed.text, "wise", k, choice)
+    crowd = explain(scope, query, parsed.text, "wise", k, choice)
+    totals = _totals(index, on_all_values.where(index.are_by(on_all_values.posts, people)), target, people)
+    for member in crowd["members"]:
+        member["affinities"] = {name: total for name, total in totals[member["person_id"]].items() if total}
+    return crowd
 
 
 def affinities(
@@ -82,11 +88,19 @@ def affinities(
     People without posts here are left out.
     """
     scope = Scope(index, options or Options())
-    people = np.sort(scope.present(ids))
-    totals = np.zeros((len(people), len(values)))
-    if values:
-        evidence, _ = _evidence_by_value(scope, values, index.post_count, index.mask_of(people))
-        np.add.at(totals, (people.searchsorted(evidence.authors), evidence.subtopics), evidence.worth)
+    people = scope.present(ids)
+    if not values:
+        return {pk: {} for pk in index.person_ids[people].tolist()}
+    evidence, _ = _evidence_by_value(scope, values, index.post_count, index.mask_of(people))
+    return _totals(index, evidence, values, people)
+
+
+def _totals(
+    index: Index, evidence: Evidence, values: Sequence[Wanted], people: Array
+) -> dict[int, dict[str, float]]:
+    """Add up these people's evidence on each value."""
+    people, totals = np.sort(people), np.zeros((len(people), len(values)))
+    np.add.at(totals, (people.searchsorted(evidence.authors), evidence.subtopics), evidence.worth)
     return {
         pk: {value.name: float(f"{total:.4g}") for value, total in zip(values, row, strict=True)}
         for pk, row in zip(index.person_ids[people].tolist(), totals, strict=True)
@@ -98,9 +112,11 @@ def _evidence_by_value(
 ) -> tuple[Evidence, list[Reading]]:
     """Values share their topic's words, so a post counts mainly for the value that it fits best."""
     parts, readings = [], []
+    # Fitting a value reads that many candidates, so past the budget each value is only searched for by name.
+    model = Relevance if len(values) * constants.CANDIDATES <= postings_budget() else LiteralRelevance
     for number, value in enumerate(values):
         # One at a time, since the models of hundreds of values would not fit in memory together.
-        relevance = Relevance(scope, read_topic(scope, f"{value.name}, {value.keywords}"))
+        relevance = model(scope, read_topic(scope, f"{value.name}, {value.keywords}"))
         parts.append(find_evidence(relevance, depth, people, lenient=True).under(number))
         readings.append(relevance.reading())
     evidence = Evidence.joined(parts)

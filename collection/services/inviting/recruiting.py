@@ -114,7 +114,7 @@ def propose(
         if pk in people
     ]
     others = f"Nobody else in {pool} who can be reached" if reach else f"Nobody else in {pool}"
-    theirs = targets.affinities(pool, priors.subjects(campaign), people).values()
+    theirs = [member.get("affinities", {}) for pk, member in members.items() if pk in people]
     return Proposal(
         recruits,
         wanted=_shares(missing, [{each.name: rooms[each.id] for each in missing}]),

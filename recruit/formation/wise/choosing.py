@@ -23,16 +23,16 @@ class NewEvidence(ConcaveCoverage):
         super().__init__(np.zeros(shape), weights)
         self._cells, self._texts, self._worth = cells, np.unique(texts, return_inverse=True)[1], worth
         self._holders = np.zeros(len(texts))
-        self._add_up()
+        np.add.at(self.evidence.reshape(-1), cells, worth)
 
     def add(self, candidate: int) -> None:
         super().add(candidate)
-        self._holders[self._texts[self._cells // len(self.weights) == candidate]] += 1
-        self._add_up()
-
-    def _add_up(self) -> None:
-        worth = self._worth / (1 + self._holders.take(self._texts))
-        self.evidence[:] = np.bincount(self._cells, worth, self.evidence.size).reshape(self.evidence.shape)
+        theirs = self._texts[self._cells // len(self.weights) == candidate]
+        shared = np.flatnonzero(np.isin(self._texts, theirs))
+        holders = self._holders.take(self._texts.take(shared))
+        change = self._worth.take(shared) * (1 / (2 + holders) - 1 / (1 + holders))
+        np.add.at(self.evidence.reshape(-1), self._cells.take(shared), change)
+        self._holders[theirs] += 1
 
 
 def choose(

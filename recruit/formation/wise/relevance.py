@@ -161,6 +161,21 @@ class Relevance:
         return [term._replace(suffixes=suffixes.get(term.key, term.suffixes)) for term in terms]
 
 
+class LiteralRelevance(Relevance):
+    """Relevance by the topic's own words alone, for when topics are too many to fit each to the pool."""
+
+    def __init__(self, scope: Scope, topic: Topic) -> None:
+        self.scope, self.topic, self._index = scope, topic, scope.index
+        self._words = WordScorer(scope, topic.terms)
+        self._graph = self._feedback_terms = WordScorer(scope, [])
+        self._phrases, self._centroid = [], None
+        best = self._words.candidates(constants.FEEDBACK_SIZE)
+        top_score = float(self._words.scores(best).mean()) if len(best) else 1.0
+        self._scorer = WeightedSum([(self._words, 1 / top_score)])
+        self._best_share = float(self._share(best).max(initial=0)) or 1.0
+        self.top_score = top_score / topic.full_score
+
+
 def _mix(parts: Sequence[tuple[Scorer, float]], feedback: Feedback) -> Scorer:
     """Return the weighted mean of the scorers, each scaled so that the feedback posts have 1."""
     top_scores = [feedback.top_score(scorer) for scorer, _ in parts]

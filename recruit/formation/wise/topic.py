@@ -125,6 +125,8 @@ def _word_terms(index: Index, words: dict[int, str], covers: Sequence[int]) -> t
 
 def _longer_phrases(linker: Linker, text: str) -> tuple[dict[int, str], Array]:
     """Return the text's phrases of several words, by key, and how often it has each."""
+    if text.strip(", ").isalpha() and text.isascii() and text[1:].islower():  # One plain word.
+        return {}, np.empty(0, np.int64)
     links = linker.link([text])
     spellings = links.spelling_of[links.spelling_of >= len(links.words)]
     keys, first, counts = np.unique(links.keys[spellings], return_index=True, return_counts=True)

@@ -116,3 +116,17 @@ def test_bad_requests_name_their_field(index, query, target, k, field):
     with pytest.raises(MusterError) as error:
         form_for_target(index, query, target, k)
     assert error.value.field == field
+
+
+def test_a_target_of_very_many_values_finds_those_who_name_them(index):
+    many = [
+        *SPORTS,
+        *(Wanted(f"unheard{letter}{other}") for letter in "abcdefghij" for other in "abcdefghijk"),
+    ]
+    crowd = form_for_target(index, "sport", many, 6)
+    assert sorted(themes(crowd)) == sorted(themes(form_for_target(index, "sport", SPORTS, 6)))
+    direct = affinities(index, many, [member["person_id"] for member in crowd["members"]])
+    for member in crowd["members"]:
+        assert member["affinities"] == {
+            name: each for name, each in direct[member["person_id"]].items() if each
+        }
