@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -100,3 +101,16 @@ def test_choosing_again_moves_no_entity_that_need_not_move():
     found = dict.fromkeys(product(*mix.quotas), 1)
     for listed in [[("old", "funny"), ("new", "scary")], [("old", "scary"), ("new", "funny")]]:
         assert +Counter(Target(mix, found, {listed[0]: 1}).rechosen().listed) == Counter(listed)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_solver_that_finds_nothing_in_time_leaves_a_list_within_the_limits(seed, monkeypatch):
+    mix, _, entities = random_case(seed)
+    found = Counter(entities)
+    best = Target(mix, found).rechosen()
+    monkeypatch.setattr("scipy.optimize.milp", lambda *_, **__: SimpleNamespace(x=None, success=False))
+    assert best.rechosen().listed == best.listed
+    for chosen in Target(mix, found, found).rechosen().listed, nearest_list(mix, found):
+        listed = list(Counter(chosen).elements())
+        assert not excess(mix, listed)
+        assert all(excess(mix, [*listed, spare]) for spare in found - Counter(chosen))
