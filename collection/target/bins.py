@@ -7,7 +7,7 @@ import calendar
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -18,13 +18,16 @@ from muster.files.dates import AmbiguousDateError, parse_date
 
 _NUMBER = r"-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?"
 _DATE = r"\d{4}(?:-\d\d(?:-\d\d)?(?!\d))?"
-_UNIT = r"(?:(?!to\b)[^\d\s+.-]+)?"
-_BELOW = "<|under|below|before|less than|fewer than"
+_UNIT = r"(?:(?!to\b)[^\d\s+.¼-¾⅐-⅞-]+)?"
+# These words after a number change it. Capitals are kept for M alone, since 5m may be metres.
+_FACTORS = {"k": 10**3, "thousand": 10**3, "M": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
+_FACTORS |= {"bc": -1, "bce": -1}
+_BELOW = "<|under|below|before|less than|fewer than|pre-"
 _UP_TO = "<=|≤|up to|at most|until"
-_ABOVE = ">|over|above|after|more than"
+_ABOVE = ">|over|above|after|more than|post-"
 _FROM = ">=|≥|from|at least|since"
 _AND_BELOW = "(?:and|or) (?:under|below|less|fewer|before|earlier)"
-_AND_ABOVE = r"\+|(?:and|or) (?:over|above|more|after|later|up)|onwards?"
+_AND_ABOVE = r"\+|(?:and|or) (?:over|above|more|after|later|up)|onwards?|(?:-|to) ?(?:present|now|today)"
 
 
 class Bin(NamedTuple):
@@ -36,23 +39,53 @@ class Bin(NamedTuple):
 
 def parse_bin(name: str, *, dates: bool) -> Bin | None:
     """The range that a bin's name states, either as a whole or in brackets at its end."""
-    text = re.sub("[–—−]", "-", name.casefold())
-    if bracketed := re.fullmatch(r".*\((.+)\)", text):
-        text = bracketed[1]
-    end = rf"[$€£¥]?(\d{{3}}0'?s|{_DATE if dates else _NUMBER})"
-    unit = "" if dates else rf" ?{_UNIT}"
-    if match := re.fullmatch(rf"(?:from )?{end}{unit} ?(?:-|to|\.\.) ?{end}{unit}", text):
-        return Bin(_span(match[1], dates).lower, _span(match[2], dates).upper)
-    if match := re.fullmatch(rf"(?:{_UP_TO}) ?{end}{unit}|{end}{unit} {_AND_BELOW}", text):
-        return Bin(-math.inf, _span(match[1] or match[2], dates).upper)
-    if match := re.fullmatch(rf"(?:{_FROM}) ?{end}{unit}|{end}{unit} ?(?:{_AND_ABOVE}){unit}", text):
-        return Bin(_span(match[1] or match[2], dates).lower, math.inf)
-    if match := re.fullmatch(rf"(?:{_BELOW}) ?{end}{unit}", text):
-        return Bin(-math.inf, math.nextafter(_span(match[1], dates).lower, -math.inf))
-    if match := re.fullmatch(rf"(?:{_ABOVE}) ?{end}{unit}", text):
-        return Bin(math.nextafter(_span(match[1], dates).upper, math.inf), math.inf)
-    match = re.fullmatch(rf"(?:the )?{end}", text)
-    return _span(match[1], dates) if match else None
+    text = re.sub("[–—−]", "-", name)
+    bracketed = re.fullmatch(r"(.*?) ?\((.+)\)", text)
+    for part in bracketed.group(2, 1) if bracketed else [text]:
+        if found := _parse_range(part, dates):
+            return found
+    return None
+
+
+def _parse_range(text: str, dates: bool) -> Bin | None:
+    if not dates and re.search(r"(?<![\d.,])[1-9]\d{0,2}\.000(?!\d)", text):
+        raise MusterError(f"In “{text}”, the point could mark thousands or decimals. Leave it out.")
+    # In "5+ million" the unit belongs to the number.
+    text = text if dates else re.sub(r"(?<=\d)\+ ?([^\W\d]+)$", r" \1+", text)
+    end = rf"[$€£¥]?(\d{{3}}0['’]?s|{_DATE if dates else _NUMBER})" + ("()" if dates else rf" ?({_UNIT})")
+
+    def ends(pattern: str) -> list[Bin]:
+        match = re.fullmatch(pattern, text, re.IGNORECASE)
+        parts = [each for each in match.groups() if each is not None] if match else []
+        return _spans(parts[::2], parts[1::2], dates, is_money=bool(re.search("[$€£¥]", text)))
+
+    if found := ends(rf"(?:from )?{end} ?(?:-|to|\.\.) ?{end}|between {end} and {end}"):
+        return Bin(found[0].lower, found[1].upper)
+    if found := ends(rf"(?:{_UP_TO}) ?{end}|{end} {_AND_BELOW}"):
+        return Bin(-math.inf, found[0].upper)
+    if found := ends(rf"(?:{_FROM}) ?{end}|{end} ?(?:{_AND_ABOVE}) ?{_UNIT}"):
+        return Bin(found[0].lower, math.inf)
+    if found := ends(rf"(?:{_BELOW}) ?{end}"):
+        return Bin(-math.inf, math.nextafter(found[0].lower, -math.inf))
+    if found := ends(rf"(?:{_ABOVE}) ?{end}"):
+        return Bin(math.nextafter(found[0].upper, math.inf), math.inf)
+    # Without a space, letters after a lone number are no unit, as in "80s" and "19th".
+    found = ends(rf"(?:the )?(?!\d{{1,3}}['’]?[a-z]){end}")
+    return found[0] if found else None
+
+
+def _spans(numbers: Sequence[str], units: Sequence[str], dates: bool, *, is_money: bool) -> list[Bin]:
+    """The ends of a range. In "1-5 million" the last unit serves for both, but not in "500-1k"."""
+    keys = ["M" if unit == "M" or (is_money and unit == "m") else unit.casefold() for unit in units]
+    spans = [_span(number.casefold(), dates) for number in numbers]
+    factors = [_FACTORS.get(key, 1) for key in keys]
+    if len(spans) == 2 and not keys[0] and (spans[0] <= spans[1] or factors[1] < 0):
+        factors[0] = factors[1]
+    # Decimals multiply exactly, so that 1.1k is 1100.
+    return [
+        Bin(*sorted(float(Decimal(str(end)) * factor) for end in span))
+        for span, factor in zip(spans, factors, strict=True)
+    ]
 
 
 def _span(text: str, dates: bool) -> Bin:

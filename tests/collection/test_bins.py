@@ -22,6 +22,16 @@ def binned(kind, *names):
         (["Cheap (up to $10)", "$10-$25", "Dear (25 or more)"], ["3", "10", "25"], [0, 1, 2]),
         (["0-99 km", "100 km and over"], ["99", "100"], [0, 1]),
         (["before 1950", "1950s to 1970s", "since 1980"], ["1949", "1979", "1980"], [0, 1, 2]),
+        (["under 10k", "10k-1.1M", "2+ million"], ["5000", "1100000", "2000000"], [0, 1, 2]),
+        (["500-1k", "1-5 thousand", "$1m and over"], ["600", "1000", "1000000"], [0, 1, 2]),
+        (["under 500 m", "500m+"], ["499", "500"], [0, 1]),
+        (["before 500 BC", "500-100 BC", "99 BC to 100 AD"], ["-501", "-100", "0"], [0, 1, 2]),
+        (
+            ["pre-1950", "Between 1950 and 1959", "1960’s", "1970–present"],
+            ["1949", "1959", "1969", "2020"],
+            [0, 1, 2, 3],
+        ),
+        (["1 bedroom", "2-3 (family)", "4+ bedrooms"], ["1", "3", "9"], [0, 1, 2]),
     ],
 )
 def test_a_number_falls_in_its_range(names, typed, expected):
@@ -55,7 +65,15 @@ def test_what_is_no_number_or_in_no_range_is_refused(kind, typed, cause):
 
 
 @pytest.mark.parametrize(
-    ("names", "cause"), [(["Old"], "not a range"), (["1-10", "5-20"], "overlap"), (["9-1"], "ends before")]
+    ("names", "cause"),
+    [
+        (["Old"], "not a range"),
+        (["1-10", "5-20"], "overlap"),
+        (["9-1"], "ends before"),
+        (["under 1.000"], "thousands"),
+        (["1½-2"], "not a range"),
+        (["80s"], "not a range"),
+    ],
 )
 def test_ranges_that_make_no_sense_are_refused(names, cause):
     with pytest.raises(MusterError, match=cause):
