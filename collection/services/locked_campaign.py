@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from django.db.models import Count, QuerySet
@@ -67,12 +68,17 @@ class LockedCampaign:
         old = self.campaign.counts_of(combination_id)
         self._save_counts({combination_id: old._replace(names_version=new_version())}, {})
 
-    def update_list(self) -> None:
-        """After any change but a new answer, bring places, counts, the state and credits up to date."""
+    def update_list(self, at_least: Mapping[ValueIds, int] | None = None) -> None:
+        """After any change but a new answer, bring places, counts, the state and credits up to date.
+
+        `at_least` is a list that is known to fit the target. It is taken if the solver finds none as long.
+        """
         self.campaign.counts = {}
         self._save_counts(self._count_entities(), {})
         before = self.campaign.target
         self.target = before.rechosen()
+        if at_least and sum(at_least.values()) > sum(self.target.listed.values()):
+            self.target = replace(before, listed=at_least)
         changes = self._changes_since(before)
         self._move_entities(changes)
         self._save_counts({}, changes)

@@ -89,14 +89,18 @@ class ListAttribute:
             )
         return AttributeValue("", text), ""
 
-    def _read_binned(self, text: str) -> tuple[AttributeValue, str]:
+    def bins_holding(self, text: str) -> tuple[list[AttributeValue], str]:
+        """The bins that a number or a date is in, which are two at a shared end, and the text tidied."""
         if self.kind == AttributeKind.DATE:
             day = read_date(text)
             number, tidy = float(day.toordinal()), day.isoformat()
         else:
             exact = read_number(text)
             number, tidy = float(exact), f"{exact.normalize():f}"
-        holding = [each for each in self.values if each.bin and each.bin.lower <= number <= each.bin.upper]
+        return [each for each in self.values if each.bin and each.bin.lower <= number <= each.bin.upper], tidy
+
+    def _read_binned(self, text: str) -> tuple[AttributeValue, str]:
+        holding, tidy = self.bins_holding(text)
         if not holding:
             choices = ", ".join(each.name for each in self.values if each.quota)
             raise TranslatableError(
@@ -169,7 +173,11 @@ class Scheme:
     def find_value(self, label: str) -> tuple[ListAttribute, AttributeValue]:
         """The value that a requester means by its name, or by "attribute: name"."""
         found = []
-        for attribute in self.attributes:
+        # A label is never in doubt, even if a worker has written in something that is spelled nearly so.
+        labelled = [
+            each for each in self.attributes if any(self.labels[value.id] == label for value in each.values)
+        ]
+        for attribute in labelled or self.attributes:
             prefix, _, rest = label.partition(":")
             is_qualified = prefix.strip().casefold() == attribute.name.casefold()
             if value := attribute.value_named(label) or (
@@ -229,7 +237,10 @@ class Scheme:
     def contradicts(self, combination_id: int, label: str, text: str) -> bool:
         """Whether a detail is the number or date of a binned attribute, and outside the combination's bin."""
         pairs = zip(self.attributes, self.stored[combination_id], strict=True)
-        return any(each.field == label and each.read(text)[0].id != value for each, value in pairs)
+        return any(
+            each.field == label and self.values[value] not in each.bins_holding(text)[0]
+            for each, value in pairs
+        )
 
 
 def joined(values: Iterable[AttributeValue]) -> str:

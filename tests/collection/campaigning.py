@@ -9,11 +9,11 @@ from decimal import Decimal
 from django.utils import timezone
 
 from collection.models import Campaign, Entity, Task, Worker
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import campaigns, trials
 from collection.services.campaigns.terms import AttributeTerms, Terms
 from collection.services.paying import ledger
 from collection.services.workers import listed
-from collection.services.working import answering, assigning
+from collection.services.working import answering, assigning, consent
 from collection.target import Target
 from muster.files.contacts import contacts_in_text
 from recruit.models import Crowd, Person, Pool, Seat
@@ -174,3 +174,9 @@ def assert_sound(campaign):
         else:
             assert by_task[task.pk] == sum(answer.credit for answer in answers)
             assert all(0 <= answer.credit <= task.reward for answer in answers)
+
+
+def trial_worker(actor, campaign):
+    worker = trials.begin(actor, campaign)
+    consent.agree(worker, consent.version_of(consent.text_for(worker.campaign)))
+    return worker

@@ -4,13 +4,25 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.db.models import Q
+
+from collection.matching import name_key
 from collection.models import Campaign, Value
 from collection.services.campaigns import monitoring
 from collection.services.campaigns.terms import AttributeTerms, Terms, check_value_name, require
 from collection.services.curating import combinations
 from collection.services.locked_campaign import editing
-from collection.target import AttributeValue, ListAttribute, Target, ValueId, nearest_list, to_quotas
-from collection.target.bins import check_bins
+from collection.target import (
+    AttributeKind,
+    AttributeValue,
+    ListAttribute,
+    Target,
+    ValueId,
+    ValueIds,
+    nearest_list,
+    to_quotas,
+)
+from collection.target.bins import check_bins, parse_bin
 from muster.errors import MusterError
 from muster.workspaces.access import Actor
 
@@ -55,10 +67,11 @@ def store_attribute(
     campaign: Campaign, place: int, attribute: AttributeTerms, terms: Terms, *, is_in_use: bool
 ) -> None:
     """A value that leaves the target stays, with a share of zero, if anything may refer to it."""
-    unlisted = {value.name.casefold(): value for value in campaign.values.filter(attribute=place)}
+    spelling = name_key if attribute.is_open else str.casefold
+    unlisted = {spelling(value.name): value for value in campaign.values.filter(attribute=place)}
     listed = []
     for position, (name, quota) in enumerate(attribute.quotas(terms.size).items()):
-        value = unlisted.pop(name.casefold(), None) or Value(campaign=campaign, attribute=place)
+        value = unlisted.pop(spelling(name), None) or Value(campaign=campaign, attribute=place)
         value.name, value.position, value.weight, value.quota = name, position, attribute.target[name], quota
         value.keywords, value.promoted = (
             terms.keywords.get(name, ""),
@@ -81,6 +94,15 @@ def store_attribute(
     )
 
 
+def copy_values(campaign: Campaign, copy: Campaign) -> None:
+    """The rows are copied, because the name of a renamed range no longer says what its ends are."""
+    values = list(campaign.values.filter(Q(attribute__lt=len(campaign.scheme.balanced)) | Q(promoted=True)))
+    for value in values:
+        value.pk, value.campaign, value.dry = None, copy, False
+    Value.objects.bulk_create(values)
+    copy.renew_scheme()
+
+
 def rename_value(actor: Actor, campaign: Campaign, old: str, new: str) -> None:
     new = " ".join(new.split())
     check_value_name(new, "name")
@@ -91,6 +113,12 @@ def rename_value(actor: Actor, campaign: Campaign, old: str, new: str) -> None:
             not is_taken and attribute.value_named(new) in (None, value),
             "name",
             f"There is already a value “{new}”.",
+        )
+        stated = parse_bin(new, dates=attribute.kind == AttributeKind.DATE) if attribute.is_binned else None
+        require(
+            stated in (None, value.bin),
+            "name",
+            f"“{new}” is another range than “{value.name}”, and renaming does not change a range.",
         )
         actor.audit("renamed the value", f"{value.name} to {new}, in {campaign}")
         Value.objects.filter(pk=int(value.id)).update(name=new)
@@ -111,6 +139,14 @@ def move_share(actor: Actor, campaign: Campaign, label: str) -> None:
         set_quotas(
             locked.campaign, {each.id: each.quota + changes.get(each.id, 0) for each in attribute.values}
         )
+        if locked.campaign.crossed:
+            locked.update_list()
+            require(
+                locked.target.collected[given_up.id] == given_up.quota - room,
+                "value",
+                "Every combination has its own quota, so a smaller share would push some of its entities "
+                "out. Take the nearest list, or stop balancing every combination.",
+            )
         actor.audit("moved the rest of the share of", f"{given_up.name}, in {campaign}")
 
 
@@ -120,6 +156,7 @@ class NearestList:
 
     size: int
     quotas: dict[ValueId, int]
+    entities: dict[ValueIds, int]
 
 
 def nearest(campaign: Campaign) -> NearestList:
@@ -127,7 +164,7 @@ def nearest(campaign: Campaign) -> NearestList:
     chosen = nearest_list(target.mix, target.found) if target.found else {}
     collected = Target(target.mix, chosen, chosen).collected
     balanced = [value.id for attribute in campaign.scheme.balanced for value in attribute.values]
-    return NearestList(sum(chosen.values()), {value: collected[value] for value in balanced})
+    return NearestList(sum(chosen.values()), {value: collected[value] for value in balanced}, chosen)
 
 
 def accept_nearest(actor: Actor, campaign: Campaign) -> None:
@@ -141,6 +178,8 @@ def accept_nearest(actor: Actor, campaign: Campaign) -> None:
         current.size, current.crossed = found.size, False
         current.save(update_fields=["size", "crossed"])
         set_quotas(current, found.quotas)
+        # With three attributes, the solver might not find again in time a list that fits so tightly.
+        locked.update_list(at_least=found.entities)
         actor.audit(f"accepted the nearest list, of {found.size:,}, in", campaign)
 
 

@@ -5,7 +5,6 @@ from django.utils import timezone
 from collection.models import Campaign, Entity, Worker
 from collection.models.money import ZERO
 from collection.services.campaigns import attributes, campaigns
-from collection.services.campaigns.terms import Terms
 from collection.services.curating import known
 from collection.services.inviting import samples
 from collection.services.locked_campaign import LockedCampaign, lock_campaign
@@ -47,7 +46,7 @@ def _copy(campaign: Campaign) -> Campaign:
     if copy.is_past_closing:
         copy.closes_on = None
     copy.save(force_insert=True)
-    attributes.store_values(copy, Terms.of(campaign))
+    attributes.copy_values(campaign, copy)
     locked = LockedCampaign(copy)
     loaded = campaign.entities.filter(state=Entity.State.KNOWN).order_by("-in_qualification", "pk")
     for entity in loaded.select_related("combination")[:MOST_KNOWN_NAMES]:

@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from collection.fields import TypedField
+from collection.languages import decimal_text
 from collection.matching import is_non_answer
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
-from collection.target import AttributeValue, Scheme
+from collection.target import AttributeKind, AttributeValue, Scheme
 from muster.errors import MusterError
 
 TypedValues = str | Mapping[str, str]
@@ -61,9 +62,18 @@ def read_values(
 ) -> tuple[list[AttributeValue], dict[str, str]]:
     """As `Scheme.read`, for text that may have control characters."""
     texts = {scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
-    return scheme.read(
-        {name: clean_text(text, "value") for name, text in texts.items()}, bins_by_name=bins_by_name
-    )
+    texts = {name: clean_text(text, "value") for name, text in texts.items()}
+    for attribute in scheme.attributes:
+        if attribute.kind == AttributeKind.NUMBER and not bins_by_name:
+            refuse_doubtful_point(texts.get(attribute.name, ""), scheme.input_name(attribute))
+    return scheme.read(texts, bins_by_name=bins_by_name)
+
+
+def refuse_doubtful_point(text: str, field: str) -> None:
+    """In a language that writes decimals with a comma, 1.500 is most often fifteen hundred."""
+    if re.fullmatch(r"[-−+]?[1-9]\d{0,2}\.\d{3}", text) and decimal_text(".") == ",":
+        refusal = _("“%(text)s” could be thousands or a decimal. Leave out the point, or add a final 0.")
+        raise MusterError(refusal % {"text": text}, field=field)
 
 
 def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:

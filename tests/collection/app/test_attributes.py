@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 from django.core.management import call_command
+from django.utils import translation
 
 from collection.models import Task
 from collection.services.campaigns import attributes, exports, monitoring
@@ -28,6 +29,7 @@ from tests.collection.campaigning import (
     say,
     start,
     task_of,
+    trial_worker,
 )
 from tests.conftest import run_jobs
 
@@ -124,6 +126,69 @@ def test_a_renamed_bin_keeps_its_range_and_a_used_one_cannot_be_overlapped(actor
     assert entity(campaign, "Vertigo").values == {"decade": "Fifties"}
     with pytest.raises(MusterError, match="overlap"):
         edit(actor, campaign, target={"1940 to 1969": 1, "1980s": 1})
+    with pytest.raises(MusterError, match="another range"):
+        attributes.rename_value(actor, campaign, "Fifties", "1940 to 1959")
+    attributes.rename_value(actor, campaign, "1980s", "1980 to 1989")
+    tester = trial_worker(actor, campaign)
+    say(tester, "Harvey", "1950")
+    assert entity(tester.campaign, "Harvey").values == {"decade": "Fifties"}
+
+
+def test_a_number_on_the_end_of_its_range_is_kept_when_the_next_range_is_added(actor):
+    campaign = start(actor, attributes=[AttributeTerms("price", {"10-20": 1}, "number", "Euros")])
+    say(hire(campaign), "Soup", "20")
+    edit(actor, campaign, target={"10-20": 1, "20-30": 1})
+    curation.correct(actor, entity(campaign, "Soup"), {"name": "Onion soup"})
+    assert entity(campaign, "Onion soup").details == {"Euros": "20"}
+
+
+def test_moving_a_share_does_not_push_entities_out_of_a_crossed_list(actor):
+    campaign = start(actor, attributes=[DECADE, GENRE], size=8, crossed=True)
+    worker = hire(campaign)
+    for name in ("Harvey", "Sabrina"):
+        say(worker, name, film(1950, "comedy"))
+    with pytest.raises(MusterError, match="push some of its entities out"):
+        attributes.move_share(actor, campaign, "1950s")
+    assert named(campaign) == ["Harvey", "Sabrina"]
+    attributes.move_share(actor, campaign, "1980s")
+    assert [value.quota for value in fresh(campaign).scheme.attributes[0].values] == [8, 0]
+
+
+def test_a_point_that_may_mark_thousands_is_refused_where_decimals_have_a_comma(actor):
+    height = AttributeTerms("height", {"under 1000": 1, "1000+": 1}, "number", "Metres")
+    worker = hire(campaign := start(actor, attributes=[height], language="de"))
+    with translation.override("de"):
+        with pytest.raises(MusterError, match="Tausender"):
+            say(worker, "Feldberg", "1.493")
+        say(worker, "Feldberg", "1493")
+    assert entity(campaign, "Feldberg").values == {"height": "1000+"}
+
+
+def test_a_suggestion_takes_over_the_write_in_that_is_spelled_like_it(actor):
+    campaign = start(actor, attributes=[DIRECTOR])
+    say(hire(campaign), "Volver", "almodovar")
+    edit(actor, campaign, attributes=[replace(DIRECTOR, target={"Almodóvar": 1})])
+    [row] = monitoring.write_ins(fresh(campaign))
+    assert (row.name, row.collected, row.promoted) == ("Almodóvar", 1, True)
+
+
+def test_a_write_in_spelled_nearly_like_a_choice_leaves_both_within_reach(actor):
+    campaign = start(actor, attributes=[GENRE, DIRECTOR])
+    say(hire(campaign), "Them", {"genre": "horror", "director": "Horror!"})
+    attributes.rename_value(actor, campaign, "horror", "scary")
+    assert entity(campaign, "Them").values == {"genre": "scary", "director": "Horror!"}
+
+
+def test_the_nearest_list_is_complete_even_if_the_solver_cannot_find_it_again(actor, monkeypatch):
+    campaign = start(actor, attributes=[DECADE, GENRE])
+    worker = hire(campaign)
+    for number in range(4):
+        say(worker, distinct_name(number), film(1980, "horror"))
+    monkeypatch.setattr("collection.target.target.largest_list", lambda mix, found, listed: listed)
+    attributes.accept_nearest(actor, campaign)
+    monkeypatch.undo()
+    assert (fresh(campaign).state, len(named(campaign))) == ("complete", 4)
+    assert_sound(campaign)
 
 
 def test_write_ins_share_a_limit_once_merged_and_are_suggested_once_promoted(actor, client):

@@ -4,9 +4,8 @@ import pytest
 from django.urls import reverse
 
 from collection.models import Campaign, LedgerEntry, Worker
-from collection.services.campaigns import campaigns, public, trials
+from collection.services.campaigns import campaigns, public
 from collection.services.curating import known
-from collection.services.working import consent
 from collection.statuses import Wait
 from muster.errors import MusterError
 from muster.webhooks import services as webhooks
@@ -24,17 +23,12 @@ from tests.collection.campaigning import (
     say,
     start,
     task_of,
+    trial_worker,
 )
 from tests.conftest import run_jobs
 from tests.muster.api.conftest import api, api_as  # noqa: F401
 
 TERMS = {"noun": "a bird", "attribute": "habitat", "target": {"Marsh": 1}, "size": 2}
-
-
-def trial_worker(actor, campaign):
-    worker = trials.begin(actor, campaign)
-    consent.agree(worker, consent.version_of(consent.text_for(worker.campaign)))
-    return worker
 
 
 def test_nobody_can_answer_a_draft_or_be_invited_to_it(actor, client, settings):
