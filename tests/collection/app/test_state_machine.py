@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from collection.models import Task
-from collection.services.campaigns import campaigns
+from collection.services.campaigns import attributes
 from collection.services.curating import curation, known
 from collection.services.paying import payouts
 from collection.services.workers import workers
-from collection.services.working import answering, comparing
+from collection.services.working import answering, comparing, correcting
 from muster.errors import MusterError
 from tests.collection.campaigning import TEN_CENTS, assert_sound, edit, expire, hire, start, task_of
 from tests.conftest import run_jobs
@@ -81,6 +81,12 @@ def test_no_sequence_of_events_breaks_a_quota_the_budget_or_the_ledger(actor):
             with suppress(*REFUSALS):
                 curation.correct(actor, pick(self.campaign.entities, which), {"name": name})
 
+        @rule(which=ANY, name=NAMES, value=VALUES)
+        def correct_own_slip(self, which, name, value):
+            with suppress(*REFUSALS):
+                sent = pick(self.campaign.answers, which)
+                correcting.correct(sent.worker, sent.task_id, name, value)
+
         @rule(one=ANY, other=ANY)
         def merge(self, one, other):
             with suppress(*REFUSALS):
@@ -122,7 +128,7 @@ def test_no_sequence_of_events_breaks_a_quota_the_budget_or_the_ledger(actor):
                     known.load(actor, self.campaign, [(name, "")])
                     run_jobs()
                 elif how == "give up":
-                    campaigns.move_share(actor, self.campaign, value)
+                    attributes.move_share(actor, self.campaign, value)
                 else:
                     payouts.pay_out(actor, self.campaign, "plain")
 
