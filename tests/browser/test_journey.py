@@ -12,7 +12,7 @@ from collection.demo import community
 from tests.browser.conftest import PHONE, inspect
 from tests.browser.test_campaign import send
 
-COLLECTED_BARS = "Chart.getChart(document.querySelector('[data-chart=mix]')).data.datasets[1].data.join()"
+COLLECTED_BARS = "Chart.getChart(document.querySelector('[data-chart=mix1]')).data.datasets[1].data.join()"
 
 
 def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs_held, tmp_path):
@@ -33,7 +33,7 @@ def test_posts_in_a_crowd_out_and_a_balanced_list_collected(page, new_page, jobs
         expect(page.get_by_role("progressbar")).to_be_visible()
 
     page.get_by_label("Topic").fill("birds")
-    page.get_by_label("People").fill("3")
+    page.get_by_label("People", exact=True).fill("3")
     page.get_by_role("button", name="Find people").click()
     expect(page.locator(".seat")).to_have_count(3)
     expect(page.locator(".seat mark").first).to_be_visible()
