@@ -1,6 +1,10 @@
 """Drafts, trials and the public page."""
 
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
+from django.db import connection
 from django.urls import reverse
 
 from collection.models import Campaign, LedgerEntry, Worker
@@ -128,3 +132,12 @@ def test_the_public_page_shows_counts_and_the_open_link_and_nothing_of_workers(a
     assert campaign.open_token not in client.get(path).text
     public.set_public(actor, campaign, is_public=False)
     assert client.get(path).status_code == 404
+
+
+def test_migrating_back_does_not_make_a_trial_a_real_campaign(actor):
+    campaign = start(actor, reward=TEN_CENTS)
+    for worker in (hire(campaign), trial_worker(actor, campaign)):
+        say(worker, "Vertigo")
+    migration = import_module("collection.migrations.0020_discard_trials_going_back")
+    migration.discard_trials(None, SimpleNamespace(connection=connection))
+    assert (list(actor.workspace.campaigns.all()), campaign.ledger.count()) == ([campaign], 1)
