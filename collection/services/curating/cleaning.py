@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from collection.fields import TypedField
+from collection.fields import FieldKind, TypedField
 from collection.languages import decimal_text
 from collection.matching import is_non_answer
 from collection.models import Campaign
@@ -86,7 +86,10 @@ def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, s
 
 def clean_detail(campaign: Campaign, name: str, text: str) -> str:
     field = field_named(campaign, name)
-    return field.read(clean_text(text, field.key))
+    text = clean_text(text, field.key)
+    if field.kind == FieldKind.NUMBER:
+        refuse_doubtful_point(text, field.key)
+    return field.read(text)
 
 
 def field_named(campaign: Campaign, name: str) -> TypedField:

@@ -156,10 +156,13 @@ def test_moving_a_share_does_not_push_entities_out_of_a_crossed_list(actor):
 
 def test_a_point_that_may_mark_thousands_is_refused_where_decimals_have_a_comma(actor):
     height = AttributeTerms("height", {"under 1000": 1, "1000+": 1}, "number", "Metres")
-    worker = hire(campaign := start(actor, attributes=[height], language="de"))
+    area = {"name": "Area", "kind": "number", "required": False}
+    worker = hire(campaign := start(actor, attributes=[height], language="de", extra_fields=[area]))
     with translation.override("de"):
         with pytest.raises(MusterError, match="Tausender"):
             say(worker, "Feldberg", "1.493")
+        with pytest.raises(MusterError, match="Tausender"):
+            say(worker, "Feldberg", "1493", Area="4.226")
         say(worker, "Feldberg", "1493")
     assert entity(campaign, "Feldberg").values == {"height": "1000+"}
 
