@@ -23,7 +23,7 @@ def main(corpora: list[str]) -> None:
         embedding = Linker("en", plain.graphs, cache=scratch, encoder=Encoder(MODEL))
         for corpus in corpora:
             posts, queries = read_posts(corpus), read_queries(corpus)
-            for name, linker in ("None", plain), (MODEL, embedding):
+            for name, linker in ("Static", plain), (MODEL, embedding):
                 form_crowd(build_index(scratch, posts[:50], linker), queries[0])  # Loads the libraries.
                 started = time.process_time()
                 index = build_index(scratch, posts, linker)

@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 import Stemmer
 
-from benchmarks.common import Timing, best_time, best_times
+from benchmarks.common import DATA, Timing, best_time, best_times
 from benchmarks.crowds_data import CORPORA, read_queries
 from benchmarks.fixtures import POOL, Fixtures, pool_size
 from benchmarks.peers import algorithm_1
@@ -25,7 +25,7 @@ from recruit.index import Index
 from recruit.linking import Linker
 
 CANDIDATES, SUBTOPICS, PICKS = 100_000, 20, 50
-QUERIES, ALGORITHM_1_QUERIES = 60, 3
+QUERIES, ALGORITHM_1_QUERIES, ABSTRACTS = 60, 3, 20
 STEMMER = Stemmer.Stemmer("english")
 PRINT_SEGMENT_FOLDERS = f"""
 import json
@@ -89,6 +89,19 @@ def beside_look_ups(fixtures: Fixtures, people: int, index: Index) -> Iterator[T
         work = f"{method} crowd, {'median' if percentile == 50 else '95th percentile'}"
         for peer in peers:
             yield Timing(work, "library", pool_size(people), at[method], peer, at[peer])
+    yield abstracts_beside_look_ups(searches, people)
+
+
+def abstracts_beside_look_ups(searches: dict[str, Callable[[str], object]], people: int) -> Timing:
+    abstracts = (DATA / "reviewers" / "abstracts.txt").read_text().splitlines()[:ABSTRACTS]
+    times = [
+        best_times({name: partial(searches[name], text) for name in ("`wise`", "bm25s")}, rounds=2)
+        for text in abstracts
+    ]
+    ours, theirs = np.percentile([list(row.values()) for row in times], 95, axis=0).tolist()
+    return Timing(
+        "`wise` crowd for an abstract, 95th percentile", "library", pool_size(people), ours, "bm25s", theirs
+    )
 
 
 def beside_algorithm_1(people: int, index: Index) -> Timing:
