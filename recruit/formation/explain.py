@@ -45,7 +45,8 @@ def explain(scope: Scope, query: str, searched: str, method: str, k: int, choice
     """`searched` is the query without its operators."""
     coverage = choice.strengths.max(axis=0, initial=0)
     shortfall = scope.shortfall(len(choice.people), k)
-    if shortfall and searched and not choice.phrases:
+    paragraph = is_paragraph(scope.index.linker, searched)
+    if shortfall and searched and not paragraph and not choice.phrases:
         shortfall = "The topic has only words that are too common to search for, short numbers or signs."
     subtopics: list[Subtopic] = [
         {
@@ -63,9 +64,7 @@ def explain(scope: Scope, query: str, searched: str, method: str, k: int, choice
         "query": query,
         "method": method,
         "phrases": choice.phrases,
-        "ignored": []
-        if is_paragraph(scope.index.linker, searched)
-        else _ignored(scope, searched, choice.phrases),
+        "ignored": [] if paragraph else _ignored(scope, searched, choice.phrases),
         "expansions": choice.expansions,
         "subtopics": subtopics,
         "members": _members(scope, choice),

@@ -131,4 +131,4 @@ def _on_topic(topic: Relevance, evidence: Evidence) -> Array:
     posts = topic.candidates(index.post_count, index.mask_of(evidence.authors))
     nearest = np.zeros(len(index.person_ids))
     np.maximum.at(nearest, index.authors.take(posts), topic.scores(posts))
-    return np.clip(nearest.take(evidence.authors) / constants.FLOOR, 1 / constants.STEEPNESS, 1)
+    return np.clip(nearest.take(evidence.authors) / constants.FLOOR, constants.HALFWAY, 1)

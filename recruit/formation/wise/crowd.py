@@ -6,7 +6,7 @@ import numpy as np
 
 from recruit.arrays import Array
 from recruit.formation.explain import Choice, Label
-from recruit.formation.operators import Query
+from recruit.formation.operators import Alternative, Query
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores, first_of_each
 from recruit.formation.wise import constants
@@ -20,13 +20,9 @@ from recruit.formation.wise.topic import read_topic, topic_of_people
 
 def wise(scope: Scope, query: Query, k: int) -> Choice:
     """A query's alternatives are its subtopics, in equal shares. A single topic's are found by clustering."""
-    wanted = [
-        each for each in query.alternatives if each.text not in scope.options.dropped
-    ] or query.alternatives
-    relevances = [Relevance(each.narrow(scope), read_topic(scope, each.text)) for each in wanted]
-    relevances = relevances or [Relevance(scope, topic_of_people(scope, scope.examples))]
-    relevances = list(map(without_dropped, relevances))
-    labels = [Label(each.text, each.text, []) for each in wanted]
+    wanted = [each for each in query.alternatives if each.text not in scope.options.dropped]
+    wanted = wanted or query.alternatives
+    relevances, labels = _fit(scope, wanted), [Label(each.text, each.text, []) for each in wanted]
     depth, subtopics = max(constants.CANDIDATES, k * constants.POSTS_PER_PERSON), None
     while True:
         evidence = Evidence.joined(_shortlist(each, depth).under(at) for at, each in enumerate(relevances))
@@ -47,6 +43,13 @@ def wise(scope: Scope, query: Query, k: int) -> Choice:
     theirs = Evidence.joined(all_evidence(each, people).under(at) for at, each in enumerate(relevances))
     theirs = subtopics.assign(theirs) if subtopics else theirs
     return describe([each.reading() for each in relevances], people, theirs, labels, shares)
+
+
+def _fit(scope: Scope, alternatives: Sequence[Alternative]) -> list[Relevance]:
+    """Return a model for each alternative, or else one for the example people."""
+    topics = [(each.narrow(scope), read_topic(scope, each.text)) for each in alternatives]
+    topics = topics or [(scope, topic_of_people(scope, scope.examples))]
+    return [without_dropped(Relevance(narrowed, topic)) for narrowed, topic in topics]
 
 
 def _shortlist(relevance: Relevance, depth: int) -> Evidence:

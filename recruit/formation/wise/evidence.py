@@ -54,16 +54,16 @@ def find_evidence(
 ) -> Evidence:
     """Weigh about `count` posts from each scorer, by anybody or by those in the mask `people`.
 
-    A `lenient` search is for people who know something of a topic, and need not be specialists. It asks for
-    half the relevance, and lets posts with parts of the topic add up.
+    A `lenient` search is for people who know something of a topic, and need not be specialists. It halves
+    the floor, and lets posts with parts of the topic add up.
     """
-    index, bar = relevance.scope.index, 1 / 2 if lenient else 1
-    posts, scores = _relevant_posts(relevance, relevance.candidates(count, people), bar * constants.FLOOR)
+    index, floor = relevance.scope.index, constants.FLOOR / 2 if lenient else constants.FLOOR
+    posts, scores = _relevant_posts(relevance, relevance.candidates(count, people), floor)
     authors, completeness = index.authors.take(posts), relevance.completeness(posts)
     _, rows = np.unique(authors, return_inverse=True)
     steep = scores**constants.STEEPNESS
     weighted = steep * completeness * guards.credit(index, posts, rows)
-    worth = weighted / (steep + (bar * constants.HALFWAY) ** constants.STEEPNESS)
+    worth = weighted / (steep + constants.HALFWAY**constants.STEEPNESS)
     match = weighted * relevance.top_score**constants.STEEPNESS
     worth = worth if lenient else _cap_partial(worth, completeness, rows)
     return Evidence(posts, authors, worth, _cap_partial(match, completeness, rows), np.zeros_like(rows))

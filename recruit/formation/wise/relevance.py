@@ -180,9 +180,7 @@ def _mix(parts: Sequence[tuple[Scorer, float]], feedback: Feedback) -> Scorer:
     """Return the weighted mean of the scorers, each scaled so that the feedback posts have 1."""
     top_scores = [feedback.top_score(scorer) for scorer, _ in parts]
     scaled = [(scorer, weight, top) for (scorer, weight), top in zip(parts, top_scores, strict=True) if top]
+    if not scaled:
+        return parts[0][0]
     total = sum(weight for _, weight, _ in scaled)
-    return (
-        WeightedSum([(scorer, weight / total / top) for scorer, weight, top in scaled])
-        if scaled
-        else parts[0][0]
-    )
+    return WeightedSum([(scorer, weight / total / top) for scorer, weight, top in scaled])

@@ -64,7 +64,7 @@ def test_pins_exclusions_and_filters_hold(index, ids):
 
 def test_knowing_the_value_counts_for_little_outside_the_topic(pool):
     rng = random.Random(0)
-    potter = [("potter", sentence(rng, ["clay", "kiln"])) for _ in range(9)]
+    potter = [("potter", sentence(rng, ["clay", "kiln"])) for _ in range(5)]
     index = pool([*community(), *potter])
     assert themes(form_for_target(index, "kiln", [Wanted("clay")], 1)) == ["potter"]
     archers = [("archer", sentence(rng, ["archery", "clay"])) for _ in range(4)]

@@ -26,6 +26,7 @@ def test_a_paragraph_is_a_topic_and_its_punctuation_is_plain_text(index):
     marked = {phrase for member in crowd["members"] for post in member["posts"] for phrase in post["phrases"]}
     assert {"regatta", "coxswain", "oar"} <= marked
     assert (crowd["ignored"], crowd["shortfall"]) == ([], None)
+    assert form_crowd(index, ABSTRACT, 100)["shortfall"].startswith("Nobody else")
 
 
 def test_a_minus_at_the_end_of_a_paragraph_counts(index, posts):
