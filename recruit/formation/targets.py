@@ -131,4 +131,6 @@ def _on_topic(topic: Relevance, evidence: Evidence) -> Array:
     posts = topic.candidates(index.post_count, index.mask_of(evidence.authors))
     nearest = np.zeros(len(index.person_ids))
     np.maximum.at(nearest, index.authors.take(posts), topic.scores(posts))
-    return np.clip(nearest.take(evidence.authors) / constants.FLOOR, constants.HALFWAY, 1)
+    # A topic such as "discussion" says little of who belongs, so a larger discount would lose good people.
+    factors: Array = 1 - constants.FLOOR + np.minimum(nearest.take(evidence.authors), constants.FLOOR)
+    return factors

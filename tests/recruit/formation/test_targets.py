@@ -62,14 +62,13 @@ def test_pins_exclusions_and_filters_hold(index, ids):
     assert not form_for_target(index, "sport", SPORTS, 6, Options(min_posts=50))["members"]
 
 
-def test_knowing_the_value_counts_for_little_outside_the_topic(pool):
+def test_the_topic_decides_between_people_who_know_a_value_equally(pool):
     rng = random.Random(0)
-    potter = [("potter", sentence(rng, ["clay", "kiln"])) for _ in range(5)]
-    index = pool([*community(), *potter])
-    assert themes(form_for_target(index, "kiln", [Wanted("clay")], 1)) == ["potter"]
-    archers = [("archer", sentence(rng, ["archery", "clay"])) for _ in range(4)]
-    index = pool([*community(), *potter, *archers])
-    assert themes(form_for_target(index, "archery", [Wanted("clay")], 1)) == ["archer"]
+    topics = {"potter": "kiln", "archer": "archery"}
+    rows = [(author, sentence(rng, ["ash", topic])) for author, topic in topics.items() for _ in range(6)]
+    index = pool(community() + rows)
+    for author, topic in topics.items():
+        assert authors(form_for_target(index, topic, [Wanted("ash")], 1)) == [author]
 
 
 def test_floods_and_stuffing_win_no_seat(pool):
