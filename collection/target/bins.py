@@ -141,6 +141,8 @@ def read_date(text: str) -> date:
         raise TranslatableError(
             "“%(text)s” could have the day or the month first. Write it like 2024-03-31.", text=text
         ) from None
+    except MusterError:  # The parser's own message is in English.
+        moment = None
     if moment is None:
         raise TranslatableError("“%(text)s” is not a date. Write it like 2024-03-31.", text=text[:100])
     return moment.date()
