@@ -26,6 +26,7 @@ from collection.matching.blocking import (
     shortlist,
 )
 from collection.matching.decision import Action, Candidate, Decision, decide
+from collection.matching.grammar import without_article
 from collection.matching.identity import is_same_name
 from collection.matching.non_answers import is_non_answer
 from collection.matching.normalising import KEY_LENGTH, name_key

@@ -87,7 +87,7 @@ class TableEntries:
         self._describe(table, name_at, id_at, aliases_at)
         sample = table.sample(SAMPLE_ROWS)
         notations = {at: plain_notation([row[at] for row in sample]) for at in cells_at if at is not None}
-        commas = {at: not any(SEPARATOR.search(row[at]) for row in sample) for at in aliases_at}
+        commas = {at: _is_separated_by_commas(table, at, sample) for at in aliases_at}
         for line, row in table.rows:
             place = f"{table.file.name}, line {line}"
             if isinstance(row, MalformedRow):
@@ -150,6 +150,12 @@ class TableEntries:
                 raise MusterError(f"{place}: “{name}” has the id {identifier}, which another thing has too.")
             self._counts["Rows joined to an earlier one with the same id"] += 1
         return identifier
+
+
+def _is_separated_by_commas(table: Table, at: int, sample: Sequence[Sequence[str]]) -> bool:
+    """A column such as "original title" has one name in a cell, so the comma in "I, Robot" is part of it."""
+    has_several = at == table.positions.get("aliases") or name_key(table.headings[at]).endswith("s")
+    return has_several and not any(SEPARATOR.search(row[at]) for row in sample)
 
 
 def _aliases(cell: str, commas: bool) -> list[str]:

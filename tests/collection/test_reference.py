@@ -44,6 +44,11 @@ def test_commas_stay_in_aliases_that_something_else_separates(read):
     assert entries[0].keys == {"paris", "paristexas"}
 
 
+def test_commas_stay_in_a_column_of_single_names(read):
+    [entry] = read('title,original title\nYo robot,"I, Robot"')
+    assert entry.keys == {"yorobot", "irobot"}
+
+
 def test_a_catalogues_title_is_found_without_its_brackets(read):
     [entry] = read('movieId,title\n1,"Birds, The (Les Oiseaux) (1963)"')
     assert "birds" in entry.keys

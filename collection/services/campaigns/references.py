@@ -141,9 +141,10 @@ def put_in_use(campaign: Campaign, reference: ReferenceList | None) -> None:
     campaign.reference_list = reference
     campaign.save(update_fields=["reference_list"])
     Campaign.objects.filter(trial_of=campaign).update(reference_list=reference)
-    linked = Entity.objects.filter(campaign=campaign, reference_id__isnull=False)
+    with_trial = [campaign.pk, *Campaign.objects.filter(trial_of=campaign).values_list("pk", flat=True)]
+    linked = Entity.objects.filter(campaign__in=with_trial, reference_id__isnull=False)
     linked.update(reference_id=None, values_from_reference=False)
-    Guess.objects.filter(worker__campaign=campaign).delete()
+    Guess.objects.filter(worker__campaign__in=with_trial).delete()
 
 
 def discard(actor: Actor, lists: QuerySet[ReferenceList]) -> None:

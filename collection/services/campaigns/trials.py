@@ -5,7 +5,7 @@ from django.utils import timezone
 from collection.models import Campaign, Entity, Worker
 from collection.models.money import ZERO
 from collection.services.campaigns import attributes, campaigns
-from collection.services.curating import known
+from collection.services.curating import known, reference_links
 from collection.services.inviting import samples
 from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from muster.workspaces.access import Actor
@@ -51,5 +51,8 @@ def _copy(campaign: Campaign) -> Campaign:
     loaded = campaign.entities.filter(state=Entity.State.KNOWN).order_by("-in_qualification", "pk")
     for entity in loaded.select_related("combination")[:MOST_KNOWN_NAMES]:
         known.add(locked, entity.name, entity.values, entity.in_qualification)
+    if copy.reference_list:
+        for entity in copy.entities.all():
+            reference_links.link_if_clear(locked, copy.reference_list, entity)
     locked.update_list()
     return copy

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
@@ -76,11 +76,13 @@ def refuse_doubtful_point(text: str, field: str) -> None:
         raise MusterError(refusal % {"text": text}, field=field)
 
 
-def clean_details(campaign: Campaign, details: Mapping[str, str]) -> dict[str, str]:
-    """Check an answer's fields, and return those that are filled in."""
+def clean_details(
+    campaign: Campaign, details: Mapping[str, str], skip: Collection[str] = ()
+) -> dict[str, str]:
+    """Check an answer's fields, except those in `skip`, and return those that are filled in."""
     typed = {field.name: "" for field in campaign.typed_fields}
     typed |= {name: text for name, text in details.items() if text}
-    cleaned = {name: clean_detail(campaign, name, text) for name, text in typed.items()}
+    cleaned = {name: clean_detail(campaign, name, text) for name, text in typed.items() if name not in skip}
     return {name: text for name, text in cleaned.items() if text}
 
 

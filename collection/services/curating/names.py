@@ -64,7 +64,9 @@ def match(
     nearby = _entities_nearby(locked.campaign.pk, matching.name_key(name), list(matching.shortlist(blocks)))
     usable = [each for each in nearby if each.root != apart_from and can_be_matched(each.root, worker_id)]
     if reference_id:
-        usable = [each for each in usable if not (each.reference_id or each.root.reference_id)]
+        # A misspelling that was held or rejected must not stand in the way of the listed name.
+        standing = [each for each in usable if each.root.state in Entity.STANDING]
+        usable = [each for each in standing if not (each.reference_id or each.root.reference_id)]
     usable.sort(key=lambda each: (each.root.state in Entity.REMOVED, each.pk))
     spellings = {each.pk: each for each in usable}
     candidates = (candidate for each in spellings.values() for candidate in candidates_for(locked, each))
@@ -228,8 +230,9 @@ def recount_votes(campaign: Campaign, entity: Entity) -> None:
         own_first = sorted(answers, key=lambda each: each.entity != entity.pk)
         spellings = [(each.worker, each.name, each.details) for each in own_first if each.entity in naming]
         vote_on_spelling(campaign.scheme, entity, spellings, weights)
+        if entity.listing and not entity.name_corrected:  # The row's name outlasts its list.
+            rename(entity, entity.listing["name"])
         if entity.reference_id:
-            rename(entity, entity.name if entity.name_corrected else entity.listing["name"])
             entity.details |= listings.listed_details(campaign, entity)
     entity.save(update_fields=["mentions", "combination", "state", "name", "key", "original_name", "details"])
 

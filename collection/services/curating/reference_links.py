@@ -40,16 +40,35 @@ def link_if_clear(locked: LockedCampaign, reference: ReferenceList, entity: Enti
     earlier = reference_rows.with_identifiers(reference, [listing["id"]] if listing else [])
     # Two lists may use one id for different things, so an id from an earlier list must keep its name.
     if earlier and (entity.reference_id or name_key(earlier[0].name) == name_key(listing["name"])):
-        return attach(locked, entity, reference_rows.facts_of(campaign, reference, earlier[0]))
+        facts = reference_rows.facts_of(campaign, reference, earlier[0])
+        if facts.is_collected or not entity.combination_id:
+            return attach(locked, entity, facts)
+        # The row contradicts the entity's place, so it cannot confirm it.
+        entity.reference_id, entity.values_from_reference = None, False
+        entity.save(update_fields=listings.FIELDS)
+        return False
     # A row with other values than the workers gave may be a namesake, so the requester must decide on that.
     fitting = [facts for facts in candidates(reference, entity) if facts.agrees_with(values_of(entity))]
-    return len(fitting) == 1 and attach(locked, entity, fitting[0])
+    return len(fitting) == 1 and fits_best(entity, fitting[0]) and attach(locked, entity, fitting[0])
+
+
+def fits_best(entity: Entity, facts: ListedFacts) -> bool:
+    """Entities of one name were kept apart as different things, so at most one of them can be this row."""
+    campaign = entity.campaign
+    others = campaign.entities.filter(key=entity.key, state__in=Entity.ACCEPTED).exclude(pk=entity.pk)
+    rivals = [
+        each
+        for each in others
+        if name_key(each.original_name or each.name) == entity.key and facts.agrees_with(values_of(each))
+    ]
+    closest = [each for each in (entity, *rivals) if facts.agrees_with_details(campaign, each.details)]
+    return not rivals or closest == [entity]
 
 
 def candidates(reference: ReferenceList, entity: Entity) -> list[ListedFacts]:
     """The rows that have the entity's name, or else the name that it was first given."""
     for name in filter(None, [entity.name, entity.original_name]):
-        things, is_sure = reference_rows.find(reference, name)
+        things, is_sure = reference_rows.find(reference, name, entity.campaign.language)
         if is_sure:
             return [reference_rows.facts_of(entity.campaign, reference, thing) for thing in things]
     return []

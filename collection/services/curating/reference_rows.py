@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from django.db.models import QuerySet
 
-from collection.matching import name_key
+from collection.matching import name_key, without_article
 from collection.models import Campaign, ReferenceList, ReferenceName, ReferenceRow
 from collection.reference import DESCRIPTION, readings_of, split_qualifier
 from collection.reference.cells import NO_VALUE, Reading
@@ -77,14 +77,30 @@ class ListedFacts:
             if attribute in values
         )
 
+    def agrees_with_details(self, campaign: Campaign, details: Mapping[str, str]) -> bool:
+        """Whether the row has the same fields, and the same number or date behind each bin."""
+        listed = {label: [text] for label, text in self.fields.items()}
+        for attribute in campaign.scheme.attributes:
+            listed[attribute.field] = [
+                number for _, number in self.readings.get(attribute.name, ()) if number
+            ]
+        return all(
+            name_key(text) in map(name_key, listed[label])
+            for label, text in details.items()
+            if listed.get(label)
+        )
 
-def find(reference: ReferenceList, name: str) -> tuple[list[ListedThing], bool]:
+
+def find(reference: ReferenceList, name: str, language: str) -> tuple[list[ListedThing], bool]:
     """The things of this name, and whether they are sure to be called so.
 
-    They are not if the name ends in a qualifier, as "Hamlet (1921)" does, that none of them has.
+    They are not if the name ends in a qualifier, as "Hamlet (1921)" does, that none of them has, or if it
+    is found only without its article, since "El Salvador" need not be "Salvador".
     """
     if things := _named(reference, name):
         return things, True
+    if (shorter := without_article(name, language)) != name and (things := _named(reference, shorter)):
+        return things, False
     bare, qualifier = split_qualifier(name)
     things = _named(reference, bare) if qualifier else []
     fitting = [thing for thing in things if thing.has(qualifier)]

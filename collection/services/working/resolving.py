@@ -53,7 +53,7 @@ def resolve(request: WorkerRequest, task: Task, sent: SentAnswer) -> Resolved | 
     if digest not in guessed and not may_guess(worker, len(guessed)):
         message = _("Too many of your names could not be used. The requester can let you go on.")
         return next_screen(request, message)
-    things, is_sure = reference_rows.find(reference, sent.name)
+    things, is_sure = reference_rows.find(reference, sent.name, request.campaign.language)
     outcome = identify(request, task, reference, sent, things, is_sure=is_sure)
     # Being shown namesakes is paid for only by adding one, or a repeat would show them for nothing.
     is_guess = isinstance(outcome, WorkerScreen) or (len(things) > 1 and outcome[0].repeat)
@@ -147,7 +147,7 @@ def complete(
     typed = {scheme.attributes[0].name: sent.values} if isinstance(sent.values, str) else sent.values
     try:
         given, details = read_values(lacking, {name: typed[name] for name in typed if name not in listed})
-        details |= clean_details(campaign, {**sent.details, **listed_fields})
+        details |= clean_details(campaign, sent.details, skip=listed_fields)
     except MusterError as error:
         attributes = [each.name for each in lacking.attributes]
         fields = {

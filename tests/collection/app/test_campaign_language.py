@@ -151,3 +151,13 @@ def test_names_from_before_a_change_of_language_are_found_by_its_rules(actor):
 def test_only_a_language_that_is_shipped_can_be_chosen(actor):
     with pytest.raises(MusterError, match="language"):
         start(actor, language="xx")
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed", "refusal"),
+    [("date", "2024-02-31", "no es una fecha"), ("number", "1.500", "podría indicar miles")],
+)
+def test_a_field_is_read_and_refused_in_the_campaigns_language(actor, kind, typed, refusal):
+    campaign = start(actor, **BIRDS, extra_fields=[{"name": "Dato", "kind": kind}])
+    with translation.override("es"), pytest.raises(MusterError, match=refusal):
+        say(hire(campaign), "Mirlo", "Bosque", Dato=typed)

@@ -10,7 +10,7 @@ from collection.services.campaigns import exports, trials
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import confirmation, curation, known
 from collection.services.workers import workers
-from collection.services.working import answering, correcting, resolving, trust
+from collection.services.working import answering, consent, correcting, resolving, trust
 from collection.statuses import Wait
 from tests.collection.app.test_worker_pages import hidden
 from tests.collection.campaigning import (
@@ -267,3 +267,53 @@ def test_a_campaign_without_a_list_never_asks_about_one(actor, client):
     with CaptureQueriesContext(connection) as queries:
         assert "is on the list" in client.post(worker.path, sent).text
     assert not [each for each in queries if "collection_reference" in each["sql"] or "_guess" in each["sql"]]
+
+
+@pytest.mark.parametrize("is_rejected", [False, True])
+def test_a_misspelling_that_is_out_does_not_hold_up_the_listed_name(actor, campaign, is_rejected):
+    worker = hire(campaign)
+    send(worker, "Vertigoo", decade="1958", genre="Thriller", director="Alfred Hitchcock")
+    if is_rejected:
+        curation.reject(actor, entity(campaign, "Vertigoo"))
+    assert "is on the list" in send(worker, "Vertigo").receipt
+    assert fresh(worker).earned == TEN_CENTS
+
+
+def test_a_name_with_an_article_of_the_campaigns_language_is_asked_about(actor):
+    campaign = film_campaign(actor, language="es")
+    attach(actor, campaign, other_names="refuse")
+    worker = hire(campaign)
+    [namesake] = send(worker, "el Vértigo").follow_up.namesakes
+    assert send(worker, "el Vértigo", namesake=namesake.number).accepted
+    assert named(campaign) == ["Vertigo"]
+
+
+def test_a_rows_fields_are_not_held_to_the_rules_for_typing(actor):
+    fields = [{"name": "Director"}, {"name": "Hours", "kind": "number"}]
+    campaign = film_campaign(actor, language="es", extra_fields=fields)
+    rows = "".join(f"f1,Vertigo,1958,Thriller,{letter * 200},2.133\n" for letter in "ab")
+    attach(actor, campaign, "id,name,year,genre,director,hours\n" + rows)
+    assert send(hire(campaign), "Vertigo").accepted
+    assert entity(campaign, "Vertigo").details["Hours"] == "2.133"
+
+
+def test_a_trial_knows_the_aliases_of_names_that_the_requester_has(actor, campaign):
+    known.load(actor, campaign, [("Aliens", {})])
+    run_jobs()
+    worker = trials.begin(actor, campaign)
+    worker.campaign.workers.update(consented=True)
+    attach(actor, campaign, "id,name,year,genre,director\nf4,Them!,1954,Horror,Douglas")
+    assert send(worker, "Them!").accepted
+    attach(actor, campaign, "id,name,aka,year,genre,director\nf4,Aliens,Alien 2,1986,Horror,Cameron")
+    assert not worker.campaign.entities.exclude(reference_id=None).exists()
+
+    worker = trials.begin(actor, campaign)
+    worker.campaign.workers.update(consented=True)
+    assert "already have “Aliens”" in send(worker, "Alien 2").receipt
+
+
+def test_the_terms_say_that_a_name_outside_the_list_may_not_count(actor):
+    campaign = film_campaign(actor)
+    assert "reference list" not in consent.text_for(campaign)
+    attach(actor, campaign)
+    assert "looked up in a reference list" in consent.text_for(campaign)

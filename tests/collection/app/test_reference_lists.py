@@ -5,7 +5,7 @@ from django.core.files.base import ContentFile
 
 from collection.models import ReferenceList, ReferenceName, ReferenceRow
 from collection.services.campaigns import campaigns, reference_loading, references
-from collection.services.curating import confirmation, reference_links
+from collection.services.curating import confirmation, curation, reference_links
 from muster.errors import MusterError
 from muster.jobs.execution import execute
 from muster.jobs.models import Job
@@ -161,3 +161,36 @@ def test_a_list_outlasts_its_graph(actor):
         say(hire(campaign), name)
     assert ids(campaign) == {"New York City": "Q60"}
     assert "deleted" in fresh(unloaded.job).error
+
+
+@pytest.mark.parametrize(("table", "reference_id"), [(FILMS, "f1"), ("id,name\nf1,Vertigo", None)])
+def test_namesakes_that_were_kept_apart_are_not_merged_into_one_row(actor, table, reference_id):
+    campaign = film_campaign(actor)
+    first, second = hire(campaign, 2)
+    send(first, "Vertigo", decade="1951", genre="Thriller", director="Somebody")
+    send(second, "Vertigo", decade="1958", genre="Thriller", director="Alfred Hitchcock")
+    curation.resolve(actor, curation.open_reviews(campaign).get(), same=False)
+    attach(actor, campaign, table)
+    collected = campaign.entities.filter(state="collected")
+    assert {each.details["Year"]: each.reference_id for each in collected} == {
+        "1951": None,
+        "1958": reference_id,
+    }
+    assert fresh(first).earned == fresh(second).earned == TEN_CENTS
+
+
+def test_a_row_whose_value_is_no_longer_collected_confirms_nothing(actor):
+    campaign = film_campaign(actor)
+    attach(actor, campaign)
+    send(hire(campaign), "Vertigo")
+    attach(actor, campaign, FILMS.replace("1958,Thriller", "1975,Thriller"))
+    assert ids(campaign) == {"Vertigo": None}
+
+
+def test_a_name_from_a_removed_list_is_not_outvoted_by_the_alias_that_was_typed(actor):
+    campaign = film_campaign(actor)
+    attach(actor, campaign)
+    send(hire(campaign), "sueurs froides")
+    references.remove(actor, campaign)
+    curation.overrule(actor, entity(campaign, "Vertigo"), {"genre": "Horror"})
+    assert named(campaign) == ["Vertigo"]
