@@ -19,11 +19,11 @@ from collection.languages import decimal_text
 from collection.target import LONGEST_VALUE, MOST_VALUES
 from collection.target.bins import read_date, read_number
 from muster.errors import MusterError
+from muster.text import one_line
 
-DETAIL = "details."
-"""An input for a field, and an error in one, is named by this and the field's name."""
-VALUE = "values."
-"""The same for an attribute."""
+# A form's input and its error are named by one of these, followed by the field's or the attribute's name.
+DETAIL_PREFIX = "details."
+VALUE_PREFIX = "values."
 LONGEST_FIELD_NAME = 100
 
 
@@ -46,7 +46,7 @@ class TypedField:
 
     @property
     def key(self) -> str:
-        return DETAIL + self.name
+        return DETAIL_PREFIX + self.name
 
     @property
     def bounds(self) -> dict[str, str]:
@@ -131,15 +131,11 @@ class TypedField:
             return f"“{self.name}” is not a choice, so it cannot have choices." if self.choices else ""
         if not 0 < len(self.choices) <= MOST_VALUES:
             return f"Give “{self.name}” 1 to {MOST_VALUES} choices."
-        if not all(0 < len(each) <= LONGEST_VALUE and is_one_line(each) for each in self.choices):
+        if not all(0 < len(each) <= LONGEST_VALUE and each == one_line(each) for each in self.choices):
             return f"Each choice of “{self.name}” is 1 to {LONGEST_VALUE} characters on one line."
         if len({each.casefold() for each in self.choices}) < len(self.choices):
             return f"“{self.name}” has the same choice twice."
         return ""
-
-
-def is_one_line(text: str) -> bool:
-    return text == " ".join(text.split()) and not re.search(r"[\x00-\x1f\x7f-\x9f]", text)
 
 
 def number_text(number: Decimal) -> str:

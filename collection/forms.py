@@ -37,7 +37,7 @@ class PublishForm(forms.Form):
     credit = forms.CharField(label="Published by", required=False, help_text="Whom its users should credit.")
 
 
-class DraftForm(forms.Form):
+class MailingForm(forms.Form):
     channel = forms.ChoiceField(label="By", choices=Batch.Channel.choices)
     reminder = forms.BooleanField(
         label="As a reminder, to those who were invited and have not come", required=False
@@ -51,12 +51,12 @@ class DraftForm(forms.Form):
         help_text="Only for direct posts. It sets how long they can be.",
     )
 
-    def draft(self) -> Mailing:
+    def mailing(self) -> Mailing:
         return Mailing(**self.cleaned_data)
 
 
-class SendForm(DraftForm):
-    """The previewed draft again, with the credential that only sending needs."""
+class SendForm(MailingForm):
+    """The previewed mailing again, with the credential that only sending needs."""
 
     token = forms.CharField(
         label="Access token",

@@ -3,7 +3,7 @@
 from django import forms
 
 
-class PeopleForm(forms.Form):
+class ContactsForm(forms.Form):
     text = forms.CharField(
         label="Names and e-mail addresses",
         required=False,

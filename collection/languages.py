@@ -1,4 +1,4 @@
-"""Numbers, money and lists in the language that is active. docs/languages.md says when each language is."""
+"""Numbers, money, dates and lists, written as the active language writes them."""
 
 from collections.abc import Sequence
 from datetime import date

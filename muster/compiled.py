@@ -1,7 +1,7 @@
 """Querysets that are turned into SQL once, for the reads that every answer makes.
 
-Django takes about ten times as long to build such a query as the database takes to run it. Building them on
-every answer held Muster to 1.75 times Turkle's rate. Use this only where a profile shows the same.
+Django takes about ten times as long to build such a query as the database takes to run it. This module
+relies on Django's query compiler, so use it only where a profile shows that building a query matters.
 """
 
 from collections.abc import Callable, Hashable

@@ -58,7 +58,7 @@ def move_share(request: KeyRequest, campaign_id: int, body: ValueIn) -> Campaign
 
 @router.post("/campaigns/{int:campaign_id}/rename-value", response=CampaignOut)
 def rename_value(request: KeyRequest, campaign_id: int, body: RenamingIn) -> Campaign:
-    """It keeps its entities. For editors."""
+    """Rename a value, which keeps its entities. For editors."""
     attributes.rename_value(request.auth, get_campaign(request, campaign_id), body.value, body.name)
     return get_campaign(request, campaign_id)
 

@@ -93,15 +93,15 @@ class OpenLinkOut(Schema):
 @router.post("/campaigns/{int:campaign_id}/invitations/preview", response=DraftOut)
 def preview_invitations(request: KeyRequest, campaign_id: int, body: DraftIn) -> invitations.Preview:
     """Who would be written to, and in what words. Nothing is sent. For editors."""
-    draft = invitations.Mailing(**body.model_dump())
-    return invitations.preview(request.auth, get_campaign(request, campaign_id), draft)
+    mailing = invitations.Mailing(**body.model_dump())
+    return invitations.preview(request.auth, get_campaign(request, campaign_id), mailing)
 
 
 @router.post("/campaigns/{int:campaign_id}/invitations", response={202: JobOut})
 def send_invitations(request: KeyRequest, campaign_id: int, body: BatchIn) -> Status[Job | None]:
     """Confirm a preview. Sending it twice writes to nobody twice. For editors."""
-    draft = invitations.Mailing(**body.model_dump(exclude={"worker_ids"}))
-    batch = invitations.send(request.auth, get_campaign(request, campaign_id), draft, body.worker_ids)
+    mailing = invitations.Mailing(**body.model_dump(exclude={"worker_ids"}))
+    batch = invitations.send(request.auth, get_campaign(request, campaign_id), mailing, body.worker_ids)
     return Status(202, batch.job)
 
 

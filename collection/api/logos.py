@@ -22,6 +22,6 @@ def set_logo(request: KeyRequest, campaign_id: int, file: File[UploadedFile]) ->
 
 @router.delete("/campaigns/{int:campaign_id}/logo", response={204: None})
 def remove_logo(request: KeyRequest, campaign_id: int) -> Status[None]:
-    """For editors."""
+    """Take the logo off workers' pages. For editors."""
     logos.remove_logo(request.auth, get_campaign(request, campaign_id))
     return Status(204, None)

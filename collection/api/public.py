@@ -42,7 +42,7 @@ class PublicProgressOut(Schema):
 
 @router.get("/campaigns/{int:campaign_id}/public-page", response=PublicPageOut)
 def get_public_page(request: KeyRequest, campaign_id: int) -> Campaign:
-    """For editors, since the page shows the open link."""
+    """The public page's address. For editors, since the page shows the open link."""
     request.auth.require(Role.EDITOR)
     return get_campaign(request, campaign_id)
 

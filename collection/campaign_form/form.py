@@ -33,7 +33,7 @@ POLICY_LABELS = {
     "random": "Random: draw who may answer",
     "none": "None: keep whatever comes",
 }
-# These stand in form.html itself, with the attributes.
+# These inputs are always in view, and form.html places each of them itself.
 MAIN_FIELDS = ("language", "noun", "crossed", "size", "title", "instructions")
 MORE_OPTIONS = "More options"
 # The sections that unfold, in order. An input that is listed nowhere goes under "More options".

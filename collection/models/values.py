@@ -8,7 +8,7 @@ from collection.target.bins import Bin
 
 
 class Value(models.Model):
-    """Whatever changes one of these must then call `Campaign.renew_scheme`."""
+    """A value of an attribute. Code that changes one must then call `Campaign.renew_scheme`."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="values")
     attribute = models.PositiveSmallIntegerField(
@@ -61,7 +61,7 @@ class Combination(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="combinations")
     key = models.CharField(max_length=100, help_text="The ids of its values, with commas between.")
-    # These copy from its values, so that lists can show, search and sort by them with one join.
+    # These are copied from its values, so that lists can show, search and sort by them with one join.
     name = models.TextField()
     named_values = models.JSONField(help_text="Pairs of an attribute's name and a value's.")
     position = models.BigIntegerField()

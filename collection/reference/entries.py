@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import muster.text
 from collection.matching import name_key
 
 LONGEST_TEXT = 300
 DESCRIPTION = "Description"
 
 _LAST_BRACKETS = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]")
-_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Entry(NamedTuple):
@@ -40,4 +40,4 @@ def split_qualifier(name: str) -> tuple[str, str]:
 
 
 def one_line(text: str) -> str:
-    return " ".join(_CONTROL_CHARACTERS.sub(" ", text).split())[:LONGEST_TEXT]
+    return muster.text.one_line(text)[:LONGEST_TEXT]

@@ -1,4 +1,4 @@
-"""A campaign's logo and accent colour. Each address names its content, so browsers can keep what it gives."""
+"""A campaign's logo and accent colour. A URL changes with its content, so browsers can cache it."""
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from collection.fields import DETAIL
+from collection.fields import DETAIL_PREFIX
 from collection.forms import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, known, names
@@ -94,7 +94,11 @@ def labels(campaign: Campaign) -> list[str]:
 
 def edited(entity: Entity, sent: QueryDict) -> curation.Corrections:
     """The form's changes alone, so that the answers still decide whatever was left as it stood."""
-    typed = {label: sent.get(DETAIL + label) for label in labels(entity.campaign) if DETAIL + label in sent}
+    typed = {
+        label: sent.get(DETAIL_PREFIX + label)
+        for label in labels(entity.campaign)
+        if DETAIL_PREFIX + label in sent
+    }
     changes = curation.Corrections(
         details={label: text for label, text in typed.items() if text != entity.details.get(label, "")}
     )

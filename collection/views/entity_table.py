@@ -10,11 +10,12 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from collection.fields import DETAIL, VALUE
+from collection.fields import DETAIL_PREFIX, VALUE_PREFIX
 from collection.models import Campaign, Entity
 from collection.services.curating import bulk_changes, confirmation, curation, finding
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.errors import MusterError
+from muster.web.forms import with_prefix
 from muster.web.listing import PAGE_SIZE, Listing, LongListPaginator
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
@@ -24,7 +25,7 @@ NEWEST_FIRST = "-named"
 
 def filter_in(query: QueryDict) -> finding.EntityFilter:
     state = query.get("state", "")
-    typed = {key.removeprefix(DETAIL): query.get(key, "") for key in query if key.startswith(DETAIL)}
+    typed = with_prefix(query, DETAIL_PREFIX)
     return finding.EntityFilter(
         state if state in Entity.State.values else Entity.State.COLLECTED,
         query.get("q", ""),
@@ -82,7 +83,7 @@ def attribute_columns(campaign: Campaign) -> list[dict[str, Any]]:
         values = [(each.name, scheme.labels[each.id]) for each in attribute.values if not each.merged_into]
         if attribute.is_open:
             values.sort(key=lambda value: value[0].casefold())
-        columns.append({"name": attribute.name, "key": VALUE + attribute.name, "values": values})
+        columns.append({"name": attribute.name, "key": VALUE_PREFIX + attribute.name, "values": values})
     return columns
 
 
@@ -105,8 +106,8 @@ def change_many(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpR
             count, verb = bulk_changes.reset(actor, campaign, ids), "handed back to the answers"
         case "set":
             column, text = sent.get("column", ""), sent.get("text", "")
-            values = {column.removeprefix(VALUE): text} if column.startswith(VALUE) else {}
-            details = {column.removeprefix(DETAIL): text} if column.startswith(DETAIL) else {}
+            values = {column.removeprefix(VALUE_PREFIX): text} if column.startswith(VALUE_PREFIX) else {}
+            details = {column.removeprefix(DETAIL_PREFIX): text} if column.startswith(DETAIL_PREFIX) else {}
             count, verb = bulk_changes.correct(actor, campaign, ids, values, details), "updated"
         case _:
             raise MusterError("Choose what to do.")

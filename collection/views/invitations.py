@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from collection.forms import DraftForm, OpenLinkForm, SendForm
+from collection.forms import MailingForm, OpenLinkForm, SendForm
 from collection.inviting_forms import WordingForm
 from collection.models import Batch, Campaign, Message, Worker
 from collection.services.campaigns import campaigns, trials
@@ -21,7 +21,7 @@ def show(
     request: HttpRequest,
     campaign: Campaign,
     open_form: OpenLinkForm | None = None,
-    form: DraftForm | None = None,
+    form: MailingForm | None = None,
 ) -> HttpResponseBase:
     sent = Message.objects.filter(batch__campaign=campaign).select_related("worker__person", "batch")
     search = ["worker__person__name", "worker__person__handle", "worker__person__author_id", "worker__name"]
@@ -31,7 +31,7 @@ def show(
         request,
         campaign,
         "invitations",
-        form=form or DraftForm(),
+        form=form or MailingForm(),
         open_form=open_form or OpenLinkForm(initial=initial),
         sample=samples.sample_letter(campaign),
         has_invitees=campaign.workers.exclude(origin__in=Worker.SELF_JOINED).exists(),
@@ -72,26 +72,26 @@ def wording(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
 def send(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """A GET previews the batch, and a POST confirms it for exactly the people shown."""
     if request.method != "POST":
-        return preview(request, actor, campaign, DraftForm(request.GET))
+        return preview(request, actor, campaign, MailingForm(request.GET))
     form = SendForm(request.POST)
     if form.is_valid():
         with errors_into(form):
             previewed = [by_id(pk) for pk in request.POST.get("workers", "").split()]
-            service.send(actor, campaign, form.draft(), previewed)
+            service.send(actor, campaign, form.mailing(), previewed)
             messages.success(request, "The messages are on their way.")
             return redirect("collection:invitations", actor.workspace.slug, campaign.pk)
-    return preview(request, actor, campaign, DraftForm(request.POST), refused=form)
+    return preview(request, actor, campaign, MailingForm(request.POST), refused=form)
 
 
 def preview(
-    request: HttpRequest, actor: Actor, campaign: Campaign, form: DraftForm, refused: SendForm | None = None
+    request: HttpRequest, actor: Actor, campaign: Campaign, form: MailingForm, refused: SendForm | None = None
 ) -> HttpResponseBase:
-    """The preview, or the draft's form again with what is wrong and what was typed."""
+    """The preview, or the mailing's form again with what is wrong and what was typed."""
     if form.is_valid():
         with errors_into(form):
-            shown = service.preview(actor, campaign, draft := form.draft())
+            shown = service.preview(actor, campaign, mailing := form.mailing())
             confirmation = refused or SendForm(initial=form.cleaned_data)
-            return campaign_page(request, campaign, "send", form=confirmation, draft=draft, **vars(shown))
+            return campaign_page(request, campaign, "send", form=confirmation, mailing=mailing, **vars(shown))
     return show(request, campaign, form=form)
 
 

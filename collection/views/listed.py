@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 
-from collection.inviting_forms import PeopleForm
+from collection.inviting_forms import ContactsForm
 from collection.models import Campaign
 from collection.services.workers import listed
 from collection.services.workers.listed import SkipReason
@@ -27,7 +27,7 @@ SKIP_TEXT = {
 
 @campaign_view(Role.EDITOR)
 def add_people(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    form = bind(PeopleForm, request)
+    form = bind(ContactsForm, request)
     if form.is_valid():
         with errors_into(form):
             contacts = contacts_in_text(form.cleaned_data["text"])
@@ -50,7 +50,7 @@ def show_skipped(
     """Say why each entry was left out, and put those that can be corrected back into the box."""
     faults = (SkipReason.NO_ADDRESS, SkipReason.BAD_ADDRESS)
     faulty = [each.contact for each in skipped if each.reason in faults]
-    form = PeopleForm(initial={"text": "\n".join(f"{each.name} {each.address}".strip() for each in faulty)})
+    form = ContactsForm(initial={"text": "\n".join(f"{each.name} {each.address}".strip() for each in faulty)})
     shown = sorted(skipped, key=lambda each: each.reason not in faults)[:SKIPPED_SHOWN]
     rows = [(each.contact, SKIP_TEXT[each.reason]) for each in shown]
     return campaign_page(request, campaign, "add_people", form=form, skipped=rows, left_out=len(skipped))

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
-from collection.fields import DETAIL
+from collection.fields import DETAIL_PREFIX
 from collection.languages import one_of
 from collection.models import Answer, Campaign
 from collection.questions import question_text
@@ -53,7 +53,7 @@ def question(
 
 def as_typed(scheme: Scheme, answer: Answer) -> dict[str, str]:
     """Return the form's inputs as they were when the answer was sent."""
-    typed = {DETAIL + label: text for label, text in answer.details.items()}
+    typed = {DETAIL_PREFIX + label: text for label, text in answer.details.items()}
     for each in scheme.attributes:
         shown = answer.details.get(each.field, "") if each.is_binned else answer.values.get(each.name, "")
         typed[scheme.input_name(each)] = shown

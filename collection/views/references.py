@@ -11,11 +11,11 @@ from collection.services.campaigns import references
 from collection.services.curating import reference_links
 from collection.services.working import resolving
 from collection.views.base import campaign_page, campaign_view
-from muster.web.forms import errors_into
+from muster.web.forms import errors_into, with_prefix
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role
 
-COLUMN = "column."
+COLUMN_PREFIX = "column."
 UNLINKED_SHOWN = 20
 
 
@@ -61,12 +61,11 @@ def page(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse
 @require_POST
 @campaign_view(Role.EDITOR)
 def change(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
-    sent = request.POST.dict()
-    if "remove" in sent:
+    if "remove" in request.POST:
         references.remove(actor, campaign)
         messages.success(request, "The reference list is removed.")
     else:
-        columns = {key.removeprefix(COLUMN): str(sent[key]) for key in sent if key.startswith(COLUMN)}
+        columns = with_prefix(request.POST, COLUMN_PREFIX)
         references.change(actor, campaign, request.POST.get("other_names"), columns)
         messages.success(request, "Saved.")
     return redirect("collection:reference", actor.workspace.slug, campaign.pk)

@@ -14,7 +14,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from collection.fields import DETAIL, VALUE
+from collection.fields import DETAIL_PREFIX, VALUE_PREFIX
 from collection.models import Campaign, StopLink, Task, Worker
 from collection.questions import question_text
 from collection.services.curating.cleaning import TypedValues
@@ -45,6 +45,7 @@ from collection.views.question import as_typed, question
 from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address
+from muster.web.forms import with_prefix
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
 
@@ -117,8 +118,8 @@ def act(worker: Worker, sent: QueryDict) -> WorkerScreen:
 
 
 def typed_answer(sent: QueryDict) -> tuple[str, TypedValues, dict[str, str], int | None]:
-    values = {key.removeprefix(VALUE): sent.get(key, "") for key in sent if key.startswith(VALUE)}
-    details = {key.removeprefix(DETAIL): sent.get(key, "") for key in sent if key.startswith(DETAIL)}
+    values = with_prefix(sent, VALUE_PREFIX)
+    details = with_prefix(sent, DETAIL_PREFIX)
     namesake = number(sent, "namesake") if "namesake" in sent else None
     return sent.get("name", ""), values or sent.get("value", ""), details, namesake
 

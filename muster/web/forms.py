@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from muster.errors import MusterError
 from muster.submissions.refusals import note_refusal
@@ -24,6 +24,11 @@ def bind(form_class: type[AnyForm], request: HttpRequest, **kwargs: Any) -> AnyF
     if request.method == "POST":
         return form_class(request.POST, request.FILES, **kwargs)
     return form_class(**kwargs)
+
+
+def with_prefix(sent: QueryDict, prefix: str) -> dict[str, str]:
+    """Return the inputs whose names begin with the prefix, by the rest of their names."""
+    return {key.removeprefix(prefix): sent.get(key, "") for key in sent if key.startswith(prefix)}
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from collection.services.locked_campaign import LockedCampaign, lock_campaign
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
-# This is room for the longest warm-up, and is copied within a request.
+# This many loaded names hold the longest warm-up, and can still be copied within one request.
 MOST_KNOWN_NAMES = 300
 
 

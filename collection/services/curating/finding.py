@@ -25,7 +25,7 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.db.models.functions import Cast, Concat, Lower, NullIf, StrIndex
 from django.db.models.lookups import Regex
 
-from collection.fields import VALUE, FieldKind, TypedField
+from collection.fields import VALUE_PREFIX, FieldKind, TypedField
 from collection.models import Campaign, Entity
 from collection.target import Scheme
 from collection.target.bins import parse_bin
@@ -137,11 +137,11 @@ def sort_keys(campaign: Campaign) -> dict[str, Any]:
     for place, attribute in enumerate(scheme.attributes):
         if attribute.is_open:
             pair = KeyTransform(str(place), "combination__named_values")
-            keys[VALUE + attribute.name] = Lower(KeyTextTransform("1", pair))
+            keys[VALUE_PREFIX + attribute.name] = Lower(KeyTextTransform("1", pair))
         else:
             # A combination's position counts through the attributes' values like the digits of a number.
             step, length = math.prod(scheme.mix.shape[place + 1 :]), scheme.mix.shape[place]
-            keys[VALUE + attribute.name] = F("combination__position") / step % length
+            keys[VALUE_PREFIX + attribute.name] = F("combination__position") / step % length
     return keys | {each.key: comparable(each) for each in campaign.detail_fields}
 
 

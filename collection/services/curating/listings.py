@@ -1,4 +1,4 @@
-"""What an entity keeps of its row in the reference list. That outranks votes, but not the requester."""
+"""What an entity keeps of its row in the reference list. It outranks votes, but not a requester's edit."""
 
 from collections.abc import Mapping
 from typing import NotRequired, TypedDict

@@ -60,20 +60,20 @@ def contactable(campaign: Campaign, workers: QuerySet[Worker], channel: str) -> 
     return workers.exclude(recipient__in=closed)
 
 
-def recipients(campaign: Campaign, draft: Mailing) -> QuerySet[Worker]:
+def recipients(campaign: Campaign, mailing: Mailing) -> QuerySet[Worker]:
     """Return the workers who are due this mailing. A reminder is for those invited who have not come."""
     messages = Message.objects.filter(worker=OuterRef("pk")).exclude(state=Message.State.FAILED)
-    workers = campaign.workers.filter(~Exists(messages.filter(reminder=draft.reminder)))
-    workers = contactable(campaign, workers, draft.channel)
-    if draft.reminder:
+    workers = campaign.workers.filter(~Exists(messages.filter(reminder=mailing.reminder)))
+    workers = contactable(campaign, workers, mailing.channel)
+    if mailing.reminder:
         workers = workers.filter(Exists(messages.exclude(state=Message.State.QUEUED)), seen_at=None)
     return workers.select_related("person").order_by("pk")
 
 
-def check_can_send(campaign: Campaign, draft: Mailing) -> None:
-    if draft.channel not in Batch.Channel.values:
+def check_can_send(campaign: Campaign, mailing: Mailing) -> None:
+    if mailing.channel not in Batch.Channel.values:
         raise MusterError("Send by email or by mastodon.", field="channel")
-    if len(draft.note) > LONGEST_NOTE:
+    if len(mailing.note) > LONGEST_NOTE:
         raise MusterError(f"Keep the note within {LONGEST_NOTE:,} characters.", field="note")
     if campaign.state == Campaign.State.DRAFT:
         raise MusterError("The campaign is still a draft. Start it before you invite people.")
@@ -83,7 +83,7 @@ def check_can_send(campaign: Campaign, draft: Mailing) -> None:
             f"Links would point at {settings.MUSTER_URL}, which only this machine can open. "
             "Start Muster with MUSTER_URL set to the address at which people can reach it."
         )
-    if draft.channel == Batch.Channel.EMAIL and not settings.MUSTER_CAN_MAIL:
+    if mailing.channel == Batch.Channel.EMAIL and not settings.MUSTER_CAN_MAIL:
         raise MusterError("No mail server is set up. Start Muster with EMAIL_URL, or download the links.")
     if campaign.current_state != Campaign.State.RUNNING:
         raise MusterError(
@@ -100,62 +100,68 @@ def why_no_mail(campaign: Campaign) -> str:
     return ""
 
 
-def preview(actor: Actor, campaign: Campaign, draft: Mailing) -> Preview:
-    """Return the recipients and the text. A draft that could not be sent is refused."""
+def preview(actor: Actor, campaign: Campaign, mailing: Mailing) -> Preview:
+    """Return the recipients and the text. A mailing that could not be sent is refused."""
     actor.require(Role.EDITOR, campaign.workspace_id)  # The text holds a personal link.
-    check_can_send(campaign, draft)
-    workers = list(recipients(campaign, draft))
+    check_can_send(campaign, mailing)
+    workers = list(recipients(campaign, mailing))
     if not workers:
         return Preview([])
-    check_post_length(workers, draft)
+    check_post_length(workers, mailing)
     letter = letters.letter_to(
-        workers[0], letters.saved_wording(campaign), draft.note, reminder=draft.reminder
+        workers[0], letters.saved_wording(campaign), mailing.note, reminder=mailing.reminder
     )
-    notice = DIRECT_POST_NOTICE if draft.channel == Batch.Channel.MASTODON else ""
+    notice = DIRECT_POST_NOTICE if mailing.channel == Batch.Channel.MASTODON else ""
     return Preview(workers, letter.subject, letter.text, notice)
 
 
-def check_post_length(workers: Sequence[Worker], draft: Mailing) -> None:
+def check_post_length(workers: Sequence[Worker], mailing: Mailing) -> None:
     """Refuse a note that would make any of these workers' direct posts too long for the server."""
-    if not workers or draft.channel != Batch.Channel.MASTODON:
+    if not workers or mailing.channel != Batch.Channel.MASTODON:
         return
-    limit, whose_limit = sending.post_length_limit(draft.server, draft.token)
+    limit, whose_limit = sending.post_length_limit(mailing.server, mailing.token)
     wording = letters.saved_wording(workers[0].campaign)
 
     def longest(note: str) -> int:
-        texts = ((each, letters.letter_to(each, wording, note, reminder=draft.reminder)) for each in workers)
+        texts = (
+            (each, letters.letter_to(each, wording, note, reminder=mailing.reminder)) for each in workers
+        )
         return max(sending.post_length(worker, letter) for worker, letter in texts)
 
-    length = longest(draft.note)
+    length = longest(mailing.note)
     if length <= limit:
         return
     fault = f"The longest post would have {length:,} characters, and {whose_limit} {limit:,}."
     if longest("") > limit:
         raise MusterError(f"{fault} It is too long even without a note: shorten the invitation.")
-    advice = "" if draft.server else ", or name your server if it allows more"
+    advice = "" if mailing.server else ", or name your server if it allows more"
     raise MusterError(f"{fault} Shorten the note by {length - limit:,}{advice}.", field="note")
 
 
-def send(actor: Actor, campaign: Campaign, draft: Mailing, previewed: Sequence[int]) -> Batch:
-    """Queue the draft for those of the previewed workers who are still due it."""
+def send(actor: Actor, campaign: Campaign, mailing: Mailing, previewed: Sequence[int]) -> Batch:
+    """Queue the mailing for those of the previewed workers who are still due it."""
     actor.require(Role.EDITOR, campaign.workspace_id)
-    by_mastodon = draft.channel == Batch.Channel.MASTODON
-    if by_mastodon and not (draft.server and draft.token):
+    by_mastodon = mailing.channel == Batch.Channel.MASTODON
+    if by_mastodon and not (mailing.server and mailing.token):
         raise MusterError("Give your Mastodon server and an access token that may post.", field="token")
-    check_can_send(campaign, draft)
+    check_can_send(campaign, mailing)
     confirmed = set(previewed)
     # This may call the requester's server, so it comes before the lock.
-    check_post_length([worker for worker in recipients(campaign, draft) if worker.pk in confirmed], draft)
+    check_post_length([worker for worker in recipients(campaign, mailing) if worker.pk in confirmed], mailing)
     with lock_campaign(campaign.pk) as locked:
-        check_can_send(locked.campaign, draft)
-        workers = [worker for worker in recipients(locked.campaign, draft) if worker.pk in confirmed]
+        check_can_send(locked.campaign, mailing)
+        workers = [worker for worker in recipients(locked.campaign, mailing) if worker.pk in confirmed]
         if not workers:
             raise MusterError("Nobody is left to send this to.")
-        batch = Batch(campaign=campaign, channel=draft.channel, reminder=draft.reminder, note=draft.note)
+        batch = Batch(
+            campaign=campaign, channel=mailing.channel, reminder=mailing.reminder, note=mailing.note
+        )
         if by_mastodon:
-            batch.server, batch.sealed_token = draft.server, seal(draft.token)
-        queue_batch(actor, batch, [Message(worker=worker, reminder=draft.reminder) for worker in workers])
-        actor.audit(f"sent {len(workers):,} {'reminders' if draft.reminder else 'invitations'} for", campaign)
+            batch.server, batch.sealed_token = mailing.server, seal(mailing.token)
+        queue_batch(actor, batch, [Message(worker=worker, reminder=mailing.reminder) for worker in workers])
+        actor.audit(
+            f"sent {len(workers):,} {'reminders' if mailing.reminder else 'invitations'} for", campaign
+        )
     return batch
 
 

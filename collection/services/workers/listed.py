@@ -1,6 +1,5 @@
 """Workers from the requester's own list of names and addresses, who are in no pool."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -14,6 +13,7 @@ from muster.files.contacts import Contact
 from muster.jobs.execution import storable
 from muster.locking import locked
 from muster.mailboxes import is_address, mailbox
+from muster.text import one_line
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.services.people.exclusions import excluded_addresses
@@ -47,7 +47,9 @@ def add(actor: Actor, campaign: Campaign, contacts: Sequence[Contact]) -> AddedP
         raise MusterError("There is no e-mail address in that. Give one for each person.")
     if len(contacts) > MOST_AT_ONCE:
         raise MusterError(f"That has {len(contacts):,} entries. Add {MOST_AT_ONCE:,} at a time, at most.")
-    contacts = [Contact(line, _one_line(name), storable(address)) for line, name, address in contacts]
+    contacts = [
+        Contact(line, one_line(storable(name)), storable(address)) for line, name, address in contacts
+    ]
     result, added = AddedPeople(), dict[str, Worker]()
     # Opting out holds the workspace's lock, so nobody can leave between the check and the insert.
     with locked(Workspace, campaign.workspace_id), lock_campaign(campaign.pk):
@@ -88,7 +90,3 @@ def _new_worker(campaign: Campaign, contact: Contact) -> Worker:
     return Worker(
         campaign=campaign, origin=Worker.Origin.LISTED, name=name, contact=address, mailbox=mailbox(address)
     )
-
-
-def _one_line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", storable(text)).split())

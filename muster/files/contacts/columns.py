@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import combining, normalize
 
 from muster.files.contacts.entries import Contact, contacts_in_line, has_address, name_among, tidy_name
+from muster.text import without_accents
 
 # Headings in the languages of workers' pages, in lower case and without accents.
 ADDRESS = re.compile(r"\b(e ?mails?|mail|correo|courriel|mel|emailadresse|mailadresse)\b|بريد")
@@ -56,5 +56,5 @@ class ContactColumns:
 
 
 def _plain(heading: str) -> str:
-    letters = "".join(each for each in normalize("NFKD", heading[:200].casefold()) if not combining(each))
+    letters = without_accents(heading[:200].casefold())
     return " ".join(re.findall(r"[^\W\d_]+", letters))

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
-from unicodedata import combining, normalize
 
 from muster.errors import MusterError
 from muster.jobs.execution import storable
+from muster.text import without_accents
 from recruit.models import Person, Pool
 from recruit.services import bulk
 from recruit.sources.authors import AuthorLists
@@ -113,7 +113,7 @@ def _name_key(text: str) -> str:
         return ""
     plain = text.casefold()
     if not plain.isascii():
-        plain = "".join(each for each in normalize("NFKD", plain) if not combining(each)).translate(_STROKED)
+        plain = without_accents(plain).translate(_STROKED)
     words = [word for word in _WORD.findall(plain) if word not in TITLES]
     whole = [word for word in words if len(word) > 1 or word.isdigit()]
     # The line break keeps these keys apart from exact ones.

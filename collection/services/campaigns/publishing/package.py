@@ -22,7 +22,7 @@ from muster.workspaces.models import Role
 
 
 def publish(actor: Actor, campaign: Campaign, licence_id: str, credit: str = "") -> bytes:
-    """`credit` names whom users of the list should credit, which is otherwise the workspace."""
+    """Return the zip. `credit` names whom the list's users should credit, by default the workspace."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     require(licence_id in LICENCES, "licence", f"Choose one of these licences: {', '.join(LICENCES)}.")
     licence, credit = LICENCES[licence_id], clean_text(credit, "credit") or campaign.workspace.name
