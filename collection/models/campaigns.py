@@ -139,6 +139,11 @@ class Campaign(models.Model):
         return [field.name for field in self.detail_fields]
 
     @property
+    def input_labels(self) -> list[str]:
+        """The names of the attributes and the extra fields, which an answer gives beside its name."""
+        return [each["name"] for each in (*self.attributes, *self.extra_fields)]
+
+    @property
     def scheme(self) -> Scheme:
         return load_scheme(self.pk, self.scheme_version)
 

@@ -3,4 +3,4 @@
 from collection.reference.cells import readings_of
 from collection.reference.entries import DESCRIPTION, Entry, split_qualifier
 from collection.reference.graphs import GraphEntries
-from collection.reference.tables import TableEntries
+from collection.reference.tables import TableEntries, noun_headings

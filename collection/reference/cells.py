@@ -14,11 +14,11 @@ from muster.errors import MusterError
 NO_VALUE = frozenset({"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "unknown"})
 _QUOTES_AND_BRACKETS = "[]'\" "
 
-Reading = tuple[AttributeValue, str]
+CellReading = tuple[AttributeValue, str]
 """A value, and for a bin the number or date behind it."""
 
 
-def readings_of(attribute: ListAttribute, cell: str) -> list[Reading] | None:
+def readings_of(attribute: ListAttribute, cell: str) -> list[CellReading] | None:
     """The campaign's values that the cell gives, such as two for "Comedy|Horror".
 
     The result is None if the cell says nothing that can be read, and empty if the campaign lacks its values.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import muster.text
 from collection.matching import name_key
+from muster.text import one_line
 
 LONGEST_TEXT = 300
 DESCRIPTION = "Description"
@@ -39,5 +39,5 @@ def split_qualifier(name: str) -> tuple[str, str]:
     return (before, after) if before else (name, "")
 
 
-def one_line(text: str) -> str:
-    return muster.text.one_line(text)[:LONGEST_TEXT]
+def tidy_cell(text: str) -> str:
+    return one_line(text)[:LONGEST_TEXT]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from collection.reference.entries import DESCRIPTION, Entry, one_line
+from collection.reference.entries import DESCRIPTION, Entry, tidy_cell
 from collection.target import AttributeKind, ListAttribute
 from muster.errors import MusterError
 from recruit.graph import Graph
@@ -38,9 +38,9 @@ class GraphEntries:
             )
             # The key of a concept from a table ends in the id that the table gave it, if it gave one.
             identifier = concept.key.removeprefix(f"table:{concept.name.casefold()}:")
-            if name := one_line(concept.name):
-                cells = [one_line(cell) for cell in (concept.gloss, *values)]
-                yield Entry(one_line(identifier), name, list(map(one_line, concept.aliases)), cells)
+            if name := tidy_cell(concept.name):
+                cells = [tidy_cell(cell) for cell in (concept.gloss, *values)]
+                yield Entry(tidy_cell(identifier), name, list(map(tidy_cell, concept.aliases)), cells)
 
     def _narrowed(self, under: str) -> set[int]:
         """What falls under the concept with this key, or under the sense of this name with most below it."""
@@ -58,8 +58,8 @@ class GraphEntries:
         return below[widest]
 
     def _described(self, concept: int) -> str:
-        gloss = one_line(self._graph.glosses.text(concept))
-        return f"“{one_line(self._graph.names.text(concept))}”" + (f" ({gloss})" if gloss else "")
+        gloss = tidy_cell(self._graph.glosses.text(concept))
+        return f"“{tidy_cell(self._graph.names.text(concept))}”" + (f" ({gloss})" if gloss else "")
 
     def _senses(self, phrase: str) -> list[int]:
         _, aliases = self._graph.aliases_of(np.array([self._language.key(phrase)], np.uint64))

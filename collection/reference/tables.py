@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from collection.reference.cells import NO_VALUE
-from collection.reference.entries import LONGEST_TEXT, Entry, one_line
+from collection.reference.entries import LONGEST_TEXT, Entry, tidy_cell
 from collection.reference.notation import plain_notation
 from muster.errors import MusterError
 from muster.files.delimited import MalformedRow
@@ -45,6 +45,11 @@ _ID_HEADING = re.compile(r".*(?:[a-z]I[dD]|(?i:[\W_]id|nameid|const))")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
+def noun_headings(noun: str) -> list[str]:
+    """The headings that a column of names may have, such as "film" and "films" for "a film"."""
+    return [each for word in noun.split() if len(word) > 2 for each in (word, f"{word}s")]
+
+
 class TableEntries:
     """Iterating yields the entries. `headings` and `notes` are complete once that has ended."""
 
@@ -57,7 +62,7 @@ class TableEntries:
         on_progress: ProgressCallback | None = None,
     ) -> None:
         """`labels` are the campaign's attributes and fields. `chosen` has the main columns' headings."""
-        nouns = [each for word in noun.split() if len(word) > 2 for each in (word, f"{word}s")]
+        nouns = noun_headings(noun)
         named = [f"{noun} {word}" for noun in nouns for word in ("name", "title")]
         usual = {
             "name": [*NAMES, *named, *nouns, *LATIN_NAMES],
@@ -80,7 +85,7 @@ class TableEntries:
         self.notes = [*dict.fromkeys(self.notes), *(f"{what}: {n:,}." for what, n in self._counts.items())]
 
     def _entries(self, table: Table) -> Iterator[Entry]:
-        table.headings = list(map(one_line, table.headings))
+        table.headings = list(map(tidy_cell, table.headings))
         name_at, id_at = table.positions["name"], self._id_position(table)
         aliases_at = self._alias_positions(table, {name_at, id_at})
         cells_at = self._cell_positions(table, {name_at, id_at, *aliases_at})
@@ -92,10 +97,12 @@ class TableEntries:
             place = f"{table.file.name}, line {line}"
             if isinstance(row, MalformedRow):
                 raise MusterError(f"{place}: {row.cause}.")
-            if not (name := one_line(table.text_of(row[name_at]))):
+            if not (name := tidy_cell(table.text_of(row[name_at]))):
                 self._counts["Rows left out for want of a name"] += 1
                 continue
-            cells = ["" if at is None else notations[at](one_line(table.text_of(row[at]))) for at in cells_at]
+            cells = [
+                "" if at is None else notations[at](tidy_cell(table.text_of(row[at]))) for at in cells_at
+            ]
             aliases = [each for at in aliases_at for each in _aliases(table.text_of(row[at]), commas[at])]
             given = "" if id_at is None else table.text_of(row[id_at])
             yield Entry(self._identifier(given, name, cells, place), name, aliases, cells)
@@ -143,7 +150,7 @@ class TableEntries:
             raise MusterError(f"{place}: a spreadsheet has rounded the id to {given}. Save the ids as text.")
         if len(given) > LONGEST_TEXT:
             raise MusterError(f"{place}: the id is longer than {LONGEST_TEXT} characters.")
-        identifier = one_line(given)
+        identifier = tidy_cell(given)
         first = self._fingerprints.setdefault(identifier, fingerprint)
         if first is not fingerprint:
             if any(cells) and first[0] != fingerprint[0] and first[1] != fingerprint[1]:
@@ -163,4 +170,4 @@ def _aliases(cell: str, commas: bool) -> list[str]:
         parts = list(map(str, listed))
     else:
         parts = [cell, *cell.split(",")] if commas and not SEPARATOR.search(cell) else SEPARATOR.split(cell)
-    return [alias for part in dict.fromkeys(parts) if (alias := one_line(part)).casefold() not in NO_VALUE]
+    return [alias for part in dict.fromkeys(parts) if (alias := tidy_cell(part)).casefold() not in NO_VALUE]

@@ -85,7 +85,7 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 def usual_columns(campaign: Campaign, headings: Sequence[str]) -> dict[str, str]:
     """For each attribute and field, the column that the last list used or else the one named after it."""
-    names = {label: [label] for label in references.labels(campaign)}
+    names = {label: [label] for label in campaign.input_labels}
     names |= {each.name: [*filter(None, [each.field]), each.name] for each in campaign.scheme.attributes}
     earlier = campaign.reference_list.columns if campaign.reference_list else {}
     columns = {}

@@ -39,13 +39,10 @@ def folder(workspace_id: int) -> Path:
     return Path(settings.MUSTER_HOME, "references", str(workspace_id))
 
 
-def labels(campaign: Campaign) -> list[str]:
-    """The names of all that a column can fill in."""
-    return [each["name"] for each in (*campaign.attributes, *campaign.extra_fields)]
-
-
 def table_entries(campaign: Campaign, path: Path, chosen: Mapping[str, str], **options: Any) -> TableEntries:
-    return TableEntries(path, campaign.noun, [*labels(campaign), *campaign.detail_labels], chosen, **options)
+    return TableEntries(
+        path, campaign.noun, [*campaign.input_labels, *campaign.detail_labels], chosen, **options
+    )
 
 
 def attach_table(
@@ -117,7 +114,9 @@ def change(actor: Actor, campaign: Campaign, other_names: str | None, columns: M
         reference.other_names = other_names or reference.other_names
         _check_other_names(reference.other_names)
         for label, heading in columns.items():
-            require(label in labels(locked.campaign), "columns", f"No attribute or field is “{label[:100]}”.")
+            require(
+                label in locked.campaign.input_labels, "columns", f"No attribute or field is “{label[:100]}”."
+            )
             require(heading in ("", *reference.headings), "columns", f"No column is “{heading[:100]}”.")
         before = reference.columns
         reference.columns = {label: heading for label, heading in {**before, **columns}.items() if heading}
@@ -185,7 +184,7 @@ def column_fits(campaign: Campaign, reference: ReferenceList) -> list[ColumnFit]
     things = reference_rows.things_of(reference, reference.rows.filter(number__in=numbers))
     sample = [reference_rows.facts_of(campaign, reference, thing) for thing in things]
     fits = []
-    for label in labels(campaign):
+    for label in campaign.input_labels:
         heading = reference.columns.get(label, "")
         filled = sum(bool(facts.readings.get(label)) or label in facts.fields for facts in sample)
         refused = Counter(facts.thing.cells[heading] for facts in sample if facts.readings.get(label) == [])

@@ -8,6 +8,7 @@ from pathlib import Path
 from collection.checking import rules_out_luck
 from collection.matching import name_key
 from collection.models import Campaign, Entity
+from collection.reference import noun_headings
 from collection.services.curating import combinations, curation, names
 from collection.services.curating.cleaning import TypedValues, clean_text, read_values
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
@@ -31,7 +32,7 @@ Known = tuple[str, TypedValues]
 
 def read(campaign: Campaign, path: Path) -> list[Known]:
     """The names are under a usual heading or under what is collected, such as “Film” for “a film”."""
-    nouns = [each for word in campaign.noun.split() if len(word) > 2 for each in (word, f"{word}s")]
+    nouns = noun_headings(campaign.noun)
     attributes = campaign.scheme.attributes
     usual = ["value"] if len(attributes) == 1 else []
     of_values = {

@@ -9,7 +9,7 @@ from collection.services.curating import combinations
 FIELDS = ["reference_id", "listing", "values_from_reference"]
 
 
-class Listing(TypedDict):
+class ReferenceListing(TypedDict):
     """What `Entity.listing` holds."""
 
     id: str
@@ -19,7 +19,7 @@ class Listing(TypedDict):
     taken_from: NotRequired[int]  # The id of the spelling that brought it, when that was merged in.
 
 
-def set_listing(entity: Entity, listing: Listing | None) -> None:
+def set_listing(entity: Entity, listing: ReferenceListing | None) -> None:
     """The caller saves `FIELDS`."""
     entity.reference_id = listing["id"] if listing else None
     entity.listing = dict(listing or {})

@@ -34,7 +34,7 @@ class NameMatch:
     """Whether it counts as that entity. An equal name does, or it could be sent under every value."""
     doubts: Mapping[Entity, str] = field(default_factory=dict)
     """The entities that somebody must compare it with, nearest first, and why."""
-    listing: listings.Listing | None = None
+    listing: listings.ReferenceListing | None = None
     """What the reference list says of it. The name is then the list's, and `typed` is the worker's."""
     typed: str = ""
 

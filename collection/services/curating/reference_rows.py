@@ -11,9 +11,9 @@ from django.db.models import QuerySet
 from collection.matching import name_key, without_article
 from collection.models import Campaign, ReferenceList, ReferenceName, ReferenceRow
 from collection.reference import DESCRIPTION, readings_of, split_qualifier
-from collection.reference.cells import NO_VALUE, Reading
+from collection.reference.cells import NO_VALUE, CellReading
 from collection.services.curating import combinations
-from collection.services.curating.listings import Listing
+from collection.services.curating.listings import ReferenceListing
 from collection.target import AttributeValue
 from muster.compiled import compiled
 from muster.errors import MusterError
@@ -41,7 +41,7 @@ class ListedFacts:
     """A thing's values and fields, as far as its row gives them."""
 
     thing: ListedThing
-    readings: Mapping[str, Sequence[Reading]]
+    readings: Mapping[str, Sequence[CellReading]]
     """By attribute. One that the row lacks is left out, and one whose value is not collected is empty."""
     fields: Mapping[str, str]
 
@@ -49,7 +49,7 @@ class ListedFacts:
     def is_collected(self) -> bool:
         return all(self.readings.values())
 
-    def choose(self, preferred: Collection[str]) -> dict[str, Reading]:
+    def choose(self, preferred: Collection[str]) -> dict[str, CellReading]:
         """One reading for each attribute, with one of these value ids where the row gives several."""
         return {
             attribute: min(readings, key=lambda reading: reading[0].id not in preferred)
@@ -57,7 +57,7 @@ class ListedFacts:
             if readings
         }
 
-    def listing(self, campaign: Campaign, chosen: Mapping[str, Reading]) -> Listing:
+    def listing(self, campaign: Campaign, chosen: Mapping[str, CellReading]) -> ReferenceListing:
         """What an entity keeps of this. A value of an open attribute is stored here if it is new."""
         values: list[str | None] = []
         details = dict(self.fields)
@@ -68,7 +68,9 @@ class ListedFacts:
             values.append(value.id if value else None)
             if number:
                 details[attribute.field] = number
-        return Listing(id=self.thing.identifier, name=self.thing.name, values=values, details=details)
+        return ReferenceListing(
+            id=self.thing.identifier, name=self.thing.name, values=values, details=details
+        )
 
     def agrees_with(self, values: Mapping[str, AttributeValue]) -> bool:
         return all(

@@ -16,7 +16,7 @@ from collection.matching import name_key
 from collection.models import Campaign, Entity, Guess, ReferenceList, Task, Worker
 from collection.services.curating import names, reference_rows
 from collection.services.curating.cleaning import TypedValues, clean_details, read_values
-from collection.services.curating.listings import Listing
+from collection.services.curating.listings import ReferenceListing
 from collection.services.curating.reference_rows import ListedFacts, ListedThing
 from collection.services.working.assigning import next_screen
 from collection.services.working.worker_requests import FollowUp, Namesake, WorkerRequest, WorkerScreen
@@ -70,7 +70,7 @@ def digest_of(name: str) -> str:
     return hashlib.sha256(name_key(name).encode()).hexdigest()[:16]
 
 
-def count_if_taken_back(worker: Worker, replaced: Entity, listing: Listing | None) -> None:
+def count_if_taken_back(worker: Worker, replaced: Entity, listing: ReferenceListing | None) -> None:
     """A name that is corrected into another was a guess, or answering and correcting could go on for ever."""
     if replaced.reference_id != (listing and listing["id"]):
         Guess.objects.get_or_create(worker=worker, digest=digest_of(replaced.name))
@@ -92,8 +92,7 @@ def may_guess(worker: Worker, guesses: int) -> bool:
 def not_asked(campaign: Campaign, follow_up: FollowUp | None = None) -> set[str]:
     """The attributes and fields that a worker's form leaves out, since the list is expected to give them."""
     if follow_up:
-        labels = {each["name"] for each in (*campaign.attributes, *campaign.extra_fields)}
-        return labels - {*follow_up.attributes, *follow_up.fields}
+        return set(campaign.input_labels) - {*follow_up.attributes, *follow_up.fields}
     return set(campaign.reference_list.columns if campaign.reference_list else ())
 
 
@@ -168,7 +167,7 @@ def complete(
 def match_listed(
     request: WorkerRequest,
     sent: SentAnswer,
-    listing: Listing,
+    listing: ReferenceListing,
     given: list[AttributeValue],
     details: names.Details,
 ) -> Resolved:
