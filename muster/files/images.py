@@ -1,6 +1,7 @@
 """Redrawing an uploaded picture, so that nothing of the file is kept but its pixels."""
 
 import io
+import struct
 
 from PIL import Image, ImageOps
 
@@ -17,10 +18,13 @@ def as_small_png(content: bytes, size: tuple[int, int]) -> bytes:
         with Image.open(io.BytesIO(content), formats=FORMATS) as original:
             if original.width * original.height > MOST_PIXELS:
                 raise too_large
-            picture = ImageOps.exif_transpose(original).convert("RGBA")
+            picture = ImageOps.exif_transpose(original)
+            if picture.mode == "I;16":  # Converting would turn every grey above 255 of 65,535 into white.
+                picture = picture.point(lambda level: level / 256)
+            picture = picture.convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error):
         raise MusterError("That is not a whole PNG, JPEG, GIF or WebP picture.", field="file") from None
     picture.thumbnail(size)
     picture.info.clear()

@@ -101,3 +101,19 @@ def test_a_file_that_is_no_fit_picture_leaves_the_logo_as_it_was(actor, monkeypa
     with pytest.raises(MusterError, match="picture"):
         logos.set_logo(actor, campaign, SimpleUploadedFile("a.png", content))
     assert fresh(campaign).logo_digest == campaign.logo.digest
+
+
+def test_a_logo_with_sixteen_bits_of_grey_stays_grey():
+    file = io.BytesIO()
+    Image.new("I;16", (4, 4), 100 * 256).save(file, "PNG")
+    redrawn = Image.open(io.BytesIO(images.as_small_png(file.getvalue(), (9, 9))))
+    assert redrawn.getpixel((0, 0)) == (100, 100, 100, 255)
+
+
+def test_a_logo_with_damaged_metadata_gets_a_clear_error():
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = 6, "abc"
+    # The tag of the camera's make becomes that of the picture's width, which must be a number.
+    damaged = picture("JPEG", exif=exif).replace(b"\x01\x0f\x00\x02", b"\x01\x00\x00\x02")
+    with pytest.raises(MusterError, match="picture"):
+        images.as_small_png(damaged, (9, 9))
