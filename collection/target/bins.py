@@ -117,8 +117,12 @@ def check_bins(bins: Mapping[str, Bin]) -> None:
 
 def read_number(text: str) -> Decimal:
     """A number as people type it, in any script's digits, with a decimal point or comma."""
-    digits = "".join(str(unicodedata.decimal(each, each)) for each in text if not each.isspace())
+    digits = "".join(str(unicodedata.decimal(each, each)) for each in text).strip()
+    # A space between digits can only mark thousands, so "5 10" is no number.
+    digits = re.sub(r"(?<!\d)\s|\s(?!\d)|[\s٬](?=\d{3}(?!\d))", "", digits)
     digits = digits.replace("−", "-").replace("٫", ".").removeprefix("+")
+    if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+(\.\d{3}|,\d+)", digits):
+        return Decimal(digits.replace(".", "").replace(",", "."))
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", digits):
         raise TranslatableError(
             "“%(text)s” could be thousands or a decimal. Write it without the comma, or with a point.",
@@ -135,8 +139,10 @@ def read_date(text: str) -> date:
     """A whole date in any usual spelling. One in which the day and month could be swapped is refused."""
     # The parser would make up a missing day, so there must be three numbers, or two beside a month's name.
     is_whole = len(re.findall(r"\d+", text)) + bool(re.search(r"[^\W\d]{3}", text)) >= 3
+    # The day is the one that is written, which the parser would move to UTC.
+    without_zone = re.sub(r"(:\d\d(?:\.\d+)?) ?[+-]\d\d:?\d\d$", r"\1", text)
     try:
-        moment = parse_date(text) if is_whole else None
+        moment = parse_date(without_zone) if is_whole else None
     except AmbiguousDateError:
         raise TranslatableError(
             "“%(text)s” could have the day or the month first. Write it like 2024-03-31.", text=text

@@ -9,6 +9,7 @@ import pytest
 from django.utils import translation
 
 from collection import catalogues
+from collection.fields import TypedField
 from collection.matching import is_non_answer
 from collection.questions import question_text
 from collection.services.campaigns import campaigns
@@ -161,3 +162,22 @@ def test_a_field_is_read_and_refused_in_the_campaigns_language(actor, kind, type
     campaign = start(actor, **BIRDS, extra_fields=[{"name": "Dato", "kind": kind}])
     with translation.override("es"), pytest.raises(MusterError, match=refusal):
         say(hire(campaign), "Mirlo", "Bosque", Dato=typed)
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed", "stored"),
+    [
+        ("number", "1.500,5", "1500.5"),
+        ("number", "1.500.000", "1500000"),
+        ("number", "1\u202f500", "1500"),
+        ("number", "١٬٥٠٠", "1500"),
+        ("date", "2024-03-31T23:30-05:00", "2024-03-31"),
+    ],
+)
+def test_numbers_and_days_are_read_as_they_are_written_anywhere(kind, typed, stored):
+    assert TypedField("Dato", kind=kind).read(typed) == stored
+
+
+def test_two_numbers_are_not_read_as_one():
+    with pytest.raises(MusterError, match="not a number"):
+        TypedField("Dato", kind="number").read("5 10")
