@@ -23,6 +23,7 @@ def form_crowd(
     scope = Scope(index, options or Options())
     check_size(scope, k)
     parsed = parse_query(scope, query)
+    scope = parsed.narrow(scope)
     if method == "wise":
         choice = wise(scope, parsed, k)
     elif parsed.alternatives:

@@ -16,29 +16,36 @@ from recruit.formation.wise.scorers import keys_of, suffixes_of
 LONGEST_QUERY = 20_000
 MOST_ALTERNATIVES = 20
 QUOTED = r'["“„«]([^"“”«»]+)["”“»]'
-NEGATED = rf"(?<!\S)-(?:{QUOTED}|(#?[^\W\d]\S*))"
+# Editors and phones turn a hyphen into a dash. In a title written all in capitals, NOT is only a word.
+MINUS = r"(?<![^\s,;(])(?:[-\u2013\u2212]|NOT\s+(?=\S*[a-z]))"
+NEGATED = rf"""{MINUS}(?:["“„«]([^"“”«»]+)(?:["”“»]|$)|(#?\w[^\s,;]*))"""
+OR = r"""(?<![^\s,"”“»)])OR(?![^\s"“„«(])"""
 # A quoted phrase is matched first, so that an OR or a minus inside it is plain text.
-TOKENS = re.compile(rf"{NEGATED}|{QUOTED}|(?<!\S)(OR)(?!\S)")
+TOKENS = re.compile(rf"{NEGATED}|{QUOTED}|({OR})")
 
 
 class Alternative(NamedTuple):
     text: str
     quoted: list[str]
-    negated: list[str]
 
     def narrow(self, scope: Scope) -> Scope:
-        """Return a scope whose posts have every quoted phrase, and none of those with a minus."""
+        """Return a scope whose posts have every quoted phrase."""
         for phrase in self.quoted:
             if (posts := _posts_with(scope, phrase)) is not None:
                 scope = scope.within(posts)
-        for phrase in self.negated:
-            if (posts := _posts_with(scope, phrase)) is not None:
-                scope = scope.without(posts)
         return scope
 
 
 class Query(NamedTuple):
     alternatives: list[Alternative]  # Any of them will do. There are none if example people are the topic.
+    negated: list[str]
+
+    def narrow(self, scope: Scope) -> Scope:
+        """Return a scope whose posts have none of the phrases with a minus."""
+        for phrase in self.negated:
+            if (posts := _posts_with(scope, phrase)) is not None:
+                scope = scope.without(posts)
+        return scope
 
     @property
     def text(self) -> str:
@@ -66,6 +73,7 @@ def parse_query(scope: Scope, query: str) -> Query:
     texts[-1] += query[end:]
     if any(is_paragraph(scope.index.linker, text) for text in texts):
         return _paragraph(query)
+    _refuse_grouping(query)
     found = {
         " ".join(text.split()): phrases for text, phrases in zip(texts, quoted, strict=True) if text.strip()
     }
@@ -74,7 +82,17 @@ def parse_query(scope: Scope, query: str) -> Query:
         raise MusterError(f"Type a topic to look for{hint}.", field="query")
     if len(found) > MOST_ALTERNATIVES:
         raise MusterError(f"A topic can have at most {MOST_ALTERNATIVES} parts joined by OR.", field="query")
-    return Query([Alternative(text, phrases, negated) for text, phrases in found.items()])
+    return Query([Alternative(text, phrases) for text, phrases in found.items()], negated)
+
+
+def _refuse_grouping(query: str) -> None:
+    """Brackets group nothing, so a query that relies on them would find other people than were meant."""
+    plain = re.sub(QUOTED, "phrase", re.sub(NEGATED, "", query)).strip()
+    if re.search(rf"{MINUS}\(", plain):
+        raise MusterError("Give each word its own minus, as in “birds -owls -herons”.", field="query")
+    if any(re.search(OR, group) and group != plain for group in re.findall(r"\([^()]*\)", plain)):
+        advice = "Write each part in full, as in “owl nests OR heron nests”."
+        raise MusterError(f"OR divides the whole topic, whatever the brackets. {advice}", field="query")
 
 
 def _paragraph(query: str) -> Query:
@@ -84,7 +102,7 @@ def _paragraph(query: str) -> Query:
         if token.end() == len(text):
             negated.append(token[1] or token[2])
             text = text[: token.start()].rstrip()
-    return Query([Alternative(text, [], negated)])
+    return Query([Alternative(text, [])], negated)
 
 
 def _posts_with(scope: Scope, phrase: str) -> Array | None:

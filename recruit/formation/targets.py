@@ -49,6 +49,7 @@ def form_for_target(
         raise MusterError("At least one value needs a share above zero.", field="target")
     check_size(scope, k)
     parsed = parse_query(scope, query)
+    scope = parsed.narrow(scope)
     topic = Relevance(scope, read_topic(scope, parsed.text))
     depth = max(k * constants.POSTS_PER_PERSON, postings_budget() // (len(target) + 1))
     readable = None if scope.allowed is None else scope.allowed | index.mask_of(scope.kept)

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from muster.errors import MusterError
-from recruit.formation import form_crowd
+from recruit.formation import METHODS, Options, form_crowd
+from recruit.formation.targets import Wanted, form_for_target
 from recruit.formation.wise import constants
 from recruit.linking import find_spans
 from tests.recruit.formation.pools import FILLER, authors, community, sentence, themes
@@ -57,9 +58,43 @@ def test_quotes_minus_and_or(pool, query, expected):
     assert set(authors(form_crowd(pool(community() + rows), query, len(expected)))) == expected
 
 
-def test_a_minus_leaves_nobody_whose_only_posts_have_the_word(pool):
-    index = pool([("chat", "Summaries of a dialogue"), ("news", "Summaries of the news")])
-    assert authors(form_crowd(index, "summaries -dialogue")) == ["news"]
+@pytest.mark.parametrize(
+    "query",
+    [
+        "summaries -dialogue",
+        "summaries \N{EN DASH}dialogue",
+        "summaries,-speech,-dialogue",
+        "summaries NOT dialogue",
+        'summaries -"spoken dialogue',
+        "summaries -2020",
+        "summaries (-3D)",
+    ],
+)
+def test_a_minus_leaves_nobody_whose_only_posts_have_the_word(pool, query):
+    index = pool([("chat", "Summaries of a 3D spoken dialogue in 2020"), ("news", "Summaries of the news")])
+    for method in METHODS:
+        assert authors(form_crowd(index, query, method=method)) == ["news"]
+    assert authors(form_for_target(index, query, [Wanted("summaries")], 2)) == ["news"]
+
+
+def test_a_minus_holds_beside_example_people(pool):
+    rows = [(author, "The regatta was won with a new oar") for author in ("example", "example", "example")]
+    rows += [("rower", "An oar broke at the regatta"), ("sailor", "No oar is allowed at a yacht regatta")]
+    index, options = pool(rows + community()[:500]), Options(examples=[1])
+    assert set(authors(form_crowd(index, "", options=options))) == {"rower", "sailor"}
+    assert authors(form_crowd(index, "-yacht", options=options)) == ["rower"]
+
+
+@pytest.mark.parametrize("query", ['"hockey"OR"dog"', "hockey,OR  dog", "(hockey OR dog) -tennis"])
+def test_or_needs_no_spaces_beside_punctuation(index, query):
+    crowd = form_crowd(index, query, 2)
+    assert (set(themes(crowd)), len(crowd["subtopics"])) == ({"hockey", "walker"}, 2)
+
+
+@pytest.mark.parametrize("query", ["(hockey OR tennis) rink", "sport -(hockey tennis)"])
+def test_brackets_that_would_be_misread_are_refused(index, query):
+    with pytest.raises(MusterError, match="as in"):
+        form_crowd(index, query)
 
 
 def test_alternatives_share_the_seats_however_much_the_pool_says_of_each(index):
