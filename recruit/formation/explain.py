@@ -17,6 +17,7 @@ POSTS_SHOWN = 3
 POSTS_READ = 20
 CONCEPTS_SHOWN = 8
 PHRASES_SHOWN = 6
+NEARLY_AS_GOOD = 0.9
 
 
 class Label(NamedTuple):
@@ -86,6 +87,7 @@ def _members(scope: Scope, choice: Choice) -> list[Member]:
     theirs = theirs.where(theirs.best_first(index))
     authors = index.authors[theirs.posts]
     rows = [np.flatnonzero(authors == person) for person in choice.people]
+    _lead_with_new_posts(rows, theirs.scores, index.take("fingerprints", theirs.posts))
     read = np.concatenate([np.empty(0, np.int64), *(row[:POSTS_READ] for row in rows)])
     ids = index.take("post_ids", theirs.posts)
 
@@ -126,6 +128,19 @@ def _members(scope: Scope, choice: Choice) -> list[Member]:
             }
         )
     return members
+
+
+def _lead_with_new_posts(rows: list[Array], scores: Array, texts: Array) -> None:
+    """Put first each member's best post that introduces nobody yet, if it is nearly as good as their best.
+
+    Otherwise co-authors would all be introduced by the same paper.
+    """
+    leads: set[int] = set()
+    for row in filter(len, rows):
+        good = row[scores[row] >= NEARLY_AS_GOOD * scores[row[0]]]
+        if first := next((at for at, post in enumerate(good) if texts[post] not in leads), 0):
+            row[: first + 1] = np.roll(row[: first + 1], 1)
+        leads.add(texts[row[0]])
 
 
 def _short(value: float) -> float:

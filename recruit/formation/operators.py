@@ -21,7 +21,7 @@ MINUS = r"(?<![^\s,;(])(?:[-\u2013\u2212]|NOT\s+(?=\S*[a-z]))"
 NEGATED = rf"""{MINUS}(?:["“„«]([^"“”«»]+)(?:["”“»]|$)|(#?\w[^\s,;]*))"""
 OR = r"""(?<![^\s,"”“»)])OR(?![^\s"“„«(])"""
 # A quoted phrase is matched first, so that an OR or a minus inside it is plain text.
-TOKENS = re.compile(rf"{NEGATED}|{QUOTED}|({OR})")
+TOKENS = re.compile(rf"{NEGATED}|{QUOTED}|({OR})|(?<=\s)AND(?=\s)")
 
 
 class Alternative(NamedTuple):
@@ -54,12 +54,12 @@ class Query(NamedTuple):
 
 
 def parse_query(scope: Scope, query: str) -> Query:
-    """OR divides the whole query, and a minus holds for all of it."""
+    """OR divides the whole query, and a minus holds for all of it. AND is left out, since it is implied."""
     if len(query) > LONGEST_QUERY:
         raise MusterError(f"A topic can be at most {LONGEST_QUERY:,} characters long.", field="query")
     texts, quoted, negated, end = [""], [list[str]()], list[str](), 0
     for token in TOKENS.finditer(query):
-        negated_phrase, negated_word, phrase, _ = token.groups()
+        negated_phrase, negated_word, phrase, either = token.groups()
         texts[-1] += query[end : token.start()]
         end = token.end()
         if negated_phrase or negated_word:
@@ -67,7 +67,7 @@ def parse_query(scope: Scope, query: str) -> Query:
         elif phrase:
             texts[-1] += token[0]
             quoted[-1].append(phrase)
-        else:
+        elif either:
             texts.append("")
             quoted.append([])
     texts[-1] += query[end:]

@@ -10,6 +10,7 @@ from recruit.formation.scope import Options, Scope
 from recruit.formation.scoring import PostScores
 from recruit.formation.wise import constants
 from recruit.formation.wise.feedback import Feedback
+from recruit.formation.wise.forms import with_own_senses
 from recruit.formation.wise.senses import senses_of, supported_sense
 from recruit.formation.wise.subtopics import key_of
 from recruit.index import Index
@@ -63,7 +64,9 @@ def _sense_used(index: Index, text: str, key: int, posts: np.ndarray) -> Meaning
         return None
     sample = PostScores(posts, np.ones(len(posts)))
     feedback = Feedback(index, sample.where(sample.best_first(index)[: constants.FEEDBACK_SIZE]))
-    sense = supported_sense(senses_of(index, phrase, phrase.meanings), feedback)
+    sense = supported_sense(
+        senses_of(index, phrase, with_own_senses(index.linker, phrase).meanings), feedback
+    )
     return sense.meaning if sense else None
 
 

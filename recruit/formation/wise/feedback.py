@@ -83,6 +83,14 @@ class Feedback:
         lifts = self.lifts(shared[~np.isin(shared, np.fromiter(left_out, np.uint64))])
         return select_terms(self.index, *lifts)
 
+    def all_terms(self, left_out: Collection[int]) -> list[Term]:
+        """Return every phrase that the pool has elsewhere too, weighted by its idf."""
+        frequencies = self.index.frequencies(self.keys)
+        elsewhere = frequencies > np.bincount(self._columns)
+        kept = np.flatnonzero(elsewhere & ~np.isin(self.keys, np.fromiter(left_out, np.uint64)))
+        kept = kept[affordable(frequencies[kept], postings_budget())]
+        return _as_terms(self.index, self.keys[kept], self.index.idf(frequencies[kept]))
+
     def contrast(self, clusters: Array) -> tuple[Array, Array, Array]:
         """Return the most salient phrases of each cluster of the posts: their keys, clusters and salience.
 
@@ -121,7 +129,13 @@ class Feedback:
 def select_terms(index: Index, keys: Array, frequencies: Array, weights: Array) -> list[Term]:
     """Return as terms the first of these phrases, as far as the budget goes."""
     kept = affordable(frequencies[: constants.FEEDBACK_SIZE], postings_budget())
-    return list(map(Term, keys[kept].tolist(), index.spell(keys[kept]), weights[kept].tolist()))
+    return _as_terms(index, keys[kept], weights[kept])
+
+
+def _as_terms(index: Index, keys: Array, weights: Array) -> list[Term]:
+    """Spell out the phrases, and leave out the pieces of citations, such as "Tang et" and "et al"."""
+    terms = map(Term, keys.tolist(), index.spell(keys), weights.tolist())
+    return [term for term in terms if "et" not in term.text.split()]
 
 
 def varied_posts(index: Index, scored: PostScores) -> PostScores:

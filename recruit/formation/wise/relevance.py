@@ -61,7 +61,7 @@ class Relevance:
 
         self._best_share = float(self._share(feedback.posts).max(initial=0)) or 1.0
         # How much of the topic a post has if its relevance is 1. This puts all topics on one scale.
-        self.top_score = feedback.top_score(direct) / topic.full_score
+        self.top_score = self._best_share * feedback.top_score(direct) / topic.full_score
         if meaning and not self.top_score:
             self.top_score = feedback.top_score(meaning)
 
@@ -92,6 +92,8 @@ class Relevance:
     def reading(self) -> Reading:
         """The topic's own phrases are marked first, and then the added ones, the most telling first."""
         own, from_graph = ({term.key for term in scorer.terms} for scorer in (self._words, self._graph))
+        if self.topic.example_score is not None:
+            own = set()  # The requester typed none of these phrases, and may remove any.
         terms = {
             term.key: term for term in [*self._feedback_terms.terms, *self._graph.terms, *self._words.terms]
         }

@@ -14,7 +14,7 @@ from recruit.formation.scoring import PostScores
 from recruit.formation.wise import constants
 from recruit.formation.wise.feedback import Feedback
 from recruit.formation.wise.forms import with_own_senses, word_forms
-from recruit.formation.wise.scorers import Term, affordable, keys_of, postings_budget
+from recruit.formation.wise.scorers import Term, WordScorer, affordable, keys_of, postings_budget
 from recruit.index import Index
 from recruit.language.words import Kind
 from recruit.linking import Linker
@@ -31,11 +31,13 @@ class Topic:
     phrases: list[QueryPhrase] = field(default_factory=list)
     phrase_covers: list[int] = field(default_factory=list)  # The bits of each phrase's words.
     needs_all: bool = False  # Whether a post should have every word.
+    # For a topic made from example people, the BM25 of their own posts.
+    example_score: float | None = None
 
     @property
     def full_score(self) -> float:
         """The BM25 of a post that has the whole topic. Of a paragraph, a part is enough."""
-        return float(self.word_weights.sum() * np.sqrt(self.brevity)) or 1.0
+        return self.example_score or float(self.word_weights.sum() * np.sqrt(self.brevity)) or 1.0
 
     @property
     def related_weight(self) -> float:
@@ -67,8 +69,14 @@ def topic_of_people(scope: Scope, people: Array) -> Topic:
     authors = index.authors[posts]
     theirs = PostScores(posts, 1 / np.bincount(authors)[authors])
     feedback = Feedback(index, theirs.where(theirs.best_first(index)[: constants.CANDIDATES]))
-    terms = feedback.terms(1, scope.removed_keys)
-    return Topic(terms, np.array([term.weight for term in terms]), feedback.centroid)
+    terms = feedback.terms(1, scope.removed_keys) if len(posts) >= constants.FEEDBACK_AUTHORS else []
+    # A post or two repeat too little for any phrase to stand out, so they are read like a paragraph.
+    terms = terms or feedback.all_terms(scope.removed_keys)
+    weights, own_score = (
+        np.array([term.weight for term in terms]),
+        WordScorer(scope, terms).scores(feedback.posts),
+    )
+    return Topic(terms, weights, feedback.centroid, example_score=float(feedback.mean(own_score)))
 
 
 def _short_topic(scope: Scope, text: str) -> Topic:

@@ -7,7 +7,17 @@ import pytest
 
 from muster.errors import MusterError
 from recruit.formation import METHODS, Options, coauthors, form_crowd
-from tests.recruit.formation.pools import THEMES, authors, community, index_of, posts_of, themes
+from recruit.linking import Linker
+from tests.recruit.formation.pools import (
+    FILLER,
+    THEMES,
+    authors,
+    community,
+    index_of,
+    posts_of,
+    sentence,
+    themes,
+)
 
 
 def test_example_people_can_be_the_whole_topic(index, ids):
@@ -15,6 +25,34 @@ def test_example_people_can_be_the_whole_topic(index, ids):
     assert sorted(authors(form_crowd(index, "", 2, options=options))) == ["rowing2", "rowing3"]
     with pytest.raises(MusterError, match="wise"):
         form_crowd(index, "", 2, "pin", options)
+
+
+def test_the_phrases_of_example_people_are_listed_and_can_be_removed(index, ids):
+    def added(removed):
+        crowd = form_crowd(index, "", 2, options=Options(examples=[ids["rowing0"]], removed=removed))
+        return {each["phrase"] for each in crowd["expansions"]}
+
+    assert {"coxswain", "rowing", "scull"} <= added([])
+    assert "scull" not in added(["scull"])
+
+
+def test_an_example_with_one_post_is_enough(tmp_path):
+    rows = [
+        ("ana", "Hoy he visto una garza en la marisma"),
+        ("ben", "La garza vuelve a la marisma cada otoño"),
+        ("cai", "El partido de anoche fue aburrido"),
+    ]
+    index = index_of(tmp_path, posts_of(rows), Linker("es"))
+    assert authors(form_crowd(index, "", options=Options(examples=[1]))) == ["ben"]
+
+
+def test_people_who_write_just_like_a_versatile_example_are_no_weak_crowd(pool):
+    rng = random.Random(0)
+    subjects = [[f"{letter}{word}" for word in FILLER[:4]] for letter in "cehjqwxy"]
+    rows = [(f"twin{n}", sentence(rng, words)) for n in range(3) for words in subjects for _ in range(3)]
+    crowd = form_crowd(pool(rows + community()), "", 2, options=Options(examples=[1]))
+    assert themes(crowd) == ["twin"] * 2
+    assert min(member["score"] for member in crowd["members"]) > 0.6
 
 
 def test_examples_beside_a_topic_steer_it(index, ids):

@@ -46,6 +46,7 @@ def test_a_minus_at_the_end_of_a_paragraph_counts(index, posts):
         ("“spoken dialogue” summaries", {"speech"}),
         ('"spoken dialogue" OR newspapers', {"speech", "news"}),
         ("newspapers OR dialogue -spoken", {"news", "chat"}),
+        ("summaries AND dialogue", {"speech", "chat"}),
         ("dialogue-summaries", {"speech", "chat"}),
     ],
 )
@@ -183,3 +184,33 @@ def test_authors_of_the_same_papers_do_not_fill_the_crowd(pool):
     rows = [(f"team{n}", paper) for n in range(6) for paper in papers]
     rows += people(rng, solo0=[["parsing"]] * 3, solo1=[["parsing"]] * 3)
     assert sorted(themes(form_crowd(pool(community() + rows), "parsing", 3))) == ["solo", "solo", "team"]
+
+
+def test_coauthors_are_introduced_by_different_papers_if_those_are_as_good(pool):
+    rng = random.Random(0)
+    papers = [sentence(rng, ["chart parsing"]) for _ in range(2)] + [sentence(rng, ["chart"])]
+    rows = [(f"team{n}", paper) for n in range(3) for paper in papers]
+    members = form_crowd(pool(rows + community()), "chart parsing", 3)["members"]
+    leads = [rows[member["posts"][0]["id"] - 1][1] for member in members]
+    assert leads[0] != leads[1]
+    assert set(leads) == set(papers[:2])
+
+
+def test_and_is_not_searched_for(index):
+    assert [each["text"] for each in form_crowd(index, "oar AND puck")["phrases"]] == ["oar", "puck"]
+
+
+def test_a_crowd_is_weak_if_the_pool_has_only_one_of_two_words_however_often(pool):
+    rng = random.Random(0)
+    rows = [(f"linguist{n % 4}", sentence(rng, ["quantum"] * 3)) for n in range(12)]
+    index = pool(community() + rows)
+    assert not form_crowd(index, "quantum", 4)["weak"]
+    assert form_crowd(index, "quantum chromodynamics", 4)["weak"]
+
+
+def test_the_pieces_of_a_citation_are_not_added(pool):
+    rng = random.Random(0)
+    rows = [(f"author{n}", sentence(rng, ["parsing", "treebank", "Tang et al"])) for n in range(6)]
+    added = {each["phrase"] for each in form_crowd(pool(community() + rows), "parsing")["expansions"]}
+    assert "treebank" in added
+    assert not added & {"Tang et", "et", "et al"}
