@@ -14,7 +14,7 @@ class TranslatableError(MusterError):
     """An error from code that cannot import Django. It is put into the active language when it is shown."""
 
     translate: ClassVar[Callable[[str], str]] = str
-    """Once Django has started, this is its `gettext`."""
+    """This is replaced by Django's `gettext` once Django has started."""
 
     def __init__(self, template: str, /, *, field: str | None = None, **values: object) -> None:
         super().__init__(template, field=field)

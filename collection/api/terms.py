@@ -20,8 +20,8 @@ from collection.services.campaigns.terms import (
     LARGEST_SIZE,
     LONGEST,
     LONGEST_LABEL,
-    LONGEST_SILENCE,
     MOST_EXTRA_FIELDS,
+    MOST_QUIET_DAYS,
     AttributeTerms,
     Terms,
     require,
@@ -105,7 +105,7 @@ class TermsIn(Input):
         None, description="It closes when this day ends in the site's time zone."
     )
     remind_after_days: int | None = Field(
-        None, ge=1, le=LONGEST_SILENCE, description="Remind people after so many quiet days, twice at most."
+        None, ge=1, le=MOST_QUIET_DAYS, description="Remind people after so many quiet days, twice at most."
     )
 
     def terms(self) -> Terms:

@@ -27,13 +27,16 @@ PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSI
 
 
 class CombinationCounts(NamedTuple):
+    """How many entities have one combination of values."""
+
     named: int = 0
-    """Its entities that are collected, spare, or among the names that the requester had."""
+    """Those that are collected, spare, or among the names that the requester had."""
     found: int = 0
     """Those that are collected or spare."""
     listed: int = 0
+    """Those that are collected."""
     names_version: int = 0
-    """Changes whenever its most given names may have."""
+    """This changes whenever the combination's most given names may have changed."""
 
 
 def new_scheme_version() -> str:

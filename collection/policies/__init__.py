@@ -42,7 +42,7 @@ def make_policy(
     estimator: str = DEFAULT_ESTIMATOR,
     selector: str = DEFAULT_SELECTOR,
 ) -> Policy:
-    """`selector` is for `crowddec`."""
+    """Return the policy of this name. Only `crowddec` uses the selector."""
     for field, choice, choices in [("policy", name, [*POLICIES]), ("selector", selector, [*SELECTORS])]:
         if choice not in choices:
             raise MusterError(

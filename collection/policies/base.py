@@ -44,7 +44,7 @@ class Policy(ABC):
     selector: Selector
 
     keeps_surplus: ClassVar[bool] = False
-    """What to set as `Mix.keeps_surplus`."""
+    """Whether entities over a quota are collected, rather than spare."""
     counts_silence: ClassVar[bool] = False
     """Whether a task that goes unanswered for a time point is evidence about the worker."""
 

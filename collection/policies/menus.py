@@ -29,7 +29,7 @@ class Prospects:
     """Grids of what asking one worker for each combination would bring."""
 
     odds: Floats
-    """Of an answer against a pass. They are zero where the worker has passed."""
+    """The odds of an answer against a pass. They are zero where the worker has passed."""
     known: Floats
     """The names that the worker could repeat."""
     priority: Floats

@@ -104,7 +104,7 @@ class Steer(Policy):
         places = zip(target.mix.attributes, menus.best_menu(prospects), strict=True)
         menu = tuple(values[place] for values, chosen in places for place in chosen)
         asked = target.mix.mask(menu)
-        # A common combination has more names, by about the root of its odds (Heaps' law), to share them.
+        # A combination's odds are shared among its names, whose number grows as their root (Heaps' law).
         chances = asked * odds / np.sqrt(situation.newcomer_odds)
         return Question(
             reason=_reason(asked, wanted, needed),

@@ -10,7 +10,7 @@ from collection.reference.entries import LONGEST_TEXT, Entry, tidy_cell
 from collection.reference.notation import plain_notation
 from muster.errors import MusterError
 from muster.files.delimited import MalformedRow
-from muster.files.headers import WantedColumns, name_key, position_of
+from muster.files.headers import WantedColumns, label_key, position_of
 from muster.files.streams import ProgressCallback, open_file
 from muster.files.tables import Table, tables_in
 from recruit.graph.providers.table import SEPARATOR, parsed_list
@@ -21,7 +21,7 @@ IDS = ("id", "identifier", "reference id", "qid", "uri", "uuid", "key")
 LATIN_NAMES = ("scientific name", "latin name", "sci name", "binomial", "latin")
 ALIASES = frozenset(
     map(
-        name_key,
+        label_key,
         (
             *COLUMNS["aliases"],
             *LATIN_NAMES,
@@ -71,7 +71,7 @@ class TableEntries:
         }
         self._wanted = WantedColumns(usual, ["name"], {key: text for key, text in chosen.items() if text})
         self._path, self._on_progress = path, on_progress
-        self._labels = {name_key(label) for label in labels}
+        self._labels = {label_key(label) for label in labels}
         self._fingerprints: dict[str, tuple[int, int]] = {}
         self._counts = Counter[str]()
         self.headings: list[str] = []
@@ -117,14 +117,14 @@ class TableEntries:
             at
             for at, heading in enumerate(table.headings)
             if at not in taken
-            and (at == table.positions.get("aliases") or name_key(heading).rstrip("0123456789") in ALIASES)
+            and (at == table.positions.get("aliases") or label_key(heading).rstrip("0123456789") in ALIASES)
         ]
 
     def _cell_positions(self, table: Table, taken: set[int | None]) -> list[int | None]:
         """Where the table has each of `headings`, to which its other columns are added first."""
         for at, heading in enumerate(table.headings):
             is_other = at not in taken and len(self.headings) < MOST_OTHER_COLUMNS
-            if (is_other or name_key(heading) in self._labels) and heading not in self.headings:
+            if (is_other or label_key(heading) in self._labels) and heading not in self.headings:
                 self.headings.append(heading)
         return [position_of(heading, table.headings) for heading in self.headings]
 
@@ -161,7 +161,7 @@ class TableEntries:
 
 def _is_separated_by_commas(table: Table, at: int, sample: Sequence[Sequence[str]]) -> bool:
     """A column such as "original title" has one name in a cell, so the comma in "I, Robot" is part of it."""
-    has_several = at == table.positions.get("aliases") or name_key(table.headings[at]).endswith("s")
+    has_several = at == table.positions.get("aliases") or label_key(table.headings[at]).endswith("s")
     return has_several and not any(SEPARATOR.search(row[at]) for row in sample)
 
 

@@ -142,7 +142,7 @@ class LockedCampaign:
 
 
 def new_version() -> int:
-    """It is random, so that a version from a transaction that was rolled back never comes again."""
+    """Return a random version, so that one from a transaction that was rolled back never comes again."""
     return secrets.randbits(30)
 
 

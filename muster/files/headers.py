@@ -36,17 +36,17 @@ class Header:
 
 
 @lru_cache(maxsize=10_000)
-def name_key(name: str) -> str:
-    """Normalise a heading, so that “Author ID”, “author_id” and “authorId” are equal."""
+def label_key(name: str) -> str:
+    """Normalise a heading or label, so that “Author ID”, “author_id” and “authorId” are equal."""
     folded = unicodedata.normalize("NFKC", name[:LONGEST_HEADING]).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
 
 def position_of(name: str, headings: Sequence[str]) -> int | None:
-    """Return the position of the heading with exactly this name, or else of the first with its `name_key`."""
+    """Return the position of the heading with exactly this name, or else of the first with the same key."""
     if name in headings:
         return headings.index(name)
-    return next((place for place, each in enumerate(headings) if name_key(each) == name_key(name)), None)
+    return next((place for place, each in enumerate(headings) if label_key(each) == label_key(name)), None)
 
 
 class WantedColumns:
@@ -55,7 +55,7 @@ class WantedColumns:
     def __init__(self, columns: Columns, required: Collection[str], chosen: Mapping[str, str]) -> None:
         self.chosen = dict(chosen)
         self.names = {
-            field: [name_key(name) for name in (*names, field)]
+            field: [label_key(name) for name in (*names, field)]
             for field, names in columns.items()
             if field not in self.chosen
         }
@@ -67,7 +67,7 @@ class WantedColumns:
         found = {field: place for field, place in chosen.items() if place is not None}
         first_places: dict[str, int] = {}
         for position, cell in enumerate(cells):
-            first_places.setdefault(name_key(cell[:LONGEST_HEADING]), position)
+            first_places.setdefault(label_key(cell[:LONGEST_HEADING]), position)
         for field, names in self.names.items():
             matches = [first_places[name] for name in names if name in first_places]
             if unused := [place for place in matches if place not in found.values()]:

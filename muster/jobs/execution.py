@@ -20,6 +20,7 @@ from muster.jobs.models import Job
 from muster.monitoring import outages
 from muster.monitoring.logs import hide_secrets
 from muster.network import deadlines
+from muster.text import storable
 from muster.workspaces.access import Actor
 
 logger = logging.getLogger(__name__)
@@ -163,20 +164,6 @@ def record_crash(run: Run, error: Exception) -> None:
         message = "Something went wrong inside Muster. The admin console has the details."
         details = storable(hide_secrets(traceback.format_exc()))
         services.end(run.held, Job.State.FAILED, error=message, traceback=details)
-
-
-def storable(text: str) -> str:
-    """Return the text without NUL and halves of surrogate pairs, which the databases refuse."""
-    return text.replace("\0", "").encode(errors="replace").decode()
-
-
-def storable_json(value: Any) -> Any:
-    """As `storable`, for every string within lists and dictionaries."""
-    if isinstance(value, dict):
-        return {storable(key): storable_json(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(storable_json, value))
-    return storable(value) if isinstance(value, str) else value
 
 
 def run_to_completion(

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from muster.errors import MusterError
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from muster.files.streams import open_file
 from muster.files.text import text_lines
-from muster.jobs.execution import storable
+from muster.text import storable
 from recruit.models import Pool
 from recruit.services.crowds.checks import check_choices
 from recruit.services.crowds.choices import REACHABLE, CrowdChoices
@@ -92,7 +92,7 @@ def _by_attribute(pairs: list[str], usage: str) -> dict[str, list[str]]:
         name, equals, value = pair.partition("=")
         if not equals:
             raise MusterError(f"Write {usage}, not “{pair}”.")
-        values.setdefault(spellings.setdefault(name_key(name), name), []).append(value)
+        values.setdefault(spellings.setdefault(label_key(name), name), []).append(value)
     return values
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from muster.files.dates import looks_like_date
-from muster.files.headers import WantedColumns, name_key, position_of
+from muster.files.headers import WantedColumns, label_key, position_of
 from recruit.sources.authors import is_display_name, is_nobody
 
 REQUIRED = ("author", "text")
@@ -20,7 +20,7 @@ ACCOUNT_WORDS = ("account", "owner", "profile")
 
 
 def _keys(names: str, of: Sequence[str] = ("",)) -> list[str]:
-    return [name_key(subject + name) for subject, name in product(of, names.split())]
+    return [label_key(subject + name) for subject, name in product(of, names.split())]
 
 
 _ANYBODY = ("", *AUTHOR_WORDS, *ACCOUNT_WORDS)
@@ -152,7 +152,8 @@ class Columns:
         places = [place for place, key in enumerate(self.keys) if key in ranks]
         # Of two columns with one key, that with the longer heading shares more of its path with the text.
         return sorted(
-            places, key=lambda p: (not self.values(p), ranks[self.keys[p]], -len(name_key(self.headings[p])))
+            places,
+            key=lambda p: (not self.values(p), ranks[self.keys[p]], -len(label_key(self.headings[p]))),
         )
 
     def _text_columns(self) -> list[int]:
@@ -161,7 +162,7 @@ class Columns:
         for place, heading in enumerate(self.headings):
             path = _VALUE_KEY.sub("", heading)
             parents, _, last = path.rpartition(".")
-            for key, depth in ((name_key(path), 0), (name_key(last), path.count("."))):
+            for key, depth in ((label_key(path), 0), (label_key(last), path.count("."))):
                 if key in COLUMNS["text"] and not _OTHER_POST.search(parents.lower()):
                     rank = COLUMNS["text"].index(key)
                     ranked.append((key == "title", not self.values(place), depth, rank, place))
@@ -169,7 +170,7 @@ class Columns:
         if any(_COMMENT.match(self.headings[place]) and self.values(place) for place in places):
             # A table of comments repeats the post that each one answers.
             places.sort(key=lambda place: self.headings[place].lower().startswith("post"))
-        keys = list(map(name_key, self.headings))
+        keys = list(map(label_key, self.headings))
         if places and keys[places[0]] == "title" and "description" in keys:
             # Beside a title, as in a feed, a description is the text. Elsewhere it is the author's bio.
             places.insert(0, keys.index("description"))
@@ -222,7 +223,7 @@ class Columns:
             if self._holds_dates(place, numbers=bool(_TIME_WORD.search(key)) and not key.endswith("id")):
                 places.append(place)
         # “Post Created” comes before “Page Created”.
-        return sorted(places, key=lambda place: not _POSTS_OWN.match(name_key(self.headings[place])))
+        return sorted(places, key=lambda place: not _POSTS_OWN.match(label_key(self.headings[place])))
 
     def _holds_dates(self, place: int, numbers: bool) -> bool:
         values = self.values(place)[:20]
@@ -236,7 +237,7 @@ def _relative_key(heading: str, text_heading: str) -> str:
         path[-1] = "type"
     while len(path) > 1 and len(home) > 1 and path[0] == home[0]:
         del path[0], home[0]
-    key = name_key(".".join(path))
+    key = label_key(".".join(path))
     if _COMMENT.match(text_heading) and key != "commentid":
         key = key.removeprefix("comment") or key
     return _DOUBLED_AUTHOR.sub("", key)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from muster.errors import MusterError
-from muster.files.headers import name_key, position_of
+from muster.files.headers import label_key, position_of
 from recruit.sources.authors import is_object
 from recruit.sources.columns import ACCOUNT_WORDS, AUTHOR_WORDS, REQUIRED, Columns
 from recruit.sources.items import opts_out
@@ -101,7 +101,7 @@ def may_be_private(columns: Columns, flags: list[FlagColumn]) -> bool:
 
 def names_private_messages(name: str) -> bool:
     """Whether the name of a file or of a JSON list says so, as nothing else does in some exports."""
-    return bool(re.match("(?:direct|private)messages|dms$", name_key(name)))
+    return bool(re.match("(?:direct|private)messages|dms$", label_key(name)))
 
 
 def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
@@ -154,7 +154,7 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
 def _names_recipient(columns: Columns, key: str) -> bool:
     """Whether the column shows that a row was sent to somebody. Alone, “to” can name whom a reply answers."""
     if key in ("to", "toid", "toemail", "toname"):
-        keys = list(map(name_key, columns.headings))
+        keys = list(map(label_key, columns.headings))
         # Beside an author, “from” and “to” may as well be a journey's ends, so the import asks.
         is_journey = "from" in keys and any(each in AUTHOR_WORDS for each in set(keys) - {"from", "sender"})
         return any(each.startswith(("from", "sender")) for each in keys) and not is_journey
@@ -223,4 +223,4 @@ def _by_account(cell: str) -> Reason | None:
 def _by_kind(cell: str) -> Reason | None:
     if '"retweeted"' in cell or "'retweeted'" in cell:  # A list of references, written into one cell.
         return Reason.REPOST
-    return next((reason for reason, kinds in _KINDS.items() if kinds.fullmatch(name_key(cell[:100]))), None)
+    return next((reason for reason, kinds in _KINDS.items() if kinds.fullmatch(label_key(cell[:100]))), None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from muster.errors import MusterError
 from muster.files.dates import AmbiguousDateError, DateColumn
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from recruit.sources import authors
 from recruit.sources.attributes import values_by_author
 from recruit.sources.columns import Columns
@@ -214,7 +214,7 @@ def _deleted_or_bot(name: str) -> Skip | None:
 
 
 def _is_plural(heading: str) -> bool:
-    return bool(re.search("authors|creators|ids$|names$", name_key(heading)))
+    return bool(re.search("authors|creators|ids$|names$", label_key(heading)))
 
 
 def _clean_detail(text: str) -> str:

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from muster.files.headers import name_key, position_of
+from muster.files.headers import label_key, position_of
 from muster.web.files import download_table
 from muster.web.forms import bind, errors_into
 from muster.web.listing import Listing, listing
@@ -94,10 +94,10 @@ def attribute_context(crowd: Crowd, choices: CrowdChoices) -> list[dict[str, Any
     seated = (
         attributes.of_people(crowd.pool, list(crowd.seats.values_list("person", flat=True))) if names else {}
     )
-    by_key = [{name_key(name): values for name, values in theirs.items()} for theirs in seated.values()]
+    by_key = [{label_key(name): values for name, values in theirs.items()} for theirs in seated.values()]
     shown = []
     for name in sorted(names, key=str.casefold):
-        values = [theirs.get(name_key(name), []) for theirs in by_key]
+        values = [theirs.get(label_key(name), []) for theirs in by_key]
         filters = [("only", value) for value in choices.only.get(name, ())]
         filters += [("without", value) for value in choices.without.get(name, ())]
         shown.append(

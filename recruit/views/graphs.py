@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
 from muster.files.layouts import TableChoices, summary
-from muster.jobs.execution import storable
+from muster.text import storable
 from muster.web.forms import bind, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view

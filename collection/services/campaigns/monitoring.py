@@ -42,7 +42,7 @@ class ValueProgress:
 @dataclass(frozen=True)
 class CampaignProgress:
     values: Sequence[ValueProgress]
-    """Those of the attributes that have quotas."""
+    """The values of the attributes that have quotas."""
     collected: int
     balance: float | None
     divergence: float

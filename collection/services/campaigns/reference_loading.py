@@ -12,7 +12,8 @@ from collection.services.locked_campaign import lock_campaign
 from collection.services.working import trust
 from muster.errors import MusterError
 from muster.files.headers import position_of
-from muster.jobs.execution import Run, storable_json
+from muster.jobs.execution import Run
+from muster.text import storable_json
 from recruit.services import bulk
 from recruit.services.graphs.senses import open_graph
 

@@ -19,8 +19,8 @@ from collection.services.campaigns.terms import require
 from collection.services.curating import reference_rows
 from collection.services.locked_campaign import lock_campaign
 from muster.errors import MusterError
-from muster.jobs.execution import storable, storable_json
 from muster.jobs.services import enqueue, stop
+from muster.text import storable, storable_json
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.models import StoredGraph

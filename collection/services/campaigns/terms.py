@@ -41,7 +41,7 @@ LARGEST_OPEN_SIZE = 5000
 MOST_CROSSED = 2500
 LONGEST_LABEL = 100
 MOST_EXTRA_FIELDS = 10
-LONGEST_SILENCE = 90  # In days.
+MOST_QUIET_DAYS = 90
 LAST_YEAR = 2999
 LARGEST_AMOUNT = Decimal(10**9)
 LARGEST_REWARD = Decimal(1000)
@@ -202,11 +202,11 @@ class Terms:
 
     @property
     def ordered_attributes(self) -> list[AttributeTerms]:
-        """As the campaign stores them, with the open ones last."""
+        """The attributes as the campaign stores them, with the open ones last."""
         return sorted(self.attributes, key=lambda attribute: attribute.is_open)
 
     def scheme(self) -> Scheme:
-        """What the campaign would have, for a preview."""
+        """The scheme that a campaign on these terms would have, for a preview."""
         attributes = []
         for place, attribute in enumerate(self.ordered_attributes):
             quotas = attribute.quotas(self.size).items()
@@ -246,8 +246,8 @@ class Terms:
         self.check_attributes(existing_values)
         self.check_money()
         require(not self.closes_on or self.closes_on.year <= LAST_YEAR, "closes_on", "That is too far ahead.")
-        days_fit = self.remind_after_days is None or 1 <= self.remind_after_days <= LONGEST_SILENCE
-        require(days_fit, "remind_after_days", f"Wait 1 to {LONGEST_SILENCE} days.")
+        days_fit = self.remind_after_days is None or 1 <= self.remind_after_days <= MOST_QUIET_DAYS
+        require(days_fit, "remind_after_days", f"Wait 1 to {MOST_QUIET_DAYS} days.")
 
         labels = [each["name"].casefold() for each in self.extra_fields]
         require(

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from collection.languages import money_text
 from collection.models import Campaign, InvitationText, Worker
 from muster.errors import MusterError
-from muster.jobs.execution import storable
+from muster.text import storable
 from muster.web.addresses import site_url
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role

@@ -13,7 +13,7 @@ from collection.services.locked_campaign import lock_campaign
 from collection.services.workers import priors, workers
 from collection.target import AttributeValue
 from muster.errors import MusterError
-from muster.jobs.execution import storable
+from muster.text import storable
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.formation import LARGEST_CROWD, Member

@@ -10,10 +10,9 @@ from collection.services.locked_campaign import lock_campaign
 from collection.services.workers import stop_links, workers
 from muster.errors import MusterError
 from muster.files.contacts import Contact
-from muster.jobs.execution import storable
 from muster.locking import locked
 from muster.mailboxes import is_address, mailbox
-from muster.text import one_line
+from muster.text import one_line, storable
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.services.people.exclusions import excluded_addresses

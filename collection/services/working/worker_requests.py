@@ -70,7 +70,7 @@ class FollowUp:
 
     name: str
     namesake: int | None = None
-    """The one that they have already chosen."""
+    """The number of the namesake that the worker has already chosen."""
     namesakes: Sequence[Namesake] = ()
     attributes: Sequence[str] = ()
     fields: Sequence[str] = ()

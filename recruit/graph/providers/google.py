@@ -6,7 +6,7 @@ from typing import Any
 
 import requests
 
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from recruit.graph.providers.drafts import ConceptDraft, combine
 from recruit.graph.providers.live import MOST_SENSES, Found, LookUpClient
 from recruit.graph.structure import Concept
@@ -44,7 +44,7 @@ def _concepts(phrase: str, reply: Any) -> list[Concept]:
     senses, types = [], []
     for hit, score in zip(hits, scores, strict=True):
         result, share = hit["result"], score / sum(scores)
-        if name_key(result["name"]) == name_key(phrase):
+        if label_key(result["name"]) == label_key(phrase):
             priors = {result["name"]: share}
         elif _words(phrase) <= _words(result["name"]):
             priors = {phrase: share * PART_OF_NAME}

@@ -9,7 +9,7 @@ from typing import Any
 
 from muster.errors import MusterError
 from muster.files.delimited import SEPARATORS, MalformedRow, delimited_rows
-from muster.files.headers import WantedColumns, name_key
+from muster.files.headers import WantedColumns, label_key
 from muster.files.streams import File
 from muster.files.tables import Table, tables_in
 from muster.files.text import text_lines
@@ -33,7 +33,7 @@ COLUMNS = {
     "description": ["description", "short description", "definition", "gloss"],
 }
 REQUIRED = ("name",)
-RELATIONS = {name_key(name): field for field in ("aliases", "types", "related") for name in COLUMNS[field]}
+RELATIONS = {label_key(name): field for field in ("aliases", "types", "related") for name in COLUMNS[field]}
 RELATIONS["rdftype"] = "types"
 SAMPLE_OBJECTS = 100
 
@@ -88,7 +88,7 @@ def _statement_separator(start: str) -> str | None:
         with suppress(MusterError):
             lines = filter(str.strip, io.StringIO(start, newline=""))
             rows = [cells for _, cells in islice(delimited_rows("", lines, separator), 5)]
-            if len(rows) > 1 and all(len(row) == 3 and name_key(row[1]) in RELATIONS for row in rows):
+            if len(rows) > 1 and all(len(row) == 3 and label_key(row[1]) in RELATIONS for row in rows):
                 return separator
     return None
 
@@ -99,7 +99,7 @@ def _statements(file: File, separator: str, reading: GraphReading) -> Rows:
             raise MusterError(f"{file.name}, line {line}: {cells.cause}.")
         if len(cells) == 3:
             subject, relation, value = (cell.replace("_", " ") for cell in cells)
-            yield {"name": subject, RELATIONS.get(name_key(relation), "related"): [value]}
+            yield {"name": subject, RELATIONS.get(label_key(relation), "related"): [value]}
         elif "".join(cells).strip():
             cause = f"there are {len(cells)} cells, where the other lines have 3"
             raise MusterError(f"{file.name}, line {line}: {cause}.")

@@ -6,7 +6,7 @@ from typing import Any
 import requests
 
 from muster.errors import MusterError
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from recruit.graph.providers import wikibase
 from recruit.graph.providers.drafts import ConceptDraft, to_concepts
 from recruit.graph.providers.live import MOST_SENSES, Found, LookUpClient
@@ -51,7 +51,7 @@ class Wikidata(LookUpClient):
     def _search(self, phrase: str, language: str) -> list[str]:
         """Return the ids of the items with exactly this name. The search itself matches prefixes too."""
         reply = self._call("wbsearchentities", search=phrase, language=language, type="item", limit=10)
-        whole = [hit["id"] for hit in reply["search"] if name_key(hit["match"]["text"]) == name_key(phrase)]
+        whole = [hit["id"] for hit in reply["search"] if label_key(hit["match"]["text"]) == label_key(phrase)]
         return whole[:MOST_SENSES]
 
     def _entities(self, ids: Iterable[str], language: str, parts: str) -> dict[str, ConceptDraft]:

@@ -9,7 +9,7 @@ from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
 from muster.files.streams import open_file
 from muster.files.text import text_lines
-from muster.jobs.execution import storable
+from muster.text import storable
 from recruit import formation
 from recruit.formation.targets import Wanted
 from recruit.management.crowd_choices import add_choice_arguments, read_choices, report_json, report_lines

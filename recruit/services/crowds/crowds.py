@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from muster.errors import MusterError
-from muster.jobs.execution import storable, storable_json
 from muster.locking import locked
+from muster.text import storable, storable_json
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit import formation

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from muster.jobs.execution import storable
+from muster.text import storable
 from muster.workspaces.access import Actor
 from recruit.formation import Crowd, Options, targets
 from recruit.formation.targets import Affinities, Wanted

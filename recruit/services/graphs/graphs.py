@@ -14,10 +14,11 @@ from muster.errors import MusterError
 from muster.files.layouts import Layout, TableChoices, without_rows
 from muster.files.streams import open_file
 from muster.files.text import check_encoding
-from muster.jobs.execution import Run, storable, storable_json
+from muster.jobs.execution import Run
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue, stop
 from muster.locking import locked
+from muster.text import storable, storable_json
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.graph import Graph

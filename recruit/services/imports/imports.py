@@ -14,9 +14,9 @@ from django.db import transaction
 from django.utils.text import Truncator
 
 from muster.errors import MusterError
-from muster.jobs.execution import storable
 from muster.jobs.models import Job
 from muster.jobs.services import enqueue
+from muster.text import storable
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Import, Pool

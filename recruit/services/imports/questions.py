@@ -6,7 +6,7 @@ from typing import Any
 from muster.errors import MusterError
 from muster.files.dates import AmbiguousDateError
 from muster.files.layouts import ColumnsNotFoundError, Layout, by_header, without_rows
-from muster.jobs.execution import storable_json
+from muster.text import storable_json
 from recruit import sources
 
 COLUMNS, DATES, AUDIENCE, PEOPLE = "columns", "dates", "audience", "people"

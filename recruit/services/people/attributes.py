@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from django.db.models import QuerySet
 
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from recruit.models import Import, PersonAttribute, Pool
 
 VALUES_SAMPLED = 10_000
@@ -31,7 +31,7 @@ def value_key(value: str) -> str:
 
 def names_in(pool: Pool) -> list[str]:
     """Return the names of the pool's attributes, each in one of its spellings."""
-    return sorted({name_key(name): name for name in _spellings(pool)}.values(), key=str.casefold)
+    return sorted({label_key(name): name for name in _spellings(pool)}.values(), key=str.casefold)
 
 
 def values_by_person(pool: Pool, name: str) -> dict[int, list[str]]:
@@ -85,7 +85,7 @@ def _by_name(pool: Pool, stated: QuerySet[PersonAttribute]) -> dict[str, dict[in
         stated.filter(origin__state=Import.State.DONE).values_list("name", "person", "origin", "value")
     )
     return {
-        name: _latest(row[1:] for row in rows if name_key(row[0]) == name_key(name))
+        name: _latest(row[1:] for row in rows if label_key(row[0]) == label_key(name))
         for name in names_in(pool)
     }
 
@@ -95,7 +95,7 @@ def imports_with_any(pool: Pool) -> QuerySet[Import]:
 
 
 def _stated(pool: Pool, name: str) -> QuerySet[PersonAttribute]:
-    spellings = [each for each in _spellings(pool) if name_key(each) == name_key(name)]
+    spellings = [each for each in _spellings(pool) if label_key(each) == label_key(name)]
     return PersonAttribute.objects.filter(origin__in=imports_with_any(pool), name__in=spellings)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from muster.errors import MusterError
-from muster.jobs.execution import storable
-from muster.text import without_accents
+from muster.text import storable, without_accents
 from recruit.models import Person, Pool
 from recruit.services import bulk
 from recruit.sources.authors import AuthorLists

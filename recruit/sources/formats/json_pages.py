@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from muster.files.headers import name_key
+from muster.files.headers import label_key
 from muster.files.streams import File
 from recruit.sources.columns import REQUIRED, Columns, wanted_columns
 from recruit.sources.context import PrivateFileError, ReadContext
@@ -82,7 +82,7 @@ class PostFinder:
         """Raise if the object that wraps the posts is a private chat, or a chat of unknown audience."""
         if names_private_messages(key):
             raise PrivateFileError(self._file.name, "a private conversation")
-        is_chat = bool(_CHAT_KEY.fullmatch(name_key(key)))
+        is_chat = bool(_CHAT_KEY.fullmatch(label_key(key)))
         if len(page) == 1 and not is_chat:
             return
         about = flattened({name: value for name, value in page.items() if name != key})

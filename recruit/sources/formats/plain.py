@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from muster.files.delimited import CUT_OFF, MalformedRow
-from muster.files.headers import name_key, position_of
+from muster.files.headers import label_key, position_of
 from muster.files.layouts import LONGEST_CELL, PREVIEW_ROWS, ColumnsNotFoundError, lists_addresses, new_layout
 from muster.files.streams import File, ProgressCallback
 from muster.files.tables import Table, tables_in
@@ -170,7 +170,7 @@ def _extra_header_rows(table: Table) -> int:
     count = 0
     for number, cells in enumerate(table.sample(SURVEY_HEADER_ROWS), 1):
         pairs = zip(cells, table.headings, strict=True)
-        repeated = sum(name_key(cell[:200]) == name_key(heading) for cell, heading in pairs)
+        repeated = sum(label_key(cell[:200]) == label_key(heading) for cell, heading in pairs)
         if repeated > 1 or any(cell.startswith('{"ImportId"') for cell in cells):
             count = number
     return count

@@ -6,7 +6,8 @@ from typing import Any
 from django.db.models import Max, Min
 
 from muster.errors import MusterError
-from muster.jobs.execution import Run, storable_json
+from muster.jobs.execution import Run
+from muster.text import storable_json
 from recruit import sources
 from recruit.models import Import, Pool, Post
 from recruit.services.bulk import less_garbage_collection, pool_transaction, slices
