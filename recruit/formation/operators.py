@@ -18,7 +18,7 @@ MOST_ALTERNATIVES = 20
 QUOTED = r'["“„«]([^"“”«»]+)["”“»]'
 # Editors and phones turn a hyphen into a dash. In a title written all in capitals, NOT is only a word.
 MINUS = r"(?<![^\s,;(])(?:[-\u2013\u2212]|NOT\s+(?=\S*[a-z]))"
-NEGATED = rf"""{MINUS}(?:["“„«]([^"“”«»]+)(?:["”“»]|$)|(#?\w[^\s,;]*))"""
+NEGATED = rf"""{MINUS}(?:["“„«]([^"“”«»]+)(?:["”“»]|$)|(#?\w[^\s,;)]*))"""
 OR = r"""(?<![^\s,"”“»)])OR(?![^\s"“„«(])"""
 # A quoted phrase is matched first, so that an OR or a minus inside it is plain text.
 TOKENS = re.compile(rf"{NEGATED}|{QUOTED}|({OR})|(?<=\s)AND(?=\s)")

@@ -165,6 +165,17 @@ def test_a_crowd_names_the_words_that_it_ignored(owner_client, actor, pool):
     assert ">about<" in page.partition("Too common to search for")[2]
 
 
+def test_a_sense_that_nobody_checked_or_chose_is_called_a_guess(owner_client, actor, pool):
+    def is_guessed(crowd):
+        return "A guess at its meaning" in owner_client.get(crowd.get_absolute_url()).text
+
+    crowd = crowds.form(actor, pool, "bird", method="pin")
+    assert is_guessed(crowd)
+    steering.choose_sense(actor, crowd, "bird", crowd.explanation["phrases"][0]["sense"])
+    assert not is_guessed(crowd)
+    assert not is_guessed(crowds.form(actor, pool, "bird"))
+
+
 def test_the_admin_console_asks_before_erasing(admin_client, pool):
     ada, address = people.find(pool, "ada"), reverse("admin:recruit_person_changelist")
     action = {"action": "erase", "_selected_action": ada.pk}

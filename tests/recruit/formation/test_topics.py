@@ -92,7 +92,7 @@ def test_or_needs_no_spaces_beside_punctuation(index, query):
     assert (set(themes(crowd)), len(crowd["subtopics"])) == ({"hockey", "walker"}, 2)
 
 
-@pytest.mark.parametrize("query", ["(hockey OR tennis) rink", "sport -(hockey tennis)"])
+@pytest.mark.parametrize("query", ["(hockey OR tennis) rink", "(oar OR puck -rink) sport", "sport -(hockey tennis)"])
 def test_brackets_that_would_be_misread_are_refused(index, query):
     with pytest.raises(MusterError, match="as in"):
         form_crowd(index, query)
