@@ -65,7 +65,7 @@ def _sense_used(index: Index, text: str, key: int, posts: np.ndarray) -> Meaning
     sample = PostScores(posts, np.ones(len(posts)))
     feedback = Feedback(index, sample.where(sample.best_first(index)[: constants.FEEDBACK_SIZE]))
     sense = supported_sense(
-        senses_of(index, phrase, with_own_senses(index.linker, phrase).meanings), feedback
+        senses_of(index, phrase, with_own_senses(index.linker, phrase, strict=True).meanings), feedback
     )
     return sense.meaning if sense else None
 

@@ -73,6 +73,7 @@ def describe(
     scores = score(matches.sum(axis=1))
     columns = [column for column in np.argsort(-shares[: len(labels)], kind="stable") if shares[column] > 0]
     posts = PostScores(theirs.posts, theirs.worth).where(np.argsort(-theirs.worth, kind="stable"))
+    lacks_sense = any(reading.lacks_sense for reading in readings)
     return Choice(
         people=people,
         scores=scores,
@@ -85,5 +86,7 @@ def describe(
         subtopics=[labels[column] for column in columns],
         weights=shares[columns] / shares[columns].sum(),
         strengths=score(matches[:, columns]),
-        weak=bool(len(people) and np.median(scores) < score(constants.HALFWAY**constants.STEEPNESS)),
+        weak=bool(
+            len(people) and (lacks_sense or np.median(scores) < score(constants.HALFWAY**constants.STEEPNESS))
+        ),
     )

@@ -33,14 +33,21 @@ def word_forms(index: Index, words: dict[int, str]) -> list[list[Term]]:
     return list(forms.values())
 
 
-def with_own_senses(linker: Linker, phrase: QueryPhrase) -> QueryPhrase:
-    """Leave out the senses that belong to other words with the same stem, unless one was chosen."""
+def with_own_senses(linker: Linker, phrase: QueryPhrase, *, strict: bool = False) -> QueryPhrase:
+    """Leave out the senses that belong to other words with the same stem, unless one was chosen.
+
+    A search for "translation" may find "translator", but does not mean it. `strict` leaves that out too.
+    """
+
+    def is_form(name: str) -> bool:
+        ways = [(phrase.text, name), (name, phrase.text)] if strict else [(phrase.text, name)]
+        return all(linker.is_form_of(word, other, constants.SAME_MEANING) for word, other in ways)
 
     def is_own(meaning: Meaning) -> bool:
         graph, concept, _ = meaning
         aliases = graph.aliases.places(np.array([concept]))[0]
         names = map(graph.alias_texts.text, aliases[graph.aliases.values[aliases] == phrase.key])
-        return any(linker.is_form_of(phrase.text, name, constants.SAME_MEANING) for name in names)
+        return any(map(is_form, names))
 
     offered = [
         each for each in phrase.offered if is_own(each) or (phrase.settled and each in phrase.meanings)

@@ -30,6 +30,7 @@ class Reading(NamedTuple):
     phrases: list[Phrase]
     expansions: list[Expansion]
     to_mark: dict[int, str]
+    lacks_sense: bool  # The posts do not support a sense that the requester chose.
 
 
 class Relevance:
@@ -52,6 +53,9 @@ class Relevance:
             self._graph = WordScorer(scope, graph_terms)
             feedback = self._find_feedback()
 
+        self._lacks_sense = any(
+            senses.lacks_chosen_sense(scope.index, each, feedback) for each in topic.phrases
+        )
         self._centroid = feedback.centroid
         self._feedback_terms = WordScorer(scope, self._terms_from(feedback))
         direct, related = self._direct(), topic.related_weight
@@ -114,7 +118,7 @@ class Relevance:
         ]
         telling = [key for key in added if weights[key] >= constants.FLOOR * weights[added[0]]]
         to_mark = {key: terms[key].text for key in [*ranked[: len(own)], *telling]}
-        return Reading(self._phrases, expansions, to_mark)
+        return Reading(self._phrases, expansions, to_mark, self._lacks_sense)
 
     def _direct(self) -> Scorer:
         return WeightedSum([(self._words, 1), (self._graph, 1)])
@@ -170,7 +174,7 @@ class LiteralRelevance(Relevance):
         self.scope, self.topic, self._index = scope, topic, scope.index
         self._words = WordScorer(scope, topic.terms)
         self._graph = self._feedback_terms = WordScorer(scope, [])
-        self._phrases, self._centroid = [], None
+        self._phrases, self._centroid, self._lacks_sense = [], None, False
         best = self._words.candidates(constants.FEEDBACK_SIZE)
         top_score = float(self._words.scores(best).mean()) if len(best) else 1.0
         self._scorer = WeightedSum([(self._words, 1 / top_score)])

@@ -12,6 +12,7 @@ from recruit.formation.results import Phrase
 from recruit.formation.scope import Scope
 from recruit.formation.wise import constants
 from recruit.formation.wise.feedback import Feedback, select_terms
+from recruit.formation.wise.forms import with_own_senses
 from recruit.formation.wise.scorers import MeaningScorer, Term, WordScorer, direction_of, resemble
 from recruit.formation.wise.topic import Topic, vector_of
 from recruit.index import Index
@@ -44,6 +45,13 @@ def supported_sense(senses: list[GraphSense], feedback: Feedback) -> GraphSense 
     return senses[best] if supports[best] >= 1 / 2 else None
 
 
+def lacks_chosen_sense(index: Index, phrase: QueryPhrase, feedback: Feedback) -> bool:
+    """Whether the requester chose a sense in which even the best posts do not seem to use the phrase."""
+    if not (phrase.settled and phrase.meanings) or phrase.posts < constants.FEEDBACK_AUTHORS:
+        return False
+    return supported_sense(senses_of(index, phrase, phrase.meanings), feedback) is None
+
+
 def expand(scope: Scope, topic: Topic, feedback: Feedback) -> tuple[list[Phrase], list[Term]]:
     """Return the topic's phrases, each with any chosen or supported sense, and the graphs' terms."""
     index, phrases, terms = scope.index, [], dict[int, Term]()
@@ -52,7 +60,8 @@ def expand(scope: Scope, topic: Topic, feedback: Feedback) -> tuple[list[Phrase]
         senses = senses_of(index, phrase, phrase.meanings)
         sense = supported_sense(senses, feedback) if phrase.posts else None
         sense = senses[0] if senses and phrase.settled else sense
-        phrases.append(phrase.describe(sense.meaning if sense else None))
+        shown = sense and sense.meaning in with_own_senses(index.linker, phrase, strict=True).meanings
+        phrases.append(phrase.describe(sense.meaning if sense and shown else None))
         if not senses:
             continue
         # So few posts can confirm nothing, and then the graph's word is taken.

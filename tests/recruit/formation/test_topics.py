@@ -92,7 +92,9 @@ def test_or_needs_no_spaces_beside_punctuation(index, query):
     assert (set(themes(crowd)), len(crowd["subtopics"])) == ({"hockey", "walker"}, 2)
 
 
-@pytest.mark.parametrize("query", ["(hockey OR tennis) rink", "(oar OR puck -rink) sport", "sport -(hockey tennis)"])
+@pytest.mark.parametrize(
+    "query", ["(hockey OR tennis) rink", "(oar OR puck -rink) sport", "sport -(hockey tennis)"]
+)
 def test_brackets_that_would_be_misread_are_refused(index, query):
     with pytest.raises(MusterError, match="as in"):
         form_crowd(index, query)
@@ -214,3 +216,12 @@ def test_the_pieces_of_a_citation_are_not_added(pool):
     added = {each["phrase"] for each in form_crowd(pool(community() + rows), "parsing")["expansions"]}
     assert "treebank" in added
     assert not added & {"Tang et", "et", "et al"}
+
+
+def test_a_crowd_is_weak_if_the_pool_does_not_use_the_chosen_sense(index, pool):
+    options, rng = Options(senses={"java": "t:java-coffee"}), random.Random(0)
+    assert not form_crowd(index, "java", 2, options=options)["weak"]
+    rows = [(f"sailor{n % 3}", sentence(rng, ["java", "voyage"])) for n in range(12)]
+    rows += [("sailor0", "We drink water on the voyage to Java"), *community()[:500]]
+    crowd = form_crowd(pool(rows), "java", 1, options=options)
+    assert (authors(crowd), crowd["weak"]) == (["sailor0"], True)

@@ -102,8 +102,10 @@ def test_a_profile_shows_a_sense_only_if_the_posts_support_it(tmp_path, small):
     assert {each["name"]: each["key"][:6] for each in concepts} == {"heron": "phrase", "Ada": "phrase"}
 
 
-def test_a_profile_never_shows_the_sense_of_another_word_with_the_same_stem(tmp_path):
-    linker = Linker("en", [Graph.build([Concept("t:it", "interpreter", gloss="a program in physics")])])
-    rows = [("dean", f"An interpretation of physics in hall {n}") for n in range(4)] + community()
-    concepts = profile(index_of(tmp_path, posts_of(rows), linker), 1)["concepts"]
-    assert {each["name"]: each["gloss"] for each in concepts}["interpretation"] == ""
+@pytest.mark.parametrize(("word", "other"), [("interpretation", "interpreter"), ("generation", "generator")])
+def test_the_sense_of_another_word_with_the_same_stem_is_never_shown(tmp_path, word, other):
+    linker = Linker("en", [Graph.build([Concept("t:it", other, gloss="a program in physics")])])
+    rows = [("dean", f"The {word} of physics in hall {n}") for n in range(4)] + community()
+    index = index_of(tmp_path, posts_of(rows), linker)
+    assert {each["name"]: each["gloss"] for each in profile(index, 1)["concepts"]}[word] == ""
+    assert form_crowd(index, word)["phrases"][0]["sense"] is None
