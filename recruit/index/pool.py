@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -102,6 +102,17 @@ class Index:
         return mean
 
     @cached_property
+    def inverse_covariance(self) -> Array:
+        """Of the posts' vectors, after adding their mean variance to each dimension.
+
+        That shrinkage keeps a direction in which a small pool happens not to vary from counting too much.
+        """
+        mean = self.mean_vector
+        moments = sum((block.T @ block).astype(float) for block in self._vector_blocks())
+        covariance = moments / self.post_count - np.outer(mean, mean)
+        return np.linalg.inv(covariance + np.eye(len(mean)) * (covariance.diagonal().mean() or 1))
+
+    @cached_property
     def relative_lengths(self) -> Array:
         lengths = self.column("lengths")
         return (lengths * (len(lengths) / max(int(lengths.sum()), 1))).astype(np.float32)
@@ -111,13 +122,15 @@ class Index:
         return np.bincount(self.authors, self.column("link_totals"))
 
     def products(self, vector: Array) -> Array:
-        """Each post's vector times this one. With small whole numbers, single precision is exact."""
-        blocks = (
-            segment.vectors[start : start + VECTORS_AT_ONCE].astype(np.float32) @ vector.astype(np.float32)
-            for segment in self.segments
-            for start in range(0, len(segment.vectors), VECTORS_AT_ONCE)
-        )
+        """Each post's vector times this one."""
+        blocks = (block @ vector.astype(np.float32) for block in self._vector_blocks())
         return np.concatenate([np.empty(0), *blocks])
+
+    def _vector_blocks(self) -> Iterator[Array]:
+        """With small whole numbers and few rows, a block's products are exact in single precision."""
+        for segment in self.segments:
+            for start in range(0, len(segment.vectors), VECTORS_AT_ONCE):
+                yield segment.vectors[start : start + VECTORS_AT_ONCE].astype(np.float32)
 
     def people(self, ids: Iterable[int]) -> Array:
         """The numbers of those of these people who have posts here, in the order given."""

@@ -12,6 +12,7 @@ from recruit.formation.scoring import PostScores
 from recruit.formation.wise import constants, guards, senses
 from recruit.formation.wise.feedback import Feedback, varied_posts, without_copies
 from recruit.formation.wise.scorers import (
+    DiscriminantScorer,
     MeaningScorer,
     Scorer,
     Term,
@@ -128,9 +129,12 @@ class Relevance:
         directions = [direction_of(index, vector) for vector in vectors if vector is not None]
         if not directions:
             return None
+        direction = np.sum(directions, axis=0)
+        if index.linker.encoder:
+            return DiscriminantScorer(self.scope, direction)
         words_fail = len(self._words.matches.posts) < constants.FEEDBACK_AUTHORS
-        searches = bool(index.linker.encoder) or (words_fail and index.post_count <= postings_budget())
-        return MeaningScorer(self.scope, np.sum(directions, axis=0), searches=searches)
+        searches = words_fail and index.post_count <= postings_budget()
+        return MeaningScorer(self.scope, direction, searches=searches)
 
     def _share(self, posts: Array) -> Array:
         """Return the share of the topic's idf that each post has, in those words or the graphs' terms."""

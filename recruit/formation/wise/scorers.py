@@ -112,6 +112,27 @@ class MeaningScorer:
         return cosines
 
 
+class DiscriminantScorer:
+    """Meaning by Fisher's linear discriminant, which discounts the directions in which the pool varies most.
+
+    Those hold the pool's broad themes. By plain cosine, every post on the topic's theme gets part of the
+    score, so people who write much on the theme outweigh those who write on the topic.
+    """
+
+    def __init__(self, scope: Scope, direction: Array) -> None:
+        discriminant = scope.index.inverse_covariance @ direction
+        self._plain = MeaningScorer(scope, direction, searches=True)
+        self._whitened = MeaningScorer(scope, discriminant)
+        # Dividing by this gives a post that lies exactly in the topic's direction its plain score.
+        self._cosine = float(quantise(discriminant).astype(float) @ quantise(direction)) / UNIT**2
+
+    def candidates(self, count: int, people: Array | None = None) -> Array:
+        return self._plain.candidates(count, people)
+
+    def scores(self, posts: Array) -> Array:
+        return self._whitened.scores(posts) / (self._cosine or 1)
+
+
 @dataclass(frozen=True)
 class WeightedSum:
     parts: Sequence[tuple[Scorer, float]]
