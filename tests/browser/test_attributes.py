@@ -36,7 +36,7 @@ def test_a_worker_types_the_year_and_the_requester_follows_each_attribute(page, 
 
     page.goto(campaign.get_absolute_url())
     expect(page.get_by_role("heading", name="Genre against the target")).to_be_visible()
-    expect(page.get_by_role("region", name="Combinations").locator("td.needed")).to_have_count(1)
+    expect(page.get_by_role("region", name="Combinations").locator("td.needed")).to_have_count(2)
     expect(page.get_by_role("region", name="Values")).to_be_visible()
     inspect(page, "attributes-progress")
 

@@ -66,6 +66,8 @@ def test_a_table_changes_how_a_topic_is_read(page, pool):
     click(page, "Overview", "link")
     page.get_by_label("Topic").fill("k8s")
     click(page, "Find people")
+    page.get_by_text("Another meaning of “k8s”").click()
+    click(page, "Kubernetes: runs containers on a cluster")
     expect(page.locator(".phrase")).to_contain_text("Runs containers on a cluster")
 
     open_from_menu(page, "Graphs")

@@ -144,7 +144,7 @@ def test_an_automatic_title_follows_the_noun(actor, owner_client, title, after):
     campaign = start(actor, title=title)
     path = f"{campaign.get_absolute_url()}edit/"
     shown = owner_client.get(path).context["form"].initial
-    sent = {name: value for name, value in shown.items() if value is not None}
+    sent = {"title": shown["title"], "attribute": "decade", "target": "1950s\n1980s", "size": 4}
     owner_client.post(path, sent | {"noun": "a musical"})
     assert fresh(campaign).title == after
     edit(actor, campaign, attribute="era")
