@@ -64,14 +64,13 @@ class Tally:
 
     def to_json(self) -> dict[str, Any]:
         """Each menu is stored as a bit mask over `values`, in hexadecimal."""
-        values = sorted(frozenset().union(*self.menus))
-        bits = {value: 1 << place for place, value in enumerate(values)}
+        values = tuple(sorted(frozenset().union(*self.menus)))
         return {
             "answers": dict(self.answers),
             "repeats": dict(self.repeats),
             "labels": dict(self.labels),
-            "values": values,
-            "menus": [[f"{sum(bits[value] for value in menu):x}", n] for menu, n in self.menus.items()],
+            "values": list(values),
+            "menus": [[_pack(menu, values), n] for menu, n in self.menus.items()],
             "passed": [sorted(menu) for menu in self.passed],
             "passes": self.passes,
             "silences": self.silences,
@@ -103,6 +102,12 @@ class Tally:
             nearest = min(self.menus, key=lambda menu: len(menu ^ rarest))
             uses += self.menus.pop(nearest)
             self.menus[nearest | rarest] += uses
+
+
+@lru_cache(maxsize=1024)
+def _pack(menu: Menu, values: tuple[ValueId, ...]) -> str:
+    bits = "".join("1" if value in menu else "0" for value in reversed(values))
+    return f"{int(bits or '0', 2):x}"
 
 
 @lru_cache(maxsize=1024)  # Workers are given much the same menus.
