@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import DATA, print_row, run_scorer
-from recruit.formation import Crowd, form_crowd
+from recruit.formation import FormedCrowd, form_crowd
 from recruit.graph import wordnet
 from recruit.index import SEGMENT_POSTS, Index, IndexedPost, write_segment
 from recruit.linking import Linker
@@ -61,7 +61,7 @@ def build_index(scratch: Path, posts: list[IndexedPost], linker: Linker) -> Inde
     return Index(write_segments(scratch, posts, linker), linker)
 
 
-def score_crowds(corpus: str, crowds: Iterable[Crowd], topics: str = "topics") -> dict[str, Any]:
+def score_crowds(corpus: str, crowds: Iterable[FormedCrowd], topics: str = "topics") -> dict[str, Any]:
     """Return precision at 10 and subtopic coverage, from the independent scorer."""
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
         for crowd in crowds:

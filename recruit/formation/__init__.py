@@ -8,7 +8,7 @@
     profile(index, person_id)    # {"concepts": [{key, name, gloss, weight}], "types": [...]}
 
 The query is a few words or whole paragraphs, of up to LONGEST_QUERY characters. `method` is one of METHODS.
-`Crowd` (results.py) lists every field of the result, which is plain JSON data. `Options` (scope.py) has
+`FormedCrowd` (results.py) lists every field of the result, which is plain JSON data. `Options` (scope.py) has
 everything else that a requester decides, with people given by their database ids:
 
     examples=[ids]               more people like these, for `wise`; the query may then be ""
@@ -31,5 +31,5 @@ from recruit.formation.coauthors import coauthors
 from recruit.formation.crowds import LARGEST_CROWD, METHODS, check_query, form_crowd
 from recruit.formation.operators import LONGEST_QUERY
 from recruit.formation.profiles import Profile, profile
-from recruit.formation.results import Crowd, Member
+from recruit.formation.results import FormedCrowd, Member
 from recruit.formation.scope import Options

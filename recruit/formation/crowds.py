@@ -5,7 +5,7 @@ from recruit.formation.explain import explain
 from recruit.formation.operators import parse_query
 from recruit.formation.pin import kwm, pin, pinopt, pinsim
 from recruit.formation.query import read_query
-from recruit.formation.results import Crowd
+from recruit.formation.results import FormedCrowd
 from recruit.formation.scope import Options, Scope
 from recruit.formation.wise.crowd import wise
 from recruit.index import Index
@@ -17,7 +17,7 @@ LARGEST_CROWD = 1000
 
 def form_crowd(
     index: Index, query: str, k: int = 10, method: str = "wise", options: Options | None = None
-) -> Crowd:
+) -> FormedCrowd:
     if method not in METHODS:
         raise MusterError(f"There is no method “{method}”. Choose from {', '.join(METHODS)}.", field="method")
     scope = Scope(index, options or Options())

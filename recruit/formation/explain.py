@@ -8,7 +8,7 @@ import numpy as np
 
 from recruit.arrays import Array, locate
 from recruit.formation.query import is_paragraph
-from recruit.formation.results import Crowd, Expansion, Member, Phrase, Subtopic
+from recruit.formation.results import Expansion, FormedCrowd, Member, Phrase, Subtopic
 from recruit.formation.scope import Scope
 from recruit.formation.scoring import PostScores
 from recruit.language.words import Kind
@@ -42,7 +42,7 @@ class Choice:
     weak: bool = False
 
 
-def explain(scope: Scope, query: str, searched: str, method: str, k: int, choice: Choice) -> Crowd:
+def explain(scope: Scope, query: str, searched: str, method: str, k: int, choice: Choice) -> FormedCrowd:
     """`searched` is the query without its operators."""
     coverage = choice.strengths.max(axis=0, initial=0)
     shortfall = scope.shortfall(len(choice.people), k)

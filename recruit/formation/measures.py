@@ -2,22 +2,22 @@
 
 import math
 
-from recruit.formation.results import Crowd
+from recruit.formation.results import FormedCrowd
 
 
-def overlap(crowd: Crowd, baseline: Crowd) -> float:
+def overlap(crowd: FormedCrowd, baseline: FormedCrowd) -> float:
     """The share of the crowd's members who are in the baseline's too."""
     ours, theirs = ({member["person_id"] for member in each["members"]} for each in (crowd, baseline))
     return len(ours & theirs) / len(ours) if ours else 0.0
 
 
-def coverage(crowd: Crowd) -> float:
+def coverage(crowd: FormedCrowd) -> float:
     """The share of the query's types that some member has."""
     covered = [subtopic["coverage"] > 0 for subtopic in crowd["subtopics"]]
     return sum(covered) / len(covered) if covered else 0.0
 
 
-def entropy(crowd: Crowd) -> float:
+def entropy(crowd: FormedCrowd) -> float:
     """In bits, how evenly the members spread over the query's types, counting each type that each has."""
     held = [strength["key"] for member in crowd["members"] for strength in member["subtopics"]]
     return sum(

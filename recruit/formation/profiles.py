@@ -12,7 +12,7 @@ from recruit.formation.wise import constants
 from recruit.formation.wise.feedback import Feedback
 from recruit.formation.wise.forms import with_own_senses
 from recruit.formation.wise.senses import senses_of, supported_sense
-from recruit.formation.wise.subtopics import key_of
+from recruit.formation.wise.subtopics import subtopic_key
 from recruit.index import Index
 
 Totals = defaultdict[tuple[str, str, str], float]
@@ -51,7 +51,7 @@ def profile(index: Index, person_id: int, limit: int = 20) -> Profile:
             for kind in (*graph.broader.row(concept), *graph.related.row(concept)):
                 types[graph.keys.text(kind), graph.names.text(kind), graph.glosses.text(kind)] += score
         else:
-            concepts[key_of([key]), text, ""] += score
+            concepts[subtopic_key([key]), text, ""] += score
     return {"concepts": _strongest(concepts, limit), "types": _strongest(types, limit)}
 
 

@@ -62,7 +62,7 @@ class Member(TypedDict):
     affinities: NotRequired[dict[str, float]]  # In a crowd for a target: about how many posts on each value.
 
 
-class Crowd(TypedDict):
+class FormedCrowd(TypedDict):
     query: str
     method: str
     phrases: list[Phrase]

@@ -10,7 +10,7 @@ from recruit.arrays import Array
 from recruit.formation.crowds import check_size
 from recruit.formation.explain import Label, explain
 from recruit.formation.operators import parse_query
-from recruit.formation.results import Crowd
+from recruit.formation.results import FormedCrowd
 from recruit.formation.scope import Options, Scope
 from recruit.formation.scoring import max_of_group
 from recruit.formation.wise import constants
@@ -39,7 +39,7 @@ def form_for_target(
     k: int,
     options: Options | None = None,
     at_work: Sequence[Affinities] = (),
-) -> Crowd:
+) -> FormedCrowd:
     """Choose people who know the topic and, between them, its values. They add to what those `at_work` know.
 
     A value without a share gets no seat, and serves only to tell its posts from those of the others.

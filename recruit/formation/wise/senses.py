@@ -19,7 +19,7 @@ from recruit.index import Index
 from recruit.language.words import Kind
 
 
-class GraphSense(NamedTuple):
+class ExpandedSense(NamedTuple):
     """A sense of a phrase, with the other phrases that go with it."""
 
     meaning: Meaning
@@ -28,12 +28,12 @@ class GraphSense(NamedTuple):
     clues: Array  # Those keys, the names of the concepts above it, and the words of its gloss.
 
 
-def senses_of(index: Index, phrase: QueryPhrase, meanings: list[Meaning]) -> list[GraphSense]:
+def senses_of(index: Index, phrase: QueryPhrase, meanings: list[Meaning]) -> list[ExpandedSense]:
     own = np.array([phrase.key, phrase.tag, *phrase.words], np.uint64)
     return [_sense(index, meaning, own, constants.CANDIDATES // len(meanings)) for meaning in meanings]
 
 
-def supported_sense(senses: list[GraphSense], feedback: Feedback) -> GraphSense | None:
+def supported_sense(senses: list[ExpandedSense], feedback: Feedback) -> ExpandedSense | None:
     """Return the sense that the posts clearly point to. Without one, the pool's own usage stands."""
     if not senses:
         return None
@@ -78,14 +78,14 @@ def expand(scope: Scope, topic: Topic, feedback: Feedback) -> tuple[list[Phrase]
     return phrases, list(terms.values())
 
 
-def _trusted_terms(index: Index, sense: GraphSense) -> list[Term]:
+def _trusted_terms(index: Index, sense: ExpandedSense) -> list[Term]:
     frequencies = index.frequencies(sense.narrower)
     used = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
     weights = sense.priors * index.idf(frequencies)
     return select_terms(index, sense.narrower[used], frequencies[used], weights[used])
 
 
-def _confirmed_terms(senses: list[GraphSense], feedback: Feedback) -> list[Term]:
+def _confirmed_terms(senses: list[ExpandedSense], feedback: Feedback) -> list[Term]:
     """Each term is confirmed on its own, so the likeliest sense supplies them even if it is not clear."""
     confirmed = [feedback.lifts(sense.narrower) for sense in senses]
     priors = np.array([sense.meaning.prior for sense in senses])
@@ -122,7 +122,7 @@ def _nearest_in_meaning(scope: Scope, phrase: QueryPhrase, posts: Array) -> Arra
     return nearest
 
 
-def _sense(index: Index, meaning: Meaning, own: Array, most_concepts: int) -> GraphSense:
+def _sense(index: Index, meaning: Meaning, own: Array, most_concepts: int) -> ExpandedSense:
     graph, concept, _ = meaning
     aliases, _ = graph.aliases.places(graph.below(np.array([concept]), most_concepts))
     keys, which = np.unique(graph.aliases.values[aliases], return_inverse=True)
@@ -140,14 +140,14 @@ def _sense(index: Index, meaning: Meaning, own: Array, most_concepts: int) -> Gr
         if language.kind(word) == Kind.CONTENT
     ]
     clues = without(distinct(np.concatenate([keys[likely], above, language.keys(gloss)])), own)
-    return GraphSense(meaning, keys[likely], priors[likely], clues)
+    return ExpandedSense(meaning, keys[likely], priors[likely], clues)
 
 
-def _presence(index: Index, sense: GraphSense) -> float:
+def _presence(index: Index, sense: ExpandedSense) -> float:
     return float(sense.meaning.prior * np.log1p(index.frequencies(sense.narrower).sum()))
 
 
-def _clue_scorer(scope: Scope, sense: GraphSense) -> WordScorer:
+def _clue_scorer(scope: Scope, sense: ExpandedSense) -> WordScorer:
     idf = scope.index.idf(scope.index.frequencies(sense.clues))
     return WordScorer(
         scope, [Term(key, "", weight) for key, weight in zip(sense.clues.tolist(), idf, strict=True)]

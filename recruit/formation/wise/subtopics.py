@@ -58,7 +58,7 @@ def without_dropped(relevance: Relevance) -> Relevance:
     return Relevance(scope.without(np.append(with_phrases, alike)), relevance.topic)
 
 
-def key_of(phrase_keys: Sequence[int]) -> str:
+def subtopic_key(phrase_keys: Sequence[int]) -> str:
     """A subtopic's key lists its phrases, so it means the same however the clusters fall next time."""
     return "phrase:" + "-".join(f"{key:016x}" for key in phrase_keys)
 
@@ -112,4 +112,4 @@ def _label(linker: Linker, phrases: dict[int, str]) -> Label | None:
     if name is None:
         return None
     shown = list(dict.fromkeys([name, *phrases]))[:PHRASES_SHOWN]
-    return Label(key_of(shown), phrases[name], [phrases[key] for key in shown])
+    return Label(subtopic_key(shown), phrases[name], [phrases[key] for key in shown])

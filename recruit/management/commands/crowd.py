@@ -70,7 +70,7 @@ class Command(WorkspaceCommand):
             else:
                 self.show(crowd)
 
-    def show(self, crowd: formation.Crowd) -> None:
+    def show(self, crowd: formation.FormedCrowd) -> None:
         people = Person.objects.in_bulk([member["person_id"] for member in crowd["members"]])
         # An id that is cut short is of no use.
         table = Table("", Column("Person", overflow="fold"), "Score", "Posts", "Subtopics", box=None)

@@ -38,10 +38,10 @@ def search(
     size: int = DEFAULT_SIZE,
     method: str = DEFAULT_METHOD,
     choices: CrowdChoices | None = None,
-) -> formation.Crowd:
+) -> formation.FormedCrowd:
     """Form a crowd without storing it."""
 
-    def form_crowd(index: Index, options: formation.Options) -> formation.Crowd:
+    def form_crowd(index: Index, options: formation.Options) -> formation.FormedCrowd:
         return formation.form_crowd(index, storable(query), size, method, options)
 
     return run_method(actor, pool, choices or CrowdChoices(), form_crowd)
@@ -51,8 +51,8 @@ def run_method(
     actor: Actor,
     pool: Pool,
     choices: CrowdChoices,
-    method: Callable[[Index, formation.Options], formation.Crowd],
-) -> formation.Crowd:
+    method: Callable[[Index, formation.Options], formation.FormedCrowd],
+) -> formation.FormedCrowd:
     """Run a method under these choices. Its errors come out with the fields named as requesters know them."""
     actor.require(Role.VIEWER, pool.workspace_id)
     require_posts(pool)

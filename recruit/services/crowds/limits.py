@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from recruit.formation import Crowd, Options
+from recruit.formation import FormedCrowd, Options
 from recruit.models import Pool
 from recruit.services.people import attributes
 
@@ -17,8 +17,8 @@ Group = tuple[str, str]
 
 
 def form_within(
-    pool: Pool, at_most: Mapping[str, int], form: Callable[[Options], Crowd], options: Options
-) -> Crowd:
+    pool: Pool, at_most: Mapping[str, int], form: Callable[[Options], FormedCrowd], options: Options
+) -> FormedCrowd:
     """People who are pinned or marked right count towards the limits, but keep their seats."""
     if not at_most:
         return form(options)

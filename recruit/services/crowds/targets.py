@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from muster.text import storable
 from muster.workspaces.access import Actor
-from recruit.formation import Crowd, Options, targets
+from recruit.formation import FormedCrowd, Options, targets
 from recruit.formation.targets import Affinities, Wanted
 from recruit.index import Index
 from recruit.models import Pool
@@ -25,10 +25,10 @@ def search(
     *,
     taken: Collection[int] = (),
     at_work: Sequence[Affinities] = (),
-) -> Crowd:
+) -> FormedCrowd:
     """Form a crowd for a target without storing it. Those `taken` get no seat, but their posts are read."""
 
-    def form_crowd(index: Index, options: Options) -> Crowd:
+    def form_crowd(index: Index, options: Options) -> FormedCrowd:
         options = replace(options, taken={*options.taken, *taken})
         return targets.form_for_target(index, storable(query), target, size, options, at_work)
 
