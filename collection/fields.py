@@ -15,7 +15,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.utils.translation import gettext as _
 
-from collection.languages import decimal_text
+from collection.presentation.formatting import decimal_text
 from collection.target import LONGEST_VALUE, MOST_VALUES
 from collection.target.bins import read_date, read_number
 from muster.errors import MusterError

@@ -1,4 +1,7 @@
-"""Codes for the state of a worker, and of their answers. `collection.wording` puts them into words."""
+"""Codes for the state of a worker, and of their answers.
+
+`collection.presentation.status_texts` puts them into words.
+"""
 
 from enum import StrEnum, auto
 

@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 from collection.api.campaigns import get_campaign
 from collection.models import Batch, Campaign, Message, Worker
 from collection.services.campaigns import campaigns, trials
-from collection.services.inviting import invitations, letters
+from collection.services.inviting import invitations, message_texts
 from muster.api.keys import KeyRequest
 from muster.api.routes.jobs import JobOut
 from muster.api.schemas import Input, one_of
@@ -114,16 +114,18 @@ def list_invitations(request: KeyRequest, campaign_id: int) -> QuerySet[Message]
 
 
 @router.get("/campaigns/{int:campaign_id}/invitations/text", response=InvitationTextOut)
-def get_invitation_text(request: KeyRequest, campaign_id: int) -> letters.Wording:
-    return letters.current_wording(get_campaign(request, campaign_id))
+def get_invitation_text(request: KeyRequest, campaign_id: int) -> message_texts.Wording:
+    return message_texts.current_wording(get_campaign(request, campaign_id))
 
 
 @router.put("/campaigns/{int:campaign_id}/invitations/text", response=InvitationTextOut)
-def set_invitation_text(request: KeyRequest, campaign_id: int, body: InvitationTextIn) -> letters.Wording:
+def set_invitation_text(
+    request: KeyRequest, campaign_id: int, body: InvitationTextIn
+) -> message_texts.Wording:
     """Reword later invitations and reminders. For editors."""
     campaign = get_campaign(request, campaign_id)
-    letters.save_wording(request.auth, campaign, letters.Wording(**body.model_dump()))
-    return letters.current_wording(campaign)
+    message_texts.save_wording(request.auth, campaign, message_texts.Wording(**body.model_dump()))
+    return message_texts.current_wording(campaign)
 
 
 @router.post("/campaigns/{int:campaign_id}/invitations/test", response=TestMessageOut)

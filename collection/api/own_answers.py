@@ -10,11 +10,11 @@ from ninja.pagination import paginate
 from collection.api.money import Money
 from collection.api.tasks import AnswerIn
 from collection.api.turns import TurnOut
+from collection.presentation.status_texts import fate_text
 from collection.services.working import correcting, own_answers
 from collection.services.working.own_answers import OwnAnswer
 from collection.services.working.worker_requests import WorkerScreen, find_worker, identify_worker
 from collection.statuses import AnswerFate
-from collection.wording import fate_text
 from muster.api.parsing import Detailed
 
 router = Router(tags=["tasks"], auth=None)

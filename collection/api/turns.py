@@ -7,11 +7,11 @@ from ninja import Field, Schema
 
 from collection.api.money import Money
 from collection.models import Entity, Task, Worker
-from collection.questions import question_text
+from collection.presentation.questions import question_text
+from collection.presentation.status_texts import status_text
 from collection.services.working.checks import alternatives_of
 from collection.services.working.worker_requests import WorkerScreen
 from collection.statuses import Wait
-from collection.wording import status_text
 
 FIRST_STEPS = {Wait.CONSENT_FIRST: "consent", Wait.WARM_UP_FIRST: "warm-up"}
 CompletionCode = Annotated[str | None, Field(description="For a worker from Prolific, once they may finish.")]

@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from collection.checking import CHECK_SHARE
 from collection.fields import TypedField
-from collection.languages import all_of, language_choices
+from collection.languages import language_choices
 from collection.models.money import MONEY, ZERO
 from collection.policies import POLICIES
+from collection.presentation.formatting import all_of
 from collection.target import ListAttribute, Scheme, Target
 from collection.target.scheme import BINNED
 from muster.web.addresses import site_url

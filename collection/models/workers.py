@@ -10,7 +10,7 @@ from django.utils import timezone
 from collection.checking import NEWCOMER_SUSPICION, TRUSTED_SUSPICION
 from collection.models.campaigns import Campaign
 from collection.models.money import MONEY, ZERO
-from collection.wording import status_text
+from collection.presentation.status_texts import status_text
 from muster.compiled import compiled
 from muster.web.addresses import site_url
 from recruit.models import Person

@@ -4,8 +4,8 @@ from django import template
 from django.utils.html import format_html
 
 from collection.fields import FieldKind, TypedField, is_web_link
-from collection.languages import date_text, decimal_text
 from collection.models import Campaign
+from collection.presentation.formatting import date_text, decimal_text
 
 register = template.Library()
 

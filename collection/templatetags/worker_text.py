@@ -2,9 +2,9 @@
 
 from django import template
 
-from collection.languages import count_text, money_text
-from collection.markdown import markdown_html
-from collection.wording import fate_text
+from collection.presentation.formatting import count_text, money_text
+from collection.presentation.markdown import markdown_html
+from collection.presentation.status_texts import fate_text
 
 register = template.Library()
 register.filter("fate_text", fate_text)

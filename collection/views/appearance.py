@@ -7,8 +7,8 @@ from django.template.loader import render_to_string
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from collection import accents
 from collection.models import Campaign, Logo
+from collection.presentation import accents
 from collection.services.campaigns import logos
 from collection.views.base import campaign_view
 from muster.errors import MusterError

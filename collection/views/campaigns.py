@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.views.decorators.http import require_POST
 
-from collection.campaign_form import ROW_FORMATS, CampaignForm, CrowdChoiceForm
+from collection.forms.campaign import ROW_FORMATS, CampaignForm, CrowdChoiceForm
 from collection.models import Campaign, Value
 from collection.services.campaigns import campaigns, trials
 from collection.services.campaigns.terms import Terms

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from collection.fields import DETAIL_PREFIX
-from collection.forms import KnownNamesForm
+from collection.forms.lists import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, known, names
 from collection.services.working import checks

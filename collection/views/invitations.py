@@ -3,12 +3,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from collection.forms import MailingForm, OpenLinkForm, SendForm
-from collection.inviting_forms import WordingForm
+from collection.forms.inviting import MailingForm, OpenLinkForm, SendForm, WordingForm
 from collection.models import Batch, Campaign, Message, Worker
 from collection.services.campaigns import campaigns, trials
 from collection.services.inviting import invitations as service
-from collection.services.inviting import letters, samples, sending
+from collection.services.inviting import message_texts, samples, sending
 from collection.views.base import by_id, campaign_page, campaign_view
 from muster.web.addresses import site_is_local
 from muster.web.forms import bind, errors_into
@@ -53,10 +52,10 @@ def invitations(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpR
 @campaign_view(Role.EDITOR)
 def wording(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     """Edit the invitation. Asking for a test saves the text first, so that the test shows what was typed."""
-    form = bind(WordingForm, request, initial=vars(letters.current_wording(campaign)))
+    form = bind(WordingForm, request, initial=vars(message_texts.current_wording(campaign)))
     if form.is_valid():
         with errors_into(form):
-            letters.save_wording(actor, campaign, letters.Wording(**form.cleaned_data))
+            message_texts.save_wording(actor, campaign, message_texts.Wording(**form.cleaned_data))
             if "test" not in request.POST:
                 messages.success(request, "The invitation is saved.")
                 return redirect("collection:invitations", actor.workspace.slug, campaign.pk)

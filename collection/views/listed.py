@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 
-from collection.inviting_forms import ContactsForm
+from collection.forms.inviting import ContactsForm
 from collection.models import Campaign
 from collection.services.workers import listed
 from collection.services.workers.listed import SkipReason

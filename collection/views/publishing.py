@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from collection.forms import PublishForm
+from collection.forms.lists import PublishForm
 from collection.models import Campaign
 from collection.services.campaigns import publishing
 from collection.views.base import campaign_page, campaign_view

@@ -10,9 +10,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from collection.fields import DETAIL_PREFIX
-from collection.languages import one_of
 from collection.models import Answer, Campaign
-from collection.questions import question_text
+from collection.presentation.formatting import one_of
+from collection.presentation.questions import question_text
 from collection.target import AttributeKind, ListAttribute, Scheme, ValueId
 from muster.errors import MusterError
 

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from collection.forms.references import ReferenceGraphForm, ReferenceTableForm
 from collection.models import Campaign, Entity
-from collection.reference_forms import ReferenceGraphForm, ReferenceTableForm
 from collection.services.campaigns import references
 from collection.services.curating import reference_links
 from collection.services.working import resolving

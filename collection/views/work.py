@@ -16,7 +16,8 @@ from django.views.decorators.http import require_http_methods
 
 from collection.fields import DETAIL_PREFIX, VALUE_PREFIX
 from collection.models import Campaign, StopLink, Task, Worker
-from collection.questions import question_text
+from collection.presentation.questions import question_text
+from collection.presentation.status_texts import status_text
 from collection.services.curating.cleaning import TypedValues
 from collection.services.workers import workers
 from collection.services.working import (
@@ -42,7 +43,6 @@ from collection.services.working.worker_requests import (
 from collection.statuses import Wait
 from collection.views.base import by_id
 from collection.views.question import as_typed, question
-from collection.wording import status_text
 from muster.errors import MusterError
 from muster.web.addresses import client_address
 from muster.web.forms import with_prefix

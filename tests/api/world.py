@@ -23,7 +23,7 @@ from collection.models import Entity
 from collection.services.campaigns import campaigns, logos, public, references
 from collection.services.campaigns.terms import AttributeTerms
 from collection.services.curating import curation, known
-from collection.services.inviting import invitations, letters
+from collection.services.inviting import invitations, message_texts
 from collection.services.paying import payouts
 from collection.services.workers import listed, workers
 from collection.services.working import consent
@@ -246,7 +246,9 @@ def add_unfinished_work(world):
     actor = world.actor
     contact = Contact(1, world.text("name"), "listed@club.example")
     [world.listed] = listed.add(actor, world.campaign, [contact]).workers
-    letters.save_wording(actor, world.campaign, letters.Wording("Hello {name}", world.text("note")))
+    message_texts.save_wording(
+        actor, world.campaign, message_texts.Wording("Hello {name}", world.text("note"))
+    )
     draft = invitations.Mailing(note=world.text("note"))
     invitations.send(actor, world.campaign, draft, [world.worker.pk])
     asked = fetching.FetchRequest("mastodon", "social.example", ["birds"])

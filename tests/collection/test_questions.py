@@ -1,6 +1,6 @@
 import pytest
 
-from collection.questions import question_text
+from collection.presentation.questions import question_text
 from collection.target import AttributeValue, ListAttribute, Scheme
 
 DECADES = ["1880s", "1950s", "1960s", "1990s", "2000s"]

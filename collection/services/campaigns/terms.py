@@ -15,11 +15,11 @@ from django.utils.translation import gettext as _
 from collection.checking import CHECK_SHARE
 from collection.estimation import DEFAULT_ESTIMATOR
 from collection.fields import TypedField
-from collection.languages import all_of
 from collection.matching import name_key
 from collection.models import Campaign
 from collection.models.money import ZERO
 from collection.policies import DEFAULT_POLICY, DEFAULT_SELECTOR, make_policy
+from collection.presentation.formatting import all_of
 from collection.target import (
     LONGEST_VALUE,
     MOST_ATTRIBUTES,

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from collection.fields import FieldKind, TypedField
-from collection.languages import decimal_text
 from collection.matching import is_non_answer
 from collection.models import Campaign
 from collection.models.entities import LONGEST_NAME
+from collection.presentation.formatting import decimal_text
 from collection.target import AttributeKind, AttributeValue, Scheme
 from muster.errors import MusterError
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from collection.models import Batch, Campaign, Message, Worker
 from collection.models.holds import is_held, refuse_if_held
-from collection.services.inviting import letters, sending
+from collection.services.inviting import message_texts, sending
 from collection.services.locked_campaign import lock_campaign
 from muster.credentials import seal
 from muster.errors import MusterError
@@ -108,8 +108,8 @@ def preview(actor: Actor, campaign: Campaign, mailing: Mailing) -> Preview:
     if not workers:
         return Preview([])
     check_post_length(workers, mailing)
-    letter = letters.letter_to(
-        workers[0], letters.saved_wording(campaign), mailing.note, reminder=mailing.reminder
+    letter = message_texts.letter_to(
+        workers[0], message_texts.saved_wording(campaign), mailing.note, reminder=mailing.reminder
     )
     notice = DIRECT_POST_NOTICE if mailing.channel == Batch.Channel.MASTODON else ""
     return Preview(workers, letter.subject, letter.text, notice)
@@ -120,11 +120,12 @@ def check_post_length(workers: Sequence[Worker], mailing: Mailing) -> None:
     if not workers or mailing.channel != Batch.Channel.MASTODON:
         return
     limit, whose_limit = sending.post_length_limit(mailing.server, mailing.token)
-    wording = letters.saved_wording(workers[0].campaign)
+    wording = message_texts.saved_wording(workers[0].campaign)
 
     def longest(note: str) -> int:
         texts = (
-            (each, letters.letter_to(each, wording, note, reminder=mailing.reminder)) for each in workers
+            (each, message_texts.letter_to(each, wording, note, reminder=mailing.reminder))
+            for each in workers
         )
         return max(sending.post_length(worker, letter) for worker, letter in texts)
 
@@ -167,7 +168,7 @@ def send(actor: Actor, campaign: Campaign, mailing: Mailing, previewed: Sequence
 
 def queue_batch(actor: Actor, batch: Batch, messages: list[Message]) -> None:
     """Save the batch in the campaign's present wording, with a job to send it. Hold the campaign's lock."""
-    wording = letters.saved_wording(batch.campaign)
+    wording = message_texts.saved_wording(batch.campaign)
     batch.subject, batch.body = wording.subject, wording.body
     batch.save()
     for message in messages:

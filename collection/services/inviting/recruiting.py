@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from collection.estimation import Tally, WorkerProfile
 from collection.models import Batch, Campaign, Worker
 from collection.policies import values_wanted_from
-from collection.services.inviting import invitations, letters
+from collection.services.inviting import invitations, message_texts
 from collection.services.locked_campaign import lock_campaign
 from collection.services.workers import priors, workers
 from collection.target import AttributeValue
@@ -164,7 +164,7 @@ def invite(actor: Actor, campaign: Campaign, enrolled: Sequence[Worker]) -> Batc
 def letter_to(campaign: Campaign, recruit: Recruit) -> tuple[str, str]:
     """The subject and text that they would get, but for the links, which do not exist yet."""
     worker = Worker(campaign=campaign, chosen_for=recruit.chosen_for, token="xxxx", stop_token="xxxx")
-    letter = letters.letter_to(worker, letters.saved_wording(campaign))
+    letter = message_texts.letter_to(worker, message_texts.saved_wording(campaign))
     return letter.subject, letter.text
 
 

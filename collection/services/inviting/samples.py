@@ -3,7 +3,7 @@
 from django.conf import settings
 
 from collection.models import Campaign, Worker
-from collection.services.inviting import letters, sending
+from collection.services.inviting import message_texts, sending
 from muster.errors import MusterError
 from muster.mailboxes import is_address
 from muster.workspaces.access import Actor
@@ -18,11 +18,11 @@ def stand_in(campaign: Campaign) -> Worker:
     return Worker(campaign=campaign, origin=origin, name="Alex", chosen_for=chosen_for)
 
 
-def sample_letter(campaign: Campaign) -> letters.Letter:
+def sample_letter(campaign: Campaign) -> message_texts.Letter:
     """Return the invitation with links that lead nowhere."""
     worker = stand_in(campaign)
     worker.token = worker.stop_token = "xxxx"
-    return letters.letter_to(worker, letters.saved_wording(campaign))
+    return message_texts.letter_to(worker, message_texts.saved_wording(campaign))
 
 
 def own_address(actor: Actor) -> str:
@@ -39,7 +39,7 @@ def own_address(actor: Actor) -> str:
 
 def send_test(actor: Actor, campaign: Campaign, worker: Worker, address: str) -> None:
     """Send the campaign's invitation at once, with this worker's links, so that a failure can be shown."""
-    letter = letters.letter_to(worker, letters.saved_wording(campaign))
+    letter = message_texts.letter_to(worker, message_texts.saved_wording(campaign))
     try:
         sending.email_of(letter, worker, address).send()
     except (OSError, ValueError) as error:

@@ -9,7 +9,7 @@ from django.core import mail
 from django.db.models import Q
 
 from collection.models import Batch, Message, Worker
-from collection.services.inviting.letters import Letter, Wording, letter_to
+from collection.services.inviting.message_texts import Letter, Wording, letter_to
 from muster.credentials import unseal
 from muster.errors import MusterError
 from muster.network import outbound

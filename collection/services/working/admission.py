@@ -3,9 +3,9 @@
 from django.utils.translation import gettext as _
 
 from collection.models import Campaign, Worker
+from collection.presentation.status_texts import status_text
 from collection.services.working.assigning import STOPPED
 from collection.statuses import Wait
-from collection.wording import status_text
 
 
 def refusal(campaign: Campaign, prolific_id: str = "") -> str:

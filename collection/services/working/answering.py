@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from collection.models import Answer, Entity, Review, Task, Worker
 from collection.models.money import ZERO
+from collection.presentation.status_texts import status_text
 from collection.services.curating import combinations, names
 from collection.services.curating.cleaning import TypedValues, clean_details, clean_name, read_values
 from collection.services.paying import ledger
@@ -17,7 +18,6 @@ from collection.services.working.assigning import check_answerable, close_task, 
 from collection.services.working.worker_requests import WorkerRequest, WorkerScreen, worker_request
 from collection.statuses import Wait
 from collection.target import AttributeValue, joined
-from collection.wording import status_text
 from muster.errors import MusterError
 
 RECENT_NAMES = 40

@@ -10,6 +10,7 @@ from collection.estimation import WorkerProfile
 from collection.models import Campaign, Task, Worker
 from collection.models.workers import in_hand_until, open_task_totals
 from collection.policies import Question, wanted_from
+from collection.presentation.status_texts import status_text
 from collection.services.paying import ledger
 from collection.services.working import checks, trust
 from collection.services.working.planning import TIME_POINT
@@ -20,7 +21,6 @@ from collection.services.working.worker_requests import (
     worker_request,
 )
 from collection.statuses import TaskReason, Wait
-from collection.wording import status_text
 from muster.errors import MusterError
 
 MOST_EXCLUDED = 10

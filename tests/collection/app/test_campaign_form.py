@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from collection.campaign_form import CampaignForm
-from collection.campaign_form.extra_fields import read_fields, split_fields
-from collection.campaign_form.rows import RowsAndText
+from collection.forms.campaign import CampaignForm
+from collection.forms.campaign.extra_fields import read_fields, split_fields
+from collection.forms.campaign.rows import RowsAndText
 from collection.services.campaigns.terms import AttributeTerms, Terms
 from tests.collection.campaigning import TEN_CENTS, TYPED_FIELDS, start
 

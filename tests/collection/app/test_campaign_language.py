@@ -8,13 +8,13 @@ from decimal import Decimal
 import pytest
 from django.utils import translation
 
-from collection import catalogues
 from collection.fields import TypedField
 from collection.matching import is_non_answer
-from collection.questions import question_text
+from collection.presentation import catalogues
+from collection.presentation.questions import question_text
 from collection.services.campaigns import campaigns
 from collection.services.campaigns.terms import AttributeTerms
-from collection.services.inviting import letters
+from collection.services.inviting import message_texts
 from collection.services.working import consent
 from muster.errors import MusterError
 from tests.collection.campaigning import add_listed, edit, fresh, hire, say, start, task_of
@@ -30,7 +30,7 @@ def words_of(html):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_string_is_translated_and_compiled(language):
-    assert list(catalogues.faults(language)) == [], "Run python -m collection.catalogues"
+    assert list(catalogues.faults(language)) == [], "Run python -m collection.presentation.catalogues"
 
 
 def test_a_fault_in_a_catalogue_is_found(monkeypatch, tmp_path):
@@ -74,7 +74,7 @@ def test_no_english_reaches_a_worker(actor, client, language):
         assert f'<html lang="{language}" dir="{"rtl" if language == "ar" else "ltr"}">' in page.text
         assert not ENGLISH.search(words_of(page.text)), page.text
     for is_reminder in (False, True):
-        letter = letters.letter_to(fresh(invited), letters.Wording(), reminder=is_reminder)
+        letter = message_texts.letter_to(fresh(invited), message_texts.Wording(), reminder=is_reminder)
         assert not ENGLISH.search(words_of(f"{letter.subject} {letter.text}")), letter
     with translation.override(language):
         assert is_non_answer(translation.gettext("I don't know any"), language)

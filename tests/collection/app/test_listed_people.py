@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from collection.models import Message, Worker
 from collection.services.campaigns import campaigns, exports, trials
-from collection.services.inviting import letters
+from collection.services.inviting import message_texts
 from collection.services.paying import payouts
 from collection.services.workers import listed, workers
 from collection.services.working import consent
@@ -143,18 +143,18 @@ def test_payouts_and_links_name_them_and_viewers_see_no_address(actor, campaign,
 
 def test_the_requesters_words_cannot_drop_the_reason_or_the_links(actor, campaign, ana, mailoutbox):
     add_listed(actor, campaign, "{link} <bo@x.example>, cy@x.example")
-    letters.save_wording(
-        actor, campaign, letters.Wording("¡Aves,\r\n{name}!", "Hola {name}, ¿ayudas? {% x %}")
+    message_texts.save_wording(
+        actor, campaign, message_texts.Wording("¡Aves,\r\n{name}!", "Hola {name}, ¿ayudas? {% x %}")
     )
     queue(actor, campaign)
-    letters.save_wording(actor, campaign, letters.Wording("Not what was previewed"))
+    message_texts.save_wording(actor, campaign, message_texts.Wording("Not what was previewed"))
     run_jobs()
     assert [each.subject for each in mailoutbox] == ["¡Aves, Ana García!", "¡Aves, {link}!", "¡Aves,!"]
     assert mailoutbox[2].body.startswith("Hola, ¿ayudas? {% x %}\n\nYou are asked because")
     assert ana.link in mailoutbox[0].body
     assert mailoutbox[0].body.endswith(ana.stop_path)
     with pytest.raises(MusterError, match=r"cannot fill in \{nombre\}"):
-        letters.save_wording(actor, campaign, letters.Wording(body="Hola {nombre}"))
+        message_texts.save_wording(actor, campaign, message_texts.Wording(body="Hola {nombre}"))
 
 
 def test_a_test_goes_to_the_requester_alone_with_nobodys_link(actor, campaign, ana, owner, mailoutbox):

@@ -7,8 +7,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from collection import accents
-from collection.markdown import markdown_html
+from collection.presentation import accents
+from collection.presentation.markdown import markdown_html
 from collection.services.campaigns import logos, trials
 from muster.errors import MusterError
 from muster.files import images

@@ -1,16 +1,36 @@
+"""The forms that add people to a campaign and write to them."""
+
 from django import forms
 
+from collection.forms.widgets import text_input, textarea
 from collection.models import Batch
-from collection.services.campaigns.publishing import LICENCES
 from collection.services.inviting.invitations import Mailing
 
 
-def textarea(rows: int, placeholder: str = "") -> forms.Textarea:
-    return forms.Textarea({"rows": rows, "placeholder": placeholder})
+class ContactsForm(forms.Form):
+    text = forms.CharField(
+        label="Names and e-mail addresses",
+        required=False,
+        strip=False,
+        widget=forms.Textarea(
+            {"rows": 8, "placeholder": "Ana García <ana@example.org>\nBo Lee, bo@example.org"}
+        ),
+        help_text="Paste them from a spreadsheet or your mail program, or type them. Names are optional.",
+    )
+    file = forms.FileField(
+        label="Or a file of them", required=False, help_text="CSV, xlsx, vCard or plain text."
+    )
 
 
-def text_input(placeholder: str) -> forms.TextInput:
-    return forms.TextInput({"placeholder": placeholder})
+class WordingForm(forms.Form):
+    subject = forms.CharField(required=False, widget=forms.TextInput({"dir": "auto"}))
+    body = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 9, "dir": "auto"}),
+        help_text="Muster fills in {name}, {reason} (why they are asked), {reward} and {link} (their own). "
+        "If you leave out the reason or the link, it is added below. The link to opt out always is. "
+        "Empty the box to get the usual text back.",
+    )
 
 
 class OpenLinkForm(forms.Form):
@@ -18,23 +38,6 @@ class OpenLinkForm(forms.Form):
     prolific_code = forms.CharField(
         label="Prolific completion code", required=False, help_text="Only for a study on Prolific."
     )
-
-
-class KnownNamesForm(forms.Form):
-    file = forms.FileField(
-        help_text="CSV or xlsx, with a column headed “name” and, if you like, one headed “value”."
-    )
-    qualify = forms.BooleanField(
-        label="Use them as a warm-up, in which new workers must give their values", required=False
-    )
-
-
-class PublishForm(forms.Form):
-    licence = forms.ChoiceField(
-        choices=[(each.id, f"{each.id}: {each.summary}") for each in LICENCES.values()],
-        widget=forms.RadioSelect,
-    )
-    credit = forms.CharField(label="Published by", required=False, help_text="Whom its users should credit.")
 
 
 class MailingForm(forms.Form):

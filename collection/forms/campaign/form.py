@@ -7,7 +7,9 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 
-from collection.campaign_form.attributes import (
+from collection.estimation import ESTIMATORS
+from collection.fields import TypedField
+from collection.forms.campaign.attributes import (
     ATTRIBUTE_NUMBERS,
     ATTRIBUTE_PARTS,
     attribute_fields,
@@ -15,14 +17,12 @@ from collection.campaign_form.attributes import (
     numbered,
     take_attributes,
 )
-from collection.campaign_form.extra_fields import FIELD_ROWS, read_fields, row_of
-from collection.campaign_form.rows import RowsAndText, RowsField
-from collection.estimation import ESTIMATORS
-from collection.fields import TypedField
-from collection.forms import text_input, textarea
+from collection.forms.campaign.extra_fields import FIELD_ROWS, read_fields, row_of
+from collection.forms.campaign.rows import RowsAndText, RowsField
+from collection.forms.campaign.wording import WordingFields
+from collection.forms.widgets import text_input, textarea
 from collection.selection import SELECTORS
 from collection.services.campaigns.terms import Terms
-from collection.wording_forms import WordingFields
 from muster.errors import MusterError
 from recruit.models import Crowd
 

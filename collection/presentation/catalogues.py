@@ -1,7 +1,7 @@
 """Keeping the translations in step with the code, without gettext's programs.
 
-Run ``python -m collection.catalogues``. It adds new strings to each language's .po file, drops those that are
-gone, compiles the .mo file that Django reads, and lists what is left to translate.
+Run ``python -m collection.presentation.catalogues``. It adds new strings to each language's .po file,
+drops those that are gone, compiles the .mo file that Django reads, and lists what is left to translate.
 """
 
 import io
@@ -21,7 +21,7 @@ from django.conf import settings
 from django.template import Engine
 from django.utils.translation import templatize, to_locale
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "collection" / "locale"
 KEYWORDS = {
     **DEFAULT_KEYWORDS,

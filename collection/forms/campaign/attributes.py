@@ -6,8 +6,8 @@ from typing import Any
 
 from django import forms
 
-from collection.campaign_form.rows import RowColumn, RowFormat, RowsAndText, RowsField
-from collection.forms import text_input
+from collection.forms.campaign.rows import RowColumn, RowFormat, RowsAndText, RowsField
+from collection.forms.widgets import text_input
 from collection.services.campaigns.terms import AttributeTerms
 from collection.target import MOST_ATTRIBUTES, AttributeKind
 from collection.target.parsing import split_target, weigh_rows

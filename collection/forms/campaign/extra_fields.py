@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
-from collection.campaign_form.rows import RowColumn, RowFormat, Rows
 from collection.fields import FieldKind, TypedField
+from collection.forms.campaign.rows import RowColumn, RowFormat, Rows
 from collection.target.bins import parse_bin
 from collection.target.parsing import LONGEST_TEXT
 from muster.errors import MusterError

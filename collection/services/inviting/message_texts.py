@@ -7,8 +7,8 @@ from django.utils import translation
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from collection.languages import money_text
 from collection.models import Campaign, InvitationText, Worker
+from collection.presentation.formatting import money_text
 from muster.errors import MusterError
 from muster.text import storable
 from muster.web.addresses import site_url

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from collection.languages import all_of, one_of
+from collection.presentation.formatting import all_of, one_of
 from collection.target import ListAttribute, Scheme, ValueId
 
 MOST_NAMED = 6
