@@ -107,6 +107,11 @@ def _span(text: str, dates: bool) -> Bin:
 
 def check_bins(bins: Mapping[str, Bin]) -> None:
     """Bins may share an end, which then belongs to the higher one, but may not otherwise overlap."""
+    decades = [name for name in bins if re.fullmatch(r"(?i:the )?\d{3}0'?s", name)]
+    if len(decades) > 1 and all(re.search("00'?s$", name) for name in decades):
+        raise MusterError(
+            f"“{decades[0]}” could be a decade or a century. Give its years, as in “1800s (1800 to 1899)”."
+        )
     for name, each in bins.items():
         if each.lower > each.upper:
             raise MusterError(f"The range of “{name}” ends before it starts.")

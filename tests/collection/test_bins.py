@@ -78,3 +78,11 @@ def test_what_is_no_number_or_in_no_range_is_refused(kind, typed, cause):
 def test_ranges_that_make_no_sense_are_refused(names, cause):
     with pytest.raises(MusterError, match=cause):
         binned("number", *names)
+
+
+def test_centuries_are_not_taken_for_decades():
+    with pytest.raises(MusterError, match="a decade or a century"):
+        binned("number", "1700s", "1800s")
+    centuries = binned("number", "1700s (1700 to 1799)", "1800s (1800 to 1899)")
+    assert centuries.read("1859")[0].name == "1800s (1800 to 1899)"
+    assert binned("number", "1900s", "1950s", "2000s").read("2005")[0].name == "2000s"
