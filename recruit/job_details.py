@@ -38,8 +38,8 @@ def fetch_job(job: Job) -> Details:
     return replace(import_or_pool(job), figures=result_figures(job, posts="Posts fetched"), obstacle=obstacle)
 
 
-@describes(schedule.SEGMENT)
-def segment_job(job: Job) -> Details:
+@describes(schedule.READ, schedule.SEGMENT)
+def child_job(job: Job) -> Details:
     return Details(obstacle="It is a part of another job, and cannot run alone.")
 
 

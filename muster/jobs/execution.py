@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
@@ -184,6 +184,11 @@ def run_to_completion(
                 sum(job.progress for job in current) / len(current), unfinished[0].activity or "Waiting"
             )
         waiting = (job for job in unfinished if job.state == Job.State.QUEUED)
-        if not any(execute(job.pk, on_progress if len(current) == 1 else None) for job in waiting):
-            services.sweep()
-            time.sleep(POLL_SECONDS)
+        run_one_or_pause(waiting, on_progress if len(current) == 1 else None)
+
+
+def run_one_or_pause(jobs: Iterable[Job], on_progress: Callable[[float, str], None] | None = None) -> None:
+    """Run the first job that can be claimed. If none can, requeue those of dead processes, and pause."""
+    if not any(execute(job.pk, on_progress) for job in jobs):
+        services.sweep()
+        time.sleep(POLL_SECONDS)

@@ -59,12 +59,15 @@ def paced_slices(items: Sequence[Item], size: int = 0) -> Iterator[Sequence[Item
 
 def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
     """Add the rows that break no unique constraint, and count them."""
-    return execute(insert_sql(model, columns), model, columns, rows)
+    into = _table_and_columns(model, columns)
+    # SQLite needs the WHERE to tell this ON from a join's.
+    sql = f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"
+    return execute(sql, model, columns, rows)
 
 
 def insert_likely_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
     """As `insert`, but PostgreSQL first tries COPY, which is quicker and fails if any row is not new."""
-    if connection.vendor == "postgresql":
+    if connection.vendor == "postgresql" and rows:
         with suppress(IntegrityError), transaction.atomic():
             _copy(model, columns, rows)
             return len(rows)
@@ -87,12 +90,6 @@ def _table_and_columns(model: type[Model], columns: Sequence[str]) -> str:
 def _column_types(model: type[Model], columns: Sequence[str]) -> list[str | None]:
     types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
     return [types[column] for column in columns]
-
-
-def insert_sql(model: type[Model], columns: Sequence[str]) -> str:
-    into = _table_and_columns(model, columns)
-    # SQLite needs the WHERE to tell this ON from a join's.
-    return f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"
 
 
 def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:

@@ -1,5 +1,6 @@
 """What follows when one of this app's jobs ends in any way. It runs in that job's last transaction."""
 
+import shutil
 from typing import Any
 
 from muster.jobs.models import Job
@@ -7,7 +8,7 @@ from muster.jobs.services import enqueue
 from muster.workspaces.access import Actor
 from recruit.models import Fetch, Import, Pool
 from recruit.services.pools import temporary_data
-from recruit.services.pools.schedule import FETCH, IMPORT, RELINK, SEGMENT, UNDO, request_upkeep
+from recruit.services.pools.schedule import FETCH, IMPORT, READ, RELINK, SEGMENT, UNDO, request_upkeep
 
 
 def job_ended(job: Job, **signal: Any) -> None:
@@ -15,6 +16,9 @@ def job_ended(job: Job, **signal: Any) -> None:
         _fetch_ended(job)
     if job.kind in (FETCH, IMPORT) and (origin := Import.objects.filter(job=job).first()):
         _import_ended(origin, job)
+    # A reader may outlive its import's job by a moment, and save one more batch.
+    if job.kind == IMPORT or (job.kind == READ and job.parent and job.parent.ended):
+        shutil.rmtree(temporary_data.batch_folder(job.parent_id or job.pk), ignore_errors=True)
     if _needs_upkeep(job) and (pool := Pool.objects.filter(pk=job.arguments["pool"]).first()):
         request_upkeep(pool)
 

@@ -22,12 +22,10 @@ from muster.workspaces.models import Role
 from recruit.models import Import, Pool
 from recruit.services.imports import questions
 from recruit.services.imports.cleanup import queue_import
+from recruit.services.imports.steps import read_ahead
 from recruit.services.pools import pools, temporary_data, uploads
 from recruit.services.pools.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, run_to_completion
 from recruit.sources import ReadOptions
-
-# Less than this is seldom more than one segment, which a second process could not help with.
-LARGE_BYTES = 8 * 2**20
 
 
 def import_files(
@@ -152,10 +150,8 @@ def wait(origin: Import, watcher: Watcher | None = None) -> dict[str, int]:
     pool, job = origin.pool, origin.job
     if pool is None or job is None:
         raise MusterError(origin.error or "That import is over.")
-    files = (file for path in map(Path, origin.request.get("paths", [])) for file in (path, *path.rglob("*")))
-    size = sum(file.stat().st_size for file in files if file.is_file())
     try:
-        counts = dict(run_to_completion(job, watcher, large=size >= LARGE_BYTES).result)
+        counts = dict(run_to_completion(job, watcher, large=read_ahead.is_large(origin)).result)
     finally:
         finish_upkeep(pool, watcher)
         origin.refresh_from_db()

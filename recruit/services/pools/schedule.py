@@ -15,6 +15,7 @@ from recruit.models import Pool
 IMPORT = "recruit.import"
 UNDO = "recruit.undo"
 FETCH = "recruit.fetch"
+READ = "recruit.read"
 SEGMENT = "recruit.segment"
 UPKEEP = "recruit.upkeep"
 RELINK = "recruit.relink"

@@ -1,9 +1,11 @@
-"""What imports hold besides the pool's own rows: uploads, fetched records, previews and credentials."""
+"""What imports hold besides the pool's own rows: uploads, batches, fetched records and previews."""
 
 import time
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -26,6 +28,11 @@ def delete_inputs(origin: Import) -> None:
     origin.fetched.all().delete()
     origin.request, origin.question = {}, {}
     origin.save()
+
+
+def batch_folder(import_job_id: int | None) -> Path:
+    """Return the folder for what is read ahead of an import's job. Backups leave it out."""
+    return Path(settings.MUSTER_HOME, "cache", "batches", str(import_job_id))
 
 
 def expire_later(workspace: Workspace) -> None:

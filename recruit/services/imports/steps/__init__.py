@@ -1,1 +1,1 @@
-"""The steps of an import's job. `importing` runs `storing`, which calls the others for each batch."""
+"""The steps of an import's job. `importing` gives `batches` to `storing`, which calls the others."""

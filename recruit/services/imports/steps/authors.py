@@ -5,17 +5,16 @@ in the pool takes effect once it is done.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
 from unicodedata import normalize
 
 from muster.jobs.execution import Run
 from recruit.models import Import, Person, PersonAttribute, Pool
-from recruit.models.people import new_pseudonym
+from recruit.models.people import in_pool_unindexed, new_pseudonym
 from recruit.services import bulk
+from recruit.services.imports.steps.batches import Batch
 from recruit.services.imports.steps.collisions import CollisionCheck
 from recruit.services.imports.steps.identities import (
     FormerIdentities,
-    PostsByAuthor,
     StoredPerson,
     comparable,
     find_people,
@@ -25,7 +24,7 @@ from recruit.services.people.recognition import Author, Identity
 from recruit.services.pools.steps import person_details
 from recruit.services.pools.steps.person_details import FIELDS
 from recruit.sources.ids import fold_id
-from recruit.sources.records import MAX_NAME_CHARACTERS, AuthorDetails, PostRecord
+from recruit.sources.records import MAX_NAME_CHARACTERS
 
 COLUMNS = ("pool_id", "source", "author_id", "folded_id", "pseudonym", "opted_out", "post_count")
 NO_DETAILS = ("",) * len(FIELDS)
@@ -40,55 +39,39 @@ class AuthorWriter:
     def __init__(self, run: Run, pool: Pool, origin: Import) -> None:
         self.opted_out: dict[Identity, Author] = {}
         self.excluded: set[Identity] = set()
-        self.profiles: dict[Identity, AuthorDetails] = {}  # Those read since the last `store`.
         self.former = FormerIdentities(pool)
         # These two are set for each table.
         self.exact_ids = False
         self.collisions: CollisionCheck | None = None
-        self._attributes: dict[Identity, set[tuple[str, str]]] = {}  # Those read since the last `store`.
         self._run, self._pool, self._origin = run, pool, origin
 
-    def add_profile(self, profile: AuthorDetails) -> None:
-        """Keep a profile for the next `store`, merged with any earlier one of the same author."""
-        identity = profile[:2]
-        if profile.attributes:
-            self._attributes.setdefault(identity, set()).update(profile.attributes)
-        if profile.opted_out:
-            self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
-        elif older := self.profiles.get(identity):
-            merged = (new or old for old, new in zip(older, profile, strict=True))
-            self.profiles[identity] = AuthorDetails._make(merged)
-        else:
-            self.profiles[identity] = profile
-
-    def store(self, posts: Sequence[PostRecord]) -> dict[Identity, int]:
+    def store(self, batch: Batch) -> dict[Identity, int]:
         """Create the new people, and return each author's person id. Excluded authors have none."""
-        identities = dict.fromkeys([post[:2] for post in posts]) | dict.fromkeys(self.profiles)
+        for identity, profile in batch.opted_out.items():
+            self.opted_out[identity] = Author(*identity, profile.name, profile.handle, profile.email)
+        identities = dict.fromkeys([*batch.posts, *batch.profiles])
         for each in self.opted_out:
             # A flagged person with an address is stored until publication, which excludes the address too.
-            if each not in self.profiles or not self.profiles[each].email:
+            if each not in batch.profiles or not batch.profiles[each].email:
                 identities.pop(each, None)
         # The sort is stable, so of several spellings the file's first comes first.
         wanted = sorted(identities, key=lambda each: fold_id(each[1]))
-        by_author = cache(partial(_by_author, posts))
         ids: dict[Identity, int] = {}
         for part in bulk.slices(wanted):
-            ids |= self._store_slice(part, by_author)
-        self.profiles.clear()
-        self._attributes.clear()
+            ids |= self._store_slice(part, batch)
         return ids
 
-    def _store_slice(self, identities: Sequence[Identity], posts: PostsByAuthor) -> dict[Identity, int]:
+    def _store_slice(self, identities: Sequence[Identity], batch: Batch) -> dict[Identity, int]:
         """Do the work of `store` for as many authors as one transaction takes."""
         found = find_people(self._pool, identities, self.exact_ids)
         if self.collisions:
-            self.collisions.check(found, self.profiles, posts)
-        found |= self.former.find([each for each in identities if each not in found], self.profiles, posts)
+            self.collisions.check(found, batch)
+        found |= self.former.find([each for each in identities if each not in found], batch)
         spellings = self._group_spellings(identities, found)
-        stated = self._stated_details(spellings)
+        stated = _stated_details(spellings, batch)
         stored = {person.identity: person for person in found.values()}
         with bulk.pool_transaction(self._run, self._pool.pk) as pool:
-            authors = _authors_to_check(spellings, stored, stated, self.profiles, posts)
+            authors = _authors_to_check(spellings, stored, stated, batch)
             self.excluded |= excluded_among(pool, authors)
             new = [each for each in spellings if each not in stored and each not in self.excluded]
             # Somebody may have left since they were looked up.
@@ -100,8 +83,8 @@ class AuthorWriter:
             }
             ids |= self._insert(new, stated)
             self._record_details(stated, ids, stored)
-            if self._attributes:
-                self._record_attributes(spellings, ids)
+            if batch.attributes:
+                self._record_attributes(spellings, ids, batch)
         return {spelling: pk for each, pk in ids.items() for spelling in spellings[each]}
 
     def _group_spellings(
@@ -119,13 +102,6 @@ class AuthorWriter:
             spellings.setdefault(row, []).append(each)
         return spellings
 
-    def _stated_details(self, spellings: Spellings) -> dict[Identity, tuple[str, ...]]:
-        stated: dict[Identity, tuple[str, ...]] = {}
-        for row, variants in spellings.items() if self.profiles else ():
-            for profile in filter(None, map(self.profiles.get, variants)):
-                stated[row] = _merged(profile.details, stated.get(row, NO_DETAILS))
-        return stated
-
     def _insert(
         self, new: Sequence[Identity], stated: Mapping[Identity, tuple[str, ...]]
     ) -> dict[Identity, int]:
@@ -133,8 +109,10 @@ class AuthorWriter:
             (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
             for each in new
         ]
-        sql = f"{bulk.insert_sql(Person, COLUMNS + FIELDS)} RETURNING source, author_id, id"
-        return {(site, author): pk for site, author, pk in bulk.select(sql, Person, COLUMNS + FIELDS, rows)}
+        added = bulk.insert_likely_new(Person, COLUMNS + FIELDS, rows)
+        # The pool is locked, so its newest people are these.
+        newest = Person.objects.filter(in_pool_unindexed(self._pool)).order_by("-pk")[:added]
+        return {(site, author): pk for site, author, pk in newest.values_list("source", "author_id", "pk")}
 
     def _record_details(
         self,
@@ -153,12 +131,12 @@ class AuthorWriter:
         person_details.record(self._origin.pk, [(ids[each], stated[each]) for each in changed])
         person_details.refresh([ids[each] for each in changed if each in unlisted])
 
-    def _record_attributes(self, spellings: Spellings, ids: Mapping[Identity, int]) -> None:
+    def _record_attributes(self, spellings: Spellings, ids: Mapping[Identity, int], batch: Batch) -> None:
         rows = [
             (pk, self._origin.pk, name, value)
             for each, pk in ids.items()
             for spelling in spellings[each]
-            for name, value in self._attributes.get(spelling, ())
+            for name, value in batch.attributes.get(spelling, ())
         ]
         bulk.insert(PersonAttribute, ("person_id", "origin_id", "name", "value"), rows)
 
@@ -167,26 +145,26 @@ def _authors_to_check(
     spellings: Spellings,
     stored: Mapping[Identity, StoredPerson],
     stated: Mapping[Identity, tuple[str, ...]],
-    profiles: Mapping[Identity, AuthorDetails],
-    posts: PostsByAuthor,
+    batch: Batch,
 ) -> Iterator[Author]:
     """Yield each author with the names and posts by which an exclusion could recognise them."""
     for each, variants in spellings.items():
         person = stored.get(each)
         known = person.details if person else NO_DETAILS
         name, handle, _, email = _merged(known, stated.get(each, NO_DETAILS))
-        texts = [post.text for spelling in variants for post in posts().get(spelling, ())]
-        listed_as = profiles[variants[0]].listed_as if variants[0] in profiles else ""
+        texts = [post.text for spelling in variants for post in batch.rows_of(spelling)]
+        listed_as = batch.profiles[variants[0]].listed_as if variants[0] in batch.profiles else ""
         # A list of co-authors is no name of any one of them.
         other_name = "" if variants[0][1] in listed_as else listed_as
         yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 
-def _by_author(posts: Sequence[PostRecord]) -> dict[Identity, list[PostRecord]]:
-    grouped: dict[Identity, list[PostRecord]] = {}
-    for post in posts:
-        grouped.setdefault(post[:2], []).append(post)
-    return grouped
+def _stated_details(spellings: Spellings, batch: Batch) -> dict[Identity, tuple[str, ...]]:
+    stated: dict[Identity, tuple[str, ...]] = {}
+    for row, variants in spellings.items() if batch.profiles else ():
+        for profile in filter(None, map(batch.profiles.get, variants)):
+            stated[row] = _merged(profile.details, stated.get(row, NO_DETAILS))
+    return stated
 
 
 def _merged(older: tuple[str, ...], newer: tuple[str, ...]) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ from muster.files.layouts import Layout
 from recruit import sources
 from recruit.models import Person
 from recruit.services.imports.questions import CollidingIdsError
-from recruit.services.imports.steps.identities import PostsByAuthor, StoredPerson
-from recruit.services.imports.steps.stored_copies import count_shared, load_posts, post_row
+from recruit.services.imports.steps.batches import Batch
+from recruit.services.imports.steps.identities import StoredPerson
+from recruit.services.imports.steps.stored_copies import count_shared, load_posts
 from recruit.services.people.recognition import LONG_NUMBER, SERIAL, Identity
 from recruit.sources.formats.plain import DEFAULT_NETWORK
 from recruit.sources.ids import fold_id
@@ -30,25 +31,19 @@ class CollisionCheck:
         self._last_earlier_person = Person.objects.aggregate(last=Max("pk", default=0))["last"]
         self._is_decided = False
 
-    def check(
-        self,
-        found: Mapping[Identity, StoredPerson],
-        profiles: Mapping[Identity, sources.AuthorDetails],
-        posts: PostsByAuthor,
-    ) -> None:
+    def check(self, found: Mapping[Identity, StoredPerson], batch: Batch) -> None:
         """Raise CollidingIdsError unless something shows that these authors are the people found for them."""
         if self._is_decided:
             return
         colliding = {each: row for each, row in found.items() if self._may_collide(row)}
         if not colliding:
             return
-        verdicts = [
-            _details_agree(profiles[each], row) for each, row in colliding.items() if each in profiles
-        ]
+        described = colliding.keys() & batch.profiles.keys()
+        verdicts = [_details_agree(batch.profiles[each], colliding[each]) for each in described]
         agreeing, differing = verdicts.count(True), verdicts.count(False)
         # Somebody may change both their name and their address, but most people do not.
         is_doubtful = differing >= agreeing if agreeing or differing else self._could_be_chance(colliding)
-        if is_doubtful and not _share_posts(colliding, posts, against_details=bool(differing)):
+        if is_doubtful and not _share_posts(colliding, batch, against_details=bool(differing)):
             whose = "people with other names or addresses" if differing else "people from an earlier table"
             raise CollidingIdsError(
                 f"{self._file} numbers its authors, and {whose} have the same numbers in this pool. "
@@ -75,17 +70,15 @@ def _details_agree(profile: sources.AuthorDetails, person: StoredPerson) -> bool
     return any(same) if same else None
 
 
-def _share_posts(
-    colliding: Mapping[Identity, StoredPerson], posts: PostsByAuthor, against_details: bool
-) -> bool:
+def _share_posts(colliding: Mapping[Identity, StoredPerson], batch: Batch, against_details: bool) -> bool:
     """Whether these authors share a distinctive post with those people, or bring no new post.
 
     It takes both to outweigh other names or addresses, since strangers can choose one answer in a survey.
     """
     compared = list(colliding.items())[:PEOPLE_COMPARED]
     stored = load_posts([person.id for _, person in compared])
-    pairs = [(stored[person.id], posts().get(each, [])) for each, person in compared]
-    are_all_repeats = all(old.possible_copies(post_row(0, post, 0)) for old, new in pairs for post in new)
+    pairs = [(stored[person.id], batch.rows_of(each)) for each, person in compared]
+    are_all_repeats = all(old.possible_copies(post) for old, new in pairs for post in new)
     has_distinctive_post = any(count_shared(old, new) for old, new in pairs)
     if against_details:
         return are_all_repeats and has_distinctive_post

@@ -1,6 +1,6 @@
 """Finding the person in a pool whom an import's author is."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
@@ -10,12 +10,10 @@ from django.db.models import F, Q
 from recruit import sources
 from recruit.models import Person, Pool
 from recruit.services import bulk
+from recruit.services.imports.steps.batches import Batch
 from recruit.services.imports.steps.stored_copies import count_shared, load_posts
 from recruit.services.people.recognition import Identity, has_separate_ids, is_siteless_table
 from recruit.sources.ids import fold_id
-
-# It is a function, so that the posts are grouped only when they are needed.
-PostsByAuthor = Callable[[], Mapping[Identity, list[sources.PostRecord]]]
 
 
 class StoredPerson(NamedTuple):
@@ -84,16 +82,11 @@ class FormerIdentities:
         self._renamed: dict[int, Identity] = {}
         self._pool = pool
 
-    def find(
-        self,
-        newcomers: Sequence[Identity],
-        profiles: Mapping[Identity, sources.AuthorDetails],
-        posts: PostsByAuthor,
-    ) -> dict[Identity, StoredPerson]:
+    def find(self, newcomers: Sequence[Identity], batch: Batch) -> dict[Identity, StoredPerson]:
         """Recognise these new authors, and return the stored person for each who keeps that row."""
         if self._pool.person_count:
             unknown = [each for each in newcomers if not (each in self.rows or has_separate_ids(each[0]))]
-            self._recognise(unknown, profiles, posts)
+            self._recognise(unknown, batch)
         known = (each for each in newcomers if each in self.rows)
         return {each: self.rows[each] for each in known if self._keepers[self.rows[each].id] == each}
 
@@ -106,19 +99,14 @@ class FormerIdentities:
         bulk.execute(sql, Person, ("id", "source", "author_id", "folded_id"), rows)
         return list(self._renamed)
 
-    def _recognise(
-        self,
-        newcomers: list[Identity],
-        profiles: Mapping[Identity, sources.AuthorDetails],
-        posts: PostsByAuthor,
-    ) -> None:
+    def _recognise(self, newcomers: list[Identity], batch: Batch) -> None:
         """Match each newcomer to the first stored namesake who has their posts or their contact."""
-        described = {each: profiles.get(each) or sources.AuthorDetails(*each) for each in newcomers}
+        described = {each: batch.profiles.get(each) or sources.AuthorDetails(*each) for each in newcomers}
         by_name = self._people_by_name(newcomers) if self.authors_are_names else {}
         candidates = [*self._namesakes(described), *by_name.items()]
         stored = load_posts({person.id for _, person in candidates})
         for identity, person in candidates:
-            theirs = posts().get(identity, [])
+            theirs = batch.rows_of(identity)
             # A stranger of the same name may quote one post, but not most of them.
             has_posts = 2 * count_shared(stored[person.id], theirs) >= min(len(theirs), person.post_count) > 0
             if identity not in self.rows and (has_posts or _has_their_contact(described[identity], person)):

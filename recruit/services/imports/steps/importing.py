@@ -8,12 +8,12 @@ from django.db.models import Max, Min
 from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.text import storable_json
-from recruit import sources
 from recruit.models import Import, Pool, Post
 from recruit.services.bulk import less_garbage_collection, pool_transaction, slices
 from recruit.services.imports import questions
 from recruit.services.imports.fetching import fetched_records
-from recruit.services.imports.steps import skip_report
+from recruit.services.imports.steps import read_ahead, skip_report
+from recruit.services.imports.steps.batches import Batch, in_batches, read_files
 from recruit.services.imports.steps.storing import PostWriter
 from recruit.services.people import erasure
 from recruit.services.pools.linkers import current_linking
@@ -21,7 +21,7 @@ from recruit.services.pools.steps.publishing import reconcile_imports
 from recruit.services.pools.steps.segments import SegmentBuilder, mark_stale, overlaps
 
 READING_SHARE = 0.6
-MOST_NOTES = 20
+MOST_TABLES = 20
 
 
 def run_import(run: Run) -> dict[str, Any]:
@@ -54,8 +54,7 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
         Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
     linking = current_linking(pool)
     builder, writer = SegmentBuilder(run, pool, linking), PostWriter(run, pool, origin)
-    records = _read_files(run, origin) if "paths" in origin.request else fetched_records(origin)
-    for first, last in writer.write_segments(records):
+    for first, last in writer.write_segments(_batches(run, origin)):
         builder.start(first, last)
     segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
     origin.attribute_names = sorted(origin.attributes.values_list("name", flat=True).distinct())
@@ -68,7 +67,7 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
         origin.added = Post.objects.filter(origin=origin).count()
         writer.report.add(skip_report.EXCLUDED, writer.added - origin.added)
         writer.repeat_finder.publish()
-        origin.tables = storable_json(list(writer.tables.values())[:MOST_NOTES])
+        origin.tables = storable_json(list(writer.tables.values())[:MOST_TABLES])
         origin.notes += _notes_on(writer)
         origin.skipped, origin.report = writer.report.total, writer.report.entries
         origin.state = Import.State.DONE
@@ -87,15 +86,18 @@ def _notes_on(writer: PostWriter) -> Iterator[str]:
         yield f"Stored posts that took their date, id or text from this import: {revised:,}."
 
 
-def _read_files(run: Run, origin: Import) -> Iterator[sources.Record]:
-    def progress(fraction: float) -> None:
+def _batches(run: Run, origin: Import) -> Iterator[Batch]:
+    def report(fraction: float) -> None:
         run.report(READING_SHARE * fraction, "Reading posts")
 
-    def notify(note: str) -> None:
-        origin.notes = list(dict.fromkeys([*origin.notes, note]))[:MOST_NOTES]
-
-    options = sources.ReadOptions(**origin.request["options"])
-    return sources.read_sources(origin.request["paths"], options, progress, notify)
+    if "paths" not in origin.request:
+        yield from in_batches(fetched_records(origin))
+        return
+    batches = read_files(origin.request, report)
+    for batch in read_ahead.with_help(run, batches) if read_ahead.is_large(origin) else batches:
+        report(batch.progress)
+        origin.notes = batch.notes
+        yield batch
 
 
 def run_undo(run: Run) -> None:

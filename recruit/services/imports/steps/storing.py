@@ -1,11 +1,6 @@
-"""Writing an import's posts to the database in short transactions. They show once the import is done.
+"""Writing an import's posts to the database in short transactions. They show once the import is done."""
 
-A segment's worth is read, and then written person by person. In a feed's order, each transaction would
-rewrite pages all over the database's indexes.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Max, Min
 
@@ -16,14 +11,13 @@ from recruit.models import Import, Pool, Post, Repeat
 from recruit.services import bulk
 from recruit.services.imports.steps import skip_report
 from recruit.services.imports.steps.authors import AuthorWriter
+from recruit.services.imports.steps.batches import Batch
 from recruit.services.imports.steps.collisions import CollisionCheck, table_signature
-from recruit.services.imports.steps.stored_copies import PostRow, RepeatFinder, post_row
+from recruit.services.imports.steps.stored_copies import PostRow, RepeatFinder
 from recruit.services.pools.steps.segments import SEGMENT_CHARACTERS
 from recruit.sources.records import MAX_POST_CHARACTERS
 
-BATCH_CHARACTERS = 2_000_000
-
-Authored = tuple[int, sources.PostRecord]  # With its person's id.
+TRANSACTION_CHARACTERS = 2_000_000
 
 
 class PostWriter:
@@ -34,50 +28,45 @@ class PostWriter:
         self.authors = AuthorWriter(run, pool, origin)
         self.repeat_finder = RepeatFinder(pool, origin)
         self._run, self._pool, self._origin = run, pool, origin
-        self._next_table: sources.TableStart | None = None
+        self._last_indexed = 0
         earlier = pool.imports.filter(state=Import.State.DONE).values_list("tables", flat=True)
         self._earlier_kinds = {table_signature(layout) for tables in earlier for layout in tables}
 
-    def write_segments(self, records: Iterable[sources.Record]) -> Iterator[tuple[int, int]]:
-        """Store the records, yielding the first and last id of each segment's worth of new posts."""
-        unread, last, ended = iter(records), 0, False
-        while not ended:
-            room, characters = index.SEGMENT_POSTS, SEGMENT_CHARACTERS
-            # Repeats take no room, so it may take several reads to fill a segment.
-            while not ended and room >= bulk.BATCH and characters >= BATCH_CHARACTERS:
-                posts, ended = self._read(unread, room, characters - MAX_POST_CHARACTERS)
-                added = self._write(posts)
-                room -= added
-                characters -= sum([len(post.text) for post in posts]) * added // max(len(posts), 1)
-            ids = self._origin.posts.filter(pk__gt=last).aggregate(first=Min("pk"), last=Max("pk"))
-            # There are none if all were repeats, or their authors have left since.
-            if ids["first"]:
-                last = ids["last"]
-                yield ids["first"], last
+    def write_segments(self, batches: Iterable[Batch]) -> Iterator[tuple[int, int]]:
+        """Store the batches, yielding the first and last id of each segment's worth of new posts."""
+        most_posts = index.SEGMENT_POSTS - bulk.BATCH
+        most_characters = SEGMENT_CHARACTERS - TRANSACTION_CHARACTERS - MAX_POST_CHARACTERS
+        posts = characters = 0
+        for batch in batches:
+            new_rows, former_ids = self._store_authors(batch)
+            for rows, size in _transactions(new_rows):
+                added = self._store_posts(rows, former_ids)
+                posts, characters = posts + added, characters + size * added // len(rows)
+                # One more transaction could overfill the segment.
+                if posts > most_posts or characters > most_characters:
+                    yield from self._end_segment()
+                    posts = characters = 0
+        yield from self._end_segment()
 
-    def _read(
-        self, records: Iterator[sources.Record], room: int, characters: int
-    ) -> tuple[list[sources.PostRecord], bool]:
-        """Read posts until a limit or the next table. Return them, and whether the records ran out."""
-        if self._next_table:
-            self._start_table(self._next_table)
-        posts: list[sources.PostRecord] = []
-        for record in records:
-            if isinstance(record, sources.PostRecord):
-                posts.append(record)
-                characters -= len(record.text)
-                if len(posts) >= room or characters <= 0:
-                    return posts, False
-            elif isinstance(record, sources.Skipped):
-                self.report.add(record.reason, 1, record.file, record.line, record.detail)
-            elif isinstance(record, sources.TableStart):
-                self._next_table = record
-                return posts, False
-            else:
-                self.authors.add_profile(record)
-                if len(self.authors.profiles) > index.SEGMENT_POSTS:
-                    return posts, False
-        return posts, True
+    def _end_segment(self) -> Iterator[tuple[int, int]]:
+        ids = self._origin.posts.filter(pk__gt=self._last_indexed).aggregate(first=Min("pk"), last=Max("pk"))
+        # There are none if all were repeats, or their authors have left since.
+        if ids["first"]:
+            self._last_indexed = ids["last"]
+            yield ids["first"], ids["last"]
+
+    def _store_authors(self, batch: Batch) -> tuple[list[PostRow], dict[int, int]]:
+        """Return the batch's posts in the order of their people, and the ids that those people had before."""
+        if batch.table:
+            self._start_table(batch.table)
+        for each in batch.skipped:
+            self.report.add(each.reason, 1, each.file, each.line, each.detail)
+        ids, origin_id = self.authors.store(batch), self._origin.pk
+        authors = sorted(filter(ids.__contains__, batch.posts), key=ids.__getitem__)
+        rows = [PostRow(ids[each], origin_id, *post) for each in authors for post in batch.posts[each]]
+        self.report.add(skip_report.EXCLUDED, sum(map(len, batch.posts.values())) - len(rows))
+        self.unread_dates += sum(count for each, count in batch.unread_dates.items() if each in ids)
+        return rows, {ids[each]: row.id for each, row in self.authors.former.rows.items() if each in ids}
 
     def _start_table(self, table: sources.TableStart) -> None:
         is_like_earlier = table_signature(table.layout) in self._earlier_kinds or not self._earlier_kinds
@@ -87,22 +76,10 @@ class PostWriter:
             self.authors.collisions = CollisionCheck(table.layout, is_like_earlier)
         self._earlier_kinds.add(table_signature(table.layout))
         self.tables.setdefault(tuple(table.layout["header"]), without_rows(table.layout))
-        self._next_table = None
 
-    def _write(self, posts: list[sources.PostRecord]) -> int:
-        """Store the posts and their authors, and return the number of posts that were new."""
-        ids = self.authors.store(posts)
-        people = map(ids.get, [post[:2] for post in posts])
-        authored = [(person, post) for person, post in zip(people, posts, strict=True) if person]
-        authored.sort(key=itemgetter(0))
-        self.report.add(skip_report.EXCLUDED, len(posts) - len(authored))
-        self.unread_dates += sum([1 for _, post in authored if post.unread_date])
-        former_ids = {ids[each]: row.id for each, row in self.authors.former.rows.items() if each in ids}
-        return sum(self._write_batch(batch, former_ids) for batch in _batches(authored))
-
-    def _write_batch(self, posts: Sequence[Authored], former_ids: dict[int, int]) -> int:
-        rows = [post_row(person, post, self._origin.pk) for person, post in posts]
-        rows, repeats = self.repeat_finder.split(rows, former_ids)
+    def _store_posts(self, posts: list[PostRow], former_ids: dict[int, int]) -> int:
+        """Return the number of posts that were new."""
+        rows, repeats = self.repeat_finder.split(posts, former_ids)
         with bulk.pool_transaction(self._run, self._pool.pk) as pool:
             # Somebody may have left since they were looked up.
             if departed_ids := set(pool.departed):
@@ -119,19 +96,20 @@ class PostWriter:
         return added
 
 
-def _batches(posts: list[Authored]) -> Iterator[list[Authored]]:
+def _transactions(rows: list[PostRow]) -> Iterator[tuple[list[PostRow], int]]:
+    """Yield the rows in slices for one transaction each, with their number of characters."""
     start = characters = 0
-    for end, (_, post) in enumerate(posts, 1):
-        characters += len(post.text)
-        if end - start >= bulk.BATCH or characters >= BATCH_CHARACTERS or end == len(posts):
-            yield posts[start:end]
+    for end, row in enumerate(rows, 1):
+        characters += len(row.text)
+        if end - start >= bulk.BATCH or characters >= TRANSACTION_CHARACTERS or end == len(rows):
+            yield rows[start:end], characters
             start, characters = end, 0
 
 
 def _record_repeats(keys: list[tuple[int, int, int]]) -> None:
     sql = f"""
         INSERT INTO {Repeat._meta.db_table} (post_id, origin_id)
-        SELECT id, column3 FROM {{given}} CROSS JOIN {Post._meta.db_table}
-        WHERE person_id = column1 AND digest = column2 AND origin_id <> column3
+        SELECT id, column2 FROM {{given}} CROSS JOIN {Post._meta.db_table}
+        WHERE person_id = column1 AND digest = column3 AND origin_id <> column2
         ON CONFLICT DO NOTHING"""
     bulk.execute(sql, Post, PostRow._fields[:3], keys)

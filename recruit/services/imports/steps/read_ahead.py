@@ -1,0 +1,78 @@
+"""Having another process read an import's files, while the import's own job stores what has been read.
+
+The batches pass through files in the home folder. The same files always give the same batches, so the
+import's job can read any of them itself. It does so if no process is free, or if the other one stops early,
+and it then meets the same error or question.
+"""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+
+from muster.errors import MusterError
+from muster.jobs import execution
+from muster.jobs.execution import Run
+from muster.jobs.models import Job
+from muster.jobs.services import end, enqueue
+from recruit.models import Import
+from recruit.services.bulk import less_garbage_collection
+from recruit.services.imports.steps.batches import Batch, read_files
+from recruit.services.pools.schedule import READ
+from recruit.services.pools.temporary_data import batch_folder
+
+# Less than this is seldom more than one batch, which a second process could not help with.
+LARGE_BYTES = 8 * 2**20
+
+
+def is_large(origin: Import) -> bool:
+    files = (file for path in map(Path, origin.request.get("paths", [])) for file in (path, *path.rglob("*")))
+    return sum(file.stat().st_size for file in files if file.is_file()) >= LARGE_BYTES
+
+
+def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Yield the same as `own_batches`, which is advanced only for what no other process reads."""
+    batch_folder(run.job.pk).mkdir(parents=True, exist_ok=True)
+    reader = enqueue(run.actor, READ, "Read posts", {}, parent=run.job, visible=False)
+    # Reading and storing the first batch gives a free process the time to take the job.
+    yield (batch := next(own_batches))
+    end(Job.objects.filter(pk=reader.pk, state=Job.State.QUEUED), Job.State.CANCELLED)
+    for number in count(1):
+        if batch.is_last:
+            return
+        if not _wait_for(run, reader, path := _path(reader, number)):
+            yield from islice(own_batches, number - 1, None)
+            return
+        batch = pickle.loads(path.read_bytes())
+        path.unlink()
+        yield batch
+
+
+@less_garbage_collection()
+def run_reader(run: Run) -> None:
+    """Save all the batches of the parent job's import, apart from the first."""
+    origin = Import.objects.filter(job=run.job.parent_id, state=Import.State.WORKING).first()
+    if origin is None:
+        return
+    batches = read_files(origin.request, partial(run.report, activity="Reading posts"))
+    with suppress(MusterError, OSError):
+        for number, batch in enumerate(islice(batches, 1, None), 1):
+            path = _path(run.job, number)
+            draft = path.with_suffix(f".{run.job.attempt}")
+            draft.write_bytes(pickle.dumps(batch))
+            draft.rename(path)
+
+
+def _path(reader: Job, number: int) -> Path:
+    return batch_folder(reader.parent_id) / f"{reader.pk}-{number}"
+
+
+def _wait_for(run: Run, reader: Job, path: Path) -> bool:
+    """Do the import's other jobs until the batch is there. Return False if it will never come."""
+    while not path.exists() and not reader.ended:
+        run.update()
+        execution.run_one_or_pause(run.job.children.filter(state=Job.State.QUEUED).order_by("pk"))
+        reader.refresh_from_db()
+    return path.exists()
