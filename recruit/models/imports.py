@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -56,6 +58,12 @@ class Import(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("recruit:import", args=[self.workspace.slug, self.pk])
+
+    def file_bytes(self) -> int:
+        """Return the size of the files that are to be read, as they are stored."""
+        paths = map(Path, self.request.get("paths", []))
+        members = (member for path in paths for member in (path, *path.rglob("*")))
+        return sum(member.stat().st_size for member in members if member.is_file())
 
     @property
     def shown_state(self) -> State:

@@ -87,9 +87,10 @@ def _table_and_columns(model: type[Model], columns: Sequence[str]) -> str:
     return f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
 
 
-def _column_types(model: type[Model], columns: Sequence[str]) -> list[str | None]:
+def _column_types(model: type[Model], columns: Sequence[str]) -> list[str]:
+    """Return the columns' types in the database, without their lengths."""
     types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
-    return [types[column] for column in columns]
+    return [str(types[column]).partition("(")[0] for column in columns]
 
 
 def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:

@@ -22,10 +22,12 @@ from muster.workspaces.models import Role
 from recruit.models import Import, Pool
 from recruit.services.imports import questions
 from recruit.services.imports.cleanup import queue_import
-from recruit.services.imports.steps import read_ahead
 from recruit.services.pools import pools, temporary_data, uploads
 from recruit.services.pools.schedule import UNDO, Watcher, finish_upkeep, request_upkeep, run_to_completion
 from recruit.sources import ReadOptions
+
+# Less than this is seldom more than one segment, which a second process could not help with.
+LARGE_BYTES = 8 * 2**20
 
 
 def import_files(
@@ -151,7 +153,7 @@ def wait(origin: Import, watcher: Watcher | None = None) -> dict[str, int]:
     if pool is None or job is None:
         raise MusterError(origin.error or "That import is over.")
     try:
-        counts = dict(run_to_completion(job, watcher, large=read_ahead.is_large(origin)).result)
+        counts = dict(run_to_completion(job, watcher, large=origin.file_bytes() >= LARGE_BYTES).result)
     finally:
         finish_upkeep(pool, watcher)
         origin.refresh_from_db()

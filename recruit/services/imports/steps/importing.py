@@ -94,7 +94,9 @@ def _batches(run: Run, origin: Import) -> Iterator[Batch]:
         yield from in_batches(fetched_records(origin))
         return
     batches = read_files(origin.request, report)
-    for batch in read_ahead.with_help(run, batches) if read_ahead.is_large(origin) else batches:
+    if origin.file_bytes() >= read_ahead.WORTHWHILE_BYTES:
+        batches = read_ahead.with_help(run, batches)
+    for batch in batches:
         report(batch.progress)
         origin.notes = batch.notes
         yield batch

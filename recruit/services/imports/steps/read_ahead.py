@@ -23,13 +23,8 @@ from recruit.services.imports.steps.batches import Batch, read_files
 from recruit.services.pools.schedule import READ
 from recruit.services.pools.temporary_data import batch_folder
 
-# Less than this is seldom more than one batch, which a second process could not help with.
-LARGE_BYTES = 8 * 2**20
-
-
-def is_large(origin: Import) -> bool:
-    files = (file for path in map(Path, origin.request.get("paths", [])) for file in (path, *path.rglob("*")))
-    return sum(file.stat().st_size for file in files if file.is_file()) >= LARGE_BYTES
+# The first batch is read twice, and the rest pass through files. Below about five batches that gains nothing.
+WORTHWHILE_BYTES = 128 * 2**20
 
 
 def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
