@@ -130,6 +130,10 @@ class Ragged:
         places, sizes = self.places(rows)
         return Ragged(offsets(sizes), self.values.take(places))
 
+    def rows_between(self, start: int, end: int) -> "Ragged":
+        bounds = self.bounds[start : end + 1]
+        return Ragged(bounds - bounds[0], self.values[bounds[0] : bounds[-1]])
+
     def owners(self) -> Array:
         """Return the row number of each value."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.bounds))

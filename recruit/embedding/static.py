@@ -14,6 +14,7 @@ from recruit.embedding.quantising import quantise
 LANGUAGE = "en"
 # The table was trained so that its first columns work alone, and the other 128 add nothing to a crowd.
 DIMENSIONS = 128
+TEXTS_AT_ONCE = 1000  # Their sums fit in the processor's cache.
 
 
 class WordVectors:
@@ -26,13 +27,16 @@ class WordVectors:
         """Return a row for each word. The longer a vector is, the more its word says."""
         tokenizer, table = _load()
         encodings = tokenizer.encode_batch([word.lower() for word in words], add_special_tokens=False)
-        tokens = [encoding.ids for encoding in encodings]
-        sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
-        return _sum_rows(table, Ragged(offsets(sizes), np.fromiter(chain.from_iterable(tokens), np.int32)))
+        tokens = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), np.int32)
+        return _sum_rows(table, Ragged(offsets([len(encoding) for encoding in encodings]), tokens))
 
     def of_texts(self, words: Sequence[str], texts: Ragged) -> Array:
         """Return a quantised row for each text, which is given as indices into `words`."""
-        return quantise(_sum_rows(self.of_words(words), texts))
+        table, vectors = self.of_words(words), np.empty((len(texts), DIMENSIONS), np.int8)
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            end = start + TEXTS_AT_ONCE
+            vectors[start:end] = quantise(_sum_rows(table, texts.rows_between(start, end)))
+        return vectors
 
     def cosine(self, word: str, other: str) -> float:
         first, second = map(_word_vector, (word.lower(), other.lower()))

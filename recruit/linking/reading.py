@@ -6,7 +6,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from recruit.arrays import Array, Ragged, offsets
+from recruit.arrays import Array, Ragged
 from recruit.language.words import BREAK, Language
 
 # Stands for the end of a line, after which a capital says nothing. It holds no word and ends no phrase.
@@ -21,12 +21,14 @@ class TokenStream:
         chunks: defaultdict[str, int] = defaultdict(count(1).__next__, {END: 0})
         self._in_order = np.fromiter(map(chunks.__getitem__, chain.from_iterable(_chunks(texts))), np.int32)
         self._chunks = list(chunks)
-        splits = [(BREAK,), *map(language.split, self._chunks[1:])]
-        if NEW_LINE in chunks:
-            splits[chunks[NEW_LINE]] = ()
+        pieces, bounds = [BREAK], [0, 1]
+        for chunk in self._chunks[1:]:
+            if chunk != NEW_LINE:
+                pieces += language.split(chunk)
+            bounds.append(len(pieces))
         words: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-        numbers = np.fromiter(map(words.__getitem__, chain.from_iterable(splits)), np.int32)
-        read = Ragged(offsets(np.fromiter(map(len, splits), np.int32)), numbers).take(self._in_order)
+        numbers = np.fromiter(map(words.__getitem__, pieces), np.int32)
+        read = Ragged(np.array(bounds, np.int32), numbers).take(self._in_order)
         self._chunk_bounds = read.bounds
         self.words = list(words)
         self.stream = Ragged(np.append(0, read.bounds[np.flatnonzero(self._in_order == 0) + 1]), read.values)

@@ -78,7 +78,7 @@ def _copy(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[An
     # The format is binary, so that an error cannot quote a row's text in the server's log.
     sql = f"COPY {_table_and_columns(model, columns)} FROM STDIN (FORMAT BINARY)"
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(sql) as copy:
-        copy.set_types(_column_types(model, columns))
+        copy.set_types([each.partition("(")[0] for each in _column_types(model, columns)])
         for row in rows:
             copy.write_row(row)
 
@@ -88,9 +88,8 @@ def _table_and_columns(model: type[Model], columns: Sequence[str]) -> str:
 
 
 def _column_types(model: type[Model], columns: Sequence[str]) -> list[str]:
-    """Return the columns' types in the database, without their lengths."""
     types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
-    return [str(types[column]).partition("(")[0] for column in columns]
+    return [str(types[column]) for column in columns]
 
 
 def execute(sql: str, model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
