@@ -13,27 +13,31 @@ from benchmarks.requester import Requester
 CONGRESS = DATA / "crowds" / "congress" / "posts.jsonl.gz"
 ROUNDS = 2
 WARM_UP_SECONDS = 6
-# With no other process to help, the import's job runs its segments' jobs itself.
-PRINT_SERIAL_AND_TOTAL_SECONDS = """
-import time
-from muster.jobs import execution
+# The jobs run in one process, the reader's as soon as it is queued, as if another process had taken it.
+PRINT_CPU_SECONDS = """
+import collections, time
+from muster.jobs import execution, services
 from muster.workspaces.services import operator_of
 from recruit import sources, tasks
 from recruit.services.imports import imports
-from recruit.services.pools.schedule import SEGMENT
+from recruit.services.imports.steps import read_ahead
+from recruit.services.pools.schedule import READ, SEGMENT
 
-def timed_build(run, build=execution.handlers[SEGMENT]):
+def timed(run, handlers=execution.handlers.copy()):
     started = time.process_time()
-    result = build(run)
-    shareable.append(time.process_time() - started)
+    result = handlers[run.job.kind](run)
+    seconds[run.job.kind] += time.process_time() - started
     return result
 
-shareable, execution.handlers[SEGMENT] = [], timed_build
+def enqueue_and_run(*arguments, **fields):
+    return execution.run_to_completion([services.enqueue(*arguments, **fields)])[0]
+
+seconds, read_ahead.enqueue = collections.Counter(), enqueue_and_run
+execution.handlers.update({{READ: timed, SEGMENT: timed}})
 origin = imports.import_files(operator_of("default"), "bench", [{posts!r}], sources.ReadOptions())
 started = time.process_time()
 execution.run_to_completion([origin.job])
-total = time.process_time() - started
-print(total - sum(shareable), total)
+print(seconds[READ], seconds[SEGMENT], time.process_time() - started)
 """
 
 
@@ -64,13 +68,13 @@ def timings(fixtures: Fixtures) -> Iterator[Timing]:
 
 
 def serial_timings(fixtures: Fixtures) -> Iterator[Timing]:
-    """Measure the CPU time of an import's own job, beside that of the whole import."""
-    people = fixtures.sizes[0]
+    """Measure the CPU time of the two jobs that cannot be shared, beside that of the whole import."""
+    size, posts = pool_size(fixtures.people), str(fixtures.posts(fixtures.people))
     with fixtures.copy(fixtures.new_site()[0]) as site:
-        printed = site.python(PRINT_SERIAL_AND_TOTAL_SECONDS.format(posts=str(fixtures.posts(people))))
-    serial, total = map(float, printed.split())
-    work = "The part of an import that only one worker can do"
-    yield Timing(work, "job", pool_size(people), serial, "the whole import", total, "both are CPU times")
+        reading, indexing, total = map(float, site.python(PRINT_CPU_SECONDS.format(posts=posts)).split())
+    for work, seconds in ("Storing", total - reading - indexing), ("Reading", reading):
+        name = f"{work}, which only one worker can do"
+        yield Timing(name, "job", size, seconds, "the whole import", total, "both are CPU times")
 
 
 def celery_timings(fixtures: Fixtures) -> Iterator[Timing]:

@@ -11,11 +11,15 @@ class Trial(AppConfig):
         from muster.jobs import runner
         from recruit import index
         from recruit.services import bulk
+        from recruit.services.imports.steps import read_ahead
         from tests.muster.trial import gates
 
         gates.install()
         runner.LONG_PROCESSES = 2
         bulk.BATCH, index.SEGMENT_POSTS = 50, 150
+        # Celery's tests stop the import's job and a segment's in two workers, so it must not do both.
+        if not os.environ.get("REDIS_URL"):
+            read_ahead.WORTHWHILE_BYTES = 0
         if not os.environ.get("REAL_WAITS"):
             shorten_waits()
 

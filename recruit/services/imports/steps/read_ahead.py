@@ -8,9 +8,12 @@ and it then meets the same error or question.
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
+
+from django.utils import timezone
 
 from muster.errors import MusterError
 from muster.jobs import execution
@@ -25,6 +28,8 @@ from recruit.services.pools.temporary_data import batch_folder
 
 # The first batch is read twice, and the rest pass through files. Below about five batches that gains nothing.
 WORTHWHILE_BYTES = 128 * 2**20
+# Only the import's job can store posts, so it builds no segment that a free process would take.
+LEFT_TO_OTHERS = timedelta(seconds=0.5)
 
 
 def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -68,6 +73,7 @@ def _wait_for(run: Run, reader: Job, path: Path) -> bool:
     """Do the import's other jobs until the batch is there. Return False if it will never come."""
     while not path.exists() and not reader.ended:
         run.update()
-        execution.run_one_or_pause(run.job.children.filter(state=Job.State.QUEUED).order_by("pk"))
+        untaken = run.job.children.filter(state=Job.State.QUEUED, due_at__lt=timezone.now() - LEFT_TO_OTHERS)
+        execution.run_one_or_pause(untaken.order_by("pk"))
         reader.refresh_from_db()
     return path.exists()
