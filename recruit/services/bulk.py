@@ -35,7 +35,7 @@ def pool_transaction(run: Run, pk: int) -> Iterator[Pool]:
 def less_garbage_collection() -> Iterator[None]:
     """Run the cycle collector less often. Rows hold no cycles, but making millions keeps it busy."""
     usual = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:

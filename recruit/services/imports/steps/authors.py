@@ -18,6 +18,7 @@ from recruit.services.imports.steps.identities import (
     StoredPerson,
     comparable,
     find_people,
+    last_person_id,
 )
 from recruit.services.people.exclusions import excluded_among
 from recruit.services.people.recognition import Author, Identity
@@ -109,10 +110,11 @@ class AuthorWriter:
             (self._pool.pk, *each, fold_id(each[1]), new_pseudonym(), False, 0, *stated.get(each, NO_DETAILS))
             for each in new
         ]
-        added = bulk.insert_likely_new(Person, COLUMNS + FIELDS, rows)
-        # The pool is locked, so its newest people are these.
-        newest = Person.objects.filter(in_pool_unindexed(self._pool)).order_by("-pk")[:added]
-        return {(site, author): pk for site, author, pk in newest.values_list("source", "author_id", "pk")}
+        before = last_person_id()
+        bulk.insert_likely_new(Person, COLUMNS + FIELDS, rows)
+        # The pool is locked, so nobody else can have added people to it.
+        added = Person.objects.filter(in_pool_unindexed(self._pool), pk__range=(before + 1, last_person_id()))
+        return {(site, author): pk for site, author, pk in added.values_list("source", "author_id", "pk")}
 
     def _record_details(
         self,

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-from django.db.models import Max
-
 from muster.files.layouts import Layout
 from recruit import sources
-from recruit.models import Person
 from recruit.services.imports.questions import CollidingIdsError
 from recruit.services.imports.steps.batches import Batch
-from recruit.services.imports.steps.identities import StoredPerson
+from recruit.services.imports.steps.identities import StoredPerson, last_person_id
 from recruit.services.imports.steps.stored_copies import count_shared, load_posts
 from recruit.services.people.recognition import LONG_NUMBER, SERIAL, Identity
 from recruit.sources.formats.plain import DEFAULT_NETWORK
@@ -28,7 +25,7 @@ class CollisionCheck:
 
     def __init__(self, layout: Layout, is_like_earlier: bool) -> None:
         self._file, self._is_like_earlier = layout["file"], is_like_earlier
-        self._last_earlier_person = Person.objects.aggregate(last=Max("pk", default=0))["last"]
+        self._last_earlier_person = last_person_id()
         self._is_decided = False
 
     def check(self, found: Mapping[Identity, StoredPerson], batch: Batch) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
-from django.db.models import F, Q
+from django.db.models import F, Max, Q
 
 from recruit import sources
 from recruit.models import Person, Pool
@@ -34,6 +34,11 @@ class StoredPerson(NamedTuple):
     @property
     def details(self) -> tuple[str, ...]:
         return self.name, self.handle, self.url, self.email
+
+
+def last_person_id() -> int:
+    last: int = Person.objects.aggregate(last=Max("pk", default=0))["last"]
+    return last
 
 
 def people_by_folded_id(pool: Pool, folded_ids: Collection[str]) -> dict[str, list[StoredPerson]]:

@@ -3,7 +3,7 @@
 Every job on a pool does this first, which repairs what a crash left. Each step can be cut off and repeated.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
@@ -48,12 +48,12 @@ def update_totals(pool: Pool) -> None:
 
 
 def _count_posts(run: Run, pool: Pool, origin: Import) -> None:
-    own_counts = origin.posts.values_list("person_id").annotate(Count("pk")).order_by("person_id")
-    is_only_import = not pool.imports.exclude(pk=origin.pk).exists()
-    for part in slices(list(own_counts)):
-        counts = part if is_only_import else _post_counts(person for person, _ in part)
+    # Indexes list a pool's people, whereas finding an import's means reading all its posts.
+    has_other_imports = pool.imports.exclude(pk=origin.pk).exists()
+    people = _ids(origin.posts.distinct(), "person_id") if has_other_imports else _ids(pool.people.all())
+    for ids in slices(sorted(people)):
         with pool_transaction(run, pool.pk):
-            _save_counts(counts)
+            _recount_posts(ids)
 
 
 def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
@@ -76,7 +76,7 @@ def _apply_revisions(run: Run, pool: Pool, origin: Import) -> None:
             }
             people = {*_ids(repeats, "post__person"), *(person for person, _ in revisions)}
             bulk.execute(sql, Post, ("id", *columns), list(revisions.values()))
-            _save_counts(_post_counts(people))
+            _recount_posts(people)
             mark_stale(pool.pk, Post.objects.filter(repeats__in=ids))
             repeats.update(revision=None)
 
@@ -122,21 +122,13 @@ def _remove_posts(run: Run, pool: Pool, origin: Import) -> None:
                 if own.filter(Exists(later_imports)).update(origin=Subquery(later_imports[:1])):
                     Repeat.objects.filter(post__in=ids, origin=F("post__origin")).delete()
                 own.delete()
-                _save_counts(_post_counts(people))
+                _recount_posts(people)
 
 
-def _post_counts(people: Iterable[int]) -> list[tuple[int, int]]:
+def _recount_posts(people: Iterable[int]) -> None:
     count = f"SELECT count(*) FROM {Post._meta.db_table} WHERE person_id = column1"
-    sql = f"SELECT column1, ({count}) FROM {{given}}"
-    return bulk.select(sql, Person, ["id"], [(pk,) for pk in people])
-
-
-def _save_counts(counts: Sequence[tuple[int, int]]) -> None:
-    """Save the post counts, except for people who have opted out since they were counted."""
-    sql = f"""
-        UPDATE {Person._meta.db_table} SET post_count = column2 FROM {{given}}
-        WHERE id = column1 AND NOT opted_out"""
-    bulk.execute(sql, Person, ["id", "post_count"], counts)
+    sql = f"UPDATE {Person._meta.db_table} SET post_count = ({count}) FROM {{given}} WHERE id = column1"
+    bulk.execute(f"{sql} AND NOT opted_out", Person, ["id"], [(pk,) for pk in people])
 
 
 def _drop_people_without_posts(run: Run, pool: Pool) -> None:
