@@ -1,18 +1,15 @@
-"""CPU time of the Entities table's filters, sorts and changes, and of publishing, at 100,000 entities.
+"""CPU time of the Entities table's filters, sorts and changes, and of publishing, in an unpaid campaign."""
 
-Run with ``python -m benchmarks.entity_table``. It uses a throwaway site on SQLite, and an unpaid campaign.
-"""
-
+import json
 import random
-import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from timeit import repeat
 
+from benchmarks.common import Timing
+from benchmarks.fixtures import Fixtures
 from benchmarks.names import made_up_names
-from benchmarks.sites import Site
 
 ENTITIES = 100_000
 TABLE = "/w/default/campaigns/1/entities/"
@@ -54,8 +51,9 @@ def fill() -> None:
     LockedCampaign(campaign).update_list()
 
 
-def report(label: str, work: Callable[[], object], rounds: int = 1) -> None:
-    print(f"{min(repeat(work, timer=time.process_time, number=1, repeat=rounds)):6.2f} s  {label}")
+def report(label: str, work: Callable[[], object], interface: str = "service", rounds: int = 1) -> None:
+    seconds = min(repeat(work, timer=time.process_time, number=1, repeat=rounds))
+    print(json.dumps([label, interface, seconds]))
 
 
 def measure() -> None:
@@ -76,7 +74,7 @@ def measure() -> None:
             raise SystemExit(f"The table has no rows for {query}.")
 
     for query in QUERIES:
-        report(f"The table, with ?{query}", partial(visit, query), rounds=3)
+        report(f"The table, with ?{query}", partial(visit, query), "page", rounds=3)
     ids = list(campaign.entities.values_list("pk", flat=True)[: bulk_changes.MOST_AT_ONCE])
     report("Rejecting 1,000", lambda: bulk_changes.reject(actor, campaign, ids))
     report("Restoring them", lambda: bulk_changes.restore(actor, campaign, ids))
@@ -86,6 +84,8 @@ def measure() -> None:
     report("Publishing", lambda: publishing.publish(actor, campaign, "CC0-1.0"))
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        print(site.python("from benchmarks.entity_table import measure; measure()"))
+def timings(fixtures: Fixtures) -> Iterator[Timing]:
+    with fixtures.copy(fixtures.new_site()[0]) as site:
+        printed = site.python("from benchmarks.entity_table import measure; measure()")
+    for label, interface, seconds in map(json.loads, printed.splitlines()):
+        yield Timing(label, interface, f"{ENTITIES:,} entities", seconds, note="CPU time")

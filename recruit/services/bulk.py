@@ -68,6 +68,7 @@ def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[A
 def insert_likely_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
     """As `insert`, but PostgreSQL first tries COPY, which is quicker and fails if any row is not new."""
     if connection.vendor == "postgresql" and rows:
+        _prefer_indexes()
         with suppress(IntegrityError), transaction.atomic():
             _copy(model, columns, rows)
             return len(rows)
@@ -81,6 +82,12 @@ def _copy(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[An
         copy.set_types([each.partition("(")[0] for each in _column_types(model, columns)])
         for row in rows:
             copy.write_row(row)
+
+
+def _prefer_indexes() -> None:
+    """Keep PostgreSQL to its indexes for the rest of the transaction, and in checking its foreign keys."""
+    with connection.cursor() as cursor:
+        cursor.execute("; ".join(f"SET LOCAL {setting} = off" for setting in POSTGRESQL_AVOIDS))
 
 
 def _table_and_columns(model: type[Model], columns: Sequence[str]) -> str:
@@ -119,8 +126,7 @@ def _given_tables(
 ) -> Iterator[tuple[str, list[Any]]]:
     """Yield the SQL and parameters of a table of the rows, in as many parts as the database needs."""
     if connection.vendor == "postgresql" and rows:
-        with connection.cursor() as cursor:
-            cursor.execute("; ".join(f"SET LOCAL {setting} = off" for setting in POSTGRESQL_AVOIDS))
+        _prefer_indexes()
         arrays = ", ".join(f"%s::{each}[]" for each in _column_types(model, columns))
         names = ", ".join(f"column{number + 1}" for number in range(len(columns)))
         yield f"unnest({arrays}) AS given ({names})", list(map(list, zip(*rows, strict=True)))

@@ -6,8 +6,10 @@ from django.test.utils import CaptureQueriesContext
 
 from muster.web import listing
 from recruit.admin import people as people_admin
-from recruit.models import Person
+from recruit.models import Person, Post
+from recruit.services import bulk
 from recruit.services.imports.steps.identities import people_by_folded_id
+from recruit.services.imports.steps.stored_copies import PostRow
 
 
 @pytest.fixture
@@ -57,3 +59,20 @@ def test_the_admin_lists_one_pools_people_whatever_its_size(admin_client, pool, 
     pool.workspace.pools.create(name="Films").people.create(author_id="stranger")
     shown = admin_client.get("/admin/recruit/person/", {"pool__id__exact": pool.pk}).context["cl"]
     assert (shown.result_count, shown.result_list[0].author_id) == (3000, "p2999")
+
+
+if connection.vendor == "postgresql":
+
+    def test_new_posts_authors_are_checked_in_the_index_though_people_were_few(workspace):
+        def scans_of_people():
+            cursor.execute("SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'recruit_person'")
+            return cursor.fetchone()[0]
+
+        pool, cursor = workspace.pools.create(name="Birds"), connection.cursor()
+        person, origin = pool.people.create(author_id="ada"), workspace.imports.create(pool=pool)
+        cursor.execute("ANALYZE recruit_person")
+        before = scans_of_people()
+        rows = [PostRow(person.pk, origin.pk, digest, "", "A wren", None) for digest in range(20)]
+        assert bulk.insert_likely_new(Post, PostRow._fields, rows) == 20
+        connection.check_constraints()
+        assert scans_of_people() == before
