@@ -26,10 +26,11 @@ class PersonAttributeOut(Schema):
 @paginate
 def list_pool_attributes(request: KeyRequest, pool_id: int) -> list[dict[str, object]]:
     """Each value of each attribute, the commonest first."""
+    pool = get_pool(request, pool_id)
     return [
         {"name": name, "value": value, "people": people}
-        for name, values in attributes.of_pool(get_pool(request, pool_id)).items()
-        for value, people in attributes.count_values(values.values())
+        for name in attributes.names_in(pool)
+        for value, people in attributes.values_in(pool, name).counts()
     ]
 
 

@@ -11,7 +11,7 @@ from muster.files.headers import position_of
 from recruit.models import Person, Pool
 from recruit.services.crowds.choices import CrowdChoices
 from recruit.services.people import attributes
-from recruit.services.people.attributes import value_key
+from recruit.services.people.attribute_values import value_key
 
 
 def check_choices(pool: Pool, choices: CrowdChoices, stored: CrowdChoices) -> None:
@@ -49,7 +49,7 @@ def _check_name(pool: Pool, name: str, field: str) -> None:
 
 def _check_values(pool: Pool, name: str, values: list[str], field: str) -> None:
     _check_name(pool, name, field)
-    known = {value_key(value): value for value, _ in attributes.value_counts(pool, name)}
+    known = {value_key(value): value for value, _ in attributes.values_in(pool, name).counts()}
     for value in values:
         if (key := value_key(value)) not in known:
             alike = [each for each in known if key and key in each][:3] or get_close_matches(key, known)

@@ -42,13 +42,28 @@ def test_only_the_chosen_columns_are_kept(load):
     assert not PersonAttribute.objects.exists()
     origin = load(TABLE, "institution")
     assert held() == {"ada": {"Institution": ["MIT", "Oxford"]}, "ben": {"Institution": ["mit"]}}
-    assert attributes.value_counts(origin.pool, "INSTITUTION") == [("MIT", 2), ("Oxford", 1)]
+    assert attributes.values_in(origin.pool, "INSTITUTION").counts() == [("MIT", 2), ("Oxford", 1)]
     assert (origin.tables[0]["kept"], origin.tables[0]["ignored"]) == (["Institution"], ["Salary"])
 
 
 def test_spellings_of_one_value_are_counted_together():
     people = [["King's"], ["King's"], ["KING’S."], ["C++"], ["C#"]]
     assert attributes.count_values(people) == [("King's", 3), ("C#", 1), ("C++", 1)]
+
+
+def test_a_pools_values_follow_imports_undoing_and_erasure(actor, load):
+    def counts():
+        return dict(attributes.values_in(Pool.objects.get(), "Institution").counts())
+
+    load(TABLE, "Institution")
+    assert counts() == {"MIT": 2, "Oxford": 1}
+    same_posts = load(TABLE.replace("Oxford", "Leeds"), "Institution")
+    assert counts() == {"MIT": 2, "Leeds": 1}
+    imports.undo(actor, same_posts)
+    run_jobs()
+    assert counts() == {"MIT": 2, "Oxford": 1}
+    people.erase(actor, Person.objects.get(author_id="ada"))
+    assert counts() == {"mit": 1}
 
 
 def test_the_latest_import_counts_until_it_is_undone(actor, load):
