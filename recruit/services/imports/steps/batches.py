@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from recruit import index, sources
+from recruit.services.imports.steps.skip_report import SkipReport
 from recruit.services.imports.steps.stored_copies import PostContent, PostRow, post_content
 from recruit.services.people.recognition import Identity
 from recruit.services.pools.steps.segments import SEGMENT_CHARACTERS
@@ -26,7 +27,7 @@ class Batch:
     profiles: dict[Identity, AuthorDetails] = field(default_factory=dict)
     attributes: dict[Identity, set[tuple[str, str]]] = field(default_factory=dict)
     opted_out: dict[Identity, AuthorDetails] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: SkipReport = field(default_factory=SkipReport)
     notes: list[str] = field(default_factory=list)  # Those of earlier batches too.
     progress: float = 0  # The fraction of the files that had been read by the end of this batch.
     is_last: bool = False
@@ -44,9 +45,11 @@ class Batch:
                     return None
             elif isinstance(record, TableStart):
                 return record
+            elif isinstance(record, Skipped):
+                self.skipped.add(record.reason, 1, record.file, record.line, record.detail)
             else:
-                self._add_other(record)
-                if max(len(self.profiles), len(self.skipped)) > index.SEGMENT_POSTS:
+                self._add_profile(record)
+                if len(self.profiles) > index.SEGMENT_POSTS:
                     return None
         self.is_last = True
         return None
@@ -55,20 +58,18 @@ class Batch:
         """Return the author's posts for comparing with stored ones. They have no person or import yet."""
         return [PostRow(0, 0, *post) for post in self.posts.get(author, ())]
 
-    def _add_other(self, record: AuthorDetails | Skipped) -> None:
-        if isinstance(record, Skipped):
-            self.skipped.append(record)
-            return
-        identity = record[:2]
-        if record.attributes:
-            self.attributes.setdefault(identity, set()).update(record.attributes)
-        if record.opted_out:
-            self.opted_out[identity] = record
+    def _add_profile(self, profile: AuthorDetails) -> None:
+        """Keep a profile, merged with any earlier one of the same author."""
+        identity = profile[:2]
+        if profile.attributes:
+            self.attributes.setdefault(identity, set()).update(profile.attributes)
+        if profile.opted_out:
+            self.opted_out[identity] = profile
         elif older := self.profiles.get(identity):
-            merged = (new or old for old, new in zip(older, record, strict=True))
+            merged = (new or old for old, new in zip(older, profile, strict=True))
             self.profiles[identity] = AuthorDetails._make(merged)
         else:
-            self.profiles[identity] = record
+            self.profiles[identity] = profile
 
 
 def in_batches(records: Iterable[sources.Record]) -> Iterator[Batch]:

@@ -1,5 +1,6 @@
 """An import's account of what it left out. It holds reasons and line numbers, and nothing of the posts."""
 
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from recruit.sources.records import Reason
@@ -34,9 +35,9 @@ class SkipEntry(TypedDict):
     lines: list[int]  # The first MOST_LINES.
 
 
+@dataclass
 class SkipReport:
-    def __init__(self) -> None:
-        self._entries: dict[tuple[str, str, str], SkipEntry] = {}
+    _entries: dict[tuple[str, str, str], SkipEntry] = field(default_factory=dict)
 
     def add(self, reason: str, count: int = 1, file: str = "", line: int = 0, detail: str = "") -> None:
         if not count:
@@ -51,6 +52,12 @@ class SkipReport:
         entry["count"] += count
         if line and len(entry["lines"]) < MOST_LINES and line not in entry["lines"][-1:]:
             entry["lines"].append(line)
+
+    def extend(self, later: "SkipReport") -> None:
+        for (reason, file, detail), entry in later._entries.items():
+            for line in entry["lines"]:
+                self.add(reason, 1, file, line, detail)
+            self.add(reason, entry["count"] - len(entry["lines"]), file, detail=detail)
 
     @property
     def entries(self) -> list[SkipEntry]:

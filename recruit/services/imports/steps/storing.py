@@ -59,8 +59,7 @@ class PostWriter:
         """Return the batch's posts in the order of their people, and the ids that those people had before."""
         if batch.table:
             self._start_table(batch.table)
-        for each in batch.skipped:
-            self.report.add(each.reason, 1, each.file, each.line, each.detail)
+        self.report.extend(batch.skipped)
         ids, origin_id = self.authors.store(batch), self._origin.pk
         authors = sorted(filter(ids.__contains__, batch.posts), key=ids.__getitem__)
         rows = [PostRow(ids[each], origin_id, *post) for each in authors for post in batch.posts[each]]
