@@ -27,7 +27,7 @@ MUSTER_METRICS_TOKEN = env.str("MUSTER_METRICS_TOKEN", "")
 MUSTER_PROXIES = env.int("MUSTER_PROXIES", 0)
 # Folders under MUSTER_HOME: those that a backup holds, and those that are rebuilt from it.
 MUSTER_KEPT_FOLDERS = ["uploads", "graphs", "pools", "references"]
-MUSTER_DERIVED_FOLDERS = ["cache"]
+MUSTER_DERIVED_FOLDERS = ["cache", "batches"]
 REDIS_URL = environment.with_certificate_checks(env.str("REDIS_URL", ""))
 
 SECRET_KEY = env.str("MUSTER_SECRET_KEY", "") or home.secret_key(MUSTER_HOME)

@@ -117,7 +117,7 @@ class TrialSite(Site):
         self.finish_work()
         assert self.crowds(pool) == undisturbed
         assert self.ask("check_pool", pool=pool)["posts"] == len(POSTS)
-        wait_for(lambda: not list(self.home.glob("cache/batches/*")))
+        wait_for(lambda: not list(self.home.glob("batches/*/*")))
 
     def assert_logs_hide_tokens(self, server):
         assert self.get("/trial/answer/s3cret-t0ken/").status_code == 500

@@ -1,6 +1,5 @@
 """What follows when one of this app's jobs ends in any way. It runs in that job's last transaction."""
 
-import shutil
 from typing import Any
 
 from muster.jobs.models import Job
@@ -18,7 +17,7 @@ def job_ended(job: Job, **signal: Any) -> None:
         _import_ended(origin, job)
     # A reader may outlive its import's job by a moment, and save one more batch.
     if job.kind == IMPORT or (job.kind == READ and job.parent and job.parent.ended):
-        shutil.rmtree(temporary_data.batch_folder(job.parent_id or job.pk), ignore_errors=True)
+        temporary_data.remove_batches(job)
     if _needs_upkeep(job) and (pool := Pool.objects.filter(pk=job.arguments["pool"]).first()):
         request_upkeep(pool)
 

@@ -1,5 +1,6 @@
 """What imports hold besides the pool's own rows: uploads, batches, fetched records and previews."""
 
+import shutil
 import time
 from contextlib import suppress
 from datetime import timedelta
@@ -30,9 +31,22 @@ def delete_inputs(origin: Import) -> None:
     origin.save()
 
 
-def batch_folder(import_job_id: int | None) -> Path:
-    """Return the folder for what is read ahead of an import's job. Backups leave it out."""
-    return Path(settings.MUSTER_HOME, "cache", "batches", str(import_job_id))
+def batch_folder(job: Job) -> Path:
+    """Return the folder for what is read ahead, given an import's job or its reader."""
+    return _batches_of(job.workspace_id) / str(job.parent_id or job.pk)
+
+
+def remove_batches(job: Job) -> None:
+    shutil.rmtree(batch_folder(job), ignore_errors=True)
+
+
+def remove_all_batches(workspace_id: int) -> None:
+    """Remove what was read ahead, even for imports that were killed. One that goes on reads it again."""
+    shutil.rmtree(_batches_of(workspace_id), ignore_errors=True)
+
+
+def _batches_of(workspace_id: int) -> Path:
+    return Path(settings.MUSTER_HOME, "batches", str(workspace_id))
 
 
 def expire_later(workspace: Workspace) -> None:
@@ -70,6 +84,7 @@ def discard_unread(workspace_id: int) -> None:
 def discard_for_erasure(person: Person) -> None:
     workspace_id = person.pool.workspace_id
     discard_unread(workspace_id)
+    remove_all_batches(workspace_id)
     FetchedRecord.objects.filter(origin__workspace=workspace_id, author_id=person.author_id).delete()
 
 

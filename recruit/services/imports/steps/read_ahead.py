@@ -24,7 +24,7 @@ from recruit.models import Import
 from recruit.services.bulk import less_garbage_collection
 from recruit.services.imports.steps.batches import Batch, read_files
 from recruit.services.pools.schedule import READ
-from recruit.services.pools.temporary_data import batch_folder
+from recruit.services.pools.temporary_data import batch_folder, remove_batches
 
 # The first batch is read twice, and the rest pass through files. Below about five batches that gains nothing.
 WORTHWHILE_BYTES = 128 * 2**20
@@ -34,7 +34,8 @@ LEFT_TO_OTHERS = timedelta(seconds=0.5)
 
 def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
     """Yield the same as `own_batches`, which is advanced only for what no other process reads."""
-    batch_folder(run.job.pk).mkdir(parents=True, exist_ok=True)
+    remove_batches(run.job)  # An earlier attempt may have left some.
+    batch_folder(run.job).mkdir(parents=True, exist_ok=True)
     reader = enqueue(run.actor, READ, "Read posts", {}, parent=run.job, visible=False)
     # Reading and storing the first batch gives a free process the time to take the job.
     yield (batch := next(own_batches))
@@ -42,11 +43,13 @@ def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
     for number in count(1):
         if batch.is_last:
             return
-        if not _wait_for(run, reader, path := _path(reader, number)):
+        _wait_for(run, reader, path := _path(reader, number))
+        try:
+            batch = pickle.loads(path.read_bytes())
+        except FileNotFoundError:  # The reader has stopped, or an erasure has discarded its batches.
             yield from islice(own_batches, number - 1, None)
             return
-        batch = pickle.loads(path.read_bytes())
-        path.unlink()
+        path.unlink(missing_ok=True)
         yield batch
 
 
@@ -54,26 +57,29 @@ def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
 def run_reader(run: Run) -> None:
     """Save all the batches of the parent job's import, apart from the first."""
     origin = Import.objects.filter(job=run.job.parent_id, state=Import.State.WORKING).first()
-    if origin is None:
+    # A second attempt would start from the beginning, so the import's job may as well read for itself.
+    if origin is None or run.job.attempt > 1:
         return
     batches = read_files(origin.request, partial(run.report, activity="Reading posts"))
     with suppress(MusterError, OSError):
         for number, batch in enumerate(islice(batches, 1, None), 1):
             path = _path(run.job, number)
-            draft = path.with_suffix(f".{run.job.attempt}")
+            draft = path.with_suffix(".draft")
             draft.write_bytes(pickle.dumps(batch))
             draft.rename(path)
 
 
 def _path(reader: Job, number: int) -> Path:
-    return batch_folder(reader.parent_id) / f"{reader.pk}-{number}"
+    return batch_folder(reader) / f"{reader.pk}-{number}"
 
 
-def _wait_for(run: Run, reader: Job, path: Path) -> bool:
-    """Do the import's other jobs until the batch is there. Return False if it will never come."""
+def _wait_for(run: Run, reader: Job, path: Path) -> None:
+    """Do the import's other jobs until the batch is there, or the reader has ended."""
     while not path.exists() and not reader.ended:
+        queued = run.job.children.filter(state=Job.State.QUEUED, due_at__lt=timezone.now() - LEFT_TO_OTHERS)
+        # The jobs are listed before the attempt is checked, so that none of them can be a later attempt's.
+        untaken = list(queued.order_by("pk"))
         run.update()
-        untaken = run.job.children.filter(state=Job.State.QUEUED, due_at__lt=timezone.now() - LEFT_TO_OTHERS)
-        execution.run_one_or_pause(untaken.order_by("pk"))
+        # A segment can take minutes to build, and cancelling the import must stop that too.
+        execution.run_one_or_pause(untaken, lambda *progress: run.update())
         reader.refresh_from_db()
-    return path.exists()
