@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from collection.models import Campaign
 from collection.services.campaigns.terms import AttributeTerms
-from tests.browser.conftest import inspect
+from tests.browser.conftest import PHONE, inspect
 from tests.collection.campaigning import distinct_name, hire, say, start
 
 FILMS = [
@@ -14,6 +14,11 @@ FILMS = [
     AttributeTerms("genre", {"comedy": 1, "horror": 1, "western": 1}),
     AttributeTerms("director", {"Hitchcock": 1}, "open", limit=1),
 ]
+# Playwright takes an element that is clipped away to be visible.
+IS_DRAWN = """element => {
+    const box = element.getBoundingClientRect();
+    return document.elementFromPoint(box.x + 2, box.y + box.height / 2) === element;
+}"""
 
 
 def test_a_worker_types_the_year_and_the_requester_follows_each_attribute(page, new_page, actor):
@@ -37,12 +42,20 @@ def test_a_worker_types_the_year_and_the_requester_follows_each_attribute(page, 
     page.goto(campaign.get_absolute_url())
     expect(page.get_by_role("heading", name="Genre against the target")).to_be_visible()
     expect(page.get_by_role("region", name="Combinations").locator("td.needed")).to_have_count(2)
-    expect(page.get_by_role("region", name="Values")).to_be_visible()
+    page.set_viewport_size(PHONE)
+    genre = page.get_by_role("region", name="Values").get_by_text("Genre")
+    expect(genre).to_be_visible()
+    genre.scroll_into_view_if_needed()
+    assert genre.evaluate(IS_DRAWN)
+    ticks = page.evaluate("Chart.getChart(document.querySelector('canvas')).scales.y.ticks.map(t => t.value)")
+    assert ticks == [0, 1]
     inspect(page, "attributes-progress")
 
     phone.get_by_role("button", name="Send").click()
     expect(phone.get_by_role("status")).to_contain_text("“Psycho” is on the list")
     assert Campaign.objects.get().state == "complete"
+    # The Progress page reloads itself when the state changes, which would cancel a click made before that.
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Complete")
 
     page.get_by_role("link", name="Write-ins").click()
     inspect(page, "attributes-write-ins")

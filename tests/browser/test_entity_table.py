@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.conftest import inspect
+from tests.browser.conftest import PHONE, inspect
 from tests.collection.campaigning import named, typed_films
 
 
@@ -42,6 +42,9 @@ def test_the_list_is_published_under_a_chosen_licence(page, actor):
     expect(page.get_by_role("row", name="western 10 2")).to_be_attached()
     expect(page.get_by_role("heading", level=3)).to_have_text("<b>Films</b>")
     inspect(page, "publish")
+    page.set_viewport_size(PHONE)
+    datasheet = page.get_by_role("region", name="The datasheet")
+    assert datasheet.evaluate("box => box.scrollHeight <= box.clientHeight")
     for licence in ("CC0-1.0", "ODbL-1.0"):
         page.get_by_label(licence).check()
         with page.expect_download() as download:

@@ -18,7 +18,12 @@ function configuration(chart) {
     grid: { color: colour("--line") },
     ...extra,
   });
-  const numeric = { type: "linear", beginAtZero: true };
+  const points = chart.series.flatMap((series) => series.data);
+  const numeric = (coordinate) => {
+    // An axis of counts has no ticks between whole numbers.
+    const isWhole = points.every((point) => Number.isInteger(chart.kind === "line" ? point[coordinate] : point));
+    return { type: "linear", beginAtZero: true, ticks: isWhole ? { precision: 0 } : {} };
+  };
   const label = (place) => chart.labels[place].replace(/^(.{19}).{2,}$/su, "$1…");
   const named = { type: "category", grid: { display: false }, ticks: { autoSkip: !chart.horizontal, callback: label } };
   return {
@@ -44,8 +49,8 @@ function configuration(chart) {
       interaction: { mode: "nearest", intersect: false },
       plugins: { legend: { display: chart.series.length > 1, position: "bottom", labels: { boxWidth: 12 } } },
       scales: {
-        x: axis(chart.x_title, chart.kind === "line" || chart.horizontal ? numeric : named),
-        y: axis(chart.y_title, chart.horizontal ? named : numeric),
+        x: axis(chart.x_title, chart.kind === "line" || chart.horizontal ? numeric(0) : named),
+        y: axis(chart.y_title, chart.horizontal ? named : numeric(1)),
       },
     },
   };
