@@ -22,3 +22,9 @@ class TranslatableError(MusterError):
 
     def __str__(self) -> str:
         return TranslatableError.translate(self.template) % self.values
+
+
+def require(holds: bool, field: str, message: str) -> None:
+    """Refuse the input `field` with this message, unless the condition holds."""
+    if not holds:
+        raise MusterError(message, field=field)

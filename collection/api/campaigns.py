@@ -61,7 +61,7 @@ def preview_campaign(request: KeyRequest, body: CampaignIn) -> dict[str, Any]:
     terms = body.terms()
     terms.check()
     scheme = terms.scheme()
-    quotas = {scheme.labels[value.id]: value.quota for each in scheme.balanced for value in each.values}
+    quotas = {scheme.labels[value.id]: value.quota for value in scheme.balanced_values}
     return {"quotas": quotas, "cost": in_cents(terms.cost())}
 
 

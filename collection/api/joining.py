@@ -81,14 +81,8 @@ class PartOut(OfferOut):
 
 
 def offer(campaign: Campaign) -> dict[str, Any]:
-    terms, values = (
-        consent.text_for(campaign),
-        [
-            value.name
-            for value in campaign.scheme.attributes[0].values
-            if value.promoted or campaign.scheme.balanced
-        ],
-    )
+    terms, first = consent.text_for(campaign), campaign.scheme.attributes[0]
+    values = [value.name for value in first.values if value.promoted or not first.is_open]
     return {"campaign": campaign, "values": values, "terms": terms, "version": consent.version_of(terms)}
 
 

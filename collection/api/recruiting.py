@@ -71,9 +71,7 @@ def propose_recruits(request: KeyRequest, campaign_id: int, body: SearchIn) -> d
 @router.post("/campaigns/{int:campaign_id}/enrolments", response={201: EnrolledOut})
 def enrol_workers(request: KeyRequest, campaign_id: int, body: EnrolmentIn) -> Status[dict[str, Any]]:
     """Give these people personal links. Nothing is sent to them. For editors."""
-    campaign, reasons = (
-        get_campaign(request, campaign_id),
-        {each.person_id: each.chosen_for for each in body.people},
-    )
+    campaign = get_campaign(request, campaign_id)
+    reasons = {each.person_id: each.chosen_for for each in body.people}
     enrolled = recruiting.enrol(request.auth, campaign, get_pool(request, body.pool_id), reasons)
     return Status(201, {"workers": described(request, campaign, enrolled)})

@@ -14,7 +14,7 @@ from collection.estimation import ESTIMATORS
 from collection.fields import FieldKind
 from collection.models import Campaign
 from collection.policies import POLICIES
-from collection.selection import SELECTORS
+from collection.selection import LIVE_SELECTORS
 from collection.services.campaigns.terms import (
     COLOUR,
     LARGEST_SIZE,
@@ -24,13 +24,11 @@ from collection.services.campaigns.terms import (
     MOST_QUIET_DAYS,
     AttributeTerms,
     Terms,
-    require,
 )
 from collection.target import MOST_ATTRIBUTES, MOST_VALUES, AttributeKind
 from muster.api.schemas import Changes, Input, one_of
+from muster.errors import require
 
-# Enumeration is for experiments: it refuses a crowd of any real size.
-LIVE_SELECTORS = [name for name in SELECTORS if name != "enumeration"]
 ATTRIBUTE_FIELDS = {"attribute", "target", "attributes"}
 # JSON has no dates, and strict validation would refuse the text of one.
 DateIn = Annotated[

@@ -25,15 +25,11 @@ class ClaimOut(Schema):
     details: dict[str, str]
 
 
-class LookalikeOut(ClaimOut):
-    id: int
-
-
 class SameNameQuestionOut(Schema):
     """Is the name just sent the same as one of these? Without a reply, the requester decides."""
 
     entity_id: int
-    lookalikes: list[LookalikeOut]
+    lookalikes: list[ClaimOut]
 
 
 class NamesakeOut(Schema):

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -20,12 +19,11 @@ from muster.workspaces.models import AccessLink
 from recruit.models import Crowd, Pool
 from recruit.services.crowds import crowds
 from recruit.services.imports import imports
+from recruit.services.pools.schedule import Watcher
 
 POOL = "Made-up community"
 FINISHED = "Sample: birds by size and habitat, from simulated workers"
 LIVE = "Your turn: birds by size and habitat"
-
-Watcher = Callable[[float, str], None]
 
 
 @dataclass(frozen=True)

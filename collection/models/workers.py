@@ -196,6 +196,10 @@ class Tasks(models.QuerySet["Task"]):
     def in_hand(self, campaign: Campaign) -> "Tasks":
         return self.open_until(campaign.pk, in_hand_until())
 
+    def lapse(self) -> None:
+        """End those of the tasks that are open, which frees their rewards."""
+        self.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+
 
 def in_hand_until() -> datetime:
     """Everyone who leaves abandons a task, so only those that expire after this are taken to be worked on."""

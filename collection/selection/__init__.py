@@ -25,3 +25,5 @@ SELECTORS: dict[str, Selector] = {
     "relaxed": relaxed,
 }
 DEFAULT_SELECTOR = "relaxed"
+# Enumeration is for experiments: it refuses a crowd of any real size.
+LIVE_SELECTORS = [name for name in SELECTORS if name != "enumeration"]

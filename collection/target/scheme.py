@@ -134,6 +134,10 @@ class Scheme:
         return [attribute for attribute in self.attributes if not attribute.is_open]
 
     @cached_property
+    def balanced_values(self) -> list[AttributeValue]:
+        return [value for attribute in self.balanced for value in attribute.values]
+
+    @cached_property
     def mix(self) -> Mix:
         quotas = [{value.id: value.quota for value in each.values} for each in self.balanced]
         limits = [each.limit or 0 for each in self.attributes if each.is_open]

@@ -10,7 +10,7 @@ from recruit.models import Crowd
 RECENT = 6
 
 
-def with_progress(actor: Actor) -> QuerySet[Campaign]:
+def campaigns_of(actor: Actor) -> QuerySet[Campaign]:
     return actor.workspace.campaigns.real().defer("plan", "counts")
 
 
@@ -19,7 +19,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     context = {
         "pool": actor.workspace.pools.filter(post_count__gt=0).order_by("-pk").first(),
         "crowd": Crowd.objects.filter(pool__workspace=actor.workspace).order_by("-pk").first(),
-        "campaigns": with_progress(actor).order_by("-pk")[:RECENT],
+        "campaigns": campaigns_of(actor).order_by("-pk")[:RECENT],
     }
     return render(request, "collection/overview.html", context)
 
@@ -27,5 +27,5 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @member_view()
 def campaigns(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     sorts = {"title": "title", "state": "state", "collected": "collected", "started": "created_at"}
-    found = listing(request, with_progress(actor), search=["title", "noun"], sorts=sorts, default="-started")
+    found = listing(request, campaigns_of(actor), search=["title", "noun"], sorts=sorts, default="-started")
     return render(request, "collection/campaigns.html", {"listing": found})

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from collection.models import Campaign, Entity, Review, Worker
+from collection.models import Campaign, Entity, Review
 from collection.services.curating import curation
 from collection.services.working import checks
 from collection.views.base import by_id, campaign_page, campaign_view
@@ -23,7 +23,7 @@ EXAMPLES = 8
 @campaign_view()
 def queue(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponseBase:
     queues: dict[str, QuerySet[Any]] = {
-        "worker": campaign.workers.filter(state=Worker.State.PAUSED),
+        "worker": campaign.held_workers,
         "entity": campaign.entities.filter(state=Entity.State.FLAGGED),
         "pair": curation.open_reviews(campaign),
     }

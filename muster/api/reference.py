@@ -9,7 +9,7 @@ from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 
 INTRODUCTION = f"""
-An owner makes a key under “API keys” in the account menu. It acts in one workspace, with a role.
+An owner makes a key under “API keys” in the workspace's menu. It acts in one workspace, with a role.
 
     curl -H "Authorization: Bearer $KEY" {settings.MUSTER_URL}/api/workspace
 

@@ -1,1 +1,1 @@
-"""Users' files, in and out: `streams`, `text`, `tables`, `dates` and `exports`."""
+"""Reading users' files, and writing those that they download."""

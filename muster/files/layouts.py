@@ -12,6 +12,7 @@ from muster.files.text import encoding_of
 
 PREVIEW_ROWS = 5
 MOST_HEADINGS = 200
+HEADINGS_QUOTED = 30
 LONGEST_CELL = 300
 
 
@@ -126,6 +127,6 @@ def summary(layout: Layout) -> str:
     return " ".join(sentence for sentence in sentences if sentence)
 
 
-def _quoted(headings: Sequence[str], most: int = 30) -> str:
-    more = f" and {len(headings) - most} more" if len(headings) > most else ""
-    return ", ".join(f"“{heading[:40]}”" for heading in headings[:most]) + more
+def _quoted(headings: Sequence[str]) -> str:
+    shown, rest = headings[:HEADINGS_QUOTED], headings[HEADINGS_QUOTED:]
+    return ", ".join(f"“{heading[:40]}”" for heading in shown) + (f" and {len(rest)} more" if rest else "")

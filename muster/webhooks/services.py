@@ -39,8 +39,7 @@ def deliveries_of(actor: Actor, webhook: Webhook) -> QuerySet[Job]:
 
 
 def owner_fields(actor: Actor) -> dict[str, Any]:
-    account = actor.membership.user if actor.membership else actor.superuser
-    return {"owner": account, "needs_owner": account is not None}
+    return {"owner": actor.account, "needs_owner": actor.account is not None}
 
 
 def is_web_address(url: str) -> bool:

@@ -34,6 +34,11 @@ class Actor:
         """Whoever runs the site: commands, jobs and the admin console."""
         return cls(workspace, Role.OWNER, name)
 
+    @property
+    def account(self) -> User | None:
+        """The account that acts, or that made the key which does. A command or a job has none."""
+        return self.membership.user if self.membership else self.superuser
+
     def has(self, role: str) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
 

@@ -52,7 +52,7 @@ class Member(TypedDict):
     person_id: int
     source: str
     author: str
-    # For `wise`, from 0 to 1 whatever the topic: one post that has all of it gives about 0.5, and three 0.75.
+    # For `wise`, from 0 to 1 whatever the topic: one post that has all of it gives about 0.5, and eight 0.67.
     score: float
     pinned: bool
     matching_posts: int

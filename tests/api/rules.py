@@ -213,7 +213,7 @@ PAGES = {
         EDITOR, {"value": Fact("write_in"), "into": "Varda"}, campaign="mixed_campaign"
     ),
     "collection:nearest-list": button(EDITOR, campaign="mixed_campaign"),
-    "collection:give-up": button(EDITOR, {"value": "1980s"}),
+    "collection:move-share": button(EDITOR, {"value": "1980s"}),
     "collection:delete": button(OWNER, campaign="unpaid_campaign"),
     "collection:workers": page(VIEWER),
     "collection:waiting": page(VIEWER),

@@ -21,7 +21,7 @@ from collection.forms.campaign.extra_fields import FIELD_ROWS, read_fields, row_
 from collection.forms.campaign.rows import RowsAndText, RowsField
 from collection.forms.campaign.wording import WordingFields
 from collection.forms.widgets import text_input, textarea
-from collection.selection import SELECTORS
+from collection.selection import LIVE_SELECTORS
 from collection.services.campaigns.terms import Terms
 from muster.errors import MusterError
 from recruit.models import Crowd
@@ -114,7 +114,7 @@ class CampaignForm(WordingFields):
         help_text="How Muster learns what each person knows.",
     )
     selector = forms.ChoiceField(
-        choices=[(name, name) for name in SELECTORS if name != "enumeration"],
+        choices=[(name, name) for name in LIVE_SELECTORS],
         required=False,
         initial=Terms.selector,
         help_text="For CrowdDEC only.",

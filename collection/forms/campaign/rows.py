@@ -63,8 +63,8 @@ class RowsInput(forms.Textarea):
         return RowsAndText(text=text, is_damaged=True)
 
     def is_row(self, row: object) -> bool:
-        is_whole = isinstance(row, list) and len(row) == len(self.row_format.columns)
-        return isinstance(row, list) and is_whole and all(isinstance(cell, str) for cell in row)
+        width = len(self.row_format.columns)
+        return isinstance(row, list) and len(row) == width and all(isinstance(cell, str) for cell in row)
 
     def get_context(
         self, name: str, value: RowsAndText | None, attrs: dict[str, Any] | None

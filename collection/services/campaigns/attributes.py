@@ -9,7 +9,7 @@ from django.db.models import Q
 from collection.matching import name_key
 from collection.models import Campaign, Value
 from collection.services.campaigns import monitoring
-from collection.services.campaigns.terms import AttributeTerms, Terms, check_value_name, require
+from collection.services.campaigns.terms import AttributeTerms, Terms, check_value_name
 from collection.services.curating import combinations
 from collection.services.locked_campaign import editing
 from collection.target import (
@@ -23,13 +23,17 @@ from collection.target import (
     to_quotas,
 )
 from collection.target.bins import check_bins, parse_bin
-from muster.errors import MusterError
+from muster.errors import MusterError, require
 from muster.workspaces.access import Actor
 
 EDITED = ["name", "position", "weight", "quota", "keywords", "promoted", "dry"]
 NO_OTHER_VALUE = (
     "No other value could take its share. Recruit more people, or close the campaign with what it has."
 )
+
+
+def has_begun(campaign: Campaign) -> bool:
+    return campaign.tasks.exists() or campaign.entities.exists()
 
 
 def check_change(campaign: Campaign, terms: Terms) -> None:
@@ -43,7 +47,7 @@ def check_change(campaign: Campaign, terms: Terms) -> None:
     )
     if before == after and not reordered:
         return
-    if campaign.tasks.exists() or campaign.entities.exists():
+    if has_begun(campaign):
         raise MusterError(
             "Once a campaign has begun, its attributes cannot be added, removed, reordered or asked in "
             "another way. Their names, values and shares can change. Copy the campaign to use others.",
@@ -54,7 +58,7 @@ def check_change(campaign: Campaign, terms: Terms) -> None:
 
 
 def store_values(campaign: Campaign, terms: Terms) -> None:
-    is_in_use = campaign.tasks.exists() or campaign.entities.exists()
+    is_in_use = has_begun(campaign)
     for place, attribute in enumerate(terms.ordered_attributes):
         try:
             store_attribute(campaign, place, attribute, terms, is_in_use=is_in_use)
@@ -73,10 +77,8 @@ def store_attribute(
     for position, (name, quota) in enumerate(attribute.quotas(terms.size).items()):
         value = unlisted.pop(spelling(name), None) or Value(campaign=campaign, attribute=place)
         value.name, value.position, value.weight, value.quota = name, position, attribute.target[name], quota
-        value.keywords, value.promoted = (
-            terms.keywords.get(name, ""),
-            attribute.is_open and not value.merged_into_id,
-        )
+        value.keywords = terms.keywords.get(name, "")
+        value.promoted = attribute.is_open and not value.merged_into_id
         if attribute.is_binned and not value.pk:
             value.lower, value.upper = (
                 end if math.isfinite(end) else None for end in attribute.bin_named(name)
@@ -163,8 +165,8 @@ def nearest(campaign: Campaign) -> NearestList:
     target = campaign.target
     chosen = nearest_list(target.mix, target.found) if target.found else {}
     collected = Target(target.mix, chosen, chosen).collected
-    balanced = [value.id for attribute in campaign.scheme.balanced for value in attribute.values]
-    return NearestList(sum(chosen.values()), {value: collected[value] for value in balanced}, chosen)
+    quotas = {value.id: collected[value.id] for value in campaign.scheme.balanced_values}
+    return NearestList(sum(chosen.values()), quotas, chosen)
 
 
 def accept_nearest(actor: Actor, campaign: Campaign) -> None:

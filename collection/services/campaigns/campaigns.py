@@ -6,16 +6,16 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from collection.models import Campaign, LedgerEntry, Payout, Task
+from collection.models import Campaign, LedgerEntry, Payout
 from collection.models.workers import new_token
 from collection.services.campaigns import attributes, references, timetable
-from collection.services.campaigns.terms import Terms, require
+from collection.services.campaigns.terms import Terms
 from collection.services.curating import names
 from collection.services.locked_campaign import editing, lock_campaign
 from collection.services.paying import ledger, payouts
 from collection.services.workers import priors, stop_links, workers
 from muster import locking
-from muster.errors import MusterError
+from muster.errors import MusterError, require
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role, Workspace
 from recruit.models import Crowd
@@ -153,4 +153,4 @@ def on_workspace_deletion(workspace: Workspace, even_if_owing: bool, **signal: o
                 raise MusterError(f"Workers are still owed money in “{campaign}”. Make a payout first.")
             campaign.state, campaign.open_token, campaign.public_token = Campaign.State.CLOSED, "", ""
             campaign.save(update_fields=["state", "open_token", "public_token"])
-            campaign.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+            campaign.tasks.lapse()

@@ -97,11 +97,9 @@ def answers(campaign: Campaign) -> ExportedTable:
 
 def log(campaign: Campaign) -> ExportedTable:
     """The form that `muster replay` reads: each answer under its entity's current name and values."""
-    current, cells, width = (
-        names.current_names_and_values(campaign),
-        cell_maker(campaign),
-        len(campaign.attributes),
-    )
+    current = names.current_names_and_values(campaign)
+    cells = cell_maker(campaign)
+    width = len(campaign.attributes)
     given = campaign.answers.order_by("pk").values_list(
         "worker__pseudonym", "entity", "combination", "created_at"
     )
@@ -114,19 +112,16 @@ def log(campaign: Campaign) -> ExportedTable:
 
 def workers(campaign: Campaign) -> ExportedTable:
     header = ["name", "worker", "source", "author_id", "origin", "simulated", "chosen_for", "state"]
-    return [*header, "contributed", "earned", "paid", "last_seen", "added"], (
-        [
-            *(
-                str(w),
-                w.pseudonym,
-                w.person.source if w.person else "",
-                w.person.author_id if w.person else "",
-            ),
-            *(w.origin, w.simulated, w.chosen_for, w.state, w.contributed, w.earned, w.paid, w.seen_at),
-            w.added,
-        ]
-        for w in monitoring.with_added(campaign.workers.select_related("person")).order_by("pk").iterator()
-    )
+    header += ["contributed", "earned", "paid", "last_seen", "added"]
+
+    def row(worker: Worker) -> list[object]:
+        identity = (worker.person.source, worker.person.author_id) if worker.person else NOBODY
+        part = [worker.origin, worker.simulated, worker.chosen_for, worker.state]
+        totals = [worker.contributed, worker.earned, worker.paid, worker.seen_at, worker.added]
+        return [str(worker), worker.pseudonym, *identity, *part, *totals]
+
+    found = monitoring.with_added(campaign.workers.select_related("person")).order_by("pk")
+    return header, map(row, found.iterator())
 
 
 def links(campaign: Campaign) -> ExportedTable:

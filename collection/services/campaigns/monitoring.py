@@ -182,7 +182,7 @@ def to_review(campaign: Campaign) -> int:
     return (
         curation.open_reviews(campaign).count()
         + campaign.entities.filter(state=Entity.State.FLAGGED).count()
-        + campaign.workers.filter(state=Worker.State.PAUSED).count()
+        + campaign.held_workers.count()
     )
 
 

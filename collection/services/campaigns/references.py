@@ -15,10 +15,9 @@ from django.db.models import QuerySet
 
 from collection.models import Campaign, Entity, Guess, ReferenceList
 from collection.reference import GraphEntries, TableEntries
-from collection.services.campaigns.terms import require
 from collection.services.curating import reference_rows
 from collection.services.locked_campaign import lock_campaign
-from muster.errors import MusterError
+from muster.errors import MusterError, require
 from muster.jobs.services import enqueue, stop
 from muster.text import storable, storable_json
 from muster.workspaces.access import Actor

@@ -33,7 +33,7 @@ from collection.target import (
 )
 from collection.target.bins import Bin, check_bins, parse_bin
 from collection.target.scheme import BINNED
-from muster.errors import MusterError
+from muster.errors import MusterError, require
 
 LARGEST_SIZE = 1_000_000
 # Each write-in can make a combination of its own, and an answer takes time for every combination.
@@ -314,8 +314,3 @@ class Terms:
 def check_value_name(value: str, name: str) -> None:
     tidy = value == " ".join(value.split()) and 0 < len(value) <= LONGEST_VALUE and "\0" not in value
     require(tidy, name, f"A value is 1 to {LONGEST_VALUE} characters on one line: “{value[:40]}”.")
-
-
-def require(holds: bool, name: str, message: str) -> None:
-    if not holds:
-        raise MusterError(message, field=name)

@@ -57,12 +57,15 @@ def clean_text(text: str, field: str) -> str:
     return " ".join(kept.split()) if visible else ""
 
 
+def by_attribute(scheme: Scheme, typed: TypedValues) -> Mapping[str, str]:
+    return {scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
+
+
 def read_values(
     scheme: Scheme, typed: TypedValues, *, bins_by_name: bool = False
 ) -> tuple[list[AttributeValue], dict[str, str]]:
     """As `Scheme.read`, for text that may have control characters."""
-    texts = {scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
-    texts = {name: clean_text(text, "value") for name, text in texts.items()}
+    texts = {name: clean_text(text, "value") for name, text in by_attribute(scheme, typed).items()}
     for attribute in scheme.attributes:
         if attribute.kind == AttributeKind.NUMBER and not bins_by_name:
             refuse_doubtful_point(texts.get(attribute.name, ""), scheme.input_name(attribute))

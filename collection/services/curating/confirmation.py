@@ -15,6 +15,7 @@ from collection import checking
 from collection.checking import Testimony
 from collection.models import Answer, Campaign, Entity, Task, Worker
 from muster.compiled import compiled
+from recruit.services.bulk import slices
 
 CHECKS_SAMPLED = 200
 
@@ -43,8 +44,7 @@ def independent_checks() -> QuerySet[Task]:
 def testimony_on(ids: Sequence[int]) -> defaultdict[int, list[Testimony]]:
     """Independent workers' checks and mentions, by entity."""
     found: defaultdict[int, list[Testimony]] = defaultdict(list)
-    for start in range(0, len(ids), BATCH_SIZE):
-        batch = list(ids[start : start + BATCH_SIZE])
+    for batch in map(list, slices(ids, BATCH_SIZE)):
         for entity, verdict, suspicion, has_been_unsure in _checks_on(batch):
             found[entity].append(Testimony(verdict, suspicion, has_been_unsure))
         for entity, suspicion in most_trusted_mentions(batch).items():

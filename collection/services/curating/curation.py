@@ -8,7 +8,13 @@ from django.shortcuts import get_object_or_404
 
 from collection.models import Answer, Campaign, Entity, Review, Worker
 from collection.services.curating import combinations, listings, names
-from collection.services.curating.cleaning import TypedValues, clean_text, field_named, read_values
+from collection.services.curating.cleaning import (
+    TypedValues,
+    by_attribute,
+    clean_text,
+    field_named,
+    read_values,
+)
 from collection.services.locked_campaign import LockedCampaign, editing
 from collection.services.paying import ledger
 from muster.errors import MusterError
@@ -260,7 +266,7 @@ def decide_values(locked: LockedCampaign, entity: Entity, typed: TypedValues | N
 
 
 def set_values(locked: LockedCampaign, entity: Entity, typed: TypedValues) -> None:
-    texts = {locked.scheme.attributes[0].name: typed} if isinstance(typed, str) else typed
+    texts = by_attribute(locked.scheme, typed)
     values, numbers = read_values(locked.scheme, {**entity.values, **texts}, bins_by_name=True)
     combination = combinations.id_of(locked.campaign, values)
     if entity.combination_id != combination:

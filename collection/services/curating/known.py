@@ -128,10 +128,8 @@ def add(locked: LockedCampaign, name: str, typed: TypedValues, qualify: bool) ->
     found = names.match(locked, name, joined(values) or None, {})
     twin = found.other.root if found.other and not found.doubts else None
     if twin and twin.state == Entity.State.KNOWN:
-        twin.combination_id, twin.in_qualification = (
-            combination or twin.combination_id,
-            qualify or twin.in_qualification,
-        )
+        twin.combination_id = combination or twin.combination_id
+        twin.in_qualification = qualify or twin.in_qualification
         twin.save(update_fields=["combination", "in_qualification"])
         return False
     # The requester's own names are distinct by their word, so only a worker's entity is worth a review.

@@ -158,9 +158,7 @@ def store_language_keys(campaign: Campaign) -> None:
         for name in filter(None, spellings)
         for key in matching.language_keys(name, campaign.language)
     }
-    ordered = sorted(wanted)
-    for start in range(0, len(ordered), KEYS_A_QUERY):
-        batch = ordered[start : start + KEYS_A_QUERY]
+    for batch in bulk.slices(sorted(wanted), KEYS_A_QUERY):
         stored = campaign.blocks.filter(key__in={key for key, _ in batch}).values_list("key", "entity")
         rows = [(campaign.pk, key, pk) for key, pk in set(batch) - set(stored)]
         bulk.insert(Block, ["campaign_id", "key", "entity_id"], rows)

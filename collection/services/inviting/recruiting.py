@@ -81,7 +81,7 @@ def propose(
     """New people for what is missing, or for one value. Nothing is stored."""
     actor.require(Role.EDITOR, campaign.workspace_id)
     scheme, rooms = campaign.scheme, campaign.target.rooms
-    balanced = [each for attribute in scheme.balanced for each in attribute.values]
+    balanced = scheme.balanced_values
     missing = [each for each in balanced if rooms[each.id]]
     sought = [scheme.find_value(value)[1]] if value else missing
     if not any(each in missing for each in sought):

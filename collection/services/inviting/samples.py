@@ -28,7 +28,7 @@ def sample_letter(campaign: Campaign) -> message_texts.Letter:
 def own_address(actor: Actor) -> str:
     """Return the address to which the actor's tests go, or refuse if none can."""
     actor.require(Role.EDITOR)
-    user = actor.membership.user if actor.membership else actor.superuser
+    user = actor.account
     address = (user.email or user.get_username()) if user else ""
     if not is_address(address):
         raise MusterError("Your account has no e-mail address to send a test to.")

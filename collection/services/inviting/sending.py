@@ -66,7 +66,7 @@ def email_of(letter: Letter, worker: Worker, to: str) -> mail.EmailMessage:
 
 
 @contextmanager
-def mail_sender(batch: Batch) -> Iterator[Sender]:
+def mail_sender() -> Iterator[Sender]:
     connection = mail.get_connection()
     try:
         connection.open()
@@ -139,4 +139,4 @@ def mastodon_sender(batch: Batch) -> Iterator[Sender]:
 
 
 def open_sender(batch: Batch) -> AbstractContextManager[Sender]:
-    return mastodon_sender(batch) if batch.channel == Batch.Channel.MASTODON else mail_sender(batch)
+    return mastodon_sender(batch) if batch.channel == Batch.Channel.MASTODON else mail_sender()

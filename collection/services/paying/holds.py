@@ -110,7 +110,7 @@ def _record_as_paid(actor: Actor, held: HoldReview, worker_ids: set[int]) -> Non
     amounts: defaultdict[tuple[Campaign, Payout.Kind], dict[Worker, Decimal]] = defaultdict(dict)
     for credit in held.owed:
         if credit.worker.pk in worker_ids:
-            kind = Payout.Kind.PROLIFIC if credit.worker.prolific_id else Payout.Kind.PLAIN
+            kind = payouts.kind_for(credit.worker)
             amounts[credit.worker.campaign, kind][credit.worker] = credit.amount
     for (campaign, kind), paid in amounts.items():
         with locked(Campaign, campaign.pk):

@@ -32,11 +32,15 @@ class Due(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return Payout.Kind.PROLIFIC if self.worker.origin == Worker.Origin.PROLIFIC else Payout.Kind.PLAIN
+        return kind_for(self.worker)
 
     @property
     def is_left_out(self) -> bool:
         return self.doubt in (Doubt.HELD, Doubt.DOUBTFUL)
+
+
+def kind_for(worker: Worker) -> Payout.Kind:
+    return Payout.Kind.PROLIFIC if worker.origin == Worker.Origin.PROLIFIC else Payout.Kind.PLAIN
 
 
 def doubt_about(campaign: Campaign, worker: Worker) -> Doubt | None:

@@ -19,7 +19,7 @@ REBUILD_WAIT = timedelta(seconds=15)
 
 def subjects(campaign: Campaign) -> list[Wanted]:
     """Everything about a campaign that its workers' affinities depend on."""
-    keywords = {value.name: value.keywords for each in campaign.scheme.balanced for value in each.values}
+    keywords = {value.name: value.keywords for value in campaign.scheme.balanced_values}
     return [Wanted(name, keywords=keywords[name]) for name in sorted(keywords)]
 
 
@@ -53,7 +53,7 @@ def read_posts(campaign: Campaign) -> bool:
         # Meanwhile somebody may have been erased, or the values edited, by a request that then reads afresh.
         if subjects(locked.campaign) == values:
             people = campaign.workers.values_list("pk", "person")
-            balanced = [value for attribute in locked.scheme.balanced for value in attribute.values]
+            balanced = locked.scheme.balanced_values
             by_id = {who: {each.id: theirs[each.name] for each in balanced} for who, theirs in found.items()}
             read = [Worker(pk=pk, affinities=by_id[person]) for pk, person in people if person in by_id]
             Worker.objects.bulk_update(read, ["affinities"], batch_size=200)

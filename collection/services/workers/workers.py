@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
 
-from collection.models import Campaign, Entity, StopLink, Task, Worker
+from collection.models import Campaign, Entity, StopLink, Worker
 from collection.models.workers import new_token
 from collection.services.curating import curation
 from collection.services.locked_campaign import LockedCampaign, editing, lock_campaign
@@ -95,7 +95,7 @@ def revoke(actor: Actor, worker: Worker) -> None:
     with editing_worker(actor, worker, "revoked the link of") as (_, worker):
         worker.token, worker.prolific_session = new_token(), ""
         worker.save(update_fields=["token", "prolific_session"])
-        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+        worker.tasks.lapse()
 
 
 def block(actor: Actor, worker: Worker) -> None:
@@ -237,7 +237,7 @@ def dismiss(worker: Worker, **fields: object) -> None:
         this.update(opted_out=True, **fields)
         # Leaving does not clear a record of failed checks.
         this.exclude(state__in=Worker.DISTRUSTED).update(state=Worker.State.LEFT)
-        worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+        worker.tasks.lapse()
 
 
 def on_opt_out(person: Person, **signal: object) -> None:

@@ -242,7 +242,7 @@ def withdraw_entities(locked: LockedCampaign, worker: Worker) -> None:
     namesakes = Entity.objects.filter(merged_into__in=withdrawn, answers__in=trusted).distinct()
     for namesake in namesakes.order_by("pk"):
         curation.detach_spelling(locked, namesake)
-    worker.tasks.filter(state=Task.State.OPEN).update(state=Task.State.LAPSED)
+    worker.tasks.lapse()
     recount_votes(locked.campaign, worker)
 
 

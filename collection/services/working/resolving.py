@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from collection.matching import name_key
 from collection.models import Campaign, Entity, Guess, ReferenceList, Task, Worker
 from collection.services.curating import names, reference_rows
-from collection.services.curating.cleaning import TypedValues, clean_details, read_values
+from collection.services.curating.cleaning import TypedValues, by_attribute, clean_details, read_values
 from collection.services.curating.listings import ReferenceListing
 from collection.services.curating.reference_rows import ListedFacts, ListedThing
 from collection.services.working.assigning import next_screen
@@ -143,7 +143,7 @@ def complete(
     listed = facts.choose(wanted_values(request, task)) if facts else {}
     listed_fields = facts.fields if facts else {}
     lacking = replace(scheme, attributes=[each for each in scheme.attributes if each.name not in listed])
-    typed = {scheme.attributes[0].name: sent.values} if isinstance(sent.values, str) else sent.values
+    typed = by_attribute(scheme, sent.values)
     try:
         given, details = read_values(lacking, {name: typed[name] for name in typed if name not in listed})
         details |= clean_details(campaign, sent.details, skip=listed_fields)

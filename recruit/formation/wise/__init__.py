@@ -7,7 +7,7 @@ senses       what the graphs add, where the pool supports it
 relevance    all of those as one score for a post
 guards       discounts for floods and stuffing
 evidence     the posts that count for each person
-subtopics    clusters of the added terms
+subtopics    clusters of the best posts
 marks        learning from people marked right and wrong
 choosing     the seats
 """

@@ -102,12 +102,10 @@ class Feedback:
         uses = np.bincount(cells, minlength=len(self.keys) * count).reshape(-1, count)[shared]
         owners, most = uses.argmax(axis=1), uses.max(axis=1)
         mainly = 2 * most > uses.sum(axis=1)
-        keys, owners, most, totals = (
-            self.keys[shared][mainly],
-            owners[mainly],
-            most[mainly],
-            uses.sum(axis=1)[mainly],
-        )
+        keys = self.keys[shared][mainly]
+        owners = owners[mainly]
+        most = most[mainly]
+        totals = uses.sum(axis=1)[mainly]
         salience = most**2 / totals * self.index.idf(self.index.frequencies(keys))
         best = np.argsort(-salience, kind="stable")
         best = best[places_in_groups(owners[best]) < constants.SHORT_TOPIC]

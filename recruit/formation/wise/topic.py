@@ -72,10 +72,8 @@ def topic_of_people(scope: Scope, people: Array) -> Topic:
     terms = feedback.terms(1, scope.removed_keys) if len(posts) >= constants.FEEDBACK_AUTHORS else []
     # A post or two repeat too little for any phrase to stand out, so they are read like a paragraph.
     terms = terms or feedback.all_terms(scope.removed_keys)
-    weights, own_score = (
-        np.array([term.weight for term in terms]),
-        WordScorer(scope, terms).scores(feedback.posts),
-    )
+    weights = np.array([term.weight for term in terms])
+    own_score = WordScorer(scope, terms).scores(feedback.posts)
     return Topic(terms, weights, feedback.centroid, example_score=float(feedback.mean(own_score)))
 
 

@@ -104,10 +104,8 @@ class Command(WorkspaceCommand):
     def do_use(self, actor: Actor, options: dict[str, Any]) -> tuple[object, str]:
         if bool(options["names"]) == options["none"]:
             raise MusterError("Either name the graphs, or give --none.")
-        pool, chosen = (
-            pools.find(actor, options["pool"]),
-            [_stored_graph(actor, name) for name in options["names"]],
-        )
+        pool = pools.find(actor, options["pool"])
+        chosen = [_stored_graph(actor, name) for name in options["names"]]
         if None in chosen and pool.language != "en":
             raise MusterError(f"WordNet knows English, and the language of {pool} is “{pool.language}”.")
         self.run_jobs([graphs.choose(actor, pool, list(filter(None, chosen)), wordnet=None in chosen)])

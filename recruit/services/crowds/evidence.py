@@ -70,10 +70,8 @@ def table(actor: Actor, crowd: Crowd) -> tuple[list[str], Rows]:
     header = ["rank", *identity, "score", "matching_posts", "subtopics", "concepts"]
     header += [f"post_{number + 1}" for number in range(POSTS_EXPORTED)]
     seats = list(crowd.seats.select_related("person"))
-    names, theirs = (
-        attributes.names_in(crowd.pool),
-        attributes.of_people(crowd.pool, [seat.person_id for seat in seats]),
-    )
+    names = attributes.names_in(crowd.pool)
+    theirs = attributes.of_people(crowd.pool, [seat.person_id for seat in seats])
     # The prefix keeps an attribute called “score” or “name” apart from those columns.
     header += [f"attribute_{name}" for name in names]
     posts = _best_posts(seat.evidence["posts"] for seat in seats)

@@ -10,10 +10,8 @@ from recruit.services.pools.indexes import open_index
 def forget_vanished_phrases(pool: Pool) -> None:
     index = open_index(pool)
     for crowd in pool.crowds.iterator():
-        expansions, subtopics = (
-            crowd.explanation.get("expansions", []),
-            crowd.explanation.get("subtopics", []),
-        )
+        expansions = crowd.explanation.get("expansions", [])
+        subtopics = crowd.explanation.get("subtopics", [])
         quoted = {each["phrase"] for each in expansions}.union(*(each["phrases"] for each in subtopics))
         if gone := _absent(index, sorted(quoted)):
             _forget(crowd, gone)

@@ -21,7 +21,7 @@ from muster.workspaces.models import Role
 from recruit.arrays import Array
 from recruit.index import Index, frequent_phrases
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import pool_transaction
+from recruit.services.bulk import pool_transaction, slices
 from recruit.services.graphs import look_up_cache
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
@@ -97,10 +97,10 @@ def run_look_ups(run: Run) -> dict[str, Any]:
     total = counts["asked"] + len(phrases)
     try:
         with _client(run, graph) as client:
-            for start in range(0, len(phrases), BATCH):
+            for batch in slices(phrases, BATCH):
                 run.report(counts["asked"] / total, f"Asked about {counts['asked']} of {total} phrases")
                 rows = []
-                for phrase, found in client.look_up(phrases[start : start + BATCH], language).items():
+                for phrase, found in client.look_up(batch, language).items():
                     answer = {"found": bool(found), "concepts": list(map(asdict, found))}
                     rows.append(LookUp(graph=graph, language=language, phrase=phrase, **answer))
                 counts["asked"] += len(rows)

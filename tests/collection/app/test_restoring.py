@@ -267,6 +267,14 @@ def test_the_page_cancels_what_is_not_ticked_and_spares_newer_credit(
     assert_sound(site.campaign)
 
 
+def test_an_erased_prolific_worker_is_recorded_as_paid_on_prolific(actor, site, hold):
+    worker = holds.review(actor).owed[0].worker
+    Worker.objects.filter(pk=worker.pk).update(origin="prolific", prolific_id="abc123")
+    workers.forget(actor, fresh(worker))
+    holds.release(actor, [], [worker.pk])
+    assert Payout.objects.get(payments__worker=worker).kind == "prolific"
+
+
 def test_the_api_reviews_and_releases(actor, client, site, hold, mailoutbox):
     client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {keys.create(actor, 'Test', 'owner')[1]}"
     release = partial(client.post, "/api/restore-hold/release", content_type="application/json")

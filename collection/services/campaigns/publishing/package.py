@@ -14,9 +14,8 @@ from collection.models import Campaign
 from collection.services.campaigns.publishing.datasheet import datasheet
 from collection.services.campaigns.publishing.licences import LICENCES, Licence
 from collection.services.campaigns.publishing.table import PublishedTable, published_table
-from collection.services.campaigns.terms import require
 from collection.services.curating.cleaning import clean_text
-from muster.errors import MusterError
+from muster.errors import MusterError, require
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 
