@@ -122,7 +122,7 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-32000",
     }
 elif database["ENGINE"].endswith("postgresql") and not find_spec("psycopg"):
-    raise SystemExit('PostgreSQL needs its driver. In Muster’s folder, run: pip install ".[postgres]"')
+    raise SystemExit('PostgreSQL needs its driver. Install it with: pip install "psycopg[binary]"')
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

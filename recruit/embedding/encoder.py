@@ -60,7 +60,7 @@ class Encoder:
         try:
             return _Network(find_files(self.model, self._cache))
         except ImportError as error:
-            message = 'Embeddings need an extra. Install it with: pip install ".[embeddings]"'
+            message = "Embedding models need two more packages: pip install huggingface-hub onnxruntime"
             raise MusterError(message, field="embedding_model") from error
         except MusterError:
             raise

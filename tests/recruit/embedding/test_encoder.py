@@ -75,7 +75,7 @@ def test_a_broken_model_is_explained(model, file):
 @pytest.mark.parametrize("library", ["onnxruntime", "tokenizers", "huggingface_hub"])
 def test_a_missing_extra_is_named(model, monkeypatch, library):
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(MusterError, match=r'pip install "\.\[embeddings\]"'):
+    with pytest.raises(MusterError, match="pip install huggingface-hub onnxruntime"):
         Encoder("made-up/tiny" if library == "huggingface_hub" else model).encode([])
 
 
