@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from collection.models import Campaign
 from collection.services.campaigns import attributes, monitoring
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import campaign_page, campaign_view
+from muster.web.forms import by_id
 from muster.web.listing import PAGE_SIZE, Listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role

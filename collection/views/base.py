@@ -31,8 +31,3 @@ def campaign_view(role: str = Role.VIEWER) -> Callable[[View], View]:
 def campaign_page(request: HttpRequest, campaign: Campaign, template: str, **context: Any) -> HttpResponse:
     context |= {"campaign": campaign, "to_review": monitoring.to_review(campaign)}
     return render(request, f"collection/{template}.html", context)
-
-
-def by_id(text: str | None) -> int:
-    """An id from a form or a query string; one that is no number matches nothing."""
-    return int(text) if text and text.isdecimal() and len(text) < 19 else 0

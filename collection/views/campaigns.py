@@ -12,10 +12,10 @@ from collection.forms.campaign import ROW_FORMATS, CampaignForm, CrowdChoiceForm
 from collection.models import Campaign, Value
 from collection.services.campaigns import campaigns, trials
 from collection.services.campaigns.terms import Terms
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import campaign_page, campaign_view
 from collection.views.question import question
 from muster.errors import MusterError
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.workspaces.access import Actor, back, member_view
 from muster.workspaces.models import Role
 from recruit.models import Crowd

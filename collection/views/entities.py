@@ -8,12 +8,12 @@ from collection.forms.lists import KnownNamesForm
 from collection.models import Answer, Campaign, Entity
 from collection.services.curating import confirmation, curation, known, names
 from collection.services.working import checks
-from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
+from collection.views.base import ANSWER_SORTS, campaign_page, campaign_view
 from collection.views.question import sent_values
 from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.web.files import on_disk
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.web.listing import listing, searched
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 from collection.fields import DETAIL_PREFIX, VALUE_PREFIX
 from collection.models import Campaign, Entity
 from collection.services.curating import bulk_changes, confirmation, curation, finding
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import campaign_page, campaign_view
 from muster.errors import MusterError
-from muster.web.forms import with_prefix
+from muster.web.forms import by_id, with_prefix
 from muster.web.listing import PAGE_SIZE, Listing, LongListPaginator
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role

@@ -8,9 +8,9 @@ from collection.models import Batch, Campaign, Message, Worker
 from collection.services.campaigns import campaigns, trials
 from collection.services.inviting import invitations as service
 from collection.services.inviting import message_texts, samples, sending
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import campaign_page, campaign_view
 from muster.web.addresses import site_is_local
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Role

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 
 from collection.services.working import own_answers
 from collection.services.working.worker_requests import find_worker
-from collection.views.base import by_id
 from collection.views.work import show, show_correction, token_view
+from muster.web.forms import by_id
 
 ANSWERS_A_PAGE = 50
 

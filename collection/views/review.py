@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST
 from collection.models import Campaign, Entity, Review
 from collection.services.curating import curation
 from collection.services.working import checks
-from collection.views.base import by_id, campaign_page, campaign_view
+from collection.views.base import campaign_page, campaign_view
+from muster.web.forms import by_id
 from muster.web.listing import Listing, listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role

@@ -41,11 +41,10 @@ from collection.services.working.worker_requests import (
     open_task,
 )
 from collection.statuses import Wait
-from collection.views.base import by_id
 from collection.views.question import as_typed, question
 from muster.errors import MusterError
 from muster.web.addresses import client_address
-from muster.web.forms import with_prefix
+from muster.web.forms import by_id, with_prefix
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
 

@@ -12,10 +12,11 @@ from collection.models import Campaign, Entity, Worker
 from collection.services.campaigns import exports, monitoring
 from collection.services.workers import listed
 from collection.services.workers import workers as service
-from collection.views.base import ANSWER_SORTS, by_id, campaign_page, campaign_view
+from collection.views.base import ANSWER_SORTS, campaign_page, campaign_view
 from muster.errors import MusterError
 from muster.web.charts import Chart, Series
 from muster.web.files import download
+from muster.web.forms import by_id
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, back
 from muster.workspaces.models import Role

@@ -31,6 +31,11 @@ def with_prefix(sent: QueryDict, prefix: str) -> dict[str, str]:
     return {key.removeprefix(prefix): sent.get(key, "") for key in sent if key.startswith(prefix)}
 
 
+def by_id(text: str | None) -> int:
+    """Return an id from a form or a query string. Text that is no id gives 0, which matches no row."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
+
+
 @contextmanager
 def errors_into(form: forms.BaseForm) -> Iterator[None]:
     """Show a service's refusal on the form, beside the field that it names."""

@@ -2,14 +2,14 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from muster.errors import MusterError
 from muster.files.layouts import TableChoices, summary
 from muster.text import storable
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
@@ -89,9 +89,7 @@ def _phrase_context(request: HttpRequest, actor: Actor, graph: StoredGraph | Non
 @require_POST
 @member_view(Role.EDITOR)
 def use(request: HttpRequest, actor: Actor, pk: int) -> HttpResponseBase:
-    if not (chosen := request.POST.get("pool", "")).isdecimal():
-        raise Http404
-    pool = pool_of(actor, int(chosen[:20]))
+    pool = pool_of(actor, by_id(request.POST.get("pool")))
     graphs.use(actor, pool, get_object_or_404(graphs.graphs_of(actor), pk=pk))
     return redirect("recruit:pool-graphs", actor.workspace.slug, pool.pk)
 

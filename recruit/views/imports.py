@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from muster.errors import MusterError
 from muster.files.layouts import by_header, lists_addresses, summary
 from muster.jobs.models import Job
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
@@ -27,8 +27,8 @@ def import_of(actor: Actor, pk: int) -> Import:
 
 
 def chosen_pool(request: HttpRequest, actor: Actor) -> Pool | None:
-    pk = request.GET.get("pool", "")
-    return pool_of(actor, int(pk)) if pk.isdecimal() and len(pk) < 20 else None
+    pk = by_id(request.GET.get("pool"))
+    return pool_of(actor, pk) if pk else None
 
 
 @member_view(Role.EDITOR)

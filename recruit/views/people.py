@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from muster.web.charts import Chart, Series
 from muster.web.files import download, on_disk
-from muster.web.forms import bind, errors_into
+from muster.web.forms import bind, by_id, errors_into
 from muster.web.listing import listing
 from muster.workspaces.access import Actor, member_view
 from muster.workspaces.models import Role
@@ -126,5 +126,5 @@ def confirmation(request: HttpRequest, actor: Actor, person: Person, action: str
 
 def confirmed_matches(request: HttpRequest) -> list[int] | None:
     """The matches that were ticked in recruit/consequences.html, or None if that was not shown."""
-    ticked = [int(value) for value in request.POST.getlist("also") if value.isdecimal() and len(value) < 20]
+    ticked = [pk for pk in map(by_id, request.POST.getlist("also")) if pk]
     return ticked if request.POST.get("confirmed") else None
