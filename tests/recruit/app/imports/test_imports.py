@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from muster.backups import backup
 from muster.errors import MusterError
 from muster.jobs import execution
 from muster.jobs import services as jobs
@@ -19,6 +20,7 @@ from recruit.services.pools import uploads
 from recruit.services.pools.steps.segments import SegmentBuilder
 from tests.conftest import run_jobs
 from tests.recruit.app.community import BIRDERS, POSTS, assert_consistent, found, post, snapshot
+from tests.shared_cache import share_cache_with
 
 NEWCOMERS = [post(f"new{n % 7}", f"The kestrel is bird number {n} on my list.") for n in range(40)]
 
@@ -246,3 +248,16 @@ def test_refusals_change_nothing(actor, viewer, pool, settings):
         imports.import_uploads(actor, pool, [file])
     assert snapshot() == before
     assert set(uploads.root().glob("*")) == kept
+
+
+def test_a_backup_knows_the_home_folder_during_a_sites_first_import(ingest, monkeypatch, settings, tmp_path):
+    settings.MUSTER_HOME = tmp_path / "home"  # As with PostgreSQL, the database is elsewhere.
+    share_cache_with(settings.MUSTER_HOME)
+    start = SegmentBuilder.start
+
+    def check_and_start(*args):
+        backup.refuse_wrong_home([Post])
+        start(*args)
+
+    monkeypatch.setattr(SegmentBuilder, "start", check_and_start)
+    assert ingest(POSTS).error == ""
