@@ -21,6 +21,7 @@ REMEMBERED_PROFILES = 20_000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _BROKEN = re.compile("[\0\ud800-\udfff\ufffd]")
 _RETWEET = re.compile(r"RT:? @\w|(?:rt|MT) @\w+:")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 _OPT_OUT = re.compile(r"#no(?:bots?|index|archive)\b", re.IGNORECASE)
 
 Item = TypeVar("Item")
@@ -127,7 +128,7 @@ def _encodes(text: str) -> bool:
 def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
     source, author, name, handle, link, email = (_clip(text or "") for text in profile[:6])
     is_link = link.lower().startswith(("https://", "http://")) and len(link) < MAX_NAME_CHARACTERS
-    is_email = re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email)
+    is_email = _EMAIL.fullmatch(email)
     link, email = link if is_link else "", email if is_email else ""
     attributes = tuple((_clip(heading), _clip(value)) for heading, value in profile.attributes)
     return AuthorDetails(
@@ -136,4 +137,5 @@ def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
 
 
 def _clip(text: str) -> str:
-    return _UNSTORABLE.sub("", text[:MAX_NAME_CHARACTERS])
+    text = text[:MAX_NAME_CHARACTERS]
+    return text if text.isprintable() else _UNSTORABLE.sub("", text)

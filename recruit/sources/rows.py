@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import Any
 
 from muster.errors import MusterError
@@ -96,6 +97,7 @@ class RowReader:
             if field == "author" or field in DETAILS
         }
         self._authors_in = lru_cache(maxsize=10_000)(self._find_authors)
+        self._attributes_in = lru_cache(maxsize=10_000)(self._find_attributes)
         # twarc-csv writes a line break as a backslash and an n. Elsewhere that is somebody's text.
         self._escapes_lines = any(key.startswith(("twarc", "referencedtweetsre")) for key in columns.keys)
 
@@ -181,15 +183,20 @@ class RowReader:
 
     def _with_attributes(self, profiles: list[AuthorDetails], cells: Sequence[Any]) -> list[AuthorDetails]:
         """Give each of the row's authors their values in the kept columns."""
-        pairs: list[list[tuple[str, str]]] = [[] for _ in profiles]
-        for heading, place in self._kept.items():
-            values = values_by_author(self._text_of(cells[place]), len(profiles))
-            if values is None:
-                self._table.note_unassigned(heading)
-                continue
-            for own_pairs, own_values in zip(pairs, values, strict=True):
-                own_pairs += [(heading, value) for value in own_values]
-        return [each._replace(attributes=tuple(own)) for each, own in zip(profiles, pairs, strict=True)]
+        columns = [
+            self._attributes_in(heading, self._text_of(cells[place]), len(profiles))
+            for heading, place in self._kept.items()
+        ]
+        return [
+            profile._replace(attributes=tuple(chain(*own)))
+            for profile, *own in zip(profiles, *columns, strict=True)
+        ]
+
+    def _find_attributes(self, heading: str, cell: str, authors: int) -> list[list[tuple[str, str]]]:
+        """Return the heading and each value, for each of so many authors."""
+        if (values := values_by_author(cell, authors)) is None:
+            self._table.note_unassigned(heading)
+        return [[(heading, value) for value in own] for own in values or [[]] * authors]
 
     def _text(self, fields: dict[str, str]) -> str:
         text = fields.get("text", "")
