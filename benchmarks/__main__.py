@@ -49,8 +49,10 @@ PARTS = {
     "backup": commands.backup_timings,
     "erasure": commands.erasure_timings,
     "pool-changes": pool_changes.timings,
+    "filters": pool_changes.filter_timings,
     "graphs": pool_changes.graph_timings,
     "postgresql": postgresql.timings,
+    "postgresql-pages": postgresql.page_timings,
 }
 
 

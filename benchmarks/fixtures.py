@@ -92,6 +92,16 @@ class Fixtures:
             site.muster("ingest", self.few_posts(), "--pool", "few")
             yield site, server
 
+    @contextmanager
+    def moved_to_postgresql(self, original: Site) -> Iterator[Site]:
+        """Yield a copy of the site on a throwaway PostgreSQL."""
+        with postgres_server() as server, tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            site = Site(Path(folder), server.url())
+            shutil.copytree(original.home, site.home)
+            site.muster("move")
+            server.vacuum(site.env["DATABASE_URL"])
+            yield site
+
     def _cached(self, name: str, build: Callable[[Site], Cost]) -> tuple[Site, Cost]:
         """Build the site unless the folder has it. Return it, and what it cost when it was built."""
         site = Site(self.folder / name)

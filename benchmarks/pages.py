@@ -133,18 +133,24 @@ def time_pool_requests(requester: Requester) -> RequestTimes:
     yield from time_pages(requester, {name: path.format(**ids) for name, path in POOL_PAGES.items()})
 
 
-def compare(sites: list[Site], size: str, use: Callable[[Requester], RequestTimes]) -> Iterator[Timing]:
-    """Serve a small site and a large one, and time the same requests on both in turn."""
-    with sites[0] as small, sites[1] as large:
-        requesters = Requester(small), Requester(large)
-        servers = small.serve(), large.serve()
+def time_campaign_requests(requester: Requester) -> RequestTimes:
+    return time_pages(requester, CAMPAIGN_PAGES)
+
+
+def compare(
+    sites: list[Site], size: str, use: Callable[[Requester], RequestTimes], beside: str = TENTH
+) -> Iterator[Timing]:
+    """Time the same requests on two sites in turn, and give the second's times beside the first's."""
+    with sites[0] as first, sites[1] as second:
+        requesters = Requester(first), Requester(second)
+        servers = first.serve(), second.serve()
         totals = [0.0, 0.0]
         for (*_, short), (work, interface, long) in zip(*map(use, requesters), strict=True):
             totals = [totals[0] + short, totals[1] + long]
-            yield Timing(work, interface, size, long, TENTH, short)
+            yield Timing(work, interface, size, long, beside, short)
         low, high = (private_megabytes(server.popen.pid) for server in servers)
         note = f"the server then holds {high:.0f} MB of its own, against {low:.0f}"
-        yield Timing("All of these", "", size, totals[1], TENTH, totals[0], note)
+        yield Timing("All of these", "", size, totals[1], beside, totals[0], note)
 
 
 def pool_timings(fixtures: Fixtures) -> Iterator[Timing]:
@@ -155,4 +161,4 @@ def pool_timings(fixtures: Fixtures) -> Iterator[Timing]:
 def campaign_timings(fixtures: Fixtures) -> Iterator[Timing]:
     sites = [fixtures.campaign(*campaign_size(people)) for people in fixtures.sizes]
     size = f"{campaign_size(fixtures.people)[0]:,} entities"
-    return compare(sites, size, lambda requester: time_pages(requester, CAMPAIGN_PAGES))
+    return compare(sites, size, time_campaign_requests)

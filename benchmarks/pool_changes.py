@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 import orjson
 
@@ -10,12 +11,14 @@ from benchmarks import costs
 from benchmarks.commands import PRINT_TYPICAL_AUTHOR
 from benchmarks.common import DATA, Timing
 from benchmarks.fixtures import POOL, TENTH, Fixtures, pool_size
+from benchmarks.formation import queries
 from benchmarks.pages import RequestTimes, pool_id
 from benchmarks.requester import Requester
 from benchmarks.sites import Site
 
 GRAPHS = ["wikidata-fb15k.jsonl.gz", "skos/yso-archaeology.ttl"]
 TABLE_GRAPH_CONCEPTS = 100_000
+FILTERS = {"only": {"team": ["Team 2"]}, "without": {"team": ["Team 3"]}, "at_most": {"team": 1}}
 
 
 def write_tables(posts: Path, folder: Path) -> tuple[Path, Path]:
@@ -83,6 +86,33 @@ def timings(fixtures: Fixtures) -> Iterator[Timing]:
     size, on_postgresql = f"{pool_size(people)} on PostgreSQL", time_on_postgresql(fixtures, people)
     for (*_, on_sqlite), (work, interface, seconds) in zip(whole, on_postgresql, strict=True):
         yield Timing(work, interface, size, seconds, "SQLite", on_sqlite)
+
+
+def filter_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    """Import the large pool from a table with names and an attribute, and form crowds under filters."""
+    size, (topic, *others) = pool_size(fixtures.people), queries(4)
+    with fixtures.copy(fixtures.new_site()[0]) as site:
+        table, _ = write_tables(fixtures.posts(fixtures.people), site.folder)
+        cost = costs.muster(site, "ingest", table, "--pool", POOL, "--keep", "team")
+        yield Timing(
+            "Import a table with names and an attribute", "command", size, cost.seconds, note=str(cost)
+        )
+        requester = Requester(site)
+        site.serve()
+        pool = pool_id(requester)
+
+        def time_crowd(query: str, **choices: object) -> float:
+            return requester.time_request(
+                "/api/crowds", "POST", json={"pool_id": pool, "query": query, **choices}
+            )
+
+        time_crowd(topic)  # It opens the index.
+        plain = median(map(time_crowd, others))
+        first = time_crowd(topic, only={"team": ["Team 1"]})
+        yield Timing("The first crowd with a filter", "API", size, first, "no filter", plain)
+        for name, choice in FILTERS.items():
+            seconds = median(time_crowd(query, **{name: choice}) for query in others)
+            yield Timing(f"A crowd with `{name}`", "API", size, seconds, "no filter", plain)
 
 
 def graph_timings(fixtures: Fixtures) -> Iterator[Timing]:

@@ -1,10 +1,10 @@
-"""A pool on a throwaway PostgreSQL, which shares the cores: importing beside SQLite, and then its upkeep."""
+"""Importing, upkeep and pages on a throwaway PostgreSQL, which shares the cores, beside SQLite."""
 
 from collections.abc import Iterator
 
 from benchmarks import commands, costs, pages
 from benchmarks.common import Timing
-from benchmarks.fixtures import POOL, Fixtures, pool_size
+from benchmarks.fixtures import POOL, Fixtures, campaign_size, pool_size
 from benchmarks.processes import PostgresServer
 from benchmarks.sites import Site
 
@@ -23,8 +23,17 @@ def time_pool(fixtures: Fixtures, server: PostgresServer, site: Site, people: in
     note = f"{cost} and {in_server:.3g} s in the server, against {on_sqlite}"
     yield Timing("Import", "command", size, cost.seconds, "SQLite", on_sqlite.seconds, note)
 
-    # Autovacuum does this within minutes of an import, and would otherwise do it during a timing.
-    assert server.succeeds("vacuumdb", "--analyze", site.env["DATABASE_URL"])
+    server.vacuum(site.env["DATABASE_URL"])
     yield from pages.time_far_pages(site, people, size)
     yield commands.time_backup(site, site.folder / "backup.zip", [site.home, server.data / "base"], size)
     yield from commands.time_erasure(fixtures, site, people, size)
+
+
+def page_timings(fixtures: Fixtures) -> Iterator[Timing]:
+    entities, workers = campaign_size(fixtures.people)
+    for original, size, use in (
+        (fixtures.campaign(entities, workers), f"{entities:,} entities", pages.time_campaign_requests),
+        (fixtures.pool(fixtures.people)[0], pool_size(fixtures.people), pages.time_pool_requests),
+    ):
+        with fixtures.moved_to_postgresql(original) as moved:
+            yield from pages.compare([original, moved], f"{size} on PostgreSQL", use, beside="SQLite")

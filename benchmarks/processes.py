@@ -146,6 +146,10 @@ class PostgresServer(Process):
         assert self.succeeds("createdb", "--maintenance-db", server, "--template", template, name)
         return f"{self.address}/{name}"
 
+    def vacuum(self, url: str) -> None:
+        """Do now what autovacuum does within minutes of an import, and would otherwise do during a timing."""
+        assert self.succeeds("vacuumdb", "--analyze", url)
+
     def stop(self, number: int = signal.SIGINT) -> int:
         """End it at once, cutting its connections."""
         return super().stop(number)
