@@ -65,7 +65,8 @@ class Entity(models.Model):
     class Meta:
         verbose_name_plural = "entities"
         indexes = [
-            models.Index(fields=["campaign", "key"]),
+            # Without the state, SQLite would look for a name among all the entities in that state.
+            models.Index(fields=["campaign", "key", "state"]),
             models.Index(fields=["campaign", "state", "combination"]),
             models.Index(fields=["campaign", "state", "id"]),
             models.Index(fields=["combination", "-mentions", "id"]),

@@ -2,6 +2,8 @@
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from collection.models import ReferenceList, ReferenceName, ReferenceRow
 from collection.services.campaigns import campaigns, reference_loading, references
@@ -24,6 +26,7 @@ from tests.collection.campaigning import (
 )
 from tests.collection.references import FILMS, attach, film_campaign, send
 from tests.conftest import run_jobs
+from tests.recruit.app.test_large_pools import plan_of
 
 
 def ids(campaign):
@@ -49,6 +52,17 @@ def test_earlier_entities_are_linked_where_one_row_fits(actor):
         with pytest.raises(MusterError):
             reference_links.link(actor, entity(campaign, "Them!"), wrong)
     assert_sound(campaign)
+
+
+if connection.vendor == "sqlite":
+
+    def test_linking_finds_namesakes_without_reading_all_the_entities(actor):
+        campaign = start(actor)
+        say(hire(campaign), "Kensington")
+        with CaptureQueriesContext(connection) as queries:
+            attach(actor, campaign, "Kensington\nKennington\n")
+        [by_key] = [each["sql"] for each in queries if '"collection_entity"."key" =' in each["sql"]]
+        assert "key=?" in plan_of(by_key)
 
 
 def test_lookalikes_with_two_ids_need_no_review(actor):
