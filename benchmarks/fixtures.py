@@ -99,6 +99,8 @@ class Fixtures:
             site = Site(Path(folder), server.url())
             shutil.copytree(original.home, site.home)
             site.muster("move")
+            # Moving empties the cache, and the first crowd would then compile WordNet.
+            shutil.copytree(original.home / "cache", site.home / "cache", dirs_exist_ok=True)
             server.vacuum(site.env["DATABASE_URL"])
             yield site
 

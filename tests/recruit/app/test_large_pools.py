@@ -6,10 +6,11 @@ from django.test.utils import CaptureQueriesContext
 
 from muster.web import listing
 from recruit.admin import people as people_admin
-from recruit.models import Person, Post
+from recruit.models import Person, Post, StatedDetails
 from recruit.services import bulk
 from recruit.services.imports.steps.identities import people_by_folded_id
 from recruit.services.imports.steps.stored_copies import PostRow
+from recruit.services.pools.steps import person_details
 
 
 @pytest.fixture
@@ -51,6 +52,16 @@ def test_a_new_pools_authors_are_each_looked_up_in_the_index(pool):
     assert len(found) == 1000
     plan = plan_of(next(query["sql"] for query in queries if "folded_id" in query["sql"]))
     assert "Index Cond: ((folded_id)" in plan or "(folded_id=?)" in plan
+
+
+def test_peoples_latest_details_are_found_without_walking_everybodys(pool):
+    ids = list(pool.people.values_list("pk", flat=True))
+    StatedDetails.objects.bulk_create(StatedDetails(person_id=pk, name="Ada") for pk in ids * 3)
+    with CaptureQueriesContext(connection) as queries:
+        person_details.refresh(ids[:100])
+    plan = plan_of(queries[0]["sql"])
+    assert "recruit_stateddetails_person_id" in plan
+    assert "recruit_stateddetails_pkey" not in plan
 
 
 @pytest.mark.parametrize("large", [10, 10_000])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import OuterRef, Subquery, TextField, Value
+from django.db.models import F, OuterRef, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
 
 from recruit.models import Person, StatedDetails
@@ -31,4 +31,6 @@ def refresh(people: Sequence[int]) -> None:
 
 def _latest(field: str) -> Coalesce:
     stated = StatedDetails.objects.filter(person=OuterRef("pk"), **{f"{field}__isnull": False})
-    return Coalesce(Subquery(stated.order_by("-pk").values(field)[:1]), Value(""), output_field=TextField())
+    # Ordered by the bare id, PostgreSQL may walk the whole table backwards for each person.
+    latest = stated.order_by((F("pk") + 0).desc()).values(field)[:1]
+    return Coalesce(Subquery(latest), Value(""), output_field=TextField())
