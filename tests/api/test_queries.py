@@ -20,7 +20,7 @@ from tests.recruit.app.community import empty_pool
 pytestmark = pytest.mark.django_db
 
 # A pool's attributes are read and cached one at a time, however many people and values they have.
-QUERIES_FOR_NEW_ATTRIBUTE = {"api:list_pool_attributes": 3}
+QUERIES_FOR_NEW_ATTRIBUTE = {"api:list_pool_attributes": 5}
 
 
 @pytest.fixture(scope="module")

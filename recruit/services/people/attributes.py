@@ -5,7 +5,7 @@ as headings are, and values without regard to letter case.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import lru_cache
 
 from django.db.models import QuerySet
@@ -30,12 +30,13 @@ def names_in(pool: Pool) -> list[str]:
 
 def values_in(pool: Pool, name: str) -> AttributeValues:
     """Return everybody's values. They are read again only after an import, an undoing or an erasure."""
-    imports = list(imports_with_any(pool).values_list("pk", "created_at"))
-    return _read_values(pool, name, version=repr([imports, pool.manifest, pool.departed, pool.post_count]))
+    imports = tuple(imports_with_any(pool).values_list("pk", "created_at"))
+    # The rows of an import that is done can only be deleted, so their number shows any change.
+    return _read_values(pool, name, version=(imports, _stated(pool, name).count()))
 
 
 @lru_cache(maxsize=ATTRIBUTES_CACHED)
-def _read_values(pool: Pool, name: str, version: str) -> AttributeValues:
+def _read_values(pool: Pool, name: str, version: Hashable) -> AttributeValues:
     return AttributeValues(_stated(pool, name).values_list("person", "origin", "value").iterator(BATCH))
 
 

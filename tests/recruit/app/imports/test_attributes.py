@@ -66,6 +66,16 @@ def test_a_pools_values_follow_imports_undoing_and_erasure(actor, load):
     assert counts() == {"mit": 1}
 
 
+def test_a_pools_values_lose_an_erased_person_who_had_no_posts(actor, load):
+    pool = load(TABLE, "Institution").pool
+    worker = pool.people.create(author_id="dev")
+    worker.attributes.create(origin=pool.imports.get(), name="Institution", value="York")
+    assert ("York", 1) in attributes.values_in(Pool.objects.get(), "Institution").counts()
+    people.erase(actor, worker)
+    run_jobs()
+    assert ("York", 1) not in attributes.values_in(Pool.objects.get(), "Institution").counts()
+
+
 def test_the_latest_import_counts_until_it_is_undone(actor, load):
     first = load(TABLE, "Institution")
     before = held()
