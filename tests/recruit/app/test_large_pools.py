@@ -80,6 +80,8 @@ if connection.vendor == "postgresql":
             return cursor.fetchone()[0]
 
         pool, cursor = workspace.pools.create(name="Birds"), connection.cursor()
+        # The statistics of a truncated table are rolled back with it. Others would mislead later tests.
+        cursor.execute("TRUNCATE recruit_person CASCADE")
         person, origin = pool.people.create(author_id="ada"), workspace.imports.create(pool=pool)
         cursor.execute("ANALYZE recruit_person")
         before = scans_of_people()
