@@ -66,7 +66,7 @@ def test_erasure_takes_vectors_along_and_needs_no_model(actor, embedded, monkeyp
     run_jobs()
     assert_consistent(embedded)
     assert open_index(embedded).column("vectors").tolist() == before[:-1].tolist()
-    with pytest.raises(MusterError, match="pip install .*onnxruntime"):
+    with pytest.raises(MusterError, match=r"pip install .*onnxruntime"):
         found(actor, embedded, "owl")
 
 
