@@ -79,6 +79,7 @@ def _copy(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[An
     # The format is binary, so that an error cannot quote a row's text in the server's log.
     sql = f"COPY {_table_and_columns(model, columns)} FROM STDIN (FORMAT BINARY)"
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(sql) as copy:
+        # psycopg knows a type by its bare name, without a length such as (255).
         copy.set_types([each.partition("(")[0] for each in _column_types(model, columns)])
         for row in rows:
             copy.write_row(row)

@@ -40,6 +40,6 @@ def form_within(
             return crowd
         no_room: set[int] = set()
         for name, values in limited.items():
-            full = {key for (of, key), count in counts.items() if of == name and count >= at_most[name]}
+            full = {key for _, key in counts if counts[name, key] >= at_most[name]}
             no_room |= values.people_with(full)
         options = replace(options, taken={*options.taken, *(no_room - seated)})

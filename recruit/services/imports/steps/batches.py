@@ -1,7 +1,7 @@
 """An import's records, gathered into batches that need no database to make.
 
-A batch is about a segment's worth of posts, grouped by author. In a feed's order, each transaction would
-rewrite pages all over the database's indexes.
+A batch is about a segment's worth of posts, grouped by author. If posts were stored in the file's order, each
+transaction would rewrite pages all over the database's indexes.
 """
 
 from collections import Counter

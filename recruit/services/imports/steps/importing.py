@@ -52,7 +52,7 @@ def run_import(run: Run) -> dict[str, Any]:
 def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
     with pool_transaction(run, pool.pk):
         Import.objects.filter(pk=origin.pk).update(state=Import.State.WORKING, settled=False, question={})
-    # A backup takes posts without any folder of pools to mean that MUSTER_HOME is wrong.
+    # A backup refuses a home folder that lacks the pools' folder when the database has posts.
     pool.folder.mkdir(parents=True, exist_ok=True)
     linking = current_linking(pool)
     builder, writer = SegmentBuilder(run, pool, linking), PostWriter(run, pool, origin)
