@@ -1,17 +1,11 @@
 """The columns that the user chose to keep, as attributes of a row's authors."""
 
-import html
 import re
 from collections.abc import Iterable, Sequence
 
 from muster.files.headers import position_of
-
-# What tools write in an empty cell. “NA” and “None” are not here, since they can be a region or a party.
-MISSING = {"", "-", "nan", "null", "n/a", "#n/a", "<na>", "\\n"}
-
-_ENTITY = re.compile(r"&#?\w+;")
-_PYTHON_LIST = re.compile(r"""\[(?:['"].*['"])?\]""", re.DOTALL)
-_QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+from recruit.sources.cells import MISSING, quoted_list
+from recruit.sources.markup import decode_entities
 
 
 def kept_headings(keep: Iterable[str], headings: Sequence[str]) -> list[str]:
@@ -31,10 +25,7 @@ def values_by_author(cell: str, authors: int) -> list[list[str]] | None:
 
 def _items(cell: str) -> list[str]:
     """Split a cell that lists several values. A missing one is returned as an empty string."""
-    cell = _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
-    if _PYTHON_LIST.fullmatch(cell):
-        items = ["".join(groups) for groups in _QUOTED_ITEM.findall(cell)]
-    else:
-        items = re.split("[;|]", cell)
+    cell = decode_entities(cell)
+    items = quoted_list(cell) or re.split("[;|]", cell)
     tidied = (" ".join(item.split()) for item in items)
     return ["" if item.casefold() in MISSING else item for item in tidied]

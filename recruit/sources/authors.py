@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from recruit.sources.cells import quoted_list
+from recruit.sources.markup import decode_entities
 
 DELETED = {"[deleted]", "[removed]", "deleted", "deleted user", "deleted account"}
 PLACEHOLDERS = {
@@ -28,8 +32,10 @@ _OBJECT_KEYS = [
     re.compile(rf"""['"](?:{keys})['"]: (?:'([^']+)'|"([^"]+)"|(\d+))""")
     for keys in ("id_str|id|did|authorId", "screen_name|username|handle|login|acct", "name")
 ]
-_QUOTED_ITEM = re.compile(r"'([^']+)'|\"([^\"]+)\"")
 _ENTITY = re.compile(r"&#?\w+;")
+_MASKED_SEMICOLON = "\uffff"  # Unicode keeps this code point out of text.
+_LIST_OF_NUMBERS = re.compile(r"\[[\d\s,]+\]")
+_IN_BRACKETS = re.compile(r"\[[^\[\]]+\]|\{[^{}]+\}")
 
 
 def is_nobody(author: str) -> bool:
@@ -47,6 +53,20 @@ def is_display_name(author: str) -> bool:
     return " " in author or (author.isalpha() and not author.islower())
 
 
+class Byline(NamedTuple):
+    """The people in an author cell, and their places among its `entries`, which include placeholders."""
+
+    people: list[str]
+    places: tuple[int, ...]
+    entries: int
+
+    def own_details(self, details: list[str]) -> list[str]:
+        """Return each person's item of a list, or blanks unless it has one for each entry or person."""
+        if len(details) == self.entries:
+            return [details[place] for place in self.places]
+        return details if len(details) == len(self.people) else [""] * len(self.people)
+
+
 class AuthorLists:
     """Splits the cells of one column into the people whom they list.
 
@@ -56,20 +76,30 @@ class AuthorLists:
 
     def __init__(self, is_plural: bool, sample: Sequence[str]) -> None:
         self._is_plural = is_plural
+        sample = list(map(_mask_entities, sample))
         self._separator = next((each for each in (_SEMICOLON, _BAR) if any(map(each.search, sample))), None)
         self._is_vancouver = is_plural and any(map(_VANCOUVER_NAME.search, sample))
 
     def split(self, cell: str) -> list[str]:
         """Return the people whom the cell lists, or the cell itself if it names one person."""
+        if "&" not in cell:
+            return self._split(cell)
+        return [name.replace(_MASKED_SEMICOLON, ";") for name in self._split(_mask_entities(cell))]
+
+    def _split(self, cell: str) -> list[str]:
         if is_object(cell):
             matches = next(filter(None, (pattern.findall(cell) for pattern in _OBJECT_KEYS)), [])
             ids = ["".join(groups) for groups in matches]
             return ids if cell.startswith("[") else ids[:1]
+        if (items := quoted_list(cell)) is not None:
+            return items
+        if _LIST_OF_NUMBERS.fullmatch(cell):
+            return re.findall(r"\d+", cell)
+        if self._is_plural and _IN_BRACKETS.fullmatch(cell):
+            cell = cell[1:-1].strip()
         if self._is_vancouver:
             return _split_names(_VANCOUVER_SEPARATOR, cell)
-        if cell[:2] in ("['", '["'):
-            return ["".join(groups) for groups in _QUOTED_ITEM.findall(cell)]
-        if ";" in cell and not _ENTITY.search(cell):
+        if _SEMICOLON.search(cell):
             names = _split_names(_SEMICOLON, cell)
             return names if len(names) > 1 or cell.endswith(";") else [cell]
         if self._is_plural and self._separator:
@@ -87,6 +117,15 @@ class AuthorLists:
             return self._is_plural or len(names) > 2 or bool(_AND.search(cell))
         # “Fen, Mira” is one person too. A pair of ids or handles differs by not being capitalised.
         return self._is_plural and ("," not in cell or len(names) > 2 or not cell.istitle())
+
+
+def _mask_entities(cell: str) -> str:
+    """Hide the semicolon that ends an HTML entity, as in “Jos&eacute; Ruiz”, but not that in “AT&T; IBM”."""
+
+    def masked(match: re.Match[str]) -> str:
+        return match[0] if decode_entities(match[0]) == match[0] else match[0][:-1] + _MASKED_SEMICOLON
+
+    return _ENTITY.sub(masked, cell)
 
 
 def _is_surname_first(cell: str) -> bool:

@@ -30,13 +30,16 @@ RESTRICTED = {
     *("only me", "members", "specified"),
 }
 UNRESTRICTED = {"public", "unlisted", "everyone", "visible", "home"}
-# Excel writes TRUE and FALSE in its own language.
+# Excel writes TRUE and FALSE in its own language, and Access writes true as -1.
 YES = {
-    *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
+    *("1", "1.0", "-1", "true", "t", "yes", "y", "x", "✓", "opted out"),
     *("wahr", "ja", "vrai", "oui", "verdadero", "sí", "sì", "vero", "sim", "verdadeiro", "waar"),
     *RESTRICTED,
 }
-FALSE = {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "onwaar"}
+FALSE = {
+    *("0", "0.0", "false", "f", "no", "n"),
+    *("falsch", "nein", "faux", "non", "falso", "não", "onwaar", "nee"),
+}
 EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}", "list()"}
 NO = {*FALSE, *EMPTY, *UNRESTRICTED}
 
@@ -63,6 +66,8 @@ _CHAT_COLUMN = re.compile(
 )
 # A phone number, or what WhatsApp writes in place of a picture.
 _MESSENGER_CELL = re.compile(r"\+\d[\d ()-]{6,}|<Media omitted>|\W?(?:image|video|audio|sticker) omitted")
+# MySQL, Go and .NET write such a date for something that never happened.
+_ZERO_DATE = re.compile("0000-00-00|0001-01-01")
 _FLAG_IN_OBJECT = re.compile(r"""['"](protected|is_?private|(?:is_?)?bot)['"]: true""", re.IGNORECASE)
 # The columns of DiscordChatExporter's tables, and of a phone's text messages.
 _CHAT_TABLES = ({"authorid", "author", "date", "content", "attachments", "reactions"}, {"address", "body"})
@@ -114,6 +119,11 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     def yes_or_no(reason: Reason) -> FlagColumn:
         return FlagColumn(place, reason, partial(_if_yes, reason, heading))
 
+    def unless_yes(reason: Reason) -> FlagColumn:
+        # A column called “public” may name an audience, so only a yes or a no in it makes others unclear.
+        is_yes_or_no = any(cell.lower() in YES | FALSE | UNRESTRICTED for cell in columns.values(place))
+        return FlagColumn(place, reason, partial(_if_no, reason, heading, is_yes_or_no))
+
     if _names_recipient(columns, key):
         yield FlagColumn(place, Reason.PRIVATE, _by_recipient)
     elif key in (*AUTHOR_WORDS, *ACCOUNT_WORDS) and any(map(is_object, columns.values(place))):
@@ -123,7 +133,7 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     elif named(f"{_AUTHOR}(?:is|has)?(?:opt(?:ed)?out|noindex|nobot|donotcontact|unsubscribed|memorial)"):
         yield yes_or_no(Reason.OPTED_OUT)
     elif named(f"{_AUTHOR}(?:is)?(?:indexable|discoverable)"):
-        yield FlagColumn(place, Reason.OPTED_OUT, partial(_if_false, Reason.OPTED_OUT))
+        yield unless_yes(Reason.OPTED_OUT)
     elif named(f"{_AUTHOR}(?:raw|profile)?(?:bio|biography|description|about(?:me)?|note|signature|labels)"):
         yield FlagColumn(place, Reason.OPTED_OUT, _by_bio)
     elif named(
@@ -134,7 +144,7 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     elif key == "audience":
         yield FlagColumn(place, "kind of post", _by_audience)
     elif named(f"{_PLACE}(?:is)?public"):
-        yield FlagColumn(place, Reason.PRIVATE, partial(_if_false, Reason.PRIVATE))
+        yield unless_yes(Reason.PRIVATE)
     elif named(f"{_AUTHOR}(?:is)?(?:bot|automated)(?:account)?"):
         yield yes_or_no(Reason.BOT)
     elif named("(?:via)?botid|viabot|webhookid"):
@@ -188,19 +198,28 @@ def _is_count(columns: Columns, place: int) -> bool:
 
 
 def _if_yes(reason: Reason, heading: str, cell: str) -> Reason | None:
-    if cell.lower() in NO:
-        return None
-    if cell.lower() not in YES:
-        raise MusterError(f"The column “{heading[:60]}” holds something that is neither yes nor no.")
-    return reason
+    if cell.lower() in YES:
+        return reason
+    if cell.lower() not in NO:
+        raise _unclear(heading)
+    return None
 
 
-def _if_false(reason: Reason, cell: str) -> Reason | None:
-    return reason if cell.lower() in FALSE else None
+def _if_no(reason: Reason, heading: str, is_yes_or_no: bool, cell: str) -> Reason | None:
+    value = cell.lower()
+    if value in FALSE or value in RESTRICTED:
+        return reason
+    if is_yes_or_no and value not in YES and value not in NO:
+        raise _unclear(heading)
+    return None
+
+
+def _unclear(heading: str) -> MusterError:
+    return MusterError(f"The column “{heading[:60]}” holds something that is neither yes nor no.")
 
 
 def _if_filled(reason: Reason, cell: str) -> Reason | None:
-    return None if cell.lower() in NO else reason
+    return None if cell.lower() in NO or _ZERO_DATE.match(cell) else reason
 
 
 def _by_recipient(cell: str) -> Reason | None:

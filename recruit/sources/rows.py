@@ -12,6 +12,7 @@ from muster.files.dates import AmbiguousDateError, DateColumn
 from muster.files.headers import label_key
 from recruit.sources import authors
 from recruit.sources.attributes import values_by_author
+from recruit.sources.authors import Byline
 from recruit.sources.columns import Columns
 from recruit.sources.context import ReadContext
 from recruit.sources.flag_columns import FlagColumn
@@ -80,12 +81,12 @@ class RowReader:
         text_of: Callable[[Any], str],
         kept: Sequence[str] = (),
     ) -> None:
-        self._flags, self._table, self._network, self._text_of = flags, whole, network, text_of
+        self._flags, self._whole, self._network, self._text_of = flags, whole, network, text_of
         self._places = list(columns.positions.items())
         if (place := columns.unused_author_column) is not None:
             self._places.append(("listed_as", place))
         if (place := columns.fallback_text_column) is not None:
-            self._places.append(("second_text", place))
+            self._places.append(("fallback_text", place))
         has_author = bool(columns.key_of("author"))
         self._guest_ids = columns.guest_ids(columns.positions["author"]) if has_author else set()
         self._kept = {heading: place for place, heading in enumerate(columns.headings) if heading in kept}
@@ -96,7 +97,7 @@ class RowReader:
             for field, place in self._places
             if field == "author" or field in DETAILS
         }
-        self._authors_in = lru_cache(maxsize=10_000)(self._find_authors)
+        self._byline_in = lru_cache(maxsize=10_000)(self._find_byline)
         self._attributes_in = lru_cache(maxsize=10_000)(self._find_attributes)
         # twarc-csv writes a line break as a backslash and an n. Elsewhere that is somebody's text.
         self._escapes_lines = any(key.startswith(("twarc", "referencedtweetsre")) for key in columns.keys)
@@ -106,8 +107,8 @@ class RowReader:
         fields = {field: text_of(cells[place]) for field, place in self._places}
         if self._text_place is not None and isinstance(parts := cells[self._text_place], list):
             fields["text"] = joined_text(parts).strip()
-        if "second_text" in fields and not fields.get("text"):
-            fields["text"] = fields["second_text"]
+        if "fallback_text" in fields and not fields.get("text"):
+            fields["text"] = fields["fallback_text"]
         return fields
 
     def convert(self, cells: Sequence[Any]) -> list[Converted]:
@@ -118,33 +119,35 @@ class RowReader:
         reason = self._reason_to_skip(cells) if self._flags else None
         if reason and reason != Reason.OPTED_OUT:
             return [Skip(reason)]
-        people = self._authors_in(fields.get("author", ""))
-        if isinstance(people, Skip):
-            return [people]
+        byline = self._byline_in(fields.get("author", ""))
+        if isinstance(byline, Skip):
+            return [byline]
         if self._has_details and (skip := _deleted_or_bot(fields.get("handle") or fields.get("name", ""))):
             return [skip]
         source = fields.get("network", "").lower() or self._network
         outcomes: list[Converted] = []
-        if self._has_details or self._kept or reason or len(people) > 1:
-            profiles = self._profiles(source, people, fields, opted_out=bool(reason))
-            outcomes += self._with_attributes(profiles, cells) if self._kept and not reason else profiles
+        if self._has_details or self._kept or reason or len(byline.people) > 1:
+            profiles = self._profiles(source, byline, fields, opted_out=bool(reason))
+            if self._kept and not reason:
+                profiles = self._with_attributes(profiles, byline, cells)
+            outcomes += profiles
         if reason or is_removed(fields.get("text", "")):
             return [*outcomes, Skip(reason or Reason.DELETED)]
         key, text = fields.get("id") or None, self._text(fields)
         # Only such an id can have been rounded or wrapped, and testing for that first is quicker.
         if key and (not key.isalnum() or key[-2:] == "00"):
-            key = self._table.post_id(key)
-        date, unread_date = self._table.date(fields.get("date", ""))
-        for author in people:
+            key = self._whole.post_id(key)
+        date, unread_date = self._whole.date(fields.get("date", ""))
+        for author in byline.people:
             outcomes.append(PostRecord(source, author, key, text, date, unread_date))
         return outcomes
 
     def _reason_to_skip(self, cells: Sequence[Any]) -> Reason | None:
         reasons, unclear = set(), None
-        for place, _, judge in self._flags:
+        for place, _, check in self._flags:
             if text := self._text_of(cells[place]):
                 try:
-                    reasons.add(judge(text))
+                    reasons.add(check(text))
                 except MusterError as error:
                     unclear = error
         reasons.discard(None)
@@ -152,39 +155,45 @@ class RowReader:
             raise unclear
         return min(filter(None, reasons), key=PRECEDENCE.index) if reasons else None
 
-    def _find_authors(self, cell: str) -> list[str] | Skip:
+    def _find_byline(self, cell: str) -> Byline | Skip:
         if skip := _deleted_or_bot(cell):
             return skip
         if cell in self._guest_ids:
             return Skip(Reason.NO_AUTHOR)
-        if self._table.is_rounded("author", cell):
+        if self._whole.is_rounded("author", cell):
             return Skip(Reason.ROUNDED_ID, _rounding_message("author id"))
         listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
-        people = [_unwrapped_id(each) for each in listed if not authors.is_nobody(each)]
-        return people or Skip(Reason.NO_AUTHOR)
+        places = [place for place, each in enumerate(listed) if not authors.is_nobody(each)]
+        people = [_unwrapped_id(listed[place]) for place in places]
+        return Byline(people, tuple(places), len(listed)) if people else Skip(Reason.NO_AUTHOR)
 
     def _profiles(
-        self, source: str, people: list[str], fields: dict[str, str], opted_out: bool
+        self, source: str, byline: Byline, fields: dict[str, str], opted_out: bool
     ) -> list[AuthorDetails]:
-        listed_as = fields.get("listed_as", "")
-        if len(people) == 1:
+        people, listed_as = byline.people, fields.get("listed_as", "")
+        if byline.entries == 1:
             name, handle, link, email = (_clean_detail(fields.get(field, "")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
             if not (name or handle or link or email or opted_out or self._kept):
                 return []
             return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
-        # A detail is one co-author's only if its cell lists as many as there are.
-        lists = [self._lists[field].split(fields[field]) if field in fields else [] for field in DETAILS]
-        aligned = [each if len(each) == len(people) else [""] * len(people) for each in lists]
+        aligned = [
+            byline.own_details([*map(_clean_detail, self._lists[field].split(fields[field]))])
+            if field in fields
+            else [""] * len(people)
+            for field in DETAILS
+        ]
         return [
             AuthorDetails(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
             for author, name, handle, link, email in zip(people, *aligned, strict=True)
         ]
 
-    def _with_attributes(self, profiles: list[AuthorDetails], cells: Sequence[Any]) -> list[AuthorDetails]:
+    def _with_attributes(
+        self, profiles: list[AuthorDetails], byline: Byline, cells: Sequence[Any]
+    ) -> list[AuthorDetails]:
         """Give each of the row's authors their values in the kept columns."""
         columns = [
-            self._attributes_in(heading, self._text_of(cells[place]), len(profiles))
+            self._attributes_in(heading, self._text_of(cells[place]), byline.places, byline.entries)
             for heading, place in self._kept.items()
         ]
         return [
@@ -192,11 +201,17 @@ class RowReader:
             for profile, *own in zip(profiles, *columns, strict=True)
         ]
 
-    def _find_attributes(self, heading: str, cell: str, authors: int) -> list[list[tuple[str, str]]]:
-        """Return the heading and each value, for each of so many authors."""
-        if (values := values_by_author(cell, authors)) is None:
-            self._table.note_unassigned(heading)
-        return [[(heading, value) for value in own] for own in values or [[]] * authors]
+    def _find_attributes(
+        self, heading: str, cell: str, places: tuple[int, ...], entries: int
+    ) -> list[list[tuple[str, str]]]:
+        """Return the heading and each value, for the authors at these places among a byline's entries."""
+        if values := values_by_author(cell, entries):
+            values = [values[place] for place in places]
+        elif len(places) > 1:  # The cell may have no value for a placeholder such as “et al.”
+            values = values_by_author(cell, len(places))
+        if values is None:
+            self._whole.note_unassigned(heading)
+        return [[(heading, value) for value in own] for own in values or [[]] * len(places)]
 
     def _text(self, fields: dict[str, str]) -> str:
         text = fields.get("text", "")

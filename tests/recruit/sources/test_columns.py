@@ -93,6 +93,19 @@ def test_a_surveys_extra_header_rows_are_not_imported(tmp_path):
         ("Author", "Fish and Wildlife Service", ["Fish and Wildlife Service"]),
         ("Author", "Sam ;)", ["Sam ;)"]),
         ("user_id", "auth0|17", ["auth0|17"]),
+        ("author_ids", "[17, 18]", ["17", "18"]),
+        ("author_id", "[17 18]", ["17", "18"]),
+        ("Author", "[ 'Sam Tern', None, 'Lou O\\'Knot' ]", ["Sam Tern", "Lou O'Knot"]),
+        ("Author", "['Sam Tern' 'Lou Knot']", ["Sam Tern", "Lou Knot"]),
+        ("Author", "['Sam Tern', 'Lou Kn", ["Sam Tern"]),
+        ("Author", "('Tern, Sam',)", ["Tern, Sam"]),
+        ("Author", r'[""Jos\u00e9 Tern"", ""\ud842\udfb7 Lou""]', ["José Tern", "𠮷 Lou"]),
+        ("Author", 'c(""Sam Tern"", ""Lou Knot"")', ["Sam Tern", "Lou Knot"]),
+        ("Author", '{kit,""Lou Knot""}', ["kit", "Lou Knot"]),
+        ("Authors", "[Sam Tern, Lou Knot]", ["Sam Tern", "Lou Knot"]),
+        ("Author", "[kit]", ["[kit]"]),
+        ("Authors", "Jos&eacute; Tern", ["Jos&eacute; Tern"]),
+        ("Author", "Jos&#233; Tern; AT&T; Lou Knot", ["Jos&#233; Tern", "AT&T", "Lou Knot"]),
     ],
 )
 def test_a_cell_of_co_authors_gives_a_post_to_each(tmp_path, heading, cell, expected):
@@ -109,6 +122,42 @@ def test_a_cell_of_co_authors_gives_a_post_to_each(tmp_path, heading, cell, expe
 def test_co_authors_get_their_own_ids_and_names(tmp_path, content):
     people = [(profile.author, profile.name) for profile in read(tmp_path, content).profiles]
     assert people == [("11", "Tern S."), ("12", "Knot L.")]
+
+
+def test_a_placeholder_among_co_authors_takes_its_own_details_with_it(tmp_path):
+    content = """author_ids,name,text,town
+1;NULL,Sam Tern;Lou Knot,one,Hull;York
+NULL;2;3,Lou Knot;Kit Ruff;N/A,two,York;Bath;Ely
+4;5;et al.,Jo Smew;Al Teal,three,Rye;Deal
+"""
+    profiles = read(tmp_path, content, keep=["town"]).profiles
+    assert [(each.author, each.name, [town for _, town in each.attributes]) for each in profiles] == [
+        ("1", "Sam Tern", ["Hull"]),
+        ("2", "Kit Ruff", ["Bath"]),
+        ("3", "", ["Ely"]),
+        ("4", "Jo Smew", ["Rye"]),
+        ("5", "Al Teal", ["Deal"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Trade&regulation;R&amp;D", ["Trade&regulation", "R&D"]),
+        (r'[""Z\u00fcrich"", null]', ["Zürich"]),
+        ("['Hull', nan, None]", ["Hull"]),
+        ("[18, 25]", ["[18, 25]"]),
+        ("('Old') Hull", ["('Old') Hull"]),
+        ("[]", []),
+    ],
+)
+def test_the_values_in_a_kept_cell(tmp_path, cell, expected):
+    [profile] = read(tmp_path, f'author,text,group\nkit,one,"{cell}"\n', keep=["group"]).profiles
+    assert [value for _, value in profile.attributes] == expected
+
+
+def test_a_public_column_without_a_yes_or_no_names_an_audience(tmp_path):
+    assert read(tmp_path, "author,text,public\nkit,one,enfants\nlou,two,adultes\n").texts == ["one", "two"]
 
 
 def test_ids_that_cannot_be_decoded_are_skipped_and_not_merged(tmp_path):
@@ -129,6 +178,10 @@ def test_ids_that_cannot_be_decoded_are_skipped_and_not_merged(tmp_path):
         ("referenced_tweets", "[{'type': 'quoted'}]", "[{'type': 'retweeted'}]", "repost"),
         ("removed_by_category", "", "moderator", "deleted"),
         ("status", "approved", "spam", "deleted"),
+        ("deleted_at", "0000-00-00 00:00:00", "2024-02-01 12:00:00", "deleted"),
+        ("is_private", "0", "-1", "private"),
+        ("public", "public", "private", "private"),
+        ("is_public", "ja", "nej", "bad row"),
         ("user_protected", "no", "yes", "private"),
         ("is_public", "true", "false", "private"),
         ("channel_type", "channel", "im", "private"),
