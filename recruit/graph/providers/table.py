@@ -11,6 +11,7 @@ from typing import Any
 from muster.files.streams import File
 from recruit.graph.providers.drafts import LONGEST_NAME, ConceptDraft, GraphReading, clean
 from recruit.graph.providers.table_rows import rows_of
+from recruit.sources.cells import MISSING
 
 LISTS = ("aliases", "types", "related")
 SEPARATOR = re.compile(r"[|;\n]")
@@ -50,7 +51,9 @@ class ConceptTable:
         keys = []
         for item in items:
             name, identifier = _text(item), _text(item.get("id")) if isinstance(item, dict) else ""
-            if found := self._by_id.get(identifier or name):
+            # pandas writes the id 7 as 7.0 in a column with gaps, which a column of parents has.
+            wanted = identifier or name
+            if found := self._by_id.get(wanted) or self._by_id.get(wanted.removesuffix(".0")):
                 keys.append(found.key)
             elif name:
                 keys.append(self.add(name, identifier).key)
@@ -66,7 +69,7 @@ def read(file: File, language: str, reading: GraphReading) -> list[ConceptDraft]
             continue
         draft = table.add(name, _text(row.get("id")), _text(row.get("description"), 1000))
         for field in LISTS:
-            if row.get(field):
+            if row.get(field) and str(row[field]).casefold() not in MISSING:
                 cells[field].append((draft, parsed_list(row[field])))
     for field, column in cells.items():
         # A column that separates with anything else may have commas within its names: “Paris, Texas”.

@@ -100,3 +100,11 @@ def test_names_hold_nothing_that_a_database_refuses(table):
 def test_a_fault_is_named(table, content, message):
     with pytest.raises(MusterError, match=message):
         read(table(content), reading=GraphReading(limit=3))
+
+
+def test_a_databases_empty_cells_and_decimal_ids_make_no_concepts(tmp_path):
+    (tmp_path / "drinks.csv").write_text("id,name,parent,aliases\n1,drink,NULL,N/A\n2,coffee,1.0,java\n")
+    assert outline(read(tmp_path / "drinks.csv")) == {
+        "drink": (set(), set()),
+        "coffee": ({"java"}, {"drink"}),
+    }
