@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from muster.errors import MusterError
@@ -45,13 +46,15 @@ def read_list(pool: Pool, text: str, field: str = "people") -> list[ListEntry]:
         raise MusterError(f"A list of people can have at most {limits}.", field=field)
     found = _find(pool, list(dict.fromkeys(filter(None, lines))))
     # A line is read whole first, because a name can hold a comma.
-    several = (line for line, ids in found.items() if not ids or len(_CONTACT.findall(line)) > 1)
-    parts = {line: AuthorLists(True, [line]).split(line) for line in several}
-    found_parts = _find(pool, [part for each in parts.values() if len(each) > 1 for part in each])
+    unsure = (line for line, ids in found.items() if not ids or _CONTACT.search(line))
+    parts = {line: each for line in unsure if len(each := _parts_of(line)) > 1}
+    found_parts = _find(pool, [*chain(*parts.values()), *(_CONTACT.sub("", line) for line in parts)])
     entries: dict[str, list[int]] = {}
     for line, ids in found.items():
-        own = {part: found_parts.get(part, []) for part in parts.get(line, ())}
-        entries |= own if any(own.values()) else {line: ids}
+        if line in parts and _lists_several(line, set(ids), parts[line], found_parts):
+            entries |= {part: found_parts[part] for part in parts[line]}
+        else:
+            entries[line] = ids
     people = pool.people.in_bulk({pk for ids in entries.values() for pk in ids})
     return [ListEntry(text, [people[pk] for pk in ids if pk in people]) for text, ids in entries.items()]
 
@@ -66,6 +69,23 @@ def exactly(pool: Pool, text: str, field: str) -> list[int]:
             advice = "Give an author id or an address."
             raise MusterError(f"“{entry.text}” could be {entry.candidates}. {advice}", field=field)
     return list(dict.fromkeys(entry.people[0].pk for entry in entries))
+
+
+def _parts_of(line: str) -> list[str]:
+    """Split a line into the people whom it may list. Addresses and handles need no comma between them."""
+    parts: list[str] = []
+    for part in AuthorLists(True, [line]).split(line):
+        parts += contacts if len(contacts := _CONTACT.findall(part)) > 1 else [part]
+    return parts
+
+
+def _lists_several(line: str, ids: set[int], parts: list[str], found: dict[str, list[int]]) -> bool:
+    """Whether to read a line by its parts. `ids` are the people whom it fits as a whole."""
+    if not ids or len(_CONTACT.findall(line)) > 1:
+        return any(found[part] for part in parts)
+    # The rest of the line may describe the owner of its one address, as in “Lee, Ann <ann@x.org>”.
+    rest_is_their_name = not ids.isdisjoint(found[_CONTACT.sub("", line)])
+    return not rest_is_their_name and any(found[part] and ids.isdisjoint(found[part]) for part in parts)
 
 
 def _find(pool: Pool, texts: list[str]) -> dict[str, list[int]]:
