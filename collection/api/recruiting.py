@@ -10,10 +10,9 @@ from muster.api.schemas import Input, one_of
 from recruit.api.people import PersonOut
 from recruit.api.pools import get_pool
 from recruit.api.seats import QuoteOut
-from recruit.formation import LARGEST_CROWD
+from recruit.formation import LARGEST_CROWD, LONGEST_QUERY
 from recruit.services.crowds import evidence
 from recruit.services.crowds.choices import Reach
-from recruit.services.crowds.crowds import LONGEST_QUERY
 
 router = Router(tags=["workers"])
 

@@ -11,7 +11,7 @@ from muster.api.keys import KeyRequest
 from muster.api.schemas import Changes, Input, example, one_of
 from muster.web.listing import searched
 from recruit.api.pools import get_pool
-from recruit.formation import LARGEST_CROWD, METHODS
+from recruit.formation import LARGEST_CROWD, LONGEST_QUERY, METHODS
 from recruit.models import Crowd
 from recruit.services.crowds import crowds
 from recruit.services.crowds.choices import CrowdChoices, Reach
@@ -27,7 +27,7 @@ QUERY = "A few words, with quotes, minus and OR, or a whole paragraph. It can be
 
 
 class CrowdFields(Input):
-    query: str = Field("", max_length=crowds.LONGEST_QUERY, description=QUERY)
+    query: str = Field("", max_length=LONGEST_QUERY, description=QUERY)
     size: int = Field(crowds.DEFAULT_SIZE, ge=1, le=LARGEST_CROWD)
     method: Annotated[str, one_of(METHODS)] = crowds.DEFAULT_METHOD
     since: Day = Field("", description="The first day to read, as 2024-12-31, or empty for no limit.")

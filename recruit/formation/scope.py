@@ -96,9 +96,8 @@ class Scope:
     def marks(self, posts: Array) -> Array:
         """Return 1 for each post by an example or somebody marked right, -1 if marked wrong, and else 0."""
         authors = self.index.authors.take(posts)
-        marks: Array = np.isin(authors, np.append(self.right, self.examples)) * 1 - np.isin(
-            authors, self.wrong
-        )
+        is_wanted = np.isin(authors, np.append(self.right, self.examples))
+        marks: Array = is_wanted.astype(int) - np.isin(authors, self.wrong)
         return marks
 
     def has_room(self, people: Array, seated: Array) -> Array:

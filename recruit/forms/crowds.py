@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
-from recruit.formation import LARGEST_CROWD
+from recruit.formation import LARGEST_CROWD, LONGEST_QUERY
 from recruit.forms.fields import day_field
 from recruit.models import Crowd, Pool
 from recruit.services.crowds import crowds
@@ -17,7 +17,7 @@ class TopicForm(forms.Form):
     query = forms.CharField(
         label="Topic",
         required=False,
-        max_length=crowds.LONGEST_QUERY,
+        max_length=LONGEST_QUERY,
         help_text='Words or a whole abstract. Also: "exact phrase", -unwanted, this OR that',
         widget=forms.Textarea(
             {"rows": 1, "placeholder": "What should they know about?", "data-enter-submits": True}

@@ -10,7 +10,7 @@ from recruit.services.pools import pools
 class SettingsForm(forms.Form):
     name = forms.CharField(max_length=pools.LONGEST_NAME)
     language = forms.ChoiceField(
-        help_text="WordNet knows English. In other languages, Muster learns from the posts alone."
+        help_text="WordNet knows English. In other languages, Muster uses the posts and your own graphs."
     )
     pipeline = forms.CharField(
         label="spaCy pipeline (optional)",

@@ -17,7 +17,7 @@ from recruit.graph import Graph
 from recruit.language.stems import SUFFIX_BITS, suffix_bit
 from recruit.language.words import BREAK, KEY_MULTIPLIER, LONGEST_PHRASE, Kind, Language, is_long_number
 from recruit.linking.names import names_in_posts
-from recruit.linking.reading import TokenStream
+from recruit.linking.tokens import TokenStream
 
 
 @dataclass(frozen=True)
@@ -85,15 +85,15 @@ class Linker:
         return self.word_vectors.cosine(word, other) >= min_cosine
 
     def link(self, texts: Sequence[str]) -> Links:
-        reading = TokenStream(self.language, texts)
-        words, stream = reading.words, reading.stream
+        tokens = TokenStream(self.language, texts)
+        words, stream = tokens.words, tokens.stream
         word_keys = self.language.keys(words)
         word_kinds = np.fromiter(map(self.language.kind, words), np.uint8, len(words))
         kinds, text_at = word_kinds.take(stream.values), stream.owners()
-        names = names_in_posts(self.language, reading, word_kinds)
+        names = names_in_posts(self.language, tokens, word_kinds)
         kinds[names] = Kind.CONTENT
         content = np.flatnonzero(kinds == Kind.CONTENT)
-        numbers = reading.places(is_long_number, among=word_kinds == Kind.NUMBER)
+        numbers = tokens.places(is_long_number, among=word_kinds == Kind.NUMBER)
         lone_keys = word_keys.copy()
         for name in np.unique(stream.values[names]).tolist():
             lone_keys[name] = self.language.key_of([words[name]], [int(word_keys[name])])

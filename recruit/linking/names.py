@@ -7,7 +7,7 @@ import numpy as np
 
 from recruit.arrays import Array
 from recruit.language.words import Kind, Language
-from recruit.linking.reading import TokenStream
+from recruit.linking.tokens import TokenStream
 
 # A topic may begin with one of these, or be typed as a title, without naming anything by it.
 GRAMMAR = {
@@ -29,14 +29,14 @@ class Case(IntEnum):
     UPPER = 3
 
 
-def names_in_posts(language: Language, reading: TokenStream, kinds: Array) -> Array:
+def names_in_posts(language: Language, tokens: TokenStream, kinds: Array) -> Array:
     """The places of stop words that their capitals set apart from the words around them."""
-    stream = reading.stream
-    cases = np.fromiter(map(_case, reading.words), np.uint8, len(kinds)).take(stream.values)
-    at = reading.places(language.may_be_name, among=kinds == Kind.STOP)
+    stream = tokens.stream
+    cases = np.fromiter(map(_case, tokens.words), np.uint8, len(kinds)).take(stream.values)
+    at = tokens.places(language.may_be_name, among=kinds == Kind.STOP)
     has_lower = np.logical_or.reduceat((cases == Case.LOWER) | (cases == Case.TITLE), stream.bounds[:-1])
     in_mixed_text = has_lower[stream.bounds.searchsorted(at, "right") - 1]
-    telling = np.where(cases[at] == Case.UPPER, in_mixed_text, reading.mid_sentence(at))
+    telling = np.where(cases[at] == Case.UPPER, in_mixed_text, tokens.mid_sentence(at))
     in_heading = (cases[at - 1] == cases[at]) & (cases[at + 1] == cases[at])
     names: Array = at[telling & ~in_heading]
     return names

@@ -1,4 +1,4 @@
-"""How commands tell what an import did."""
+"""Text that commands print: counts, users' own text, and what an import did."""
 
 from typing import Any
 
@@ -13,6 +13,11 @@ LINES_SHOWN = 10
 
 def counted(number: int, nouns: str) -> str:
     return f"{number:,} {pluralize(number, nouns)}"
+
+
+def printable(text: str) -> str:
+    """Return the text with spaces for a terminal's control characters, which posts and names may hold."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def report_import(command: MusterCommand, origin: Import, counts: dict[str, Any], as_json: bool) -> None:

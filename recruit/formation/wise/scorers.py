@@ -171,9 +171,8 @@ def closeness(index: Index, phrases: Sequence[str], vector: Array | None) -> Arr
     word_vectors = index.linker.word_vectors
     if vector is None or not index.has_vectors or word_vectors is None or index.linker.encoder:
         return np.ones(len(phrases))
-    cosines: Array = (quantise(word_vectors.of_words(phrases)) * direction_of(index, vector)).sum(
-        axis=1
-    ) / UNIT
+    products = quantise(word_vectors.of_words(phrases)) * direction_of(index, vector)
+    cosines: Array = products.sum(axis=1) / UNIT
     return cosines
 
 

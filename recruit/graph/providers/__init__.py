@@ -1,7 +1,7 @@
 """Concepts from files and from live services, one module for each kind.
 
     with open_file(path) as file:
-        concepts = read_concepts(file, "en", Reading(progress))     # whatever `recognise(file)` takes it for
+        concepts = read_concepts(file, "en", GraphReading(progress))    # of any kind in READERS
     found = Wikidata(session, wait).look_up(["k8s"], "en")       # {"k8s": [its senses, then their types]}
 
 `wikidata_live.Wikidata` and `google.Google` are not imported here, since `requests` loads slowly.

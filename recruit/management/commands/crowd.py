@@ -14,6 +14,7 @@ from recruit import formation
 from recruit.formation.targets import Wanted
 from recruit.management.crowd_choices import add_choice_arguments, read_choices, report_json, report_lines
 from recruit.management.opening import open_pool
+from recruit.management.reporting import printable
 from recruit.models import Person, Pool
 from recruit.services.crowds import crowds, targets
 from recruit.services.pools import pools
@@ -90,10 +91,6 @@ class Command(WorkspaceCommand):
             self.stdout.write(f"Too common to search for: {', '.join(crowd['ignored'])}.")
         if crowd["shortfall"]:
             self.stdout.write(crowd["shortfall"])
-
-
-def printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
 
 
 def equal_shares(values: list[str]) -> list[Wanted]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from muster.commands import WorkspaceCommand
 from muster.errors import MusterError
+from recruit.management.reporting import printable
 from recruit.services.people import people
 from recruit.services.people.erasure_preview import AffectedPerson, ErasurePreview, preview_erasure
 from recruit.services.pools import pools
@@ -63,9 +64,7 @@ class Command(WorkspaceCommand):
         }
         for heading, lines in sections.items():
             if lines:
-                # Posts and names may hold a terminal's control characters.
-                printable = ("".join(char if char.isprintable() else " " for char in line) for line in lines)
-                self.stdout.write("\n  ".join([heading, *printable]))
+                self.stdout.write("\n  ".join([heading, *map(printable, lines)]))
 
 
 def describe(affected: AffectedPerson) -> list[str]:

@@ -24,7 +24,6 @@ from recruit.services.pools.pools import require_posts
 
 DEFAULT_METHOD = "wise"
 DEFAULT_SIZE = 10
-LONGEST_QUERY = formation.LONGEST_QUERY
 
 
 def crowds_of(actor: Actor) -> QuerySet[Crowd]:

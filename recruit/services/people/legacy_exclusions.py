@@ -14,6 +14,7 @@ from recruit.services.people.recognition import (
     LONG_NUMBER,
     Author,
     Identity,
+    has_separate_ids,
     is_distinctive,
     is_siteless_table,
 )
@@ -40,7 +41,7 @@ def _legacy_keys(pool: Pool, author: Author, pool_sites: set[str], every_pool: l
     for alias in {spelling.lower().removeprefix("@") for spelling in spellings}:
         sites, places = {author.source}, [f"address {author.email.lower()}"] if author.email else []
         distinctive = is_distinctive(alias, author.source)
-        if distinctive or not author.source.startswith(f"{DEFAULT_NETWORK}:"):
+        if distinctive or not has_separate_ids(author.source):
             places += [f"pool {pool.pk}", f"pool named {pool.name.lower()}"]
         if distinctive:
             sites |= {DEFAULT_NETWORK, *(pool_sites if is_siteless_table(author.source) else ())}
