@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ SQLITE_ROWS = 500
 # PostgreSQL's statistics lag behind a growing table, so it may read all of it for each batch, or even for
 # each row. Ruling those plans out inflates its estimates, and it would then compile each statement.
 POSTGRESQL_AVOIDS = ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
+# No plan is slow on so few rows, so small writes are spared the check of their table's statistics.
+FEW_ROWS = 100
 
 
 @contextmanager
@@ -62,7 +65,9 @@ def insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[A
     into = _table_and_columns(model, columns)
     # SQLite needs the WHERE to tell this ON from a join's.
     sql = f"INSERT INTO {into} SELECT * FROM {{given}} WHERE true ON CONFLICT DO NOTHING"
-    return execute(sql, model, columns, rows)
+    added = execute(sql, model, columns, rows)
+    note_growth(model, added)
+    return added
 
 
 def insert_likely_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
@@ -71,8 +76,28 @@ def insert_likely_new(model: type[Model], columns: Sequence[str], rows: Sequence
         _prefer_indexes()
         with suppress(IntegrityError), transaction.atomic():
             _copy(model, columns, rows)
+            note_growth(model, len(rows))
             return len(rows)
     return insert(model, columns, rows)
+
+
+def note_growth(model: type[Model], added: int) -> None:
+    """Have PostgreSQL count the table's rows again, if it believes that there are fewer than were added.
+
+    It takes a table that it last found nearly empty to be so still, until autovacuum comes round. A join
+    that it plans meanwhile compares every row with every other, and can run for hours.
+    """
+    if connection.vendor == "postgresql" and added > FEW_ROWS:
+        transaction.on_commit(partial(_analyze_if_fewer, model, added), robust=True)
+
+
+def _analyze_if_fewer(model: type[Model], rows: int) -> None:
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table])
+        if cursor.fetchone()[0] < rows:
+            # One column is enough for a count. Whoever has the lock is vacuuming, which also counts.
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({model._meta.pk.column})")
 
 
 def _copy(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

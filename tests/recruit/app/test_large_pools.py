@@ -1,26 +1,55 @@
 """A large pool's people are reached through indexes. The plans are checked, since timings would vary."""
 
+import json
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from muster.web import listing
 from recruit.admin import people as people_admin
-from recruit.models import Person, Post, StatedDetails
+from recruit.models import Person, Post, Repeat, StatedDetails
 from recruit.services import bulk
 from recruit.services.imports.steps.identities import people_by_folded_id
 from recruit.services.imports.steps.stored_copies import PostRow
 from recruit.services.pools.steps import person_details
+from tests.recruit.app.community import post
+
+IMPORTED = Person, Post, Repeat, StatedDetails
+
+
+def empty_the_peoples_tables():
+    """On PostgreSQL, this locks autovacuum out, and the test's own statistics are rolled back with it."""
+    connection.cursor().execute("TRUNCATE recruit_person CASCADE")
+
+
+def analyze():
+    connection.cursor().execute(f"ANALYZE {', '.join(model._meta.db_table for model in IMPORTED)}")
+
+
+def add_pool(workspace, name, size):
+    pool = workspace.pools.create(name=name, manifest={"segments": []}, person_count=size)
+    Person.objects.bulk_create(
+        Person(pool=pool, author_id=f"p{n}", folded_id=f"p{n}", name=f"N{n * 7 % size}", post_count=1 + n % 3)
+        for n in range(size)
+    )
+    return pool
+
+
+def state_names(pool, times):
+    ids = list(pool.people.values_list("pk", flat=True))
+    StatedDetails.objects.bulk_create(StatedDetails(person_id=pk, name="Ada") for pk in ids * times)
+    return ids
 
 
 @pytest.fixture
 def pool(workspace):
-    pool = workspace.pools.create(name="Birds", manifest={"segments": []}, person_count=3000)
-    Person.objects.bulk_create(
-        Person(pool=pool, author_id=f"p{n}", folded_id=f"p{n}", name=f"N{n * 7 % 3000}", post_count=1 + n % 3)
-        for n in range(3000)
-    )
-    return pool
+    """A large pool that is newer than PostgreSQL's statistics."""
+    if connection.vendor == "postgresql":
+        empty_the_peoples_tables()
+        state_names(add_pool(workspace, "Earlier", 100), times=12)
+        analyze()
+    return add_pool(workspace, "Birds", 3000)
 
 
 def plan_of(sql):
@@ -55,8 +84,7 @@ def test_a_new_pools_authors_are_each_looked_up_in_the_index(pool):
 
 
 def test_peoples_latest_details_are_found_without_walking_everybodys(pool):
-    ids = list(pool.people.values_list("pk", flat=True))
-    StatedDetails.objects.bulk_create(StatedDetails(person_id=pk, name="Ada") for pk in ids * 3)
+    ids = state_names(pool, times=3)
     with CaptureQueriesContext(connection) as queries:
         person_details.refresh(ids[:100])
     plan = plan_of(queries[0]["sql"])
@@ -80,12 +108,30 @@ if connection.vendor == "postgresql":
             return cursor.fetchone()[0]
 
         pool, cursor = workspace.pools.create(name="Birds"), connection.cursor()
-        # The statistics of a truncated table are rolled back with it. Others would mislead later tests.
-        cursor.execute("TRUNCATE recruit_person CASCADE")
+        empty_the_peoples_tables()
         person, origin = pool.people.create(author_id="ada"), workspace.imports.create(pool=pool)
-        cursor.execute("ANALYZE recruit_person")
+        analyze()
         before = scans_of_people()
         rows = [PostRow(person.pk, origin.pk, digest, "", "A wren", None) for digest in range(20)]
         assert bulk.insert_likely_new(Post, PostRow._fields, rows) == 20
         connection.check_constraints()
         assert scans_of_people() == before
+
+    def test_tables_that_were_last_found_empty_are_counted_as_an_import_fills_them(
+        ingest, django_capture_on_commit_callbacks
+    ):
+        def estimated_rows(model):
+            return json.loads(model.objects.explain(format="json"))[0]["Plan"]["Plan Rows"]
+
+        def import_twice(size):
+            posts = [post(f"p{n}", f"Wren number {n}", name=f"N{n}") for n in range(size)]
+            ingest(posts), ingest(posts)
+
+        empty_the_peoples_tables()
+        import_twice(2)
+        Person.objects.all().delete()
+        Repeat.objects.all().delete()
+        analyze()
+        with django_capture_on_commit_callbacks(execute=True):
+            import_twice(150)
+        assert list(map(estimated_rows, IMPORTED)) == [150, 150, 150, 300]

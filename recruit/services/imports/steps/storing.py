@@ -89,6 +89,7 @@ class PostWriter:
             if added < len(rows):
                 _record_repeats([row[:3] for row in rows])
             Repeat.objects.bulk_create(repeats, ignore_conflicts=True)
+            bulk.note_growth(Repeat, len(rows) - added + len(repeats))
         self.added += added
         self.report.add(skip_report.REPEATED, len(rows) + len(repeats) - added)
         self.report.add(skip_report.EXCLUDED, len(posts) - len(rows) - len(repeats))
