@@ -1,6 +1,6 @@
 """The index: immutable, memory-mapped segments, read together as one pool.
 
-    write_segment(folder, [Post(id, person_id, source, author, text, time), ...], linker)
+    write_segment(folder, [IndexedPost(id, person_id, source, author, text, time), ...], linker)
     write_without(folder, segment, person_ids)
     index = Index([folder, ...], linker)   # keep it while the manifest stands; threads can share it
     frequent_phrases(index, limit)         # ["farm bill", ...], those that the graphs lack first

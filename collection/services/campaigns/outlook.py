@@ -1,18 +1,17 @@
 """A campaign's course so far, and the forecast for the rest."""
 
-import math
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 
-from django.db.models import FloatField
+from django.db.models import Count, F, FloatField, Func, Max, OuterRef, Subquery, Sum
 from django.db.models.functions import Cast
 
 from collection import forecasting
 from collection.forecasting import EarlierEntities, LoggedTask
 from collection.matching import name_key
-from collection.models import Answer, Campaign, Entity, Task
+from collection.models import Answer, Campaign, Entity, LedgerEntry, Task
 from collection.services.campaigns.monitoring import CampaignProgress, cached_if_slow
 from collection.services.curating import names
 from collection.services.working import planning
@@ -55,30 +54,39 @@ def history(campaign: Campaign) -> list[Moment]:
 
     An entity enters with its first answer, and the pay for a check among the answers of its time.
     """
-    mix, combinations = campaign.scheme.mix, campaign.scheme.combinations
-    not_yet_named = dict(
-        campaign.entities.filter(state=Entity.State.COLLECTED).values_list("pk", "combination")
-    )
-    for_checks = campaign.ledger.filter(task__entity__isnull=False).order_by("task")
-    check_pay = deque(for_checks.values_list("task", Cast("amount", FloatField())))
     total = campaign.answers.count()
-    answers = campaign.answers.order_by("pk").values_list("entity", "task", Cast("credit", FloatField()))
-    rows = answers[:total].iterator()
+    step = total // CURVE_POINTS + 1
+    # The database sums over spans of answer ids. Other campaigns take ids too, so a span may hold few.
+    spans = campaign.answers.values(span=F("pk") / step).order_by("span")
+    sums = list(spans.annotate(count=Count("pk"), credit=Sum("credit"), last_task=Max("task")))
+    first_named = _collected_by_span(campaign, step)
+    for_checks = LedgerEntry.objects.filter(task__in=campaign.tasks.filter(entity__isnull=False))
+    check_pay = deque(for_checks.order_by("task").values_list("task", Cast("amount", FloatField())))
     collected: Counter[ValueIds] = Counter()
     moments, answered, spent = [], 0, 0.0
-    while batch := list(islice(rows, total // CURVE_POINTS + 1)):
-        entities, tasks, credits = zip(*batch, strict=True)
-        answered += len(batch)
-        spent += sum(credits)
-        collected.update(
-            combinations[pk] for each in entities if (pk := not_yet_named.pop(each, 0)) in combinations
-        )
-        last_task = max(tasks) if answered < total else math.inf
-        while check_pay and check_pay[0][0] <= last_task:
+    for span in sums:
+        is_last, points_before = span is sums[-1], answered // step
+        answered += span["count"]
+        spent += float(span["credit"])
+        collected.update(first_named[span["span"]])
+        while check_pay and (is_last or check_pay[0][0] <= span["last_task"]):
             spent += check_pay.popleft()[1]
-        balance = Target(mix, listed=collected).balance
-        moments.append(Moment(answered, collected.total(), balance, round(spent, 2)))
+        if is_last or answered // step > points_before:
+            balance = Target(campaign.scheme.mix, listed=collected).balance
+            moments.append(Moment(answered, collected.total(), balance, round(spent, 2)))
     return moments
+
+
+def _collected_by_span(campaign: Campaign, step: int) -> defaultdict[int, Counter[ValueIds]]:
+    """Count the collected entities by their values, and by the span that holds their first answer."""
+    first_answer = Answer.objects.filter(entity=OuterRef("pk")).values(first=Func("pk", function="MIN"))
+    entities = campaign.entities.filter(state=Entity.State.COLLECTED)
+    groups = entities.annotate(span=Subquery(first_answer) / step)
+    counts: defaultdict[int, Counter[ValueIds]] = defaultdict(Counter)
+    for span, combination, count in groups.values_list("span", "combination").annotate(Count("pk")):
+        if combination in campaign.scheme.combinations:
+            counts[span][campaign.scheme.combinations[combination]] += count
+    return counts
 
 
 def forecast(campaign: Campaign) -> forecasting.Forecast | None:

@@ -102,6 +102,36 @@ def test_the_figures_agree_after_random_edits(actor, seed):
     assert_sound(campaign)
 
 
+def history_by_answer(campaign):
+    """The entities collected and the money spent after each answer, by the number of answers."""
+    named, spent, moments = set(), 0, {}
+    for number, answer in enumerate(campaign.answers.order_by("pk"), 1):
+        named |= {answer.entity_id} if answer.entity.state == "collected" else set()
+        spent += answer.credit
+        moments[number] = len(named), float(spent)
+    return moments
+
+
+def test_the_history_is_exact_and_evenly_spaced_while_another_campaign_is_busy(actor, monkeypatch):
+    monkeypatch.setattr(outlook, "CURVE_POINTS", 8)
+    campaign, other = (start(actor, size=200, reward=TEN_CENTS, check_share=0) for _ in range(2))
+    (first, second), stranger = hire(campaign, 2), hire(other)
+    for number in range(25):
+        # A task that was given before a name was cannot ask to avoid it.
+        earlier_task = task_of(second)
+        say(first, distinct_name(number))
+        if number % 5 == 0:
+            say(second, distinct_name(number), task=earlier_task)
+        if number > 15:
+            say(stranger, distinct_name(number))
+    curation.reject(actor, campaign.entities.order_by("pk")[7])
+    history, expected = outlook.history(fresh(campaign)), history_by_answer(campaign)
+    assert all((each.collected, each.spent) == expected[each.answers] for each in history)
+    assert (history[-1].answers, history[-1].collected) == (30, 24)
+    # Each four answers have one point, and the last answer has one.
+    assert [each.answers // 4 for each in history if each.answers < 28] == [1, 2, 3, 4, 5, 6]
+
+
 @pytest.fixture
 def campaign(actor):
     """Thirty are invited, and twenty come and name one thing each."""
