@@ -59,11 +59,15 @@ class Import(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("recruit:import", args=[self.workspace.slug, self.pk])
 
+    def file_stamps(self) -> dict[Path, tuple[int, int]]:
+        """Return the size and the modification time of each file that is to be read."""
+        paths = map(Path, self.request.get("paths", []))
+        files = (member for path in paths for member in (path, *path.rglob("*")) if member.is_file())
+        return {file: (file.stat().st_size, file.stat().st_mtime_ns) for file in files}
+
     def file_bytes(self) -> int:
         """Return the size of the files that are to be read, as they are stored."""
-        paths = map(Path, self.request.get("paths", []))
-        members = (member for path in paths for member in (path, *path.rglob("*")))
-        return sum(member.stat().st_size for member in members if member.is_file())
+        return sum(size for size, _ in self.file_stamps().values())
 
     @property
     def shown_state(self) -> State:

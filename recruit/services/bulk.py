@@ -11,10 +11,6 @@ from typing import Any, TypeVar
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Model
 
-from muster.jobs.execution import Run
-from muster.locking import locked
-from recruit.models import Pool
-
 Item = TypeVar("Item")
 
 BATCH = 5000
@@ -24,14 +20,6 @@ SQLITE_ROWS = 500
 POSTGRESQL_AVOIDS = ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
 # No plan is slow on so few rows, so small writes are spared the check of their table's statistics.
 FEW_ROWS = 100
-
-
-@contextmanager
-def pool_transaction(run: Run, pk: int) -> Iterator[Pool]:
-    """Lock the pool in a transaction that only the job's current attempt can commit."""
-    with locked(Pool, pk) as pool:
-        run.update()
-        yield pool
 
 
 @contextmanager

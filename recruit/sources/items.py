@@ -44,7 +44,7 @@ def convert_items(
     name: str, items: Iterable[tuple[int, Item | Skip]], convert: Callable[[Item], Iterable[Converted]]
 ) -> Iterator[Record]:
     """Apply `convert` to numbered items. If it raises on a malformed item, that is reported as a bad row."""
-    seen: set[AuthorDetails] = set()
+    latest: dict[str, AuthorDetails] = {}  # Most rows only repeat their author's last details.
     for line, item in items:
         try:
             for outcome in (item,) if isinstance(item, Skip) else convert(item):
@@ -55,10 +55,10 @@ def convert_items(
                         continue
                 if isinstance(outcome, Skip):
                     yield Skipped(_clip(name), line, outcome.reason, _clip(outcome.detail))
-                elif outcome not in seen:
-                    if len(seen) == REMEMBERED_PROFILES:
-                        seen.clear()
-                    seen.add(outcome)
+                elif outcome != latest.get(author := outcome.author.lower()):
+                    if len(latest) == REMEMBERED_PROFILES:
+                        latest.clear()
+                    latest[author] = outcome
                     if 0 < len(outcome.author) <= MAX_NAME_CHARACTERS and not _BROKEN.search(outcome.author):
                         yield _storable_profile(outcome)
         except AmbiguousDateError as error:
@@ -131,8 +131,9 @@ def _storable_profile(profile: AuthorDetails) -> AuthorDetails:
     is_email = _EMAIL.fullmatch(email)
     link, email = link if is_link else "", email if is_email else ""
     attributes = tuple((_clip(heading), _clip(value)) for heading, value in profile.attributes)
+    other_name, byline = _clip(profile.other_name), _clip(profile.byline)
     return AuthorDetails(
-        source, author, name, handle, link, email, profile.opted_out, _clip(profile.listed_as), attributes
+        source, author, name, handle, link, email, profile.opted_out, other_name, attributes, byline
     )
 
 

@@ -45,8 +45,9 @@ class AuthorDetails(NamedTuple):
     link: str = ""
     email: str = ""
     opted_out: bool = False
-    listed_as: str = ""  # What else the row gave as its author: a list of co-authors, or a name.
+    other_name: str = ""  # From a second column of authors, which another file may use as their ids.
     attributes: tuple[tuple[str, str], ...] = ()  # Names and values, from the columns that are kept.
+    byline: str = ""  # The row's whole list, if it has several authors.
 
     @property
     def details(self) -> tuple[str, ...]:

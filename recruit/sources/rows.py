@@ -84,7 +84,7 @@ class RowReader:
         self._flags, self._whole, self._network, self._text_of = flags, whole, network, text_of
         self._places = list(columns.positions.items())
         if (place := columns.unused_author_column) is not None:
-            self._places.append(("listed_as", place))
+            self._places.append(("other_name", place))
         if (place := columns.fallback_text_column) is not None:
             self._places.append(("fallback_text", place))
         has_author = bool(columns.key_of("author"))
@@ -170,13 +170,13 @@ class RowReader:
     def _profiles(
         self, source: str, byline: Byline, fields: dict[str, str], opted_out: bool
     ) -> list[AuthorDetails]:
-        people, listed_as = byline.people, fields.get("listed_as", "")
+        people, other_name = byline.people, fields.get("other_name", "")
         if byline.entries == 1:
             name, handle, link, email = (_clean_detail(fields.get(field, "")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
             if not (name or handle or link or email or opted_out or self._kept):
                 return []
-            return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, listed_as)]
+            return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, other_name)]
         aligned = [
             byline.own_details([*map(_clean_detail, self._lists[field].split(fields[field]))])
             if field in fields
@@ -184,7 +184,9 @@ class RowReader:
             for field in DETAILS
         ]
         return [
-            AuthorDetails(source, author, name, handle, link, email, opted_out, listed_as or fields["author"])
+            AuthorDetails(
+                source, author, name, handle, link, email, opted_out, byline=other_name or fields["author"]
+            )
             for author, name, handle, link, email in zip(people, *aligned, strict=True)
         ]
 

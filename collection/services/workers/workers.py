@@ -21,6 +21,7 @@ from muster.workspaces.access import Actor
 from muster.workspaces.models import Role
 from recruit.models import Crowd, Exclusion, Person
 from recruit.services.crowds.subjects import subject_of
+from recruit.services.locks import lock_all_pools
 from recruit.services.people import by_address, erasure
 from recruit.services.people.exclusions import excluded_addresses
 from recruit.services.people.recognition import identity_across_pools
@@ -190,7 +191,7 @@ def record_opt_out(actor: Actor, worker: Worker) -> None:
 def follow_stop_link(link: StopLink) -> None:
     """Opt out somebody whose worker, or whose row in a pool, no longer exists."""
     if link.record:
-        with erasure.lock_all_pools(link.workspace_id):
+        with lock_all_pools(link.workspace_id):
             stop_links.follow(link)
             actor = Actor.operator(link.workspace, "An opt-out link")
             apply_exclusions(actor, listed_in(link.workspace_id))
@@ -221,7 +222,7 @@ def apply_exclusions(actor: Actor, listed: QuerySet[Worker]) -> None:
 
 
 def _leave_workspace(actor: Actor, worker: Worker, reason: str) -> None:
-    with erasure.lock_all_pools(actor.workspace.pk):
+    with lock_all_pools(actor.workspace.pk):
         by_address.leave(actor, worker.contact, worker.name, reason)
         apply_exclusions(actor, listed_in(actor.workspace.pk).filter(mailbox=worker.mailbox))
 

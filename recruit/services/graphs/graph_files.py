@@ -5,7 +5,7 @@ import shutil
 from muster.jobs.models import Job
 from recruit.graph import DamagedError
 from recruit.models import LiveGraph, Pool, StoredGraph
-from recruit.services.people.erasure import lock_all_pools
+from recruit.services.locks import lock_all_pools
 from recruit.services.pools.linkers import WORDNET, current_linking, graph_folder, load_graph, wanted_linking
 
 

@@ -26,7 +26,7 @@ from recruit.graph.providers import GraphReading, preview_table, read_concepts, 
 from recruit.graph.providers.table_rows import COLUMNS
 from recruit.models import Pool, StoredGraph
 from recruit.services.graphs import graph_files
-from recruit.services.people.erasure import lock_all_pools
+from recruit.services.locks import lock_all_pools
 from recruit.services.pools import pools, uploads
 from recruit.services.pools.linkers import WORDNET, graph_folder
 from recruit.services.pools.schedule import BUILD_GRAPH

@@ -13,8 +13,9 @@ from muster.workspaces.models import Role
 from recruit.graph import Concept, Graph
 from recruit.graph.providers import combine
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import pool_transaction, slices
+from recruit.services.bulk import slices
 from recruit.services.graphs import graph_files
+from recruit.services.locks import pool_transaction
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
 from recruit.services.pools.linkers import Linking, current_linking, graph_folder, wanted_linking

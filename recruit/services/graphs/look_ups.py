@@ -21,8 +21,9 @@ from muster.workspaces.models import Role
 from recruit.arrays import Array
 from recruit.index import Index, frequent_phrases
 from recruit.models import LiveGraph, LookUp, Pool
-from recruit.services.bulk import pool_transaction, slices
+from recruit.services.bulk import slices
 from recruit.services.graphs import look_up_cache
+from recruit.services.locks import pool_transaction
 from recruit.services.pools import pools
 from recruit.services.pools.indexes import open_index
 from recruit.services.pools.schedule import LOOK_UP, request_upkeep

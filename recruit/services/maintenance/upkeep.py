@@ -14,10 +14,10 @@ from muster.jobs.models import Job
 from muster.jobs.services import enqueue
 from recruit.index import DamagedError, open_segment, write_without
 from recruit.models import Import, Pool
-from recruit.services.bulk import pool_transaction
 from recruit.services.crowds.explanations import forget_vanished_phrases
 from recruit.services.graphs import graph_files, look_up_cache
 from recruit.services.graphs.senses import drop_unavailable_senses
+from recruit.services.locks import pool_transaction
 from recruit.services.pools import temporary_data
 from recruit.services.pools.linkers import Linking, current_linking, linker_for
 from recruit.services.pools.schedule import EMPTY_LOG, RELINK

@@ -1,14 +1,13 @@
 """Opting out and erasure. Both hold for the same person in every pool of the workspace."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 
 from muster.errors import MusterError
-from muster.locking import locked
 from muster.workspaces.access import Actor
-from muster.workspaces.models import Role, Workspace
+from muster.workspaces.models import Role
 from recruit.models import Crowd, Exclusion, Import, Person, Pool, Repeat
 from recruit.services.bulk import slices
+from recruit.services.locks import lock_all_pools
 from recruit.services.people import redaction
 from recruit.services.people.exclusions import exclude, excluded_among, exclusion_record
 from recruit.services.people.matches import (
@@ -121,15 +120,6 @@ def _delete_unlisted(people: list[Person]) -> None:
     _remove_posts_and_seats(people)
     for ids in slices([each.pk for each in people]):
         Person.objects.filter(pk__in=ids).delete()
-
-
-@contextmanager
-def lock_all_pools(workspace_id: int) -> Iterator[None]:
-    """A transaction during which no import writes to any pool of the workspace."""
-    with locked(Workspace, workspace_id):
-        pools = Pool.objects.filter(workspace=workspace_id).order_by("pk")
-        list(pools.select_for_update(no_key=True).values_list("pk"))
-        yield
 
 
 def erase_rows(actor: Actor, people: list[Person]) -> None:

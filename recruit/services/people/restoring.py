@@ -12,6 +12,7 @@ from muster.jobs.models import Job
 from muster.workspaces.access import Actor
 from muster.workspaces.models import Workspace
 from recruit.models import Exclusion, ExclusionKey, Person, Pool
+from recruit.services.locks import lock_all_pools
 from recruit.services.people import erasure, exclusions
 from recruit.services.people.exclusions import ExclusionRecord
 from recruit.services.people.recognition import Author, texts_of
@@ -44,7 +45,7 @@ def apply_exclusion_record(actor: Actor, record: ExclusionRecord) -> None:
     """Exclude somebody by a record that was made earlier, and remove the rows that they have by now."""
     departed = WorkspaceExclusions(actor.workspace, staying=set())
     departed.add(record)
-    with erasure.lock_all_pools(actor.workspace.pk):
+    with lock_all_pools(actor.workspace.pk):
         _apply_exclusions(actor, departed)
         journal.append(exclusions.JOURNAL, record)
 
@@ -71,7 +72,7 @@ def on_site_restored(departed: Sequence[WorkspaceExclusions] = (), **signal: obj
     """Repeat the erasures and opt-outs, and return the jobs that take them out of the index files."""
     for each in (*departed, *_from_journal()):
         workspace = Workspace.objects.filter(slug=each.workspace.slug).first() or _recreate(each)
-        with erasure.lock_all_pools(workspace.pk):
+        with lock_all_pools(workspace.pk):
             _apply_exclusions(Actor.operator(workspace, RESTORER), each)
     return [request_upkeep(pool) for pool in Pool.objects.all() if pool.departed]
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from muster.jobs.execution import Run
 from recruit.models import Import, Person, PersonAttribute, Pool
 from recruit.models.people import in_pool_unindexed, new_pseudonym
-from recruit.services import bulk
+from recruit.services import bulk, locks
 from recruit.services.imports.steps.batches import Batch
 from recruit.services.imports.steps.collisions import CollisionCheck
 from recruit.services.imports.steps.identities import (
@@ -71,7 +71,7 @@ class AuthorWriter:
         spellings = self._group_spellings(identities, found)
         stated = _stated_details(spellings, batch)
         stored = {person.identity: person for person in found.values()}
-        with bulk.pool_transaction(self._run, self._pool.pk) as pool:
+        with locks.pool_transaction(self._run, self._pool.pk) as pool:
             authors = _authors_to_check(spellings, stored, stated, batch)
             self.excluded |= excluded_among(pool, authors)
             new = [each for each in spellings if each not in stored and each not in self.excluded]
@@ -155,19 +155,22 @@ def _authors_to_check(
         known = person.details if person else NO_DETAILS
         name, handle, _, email = _merged(known, stated.get(each, NO_DETAILS))
         texts = [post.text for spelling in variants for post in batch.rows_of(spelling)]
-        listed_as = batch.profiles[variants[0]].listed_as if variants[0] in batch.profiles else ""
-        # A list of co-authors is no name of any one of them.
-        other_name = "" if variants[0][1] in listed_as else listed_as
+        other_name = batch.profiles[variants[0]].other_name if variants[0] in batch.profiles else ""
         yield Author(*each, name, handle, email, texts, bool(person and person.post_count), other_name)
 
 
 def _stated_details(spellings: Spellings, batch: Batch) -> dict[Identity, tuple[str, ...]]:
+    """Return each row's details. Where its spellings disagree, the one that was described last wins."""
     stated: dict[Identity, tuple[str, ...]] = {}
     for row, variants in spellings.items() if batch.profiles else ():
-        for profile in filter(None, map(batch.profiles.get, variants)):
-            stated[row] = _merged(profile.details, stated.get(row, NO_DETAILS))
+        for profile in batch.profiles_of(variants):
+            stated[row] = _merged(stated.get(row, NO_DETAILS), profile.details)
     return stated
 
 
 def _merged(older: tuple[str, ...], newer: tuple[str, ...]) -> tuple[str, ...]:
-    return older if newer is NO_DETAILS else tuple(new or old for old, new in zip(older, newer, strict=True))
+    if older is NO_DETAILS:
+        return newer
+    if newer is NO_DETAILS:
+        return older
+    return tuple(new or old for old, new in zip(older, newer, strict=True))

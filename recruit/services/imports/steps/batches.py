@@ -7,6 +7,7 @@ transaction would rewrite pages all over the database's indexes.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from recruit import index, sources
@@ -58,14 +59,25 @@ class Batch:
         """Return the author's posts for comparing with stored ones. They have no person or import yet."""
         return [PostRow(0, 0, *post) for post in self.posts.get(author, ())]
 
+    def profiles_of(self, authors: Iterable[Identity]) -> list[AuthorDetails]:
+        """Return those of these authors that have one, in the order in which they were last described."""
+        profiles = [self.profiles[each] for each in authors if each in self.profiles]
+        if len(profiles) > 1:
+            profiles.sort(key=lambda profile: self._profile_places[profile[:2]])
+        return profiles
+
+    @cached_property
+    def _profile_places(self) -> dict[Identity, int]:
+        return {author: place for place, author in enumerate(self.profiles)}
+
     def _add_profile(self, profile: AuthorDetails) -> None:
-        """Keep a profile, merged with any earlier one of the same author."""
+        """Keep a profile, merged with any earlier one of the same author, at the end of `profiles`."""
         identity = profile[:2]
         if profile.attributes:
             self.attributes.setdefault(identity, set()).update(profile.attributes)
         if profile.opted_out:
             self.opted_out[identity] = profile
-        elif older := self.profiles.get(identity):
+        elif older := self.profiles.pop(identity, None):
             merged = (new or old for old, new in zip(older, profile, strict=True))
             self.profiles[identity] = AuthorDetails._make(merged)
         else:

@@ -164,5 +164,5 @@ def _has_their_contact(profile: sources.AuthorDetails, person: StoredPerson) -> 
 
 
 def _aliases(profile: sources.AuthorDetails) -> set[str]:
-    names = profile.author, profile.name, profile.handle, profile.email, profile.listed_as
+    names = profile.author, profile.name, profile.handle, profile.email, profile.other_name, profile.byline
     return {fold_id(name) for name in names if name}

@@ -9,12 +9,13 @@ from muster.errors import MusterError
 from muster.jobs.execution import Run
 from muster.text import storable_json
 from recruit.models import Import, Pool, Post
-from recruit.services.bulk import less_garbage_collection, pool_transaction, slices
+from recruit.services.bulk import less_garbage_collection, slices
 from recruit.services.imports import questions
 from recruit.services.imports.fetching import fetched_records
 from recruit.services.imports.steps import read_ahead, skip_report
 from recruit.services.imports.steps.batches import Batch, in_batches, read_files
 from recruit.services.imports.steps.storing import PostWriter
+from recruit.services.locks import lock_all_pools, pool_transaction
 from recruit.services.people import erasure
 from recruit.services.pools.linkers import current_linking
 from recruit.services.pools.steps.publishing import reconcile_imports
@@ -61,7 +62,7 @@ def _import_posts(run: Run, pool: Pool, origin: Import) -> None:
     segments = builder.finish(pool.manifest.get("segments", []), READING_SHARE)
     origin.attribute_names = sorted(origin.attributes.values_list("name", flat=True).distinct())
 
-    with erasure.lock_all_pools(pool.workspace_id):
+    with lock_all_pools(pool.workspace_id):
         run.update()
         # Somebody may have been erased meanwhile, and an opt-out flag also covers earlier posts.
         erasure.apply_opt_out_flags(run.actor, pool, writer.authors.opted_out.values())
@@ -97,7 +98,7 @@ def _batches(run: Run, origin: Import) -> Iterator[Batch]:
         return
     batches = read_files(origin.request, report)
     if origin.file_bytes() >= read_ahead.WORTHWHILE_BYTES:
-        batches = read_ahead.with_help(run, batches)
+        batches = read_ahead.with_help(run, origin, batches)
     for batch in batches:
         report(batch.progress)
         origin.notes = batch.notes

@@ -32,8 +32,17 @@ WORTHWHILE_BYTES = 128 * 2**20
 LEFT_TO_OTHERS = timedelta(seconds=0.5)
 
 
-def with_help(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
+def with_help(run: Run, origin: Import, own_batches: Iterator[Batch]) -> Iterator[Batch]:
     """Yield the same as `own_batches`, which is advanced only for what no other process reads."""
+    before = origin.file_stamps()
+    yield from _from_either_process(run, own_batches)
+    # The two processes open the files at different times, and must not each supply part of another version.
+    if changed := origin.file_stamps().items() ^ before.items():
+        name = min(changed)[0].name
+        raise MusterError(f"{name} changed while it was being imported. Try again once it is complete.")
+
+
+def _from_either_process(run: Run, own_batches: Iterator[Batch]) -> Iterator[Batch]:
     remove_batches(run.job)  # An earlier attempt may have left some.
     batch_folder(run.job).mkdir(parents=True, exist_ok=True)
     reader = enqueue(run.actor, READ, "Read posts", {}, parent=run.job, visible=False)

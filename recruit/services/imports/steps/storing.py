@@ -8,7 +8,7 @@ from muster.files.layouts import Layout, without_rows
 from muster.jobs.execution import Run
 from recruit import index, sources
 from recruit.models import Import, Pool, Post, Repeat
-from recruit.services import bulk
+from recruit.services import bulk, locks
 from recruit.services.imports.steps import skip_report
 from recruit.services.imports.steps.authors import AuthorWriter
 from recruit.services.imports.steps.batches import Batch
@@ -79,7 +79,7 @@ class PostWriter:
     def _store_posts(self, posts: list[PostRow], former_ids: dict[int, int]) -> int:
         """Return the number of posts that were new."""
         rows, repeats = self.repeat_finder.split(posts, former_ids)
-        with bulk.pool_transaction(self._run, self._pool.pk) as pool:
+        with locks.pool_transaction(self._run, self._pool.pk) as pool:
             # Somebody may have left since they were looked up.
             if departed_ids := set(pool.departed):
                 rows = [row for row in rows if row.person_id not in departed_ids]

@@ -12,7 +12,8 @@ from muster.jobs.execution import Run
 from recruit.models import Import, Person, PersonAttribute, Pool, Post, Repeat, Seat, StatedDetails
 from recruit.models.people import LISTED
 from recruit.services import bulk
-from recruit.services.bulk import paced_slices, pool_transaction, slices
+from recruit.services.bulk import paced_slices, slices
+from recruit.services.locks import pool_transaction
 from recruit.services.pools.steps import person_details
 from recruit.services.pools.steps.segments import mark_stale
 

@@ -1,9 +1,12 @@
 """Gathering an import's records into batches."""
 
+import pytest
+
 from recruit.services.imports.steps import skip_report
 from recruit.services.imports.steps.batches import in_batches
 from recruit.sources import PostRecord, Skipped
 from recruit.sources.records import Reason
+from tests.recruit.app.community import post
 
 POST = PostRecord("table", "ada", None, "A heron", None)
 
@@ -12,6 +15,18 @@ def test_skipped_rows_do_not_part_the_posts_by_which_an_author_is_recognised(sma
     skipped = [Skipped("a.csv", line, Reason.REPOST) for line in range(2, 102)]
     [batch] = in_batches([POST, *skipped, POST])
     assert (len(batch.posts["table", "ada"]), batch.skipped.total) == (2, 100)
+
+
+@pytest.mark.parametrize("posts_between", [0, 20])
+@pytest.mark.parametrize(
+    "rows", ["ada:Old ADA:New", "ada:New ada:Old ada:New", "ada:New ADA:Old ada:New", "ADA:Old ada:New ada:"]
+)
+def test_an_authors_last_name_is_kept_wherever_batches_end(ingest, small_batches, rows, posts_between):
+    posts = []
+    for author, name in (row.split(":") for row in rows.split()):
+        posts.append(post(author, f"Wren {len(posts)}", name=name))
+        posts += [post("ben", f"Owl {len(posts)} {n}", name="Ben") for n in range(posts_between)]
+    assert ingest(posts).pool.people.get(folded_id="ada").name == "New"
 
 
 def test_the_reports_of_batches_add_up_to_the_report_of_the_whole(small_batches):

@@ -19,7 +19,7 @@ from recruit.services.people import erasure
 from recruit.services.pools.schedule import READ, SEGMENT
 from recruit.services.pools.temporary_data import batch_folder
 from tests.conftest import run_jobs
-from tests.recruit.app.community import POSTS, assert_consistent, post
+from tests.recruit.app.community import POSTS, assert_consistent, post, write_posts
 from tests.recruit.app.imports.test_imports import Killed
 
 FEED = [
@@ -105,6 +105,22 @@ def test_a_reader_that_stops_loses_and_repeats_nothing(
     fail_once_at_third_save(monkeypatch, error)
     assert outcome(ingest(FEED)) == read_alone
     assert Job.objects.get(kind=READ).attempt == attempts
+
+
+def test_a_file_that_is_replaced_is_not_imported_half_from_each_version(
+    start_import, free_process, monkeypatch
+):
+    origin, store = start_import(FEED), PostWriter._store_authors
+
+    def replace_the_file(*args):
+        write_posts(Path(origin.request["paths"][0]), POSTS)
+        return store(*args)
+
+    monkeypatch.setattr(PostWriter, "_store_authors", replace_the_file)
+    run_jobs()
+    origin.refresh_from_db()
+    assert (origin.state, Post.objects.count()) == ("failed", 0)
+    assert "changed while it was being imported" in origin.error
 
 
 def test_a_question_deep_in_the_file_is_still_asked(actor, ingest, free_process):

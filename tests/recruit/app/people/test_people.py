@@ -14,7 +14,7 @@ from muster.errors import MusterError
 from muster.jobs.models import Job
 from muster.workspaces.access import actor_for
 from recruit.models import Exclusion, Person
-from recruit.services import bulk
+from recruit.services import locks
 from recruit.services.crowds import crowds, steering
 from recruit.services.imports import imports
 from recruit.services.people import addresses, people
@@ -112,14 +112,14 @@ def test_sqlites_log_is_emptied_of_erased_text_once_a_long_read_ends(transaction
 
 @pytest.mark.parametrize("moment", range(5))
 def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, small_batches, moment):
-    writing, transactions = bulk.pool_transaction, itertools.count()
+    writing, transactions = locks.pool_transaction, itertools.count()
 
     def erasing(*arguments):
         if next(transactions) == moment:
             people.erase(actor, pool.people.get(author_id="ada"))
         return writing(*arguments)
 
-    monkeypatch.setattr(bulk, "pool_transaction", erasing)
+    monkeypatch.setattr(locks, "pool_transaction", erasing)
     origin = ingest([post(who, f"Bird {n}") for n in range(20) for who in ("ada", "ben")])
     assert (origin.added, origin.skipped) == (20, 20)
     assert not pool.people.filter(author_id="ada").exists()
@@ -129,7 +129,7 @@ def test_an_erasure_during_an_import_holds(actor, pool, ingest, monkeypatch, sma
 def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
     actor, ingest, monkeypatch, small_batches
 ):
-    writing = bulk.pool_transaction
+    writing = locks.pool_transaction
 
     @contextmanager
     def erasing(*arguments):
@@ -138,7 +138,7 @@ def test_an_erasure_of_a_whole_segments_author_indexes_no_post_twice(
         if ada := pool.people.filter(author_id="ada", posts__isnull=False).first():
             people.erase(actor, ada)
 
-    monkeypatch.setattr(bulk, "pool_transaction", erasing)
+    monkeypatch.setattr(locks, "pool_transaction", erasing)
     origin = ingest([*(post("ben", f"Bird {n}") for n in range(15)), post("ada", "An owl")])
     assert (origin.added, origin.skipped) == (15, 1)
     assert_consistent(origin.pool)

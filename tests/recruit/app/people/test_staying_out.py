@@ -127,10 +127,11 @@ def test_a_stock_phrase_does_not_make_two_respondents_one(actor, here, there):
     assert is_out(there, "table", "2", texts=[stock, HERON])
 
 
-def test_their_rows_stay_out_when_a_fuller_export_adds_an_id(actor, here, tmp_path):
-    people.erase(actor, stored(here, "table", "heronfan", HERON))
+@pytest.mark.parametrize("author", ["heronfan", "heronfan77"])
+def test_their_rows_stay_out_when_a_fuller_export_adds_an_id(actor, here, tmp_path, author):
+    people.erase(actor, stored(here, "table", author, HERON))
     path = tmp_path / "full.csv"
-    path.write_text(f"author_id,author,name,text\n77,heronfan,Ann Lee,{HERON}\n78,owlfan,Ben,{NEW}\n")
+    path.write_text(f"author_id,author,name,text\n77,{author},Ann Lee,{HERON}\n78,owlfan,Ben,{NEW}\n")
     imports.import_files(actor, "Again", [path])
     run_jobs()
     assert Person.objects.get().author_id == "78"
