@@ -4,7 +4,6 @@ import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -76,7 +75,7 @@ def note_growth(model: type[Model], added: int) -> None:
     that it plans meanwhile compares every row with every other, and can run for hours.
     """
     if connection.vendor == "postgresql" and added > FEW_ROWS:
-        transaction.on_commit(partial(_analyze_if_fewer, model, added), robust=True)
+        transaction.on_commit(lambda: _analyze_if_fewer(model, added), robust=True)
 
 
 def _analyze_if_fewer(model: type[Model], rows: int) -> None:

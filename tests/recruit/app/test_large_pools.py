@@ -1,9 +1,10 @@
 """A large pool's people are reached through indexes. The plans are checked, since timings would vary."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
 from muster.web import listing
@@ -116,6 +117,15 @@ if connection.vendor == "postgresql":
         assert bulk.insert_likely_new(Post, PostRow._fields, rows) == 20
         connection.check_constraints()
         assert scans_of_people() == before
+
+    def test_a_write_succeeds_though_counting_the_table_fails(
+        pool, monkeypatch, django_capture_on_commit_callbacks
+    ):
+        monkeypatch.setattr(bulk, "_analyze_if_fewer", Mock(side_effect=OperationalError))
+        rows = [(pk, "Ada") for pk in pool.people.values_list("pk", flat=True)]
+        with django_capture_on_commit_callbacks(execute=True) as callbacks:
+            assert bulk.insert(StatedDetails, ["person_id", "name"], rows) == 3000
+        assert len(callbacks) == 1
 
     def test_tables_that_were_last_found_empty_are_counted_as_an_import_fills_them(
         ingest, django_capture_on_commit_callbacks
