@@ -26,6 +26,7 @@ def values_by_author(cell: str, authors: int) -> list[list[str]] | None:
 def _items(cell: str) -> list[str]:
     """Split a cell that lists several values. A missing one is returned as an empty string."""
     cell = decode_entities(cell)
-    items = quoted_list(cell) or re.split("[;|]", cell)
+    ends_as_list = cell.endswith(("]", ")", "}"))
+    items = (ends_as_list and quoted_list(cell)) or re.split("[;|]", cell)
     tidied = (" ".join(item.split()) for item in items)
     return ["" if item.casefold() in MISSING else item for item in tidied]

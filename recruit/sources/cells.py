@@ -6,11 +6,11 @@ import re
 MISSING = {"", "-", "nan", "null", "n/a", "#n/a", "<na>", "\\n", "[]", "{}"}
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_BARE = r"""[^\s,'"\[\](){}]++"""
+_BARE = r"""[^\s,;'"\[\](){}]++"""
 _OPENING = re.compile(r"(?:c?\(|[\[{])\s*")
-_FIRST_ITEMS = re.compile(rf"""(?:{_BARE},\s*)*+(?:{_QUOTED})\s*(?:[,'"]|[\])}}]$)""")
-# The last alternative is a quoted item that was cut off.
-_ITEM = re.compile(rf"""({_QUOTED})|({_BARE})|['"].*""", re.DOTALL)
+_FIRST_ITEMS = re.compile(rf"""(?:{_BARE},\s*)*+(?:{_QUOTED})\s*(?:[,;'"]|[\])}}]?$|\])""")
+# An item without quotes is one word, so that a remark such as “... 3 more” ends the list.
+_ITEM = re.compile(rf"""(?:({_QUOTED})|({_BARE})(?=\s*[,;\])}}]))[\s,;]*""")
 _ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([\\'"/])|[nrt])""")
 
 
@@ -22,8 +22,11 @@ def quoted_list(cell: str) -> list[str] | None:
     opening = _OPENING.match(cell)
     if not (opening and _FIRST_ITEMS.match(cell, opening.end())):
         return None
-    items = filter(any, _ITEM.findall(cell, opening.end()))
-    return [_unescaped(quoted[1:-1]) if quoted else "" if bare == "None" else bare for quoted, bare in items]
+    items, place = [], opening.end()
+    while item := _ITEM.match(cell, place):
+        (quoted, bare), place = item.groups(), item.end()
+        items.append(_unescaped(quoted[1:-1]) if quoted else "" if bare in ("None", "...") else bare)
+    return items
 
 
 def _unescaped(text: str) -> str:

@@ -30,9 +30,9 @@ RESTRICTED = {
     *("only me", "members", "specified"),
 }
 UNRESTRICTED = {"public", "unlisted", "everyone", "visible", "home"}
-# Excel writes TRUE and FALSE in its own language, and Access writes true as -1.
+# Excel writes TRUE and FALSE in its own language.
 YES = {
-    *("1", "1.0", "-1", "true", "t", "yes", "y", "x", "✓", "opted out"),
+    *("1", "1.0", "true", "t", "yes", "y", "x", "✓", "opted out"),
     *("wahr", "ja", "vrai", "oui", "verdadero", "sí", "sì", "vero", "sim", "verdadeiro", "waar"),
     *RESTRICTED,
 }
@@ -200,7 +200,8 @@ def _is_count(columns: Columns, place: int) -> bool:
 def _if_yes(reason: Reason, heading: str, cell: str) -> Reason | None:
     if cell.lower() in YES:
         return reason
-    if cell.lower() not in NO:
+    # Access writes true as -1, whereas surveys use it for a missing answer.
+    if cell.lower() not in NO or cell == "-1":
         raise _unclear(heading)
     return None
 

@@ -45,7 +45,7 @@ class AuthorDetails(NamedTuple):
     link: str = ""
     email: str = ""
     opted_out: bool = False
-    other_name: str = ""  # From a second column of authors, which another file may use as their ids.
+    other_name: str = ""  # What else the row gives as its only author, which may be their id elsewhere.
     attributes: tuple[tuple[str, str], ...] = ()  # Names and values, from the columns that are kept.
     byline: str = ""  # The row's whole list, if it has several authors.
 

@@ -126,7 +126,7 @@ class RowReader:
             return [skip]
         source = fields.get("network", "").lower() or self._network
         outcomes: list[Converted] = []
-        if self._has_details or self._kept or reason or len(byline.people) > 1:
+        if self._has_details or self._kept or reason or byline.people != [fields["author"]]:
             profiles = self._profiles(source, byline, fields, opted_out=bool(reason))
             if self._kept and not reason:
                 profiles = self._with_attributes(profiles, byline, cells)
@@ -174,8 +174,12 @@ class RowReader:
         if byline.entries == 1:
             name, handle, link, email = (_clean_detail(fields.get(field, "")) for field in DETAILS)
             name = "" if name in ("0", "-1") else name  # A guest's number, under the heading “author”.
-            if not (name or handle or link or email or opted_out or self._kept):
+            is_as_written = people[0] == fields["author"]
+            if is_as_written and not (name or handle or link or email or opted_out or self._kept):
                 return []
+            if not is_as_written:
+                # Somebody may have been stored or erased under the whole cell, such as ["Ann Lee"].
+                other_name = other_name or fields["author"]
             return [AuthorDetails(source, people[0], name, handle, link, email, opted_out, other_name)]
         aligned = [
             byline.own_details([*map(_clean_detail, self._lists[field].split(fields[field]))])

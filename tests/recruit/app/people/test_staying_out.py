@@ -137,6 +137,15 @@ def test_their_rows_stay_out_when_a_fuller_export_adds_an_id(actor, here, tmp_pa
     assert Person.objects.get().author_id == "78"
 
 
+def test_somebody_who_was_erased_under_an_unread_list_stays_out(actor, here, tmp_path):
+    people.erase(actor, stored(here, "table", r"['Jos\xe9 Tern']", HERON))
+    path = tmp_path / "lists.csv"
+    path.write_text(f"author,text\n['Jos\\xe9 Tern'],{HERON}\n['Ben Owl'],An owl called.\n")
+    imports.import_files(actor, "Again", [path])
+    run_jobs()
+    assert Person.objects.get().author_id == "Ben Owl"
+
+
 def test_a_recognisable_row_may_come_in_a_later_batch(actor, ingest, small_batches):
     people.erase(actor, ingest([post("2", HERON), post("9", "Hi")]).pool.people.get(author_id="2"))
     news = [post(who, f"Bird number {n}") for n in range(30) for who in ("2", "9")]
