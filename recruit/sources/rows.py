@@ -162,7 +162,9 @@ class RowReader:
             return Skip(Reason.NO_AUTHOR)
         if self._whole.is_rounded("author", cell):
             return Skip(Reason.ROUNDED_ID, _rounding_message("author id"))
-        listed = [cell] if cell.isalnum() or not cell else self._lists["author"].split(cell)
+        if cell.isalnum() and not authors.is_nobody(cell):  # This is by far the commonest case.
+            return Byline([cell], (0,), 1)
+        listed = self._lists["author"].split(cell) if cell else []
         places = [place for place, each in enumerate(listed) if not authors.is_nobody(each)]
         people = [_unwrapped_id(listed[place]) for place in places]
         return Byline(people, tuple(places), len(listed)) if people else Skip(Reason.NO_AUTHOR)
