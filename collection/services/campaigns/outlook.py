@@ -79,7 +79,7 @@ def history(campaign: Campaign) -> list[Moment]:
 
 def _collected_by_span(campaign: Campaign, step: int) -> defaultdict[int, Counter[ValueIds]]:
     """Count the collected entities by their values, and by the span that holds their first answer."""
-    # For the least bare id, PostgreSQL may walk through every campaign's answers for each entity.
+    # Adding 0 keeps PostgreSQL off the index of ids, in which it would scan all answers for each entity.
     least_id = Func(F("pk") + 0, function="MIN")
     first_answer = Answer.objects.filter(entity=OuterRef("pk")).values(first=least_id)
     entities = campaign.entities.filter(state=Entity.State.COLLECTED)

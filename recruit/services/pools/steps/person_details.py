@@ -31,6 +31,6 @@ def refresh(people: Sequence[int]) -> None:
 
 def _latest(field: str) -> Coalesce:
     stated = StatedDetails.objects.filter(person=OuterRef("pk"), **{f"{field}__isnull": False})
-    # Ordered by the bare id, PostgreSQL may walk the whole table backwards for each person.
+    # Adding 0 keeps PostgreSQL off the index of ids, in which it would scan the whole table for each person.
     latest = stated.order_by((F("pk") + 0).desc()).values(field)[:1]
     return Coalesce(Subquery(latest), Value(""), output_field=TextField())
