@@ -42,6 +42,8 @@ FALSE = {
 }
 EMPTY = {"", "-", "-1", "na", "<na>", "n/a", "nan", "nat", "null", "none", "\\n", "[]", "{}", "list()"}
 NO = {*FALSE, *EMPTY, *UNRESTRICTED}
+# In a yes-or-no column, Access writes this for true, whereas surveys use it for a missing answer.
+TRUE_OR_MISSING = "-1"
 
 _AUTHOR = f"(?:{'|'.join((*AUTHOR_WORDS, *ACCOUNT_WORDS))})?"
 _PLACE = "(?:channel|chat|group|topic|thread|conversation|subreddit|post|message|tweet|comment)?"
@@ -89,8 +91,10 @@ def find_flag_columns(columns: Columns, chosen: Mapping[str, str]) -> list[FlagC
         if field in OPTIONAL_FLAGS and field in chosen:
             flags = [column for column in flags if column.label != reason]
         if chosen.get(field) and (place := position_of(chosen[field], columns.headings)) is not None:
-            special: dict[str, CellCheck] = {"bio": _by_bio, "repost": partial(_if_filled, reason)}
-            check = special.get(field) or partial(_if_yes, reason, columns.headings[place])
+            heading = columns.headings[place]
+            if_filled = partial(_if_filled, reason, heading, False)
+            special: dict[str, CellCheck] = {"bio": _by_bio, "repost": if_filled}
+            check = special.get(field) or partial(_if_yes, reason, heading)
             flags.append(FlagColumn(place, reason, check))
     return flags
 
@@ -124,6 +128,10 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
         is_yes_or_no = any(cell.lower() in YES | FALSE | UNRESTRICTED for cell in columns.values(place))
         return FlagColumn(place, reason, partial(_if_no, reason, heading, is_yes_or_no))
 
+    def when_filled(reason: Reason) -> FlagColumn:
+        is_yes_or_no = named(f"{_AUTHOR}(?:(?:is|was).+|deleted|removed)")
+        return FlagColumn(place, reason, partial(_if_filled, reason, heading, is_yes_or_no))
+
     if _names_recipient(columns, key):
         yield FlagColumn(place, Reason.PRIVATE, _by_recipient)
     elif key in (*AUTHOR_WORDS, *ACCOUNT_WORDS) and any(map(is_object, columns.values(place))):
@@ -148,12 +156,12 @@ def _flag_column_at(columns: Columns, place: int) -> Iterator[FlagColumn]:
     elif named(f"{_AUTHOR}(?:is)?(?:bot|automated)(?:account)?"):
         yield yes_or_no(Reason.BOT)
     elif named("(?:via)?botid|viabot|webhookid"):
-        yield FlagColumn(place, Reason.BOT, partial(_if_filled, Reason.BOT))
+        yield when_filled(Reason.BOT)
     elif named(f"{_AUTHOR}(?:is|was)?{_REMOVED}|isspam") or (key == "dead" and "by" in columns.keys):
         if not (key in ("deleted", "removed") and _is_count(columns, place)):
-            yield FlagColumn(place, Reason.DELETED, partial(_if_filled, Reason.DELETED))
+            yield when_filled(Reason.DELETED)
     elif _flags_reposts(columns, place):
-        yield FlagColumn(place, Reason.REPOST, partial(_if_filled, Reason.REPOST))
+        yield when_filled(Reason.REPOST)
     elif named(
         f"{_AUTHOR}{_PLACE}(?:engagement|interaction|activity|sourcetweet|reference|reason|record|content|sub|entry|peerid|msg)?"
         "(?:type|kind|status|state)|relationship|action|approved|reason|referencedtweets(?:0?type)?"
@@ -200,8 +208,7 @@ def _is_count(columns: Columns, place: int) -> bool:
 def _if_yes(reason: Reason, heading: str, cell: str) -> Reason | None:
     if cell.lower() in YES:
         return reason
-    # Access writes true as -1, whereas surveys use it for a missing answer.
-    if cell.lower() not in NO or cell == "-1":
+    if cell.lower() not in NO or cell == TRUE_OR_MISSING:
         raise _unclear(heading)
     return None
 
@@ -219,7 +226,9 @@ def _unclear(heading: str) -> MusterError:
     return MusterError(f"The column “{heading[:60]}” holds something that is neither yes nor no.")
 
 
-def _if_filled(reason: Reason, cell: str) -> Reason | None:
+def _if_filled(reason: Reason, heading: str, is_yes_or_no: bool, cell: str) -> Reason | None:
+    if is_yes_or_no and cell == TRUE_OR_MISSING:
+        raise _unclear(heading)
     return None if cell.lower() in NO or _ZERO_DATE.match(cell) else reason
 
 

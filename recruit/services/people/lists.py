@@ -81,7 +81,10 @@ def _parts_of(line: str) -> list[str]:
 
 def _lists_several(line: str, ids: set[int], parts: list[str], found: dict[str, list[int]]) -> bool:
     """Whether to read a line by its parts. `ids` are the people whom it fits as a whole."""
-    if not ids or len(_CONTACT.findall(line)) > 1:
+    contacts = _CONTACT.findall(line)
+    # A link beside one address or handle is usually the same person's page.
+    accounts = [each for each in contacts if not _LINK_START.match(each)] or contacts
+    if not ids or len(accounts) > 1:
         return any(found[part] for part in parts)
     # The rest of the line may describe the owner of its one address, as in “Lee, Ann <ann@x.org>”.
     rest_is_their_name = not ids.isdisjoint(found[_CONTACT.sub("", line)])

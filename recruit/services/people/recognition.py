@@ -6,6 +6,7 @@ the sentences that were posted under it.
 """
 
 import html
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -59,7 +60,9 @@ class Author(NamedTuple):
     def respellings(self) -> set[str]:
         """Forms that two spellings of an alias may share. They count only together with the same posts."""
         aliases = self.aliases
-        return {form for alias in aliases for form in _plain_forms(alias) if form} - aliases
+        # A table that was made from JSON may keep its escapes, such as \u00e9 for é.
+        escaped = {fold_id(json.dumps(name)[1:-1]) for name in self.names if not name.isascii()}
+        return {form for alias in aliases | escaped for form in _plain_forms(alias) if form} - aliases
 
     @property
     def names(self) -> list[str]:

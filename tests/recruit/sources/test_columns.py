@@ -186,6 +186,10 @@ def test_ids_that_cannot_be_decoded_are_skipped_and_not_merged(tmp_path):
         ("deleted_at", "0000-00-00 00:00:00", "2024-02-01 12:00:00", "deleted"),
         ("is_private", "0", "-1", "bad row"),
         ("opted_out", "0", "-1", "bad row"),
+        ("is_deleted", "0", "-1", "bad row"),
+        ("Deleted", "0", "-1", "bad row"),
+        ("isRetweet", "0", "-1", "bad row"),
+        ("retweet_status_id", "-1", "14", "repost"),
         ("public", "public", "private", "private"),
         ("is_public", "ja", "nej", "bad row"),
         ("user_protected", "no", "yes", "private"),
@@ -340,3 +344,8 @@ def test_a_preview_shows_rows_as_they_will_be_read_and_nothing_private(tmp_path)
     first, second = layout["read_as"]
     assert (first["text"], first["date"], second) == ("Dunlin", "2023-05-17 00:00", {"left_out": "private"})
     assert "secret" not in str(layout)
+
+
+def test_a_chosen_column_marks_reposts_when_it_is_filled(tmp_path):
+    result = read(tmp_path, "author,text,via\nkit,one,\nlou,two,Owl News\n", columns={"repost": "via"})
+    assert (result.texts, result.reasons) == (["one"], ["repost"])

@@ -104,7 +104,14 @@ def test_an_earlier_address_counts_only_with_their_name_or_posts(actor, ingest, 
 
 
 @pytest.mark.parametrize(
-    "spellings", [("007", "7"), ("u/ann", "ann"), ("Lee, Ann", "Ann  Lee"), ("Ann <ann@x.org>", "ann@x.org")]
+    "spellings",
+    [
+        ("007", "7"),
+        ("u/ann", "ann"),
+        ("Lee, Ann", "Ann  Lee"),
+        ("Ann <ann@x.org>", "ann@x.org"),
+        (r"\u00c9mile Tern", "Émile Tern"),
+    ],
 )
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_respelt_id_is_excluded_only_if_it_comes_with_the_persons_posts(
