@@ -79,7 +79,9 @@ def test_killed_while_importing_indexing_inviting_and_answering(site, mailbox, u
             with timed("serve killed: from starting it to answers"):
                 site.server.start()
                 workers.go_on()
-            assert site.crowds(pool) in (before, undisturbed.crowds)
+            # Each crowd is a search of its own, and the import may be published between any two of them.
+            possible = [before[:old] + undisturbed.crowds[old:] for old in range(len(before) + 1)]
+            assert site.crowds(pool) in possible
             site.finish_work()
     mailbox.assert_each_got_one(site)
     site.assert_whole(pool, undisturbed.crowds)
